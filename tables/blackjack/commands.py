@@ -1,0 +1,62 @@
+"""What players, operators and the clock may ask of a table."""
+
+from typing import Annotated, Literal, get_args
+
+import msgspec
+from msgspec import Meta, Struct
+
+from tables.blackjack.refusals import bad_input
+from tables.blackjack.rules import Game
+
+Betting = Literal["bet", "rebet", "deal"]
+Answer = Literal["insure", "pass"]
+Move = Literal["hit", "stand", "double", "split", "surrender"]
+Play = Literal[Betting, Answer, Move]
+Order = Literal["open", "time_out", "restart_clock", "change_game", "pause", "resume", "void"]
+Scope = Literal["table", "casino"]
+
+BETTING: tuple[Betting, ...] = get_args(Betting)
+ANSWERS: tuple[Answer, ...] = get_args(Answer)
+MOVES: tuple[Move, ...] = get_args(Move)
+PLAYS: tuple[Play, ...] = get_args(Play)
+
+
+class Command(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Stored whole in the first event that it causes, so an audit can decide it again."""
+
+    type: Literal[Play, Order]
+    actor: int | None = None  # None is the site itself, or its command line.
+    id: str | None = None
+    version: int | None = None
+    bets: dict[int, int] | None = None
+    client_seed: str = ""
+    reason: str | None = None
+    game: Game | None = None
+    owner: int | None = None
+    scope: Scope = "table"
+    round: int | None = None
+
+
+class _Sent(Struct, forbid_unknown_fields=True, gc=False):
+    # \Z, because $ would let a final newline through.
+    id: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
+    version: Annotated[int, Meta(ge=0, le=2**53)]
+    type: Play
+    bets: Annotated[dict[int, int], Meta(max_length=64)] | None = None
+    client_seed: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{0,64}\Z")] | None = None
+
+
+_decode = msgspec.json.Decoder(_Sent).decode
+
+
+def parse_command(text: bytes | str, player: int) -> Command:
+    """Checks the shape of a command as a player sends it."""
+    try:
+        sent = _decode(text)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise bad_input(error) from error
+    if (sent.type == "bet") != (sent.bets is not None):
+        raise bad_input("`bets` is required with the type `bet`, and allowed with no other")
+    if sent.client_seed is not None and sent.type not in ("bet", "rebet"):
+        raise bad_input("`client_seed` goes only with the types `bet` and `rebet`")
+    return Command(sent.type, player, sent.id, sent.version, sent.bets, sent.client_seed or "")

@@ -1,0 +1,154 @@
+"""What the house does by itself: deal, peek, draw, pay, shuffle and open the next round."""
+
+from tables.blackjack import events as e
+from tables.blackjack.cards import ACE, POINTS, Card, add_points, full_shoe, shoe_less
+from tables.blackjack.evolve import evolve
+from tables.blackjack.fair import Dealer
+from tables.blackjack.hands import Hand, payout
+from tables.blackjack.state import Table
+
+
+class Croupier:
+    """Gathers one command's events, folding each as it goes."""
+
+    __slots__ = ("_dealer", "events", "now", "states", "table")
+
+    def __init__(self, table: Table, now: int, dealer: Dealer) -> None:
+        self.table = table
+        self.now = now
+        self._dealer = dealer
+        self.events: list[e.Event] = []
+        self.states: list[Table] = []
+
+    def emit(self, event: e.Event) -> None:
+        self.table = evolve(self.table, event, self.now)
+        self.events.append(event)
+        self.states.append(self.table)
+
+    def deal_to(self, number: int, index: int) -> None:
+        for spot in self.table.spots:
+            if spot.number == number:
+                card = self._next_card()
+                self.emit(e.CardDealt(number, card, *_after(spot.hands[index], card), index))
+
+    def deal(self, *, automatic: bool = False) -> None:
+        self.emit(e.BetsClosed(automatic))
+        for spot in self.table.spots:
+            self.deal_to(spot.number, 0)
+        self._draw()
+        for spot in self.table.spots:
+            self.deal_to(spot.number, 0)
+        self.emit(e.HoleDealt())
+        if POINTS[self.table.dealer.cards[0]] == ACE:
+            self.emit(e.InsuranceOffered())
+        else:
+            self._peek()
+
+    def peek_if_answered(self) -> None:
+        if all(spot.insurance is not None for spot in self.table.spots):
+            self._peek()
+
+    def finish_if_played(self) -> None:
+        if self.table.turn is not None:
+            return
+        self._turn_hole()
+        table = self.table
+        if any(hand.waits_for_dealer for spot in table.spots for hand in spot.hands):
+            while table.game.rules.dealer_draws(self.table.dealer.total, self.table.dealer.soft):
+                self._draw()
+        self._pay()
+        seed = self._dealer.seed(table)
+        if seed is None:
+            raise RuntimeError(f"table {table.id} cannot settle without its seed")
+        self.emit(e.RoundSettled(seed))
+        if self.table.paused_by:
+            return
+        if table.game.rules.shuffle_seconds and self._cut_card_is_out():
+            self.emit(e.ShuffleStarted())
+        else:
+            self.open_round()
+
+    def void(self) -> None:
+        table = self.table
+        seed = self._dealer.seed(table)
+        if table.face_down and seed is not None:
+            self._turn_hole()
+        for player in dict.fromkeys(spot.player for spot in table.spots):
+            self.emit(e.StakesRefunded(player, table.staked_by(player)))
+        self.emit(e.RoundVoided(seed))
+        if not table.paused_by:
+            self.open_round()
+
+    def open_round(self, *, automatic: bool = False) -> None:
+        """Opens the next round, or opens an untouched one again under new rules."""
+        table = self.table
+        game = table.next_game or table.game
+        if not table.round or table.next_game or table.voided or self._cut_card_is_out():
+            self.emit(e.ShoeShuffled(automatic))
+            shoe = full_shoe(game.rules.decks)
+        else:
+            shoe = shoe_less(table.shoe, table.face_up)
+        if table.stage == "ended":
+            number, released = table.round + 1, False
+            bets = tuple([e.LastBet(spot.number, spot.player, spot.bet) for spot in table.spots])
+        else:
+            number, released, bets = table.round, table.released, table.last_bets
+        self.emit(
+            e.RoundOpened(
+                number,
+                game.name,
+                game.version,
+                game.rules,
+                shoe,
+                *self._dealer.pledge(table.id, number),
+                engine=e.ENGINE,
+                last_bets=bets,
+                owner=table.owner,
+                released=released,
+            )
+        )
+
+    def _cut_card_is_out(self) -> bool:
+        table, rules = self.table, self.table.game.rules
+        dealt = 52 * rules.decks - sum(table.shoe) + table.cards_drawn
+        return dealt * 100 >= rules.penetration * 52 * rules.decks
+
+    def _next_card(self) -> Card:
+        return self._dealer.card(self.table, self.table.cards_drawn)
+
+    def _hole_card(self) -> Card:
+        return self._dealer.card(self.table, hole_index(self.table))
+
+    def _draw(self) -> None:
+        card = self._next_card()
+        self.emit(e.DealerDrew(card, *_after(self.table.dealer, card)))
+
+    def _turn_hole(self) -> None:
+        card = self._hole_card()
+        self.emit(e.HoleTurned(card, *_after(self.table.dealer, card)))
+
+    def _peek(self) -> None:
+        dealer = self.table.dealer
+        if self.table.game.rules.peeks_under(POINTS[dealer.cards[0]]):
+            self.emit(e.DealerPeeked(dealer.taking(self._hole_card()).blackjack))
+        self.finish_if_played()
+
+    def _pay(self) -> None:
+        dealer, rules = self.table.dealer, self.table.game.rules
+        for spot in self.table.spots:
+            if spot.insurance:
+                paid = 3 * spot.insurance if dealer.blackjack else 0
+                self.emit(e.InsuranceSettled(spot.player, spot.number, spot.insurance, paid))
+            for index, hand in enumerate(spot.hands):
+                outcome = hand.against(dealer)
+                paid = payout(outcome, hand.stake, rules)
+                self.emit(e.HandSettled(spot.player, spot.number, hand.stake, paid, outcome, index))
+
+
+def hole_index(table: Table) -> int:
+    """The hole card comes after two cards to each spot and the dealer's up card."""
+    return 2 * len(table.spots) + 1
+
+
+def _after(hand: Hand, card: Card) -> tuple[int, bool]:
+    return add_points(hand.total, hand.soft, POINTS[card])

@@ -1,0 +1,232 @@
+"""The facts of a table's stream. They are stored for ever: see docs/ledger.md before changing one."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+from tables.blackjack.cards import Card, Shoe
+from tables.blackjack.commands import Command, Scope
+from tables.blackjack.hands import Outcome
+from tables.blackjack.rules import Game, Rules
+
+ENGINE = 1
+
+
+class Event(Struct, kw_only=True, omit_defaults=True, gc=False):
+    type: ClassVar[str]
+    command: Command | None = None
+
+
+class LastBet(Struct, frozen=True, array_like=True, gc=False):
+    spot: int
+    player: int
+    amount: int
+
+
+class TableOpened(Event):
+    type = "table_opened"
+    game: Game
+    owner: int | None = None
+
+
+class RoundOpened(Event):
+    """Holds all that a round needs, so a round folds without the table's past."""
+
+    type = "round_opened"
+    round: int
+    game: str
+    game_version: int
+    rules: Rules
+    shoe: Shoe
+    commitment: str
+    nonce: str
+    key: str
+    engine: int
+    last_bets: tuple[LastBet, ...]
+    owner: int | None = None
+    released: bool = False
+
+
+class Staked(Event):
+    """Chips leave a player's balance for the felt."""
+
+    player: int
+    spot: int
+    amount: int
+
+
+class Settled(Event):
+    """A stake ends, and `paid` goes back to the player."""
+
+    player: int
+    spot: int
+    stake: int
+    paid: int
+
+
+class BetPlaced(Staked):
+    type = "bet_placed"
+    client_seed: str
+
+
+class BetsReturned(Event):
+    type = "bets_returned"
+    player: int
+    amount: int
+    why: Literal["replaced", "cleared", "time_out", "pause"]
+    automatic: bool = False
+
+
+class SpotsReleased(Event):
+    type = "spots_released"
+    automatic: bool
+
+
+class PlayerReadied(Event):
+    type = "player_readied"
+    player: int
+
+
+class BetsClosed(Event):
+    type = "bets_closed"
+    automatic: bool = False
+
+
+class CardDealt(Event):
+    type = "card_dealt"
+    spot: int
+    card: Card
+    total: int
+    soft: bool = False
+    hand: int = 0
+
+
+class DealerDrew(Event):
+    type = "dealer_drew"
+    card: Card
+    total: int
+    soft: bool = False
+
+
+class HoleDealt(Event):
+    """Has no value: the card is derived again from the seed when it is needed."""
+
+    type = "hole_dealt"
+
+
+class HoleTurned(DealerDrew):
+    type = "hole_turned"
+
+
+class InsuranceOffered(Event):
+    type = "insurance_offered"
+
+
+class InsuranceTaken(Staked):
+    type = "insurance_taken"
+
+
+class InsurancePassed(Event):
+    type = "insurance_passed"
+    player: int
+    spot: int
+    automatic: bool = False
+
+
+class DealerPeeked(Event):
+    type = "dealer_peeked"
+    blackjack: bool
+
+
+class Decided(Event):
+    """A decision that costs nothing."""
+
+    player: int
+    spot: int
+    hand: int = 0
+    automatic: bool = False
+
+
+class HandHit(Decided):
+    type = "hand_hit"
+
+
+class HandStood(Decided):
+    type = "hand_stood"
+
+
+class HandSurrendered(Decided):
+    type = "hand_surrendered"
+
+
+class HandDoubled(Staked):
+    type = "hand_doubled"
+    hand: int = 0
+
+
+class HandSplit(Staked):
+    type = "hand_split"
+    hand: int = 0
+
+
+class InsuranceSettled(Settled):
+    type = "insurance_settled"
+
+
+class HandSettled(Settled):
+    type = "hand_settled"
+    outcome: Outcome
+    hand: int = 0
+
+
+class StakesRefunded(Event):
+    type = "stakes_refunded"
+    player: int
+    amount: int
+
+
+class RoundSettled(Event):
+    type = "round_settled"
+    seed: str
+
+
+class RoundVoided(Event):
+    type = "round_voided"
+    seed: str | None  # None when the dealing key was lost.
+
+
+class ShuffleStarted(Event):
+    type = "shuffle_started"
+
+
+class ShoeShuffled(Event):
+    type = "shoe_shuffled"
+    automatic: bool = False
+
+
+class ClockRestarted(Event):
+    type = "clock_restarted"
+
+
+class GameChanged(Event):
+    type = "game_changed"
+    game: Game
+
+
+class TablePaused(Event):
+    type = "table_paused"
+    scope: Scope
+
+
+class TableResumed(Event):
+    type = "table_resumed"
+    scope: Scope
+
+
+EVENTS: tuple[type[Event], ...] = (
+    TableOpened, RoundOpened, BetPlaced, BetsReturned, SpotsReleased, PlayerReadied, BetsClosed,
+    CardDealt, DealerDrew, HoleDealt, HoleTurned, InsuranceOffered, InsuranceTaken,
+    InsurancePassed, DealerPeeked, HandHit, HandStood, HandSurrendered, HandDoubled, HandSplit,
+    InsuranceSettled, HandSettled, StakesRefunded, RoundSettled, RoundVoided, ShuffleStarted,
+    ShoeShuffled, ClockRestarted, GameChanged, TablePaused, TableResumed,
+)  # fmt: skip

@@ -1,0 +1,151 @@
+"""What a player may do now. The same objections refuse a command and build the legal list."""
+
+from collections.abc import Mapping
+
+from msgspec import Struct
+
+from tables.blackjack import refusals as r
+from tables.blackjack.commands import ANSWERS, BETTING, MOVES, Play
+from tables.blackjack.refusals import Refusal, gettext_noop
+from tables.blackjack.rules import CHIP
+from tables.blackjack.state import Table
+
+
+class Funds(Struct, frozen=True, gc=False):
+    """What a player may still stake."""
+
+    balance: int
+    allowance: int | None = None  # What the daily limits leave; None without limits.
+    excluded: bool = False
+
+    def objection(self, price: int) -> Refusal | None:
+        if self.excluded:
+            return r.EXCLUDED
+        if price > self.balance:
+            return r.NO_FUNDS
+        if self.allowance is not None and price > max(self.allowance, 0):
+            return r.OVER_LIMIT
+        return None
+
+
+UNLIMITED = Funds(2**62)
+_CANDIDATES: Mapping[str, tuple[Play, ...]] = {
+    "betting": BETTING,
+    "insurance": ANSWERS,
+    "playing": MOVES,
+}
+
+
+def is_stale(table: Table, player: int, play: str, version: int) -> bool:
+    """Whether the player acted on a view from before the decision that they would answer."""
+    opened = table.opened_version
+    if play in MOVES:
+        opened = table.decision_version
+    elif play in ANSWERS:
+        opened = max([opened, *[s.asked_version for s in table.spots if s.player == player]])
+    return not opened <= version <= table.version
+
+
+def options(table: Table, player: int, funds: Funds) -> tuple[list[Play], dict[Play, int]]:
+    """The plays that would be accepted now, and the price of those that cost chips."""
+    legal, prices = [], {}
+    for play in _CANDIDATES.get(table.stage, ()):
+        verdict = price_or_objection(table, player, play, funds)
+        if isinstance(verdict, int):
+            legal.append(play)
+            if verdict:
+                prices[play] = verdict
+    return legal, prices
+
+
+def price_or_objection(table: Table, player: int, play: str, funds: Funds) -> int | Refusal:
+    """For `bet`, this says whether any bet could pass; `bets_objection` judges a given one."""
+    if play in MOVES:
+        return _move(table, player, play, funds)
+    if play in ANSWERS:
+        spot = table.unanswered(player)
+        if spot is None:
+            return r.NO_INSURANCE
+        return 0 if play == "pass" else _priced(table.game.rules.insurance_price(spot.bet), funds)
+    if closed := betting_objection(table):
+        return closed
+    if play == "bet":
+        return _any_bet(table, player, funds)
+    if play == "rebet":
+        if not (bets := last_bets(table, player)):
+            return r.NO_LAST_BET
+        return bets_objection(table, player, bets, funds) or sum(bets.values())
+    return _deal(table, player, funds)
+
+
+def betting_objection(table: Table) -> Refusal | None:
+    if table.paused_by:
+        return r.PAUSED
+    return None if table.stage == "betting" else r.BETS_CLOSED
+
+
+def last_bets(table: Table, player: int) -> dict[int, int]:
+    return {bet.spot: bet.amount for bet in table.last_bets if bet.player == player}
+
+
+def bets_objection(table: Table, player: int, bets: dict[int, int], funds: Funds) -> Refusal | None:
+    rules = table.game.rules
+    if len(bets) > rules.spots_per_player:
+        sentence = gettext_noop("The most spots that one player may take here is %(most)s.")
+        return Refusal("bad_bet", sentence, {"most": rules.spots_per_player})
+    for spot, amount in bets.items():
+        if not 1 <= spot <= table.spot_count:
+            sentence = gettext_noop("This table's spots are numbered 1 to %(last)s.")
+            return Refusal("bad_bet", sentence, {"last": table.spot_count})
+        if not rules.min_bet <= amount <= rules.max_bet:
+            sentence = gettext_noop("A bet here is from %(least)s to %(most)s chips on each spot.")
+            limits: dict[str, object] = {
+                "least": rules.min_bet // CHIP,
+                "most": rules.max_bet // CHIP,
+            }
+            return Refusal("bad_bet", sentence, limits)
+        if amount % CHIP:
+            return r.PART_OF_A_CHIP
+    if table.owner is None:
+        holders = table.holders
+        if any(holders.get(spot, player) != player for spot in bets):
+            return r.SPOT_TAKEN
+    return funds.objection(sum(bets.values()) - table.staked_by(player))
+
+
+def _priced(price: int, funds: Funds) -> int | Refusal:
+    return funds.objection(price) or price
+
+
+def _any_bet(table: Table, player: int, funds: Funds) -> int | Refusal:
+    if table.staked_by(player):
+        return 0  # Bets that are down can always be cleared.
+    if table.owner is None:
+        holders = table.holders
+        if len(holders) == table.spot_count and player not in holders.values():
+            return r.TABLE_FULL
+    return funds.objection(table.game.rules.min_bet) or 0
+
+
+def _deal(table: Table, player: int, funds: Funds) -> int | Refusal:
+    for spot in table.spots:
+        if spot.player == player:
+            return r.ALREADY_READY if spot.ready else _priced(0, funds)
+    return r.NO_BET
+
+
+def _move(table: Table, player: int, move: str, funds: Funds) -> int | Refusal:
+    turn = table.turn
+    if turn is None:
+        return r.INSURANCE_FIRST if table.stage == "insurance" else r.NO_HAND
+    spot, index = turn
+    if spot.player != player:
+        return r.NOT_YOUR_TURN
+    hand, rules = spot.hands[index], table.game.rules
+    if move == "double":
+        return _priced(hand.stake, funds) if hand.may_double(rules) else r.NO_DOUBLE
+    if move == "split":
+        return _priced(hand.stake, funds) if hand.may_split(rules, len(spot.hands)) else r.NO_SPLIT
+    if move == "surrender" and not hand.may_surrender(rules):
+        return r.NO_SURRENDER
+    return 0

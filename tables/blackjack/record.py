@@ -1,0 +1,105 @@
+"""The round record: one format for history, bug reports, fixtures and proof."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from tables.blackjack import events as e
+from tables.blackjack.cards import Card
+from tables.blackjack.evolve import evolve
+from tables.blackjack.state import Table, round_id
+
+MOVE_OF: dict[type[e.Event], str] = {
+    e.InsuranceTaken: "insure",
+    e.InsurancePassed: "pass",
+    e.HandHit: "hit",
+    e.HandStood: "stand",
+    e.HandDoubled: "double",
+    e.HandSplit: "split",
+    e.HandSurrendered: "surrender",
+}
+
+
+class Step(NamedTuple):
+    """An event, its time, and the table after it; `table.version` is the event's version."""
+
+    event: e.Event
+    at: int
+    table: Table
+
+
+def fold(table: str, first_version: int, events: Iterable[tuple[e.Event, int]]) -> Iterator[Step]:
+    """Steps through (event, time) pairs that start at a table's or a round's opening."""
+    state = Table(table, first_version - 1)
+    for event, at in events:
+        state = evolve(state, event, at)
+        yield Step(event, at, state)
+
+
+def result(table: Table) -> dict[str, Any]:
+    """How an ended round came out."""
+    return {
+        "dealer": list(table.dealer.cards),
+        "spots": [
+            {
+                "bet": spot.bet,
+                "insurance": spot.insurance or 0,
+                "net": 0 if table.voided else spot.net,
+                "hands": [
+                    {"cards": list(hand.cards), "stake": hand.stake, "outcome": hand.outcome}
+                    for hand in spot.hands
+                ],
+            }
+            for spot in table.spots
+        ],
+    }
+
+
+def cards_drawn(events: Iterable[e.Event]) -> list[Card | None]:
+    """In the order drawn, with None for a hole card that was never turned."""
+    cards: list[Card | None] = []
+    for event in events:
+        if isinstance(event, e.HoleTurned):
+            cards[cards.index(None)] = event.card
+        elif isinstance(event, e.CardDealt | e.DealerDrew):
+            cards.append(event.card)
+        elif isinstance(event, e.HoleDealt):
+            cards.append(None)
+    return cards
+
+
+def moves_made(events: Iterable[e.Event]) -> list[str]:
+    """In the order of play, which side-by-side answers and a late player's stands can jump."""
+    moves = [
+        (not isinstance(event, e.InsuranceTaken | e.InsurancePassed), event.spot, MOVE_OF[kind])
+        for event in events
+        if (kind := type(event)) in MOVE_OF
+        and isinstance(event, e.Staked | e.Decided | e.InsurancePassed)
+    ]
+    return [move for _, _, move in sorted(moves, key=lambda each: each[:2])]
+
+
+def round_record(steps: Sequence[Step]) -> dict[str, Any]:
+    """Of the steps from a round's opening to its end. The caller adds `events`."""
+    ending, table = steps[-1].event, steps[-1].table
+    if not isinstance(ending, e.RoundSettled | e.RoundVoided):
+        raise ValueError("a round has no record until it ends")
+    events = [step.event for step in steps]
+    return {
+        "id": round_id(table.id, table.round),
+        "table": table.id,
+        "number": table.round,
+        "game": table.game.name,
+        "status": "voided" if table.voided else "settled",
+        "rules": table.game.rules,
+        "seats": [{"spot": spot.number, "player": spot.player} for spot in table.spots],
+        "bets": [spot.bet for spot in table.spots],
+        "cards": cards_drawn(events),
+        "moves": moves_made(events),
+        **result(table),
+        "proof": {
+            "commitment": table.commitment,
+            "server_seed": ending.seed,
+            "client_seeds": [spot.client_seed for spot in table.spots],
+            "shoe": list(table.shoe),
+        },
+    }

@@ -1,0 +1,60 @@
+"""Why a command is turned down: a code for programs and a sentence for people."""
+
+from msgspec import Struct
+
+
+def gettext_noop(sentence: str) -> str:
+    """Marks a sentence for the translators; the site translates it when it answers."""
+    return sentence
+
+
+class Refusal(Struct, frozen=True):
+    code: str
+    sentence: str
+    values: dict[str, object] | None = None
+
+    @property
+    def message(self) -> str:
+        return self.sentence % self.values if self.values else self.sentence
+
+
+class RefusedError(Exception):
+    def __init__(self, refusal: Refusal) -> None:
+        super().__init__(refusal.message)
+        self.refusal = refusal
+
+
+def bad_input(cause: object) -> RefusedError:
+    sentence = gettext_noop("That input cannot be used: %(cause)s")
+    return RefusedError(Refusal("bad_input", sentence, {"cause": str(cause)[:300]}))
+
+
+STALE = Refusal("stale", gettext_noop("The table has moved on since you last saw it."))
+PAUSED = Refusal("table_paused", gettext_noop("This table is paused."))
+NOT_YOUR_TURN = Refusal("not_your_turn", gettext_noop("It is not your turn."))
+SPOT_TAKEN = Refusal("spot_taken", gettext_noop("That spot belongs to another player."))
+TABLE_FULL = Refusal("spot_taken", gettext_noop("Every spot at this table is taken."))
+NO_FUNDS = Refusal("insufficient_funds", gettext_noop("You do not have enough chips for that."))
+OVER_LIMIT = Refusal("limit_reached", gettext_noop("That would take you past your daily limit."))
+EXCLUDED = Refusal("excluded", gettext_noop("Your account cannot stake chips at present."))
+PART_OF_A_CHIP = Refusal("bad_bet", gettext_noop("A bet is a whole number of chips."))
+
+
+def _illegal(sentence: str) -> Refusal:
+    return Refusal("illegal_move", sentence)
+
+
+BETS_CLOSED = _illegal(gettext_noop("Bets are closed until the next round."))
+NO_BET = _illegal(gettext_noop("Place a bet first."))
+NO_LAST_BET = _illegal(gettext_noop("You had no bet in this table's last round."))
+ALREADY_READY = _illegal(gettext_noop("You are ready; the deal waits for the other players."))
+NO_INSURANCE = _illegal(gettext_noop("Insurance is not on offer to you now."))
+INSURANCE_FIRST = _illegal(gettext_noop("Insurance is answered before any hand is played."))
+NO_HAND = _illegal(gettext_noop("No hand is in play."))
+NO_DOUBLE = _illegal(gettext_noop("This hand cannot be doubled."))
+NO_SPLIT = _illegal(gettext_noop("This hand cannot be split."))
+NO_SURRENDER = _illegal(gettext_noop("This hand cannot be surrendered."))
+ALREADY_OPEN = _illegal(gettext_noop("That table is already open."))
+ALREADY_PAUSED = _illegal(gettext_noop("That table is already paused."))
+NOT_PAUSED = _illegal(gettext_noop("That table is not paused."))
+ALREADY_ENDED = _illegal(gettext_noop("That round has already ended."))

@@ -1,0 +1,162 @@
+"""A table as its events leave it. It holds no secret. Times are microseconds since 1970."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from tables.blackjack.cards import Card, Shoe
+from tables.blackjack.commands import Scope
+from tables.blackjack.events import LastBet
+from tables.blackjack.hands import Hand
+from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
+
+SECOND = 1_000_000
+IDLE_SPOT_SECONDS = 60
+
+# `dealing` and `settling` last only from one event of a command to the next.
+Stage = Literal["betting", "dealing", "insurance", "playing", "settling", "ended"]
+Phase = Literal["betting", "insurance", "playing", "shuffling", "paused"]
+
+
+class Spot(Struct, frozen=True, array_like=True, gc=False):
+    number: int
+    player: int
+    bet: int
+    client_seed: str
+    hands: tuple[Hand, ...]
+    ready: bool = False
+    insurance: int | None = None  # None until answered; 0 is a pass.
+    insurance_paid: int = 0
+    # Players answer insurance side by side, so each has a version and a clock of their own.
+    asked_version: int = 0
+    asked_at: int = 0
+
+    @property
+    def staked(self) -> int:
+        return sum([hand.stake for hand in self.hands], self.insurance or 0)
+
+    @property
+    def net(self) -> int:
+        """Meaningful once the spot has settled."""
+        return sum([hand.paid or 0 for hand in self.hands], self.insurance_paid) - self.staked
+
+
+class Table(Struct, frozen=True, array_like=True, gc=False):
+    id: str
+    version: int = 0
+    owner: int | None = None
+    game: Game = Game("", 0, Rules())
+    round: int = 0
+    opened_version: int = 0
+    opened_at: int = 0
+    shoe: Shoe = ()
+    commitment: str = ""
+    nonce: str = ""
+    key: str = ""
+    last_bets: tuple[LastBet, ...] = ()
+    released: bool = False
+    stage: Stage = "ended"
+    spots: tuple[Spot, ...] = ()
+    dealer: Hand = Hand()
+    face_down: bool = False
+    cards_drawn: int = 0
+    decision_version: int = 0
+    clock_started: int | None = None
+    timed_out: bool = False
+    voided: bool = False
+    next_game: Game | None = None
+    paused_by: tuple[Scope, ...] = ()
+
+    @property
+    def spot_count(self) -> int:
+        return SHARED_SPOTS if self.owner is None else PRIVATE_SPOTS
+
+    @property
+    def phase(self) -> Phase:
+        stage = self.stage
+        if stage == "betting":
+            return "paused" if self.paused_by else "betting"
+        if stage == "ended":
+            return "paused" if self.paused_by else "shuffling"
+        return "insurance" if stage == "insurance" else "playing"
+
+    @property
+    def last_round(self) -> int:
+        """The number of the last round that ended; 0 if none has."""
+        return self.round if self.stage == "ended" else self.round - 1
+
+    @property
+    def turn(self) -> tuple[Spot, int] | None:
+        if self.stage == "playing":
+            for spot in self.spots:
+                for index, hand in enumerate(spot.hands):
+                    if not hand.done:
+                        return spot, index
+        return None
+
+    @property
+    def reserved(self) -> tuple[LastBet, ...]:
+        """Last round's bets, while they keep their spots for their players."""
+        kept = self.owner is None and self.stage == "betting" and not self.released
+        return self.last_bets if kept else ()
+
+    @property
+    def holders(self) -> dict[int, int]:
+        """The player that each taken spot belongs to."""
+        holders = {bet.spot: bet.player for bet in self.reserved}
+        for spot in self.spots:
+            holders[spot.number] = spot.player
+        return holders
+
+    @property
+    def face_up(self) -> list[Card]:
+        hands = [self.dealer, *[hand for spot in self.spots for hand in spot.hands]]
+        return [card for hand in hands for card in hand.cards]
+
+    def staked_by(self, player: int | None) -> int:
+        return sum([spot.staked for spot in self.spots if spot.player == player])
+
+    def unanswered(self, player: int | None) -> Spot | None:
+        if self.stage == "insurance":
+            for spot in self.spots:
+                if spot.player == player and spot.insurance is None:
+                    return spot
+        return None
+
+    def insurance_deadline(self, spot: Spot) -> int:
+        return spot.asked_at + self._turn_seconds() * SECOND
+
+    @property
+    def deadline(self) -> int | None:
+        """When the table next acts by itself."""
+        stage, rules = self.stage, self.game.rules
+        if self.paused_by and stage in ("betting", "ended"):
+            return None
+        if self.clock_started is None:
+            return self._release_deadline()
+        if stage == "insurance":
+            waiting = [spot for spot in self.spots if spot.insurance is None]
+            return min(map(self.insurance_deadline, waiting), default=None)
+        if stage == "ended":
+            seconds = rules.shuffle_seconds
+        elif stage == "betting" and self.owner is None:
+            seconds = rules.bet_seconds
+        else:
+            seconds = self._turn_seconds()
+        return self.clock_started + seconds * SECOND
+
+    def _turn_seconds(self) -> int:
+        rules = self.game.rules
+        return rules.turn_seconds if self.owner is None else rules.private_turn_seconds
+
+    def _release_deadline(self) -> int | None:
+        # The betting window starts with a bet. If none comes, players who left would keep their
+        # spots for ever, and at a full table no newcomer could even start the window.
+        if not (reserved := self.reserved):
+            return None
+        grace = 0 if len(reserved) == SHARED_SPOTS else IDLE_SPOT_SECONDS
+        return self.opened_at + (self.game.rules.bet_seconds + grace) * SECOND
+
+
+def round_id(table: str, number: int) -> str:
+    return f"{table}-{number}"
