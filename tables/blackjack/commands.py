@@ -37,7 +37,7 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     round: int | None = None
 
 
-class _Sent(Struct, forbid_unknown_fields=True, gc=False):
+class SentCommand(Struct, forbid_unknown_fields=True, gc=False):
     # \Z, because $ would let a final newline through.
     id: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
     version: Annotated[int, Meta(ge=0, le=2**53)]
@@ -46,7 +46,7 @@ class _Sent(Struct, forbid_unknown_fields=True, gc=False):
     client_seed: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{0,64}\Z")] | None = None
 
 
-_decode = msgspec.json.Decoder(_Sent).decode
+_decode = msgspec.json.Decoder(SentCommand).decode
 
 
 def parse_command(text: bytes | str, player: int) -> Command:

@@ -1,4 +1,4 @@
-"""The facts of a table's stream. They are stored for ever: see docs/ledger.md before changing one."""
+"""The facts of a table's stream. They are stored for ever: read docs/ledger.md before a change."""
 
 from typing import ClassVar, Literal
 

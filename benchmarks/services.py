@@ -1,0 +1,144 @@
+"""PostgreSQL and Redis servers on loopback, started from the installed programs."""
+
+import os
+import secrets
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import psycopg
+import redis
+
+T = TypeVar("T")
+
+
+class MissingProgramError(Exception):
+    pass
+
+
+def program(name: str, package: str) -> str:
+    # Debian keeps PostgreSQL's server programs off the PATH.
+    found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}")) or [shutil.which(name)]  # type: ignore[list-item]
+    if not found[-1]:
+        raise MissingProgramError(f"{name} is missing: install it (on Debian, `{package}`)")
+    return str(found[-1])
+
+
+def free_port() -> int:
+    """From below the range that the system gives to outgoing connections, which could take it."""
+    while True:
+        port = 10_000 + secrets.randbelow(20_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+
+
+def until(condition: Callable[[], T | None], seconds: float = 60) -> T:
+    """Waits for a true value. A connection that fails counts as "not yet"."""
+    give_up = time.monotonic() + seconds
+    while time.monotonic() < give_up:
+        with suppress(OSError, psycopg.OperationalError, redis.RedisError):
+            if value := condition():
+                return value
+        time.sleep(0.03)
+    raise TimeoutError(f"still not true after {seconds} s: {condition}")
+
+
+def descendants(pid: int) -> list[int]:
+    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False).stdout
+    return [each for child in map(int, listing.split()) for each in (child, *descendants(child))]
+
+
+def kill_tree(process: "subprocess.Popen[Any]") -> None:
+    """kill -9 of a process and all that it started."""
+    if process.poll() is None:
+        process.send_signal(signal.SIGSTOP)
+        for pid in descendants(process.pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+        process.kill()
+    process.wait()
+
+
+class PostgreSQL:
+    """With its default, durable settings."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        initdb = program("initdb", "postgresql")
+        self.folder = folder or Path(tempfile.mkdtemp(prefix="casino-postgresql-"))
+        self.port = free_port()
+        # PostgreSQL refuses to run as root.
+        self._user = "postgres" if os.geteuid() == 0 else None
+        if not (self.folder / "PG_VERSION").exists():
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if self._user:
+                shutil.chown(self.folder, self._user)
+            options = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+            command = [initdb, *options, str(self.folder)]
+            subprocess.run(command, user=self._user, cwd="/", check=True, capture_output=True)
+        self.start()
+
+    def url(self, database: str) -> str:
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
+
+    def start(self) -> None:
+        command = [program("postgres", "postgresql"), "-D", str(self.folder), "-p", str(self.port)]
+        command += ["-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories="]
+
+        def launch() -> "subprocess.Popen[bytes]":
+            return subprocess.Popen(
+                command, user=self._user, cwd="/", stderr=subprocess.DEVNULL, start_new_session=True
+            )
+
+        def ready() -> object:
+            if self.process.poll() is not None:  # A killed server's processes may still be dying.
+                self.process = launch()
+            return self.query("SELECT 1")
+
+        self.process = launch()
+        until(ready)
+
+    def query(self, statement: str, database: str = "postgres") -> list[tuple[Any, ...]]:
+        with psycopg.connect(self.url(database), autocommit=True) as connection:
+            cursor = connection.execute(statement.encode())
+            return cursor.fetchall() if cursor.description else []
+
+    def new_database(self, name: str = "") -> str:
+        name = name or f"casino_{secrets.token_hex(4)}"
+        self.query(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def kill(self) -> None:
+        kill_tree(self.process)
+
+    def stop(self) -> None:
+        self.process.send_signal(signal.SIGINT)
+        self.process.wait()
+
+    def remove(self) -> None:
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+        shutil.rmtree(self.folder)
+
+
+class Redis:
+    def __init__(self) -> None:
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.client = redis.Redis.from_url(self.url, socket_timeout=2)
+        self.start()
+
+    def start(self) -> None:
+        command = [program("redis-server", "redis-server"), "--port", str(self.port)]
+        command += ["--bind", "127.0.0.1", "--save", ""]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True)
+        until(self.client.ping)
+
+    def kill(self) -> None:
+        kill_tree(self.process)

@@ -1,0 +1,1 @@
+"""The site: settings, URLs, servers, commands, account pages and the console."""

@@ -1,0 +1,1 @@
+"""A player's own pages: signing up and in, history, statement and limits."""

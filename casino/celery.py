@@ -1,0 +1,60 @@
+"""The Celery app and its schedule."""
+
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+from django.db import close_old_connections
+
+from casino.proof.schedule import SCHEDULE as PROOF_SCHEDULE
+from tables.tasks import TASK_EXPIRY_SECONDS
+
+CLOCK_QUEUE, JOBS_QUEUE = "clock", "jobs"
+SWEEP_SECONDS = 0.2
+
+_SCHEDULE = {
+    "sweep": {
+        "task": "tables.tasks.sweep",
+        "schedule": SWEEP_SECONDS,
+        "options": {"expires": TASK_EXPIRY_SECONDS},
+    },
+    "trim": {"task": "tables.tasks.trim_logs", "schedule": 60, "options": {"expires": 60}},
+    **PROOF_SCHEDULE,
+}
+_REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True}
+
+
+def make_app() -> Celery:
+    # No Django fix-up: it reconnects to the database for every task, five times a second.
+    app = Celery("casino", set_as_current=False, fixups=[])
+    app.conf.update(
+        broker_url=settings.REDIS_URL or "memory://localhost",
+        # The memory transport polls, by default once a second.
+        broker_transport_options=_REDIS_OPTIONS
+        if settings.REDIS_URL
+        else {"polling_interval": 0.05},
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        task_ignore_result=True,
+        task_publish_retry=False,  # A lost task costs one sweep.
+        # Long jobs have a queue of their own, so that no hand waits on an audit.
+        task_default_queue=JOBS_QUEUE,
+        task_routes={
+            "tables.tasks.sweep": {"queue": CLOCK_QUEUE},
+            "tables.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
+        },
+        worker_enable_remote_control=False,
+        beat_schedule=_SCHEDULE,
+        timezone=settings.TIME_ZONE,
+    )
+    app.autodiscover_tasks(["tables", "casino.proof"], force=True)
+    return app
+
+
+app = make_app()
+app.set_default()
+
+
+@signals.task_postrun.connect
+def _drop_broken_connections(**_: Any) -> None:
+    close_old_connections()

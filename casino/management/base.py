@@ -1,0 +1,59 @@
+"""What every `casino` command shares: a ready database, and the meaning of its exit status."""
+
+from argparse import ArgumentTypeError
+from collections.abc import Callable
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import OperationalError
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from casino.installation import NotReadyError, prepare_database
+from ledger.wallets.cashier import DeclinedError
+from tables.blackjack.refusals import RefusedError
+from tables.dealing import DealingKeyError
+
+FAULT_FOUND = 1
+UNUSABLE_INPUT = 2
+REASON = "From the command line"
+
+
+class CasinoCommand(BaseCommand):
+    needs_database = True
+    needs_dealing_key = False
+    requires_system_checks = []
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            if self.needs_database:
+                prepare_database(check_key=self.needs_dealing_key)
+            return super().execute(*args, **options)
+        except BrokenPipeError:
+            return None  # The reader, such as `head`, has what it wanted.
+        except OperationalError as error:
+            raise unusable(f"The database cannot be used: {error}") from error
+        except (RefusedError, DeclinedError, DealingKeyError, NotReadyError, OSError) as error:
+            raise unusable(str(error)) from error
+
+
+def unusable(message: str) -> CommandError:
+    return CommandError(message, returncode=UNUSABLE_INPUT)
+
+
+def progress_bar() -> Progress:
+    """On stderr, so that stdout holds only results."""
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    """An argument type that says what it accepts."""
+
+    def parse(text: str) -> int:
+        digits = text.strip()
+        if not (digits.isdecimal() and len(digits) < 20 and least <= int(digits) <= most):
+            raise ArgumentTypeError(f"expected a whole number from {least} to {most}, not {text!r}")
+        return int(digits)
+
+    return parse

@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import msgspec
+
+from casino.management.base import REASON, CasinoCommand
+from tables import models, operating
+from tables.blackjack.rules import Rules, changed, parse_settings
+
+
+class Command(CasinoCommand):
+    help = "Creates a game, or changes some of its rules, and prints them all."
+    needs_dealing_key = True
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("name")
+        parser.add_argument("rules", nargs="*", metavar="KEY=VALUE")
+        parser.add_argument("--reason", default=REASON)
+
+    def handle(self, *args: Any, name: str, rules: list[str], reason: str, **options: Any) -> None:
+        existing = models.Game.objects.filter(name=operating.tidy_name(name)).first()
+        wanted = changed(existing.current.rules if existing else Rules(), parse_settings(rules))
+        game = operating.save_game(name, wanted, None, reason)
+        self.stdout.write(f"Game {game.name}, version {game.version}")
+        for key, value in msgspec.structs.asdict(game.rules).items():
+            self.stdout.write(f"  {key}={str(value).lower()}")

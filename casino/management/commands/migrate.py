@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.commands import migrate
+from django.db import OperationalError
+
+from casino.installation import stock
+from casino.management.base import unusable
+from tables.dealing import DealingKeyError
+
+
+class Command(migrate.Command):
+    help = "Creates or upgrades the schema, and adds the dealing key and the shipped games."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            super().handle(*args, **options)
+            if not any(options[key] for key in ("app_label", "plan", "check_unapplied")):
+                stock()
+        except (OperationalError, DealingKeyError) as error:
+            raise unusable(f"The database cannot be prepared: {error}") from error

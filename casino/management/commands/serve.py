@@ -1,0 +1,89 @@
+import os
+from argparse import ArgumentParser
+from ipaddress import ip_address
+from typing import Any
+
+import ifaddr
+import segno
+from django.conf import settings
+from django.db import connection
+
+from casino import operators
+from casino.installation import prepare_database
+from casino.management.base import CasinoCommand, unusable, whole_number
+from casino.serving import web, workers
+from ledger.models import Player
+
+
+class Command(CasinoCommand):
+    help = "Runs the whole site. Without REDIS_URL it runs the Celery worker and beat too."
+    needs_database = False  # Not until the port is known to be free.
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--port", type=whole_number(0, 65_535), default=8000)
+        parser.add_argument("--host", type=ip_address, default="127.0.0.1", help="address to bind")
+        parser.add_argument("--workers", type=whole_number(1, 64), default=1, help="web processes")
+        parser.add_argument("--lan", action="store_true", help="let the local network play")
+
+    def handle(self, *args: Any, port: int, host: Any, lan: bool, **options: Any) -> None:
+        _refuse_unsafe(host.is_loopback, lan, options["workers"])
+        listener = web.listen("0.0.0.0" if lan else str(host), port)
+        if lan:
+            _open_to_lan()
+        prepare_database(check_key=True)
+        self._greet(listener.getsockname()[1], "127.0.0.1" if host.version == 4 else "[::1]")
+        connection.close()
+        if not settings.REDIS_URL:
+            workers.start()
+        try:
+            web.run(listener, options["workers"])
+        except KeyboardInterrupt:
+            self.stderr.write("Stopped.", style_func=str)
+
+    def _greet(self, port: int, loopback: str) -> None:
+        site, say = settings.PUBLIC_URL or f"http://{loopback}:{port}", self.stdout.write
+        say(f"Vingt-et-un\n  Play     {site}/\n  Console  {site}/admin/")
+        name = Player.objects.filter(is_superuser=True).values_list("username", flat=True).first()
+        if name is None and not Player.objects.named(operators.FIRST_OPERATOR).exists():
+            name = operators.FIRST_OPERATOR
+            say(f"  Operator {name}\n  Password {operators.create_or_reset(name)[1]}  (shown once)")
+        say(f"  To reset an operator's password: casino operator {name or 'NAME'}")
+        if settings.REDIS_URL:
+            say("  Clocks run in `casino worker`, which must be running too.")
+        if settings.LAN_ADDRESSES:
+            link = f"http://{settings.LAN_ADDRESSES[0]}:{port}/tables/classic"
+            say(f"  Friends on this network join at {link}")
+            segno.make(link).terminal(self.stdout._out, compact=True)
+        self.stdout.flush()
+
+
+def _refuse_unsafe(loopback: bool, lan: bool, processes: int) -> None:
+    if processes > 1 and not settings.REDIS_URL:
+        raise unusable(
+            "--workers above 1 needs REDIS_URL: Redis carries the Celery tasks, and tells each "
+            "process what the others committed."
+        )
+    if lan and settings.PUBLIC_URL:
+        raise unusable("--lan serves plain HTTP, so it cannot be used with CASINO_PUBLIC_URL.")
+    if not (loopback or lan or settings.PUBLIC_URL):
+        raise unusable(
+            "Serving beyond this machine needs CASINO_PUBLIC_URL, the site's https:// address. "
+            "For friends on your own network, use --lan."
+        )
+    if settings.PUBLIC_URL and not settings.PROXIES:
+        raise unusable(
+            "CASINO_PUBLIC_URL needs CASINO_PROXIES, the address of the proxy that serves HTTPS."
+        )
+
+
+def _open_to_lan() -> None:
+    found = [ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips]
+    addresses = [ip_address(text) for text in found if isinstance(text, str)]
+    local = [str(a) for a in addresses if not (a.is_loopback or a.is_global or a.is_link_local)]
+    if not local:
+        raise unusable("This machine has no address on a local network.")
+    local.sort(key=lambda address: not address.startswith("192.168."))  # Likeliest to be Wi-Fi.
+    os.environ["CASINO_LAN_ADDRESSES"] = " ".join(local)  # For web processes that start afresh.
+    settings.LAN_ADDRESSES = local
+    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *local]
+    settings.SECURE_CROSS_ORIGIN_OPENER_POLICY = None

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db import transaction
+
+from casino.management.base import CasinoCommand, whole_number
+from ledger.wallets.cashier import MOST_CENTS, WELCOME_CENTS
+from tables import players
+from tables.blackjack.rules import CHIP
+
+PLAYERS_PER_COMMIT = 100
+
+
+class Command(CasinoCommand):
+    help = "Makes new players, and prints one API token a line."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("count", type=whole_number(1, 100_000))
+        parser.add_argument(
+            "--chips", type=whole_number(0, MOST_CENTS // CHIP), default=WELCOME_CENTS // CHIP
+        )
+
+    def handle(self, *args: Any, count: int, chips: int, **options: Any) -> None:
+        for done in range(0, count, PLAYERS_PER_COMMIT):
+            with transaction.atomic():
+                tokens = [
+                    players.issue_token(players.enrol("player", cents=chips * CHIP))
+                    for _ in range(min(PLAYERS_PER_COMMIT, count - done))
+                ]
+            self.stdout.write("\n".join(tokens))

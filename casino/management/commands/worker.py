@@ -1,0 +1,26 @@
+import signal
+import threading
+from typing import Any
+
+from django.conf import settings
+
+from casino.management.base import CasinoCommand, unusable
+from casino.serving import workers
+from tables.live.relay import Relay
+from tables.writing import writer
+
+
+class Command(CasinoCommand):
+    help = "Runs the Celery worker with beat, against REDIS_URL. Safe to run several times."
+    needs_dealing_key = True
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        if not settings.REDIS_URL:
+            raise unusable("A worker needs REDIS_URL. Without it, `casino serve` runs its own.")
+        stop = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: stop.set())
+        writer.listeners.append(Relay(settings.REDIS_URL).announce)
+        workers.start()
+        self.stderr.write("The worker is running.", style_func=str)
+        stop.wait()

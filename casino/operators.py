@@ -1,0 +1,44 @@
+"""Creates an operator, or lets one back in."""
+
+import secrets
+
+from axes.utils import reset as clear_lock_out
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from ledger import clock
+from ledger.models import Player
+from tables.blackjack.refusals import bad_input
+from tables.models import Incident
+
+FIRST_OPERATOR = "admin"
+
+
+def create_or_reset(name: str) -> tuple[Player, str]:
+    """Returns the new password. A member of staff keeps the rights that they had."""
+    name, password = name.strip(), secrets.token_urlsafe(15)
+    try:
+        Player._meta.get_field("username").clean(name, None)
+    except ValidationError as error:
+        raise bad_input(" ".join(error.messages)) from error
+    with transaction.atomic():
+        operator = Player.objects.named(name).first()
+        if operator is None:
+            operator = Player(username=name, is_staff=True, is_superuser=True)
+        elif not operator.is_staff:
+            # Whoever holds that player's tokens or e-mail address would become an operator.
+            raise bad_input(f"{name!r} is a player's name; choose another for the operator")
+        operator.is_active = True
+        operator.set_password(password)
+        operator.save()
+        TOTPDevice.objects.filter(user=operator).delete()
+        for spelling in {operator.username, operator.username.lower()}:
+            clear_lock_out(username=spelling)
+        Incident.objects.create(
+            at=clock.now(),
+            kind="operator_reset",
+            subject=operator.username,
+            detail="Given a new password from the command line.",
+        )
+    return operator, password

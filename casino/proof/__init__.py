@@ -1,0 +1,1 @@
+"""Proves the books: audit, rebuild, export, verify and signed checkpoints."""

@@ -1,0 +1,48 @@
+"""Runs uvicorn, in this process or in several."""
+
+import errno
+import os
+import socket
+import tempfile
+
+import uvicorn
+from django.conf import settings
+from uvicorn.supervisors import Multiprocess
+
+MESSAGE_BYTES = 64 * 1024
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            advice = (
+                f"Port {port} is already in use. Stop what holds it, or choose another: --port N."
+            )
+            raise OSError(advice) from error
+        raise
+
+
+def run(listener: socket.socket, processes: int) -> None:
+    config = uvicorn.Config(
+        "casino.asgi:application",
+        workers=processes,
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        # Anyone can send these headers, so they count only from a proxy that the operator named.
+        proxy_headers=bool(settings.PROXIES),
+        forwarded_allow_ips=settings.PROXIES,
+        ws_max_size=MESSAGE_BYTES,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=1,
+    )
+    if processes == 1:
+        uvicorn.Server(config).run([listener])
+        return
+    with tempfile.TemporaryDirectory(prefix="casino-metrics-") as shared_metrics:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
+        Multiprocess(config, sockets=[listener]).run()

@@ -1,0 +1,57 @@
+"""A real Celery worker for each queue, and beat, as threads of this process."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from celery.beat import Service
+
+from casino.celery import CLOCK_QUEUE, JOBS_QUEUE, make_app
+
+log = logging.getLogger(__name__)
+
+
+def start() -> None:
+    """The threads end with the process. Every task is safe to cut short and to run again."""
+    # A sweep that expires, as it should when a worker is behind, is no news.
+    logging.getLogger("celery.worker.request").setLevel(logging.ERROR)
+    for name, run in (
+        ("clock", partial(_work, CLOCK_QUEUE)),
+        ("jobs", partial(_work, JOBS_QUEUE)),
+        ("beat", _beat),
+    ):
+        threading.Thread(target=_keep_running, args=[run], name=name, daemon=True).start()
+
+
+def _keep_running(run: Callable[[], None]) -> None:
+    while True:
+        try:
+            run()
+        except Exception as error:
+            log.error(
+                "Celery's %s stopped, and restarts: %s", threading.current_thread().name, error
+            )
+        time.sleep(1)
+
+
+def _work(queue: str) -> None:
+    # An app each, since a worker's choice of queues is kept on its app.
+    app = make_app()
+    app.set_current()
+    app.WorkController(  # type: ignore[attr-defined]
+        queues=[queue],
+        pool_cls="solo",
+        concurrency=1,
+        use_eventloop=False,  # Celery's event loop is one to a process.
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+    ).start()
+
+
+def _beat() -> None:
+    app = make_app()
+    app.set_current()
+    Service(app, max_interval=1, scheduler_cls="celery.beat:Scheduler").start()

@@ -1,0 +1,99 @@
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import tzlocal
+from django.core.exceptions import ImproperlyConfigured
+
+from casino.settings import environment
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+DEBUG = False
+ROOT_URLCONF = "casino.urls"
+AUTH_USER_MODEL = "ledger.Player"
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+COMMAND_RATE = environment.whole_number("CASINO_COMMAND_RATE", 20)
+
+INSTALLED_APPS = [
+    "casino",
+    "casino.accounts",
+    "casino.console",
+    "casino.proof",
+    "tables",
+    "ledger",
+    "unfold.apps.BasicAppConfig",
+    "django.contrib.admin.apps.SimpleAdminConfig",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "axes",
+    "csp",
+    "django_otp",
+    "django_otp.plugins.otp_totp",
+    "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "casino.sessions.SeparateSessionsMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_otp.middleware.OTPMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "casino.outages.UnavailableMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The first is where a wheel holds them, the second where a checkout does.
+        "DIRS": [_PACKAGE / "templates", _PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True  # Serves from the packages, so there is nothing to collect.
+WHITENOISE_MAX_AGE = 0  # Names carry no hash, so browsers ask each time and get a 304.
+
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("fr", "Français")]
+USE_TZ = True
+TIME_ZONE = environment.text("CASINO_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC"
+try:
+    ZoneInfo(TIME_ZONE)
+except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+    _problem = f"CASINO_TIME_ZONE must be a zone such as Europe/Paris, not {TIME_ZONE!r}"
+    raise ImproperlyConfigured(_problem) from error
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "filters": {"secrets": {"()": "casino.logs.HideSecrets"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["secrets"]}
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},  # A refusal is no news.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+    },
+}

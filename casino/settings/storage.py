@@ -1,0 +1,49 @@
+"""The database and Redis. Durability is never traded for speed."""
+
+from typing import Any
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from casino.settings import environment
+
+DATA_DIR = environment.data_dir()
+REDIS_URL = environment.text("REDIS_URL")
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
+    raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://")
+
+_SQLITE_PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "fullfsync=ON",  # Without it, macOS leaves a commit in the drive's cache.
+    "cache_size=-16384",
+    "wal_autocheckpoint=8192",
+)
+
+
+def _database() -> dict[str, Any]:
+    url = environment.text("DATABASE_URL")
+    if not url:
+        options = {
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": ";".join(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS),
+        }
+        name = DATA_DIR / "casino.sqlite3"
+        return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": options}
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or postgresql://")
+    database: dict[str, Any] = environ.Env.db_url_config(url)
+    defaults = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "prepare_threshold": 5}
+    return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
+
+
+DATABASES = {"default": _database() | {"CONN_MAX_AGE": None}}
+
+# Holds only rate-limit counters, which a process may as well keep to itself.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 50_000},
+    }
+}

@@ -1,0 +1,16 @@
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
+
+from casino import metrics
+
+urlpatterns = [
+    path("api/v1/", include("tables.api.urls")),
+    path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("api/docs", SpectacularSwaggerView.as_view(url_name="schema"), name="api-docs"),
+    path("api/", RedirectView.as_view(pattern_name="api-docs")),
+    path("metrics", metrics.expose),
+    path("admin/", include("casino.console.urls")),
+    path("", include("tables.pages.urls")),
+    path("", include("casino.accounts.urls")),
+]

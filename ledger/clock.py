@@ -1,0 +1,35 @@
+"""The ledger keeps time as whole microseconds since 1970, which hash and sort exactly."""
+
+import time
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
+
+from django.utils.timezone import get_default_timezone
+
+SECOND = 1_000_000
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def now() -> int:
+    return time.time_ns() // 1000
+
+
+def to_datetime(at: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=at)
+
+
+def from_datetime(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+@lru_cache(maxsize=256)
+def iso(at: int) -> str:
+    return to_datetime(at).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+@lru_cache(maxsize=16)
+def local_day(at: int) -> str:
+    """The date in the site's time zone."""
+    return to_datetime(at).astimezone(get_default_timezone()).date().isoformat()

@@ -1,0 +1,39 @@
+"""Secrets live in the environment or in files that only their owner can read, never in a row."""
+
+import os
+import secrets
+import tempfile
+from pathlib import Path
+
+
+def variable_for(name: str) -> str:
+    return f"CASINO_{name.upper()}_KEY"
+
+
+def path_for(folder: Path, name: str) -> Path:
+    return folder / f"{name}.key"
+
+
+def read(folder: Path, name: str) -> str | None:
+    if value := os.environ.get(variable_for(name), "").strip():
+        return value
+    path = path_for(folder, name)
+    return path.read_text(encoding="utf-8-sig").strip() if path.exists() else None
+
+
+def read_or_create(folder: Path, name: str) -> str:
+    """32 random bytes, in hex."""
+    if value := read(folder, name):
+        return value
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    # Linked into place whole, so that two first starts agree on one key. The mode is 0600.
+    with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
+        draft.write(secrets.token_hex(32) + "\n")
+        draft.flush()
+        os.fsync(draft.fileno())
+        try:
+            os.link(draft.name, path_for(folder, name))
+        except FileExistsError:
+            if not read(folder, name):
+                raise OSError(f"{path_for(folder, name)} is empty") from None
+    return read_or_create(folder, name)

@@ -1,0 +1,101 @@
+"""The ledger, its players, and the projections that need no knowledge of any game."""
+
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser, UserManager
+from django.db import models
+from django.db.models.functions import Lower
+
+
+class Players(UserManager["Player"]):
+    def named(self, name: str) -> "models.QuerySet[Player]":
+        """Whatever its letter case, by the index that keeps names unique."""
+        return self.alias(lower=Lower("username")).filter(lower=Lower(models.Value(name.strip())))
+
+    def get_by_natural_key(self, username: str | None) -> "Player":
+        return self.named(username or "").get()
+
+
+class Player(AbstractUser):
+    """Anyone with a sign-in, staff included. Events hold only the id, so a name can be erased."""
+
+    is_guest = models.BooleanField(default=False)
+    is_bot = models.BooleanField(default=False)
+
+    objects = Players()  # type: ignore[misc]
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("username"), name="one_player_to_a_name")]
+
+    def __str__(self) -> str:
+        return self.username
+
+
+def player_column(**options: Any) -> "models.ForeignKey[Any, Any]":
+    """Players are never deleted, so hot rows skip the constraint and its index."""
+    return models.ForeignKey(
+        Player, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False, **options
+    )
+
+
+class Row(models.Model):
+    """Written in bulk by `ledger.sql`, as tuples in the order of the fields."""
+
+    class Meta:
+        abstract = True
+
+
+class Event(Row):
+    """Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
+
+    pk = models.CompositePrimaryKey("stream", "version")
+    stream = models.TextField()
+    version = models.IntegerField()
+    type = models.TextField()
+    at = models.BigIntegerField()
+    payload = models.TextField()
+    hash = models.BinaryField(max_length=32)
+
+    def __str__(self) -> str:
+        return f"{self.stream} {self.version}"
+
+
+class Head(Row):
+    """The one row that sums up a stream. Locking it locks the stream."""
+
+    version = models.IntegerField()
+    hash = models.BinaryField(max_length=32)
+    at = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+
+class Wallet(Head):
+    player = models.OneToOneField(
+        Player, models.DO_NOTHING, primary_key=True, db_constraint=False, related_name="wallet"
+    )
+    balance = models.BigIntegerField()
+    held = models.BigIntegerField()
+    terms = models.TextField()
+
+    def __str__(self) -> str:
+        return f"Wallet of {self.player}"
+
+
+class Highlight(Row):
+    """Points at each event that is not play: the cashier, limits and operators' actions."""
+
+    pk = models.CompositePrimaryKey("stream", "version")
+    stream = models.TextField()
+    version = models.IntegerField()
+    type = models.TextField()
+    at = models.BigIntegerField(db_index=True)
+    player = player_column(null=True)
+    amount = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["type", "at"])]
+
+    def __str__(self) -> str:
+        return f"{self.stream} {self.version}"

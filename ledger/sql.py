@@ -1,0 +1,121 @@
+"""The few statements that every command runs, in the form that each database runs fastest."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from typing import Any, TypeAlias, cast
+
+from django.db import connection, connections, models
+
+from ledger.codec import encode
+from ledger.models import Event, Row
+
+Values: TypeAlias = tuple[Any, ...]
+
+# SQLite allows 32,766 values in a statement, and no row has more than 16.
+_SQLITE_ROWS = 2000
+
+
+def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") -> list[Values]:
+    """Runs a query in which `{keys}` stands for "is one of `keys`".
+
+    `lock` names the table whose rows to lock. SQLite needs none: its transactions take the
+    database's one write lock as they begin.
+    """
+    database = connections["default"]
+    if database.vendor == "sqlite":
+        query = query.replace("{keys}", "IN (SELECT value FROM json_each(?))")
+        return _run(query, () if keys is None else (encode(keys).decode(),))
+    query = query.replace("{keys}", "= ANY(%s)") + (f" FOR UPDATE OF {lock}" if lock else "")
+    return _run(query, () if keys is None else (list(keys),))
+
+
+def _run(statement: str, parameters: Sequence[object]) -> list[Values]:
+    # The driver's own cursor: Django's rewrites each statement and never prepares one.
+    database = connections["default"]
+    database.ensure_connection()
+    with database.wrap_database_errors:
+        if database.vendor == "sqlite":
+            return cast(list[Values], database.connection.execute(statement, parameters).fetchall())
+        cursor = database.Database.Cursor(database.connection)  # type: ignore[attr-defined]
+        cursor.execute(statement, parameters, prepare=True, binary=True)
+        return cast(list[Values], cursor.fetchall()) if cursor.rownumber is not None else []
+
+
+class Writes:
+    """Rows gathered in memory, to be written in a fixed number of statements."""
+
+    def __init__(self) -> None:
+        # A row replaces any that has its primary key, except in the ledger itself.
+        self.rows: defaultdict[type[Row], list[Values]] = defaultdict(list)
+        # Amounts to add to the row that has the key; the key's fields come first in the model.
+        self.sums: defaultdict[type[Row], dict[Values, Values]] = defaultdict(dict)
+
+    def add_up(self, model: type[Row], key: Values, amounts: Values) -> None:
+        sums = self.sums[model]
+        sums[key] = tuple(map(int.__add__, sums[key], amounts)) if key in sums else amounts
+
+    def flush(self) -> None:
+        batches = [(model, False, rows) for model, rows in self.rows.items() if rows]
+        for model, sums in self.sums.items():
+            batches.append((model, True, [key + amounts for key, amounts in sums.items()]))
+        if connection.vendor == "sqlite":
+            for model, adding, rows in batches:
+                _write_sqlite(model, adding, rows)
+        elif batches:
+            batches.sort(key=lambda batch: batch[0].__name__)  # Fewer statements to prepare.
+            statement = _postgresql_statement(tuple([batch[:2] for batch in batches]))
+            _run(statement, [encode(rows).decode() for _, _, rows in batches])
+        self.rows.clear()
+        self.sums.clear()
+
+
+@cache
+def columns(model: type[Row]) -> "list[models.Field[Any, Any]]":
+    """The fields that a row's tuple fills: all but an id that the database numbers."""
+    return [field for field in model._meta.concrete_fields if not field.auto_created]
+
+
+@cache
+def _insert_around(model: type[Row], adding: bool) -> tuple[str, str]:
+    """The text of an INSERT before and after its rows."""
+    table, keys = model._meta.db_table, model._meta.pk_fields
+    names = ", ".join(f'"{field.column}"' for field in columns(model))
+    if model is Event or keys[0].auto_created:
+        return f"INSERT INTO {table} ({names})", ""
+    new = '{table}."{name}" + excluded."{name}"' if adding else 'excluded."{name}"'
+    changes = ", ".join(
+        f'"{field.column}" = {new.format(table=table, name=field.column)}'
+        for field in columns(model)
+        if field not in keys
+    )
+    key = ", ".join(f'"{field.column}"' for field in keys)
+    return f"INSERT INTO {table} ({names})", f"ON CONFLICT ({key}) DO UPDATE SET {changes}"
+
+
+def _write_sqlite(model: type[Row], adding: bool, rows: list[Values]) -> None:
+    # One statement for many rows, since `executemany` gives up the GIL for every row.
+    before, after = _insert_around(model, adding)
+    marks = f"({','.join('?' * len(rows[0]))})"
+    for start in range(0, len(rows), _SQLITE_ROWS):
+        some = rows[start : start + _SQLITE_ROWS]
+        statement = f"{before} VALUES {','.join([marks] * len(some))} {after}"
+        _run(statement, list(chain.from_iterable(some)))
+
+
+@cache
+def _postgresql_statement(batches: tuple[tuple[type[Row], bool], ...]) -> str:
+    """One round trip for all tables, with each table's rows as one JSON parameter."""
+    inserts = []
+    for number, (model, adding) in enumerate(batches):
+        before, after = _insert_around(model, adding)
+        values = ", ".join(
+            f"decode(r->>{index}, 'base64')"
+            if isinstance(field, models.BinaryField)
+            else f"(r->>{index})::{field.rel_db_type(connection)}"
+            for index, field in enumerate(columns(model))
+        )
+        rows = f"SELECT {values} FROM jsonb_array_elements(%s::jsonb) r"
+        inserts.append(f"w{number} AS ({before} {rows} {after})")
+    return f"WITH {', '.join(inserts)} SELECT 1"

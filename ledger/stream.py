@@ -1,0 +1,71 @@
+"""A stream in memory. New events and stored ones reach the projections by the same code."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Generic, TypeVar
+
+from ledger.chain import GENESIS, Entry, link
+from ledger.codec import Codec, F, encode
+from ledger.models import Event, Head, Highlight
+from ledger.sql import Values, Writes
+
+S = TypeVar("S")
+
+
+class Stream(ABC, Generic[S, F]):
+    codec: ClassVar[Codec[Any]]
+    head_model: ClassVar[type[Head]]
+
+    def __init__(
+        self,
+        name: str,
+        state: S,
+        writes: Writes,
+        version: int = 0,
+        hash: bytes = GENESIS,
+        at: int = 0,
+    ) -> None:
+        self.name = name
+        self.state = state
+        self.writes = writes
+        self.version = self._saved_version = version
+        self.hash = hash
+        self.at = at
+
+    @abstractmethod
+    def evolve(self, event: F, at: int) -> S:
+        """The state after an event."""
+
+    @abstractmethod
+    def project(self, event: F) -> None:
+        """Adds the rows that follow from the event that was just folded."""
+
+    @abstractmethod
+    def head_values(self) -> Values:
+        """The head row's own columns."""
+
+    def append(self, event: F, now: int, state: S | None = None) -> Entry:
+        """Adds a new event. `state` is its result, for a caller who has already folded it."""
+        self.at = at = now if now > self.at else self.at
+        self.version = version = self.version + 1
+        payload = encode(event)
+        self.hash = link(self.hash, self.name, version, event.type, at, payload)
+        entry = Entry(self.name, version, event.type, at, payload.decode(), self.hash)
+        self.writes.rows[Event].append(entry)
+        self.state = self.evolve(event, at) if state is None else state
+        self.project(event)
+        return entry
+
+    def absorb(self, entry: Entry, event: F, state: S | None = None) -> None:
+        """Folds a stored event, which `codec` has decoded."""
+        self.version, self.hash, self.at = entry.version, entry.hash, entry.at
+        self.state = self.evolve(event, entry.at) if state is None else state
+        self.project(event)
+
+    def save_head(self) -> None:
+        if self.version != self._saved_version:
+            head = (self.version, self.hash, self.at, *self.head_values())
+            self.writes.rows[self.head_model].append(head)
+            self._saved_version = self.version
+
+    def highlight(self, kind: str, player: int | None = None, amount: int = 0) -> None:
+        self.writes.rows[Highlight].append((self.name, self.version, kind, self.at, player, amount))

@@ -1,0 +1,1 @@
+"""A player's chips, limits and exclusions, as one stream each."""

@@ -1,0 +1,60 @@
+"""The only way that chips enter or leave the casino."""
+
+from django.utils.translation import gettext as _
+
+from ledger import clock
+from ledger.wallets import events as e
+from ledger.wallets.state import Purse
+from ledger.wallets.stream import locked_wallet
+
+WELCOME_CENTS = 100_000
+TOP_UP_INTERVAL = clock.HOUR
+MOST_CENTS = 10**14
+
+
+class DeclinedError(Exception):
+    """A wallet turns a request down, with a code for programs and a sentence for people."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def welcome(player: int, cents: int = WELCOME_CENTS) -> Purse:
+    with locked_wallet(player) as wallet:
+        wallet.move(e.ChipsIssued(amount=cents, why="welcome"), clock.now())
+    return wallet.state
+
+
+def top_up_objection(purse: Purse, minimum_bet: int, now: int) -> DeclinedError | None:
+    if purse.terms.excluded(now):
+        return DeclinedError("excluded", _("Your account cannot stake chips at present."))
+    # Held chips count, or betting everything and clearing the bet would double a balance.
+    if purse.balance + purse.held >= min(minimum_bet, WELCOME_CENTS):
+        return DeclinedError("illegal_move", _("You still have enough chips for a bet."))
+    if now < purse.terms.topped_up_at + TOP_UP_INTERVAL:
+        return DeclinedError("rate_limited", _("The cashier tops you up once an hour."))
+    return None
+
+
+def top_up(player: int, minimum_bet: int) -> Purse:
+    with locked_wallet(player) as wallet:
+        purse, now = wallet.state, clock.now()
+        if objection := top_up_objection(purse, minimum_bet, now):
+            raise objection
+        missing = WELCOME_CENTS - purse.balance - purse.held
+        wallet.move(e.ChipsIssued(amount=missing, why="top_up"), now)
+    return wallet.state
+
+
+def adjust(player: int, cents: int, actor: int | None, reason: str, round: str | None) -> Purse:
+    if actor == player:
+        raise DeclinedError("bad_input", "No one may adjust their own wallet.")
+    if not 0 < abs(cents) <= MOST_CENTS:
+        raise DeclinedError("bad_input", f"An adjustment is from 1 to {MOST_CENTS:,} cents.")
+    with locked_wallet(player) as wallet:
+        if wallet.state.balance + cents < 0:
+            raise DeclinedError("insufficient_funds", "That would take the balance below zero.")
+        event = e.BalanceAdjusted(amount=cents, actor=actor, reason=reason, round=round)
+        wallet.move(event, clock.now())
+    return wallet.state

@@ -1,0 +1,85 @@
+"""The facts of a wallet's stream. They are stored for ever: read docs/ledger.md before a change."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct
+
+LimitKind = Literal["daily_stake", "daily_loss"]
+Setter = Literal["player", "operator"]
+
+
+class Event(Struct, gc=False):
+    type: ClassVar[str]
+
+
+class Movement(Event, kw_only=True):
+    """`balance` and `held` are as the event leaves them, so a statement is a look-up."""
+
+    amount: int
+    balance: int = 0
+    held: int = 0
+
+
+class ChipsIssued(Movement, kw_only=True):
+    type = "chips_issued"
+    why: Literal["welcome", "top_up"]
+
+
+class BalanceAdjusted(Movement, kw_only=True):
+    type = "balance_adjusted"
+    actor: int | None
+    reason: str
+    round: str | None
+
+
+class Payment(Movement, kw_only=True):
+    """Its counterparty is the event at version `event` of the table's stream."""
+
+    table: str
+    round: int
+    event: int
+
+
+class StakeHeld(Payment):
+    type = "stake_held"
+
+
+class StakeReturned(Payment):
+    type = "stake_returned"
+
+
+class StakeSettled(Payment, kw_only=True):
+    """`stake` stops being held and `amount` is paid. `day` is the date that limits count it on."""
+
+    type = "stake_settled"
+    stake: int
+    day: str
+
+
+class LimitSet(Event):
+    type = "limit_set"
+    kind: LimitKind
+    setter: Setter
+    before: int | None
+    value: int | None
+    effective_at: int
+    actor: int | None
+    reason: str
+
+
+class BreakTaken(Event):
+    type = "break_taken"
+    until: int
+
+
+class SuspensionChanged(Event):
+    type = "suspension_changed"
+    suspended: bool
+    actor: int | None
+    reason: str
+
+
+EVENTS: tuple[type[Event], ...] = (
+    ChipsIssued, BalanceAdjusted, StakeHeld, StakeReturned, StakeSettled, LimitSet, BreakTaken,
+    SuspensionChanged,
+)  # fmt: skip

@@ -1,0 +1,103 @@
+"""A wallet as its events leave it."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger.wallets import events as e
+
+
+class Limit(Struct, frozen=True, gc=False):
+    """One setter's limit of one kind: `before` until `effective_at`, then `value`."""
+
+    kind: e.LimitKind
+    setter: e.Setter
+    before: int | None
+    value: int | None
+    effective_at: int
+
+    def at(self, now: int) -> int | None:
+        return self.value if now >= self.effective_at else self.before
+
+
+class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What decides whether a player may stake, other than their balance."""
+
+    day: str = ""
+    day_staked: int = 0
+    day_net: int = 0
+    limits: tuple[Limit, ...] = ()
+    break_until: int = 0
+    suspended: bool = False
+    topped_up_at: int = 0
+
+    def limit(self, kind: e.LimitKind, now: int) -> int | None:
+        """The stricter of the player's and the operator's."""
+        values = [limit.at(now) for limit in self.limits if limit.kind == kind]
+        return min((value for value in values if value is not None), default=None)
+
+    def excluded(self, now: int) -> bool:
+        return self.suspended or now < self.break_until
+
+
+class Purse(Struct, frozen=True, gc=False):
+    player: int
+    version: int = 0
+    balance: int = 0
+    held: int = 0
+    terms: Terms = Terms()
+
+    def allowance(self, now: int, day: str) -> int | None:
+        """What the limits still let the player stake. Held chips count as staked, and as lost."""
+        terms = self.terms
+        staked, net = (terms.day_staked, terms.day_net) if terms.day == day else (0, 0)
+        rooms = []
+        if (stake_limit := terms.limit("daily_stake", now)) is not None:
+            rooms.append(stake_limit - staked - self.held)
+        if (loss_limit := terms.limit("daily_loss", now)) is not None:
+            rooms.append(loss_limit + net - self.held)
+        return min(rooms, default=None)
+
+
+class OverdrawnError(Exception):
+    """A money invariant broke: callers check funds first, so this is a fault, not a refusal."""
+
+
+def changes(event: e.Movement) -> tuple[int, int]:
+    """What an event adds to the balance and to the held chips."""
+    if isinstance(event, e.StakeHeld):
+        return -event.amount, event.amount
+    if isinstance(event, e.StakeSettled):
+        return event.amount, -event.stake
+    return event.amount, -event.amount if isinstance(event, e.StakeReturned) else 0
+
+
+def evolve(purse: Purse, event: e.Event, at: int) -> Purse:
+    """Adds up the amounts; it never trusts the balance that an event states."""
+    balance, held = purse.balance, purse.held
+    if isinstance(event, e.Movement):
+        to_balance, to_held = changes(event)
+        balance, held = balance + to_balance, held + to_held
+        if balance < 0 or held < 0:
+            raise OverdrawnError(f"{event.type} would overdraw the wallet of {purse.player}")
+    return Purse(purse.player, purse.version + 1, balance, held, _terms(purse.terms, event, at))
+
+
+def _terms(terms: Terms, event: e.Event, at: int) -> Terms:
+    match event:
+        case e.StakeHeld():
+            return terms
+        case e.StakeSettled():
+            staked, net = (terms.day_staked, terms.day_net) if terms.day == event.day else (0, 0)
+            net += event.amount - event.stake
+            return replace(terms, day=event.day, day_staked=staked + event.stake, day_net=net)
+        case e.ChipsIssued(why="top_up"):
+            return replace(terms, topped_up_at=at)
+        case e.LimitSet(kind, setter, before, value, effective_at):
+            others = [each for each in terms.limits if (each.kind, each.setter) != (kind, setter)]
+            limit = Limit(kind, setter, before, value, effective_at)
+            return replace(terms, limits=(*others, limit))
+        case e.BreakTaken():
+            return replace(terms, break_until=max(terms.break_until, event.until))
+        case e.SuspensionChanged():
+            return replace(terms, suspended=event.suspended)
+    return terms

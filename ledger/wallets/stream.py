@@ -1,0 +1,84 @@
+"""Loads and locks wallets, and projects their events."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import msgspec
+from django.db import transaction
+
+from ledger import sql
+from ledger.codec import Codec, encode
+from ledger.models import Wallet
+from ledger.stream import Stream
+from ledger.wallets import events as e
+from ledger.wallets.state import Purse, Terms, evolve
+
+decode_terms = msgspec.json.Decoder(Terms).decode
+
+
+def wallet_stream(player: int) -> str:
+    return f"wallet:{player}"
+
+
+class WalletStream(Stream[Purse, e.Event]):
+    codec = Codec(e.EVENTS)
+    head_model = Wallet
+    player_name: str | None = None
+
+    @classmethod
+    def blank(cls, player: int, writes: sql.Writes) -> "WalletStream":
+        return cls(wallet_stream(player), Purse(player), writes)
+
+    def evolve(self, event: e.Event, at: int) -> Purse:
+        return evolve(self.state, event, at)
+
+    def project(self, event: e.Event) -> None:
+        if not isinstance(event, e.Payment):
+            amount = event.amount if isinstance(event, e.Movement) else 0
+            self.highlight(event.type, self.state.player, amount)
+
+    def head_values(self) -> sql.Values:
+        purse = self.state
+        return purse.player, purse.balance, purse.held, encode(purse.terms).decode()
+
+    def move(self, event: e.Movement, now: int) -> None:
+        after = evolve(self.state, event, max(now, self.at))
+        event.balance, event.held = after.balance, after.held
+        self.append(event, now, after)
+
+
+def load_wallets(
+    players: Collection[int], writes: sql.Writes, *, lock: bool
+) -> dict[int, WalletStream]:
+    """In id order, so that writers never deadlock. A player with no events has an empty wallet."""
+    wallets = {}
+    rows = sql.select(
+        "SELECT w.player_id, w.version, w.hash, w.at, w.balance, w.held, w.terms, p.username"
+        " FROM ledger_wallet w JOIN ledger_player p ON p.id = w.player_id"
+        " WHERE w.player_id {keys} ORDER BY w.player_id",
+        list(players),
+        lock="w" if lock else "",
+    )
+    for player, version, head, at, balance, held, terms, name in rows:
+        purse = Purse(player, version, balance, held, decode_terms(terms))
+        wallets[player] = WalletStream(wallet_stream(player), purse, writes, version, head, at)
+        wallets[player].player_name = name
+    for player in players:
+        if player not in wallets:
+            wallets[player] = WalletStream.blank(player, writes)
+    return wallets
+
+
+def read_purse(player: int) -> Purse:
+    return load_wallets([player], sql.Writes(), lock=False)[player].state
+
+
+@contextmanager
+def locked_wallet(player: int) -> Iterator[WalletStream]:
+    """Commits what is appended to the wallet, for changes that involve no table."""
+    writes = sql.Writes()
+    with transaction.atomic():
+        wallet = load_wallets([player], writes, lock=True)[player]
+        yield wallet
+        wallet.save_head()
+        writes.flush()

@@ -1,0 +1,42 @@
+"""What Django REST framework is configured with: sign-in and JSON."""
+
+from typing import Any
+
+from rest_framework import authentication, exceptions, renderers
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
+
+from ledger.codec import encode
+from ledger.models import Player
+from tables import players
+
+
+class TokenAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Player, None] | None:
+        digest = players.token_in(request.META.get("HTTP_AUTHORIZATION", ""))
+        if digest is None:
+            return None
+        player = players.token_holders([digest]).get(digest)
+        if player is None:
+            raise exceptions.AuthenticationFailed
+        # Only the id is loaded; Django fetches any other field if it is asked for.
+        return Player.from_db("default", ["id"], [player]), None
+
+
+class SessionAuthentication(authentication.SessionAuthentication):
+    def enforce_csrf(self, request: Request) -> None:
+        # Reading the body first keeps it for the view, should the check parse it as a form.
+        _ = request.body
+        super().enforce_csrf(request._request)  # type: ignore[arg-type]
+
+
+class JSONRenderer(renderers.JSONRenderer):
+    def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
+        return encode(data)
+
+
+class FirstRenderer(DefaultContentNegotiation):
+    """Each view has one form, whatever the client says that it accepts."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type

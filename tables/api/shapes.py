@@ -1,0 +1,194 @@
+"""The API's bodies. The OpenAPI schema is generated from these."""
+
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
+
+from msgspec import UNSET, Meta, Struct, UnsetType
+
+from ledger.wallets.cashier import MOST_CENTS
+from ledger.wallets.events import LimitKind, Setter
+from tables.blackjack.commands import Play
+from tables.blackjack.hands import Hand, Outcome
+from tables.blackjack.rules import Rules
+from tables.blackjack.state import Phase
+from tables.lobby import Listing
+
+Cents = Annotated[int, Meta(ge=0, le=MOST_CENTS)]
+
+
+class NewTable(Struct, forbid_unknown_fields=True):
+    game: str
+
+
+class NewLimits(Struct, forbid_unknown_fields=True):
+    """A limit that is left out stays as it is; null removes it."""
+
+    daily_stake: Cents | UnsetType | None = UNSET
+    daily_loss: Cents | UnsetType | None = UNSET
+
+
+class Me(TypedDict):
+    id: int
+    name: str
+    balance: int
+    held: int
+
+
+class PendingLimit(TypedDict):
+    kind: LimitKind
+    setter: Setter
+    value: int | None
+    effective_at: str
+
+
+class Limits(TypedDict):
+    daily_stake: int | None
+    daily_loss: int | None
+    pending: list[PendingLimit]
+
+
+class Game(TypedDict):
+    name: str
+    version: int
+    rules: Rules
+
+
+class Games(TypedDict):
+    results: list[Game]
+    next: None
+
+
+class Lobby(TypedDict):
+    results: list[Listing]
+    next: str | None
+
+
+class Holder(TypedDict):
+    spot: int
+    player: int
+    name: str | None
+
+
+class Spot(Holder):
+    bet: int
+    ready: bool
+    insurance: int | None
+    net: int | None
+    hands: list[Hand]
+
+
+class Turn(TypedDict):
+    spot: int
+    hand: int
+    player: int
+
+
+class You(TypedDict):
+    player: int
+    balance: int
+    held: int
+    legal: list[Play]
+    prices: dict[str, int]
+
+
+class View(TypedDict):
+    table: str
+    version: int
+    game: str
+    shared: bool
+    spot_count: int
+    round: int
+    phase: Phase
+    rules: Rules
+    shoe: list[int]
+    commitment: str
+    cards_drawn: int
+    dealer: list[str]
+    dealer_total: int
+    dealer_soft: bool
+    face_down: bool
+    spots: list[Spot]
+    reserved: list[Holder]
+    turn: Turn | None
+    last_round: str | None
+    seconds_left: float | None
+    you: You
+
+
+class Event(TypedDict):
+    """Each type adds its own fields."""
+
+    version: int
+    type: str
+    at: str
+
+
+class Reply(TypedDict):
+    id: str
+    events: list[Event]
+    view: View
+
+
+class Error(TypedDict):
+    code: str
+    message: str
+
+
+class Refusal(TypedDict):
+    error: Error
+    id: NotRequired[str | None]
+    view: NotRequired[View]
+
+
+class PlayedRound(TypedDict):
+    id: str
+    table: str
+    number: int
+    ended_at: str
+    status: Literal["settled", "voided"]
+    bet: int
+    staked: int
+    net: int
+    outcomes: list[Outcome]
+
+
+class History(TypedDict):
+    results: list[PlayedRound]
+    next: str | None
+
+
+class EndedHand(TypedDict):
+    cards: list[str]
+    stake: int
+    outcome: Outcome | None
+
+
+class EndedSpot(TypedDict):
+    bet: int
+    insurance: int
+    net: int
+    hands: list[EndedHand]
+
+
+class Proof(TypedDict):
+    commitment: str
+    server_seed: str | None
+    client_seeds: list[str]
+    shoe: list[int]
+
+
+class RoundRecord(TypedDict):
+    id: str
+    table: str
+    number: int
+    game: str
+    status: Literal["settled", "voided"]
+    ended_at: str
+    rules: Rules
+    seats: list[dict[str, Any]]
+    bets: list[int]
+    cards: list[str | None]
+    moves: list[str]
+    dealer: list[str]
+    spots: list[EndedSpot]
+    proof: Proof
+    events: list[Event]

@@ -1,0 +1,69 @@
+"""The games, the lobby, and playing at a table."""
+
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from tables import lobby, operating, scenes
+from tables.api import shapes
+from tables.api.base import body, body_bytes, caller, next_page
+from tables.api.errors import status_of
+from tables.api.schema import described
+from tables.blackjack.commands import SentCommand
+from tables.blackjack.refusals import RefusedError
+from tables.writing import admission, messages, writer
+
+
+class Games(APIView):
+    permission_classes = [AllowAny]
+
+    @described("games", shapes.Games)
+    def get(self, request: Request) -> Response:
+        """The games and their rules."""
+        return Response({"results": [game.current for game in lobby.games()], "next": None})
+
+
+class Tables(APIView):
+    @described("lobby", shapes.Lobby, query={"after": "The id that this page comes after"})
+    def get(self, request: Request) -> Response:
+        """The shared tables."""
+        after = request.query_params.get("after", "")
+        results, more = lobby.listings(after and operating.tidy_name(after))
+        return Response({"results": results, "next": more and next_page(request, after=more)})
+
+    @described("open_private_table", shapes.View, shapes.NewTable)
+    def post(self, request: Request) -> Response:
+        """Your private table for a game, opened if need be."""
+        player = caller(request)
+        table = operating.open_private_table(player, body(request, shapes.NewTable).game)
+        return Response(scenes.view(scenes.visit(table, player), player))
+
+    def check_permissions(self, request: Request) -> None:
+        if request.method != "GET":
+            super().check_permissions(request)
+
+
+class Table(APIView):
+    @described("view", shapes.View)
+    def get(self, request: Request, table: str) -> Response:
+        """A table as you see it."""
+        return Response(scenes.view(scenes.visit(table, caller(request)), caller(request)))
+
+
+class Commands(APIView):
+    @described("command", shapes.Reply, SentCommand)
+    def post(self, request: Request, table: str) -> Response:
+        """Plays one command. The reply is sent once its events are durable."""
+        player, text = caller(request), body_bytes(request)
+        try:
+            command = admission.admit(text, player)
+        except RefusedError as error:
+            command_id = admission.id_within(text)
+            outcome = messages.Outcome(None, scenes.visit(table, player), refusal=error.refusal)
+        else:
+            command_id = command.id
+            [outcome] = writer.submit([messages.Request(table, command)])
+        view = None if outcome.scene is None else scenes.view(outcome.scene, player)
+        status = status_of(outcome.refusal.code) if outcome.refusal else 200
+        return Response(scenes.reply(command_id, outcome.entries, outcome.refusal, view), status)

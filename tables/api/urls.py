@@ -1,0 +1,32 @@
+from django.urls import path, re_path
+from drf_spectacular.utils import extend_schema
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from tables.api import me, rounds, tables
+from tables.api.errors import NOTHING_HERE, refused
+
+
+@extend_schema(exclude=True)
+class Unknown(APIView):
+    authentication_classes = []
+    permission_classes = [AllowAny]
+
+    def http_method_not_allowed(self, request: Request, *args: object) -> Response:  # type: ignore[override]
+        return refused(NOTHING_HERE)
+
+
+urlpatterns = [
+    path("tables/<slug:table>/commands", tables.Commands.as_view()),
+    path("tables/<slug:table>", tables.Table.as_view()),
+    path("tables", tables.Tables.as_view()),
+    path("games", tables.Games.as_view()),
+    path("me", me.Me.as_view()),
+    path("me/limits", me.Limits.as_view()),
+    path("me/top-up", me.TopUp.as_view()),
+    path("rounds", rounds.Rounds.as_view()),
+    path("rounds/<slug:round>", rounds.Round.as_view(), name="round-record"),
+    re_path("", Unknown.as_view()),
+]

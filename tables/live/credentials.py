@@ -1,0 +1,43 @@
+"""Who is at the other end of a socket, and whether they still may be."""
+
+from collections.abc import Collection
+from importlib import import_module
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.sessions.models import Session
+from django.http import HttpRequest
+from django.utils import timezone
+
+from tables import players
+
+
+class Credential(NamedTuple):
+    player: int
+    token_digest: str | None = None
+    session_key: str | None = None
+
+
+def identify(request: HttpRequest) -> Credential | None:
+    host = request.get_host()
+    if digest := players.token_in(request.headers.get("Authorization", "")):
+        player = players.token_holders([digest]).get(digest)
+        return None if player is None else Credential(player, token_digest=digest)
+    # A browser sends the cookie to a socket from any site; only the Origin tells which.
+    if urlsplit(request.headers.get("Origin", "")).netloc.lower() != host.lower():
+        return None
+    key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
+    user = auth.get_user(request)
+    return None if user.pk is None else Credential(user.pk, session_key=key)
+
+
+def revoked(credentials: Collection[Credential]) -> set[Credential]:
+    digests = [each.token_digest for each in credentials if each.token_digest]
+    keys = [each.session_key for each in credentials if each.session_key]
+    standing = set(players.token_holders(digests))
+    sessions = Session.objects.filter(session_key__in=keys, expire_date__gt=timezone.now())
+    standing.update(sessions.values_list("session_key", flat=True))
+    return {each for each in credentials if (each.token_digest or each.session_key) not in standing}

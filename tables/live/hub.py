@@ -1,0 +1,117 @@
+"""Hands each change to the sockets of this process. All of it runs on the event loop."""
+
+import asyncio
+import logging
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from django.db import Error
+
+from ledger import sql
+from tables import scenes
+from tables.blackjack.view import table_view
+from tables.live import credentials
+from tables.live.reading import off_loop
+from tables.live.watcher import SIGNED_OUT, News, Watcher
+from tables.writing.messages import Outcome
+
+log = logging.getLogger(__name__)
+
+PATROL_SECONDS = 1
+# Small enough that reading for one part never holds the other sockets up for long.
+PATROL_PART = 200
+
+
+class Hub:
+    def __init__(self) -> None:
+        self.sockets_by_player: Counter[int] = Counter()
+        self._watchers: dict[str, set[Watcher]] = {}
+        self._changed: set[str] = set()
+        self._nudged = asyncio.Event()
+
+    def join(self, watcher: Watcher) -> None:
+        self._watchers.setdefault(watcher.table.id, set()).add(watcher)
+        self.nudge([watcher.table.id])  # It may have moved since the watcher's view was read.
+
+    def leave(self, watcher: Watcher) -> None:
+        watchers = self._watchers[watcher.table.id]
+        watchers.discard(watcher)
+        if not watchers:
+            del self._watchers[watcher.table.id]
+
+    def deliver(self, outcomes: Sequence[Outcome]) -> None:
+        """Takes what this process committed."""
+        for outcome in outcomes:
+            scene, sender = outcome.scene, outcome.request and outcome.request.sender
+            if scene and outcome.before and scene.table.id in self._watchers:
+                self._post(outcome, self._watchers[scene.table.id])
+            elif isinstance(sender, Watcher):
+                self._post(outcome, [sender])
+
+    def nudge(self, tables: Iterable[str]) -> None:
+        """Takes word that another process may have changed these tables."""
+        self._changed.update(table for table in tables if table in self._watchers)
+        if self._changed:
+            self._nudged.set()
+
+    async def refresh_when_nudged(self) -> None:
+        while True:
+            await self._nudged.wait()
+            self._nudged.clear()
+            tables, self._changed = self._changed, set()
+            viewers = {w.credential.player for t in tables for w in self._watchers.get(t, ())}
+            try:
+                found = await off_loop(scenes.read_scenes, tables, viewers)
+            except Exception as error:
+                log.warning("Could not refresh the sockets; the patrol will ask again: %s", error)
+                continue
+            for table, scene in found.items():
+                self._post(Outcome(None, scene), self._watchers.get(table, ()))
+
+    async def patrol(self) -> None:
+        """Finds what no one announced, so that live updates need nothing but the database."""
+        while True:
+            everyone = [watcher for watchers in self._watchers.values() for watcher in watchers]
+            parts = [everyone[n : n + PATROL_PART] for n in range(0, len(everyone), PATROL_PART)]
+            for part in parts or [[]]:
+                await asyncio.sleep(PATROL_SECONDS / max(len(parts), 1))
+                try:
+                    await self._check(part)
+                except Error as error:
+                    log.warning("Could not check on the sockets: %s", error)
+
+    async def _check(self, watchers: Sequence[Watcher]) -> None:
+        if not watchers:
+            return
+        held = {watcher.credential for watcher in watchers}
+        ids = {watcher.table.id for watcher in watchers}
+        tables, wallets, revoked = await off_loop(_standing, ids, held)
+        for watcher in watchers:
+            if watcher.credential in revoked:
+                watcher.drop(SIGNED_OUT)
+            elif (
+                tables.get(watcher.table.id, 0) > watcher.table.version
+                or wallets.get(watcher.credential.player, 0) > watcher.purse.version
+            ):
+                self.nudge([watcher.table.id])
+
+    def _post(self, outcome: Outcome, watchers: Iterable[Watcher]) -> None:
+        scene = outcome.scene
+        news = News(outcome, None if scene is None else table_view(scene.table, scene.names))
+        for watcher in watchers:
+            watcher.post(news)
+
+
+def _standing(
+    tables: set[str], held: set[credentials.Credential]
+) -> tuple[dict[str, int], dict[int, int], set[credentials.Credential]]:
+    players = [credential.player for credential in held]
+    return (
+        dict(sql.select("SELECT id, version FROM tables_table WHERE id {keys}", list(tables))),
+        dict(
+            sql.select(
+                "SELECT player_id, version FROM ledger_wallet WHERE player_id {keys}", players
+            )
+        ),
+        credentials.revoked(held),
+    )

@@ -1,0 +1,68 @@
+"""Tells other processes, through Redis, which tables changed.
+
+It only makes news travel sooner: no command waits for it, and the hub's patrol covers any loss.
+"""
+
+import logging
+import secrets
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+import redis
+
+from tables.writing.messages import Outcome
+
+log = logging.getLogger(__name__)
+
+CHANNEL = "casino.tables"
+RETRY_SECONDS = 1
+
+
+class Relay:
+    def __init__(self, url: str) -> None:
+        self._redis = redis.Redis.from_url(
+            url,
+            socket_timeout=2,
+            socket_connect_timeout=2,
+            health_check_interval=5,
+            decode_responses=True,
+        )
+        self._origin = secrets.token_hex(8)
+        self._changed: set[str] = set()
+        self._ready = threading.Condition()
+        threading.Thread(target=self._publish, name="relay-out", daemon=True).start()
+
+    def announce(self, outcomes: Sequence[Outcome]) -> None:
+        changed = [o.before.id for o in outcomes if o.before]
+        if changed:
+            with self._ready:
+                self._changed.update(changed)
+                self._ready.notify()
+
+    def listen(self, on_change: Callable[[list[str]], object]) -> None:
+        threading.Thread(target=self._hear, args=[on_change], name="relay-in", daemon=True).start()
+
+    def _publish(self) -> None:
+        while True:
+            with self._ready:
+                self._ready.wait_for(lambda: self._changed)
+                tables, self._changed = self._changed, set()
+            try:
+                self._redis.publish(CHANNEL, " ".join([self._origin, *tables]))
+            except redis.RedisError as error:
+                log.warning("Redis is unavailable, so live updates are slower: %s", error)
+                time.sleep(RETRY_SECONDS)
+
+    def _hear(self, on_change: Callable[[list[str]], object]) -> None:
+        while True:
+            try:
+                with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:  # type: ignore[no-untyped-call]
+                    subscription.subscribe(CHANNEL)
+                    while True:
+                        if message := subscription.get_message(timeout=1):
+                            origin, *tables = message["data"].split()
+                            if origin != self._origin:
+                                on_change(tables)
+            except redis.RedisError:
+                time.sleep(RETRY_SECONDS)

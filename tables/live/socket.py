@@ -1,0 +1,108 @@
+"""`/ws/tables/ID`: lets a player in, then passes their commands to the writer."""
+
+import asyncio
+from contextlib import suppress
+from io import BytesIO
+
+from a2wsgi.wsgi import build_environ
+from django.core.exceptions import DisallowedHost
+from django.core.handlers.wsgi import WSGIRequest
+from django.db import Error
+from django.utils.translation import get_language_from_request
+from starlette.responses import JSONResponse
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from tables import scenes
+from tables.api.errors import NOT_SIGNED_IN, status_of
+from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_noop
+from tables.live.credentials import identify
+from tables.live.hub import Hub
+from tables.live.reading import off_loop
+from tables.live.watcher import TRY_AGAIN, News, Rejected, Watcher
+from tables.writing import admission
+from tables.writing.messages import UNAVAILABLE, Outcome, Request
+from tables.writing.writer import Writer
+
+SOCKETS_PER_PLAYER = 16
+TOO_MANY_SOCKETS = Refusal("rate_limited", gettext_noop("You have too many tables open."))
+
+
+async def serve_socket(socket: WebSocket, table: str, hub: Hub, writer: Writer) -> None:
+    try:
+        watcher = await off_loop(_let_in, socket, table)
+    except RefusedError as error:
+        return await _turn_away(socket, error.refusal)
+    except Error:
+        return await _turn_away(socket, UNAVAILABLE)
+    player = watcher.credential.player
+    if hub.sockets_by_player[player] >= SOCKETS_PER_PLAYER:
+        return await _turn_away(socket, TOO_MANY_SOCKETS)
+    hub.sockets_by_player[player] += 1
+    hub.join(watcher)
+    try:
+        with suppress(WebSocketDisconnect, OSError):
+            await socket.accept()
+            await _converse(socket, watcher, writer)
+    finally:
+        hub.leave(watcher)
+        hub.sockets_by_player[player] -= 1
+        if not hub.sockets_by_player[player]:
+            del hub.sockets_by_player[player]
+    return None
+
+
+def _let_in(socket: WebSocket, table: str) -> Watcher:
+    scope = {**socket.scope, "method": "GET", "http_version": "1.1"}
+    request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
+    try:
+        credential = identify(request)
+    except (DisallowedHost, ValueError):
+        credential = None
+    if credential is None:
+        raise RefusedError(NOT_SIGNED_IN)
+    scene = scenes.visit(table, credential.player)
+    if scene.purses[credential.player].terms.suspended:
+        raise RefusedError(EXCLUDED)
+    return Watcher(socket, credential, get_language_from_request(request), scene)
+
+
+async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
+    body = {"error": {"code": refusal.code, "message": refusal.message}}
+    await socket.send_denial_response(JSONResponse(body, status_of(refusal.code)))
+
+
+async def _converse(socket: WebSocket, watcher: Watcher, writer: Writer) -> None:
+    sending = asyncio.create_task(watcher.send_all())
+    hearing = asyncio.create_task(_hear(socket, watcher, writer))
+    try:
+        await asyncio.wait([sending, hearing], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        sending.cancel()
+        hearing.cancel()
+    left, fault = await asyncio.gather(hearing, sending, return_exceptions=True)
+    if isinstance(left, asyncio.CancelledError):
+        with suppress(TimeoutError, RuntimeError):
+            async with asyncio.timeout(1):  # A socket that is not read never takes the goodbye.
+                await socket.close(watcher.close_code or TRY_AGAIN)
+    for ending in (left, fault):
+        expected = WebSocketDisconnect | OSError | OverflowError | Error
+        if isinstance(ending, Exception) and not isinstance(ending, expected):
+            raise ending
+
+
+async def _hear(socket: WebSocket, watcher: Watcher, writer: Writer) -> None:
+    """One command at a time, so replies keep their order and a flood waits in its own socket."""
+    player = watcher.credential.player
+    while (message := await socket.receive())["type"] == "websocket.receive":
+        text = message.get("text") or message.get("bytes") or ""
+        if not watcher.answered.is_set():
+            await watcher.answered.wait()
+        watcher.answered.clear()
+        try:
+            command = admission.admit(text, player)
+        except RefusedError as error:
+            watcher.post(Rejected(admission.id_within(text), error.refusal))
+            continue
+        request = Request(watcher.table.id, command, sender=watcher)
+        if not writer.offer(request):
+            watcher.post(News(Outcome(request, refusal=UNAVAILABLE), None))

@@ -1,0 +1,19 @@
+from tables.models.access import ApiToken, ShareLink
+from tables.models.operations import Incident, LateCommand, Pulse, SetAside
+from tables.models.projections import Floor, Game, Receipt, Round, Seat, Table, Total
+
+__all__ = [
+    "ApiToken",
+    "Floor",
+    "Game",
+    "Incident",
+    "LateCommand",
+    "Pulse",
+    "Receipt",
+    "Round",
+    "Seat",
+    "SetAside",
+    "ShareLink",
+    "Table",
+    "Total",
+]

@@ -1,0 +1,27 @@
+"""Secrets that let someone in."""
+
+from django.conf import settings
+from django.db import models
+
+
+class ApiToken(models.Model):
+    """Only the token's SHA-256 is kept."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    label = models.CharField(max_length=60, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class ShareLink(models.Model):
+    """Opens one ended round to whoever has the key."""
+
+    round = models.TextField(primary_key=True)
+    key = models.CharField(max_length=32)
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return self.round

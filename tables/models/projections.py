@@ -1,0 +1,152 @@
+"""Rows that follow from events and from nothing else. Times are microseconds; money is cents."""
+
+from typing import get_args
+
+import msgspec
+from django.db import models
+
+from ledger.models import Head, Row, player_column
+from tables.blackjack import rules as game_rules
+from tables.blackjack import state as game_state
+from tables.blackjack.hands import Outcome
+
+OUTCOME_BITS: dict[Outcome, int] = {name: 1 << bit for bit, name in enumerate(get_args(Outcome))}
+decode_table = msgspec.json.Decoder(game_state.Table).decode
+
+
+class Floor(Head):
+    """The casino as a whole: one row."""
+
+    id = models.IntegerField(primary_key=True)
+    paused = models.BooleanField()
+    key = models.TextField()
+    void_before = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return "The casino"
+
+
+class Game(Head):
+    name = models.TextField(primary_key=True)
+    number = models.IntegerField()
+    rules = models.TextField()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def current(self) -> game_rules.Game:
+        return game_rules.Game(
+            self.name, self.version, msgspec.json.decode(self.rules, type=game_rules.Rules)
+        )
+
+
+class Table(Head):
+    id = models.TextField(primary_key=True)
+    owner = player_column(null=True)
+    game = models.TextField()
+    deadline = models.BigIntegerField(null=True)
+    state = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["deadline"], condition=models.Q(deadline__isnull=False), name="table_due"
+            ),
+            models.Index(fields=["id"], condition=models.Q(owner=None), name="table_shared"),
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+    @property
+    def current(self) -> game_state.Table:
+        return decode_table(self.state)
+
+
+class Receipt(Row):
+    """Finds an accepted command's events from its player and id."""
+
+    # An auto field only because SQLite then stores rows in the key's own tree.
+    key = models.BigAutoField(primary_key=True)
+    table = models.TextField()
+    first_version = models.IntegerField()
+    last_version = models.IntegerField()
+
+    def __str__(self) -> str:
+        return f"{self.table} {self.first_version}"
+
+
+class Round(Row):
+    """An ended round. `net` is the players'; a voided round stakes and wins nothing."""
+
+    ended_at = models.BigIntegerField(db_index=True)
+    bet = models.BigIntegerField()
+    staked = models.BigIntegerField()
+    net = models.BigIntegerField()
+    number = models.IntegerField()
+    first_version = models.IntegerField()
+    last_version = models.IntegerField()
+    game_version = models.IntegerField()
+    outcomes = models.SmallIntegerField()  # OUTCOME_BITS of its hands.
+    voided = models.BooleanField()
+    timed_out = models.BooleanField()
+    id = models.TextField(primary_key=True)
+    table = models.TextField()
+    game = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["table", "number"])]
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Seat(Row):
+    """One player's part in an ended round."""
+
+    pk = models.CompositePrimaryKey("table", "number", "player_id")
+    ended_at = models.BigIntegerField()
+    player = player_column()
+    bet = models.BigIntegerField()
+    staked = models.BigIntegerField()
+    net = models.BigIntegerField()
+    number = models.IntegerField()
+    outcomes = models.SmallIntegerField()
+    voided = models.BooleanField()
+    table = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["player", "ended_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.round_id} {self.player_id}"
+
+    @property
+    def round_id(self) -> str:
+        return game_state.round_id(self.table, self.number)
+
+
+class Total(Row):
+    """One player's settled play at one table, under one set of rules, in one UTC quarter-hour.
+
+    Every time zone's days begin on a quarter-hour, so sums of these give any report exactly.
+    """
+
+    pk = models.CompositePrimaryKey("table", "quarter", "player_id", "game", "game_version")
+    table = models.TextField()
+    quarter = models.BigIntegerField(db_index=True)  # When it begins.
+    player = player_column()
+    game = models.TextField()
+    game_version = models.IntegerField()
+    rounds = models.IntegerField()
+    dealt = models.IntegerField()  # Counts each round once, on its first player.
+    bet = models.BigIntegerField()
+    staked = models.BigIntegerField()
+    net = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["player", "quarter"])]
+
+    def __str__(self) -> str:
+        return f"{self.table} {self.quarter} {self.player_id}"

@@ -1,0 +1,30 @@
+"""Ties the game to the wallets: what a table event pays, and what a wallet may stake."""
+
+from ledger import clock
+from ledger.wallets import events as wallet
+from ledger.wallets.state import Purse
+from tables.blackjack import events as e
+from tables.blackjack.legality import Funds
+from tables.blackjack.state import Table
+
+Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded
+
+
+def payment(event: Paying, table: Table, at: int) -> wallet.Payment:
+    """The wallet's side of a table event. `table` is as the event leaves it."""
+    if isinstance(event, e.Settled):
+        return wallet.StakeSettled(
+            amount=event.paid,
+            stake=event.stake,
+            day=clock.local_day(at),
+            table=table.id,
+            round=table.round,
+            event=table.version,
+        )
+    kind = wallet.StakeHeld if isinstance(event, e.Staked) else wallet.StakeReturned
+    return kind(amount=event.amount, table=table.id, round=table.round, event=table.version)
+
+
+def funds(purse: Purse, now: int) -> Funds:
+    allowance = purse.allowance(now, clock.local_day(now)) if purse.terms.limits else None
+    return Funds(purse.balance, allowance, purse.terms.excluded(now))

@@ -1,0 +1,81 @@
+"""The casino's own stream: its dealing key, pauses and restores."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from django.db import transaction
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger import sql
+from ledger.codec import Codec
+from ledger.stream import Stream
+from tables import models
+
+CASINO = "casino"
+
+
+class Event(Struct):
+    type: ClassVar[str]
+    actor: int | None
+    reason: str
+
+
+class KeyInstalled(Event):
+    type = "key_installed"
+    key: str  # Its fingerprint.
+
+
+class CasinoPaused(Event):
+    type = "casino_paused"
+
+
+class CasinoResumed(Event):
+    type = "casino_resumed"
+
+
+class SiteRestored(Event):
+    type = "site_restored"
+
+
+class State(Struct, frozen=True):
+    paused: bool = False
+    key: str = ""
+    void_before: int = 0  # Rounds opened earlier are void: their seeds may be public.
+
+
+class CasinoStream(Stream[State, Event]):
+    codec = Codec([KeyInstalled, CasinoPaused, CasinoResumed, SiteRestored])
+    head_model = models.Floor
+
+    @classmethod
+    def blank(cls, writes: sql.Writes) -> "CasinoStream":
+        return cls(CASINO, State(), writes)
+
+    def evolve(self, event: Event, at: int) -> State:
+        if isinstance(event, KeyInstalled):
+            return replace(self.state, key=event.key)
+        if isinstance(event, SiteRestored):
+            return replace(self.state, void_before=at)
+        return replace(self.state, paused=isinstance(event, CasinoPaused))
+
+    def project(self, event: Event) -> None:
+        self.highlight(event.type)
+
+    def head_values(self) -> sql.Values:
+        return 1, self.state.paused, self.state.key, self.state.void_before
+
+
+@contextmanager
+def locked_casino() -> Iterator[CasinoStream]:
+    """Commits what is appended to the casino's stream, and to others that share its `writes`."""
+    writes = sql.Writes()
+    with transaction.atomic():
+        casino = CasinoStream.blank(writes)
+        if row := models.Floor.objects.select_for_update().first():
+            state = State(row.paused, row.key, row.void_before)
+            casino = CasinoStream(CASINO, state, writes, row.version, bytes(row.hash), row.at)
+        yield casino
+        casino.save_head()
+        writes.flush()

@@ -1,0 +1,63 @@
+"""A game's stream: its rules, and who changed them and why."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ledger import sql
+from ledger.codec import Codec, encode
+from ledger.stream import Stream
+from tables import models
+from tables.blackjack.rules import Rules
+
+
+class Event(Struct):
+    type: ClassVar[str]
+    rules: Rules
+    actor: int | None
+    reason: str
+
+
+class GameCreated(Event):
+    type = "game_created"
+    number: int
+
+
+class RulesChanged(Event):
+    type = "rules_changed"
+    before: Rules
+
+
+class State(Struct, frozen=True):
+    name: str
+    number: int = 0
+    rules: Rules = Rules()
+
+
+class GameStream(Stream[State, Event]):
+    codec = Codec([GameCreated, RulesChanged])
+    head_model = models.Game
+
+    @classmethod
+    def blank(cls, name: str, writes: sql.Writes) -> "GameStream":
+        return cls(f"game:{name}", State(name), writes)
+
+    @classmethod
+    def load(cls, name: str, writes: sql.Writes) -> "GameStream":
+        """Games are few and change rarely, so the casino's lock covers them all."""
+        row = models.Game.objects.filter(name=name).first()
+        if row is None:
+            return cls.blank(name, writes)
+        state = State(name, row.number, row.current.rules)
+        return cls(f"game:{name}", state, writes, row.version, bytes(row.hash), row.at)
+
+    def evolve(self, event: Event, at: int) -> State:
+        number = event.number if isinstance(event, GameCreated) else self.state.number
+        return replace(self.state, number=number, rules=event.rules)
+
+    def project(self, event: Event) -> None:
+        self.highlight(event.type)
+
+    def head_values(self) -> sql.Values:
+        return self.state.name, self.state.number, encode(self.state.rules).decode()

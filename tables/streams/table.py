@@ -1,0 +1,108 @@
+"""Loads and locks tables, and projects their events."""
+
+from collections.abc import Collection
+from hashlib import blake2b
+
+from ledger import clock, sql
+from ledger.codec import Codec, encode
+from ledger.stream import Stream
+from tables import models
+from tables.blackjack import events as e
+from tables.blackjack.commands import Command
+from tables.blackjack.evolve import evolve
+from tables.blackjack.state import Spot, Table, round_id
+from tables.models.projections import OUTCOME_BITS, decode_table
+
+QUARTER_HOUR = 15 * clock.MINUTE
+
+
+def table_stream(table: str) -> str:
+    return f"table:{table}"
+
+
+def receipt_key(command: Command) -> int:
+    """Eight bytes keep the index small. A collision only refuses an id; it never repeats one."""
+    digest = blake2b(f"{command.actor}:{command.id}".encode(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+class TableStream(Stream[Table, e.Event]):
+    codec = Codec(e.EVENTS)
+    head_model = models.Table
+    _receipt: tuple[int, int] | None = None  # The key and first version of the command under way.
+
+    @classmethod
+    def blank(cls, table: str, writes: sql.Writes) -> "TableStream":
+        return cls(table_stream(table), Table(table), writes)
+
+    def evolve(self, event: e.Event, at: int) -> Table:
+        return evolve(self.state, event, at)
+
+    def project(self, event: e.Event) -> None:
+        if (command := event.command) is not None:
+            self._close_receipt(self.version - 1)
+            if command.id is not None:
+                self._receipt = receipt_key(command), self.version
+            elif command.reason is not None:
+                self.highlight(command.type)
+        if isinstance(event, e.RoundSettled | e.RoundVoided):
+            self._summarise_round()
+
+    def save_head(self) -> None:
+        self._close_receipt(self.version)
+        super().save_head()
+
+    def head_values(self) -> sql.Values:
+        table = self.state
+        game = table.next_game or table.game
+        return table.id, table.owner, game.name, table.deadline, encode(table).decode()
+
+    def _close_receipt(self, last_version: int) -> None:
+        if self._receipt:
+            key, first_version = self._receipt
+            self.writes.rows[models.Receipt].append(
+                (key, self.state.id, first_version, last_version)
+            )
+            self._receipt = None
+
+    def _summarise_round(self) -> None:
+        table, at, rows = self.state, self.at, self.writes.rows
+        game = table.game
+        *money, outcomes = everyone = _figures(table, table.spots)
+        rows[models.Round].append((
+            at, *money, table.round, table.opened_version, table.version, game.version, outcomes,
+            table.voided, table.timed_out, round_id(table.id, table.round), table.id, game.name,
+        ))  # fmt: skip
+        players = dict.fromkeys([spot.player for spot in table.spots])
+        for position, player in enumerate(players):
+            own = [spot for spot in table.spots if spot.player == player]
+            *money, outcomes = everyone if len(players) == 1 else _figures(table, own)
+            rows[models.Seat].append(
+                (at, player, *money, table.round, outcomes, table.voided, table.id)
+            )
+            if not table.voided:
+                key = (table.id, at - at % QUARTER_HOUR, player, game.name, game.version)
+                self.writes.add_up(models.Total, key, (1, int(position == 0), *money))
+
+
+def _figures(table: Table, spots: Collection[Spot]) -> tuple[int, int, int, int]:
+    """First bets, all stakes, net, and the outcomes' bits."""
+    bet = staked = net = outcomes = 0
+    for spot in () if table.voided else spots:
+        bet, staked, net = bet + spot.bet, staked + spot.staked, net + spot.net
+        for hand in spot.hands:
+            outcomes |= OUTCOME_BITS[hand.outcome] if hand.outcome else 0
+    return bet, staked, net, outcomes
+
+
+def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, TableStream]:
+    """In id order, so that writers never deadlock. An unknown id is left out."""
+    rows = sql.select(
+        "SELECT id, state, version, hash, at FROM tables_table t WHERE id {keys} ORDER BY id",
+        list(ids),
+        lock="t" if lock else "",
+    )
+    return {
+        table: TableStream(table_stream(table), decode_table(state), writes, version, head, at)
+        for table, state, version, head, at in rows
+    }

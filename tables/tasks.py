@@ -1,0 +1,69 @@
+"""A deadline is data; these tasks act on it. One that comes twice or late finds nothing to do."""
+
+import logging
+
+from celery import shared_task
+from django.db.models import Max
+
+from ledger import clock
+from tables.models import Incident, LateCommand, SetAside, Table
+from tables.writing import writer
+from tables.writing.floor import Floor
+from tables.writing.messages import Request
+
+log = logging.getLogger(__name__)
+
+SWEEP_LIMIT = 4096
+TASK_EXPIRY_SECONDS = 2
+FAILURES_BEFORE_SETTING_ASIDE = 3
+SET_ASIDE_FOR = clock.MINUTE
+LATE_COMMANDS_KEPT = 100_000
+INCIDENTS_KEPT = 100_000
+
+
+def due_tables(now: int) -> list[str]:
+    resting = SetAside.objects.filter(retry_at__gt=now).values("table")
+    due = Table.objects.filter(deadline__lte=now).exclude(id__in=resting).order_by("deadline")
+    return list(due.values_list("id", flat=True)[:SWEEP_LIMIT])
+
+
+@shared_task
+def sweep() -> None:
+    now = clock.now()
+    due = due_tables(now)
+    if not due or Floor.read().is_down(now):
+        return  # While no web process is up, players cannot act, so their clocks do not run.
+    for start in range(0, len(due), writer.BATCH_LIMIT):
+        some = due[start : start + writer.BATCH_LIMIT]
+        act_on_deadlines.apply_async((some,), expires=TASK_EXPIRY_SECONDS)
+
+
+@shared_task
+def act_on_deadlines(tables: list[str]) -> None:
+    """Stands, passes, closes bets and reshuffles."""
+    outcomes = writer.submit([Request(table) for table in tables])
+    failed = [table for table, outcome in zip(tables, outcomes, strict=True) if outcome.refusal]
+    if SetAside.objects.exists():
+        SetAside.objects.filter(table__in=set(tables) - set(failed)).delete()
+    for table in failed:
+        _count_failure(table)
+
+
+def _count_failure(table: str) -> None:
+    row, _ = SetAside.objects.get_or_create(table=table, defaults={"failures": 0, "retry_at": 0})
+    row.failures += 1
+    if row.failures >= FAILURES_BEFORE_SETTING_ASIDE:
+        row.retry_at = clock.now() + SET_ASIDE_FOR
+    row.save()
+    if row.failures == FAILURES_BEFORE_SETTING_ASIDE:
+        detail = "Its clock keeps failing, so it is tried once a minute. The log has the cause."
+        log.error("Table %s is set aside. %s", table, detail)
+        Incident.objects.create(at=clock.now(), kind="set_aside", subject=table, detail=detail)
+
+
+@shared_task
+def trim_logs() -> None:
+    """Keeps the logs outside the ledger bounded."""
+    for model, kept in ((LateCommand, LATE_COMMANDS_KEPT), (Incident, INCIDENTS_KEPT)):
+        newest = model.objects.aggregate(newest=Max("id"))["newest"] or 0
+        model.objects.filter(id__lte=newest - kept).delete()

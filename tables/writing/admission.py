@@ -1,0 +1,58 @@
+"""The checks on a player's command that need no database, shared by REST and the socket."""
+
+import time
+from functools import lru_cache
+
+import msgspec
+from django.conf import settings
+
+from tables.blackjack.commands import Command, parse_command
+from tables.blackjack.refusals import RefusedError, bad_input
+from tables.writing.messages import RATE_LIMITED
+
+COMMAND_BYTES = 4096
+
+
+class _Bucket:
+    """Holds a second's worth of commands, and refills as time passes."""
+
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
+        self._level = float(rate)
+        self._filled_at = time.monotonic()
+
+    def take(self) -> bool:
+        now = time.monotonic()
+        self._level = min(self._rate, self._level + (now - self._filled_at) * self._rate)
+        self._filled_at = now
+        if self._level < 1:
+            return False
+        self._level -= 1
+        return True
+
+
+# In this process's memory, so that Redis is never in a bet's way.
+@lru_cache(maxsize=50_000)
+def _bucket(player: int, rate: int) -> _Bucket:
+    return _Bucket(rate)
+
+
+def admit(text: bytes | str, player: int) -> Command:
+    if len(text) > COMMAND_BYTES:
+        raise bad_input(f"a command is at most {COMMAND_BYTES} bytes")
+    command = parse_command(text, player)
+    if not _bucket(player, settings.COMMAND_RATE).take():
+        raise RefusedError(RATE_LIMITED)
+    return command
+
+
+class _Labelled(msgspec.Struct):
+    id: str
+
+
+def id_within(text: bytes | str) -> str | None:
+    """The id of a command that was not admitted, so that its refusal can still name it."""
+    try:
+        return msgspec.json.decode(text[:COMMAND_BYTES], type=_Labelled).id
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None

@@ -1,0 +1,157 @@
+"""Decides a list of requests in memory and commits them together."""
+
+import logging
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from ledger import clock, sql, store
+from ledger.chain import Entry
+from ledger.wallets.stream import load_wallets
+from tables import dealing, models, money
+from tables.blackjack.commands import Command
+from tables.blackjack.decide import Decision, decide
+from tables.blackjack.legality import UNLIMITED
+from tables.blackjack.refusals import STALE, Refusal, RefusedError
+from tables.blackjack.state import Table
+from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
+from tables.writing.floor import Floor
+from tables.writing.messages import ID_REUSED, NOT_FOUND, UNAVAILABLE, Outcome, Request, Scene
+
+log = logging.getLogger(__name__)
+
+
+def commit(requests: Sequence[Request]) -> list[Outcome]:
+    """All that happened, in order, with one outcome for each request. Raises if it fails."""
+    with transaction.atomic():
+        batch = _Batch(requests)
+        for request in requests:
+            batch.handle(request)
+        batch.write()
+    return batch.outcomes
+
+
+class _Batch:
+    def __init__(self, requests: Sequence[Request]) -> None:
+        # Tables, then wallets, and no later lock: every writer takes them in this order.
+        self.writes = sql.Writes()
+        self.tables = load_tables({request.table for request in requests}, self.writes, lock=True)
+        plays = [r.command for r in requests if r.command and r.command.id is not None]
+        players = {play.actor for play in plays if play.actor is not None}
+        for stream in self.tables.values():
+            players.update(stream.state.holders.values())
+        self.wallets = load_wallets(players, self.writes, lock=True)
+        self.names = {p: w.player_name for p, w in self.wallets.items() if w.player_name}
+        self.accepted = _accepted_before(plays)
+        self.floor = Floor.read()
+        self.dealer = dealing.dealer_for(self.floor.key)
+        self.now = clock.now()
+        self.outcomes: list[Outcome] = []
+
+    def handle(self, request: Request) -> None:
+        command, stream = request.command, self.tables.get(request.table)
+        if stream is None and command and command.type == "open":
+            stream = TableStream.blank(request.table, self.writes)
+        if stream is None or not _may_reach(stream.state, command):
+            self.outcomes.append(Outcome(request, refusal=NOT_FOUND))
+        elif command and command.id is not None and (first := self._first_answer(command)):
+            self._repeat(request, stream, first)
+        elif stream.version and not self._catch_up(stream, request.arrived_at):
+            self.outcomes.append(Outcome(request, refusal=UNAVAILABLE))
+        elif command is None:
+            self.outcomes.append(Outcome(request, self._scene(stream.state, None)))
+        elif refusal := self._apply(stream, command, request):
+            self._refuse(request, command, stream.state, refusal)
+
+    def write(self) -> None:
+        for stream in (*self.tables.values(), *self.wallets.values()):
+            stream.save_head()
+        self.writes.flush()
+
+    def _first_answer(self, command: Command) -> Sequence[Entry] | None:
+        return self.accepted.get((command.actor, command.id))
+
+    def _repeat(self, request: Request, stream: TableStream, entries: Sequence[Entry]) -> None:
+        first = entries[0]
+        command = stream.codec.decode(first.type, first.payload).command
+        scene = self._scene(stream.state, request.command)
+        if first.stream == stream.name and command == request.command:
+            self.outcomes.append(Outcome(request, scene, entries))
+        else:
+            self.outcomes.append(Outcome(request, scene, refusal=ID_REUSED))
+
+    def _catch_up(self, stream: TableStream, arrived_at: int) -> bool:
+        """Does what is due, as commands that stand even if the caller's is refused."""
+        for order in self.floor.orders(stream.state):
+            if self._apply(stream, order, None) is UNAVAILABLE:
+                return False
+        # By the time of arrival, so that waiting in the queue never makes a player late.
+        due = self.floor.clock_order(stream.state, arrived_at)
+        return due is None or self._apply(stream, due, None) is not UNAVAILABLE
+
+    def _apply(
+        self, stream: TableStream, command: Command, request: Request | None
+    ) -> Refusal | None:
+        before, now = stream.state, max(self.now, stream.at)
+        funds = UNLIMITED
+        if command.id is not None and command.actor is not None:
+            funds = money.funds(self.wallets[command.actor].state, now)
+        try:
+            decision = decide(before, command, now, self.dealer, funds)
+        except RefusedError as error:
+            return error.refusal
+        except Exception:
+            # `decide` changes nothing, so its failure costs only this command.
+            log.exception("Table %s could not decide %s", before.id, command.type)
+            return UNAVAILABLE
+        entries = self._record(stream, decision, now)
+        self.tables[before.id] = stream
+        if command.id is not None:
+            self.accepted[command.actor, command.id] = entries
+        scene = self._scene(stream.state, command, before)
+        self.outcomes.append(Outcome(request, scene, entries, before=before))
+        return None
+
+    def _record(self, stream: TableStream, decision: Decision, now: int) -> list[Entry]:
+        entries = []
+        for event, table in zip(decision.events, decision.states, strict=True):
+            entries.append(stream.append(event, now, table))
+            if isinstance(event, money.Paying):
+                self.wallets[event.player].move(money.payment(event, table, now), now)
+        return entries
+
+    def _refuse(self, request: Request, command: Command, table: Table, refusal: Refusal) -> None:
+        if refusal is STALE:
+            late = (table.id, command.version, command.actor, command.type, request.arrived_at)
+            self.writes.rows[models.LateCommand].append(late)
+        scene = None if refusal is UNAVAILABLE else self._scene(table, command)
+        self.outcomes.append(Outcome(request, scene, refusal=refusal))
+
+    def _scene(self, table: Table, command: Command | None, before: Table | None = None) -> Scene:
+        wallets = self.wallets
+        purses = {spot.player: wallets[spot.player].state for spot in (before or table).spots}
+        if command and command.actor in wallets:
+            purses[command.actor] = wallets[command.actor].state
+        return Scene(table, purses, self.names)
+
+
+def _may_reach(table: Table, command: Command | None) -> bool:
+    """A private table does not exist for other players."""
+    return command is None or command.id is None or table.owner in (None, command.actor)
+
+
+def _accepted_before(
+    plays: Sequence[Command],
+) -> dict[tuple[int | None, str | None], Sequence[Entry]]:
+    """The events of those commands whose ids the ledger already holds."""
+    if not plays:
+        return {}
+    by_key = {receipt_key(play): (play.actor, play.id) for play in plays}
+    rows = sql.select(
+        'SELECT key, "table", first_version, last_version FROM tables_receipt WHERE key {keys}',
+        list(by_key),
+    )
+    return {
+        by_key[key]: list(store.read(table_stream(table), first, last))
+        for key, table, first, last in rows
+    }

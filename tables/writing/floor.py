@@ -1,0 +1,60 @@
+"""What the casino asks of every table. A table catches up before it takes a command.
+
+So a change of rules, a pause or a restore takes effect the moment its one event commits, however
+many tables there are and whatever crashes next.
+"""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from ledger import clock, sql
+from tables import models
+from tables.blackjack.commands import Command
+from tables.blackjack.state import Table
+
+OUTAGE = 4 * clock.SECOND  # A longer gap in the heartbeat means that the site was down.
+
+
+class Floor(Struct):
+    paused: bool
+    key: str
+    void_before: int
+    beat_at: int | None
+    up_since: int | None
+    game_versions: dict[str, int]
+
+    @classmethod
+    def read(cls) -> "Floor":
+        rows = sql.select(
+            "SELECT f.paused, f.key, f.void_before, p.beat_at, p.up_since, g.name, g.version"
+            " FROM tables_floor f LEFT JOIN tables_pulse p ON true LEFT JOIN tables_game g ON true"
+        )
+        if not rows:
+            raise LookupError("the casino's projection is missing; run `casino rebuild`")
+        paused, key, void_before, beat_at, up_since = rows[0][:5]
+        versions = {row[5]: row[6] for row in rows}
+        return cls(bool(paused), key, void_before, beat_at, up_since, versions)
+
+    def is_down(self, now: int) -> bool:
+        return self.beat_at is not None and now - self.beat_at > OUTAGE
+
+    def orders(self, table: Table) -> Iterator[Command]:
+        game = table.next_game or table.game
+        if game.version < self.game_versions.get(game.name, 0):
+            yield Command("change_game", game=models.Game.objects.get(name=game.name).current)
+        if table.stage != "ended" and (table.key != self.key or table.opened_at < self.void_before):
+            yield Command("void", round=table.round)
+        if self.paused != ("casino" in table.paused_by):
+            yield Command("pause" if self.paused else "resume", scope="casino")
+
+    def clock_order(self, table: Table, now: int) -> Command | None:
+        """Time during which the site was down never counts against a player."""
+        deadline = table.deadline
+        if deadline is None:
+            return None
+        if table.clock_started is not None and table.stage != "ended":
+            missed = self.is_down(now) and deadline <= now
+            if missed or table.clock_started < (self.up_since or 0):
+                return Command("restart_clock")
+        return Command("time_out") if deadline <= now else None

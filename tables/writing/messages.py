@@ -1,0 +1,45 @@
+"""What goes into the write path, and what comes out."""
+
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct, field
+
+from ledger import clock
+from ledger.chain import Entry
+from ledger.wallets.state import Purse
+from tables.blackjack.commands import Command
+from tables.blackjack.refusals import Refusal, gettext_noop
+from tables.blackjack.state import Table
+
+NOT_FOUND = Refusal("not_found", gettext_noop("There is no such table."))
+ID_REUSED = Refusal("id_reused", gettext_noop("That id was already used for another command."))
+RATE_LIMITED = Refusal("rate_limited", gettext_noop("Too many commands; slow down a little."))
+UNAVAILABLE = Refusal(
+    "unavailable", gettext_noop("The casino cannot answer just now. Send the same command again.")
+)
+
+
+class Request(Struct):
+    table: str
+    # With no command, the table only does what is due: its clock, new rules, a pause.
+    command: Command | None = None
+    arrived_at: int = field(default_factory=lambda: clock.now())
+    sender: object = None  # The socket that awaits the answer, if one does.
+
+
+class Scene(Struct, gc=False):
+    """A table at one version, with the wallets and names of those it was loaded for."""
+
+    table: Table
+    purses: Mapping[int, Purse]
+    names: Mapping[int, str]
+
+
+class Outcome(Struct):
+    """One thing that happened at a table, or the answer to a request, or both."""
+
+    request: Request | None  # None for what the table did by itself.
+    scene: Scene | None = None  # None if there is no such table, or the commit's fate is unknown.
+    entries: Sequence[Entry] = ()
+    refusal: Refusal | None = None
+    before: Table | None = None  # Set when `entries` are new, rather than a repeat's.

@@ -1,0 +1,157 @@
+"""Group commit: one thread drains a queue, so commands that arrive together share a commit."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from django.db import Error, InterfaceError, OperationalError, connection
+
+from tables.blackjack.commands import Command
+from tables.blackjack.refusals import RefusedError
+from tables.models import Table
+from tables.writing import batch, heartbeat
+from tables.writing.messages import UNAVAILABLE, Outcome, Request
+
+log = logging.getLogger(__name__)
+
+BATCH_LIMIT = 256
+QUEUE_LIMIT = 4096
+ANSWER_SECONDS = 10
+
+# Each is told of every batch once it is durable, on the writer's thread, and must not block.
+listeners: list[Callable[[Sequence[Outcome]], object]] = []
+
+
+def execute(requests: Sequence[Request]) -> list[Outcome]:
+    """Commits on the calling thread, and answers every request whatever fails."""
+    outcomes = _commit_or_isolate(requests)
+    for listener in listeners:
+        listener(outcomes)
+    return outcomes
+
+
+def _commit_or_isolate(requests: Sequence[Request], *, reconnect: bool = True) -> list[Outcome]:
+    # A failed batch's memory is thrown away: a view of it would show the next card.
+    try:
+        return batch.commit(requests)
+    except (OperationalError, InterfaceError) as error:
+        _drop_connection()
+        if reconnect:  # Safe even if the commit did land, since ids make a repeat harmless.
+            return _commit_or_isolate(requests, reconnect=False)
+        log.error("The database is unavailable: %s", error)
+    except Exception:
+        if len(requests) > 1:
+            return [outcome for request in requests for outcome in _commit_or_isolate([request])]
+        if reconnect:  # Two processes may have raced to open one table.
+            return _commit_or_isolate(requests, reconnect=False)
+        log.exception("A command at table %s could not be committed", requests[0].table)
+    return [Outcome(request, refusal=UNAVAILABLE) for request in requests]
+
+
+def _drop_connection() -> None:
+    if not connection.in_atomic_block:
+        with suppress(Error):
+            connection.close()
+
+
+class Writer(threading.Thread):
+    def __init__(self, *, alone: bool) -> None:
+        """`alone` says that no other web process can have kept the site up before this one."""
+        super().__init__(name="writer", daemon=True)
+        self._queue: SimpleQueue[Request] = SimpleQueue()
+        self._stopping = False
+        self._after_outage = alone
+        self._beat_due = 0.0
+        self._last_beat: float | None = None
+
+    @property
+    def healthy(self) -> bool:
+        """Whether the last attempt to commit a heartbeat worked, and was recent."""
+        return self._last_beat is not None and time.monotonic() - self._last_beat < ANSWER_SECONDS
+
+    def offer(self, request: Request) -> bool:
+        """Queues a request, unless the queue is full."""
+        if self._stopping or self._queue.qsize() >= QUEUE_LIMIT:
+            return False
+        self._queue.put(request)
+        return True
+
+    def stop(self) -> None:
+        self._stopping = True
+        self.join(timeout=0.5)
+
+    def run(self) -> None:
+        while not self._stopping:
+            if time.monotonic() >= self._beat_due:
+                self._beat()
+            if requests := self._take():
+                for outcome in execute(requests):
+                    if outcome.request and isinstance(outcome.request.sender, Future):
+                        outcome.request.sender.set_result(outcome)
+        connection.close()
+
+    def _take(self) -> list[Request]:
+        """All that waits. A lone command waits for nothing."""
+        requests = []
+        with suppress(Empty):
+            requests.append(self._queue.get(timeout=0.2))
+            while len(requests) < BATCH_LIMIT:
+                requests.append(self._queue.get_nowait())
+        return requests
+
+    def _beat(self) -> None:
+        try:
+            if heartbeat.beat(after_outage=self._after_outage):
+                # Those that do not fit get their fresh clock from their next command or sweep.
+                running = Table.objects.filter(deadline__isnull=False).order_by("deadline")
+                for table in running.values_list("id", flat=True)[: QUEUE_LIMIT // 2]:
+                    self.offer(Request(table))
+            self._after_outage, self._last_beat = False, time.monotonic()
+        except Error as error:
+            log.error("The database is unavailable: %s", error)
+            _drop_connection()
+            self._after_outage, self._last_beat = self._last_beat is None, None
+        self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
+
+
+running: Writer | None = None  # Set in a web process.
+
+
+def submit(requests: Sequence[Request]) -> list[Outcome]:
+    """The answer to each request, once it is durable."""
+    answers = []
+    for start in range(0, len(requests), BATCH_LIMIT):
+        some = requests[start : start + BATCH_LIMIT]
+        if running is None:
+            answers += [outcome for outcome in execute(some) if outcome.request]
+        else:
+            answers += _wait_for(running, some)
+    return answers
+
+
+def order(table: str, command: Command | None) -> Outcome:
+    """Submits one command, and raises RefusedError if it is refused."""
+    [outcome] = submit([Request(table, command)])
+    if outcome.refusal:
+        raise RefusedError(outcome.refusal)
+    return outcome
+
+
+def _wait_for(writer: Writer, requests: Sequence[Request]) -> list[Outcome]:
+    futures: list[Future[Outcome]] = []
+    for request in requests:
+        request.sender = future = Future[Outcome]()
+        futures.append(future)
+        if not writer.offer(request):
+            future.set_result(Outcome(request, refusal=UNAVAILABLE))
+    answers, give_up = [], time.monotonic() + ANSWER_SECONDS
+    for request, future in zip(requests, futures, strict=True):
+        try:
+            answers.append(future.result(timeout=max(give_up - time.monotonic(), 0)))
+        except TimeoutError:
+            answers.append(Outcome(request, refusal=UNAVAILABLE))
+    return answers

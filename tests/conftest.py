@@ -1,0 +1,102 @@
+import pytest
+from django.conf import settings as django_settings
+from django.core.cache import cache
+from django.test import Client
+from playwright.sync_api import sync_playwright
+
+from benchmarks.services import program
+from ledger import clock
+from ledger.models import Player
+from tables import models, tasks
+from tables.blackjack.fair import KeyedDealer
+from tests.support.live import StackedSite
+
+
+@pytest.fixture(autouse=True)
+def _quick_and_forgetful(settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    cache.clear()
+
+
+@pytest.fixture
+def stack(monkeypatch):
+    """`stack("TS 9H 6D 8C")` makes every round in this process deal those cards first."""
+    cards, fair_card = [], KeyedDealer.card
+
+    def card(dealer, table, index):
+        return cards[index] if index < len(cards) else fair_card(dealer, table, index)
+
+    def set_cards(text=""):
+        cards[:] = text.split()
+
+    monkeypatch.setattr(KeyedDealer, "card", card)
+    return set_cards
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """`wait(21)` moves the clock on 21 seconds, and then acts on deadlines as Celery would."""
+    real_now, skipped = clock.now, [0]
+    monkeypatch.setattr(clock, "now", lambda: real_now() + skipped[0])
+
+    def skip(seconds, *, sweep=True):
+        skipped[0] += int(seconds * clock.SECOND)
+        if sweep:
+            due = models.Table.objects.filter(deadline__lte=clock.now())
+            tasks.act_on_deadlines(list(due.values_list("id", flat=True)))
+
+    return skip
+
+
+@pytest.fixture
+def console_client(db):
+    """Makes a test client that is signed in to the console, by default as a superuser."""
+
+    def sign_in(user=None):
+        client = Client()
+        client.force_login(
+            user or Player.objects.create_superuser(f"boss{Player.objects.count()}"),
+            "django.contrib.auth.backends.ModelBackend",
+        )
+        session = client.session
+        session["console"] = True
+        session.save()
+        del client.cookies[django_settings.SESSION_COOKIE_NAME]
+        client.cookies[django_settings.CONSOLE_COOKIE_NAME] = session.session_key
+        return client
+
+    return sign_in
+
+
+@pytest.fixture(scope="module")
+def make_site(request, tmp_path_factory):
+    """Makes sites that are not yet serving, on the database of this pass."""
+    sites = []
+
+    def make(**settings):
+        if request.config.postgresql and "DATABASE_URL" not in settings:
+            settings["DATABASE_URL"] = request.config.postgresql.new_database()
+        sites.append(site := StackedSite(tmp_path_factory.mktemp("site"), **settings))
+        if settings.get("DATABASE_URL"):
+            site.run("migrate")
+        return site
+
+    yield make
+    for site in sites:
+        site.stop()
+
+
+@pytest.fixture(scope="module")
+def site(make_site):
+    """A running `casino serve`, shared by a module's tests."""
+    site = make_site()
+    site.serve()
+    return site
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = program("chromium", "chromium")
+    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)

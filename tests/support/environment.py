@@ -1,0 +1,66 @@
+"""Loaded before Django: gives the tests a throwaway data folder and their choice of database."""
+
+import os
+import shutil
+import tempfile
+
+import pytest
+
+from benchmarks.services import MissingProgramError, PostgreSQL
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--postgresql",
+        action="store_true",
+        help="run the tests that use a database, and only those, on a throwaway PostgreSQL",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config):
+    for name in [n for n in os.environ if n.startswith("CASINO_")] + ["DATABASE_URL", "REDIS_URL"]:
+        os.environ.pop(name, None)
+    folder = tempfile.mkdtemp(prefix="casino-tests-")
+    early_config.add_cleanup(lambda: shutil.rmtree(folder))
+    os.environ.update(
+        DJANGO_SETTINGS_MODULE="casino.settings",
+        CASINO_DATA_DIR=folder,
+        CASINO_TIME_ZONE="Europe/Paris",
+        CASINO_COMMAND_RATE="100000",
+        # Playwright's synchronous API leaves an event loop running in the main thread.
+        DJANGO_ALLOW_ASYNC_UNSAFE="1",
+    )
+    early_config.postgresql = early_config.postgresql_missing = None
+    if early_config.known_args_namespace.postgresql:
+        try:
+            server = early_config.postgresql = PostgreSQL()
+        except MissingProgramError as error:
+            early_config.postgresql_missing = str(error)
+        else:
+            early_config.add_cleanup(server.remove)
+            os.environ["DATABASE_URL"] = server.new_database()
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("postgresql"):
+        return
+    items[:] = [item for item in items if _uses_database(item)]
+    if config.postgresql_missing:
+        for item in items:
+            item.add_marker(pytest.mark.skip(config.postgresql_missing))
+
+
+def _uses_database(item):
+    marks = {mark.name for mark in item.iter_markers()}
+    return "db" in item.fixturenames or marks & {"django_db", "postgresql_too"}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call):
+    report = yield
+    if call.excinfo and call.excinfo.errisinstance(MissingProgramError):
+        report.outcome, report.longrepr = "skipped", ("tests", 0, str(call.excinfo.value))
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"CI skips nothing: {report.longrepr}"
+    return report

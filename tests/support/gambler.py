@@ -1,0 +1,74 @@
+"""A player who goes through the real write path, in the test's own process."""
+
+import json
+import uuid
+
+from ledger.codec import encode
+from ledger.wallets.stream import read_purse
+from tables import operating, players, scenes
+from tables.blackjack.commands import parse_command
+from tables.writing import writer
+from tables.writing.messages import Request
+
+
+def plain(data):
+    return json.loads(encode(data))
+
+
+class Gambler:
+    def __init__(self, table=None, game="classic", **enrolment):
+        """Sits at a shared table, or else at their private one."""
+        self.player = players.enrol("player", **enrolment)
+        self.id = self.player.pk
+        self.table = table or operating.open_private_table(self.id, game)
+
+    @property
+    def view(self):
+        return plain(scenes.view(scenes.visit(self.table, self.id), self.id))
+
+    @property
+    def purse(self):
+        return read_purse(self.id)
+
+    def request(self, kind, **fields):
+        sent = {"id": uuid.uuid4().hex, "type": kind} | fields
+        if "version" not in sent:
+            sent["version"] = self.view["version"]
+        return Request(self.table, parse_command(json.dumps(sent), self.id))
+
+    def submit(self, request):
+        """The reply, as the API would give it."""
+        [outcome] = writer.submit([request])
+        view = outcome.scene and scenes.view(outcome.scene, self.id)
+        return plain(scenes.reply(request.command.id, outcome.entries, outcome.refusal, view))
+
+    def send(self, kind, **fields):
+        return self.submit(self.request(kind, **fields))
+
+    def refusal(self, kind, **fields):
+        return self.send(kind, **fields)["error"]["code"]
+
+    def play(self, *kinds, **fields):
+        """Sends commands that must be accepted, and returns the last reply."""
+        for kind in kinds:
+            reply = self.send(kind, **fields)
+            assert "error" not in reply, reply["error"]
+        return reply
+
+    def bet(self, *amounts, first_spot=1):
+        return self.play("bet", bets=dict(enumerate(amounts or [1000], first_spot)))
+
+    def deal(self, *amounts):
+        self.bet(*amounts)
+        return self.play("deal")
+
+    def play_round(self, *amounts):
+        """Plays one round at a private table whatever the cards, and returns its id."""
+        view = self.deal(*amounts)["view"]
+        while view["phase"] in ("insurance", "playing"):
+            view = self.play("pass" if view["phase"] == "insurance" else "stand")["view"]
+        return view["last_round"]
+
+
+def event_types(reply):
+    return [event["type"] for event in reply["events"]]

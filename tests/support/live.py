@@ -1,0 +1,82 @@
+"""A running site for tests, and a client that plays on it."""
+
+import json
+import sys
+import uuid
+
+import requests
+from websockets.sync.client import connect
+
+from benchmarks.site import ROOT, Site
+
+
+class StackedSite(Site):
+    """Deals fairly until `stack` is called."""
+
+    def __init__(self, folder, **settings):
+        command = (sys.executable, "-m", "tests.support.stacked_casino")
+        super().__init__(folder, command, PYTHONPATH=str(ROOT), **settings)
+        self._tokens = []
+
+    def stack(self, cards=""):
+        """Every round deals these first: each spot, the up card, each spot, the hole card, …"""
+        (self.folder / "stack").write_text(cards)
+
+    def client(self, port=None):
+        """A new player with 1,000 chips."""
+        self._tokens = self._tokens or self.run("tokens", 40).split()
+        return Client(port or self.port, self._tokens.pop())
+
+
+class Client:
+    def __init__(self, port, token):
+        self.port, self.token = port, token
+        self.headers = {"Authorization": f"Token {token}"}
+        self.http = requests.Session()
+        self.http.trust_env = False
+        self.view = None
+
+    def call(self, method, path, body=None, **options):
+        url = f"http://127.0.0.1:{self.port}/api/v1/{path}"
+        return self.http.request(
+            method, url, json=body, headers=self.headers, timeout=30, **options
+        )
+
+    def get(self, path):
+        return self.call("GET", path).json()
+
+    def sit(self, game="classic"):
+        self.view = self.call("POST", "tables", {"game": game}).json()
+        return self
+
+    def look(self, table=None):
+        self.view = self.get(f"tables/{table or self.view['table']}")
+        return self.view
+
+    def command(self, kind, **extra):
+        return {"id": uuid.uuid4().hex, "version": self.view["version"], "type": kind} | extra
+
+    def send(self, kind, **extra):
+        path = f"tables/{self.view['table']}/commands"
+        reply = self.call("POST", path, self.command(kind, **extra)).json()
+        self.view = reply.get("view", self.view)
+        return reply
+
+    def deal(self, bets=None):
+        assert "error" not in self.send("bet", bets=bets or {"1": 1000})
+        return self.send("deal")
+
+    def socket(self, table=None, **options):
+        url = f"ws://127.0.0.1:{self.port}/ws/tables/{table or self.view['table']}"
+        return connect(url, additional_headers=self.headers, proxy=None, **options)
+
+
+def hear(socket, wanted=lambda message: True):
+    """The next message that `wanted` accepts."""
+    while not wanted(message := json.loads(socket.recv(timeout=30))):
+        pass
+    return message
+
+
+def has_event(kind):
+    return lambda message: any(event["type"] == kind for event in message.get("events", ()))
