@@ -1,0 +1,146 @@
+"""Table events, cards and money in plain words, in the active language."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from tables.blackjack import events as e
+from tables.blackjack.cards import Card
+from tables.blackjack.rules import CHIP
+from tables.blackjack.state import Table
+
+RANK_NAMES = {
+    "A": gettext_noop("ace"),
+    "J": gettext_noop("jack"),
+    "Q": gettext_noop("queen"),
+    "K": gettext_noop("king"),
+}
+SUIT_NAMES = {
+    "S": gettext_noop("%(rank)s of spades"),
+    "H": gettext_noop("%(rank)s of hearts"),
+    "D": gettext_noop("%(rank)s of diamonds"),
+    "C": gettext_noop("%(rank)s of clubs"),
+}
+
+# By event type, with a suffix where one type reads in several ways: see `_variant`.
+# The live table announces events from these same templates.
+TEMPLATES = {
+    "table_opened": gettext_noop("The table opens for the game %(game)s."),
+    "round_opened": gettext_noop("Round %(round)s opens, with its seed sealed."),
+    "bet_placed": gettext_noop("%(name)s bets %(amount)s on %(place)s."),
+    "bets_returned:replaced": gettext_noop("%(name)s takes back %(amount)s to bet again."),
+    "bets_returned:cleared": gettext_noop("%(name)s takes back %(amount)s."),
+    "bets_returned:time_out": gettext_noop("Time runs out, and %(name)s gets back %(amount)s."),
+    "bets_returned:pause": gettext_noop("%(name)s gets back %(amount)s, as the table is paused."),
+    "spots_released": gettext_noop("Last round’s spots are free again."),
+    "player_readied": gettext_noop("%(name)s is ready."),
+    "bets_closed": gettext_noop("No more bets."),
+    "card_dealt": gettext_noop("%(name)s gets the %(card)s on %(place)s: %(total)s."),
+    "dealer_drew": gettext_noop("The dealer draws the %(card)s: %(total)s."),
+    "hole_dealt": gettext_noop("The dealer takes a card face down."),
+    "hole_turned": gettext_noop("The dealer turns over the %(card)s: %(total)s."),
+    "insurance_offered": gettext_noop("The dealer offers insurance."),
+    "insurance_taken": gettext_noop("%(name)s insures %(place)s for %(amount)s."),
+    "insurance_passed": gettext_noop("%(name)s passes on insurance for %(place)s."),
+    "dealer_peeked:true": gettext_noop("The dealer peeks, and has blackjack."),
+    "dealer_peeked:false": gettext_noop("The dealer peeks: no blackjack."),
+    "hand_hit": gettext_noop("%(name)s hits on %(place)s."),
+    "hand_stood": gettext_noop("%(name)s stands on %(place)s."),
+    "hand_surrendered": gettext_noop("%(name)s surrenders %(place)s."),
+    "hand_doubled": gettext_noop("%(name)s doubles %(place)s for %(amount)s."),
+    "hand_split": gettext_noop("%(name)s splits %(place)s for %(amount)s."),
+    "insurance_settled:true": gettext_noop("%(name)s wins %(net)s by insuring %(place)s."),
+    "insurance_settled:false": gettext_noop("%(name)s loses %(net)s of insurance on %(place)s."),
+    "hand_settled:blackjack": gettext_noop("%(name)s has blackjack on %(place)s and wins %(net)s."),
+    "hand_settled:win": gettext_noop("%(name)s wins %(net)s on %(place)s."),
+    "hand_settled:push": gettext_noop("%(name)s pushes on %(place)s and keeps %(stake)s."),
+    "hand_settled:lose": gettext_noop("%(name)s loses %(net)s on %(place)s."),
+    "hand_settled:bust": gettext_noop("%(name)s is bust on %(place)s and loses %(net)s."),
+    "hand_settled:surrender": gettext_noop("%(name)s gives up %(net)s on %(place)s."),
+    "stakes_refunded": gettext_noop("%(name)s is refunded %(amount)s."),
+    "round_settled": gettext_noop("The round is settled, and its seed is published."),
+    "round_voided": gettext_noop("The round is void, and every stake goes back."),
+    "shuffle_started": gettext_noop("The cut card is out: the dealer shuffles."),
+    "shoe_shuffled": gettext_noop("The shoe is full again."),
+    "clock_restarted": gettext_noop("The clock starts afresh after an outage."),
+    "game_changed": gettext_noop("New rules for %(game)s apply from the next opening."),
+    "table_paused": gettext_noop("The table is paused."),
+    "table_resumed": gettext_noop("The pause is over."),
+}
+AUTOMATIC = gettext_noop("%(sentence)s (automatic)")
+SPOT = gettext_noop("spot %(spot)s")
+SPLIT_HAND = gettext_noop("hand %(hand)s of spot %(spot)s")
+NAMELESS = gettext_noop("Player %(player)s")
+
+
+def chips(cents: int, *, signed: bool = False) -> str:
+    """1,000 or 12.50 in English; 1 000 or 12,50 in French. `signed` adds + to a gain."""
+    places = 2 if cents % CHIP else 0
+    number = number_format(Decimal(abs(cents)) / CHIP, places, force_grouping=True)
+    return f"{'−' if cents < 0 else '+' if signed and cents else ''}{number}"
+
+
+def card_name(card: Card) -> str:
+    rank, suit = card[0], card[1]
+    word = _(RANK_NAMES[rank]) if rank in RANK_NAMES else rank.replace("T", "10")
+    return _(SUIT_NAMES[suit]) % {"rank": word}
+
+
+def total_text(total: int, soft: bool) -> str:
+    return f"{total - 10} / {total}" if soft and total < 21 else str(total)
+
+
+def player_name(player: int, names: Mapping[int, str]) -> str:
+    return names.get(player) or _(NAMELESS) % {"player": player}
+
+
+def sentence(event: e.Event, table_after: Table, names: Mapping[int, str]) -> str:
+    """Plain text, not HTML. `table_after` is the table as the event leaves it."""
+    text = _(TEMPLATES[event.type + _variant(event)]) % _values(event, table_after, names)
+    return _(AUTOMATIC) % {"sentence": text} if is_automatic(event) else text
+
+
+def is_automatic(event: e.Event) -> bool:
+    """Whether a clock, and not a person, brought it about."""
+    return bool(getattr(event, "automatic", False))
+
+
+def _variant(event: e.Event) -> str:
+    match event:
+        case e.BetsReturned():
+            return f":{event.why}"
+        case e.HandSettled():
+            return f":{event.outcome}"
+        case e.DealerPeeked():
+            return ":true" if event.blackjack else ":false"
+        case e.InsuranceSettled():
+            return ":true" if event.paid else ":false"
+    return ""
+
+
+def _values(event: e.Event, table: Table, names: Mapping[int, str]) -> dict[str, object]:
+    values: dict[str, object] = {"round": table.round}
+    player = getattr(event, "player", None)
+    for spot in table.spots:
+        if spot.number == getattr(event, "spot", None):
+            player = spot.player
+            # A split names the spot that it splits, and insurance covers the whole spot.
+            whole = isinstance(event, e.HandSplit) and len(spot.hands) == 2
+            hand = getattr(event, "hand", None)
+            named = hand is not None and len(spot.hands) > 1 and not whole
+            place = _(SPLIT_HAND if named else SPOT)
+            values["place"] = place % {"spot": spot.number, "hand": (hand or 0) + 1}
+    if player is not None:
+        values["name"] = player_name(player, names)
+    if isinstance(event, e.Staked | e.BetsReturned | e.StakesRefunded):
+        values["amount"] = chips(event.amount)
+    elif isinstance(event, e.Settled):
+        values |= {"net": chips(abs(event.paid - event.stake)), "stake": chips(event.stake)}
+    elif isinstance(event, e.CardDealt | e.DealerDrew):
+        values |= {"card": card_name(event.card), "total": total_text(event.total, event.soft)}
+    elif isinstance(event, e.TableOpened | e.GameChanged):
+        values["game"] = event.game.name
+    return values
