@@ -1,0 +1,64 @@
+from argparse import ArgumentParser
+from typing import Any
+
+import msgspec
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from casino.management.base import CasinoCommand
+from tables.blackjack.commands import Move
+from tables.blackjack.odds import chart
+from tables.blackjack.odds.edge import Odds, odds_for
+from tables.blackjack.rules import Rules, changed, parse_settings
+
+COLOURS: dict[Move, str] = {
+    "hit": "default",
+    "stand": "yellow",
+    "double": "green",
+    "split": "cyan",
+    "surrender": "red",
+}
+
+
+class Command(CasinoCommand):
+    help = "Prints the house edge and the basic strategy of a set of rules."
+    needs_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("rules", nargs="*", metavar="KEY=VALUE", help="changes to the defaults")
+        parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+    def handle(self, *args: Any, rules: list[str], json: bool, **options: Any) -> None:
+        chosen = changed(Rules(), parse_settings(rules))
+        odds = odds_for(chosen)
+        if json:
+            result = msgspec.structs.asdict(odds) | {"rules": chosen}
+            self.stdout.write(msgspec.json.encode(result).decode())
+            return
+        console = Console(highlight=False, no_color=options["no_color"] or None)
+        with console.capture() as capture:
+            _describe(console, odds)
+        self.stdout.write(capture.get())
+
+
+def _describe(console: Console, odds: Odds) -> None:
+    console.print(f"House edge        [bold]{odds.house_edge_percent:.3f}%[/] of the initial bet")
+    console.print(f"Return to player  {odds.return_percent:.3f}%, by this chart from a fresh shoe")
+    if odds.house_edge_percent < 0:
+        console.print("These rules favour the player.", style="bold red")
+    for name, rows in chart.sections(odds.strategy).items():
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+        table.add_column(name.capitalize(), width=6, style="bold")
+        for up in chart.UP_CARDS:
+            table.add_column(chart.card_label(up), width=3)
+        for label, cells in rows:
+            table.add_row(label, *[Text(chart.code(cell), COLOURS[cell[0]]) for cell in cells])
+        console.print("", table)
+    key = ", ".join(
+        f"[{COLOURS[move]}]{letter}[/] {move}" for move, letter in chart.LETTERS.items()
+    )
+    console.print(f"\nColumns are the dealer's up card.\n{key}.")
+    console.print("A small letter is the move to make when the first is not allowed.")
+    console.print("Take insurance." if odds.strategy.insure else "Never take insurance.")

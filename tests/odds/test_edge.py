@@ -1,0 +1,68 @@
+"""Figures are those of Hugues Hoppe's blackjack notebook, for total-dependent basic strategy."""
+
+import msgspec
+import pytest
+
+from tables.blackjack.odds import chart
+from tables.blackjack.odds.edge import Odds, odds_for
+from tables.blackjack.rules import Rules, changed, parse_settings
+
+
+@pytest.mark.parametrize(
+    ("words", "published"),
+    [
+        ("", 0.460),
+        ("max_hands=4", 0.406),
+        ("max_hands=4 hit_soft_17=true", 0.618),
+        ("max_hands=4 decks=8", 0.432),
+        ("decks=1 blackjack_pays=6:5 surrender=true", 1.263),
+        ("decks=1 max_hands=4 hit_soft_17=true surrender=true double_after_split=false", 0.156),
+    ],
+)
+def test_the_house_edge_is_the_published_one(words, published):
+    odds = odds_for(changed(Rules(), parse_settings(words.split())))
+    assert odds.house_edge_percent == pytest.approx(published, abs=0.001)
+
+
+def codes(odds, section):
+    rows = chart.sections(odds.strategy)[section]
+    return {label: " ".join(map(chart.code, cells)) for label, cells in rows}
+
+
+def test_the_derived_chart_is_the_well_known_one_for_six_decks(classic):
+    assert codes(classic, "hard") == {
+        **dict.fromkeys(["5", "6", "7", "8"], "H H H H H H H H H H"),
+        "9": "H Dh Dh Dh Dh H H H H H",
+        "10": "Dh Dh Dh Dh Dh Dh Dh Dh H H",
+        "11": "Dh Dh Dh Dh Dh Dh Dh Dh Dh H",
+        "12": "H H S S S H H H H H",
+        **dict.fromkeys(["13", "14", "15", "16"], "S S S S S H H H H H"),
+        **dict.fromkeys(["17", "18", "19"], "S S S S S S S S S S"),
+    }
+    assert codes(classic, "soft") == {
+        **dict.fromkeys(["13", "14"], "H H H Dh Dh H H H H H"),
+        **dict.fromkeys(["15", "16"], "H H Dh Dh Dh H H H H H"),
+        "17": "H Dh Dh Dh Dh H H H H H",
+        "18": "S Ds Ds Ds Ds S S H H H",
+        **dict.fromkeys(["19", "20"], "S S S S S S S S S S"),
+    }
+    assert codes(classic, "pairs") == {
+        **dict.fromkeys(["2,2", "3,3", "7,7"], "P P P P P P H H H H"),
+        "4,4": "H H H P P H H H H H",
+        "5,5": "Dh Dh Dh Dh Dh Dh Dh Dh H H",
+        "6,6": "P P P P P H H H H H",
+        **dict.fromkeys(["8,8", "A,A"], "P P P P P P P P P P"),
+        "9,9": "P P P P P S P P S S",
+        "10,10": "S S S S S S S S S S",
+    }
+    assert not classic.strategy.insure
+
+
+def test_without_a_peek_under_a_ten_no_more_is_staked_against_one_except_on_aces():
+    column = odds_for(Rules(decks=2, peek="ace", double_on="10-11")).strategy.columns[10]
+    assert column.hard[11] == column.pairs[8] == ("hit",)
+    assert column.pairs[1][0] == "split"
+
+
+def test_odds_survive_being_stored_as_json(classic):
+    assert msgspec.json.decode(msgspec.json.encode(classic), type=Odds) == classic
