@@ -1,0 +1,27 @@
+from argparse import SUPPRESS, ArgumentParser
+from typing import Any
+
+from casino.management.base import unusable
+from casino.proof import runs
+from casino.proof.commands import ProofCommand, add_kept_arguments, kept_in, showing_progress
+from casino.proof.models import AuditRun
+from casino.proof.reporting import report_lines
+
+
+class Command(ProofCommand):
+    help = "Checks every chain, round, payment and projection. Safe while the site runs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_kept_arguments(parser)
+        parser.add_argument("--run", type=int, help=SUPPRESS)  # One that a worker has booked.
+
+    def handle(self, *args: Any, run: int | None, verbosity: int, **options: Any) -> None:
+        kept = kept_in(options)
+        booked = (
+            runs.running().filter(pk=run).first() if run else runs.book(AuditRun.Origin.COMMAND)
+        )
+        if booked is None:
+            raise unusable(f"Audit {run} is not waiting to be run.")
+        with showing_progress("Auditing", quiet=bool(run) or not verbosity) as on_progress:
+            findings = runs.perform(booked, kept, on_progress)
+        self.conclude(report_lines(findings, booked.summary), failed=bool(findings.fault_count))

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from casino.proof.checkpoints.signing import RefusalError, sign_checkpoint
+from casino.proof.commands import ProofCommand
+from casino.proof.reporting import counted
+
+
+class Command(ProofCommand):
+    help = "Signs a checkpoint now, as a running site does every minute."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--new-key", action="store_true", help="go on with another key; the old one is lost"
+        )
+
+    def handle(self, *args: Any, new_key: bool, **options: Any) -> None:
+        try:
+            signed = sign_checkpoint(new_key=new_key)
+        except RefusalError as refusal:
+            self.conclude([f"REFUSED: {refusal}"], failed=True)
+            return
+        if signed:
+            moved = counted(len(signed.heads), "stream")
+            self.stdout.write(f"Signed checkpoint {signed.checkpoint}, with {moved} that moved.")
+        else:
+            self.stdout.write("Nothing has moved since the last checkpoint.")

@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from casino.proof import service
+from casino.proof.commands import ProofCommand, showing_progress
+
+
+class Command(ProofCommand):
+    help = "Prints the ledger as JSON lines, for `casino verify`. Safe while the site runs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        instead = parser.add_mutually_exclusive_group()
+        instead.add_argument("--checkpoints", action="store_true", help="only the checkpoints")
+        instead.add_argument("--public-key", action="store_true", help="only their key, in PEM")
+
+    def handle(
+        self, *args: Any, checkpoints: bool, public_key: bool, verbosity: int, **options: Any
+    ) -> None:
+        if public_key:
+            self.stdout.write(service.public_key_pem())
+            return
+        quiet = checkpoints or not verbosity or self.stdout.isatty()
+        with showing_progress("Exporting", quiet=quiet) as on_progress:
+            lines = service.checkpoint_lines() if checkpoints else service.export_lines(on_progress)
+            for text in lines:
+                self.stdout.write(text)

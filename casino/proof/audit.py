@@ -1,0 +1,66 @@
+"""Checks the whole ledger in the database, and every projection."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from itertools import chain
+
+from casino.proof import parallel
+from casino.proof.checking import Brief, Outcome, Progress, check_ledger, check_part
+from casino.proof.checkpoints import key, stored
+from casino.proof.checkpoints.pins import pinned_heads
+from casino.proof.checkpoints.trust import Kept, believed
+from casino.proof.database.plan import Part, Plan, cut_ledger
+from casino.proof.database.projections import Difference, report
+from casino.proof.database.receipts import SPANS, Span, stray_receipts
+from casino.proof.database.reconciling import Reconciler
+from casino.proof.database.snapshot import one_snapshot
+from ledger.checkpoints import key_name
+from tables.auditing.books import Books
+from tables.auditing.findings import Findings
+from tables.auditing.fold import Fold
+
+
+def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: None) -> Findings:
+    findings = Findings()
+    # Checkpoints before the cut, so that none of them is ahead of it.
+    newest, site_key = stored.newest_number(), key.existing_key()
+    if newest and site_key is None:
+        findings.doubt(f"Who signed the checkpoints: there is no key in {key.whereabouts()}")
+    own_key = key_name(site_key.public_key()) if site_key else None
+    with (
+        pinned_heads(believed(stored.lines(newest), own_key, kept, findings)) as pins,
+        cut_ledger(with_projections=True) as plan,
+    ):
+        check_ledger(partial(_check_parts, plan, on_progress), pins, findings)
+    return findings
+
+
+def _check_parts(plan: Plan, on_progress: Progress, brief: Brief) -> Iterator[Outcome]:
+    jobs: Iterator[Part | Span] = chain(plan, () if brief.watched else SPANS)
+    done = 0
+    on_progress(done, plan.events)
+    for outcome in parallel.run(partial(_check, brief), jobs, plan.process_count()):
+        done += outcome.findings.events
+        on_progress(done, plan.events)
+        yield outcome
+
+
+def _check(brief: Brief, job: Part | Span) -> Outcome:
+    auditor = _Auditor(findings := Findings())
+    if isinstance(job, Span):
+        for strays in stray_receipts(job):
+            auditor.act(strays)
+        return Outcome(findings, Books())
+    streams = ((auditor.fold(name), entries) for name, entries in job.streams())
+    outcome = check_part(brief, (job.since, job.until), streams, findings)
+    auditor.finish()
+    return outcome
+
+
+class _Auditor(Reconciler):
+    def guard(self, folds: Sequence[Fold]) -> AbstractContextManager[object]:
+        return one_snapshot()
+
+    def act(self, found: Sequence[Difference]) -> None:
+        report(found, self.findings)

@@ -1,0 +1,80 @@
+"""The one checker behind `audit` and `verify`, which differ only in where the events come from."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from casino.proof.checkpoints.pins import Pins
+from ledger import clock
+from ledger.chain import Entry
+from tables.auditing.books import Books
+from tables.auditing.findings import Findings
+from tables.auditing.fold import Fold
+from tables.auditing.streams import check_stream
+
+# Told how much is done, and of how much.
+Progress: TypeAlias = Callable[[int, int], object]
+
+
+class Brief(NamedTuple):
+    """What every part is checked with."""
+
+    pins: Path
+    salt: bytes
+    watched: frozenset[int] = frozenset()
+
+
+class Outcome(NamedTuple):
+    findings: Findings
+    books: Books
+
+
+def check_part(
+    brief: Brief,
+    names: tuple[str, str | None],
+    streams: Iterable[tuple[Fold, Iterable[Entry]]],
+    findings: Findings,
+) -> Outcome:
+    """`streams` are all that the ledger has from the first of `names` up to the second."""
+    books, seen = Books(brief.salt, brief.watched), set()
+    with closing(Pins(brief.pins)) as pins:
+        for fold, entries in streams:
+            check_stream(fold, pins.holding(fold, entries), books)
+            findings.streams += fold.version != 0
+            seen.add(fold.name)
+        pins.miss_streams(*names, seen, findings)
+    return Outcome(findings, books)
+
+
+def check_ledger(
+    check_parts: Callable[[Brief], Iterator[Outcome]], pins: Path, findings: Findings
+) -> None:
+    """Checks every part, and then what the streams must agree on."""
+    brief = partial(Brief, pins, secrets.token_bytes(16))
+    books = Books()
+    for outcome in check_parts(brief()):
+        findings.include(outcome.findings)
+        books.include(outcome.books)
+    books.report_totals(findings)
+    if uneven := books.uneven_buckets():
+        closer_look = Books(watched=uneven)
+        for outcome in check_parts(brief(uneven)):
+            closer_look.include(outcome.books)
+        closer_look.report_payments(findings)
+    if books.restored_at is not None and findings.found("checkpoint"):
+        findings.doubt(
+            f"What was lost when the site was restored from a backup, {_when(books.restored_at)}: "
+            "checkpoints signed between that backup and then rightly do not match"
+        )
+    if (unsigned := findings.events - findings.signed_events) > 0:
+        findings.doubt(f"The history of {unsigned:,} events that no matching checkpoint covers")
+
+
+def _when(at: int) -> str:
+    try:
+        return f"at {clock.iso(at)}"
+    except OverflowError:
+        return "at an impossible date"

@@ -1,0 +1,1 @@
+"""Signs checkpoints, and holds the ledger to them."""

@@ -1,0 +1,85 @@
+"""Holds streams to the heads that checkpoints signed.
+
+A year of checkpoints does not fit in memory and comes in the order of time, not of streams, so
+the heads are sorted through a scratch SQLite file that every process can read.
+"""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ledger.chain import Entry
+from ledger.checkpoints import Checkpoint
+from tables.auditing.findings import Findings
+from tables.auditing.fold import Fold
+
+_RESTORED = (
+    "If the site was restored from a backup older than that checkpoint, or this is an export "
+    "older than it, that is why."
+)
+
+
+@contextmanager
+def pinned_heads(checkpoints: Iterable[Checkpoint]) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "pins")
+        with closing(sqlite3.connect(path)) as scratch, scratch:
+            scratch.execute("PRAGMA synchronous=OFF")
+            scratch.execute("CREATE TABLE pin (stream TEXT, version INT, hash TEXT, number INT)")
+            rows = (
+                (head.stream, head.version, head.hash, checkpoint.checkpoint)
+                for checkpoint in checkpoints
+                for head in checkpoint.heads
+            )
+            scratch.executemany("INSERT INTO pin VALUES (?, ?, ?, ?)", rows)
+            scratch.execute("CREATE INDEX place ON pin (stream, version, number, hash)")
+        yield path
+
+
+class Pins:
+    def __init__(self, path: Path) -> None:
+        self._scratch = sqlite3.connect(path)
+
+    def close(self) -> None:
+        self._scratch.close()
+
+    def holding(self, fold: Fold, entries: Iterable[Entry]) -> Iterator[Entry]:
+        """Passes the entries on. Only the first mismatch is a fault: the rest follow from it."""
+        pins = self._scratch.execute(
+            "SELECT version, hash, number FROM pin WHERE stream = ? ORDER BY version, number",
+            [fold.name],
+        )
+        pin, agreed = next(pins, None), 0
+        for entry in entries:
+            yield entry
+            while pin and pin[0] <= fold.version:
+                version, signed, number = pin
+                if version == fold.version and fold.hash == bytes.fromhex(signed):
+                    pin, agreed = next(pins, None), version
+                    continue
+                message = (
+                    f"This is not the history that checkpoint {number} signed: it has been "
+                    f"rewritten somewhere from version {agreed + 1} to {version}. {_RESTORED}"
+                )
+                fold.fault("checkpoint", message, version)
+                pin = None
+        fold.findings.signed_events += agreed
+        if pin:
+            message = (
+                f"The stream ends at version {fold.version}, but checkpoint {pin[2]} signed "
+                f"version {pin[0]}: its tail has been cut off. {_RESTORED}"
+            )
+            fold.fault("checkpoint", message, fold.version + 1)
+
+    def miss_streams(
+        self, since: str, until: str | None, seen: Collection[str], findings: Findings
+    ) -> None:
+        """Names the signed streams of this range that the ledger no longer has."""
+        bound, names = ("", [since]) if until is None else ("AND stream < ?", [since, until])
+        query = f"SELECT stream, min(number) FROM pin WHERE stream >= ? {bound} GROUP BY stream"
+        for stream, number in self._scratch.execute(query, names):
+            if stream not in seen:
+                message = f"Checkpoint {number} signed this stream, which is gone. {_RESTORED}"
+                findings.fault("checkpoint", message, stream, 1)

@@ -1,0 +1,182 @@
+"""Signs the heads of the streams that moved, once they prove to extend the heads last signed."""
+
+import hmac
+from typing import NamedTuple
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from django.db import IntegrityError, transaction
+from django.db.models import Sum
+
+from casino.proof import models
+from casino.proof.checkpoints import key as site_key
+from casino.proof.checkpoints import stored
+from casino.proof.checkpoints.trust import UNREADABLE, believed
+from casino.proof.database.projections import HEADS
+from casino.proof.database.snapshot import one_snapshot
+from casino.proof.incidents import report_once
+from ledger import checkpoints, clock, sql, store
+from ledger.chain import GENESIS
+from ledger.checkpoints import Checkpoint, Head
+from ledger.codec import encode
+from tables.auditing.findings import Fault, Findings, UnusableError
+from tables.auditing.fold import Fold
+
+
+class RefusalError(Exception):
+    """Signing would vouch for something that is not known to be true."""
+
+    def __init__(self, subject: str, detail: str) -> None:
+        super().__init__(detail)
+        self.subject = subject
+
+
+class BacklogError(Exception):
+    """There are more new events to check than the caller would wait for."""
+
+
+class _Move(NamedTuple):
+    stream: str
+    version: int
+    hash: bytes
+    signed_version: int
+    signed_hash: bytes | None
+    seal: bytes | None
+
+
+def sign_checkpoint(*, most_events: int | None = None, new_key: bool = False) -> Checkpoint | None:
+    """None if nothing has moved, or another worker was first. A refusal is also an incident."""
+    try:
+        return _sign(most_events, new_key)
+    except RefusalError as refusal:
+        report_once("checkpoint_refused", refusal.subject, str(refusal), stored.newest_time())
+        raise
+
+
+def _sign(most_events: int | None, new_key: bool) -> Checkpoint | None:
+    with one_snapshot():
+        last, moves = _last(), _moves()
+        signed_events = models.SignedHead.objects.aggregate(sum=Sum("version"))["sum"] or 0
+    key = _key(last, new_key)
+    rekeyed = last is not None and last.key != checkpoints.key_name(key.public_key())
+    # Whoever can rewrite the ledger can rewrite the signed heads, but not their seals or their sum.
+    if rekeyed or signed_events != (last.events if last else 0) or not _are_sealed(key, moves):
+        if most_events is not None:
+            raise BacklogError
+        _restore_signed_heads(key)
+        with one_snapshot():
+            last, moves = _last(), _moves()
+        if not _are_sealed(key, moves):
+            raise RefusalError("checkpoints", "The heads last signed keep being changed.")
+    if not moves and not rekeyed:
+        return None
+    new_events = sum(move.version - move.signed_version for move in moves)
+    if most_events is not None and new_events > most_events:
+        raise BacklogError
+    for move in moves:
+        _require_extension(move)
+    heads = [Head(move.stream, move.version, move.hash.hex()) for move in sorted(moves)]
+    checkpoint = checkpoints.sign(key, last, clock.now(), heads, new_events)
+    return checkpoint if _store(key, checkpoint) else None
+
+
+def _last() -> Checkpoint | None:
+    if (row := stored.newest()) is None:
+        return None
+    try:
+        last = checkpoints.decode(row.line)
+    except UNREADABLE:
+        last = None
+    if last is None or last.checkpoint != row.number or not last.is_signed():
+        raise RefusalError("checkpoints", f"Checkpoint {row.number} is damaged.")
+    return last
+
+
+def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
+    try:
+        key = site_key.existing_or_new_key() if new_key or not last else site_key.existing_key()
+    except UnusableError as error:
+        raise RefusalError("signing key", str(error)) from error
+    if key and (new_key or not last or last.key == checkpoints.key_name(key.public_key())):
+        return key
+    problem = "is not the one that signed the last checkpoint" if key else "is missing"
+    raise RefusalError(
+        "signing key",
+        f"The signing key {problem}. Put it in {site_key.whereabouts()}. If it is lost, "
+        "`casino checkpoint --new-key` goes on with a new one, which auditors must then fetch.",
+    )
+
+
+def _moves() -> list[_Move]:
+    """The database finds them, so idle streams cost one look-up each and never reach Python."""
+    heads = " UNION ALL ".join(
+        f"SELECT {head.stream_sql} AS stream, version, hash FROM {head.table}" for head in HEADS
+    )
+    rows = sql.select(
+        "SELECT h.stream, h.version, h.hash, coalesce(s.version, 0), s.hash, s.seal"
+        f" FROM ({heads}) h LEFT JOIN proof_signedhead s ON s.stream = h.stream"
+        " WHERE s.stream IS NULL OR s.version <> h.version OR s.hash <> h.hash"
+    )
+    for stream, version, *_ in rows:
+        if not isinstance(version, int):
+            raise RefusalError(stream, f"The head of {stream} is damaged. Run `casino audit`.")
+    return list(map(_Move._make, rows))
+
+
+def _seal(key: Ed25519PrivateKey, stream: str, version: int, hash: bytes) -> bytes:
+    text = f"signed head {stream} {version} {hash!r}".encode()
+    return hmac.digest(key.private_bytes_raw(), text, "sha256")[:16]
+
+
+def _are_sealed(key: Ed25519PrivateKey, moves: list[_Move]) -> bool:
+    return all(
+        move.seal == _seal(key, move.stream, move.signed_version, move.signed_hash)
+        for move in moves
+        if move.signed_hash is not None
+    )
+
+
+def _require_extension(move: _Move) -> None:
+    findings = Findings()
+    fold = Fold(move.stream, findings, move.signed_version, move.signed_hash or GENESIS)
+    for entry in store.read(move.stream, move.signed_version + 1, move.version):
+        fold.follow(entry)
+    reached = (fold.version, fold.hash) == (move.version, move.hash)
+    if findings.faults or not reached or not move.version or fold.stream is None:
+        stray = Fault("chain", "Its head is not where its events lead.", move.stream, move.version)
+        raise RefusalError(
+            move.stream,
+            f"{move.stream} does not extend version {move.signed_version}, as it was last signed. "
+            f"{[*findings.faults, stray][0]} Run `casino audit`.",
+        )
+
+
+def _restore_signed_heads(key: Ed25519PrivateKey) -> None:
+    findings = Findings()
+    signed = believed(stored.lines(stored.newest_number()), None, None, findings)
+    heads = {head.stream: head for checkpoint in signed for head in checkpoint.heads}
+    if findings.faults:
+        raise RefusalError("checkpoints", findings.faults[0].message)
+    with transaction.atomic():
+        models.SignedHead.objects.all().delete()
+        _save_heads(key, list(heads.values()))
+
+
+def _store(key: Ed25519PrivateKey, checkpoint: Checkpoint) -> bool:
+    try:
+        with transaction.atomic():
+            line = encode(checkpoint).decode()
+            models.Checkpoint.objects.create(
+                number=checkpoint.checkpoint, at=checkpoint.at, line=line
+            )
+            _save_heads(key, checkpoint.heads)
+    except IntegrityError:
+        return False
+    return True
+
+
+def _save_heads(key: Ed25519PrivateKey, heads: list[Head]) -> None:
+    writes = sql.Writes()
+    for head in heads:
+        row = (head.stream, head.version, bytes.fromhex(head.hash))
+        writes.rows[models.SignedHead].append((*row, _seal(key, *row)))
+    writes.flush()

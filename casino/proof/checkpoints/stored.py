@@ -1,0 +1,32 @@
+"""The checkpoints that the database holds."""
+
+from collections.abc import Iterator
+
+from casino.proof import models
+
+_PAGE = 50
+
+
+def newest() -> models.Checkpoint | None:
+    return models.Checkpoint.objects.order_by("-number").first()
+
+
+def newest_number() -> int:
+    return models.Checkpoint.objects.order_by("-number").values_list("pk", flat=True).first() or 0
+
+
+def newest_time() -> int:
+    return models.Checkpoint.objects.order_by("-number").values_list("at", flat=True).first() or 0
+
+
+def count(last: int) -> int:
+    return models.Checkpoint.objects.filter(number__lte=last).count()
+
+
+def lines(last: int) -> Iterator[str]:
+    """Oldest first, up to the one numbered `last`."""
+    rows = models.Checkpoint.objects.filter(number__lte=last).order_by("number")
+    page = list(rows[:_PAGE])
+    while page:
+        yield from (str(row.line) for row in page)
+        page = list(rows.filter(number__gt=page[-1].number)[:_PAGE])

@@ -1,0 +1,122 @@
+"""Decides which checkpoints to believe: the ledger's own, and those that were kept elsewhere."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from casino.proof import files
+from casino.proof.checkpoints.key import read_pem
+from ledger import checkpoints
+from ledger.chain import GENESIS
+from ledger.checkpoints import Checkpoint
+from tables.auditing.findings import Findings, UnusableError
+
+UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+class Kept(NamedTuple):
+    """What an auditor took away."""
+
+    checkpoints: Path
+    public_key: Path
+
+
+def believed(
+    own: Iterable[str | bytes], own_key: str | None, kept: Kept | None, findings: Findings
+) -> Iterator[Checkpoint]:
+    """Every checkpoint that is signed. `own_key` is the site's, if it is at hand.
+
+    A checkpoint lists only the streams that moved. But it holds its predecessor's hash, so one
+    that was kept vouches for all of the ledger's own before it, and so for every stream.
+    """
+    anchor = None
+    if kept:
+        for checkpoint in _kept(kept, findings):
+            yield checkpoint
+            if anchor is None or checkpoint.checkpoint > anchor.checkpoint:
+                anchor = checkpoint
+    else:
+        findings.doubt(
+            "That the whole history, with its checkpoints, was not rewritten or cut short: "
+            "that takes a checkpoint that was kept elsewhere"
+        )
+    last, anchored = None, False
+    for last in _own(own, findings):
+        yield last
+        if anchor and last.checkpoint == anchor.checkpoint:
+            anchored = last.hash() == anchor.hash()
+    if anchor and not anchored:
+        message = (
+            f"Checkpoint {anchor.checkpoint}, which was kept, is not among the ledger's own. "
+            "If the site was restored from a backup older than it, or this is an export older "
+            "than it, that is why."
+        )
+        findings.fault("checkpoint", message)
+    if last and own_key not in (None, last.key):
+        message = f"Checkpoint {last.checkpoint} was not signed with this site's signing key."
+        findings.fault("checkpoint", message)
+
+
+def _own(lines: Iterable[str | bytes], findings: Findings) -> Iterator[Checkpoint]:
+    last, expected = None, 1
+    for line in lines:
+        try:
+            checkpoint = checkpoints.decode(line)
+        except UNREADABLE as error:
+            findings.fault("checkpoint", f"Checkpoint {expected} cannot be read: {error}.")
+            continue
+        number = checkpoint.checkpoint
+        if not checkpoint.is_signed():
+            findings.fault("checkpoint", f"The signature of checkpoint {number} does not match.")
+            continue
+        if number != expected or checkpoint.previous != (last.hash() if last else GENESIS.hex()):
+            before = f"checkpoint {last.checkpoint}" if last else "nothing"
+            findings.fault("checkpoint", f"Checkpoint {number} does not follow from {before}.")
+        if last and last.key != checkpoint.key:
+            findings.doubt("Why the signing key changed", f"at checkpoint {number}")
+        last, expected = checkpoint, number + 1
+        yield checkpoint
+
+
+def _kept(kept: Kept, findings: Findings) -> Iterator[Checkpoint]:
+    """A file may begin with checkpoints of an earlier key, if they lead up to one of this key."""
+    key = checkpoints.key_name(read_pem(kept.public_key))
+    last = None
+    for checkpoint in _read(kept.checkpoints):
+        if last and checkpoint.previous != last.hash():
+            _require_key(last, key, findings)
+        if checkpoint.is_signed():
+            yield (last := checkpoint)
+        else:
+            number = checkpoint.checkpoint
+            findings.fault("checkpoint", f"The signature of kept checkpoint {number} is false.")
+    if last:
+        _require_key(last, key, findings)
+
+
+def _require_key(checkpoint: Checkpoint, key: str, findings: Findings) -> None:
+    if checkpoint.key != key:
+        message = f"Kept checkpoint {checkpoint.checkpoint} was not signed with that public key."
+        findings.fault("checkpoint", message)
+
+
+def _read(path: Path) -> Iterator[Checkpoint]:
+    """One to a line, or laid out by a pretty-printer. Only a checkpoint's end closes a brace."""
+    count, text = 0, bytearray()
+    with path.open("rb") as file:
+        for line in files.lines(file):
+            text += line
+            if not line.rstrip().endswith(b"}") and len(text) < files.MOST_LINE_BYTES:
+                continue
+            count += 1
+            try:
+                yield checkpoints.decode(text)
+            except UNREADABLE as error:
+                raise UnusableError(
+                    f"Entry {count} of {path} is no checkpoint: {error}."
+                ) from error
+            text.clear()
+    if text or not count:
+        raise UnusableError(f"{path} does not end with a whole checkpoint.")

@@ -1,0 +1,1 @@
+"""How audit, rebuild and export read a database that is in use."""

@@ -1,0 +1,171 @@
+"""Which rows belong to which stream, and where they differ from what a fold gives."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from ledger import sql
+from ledger.models import Head, Highlight, Row, Wallet
+from ledger.sql import Values
+from tables import models
+from tables.auditing.findings import MOST_LISTED, Findings
+from tables.auditing.fold import Fold
+from tables.streams.casino import CASINO
+from tables.streams.table import QUARTER_HOUR, TableStream
+
+# For each column that grows with a stream, a value below which no row can change any more.
+Marks = Mapping[str, int]
+
+
+class Projection:
+    def __init__(self, model: type[Row], prefix: str, owner: str = "", position: str = "") -> None:
+        """A row's stream is named `prefix` plus its `owner` column."""
+        self.model, self.prefix, self.owner, self.position = model, prefix, owner, position
+        self.table = model._meta.db_table
+        self.is_head = issubclass(model, Head)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [str(field.column) for field in sql.columns(self.model)]
+
+    @cached_property
+    def key_columns(self) -> list[str]:
+        return [str(field.column) for field in self.model._meta.pk_fields]
+
+    @cached_property
+    def key(self) -> Callable[[Values], object]:
+        return itemgetter(*map(self.columns.index, self.key_columns))
+
+    @property
+    def stream_sql(self) -> str:
+        return f"""'{self.prefix}' || "{self.owner}\"""" if self.owner else f"'{self.prefix}'"
+
+    def stream_of(self, row: Values) -> str:
+        return f"{self.prefix}{row[self.columns.index(self.owner)] if self.owner else ''}"
+
+    def owners_among(self, folds: Sequence[Fold]) -> list[str | int]:
+        known = [fold.name for fold in folds if fold.stream or not self.prefix]
+        keys = [name.removeprefix(self.prefix) for name in known if name.startswith(self.prefix)]
+        return [int(key) if self.model is Wallet else key for key in keys]
+
+    def select(self, condition: str, keys: Sequence[object] | None) -> list[Values]:
+        names = ", ".join(f'"{column}"' for column in self.columns)
+        return sql.select(f"SELECT {names} FROM {self.table} WHERE {condition}", keys)
+
+
+FLOOR = Projection(models.Floor, CASINO)
+RECEIPT = Projection(models.Receipt, "table:", "table")
+PROJECTIONS = (
+    FLOOR,
+    Projection(models.Game, "game:", "name"),
+    Projection(models.Table, "table:", "id"),
+    Projection(Wallet, "wallet:", "player_id"),
+    Projection(Highlight, "", "stream", "version"),
+    Projection(models.Round, "table:", "table", "number"),
+    Projection(models.Seat, "table:", "table", "number"),
+    Projection(models.Total, "table:", "table", "quarter"),
+    RECEIPT,
+)
+HEADS = [projection for projection in PROJECTIONS if projection.is_head]
+
+
+class Difference(NamedTuple):
+    projection: Projection
+    due: Values | None  # None for a stray row.
+    stored: Values | None  # None for a missing row.
+
+    @property
+    def stream(self) -> str:
+        return self.projection.stream_of(self.due or self.stored or ())
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return dict(zip(self.projection.columns, self.due or self.stored or (), strict=True))
+
+    def __str__(self) -> str:
+        projection, values = self.projection, self.values
+        key = ", ".join(f"{column}={values[column]!r}" for column in projection.key_columns)
+        row = f"The row of {projection.table} with {key}"
+        if self.due is None or self.stored is None:
+            return f"{row} {'is missing' if self.stored is None else 'follows from no event'}."
+        parts = [
+            f"{column} {stored} where the events give {due}"
+            if isinstance(due, int)
+            else f"another {column} than the events give"
+            for column, due, stored in zip(projection.columns, self.due, self.stored, strict=True)
+            if due != stored
+        ]
+        return f"{row} has {', and '.join(parts)}."
+
+
+def report(found: Sequence[Difference], findings: Findings) -> None:
+    for each in found[:MOST_LISTED]:
+        values = each.values
+        version = values.get("version", values.get("last_version"))
+        round = values.get("number") if each.projection.position == "number" else None
+        place = [value if isinstance(value, int) else None for value in (version, round)]
+        findings.fault("projection", str(each), each.stream, *place)
+    findings.fault_count += len(found[MOST_LISTED:])
+
+
+def marks_of(fold: Fold) -> Marks:
+    stream = fold.stream
+    if stream is None:
+        return {}
+    rounds = stream.state.last_round if isinstance(stream, TableStream) else 0
+    quarter = stream.at - stream.at % QUARTER_HOUR
+    return {"version": stream.version + 1, "number": rounds + 1, "quarter": quarter}
+
+
+def differences(
+    folds: Sequence[Fold], since: Marks | None, until: Marks | None
+) -> Iterator[Difference]:
+    """Among the rows from one set of marks to the next. Heads come last, with no `until`."""
+    for projection in PROJECTIONS:
+        owners = projection.owners_among(folds)
+        if not owners or (until and projection.is_head):
+            continue
+        due = {projection.key(row): row for fold in folds for row in _rows(fold, projection, until)}
+        for row in _stored(projection, owners, list(due), since, until):
+            if (wanted := due.pop(projection.key(row), None)) != row:
+                yield Difference(projection, wanted, row)
+        for row in due.values():
+            yield Difference(projection, row, None)
+
+
+def forget_rows(fold: Fold, until: Marks) -> None:
+    """Keeps only the totals of the quarter-hour that is still running."""
+    totals = fold.writes.sums[models.Total]
+    running = {key: amounts for key, amounts in totals.items() if not _is_past(key, until)}
+    fold.drop_rows()
+    fold.writes.sums[models.Total] = running
+
+
+def _rows(fold: Fold, projection: Projection, until: Marks | None) -> list[Values]:
+    sums = fold.writes.sums.get(projection.model, {})
+    added = [key + amounts for key, amounts in sums.items() if not until or _is_past(key, until)]
+    return fold.writes.rows.get(projection.model, added)
+
+
+def _is_past(total_key: Values, until: Marks) -> bool:
+    return bool(total_key[1] < until["quarter"])
+
+
+def _stored(
+    projection: Projection,
+    owners: Sequence[object],
+    keys: Sequence[object],
+    since: Marks | None,
+    until: Marks | None,
+) -> list[Values]:
+    if projection is FLOOR:
+        return projection.select("true", None)
+    if projection is RECEIPT:
+        # No index finds a table's receipts, so strays have a pass of their own.
+        return projection.select("key {keys}", keys) if keys else []
+    conditions = [f'"{projection.owner}" {{keys}}']
+    for marks, comparison in ((since, ">="), (until, "<")):
+        if marks and projection.position:
+            conditions.append(f"{projection.position} {comparison} {marks[projection.position]:d}")
+    return projection.select(" AND ".join(conditions), owners)

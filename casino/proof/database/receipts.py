@@ -1,0 +1,60 @@
+"""Finds the receipts that point at no command of theirs. Nothing else could: see `projections`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import msgspec
+from django.db import connection
+from msgspec import Struct
+
+from casino.proof.database.projections import RECEIPT, Difference
+from tables.blackjack.commands import Command
+from tables.streams.table import receipt_key
+
+_PAGE = 2000
+_SPAN_COUNT = 16
+
+
+class Span(NamedTuple):
+    """A share of the keys, which are spread evenly over all 64-bit integers."""
+
+    first: int
+    last: int
+
+
+_WIDTH = 2**64 // _SPAN_COUNT
+SPANS = [Span(first, first + _WIDTH - 1) for first in range(-(2**63), 2**63, _WIDTH)]
+
+
+class _Caused(Struct, gc=False):
+    command: Command
+
+
+_decode = msgspec.json.Decoder(_Caused).decode
+
+
+def stray_receipts(span: Span) -> Iterator[list[Difference]]:
+    """A page at a time. A receipt commits with its events, so play raises no false alarm."""
+    first = span.first
+    while first <= span.last:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                'SELECT key, "table", first_version, last_version, (SELECT payload FROM'
+                " ledger_event WHERE stream = 'table:' || r.\"table\" AND version = first_version)"
+                " FROM tables_receipt r WHERE key BETWEEN %s AND %s ORDER BY key LIMIT %s",
+                [first, span.last, _PAGE],
+            )
+            rows = cursor.fetchall()
+        if strays := [Difference(RECEIPT, None, row[:4]) for row in rows if row[0] != _key(row[4])]:
+            yield strays
+        if len(rows) < _PAGE:
+            return
+        first = rows[-1][0] + 1
+
+
+def _key(payload: str | None) -> int | None:
+    try:
+        command = _decode(payload or "").command
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return None if command.id is None else receipt_key(command)

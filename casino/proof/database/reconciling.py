@@ -1,0 +1,112 @@
+"""Holds projections to their streams while play goes on.
+
+Rows are first compared with no lock at all. Play that came after the cut makes some of them
+differ, so those streams alone are brought up to date and compared again, under a guard.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+
+from casino.proof.database.projections import (
+    Difference,
+    Marks,
+    differences,
+    forget_rows,
+    marks_of,
+)
+from ledger import sql, store
+from tables.auditing.findings import Findings
+from tables.auditing.fold import Fold
+
+NOT_COMPARED = "The projections of streams that are broken"
+
+
+class Reconciler(ABC):
+    """For one part of the plan."""
+
+    def __init__(self, findings: Findings) -> None:
+        self.findings = findings
+        self._folds: dict[str, Fold] = {}
+        self._since: Marks | None = None
+
+    @abstractmethod
+    def guard(self, folds: Sequence[Fold]) -> AbstractContextManager[object]:
+        """Within it, these streams and their rows do not seem to move."""
+
+    @abstractmethod
+    def act(self, found: Sequence[Difference]) -> None:
+        """Deals with true differences, within the guard."""
+
+    def accepts_loss(self, stream: str, loss: str) -> bool:
+        return False
+
+    def fold(self, name: str) -> Fold:
+        fold = self._folds[name] = Fold(name, self.findings)
+        fold.on_window = self._reconcile_so_far
+        return fold
+
+    def finish(self) -> None:
+        """Once every stream of the part has been read up to the cut."""
+        everyone = list(self._folds.values())
+        suspects = {each.stream for each in differences(_saved(everyone), self._since, None)}
+        if folds := [fold for fold in everyone if fold.name in suspects]:
+            self._catch_up(folds)  # Most of the way, so that the guard is short.
+            with self.guard(folds):
+                self._catch_up(folds)
+                found = list(differences(_saved(folds), self._since, None))
+                cut_off = {each.stream for each in found if self._shows_lost_tail(each)}
+                self.act([each for each in found if each.stream not in cut_off])
+        for fold in everyone:
+            if fold.broken:
+                self.findings.doubt(NOT_COMPARED, fold.name)
+
+    def _reconcile_so_far(self, fold: Fold) -> None:
+        if fold.broken:
+            fold.drop_rows()
+            return
+        until = marks_of(fold)
+        if any(differences([fold], self._since, until)):
+            with self.guard([fold]):
+                self.act(list(differences([fold], self._since, until)))
+        forget_rows(fold, until)
+        self._since = until
+
+    def _catch_up(self, folds: Sequence[Fold]) -> None:
+        ends = dict(
+            sql.select(
+                "SELECT stream, (SELECT max(version) FROM ledger_event WHERE stream = e.stream)"
+                " FROM ledger_event e WHERE version = 1 AND stream {keys}",
+                [fold.name for fold in folds],
+            )
+        )
+        counted = self.findings.events  # What came after the cut is folded, but not audited.
+        for fold in folds:
+            if not fold.broken and ends.get(fold.name, 0) != fold.version:
+                fold.on_window = lambda _: None
+                fold.read(store.read(fold.name, fold.version + 1))
+        self.findings.events = counted
+
+    def _shows_lost_tail(self, found: Difference) -> bool:
+        if not (found.projection.is_head and found.stored):
+            return False
+        fold, reached = self._folds[found.stream], found.stored[0]
+        ahead = isinstance(reached, int) and reached > fold.version
+        if not ahead or (found.due is None and fold.version):
+            return False
+        message = (
+            f"The stream ends at version {fold.version}, but its row in {found.projection.table} "
+            f"had reached {reached}: its tail has been cut off."
+        )
+        if self.accepts_loss(fold.name, message):
+            return False
+        fold.fault("chain", message, fold.version + 1)
+        return True
+
+
+def _saved(folds: Sequence[Fold]) -> list[Fold]:
+    sound = [fold for fold in folds if not fold.broken]
+    for fold in sound:
+        if fold.stream:
+            fold.stream.save_head()
+    return sound

@@ -1,0 +1,75 @@
+"""The ledger as JSON lines: a header, the checkpoints, each stream's events, and a last line."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from casino.proof.checking import Progress
+from casino.proof.checkpoints import stored
+from casino.proof.database.plan import cut_ledger
+from ledger import chain, clock, store
+
+NAME = "vingt-et-un"
+
+
+class Header(Struct):
+    export: str
+    format_version: int
+    at: int = 0
+    checkpoints: Annotated[int, Meta(ge=0, le=2**31)] = 0  # How many lines of them come next.
+
+
+class Line(Struct, gc=False, forbid_unknown_fields=True):
+    stream: str
+    version: int
+    type: str
+    at: int
+    payload: str
+    hash: str
+
+
+class End(Struct):
+    end: str
+    events: int
+
+
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+def export_lines(on_progress: Progress = lambda done, total: None) -> Iterator[str]:
+    """Whole lines, many at a time, of the ledger as it stood when the first was asked for."""
+    newest = stored.newest_number()
+    with cut_ledger(with_projections=False) as plan:
+        yield _text([Header(NAME, chain.FORMAT_VERSION, clock.now(), stored.count(newest))])
+        yield from checkpoint_lines(newest)
+        done = 0
+        for part in plan:
+            entries = (entry for _, stream in part.streams() for entry in stream)
+            while page := list(islice(entries, store.PAGE)):
+                yield _text([Line(*entry[:5], _hex(entry.hash)) for entry in page])
+                done += len(page)
+                on_progress(done, plan.events)
+        yield _text([End(NAME, done)])
+
+
+def checkpoint_lines(last: int | None = None) -> Iterator[str]:
+    for line in stored.lines(stored.newest_number() if last is None else last):
+        yield f"{line}\n"
+
+
+def _hex(stored_hash: object) -> str:
+    """A damaged row is exported too, for `verify` to name."""
+    return stored_hash.hex() if isinstance(stored_hash, bytes) else ""
+
+
+def _text(lines: Iterable[Struct]) -> str:
+    """In ASCII, which no terminal or code page can change on the way to a file."""
+    text = _encode_lines(lines).decode()
+    if text.isascii():
+        return text
+    return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text)

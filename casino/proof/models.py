@@ -1,0 +1,90 @@
+"""Checkpoints, and the record of audits. Times are microseconds."""
+
+import msgspec
+from django.db import models
+
+from ledger import clock
+from ledger.models import Row, player_column
+from tables.auditing.findings import Fault
+
+# A run that has given no sign of life for this long has lost its process.
+SILENCE = 2 * clock.MINUTE
+
+
+class Checkpoint(Row):
+    """Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
+
+    number = models.IntegerField(primary_key=True)
+    at = models.BigIntegerField()
+    line = models.TextField()  # As auditors download it.
+
+    def __str__(self) -> str:
+        return f"Checkpoint {self.number}"
+
+
+class SignedHead(Row):
+    """Each stream's head as last signed. It follows from the checkpoints, and mends itself."""
+
+    stream = models.TextField(primary_key=True)
+    version = models.IntegerField()
+    hash = models.BinaryField(max_length=32)
+    seal = models.BinaryField(max_length=16)  # Only the holder of the signing key can make one.
+
+    def __str__(self) -> str:
+        return f"{self.stream} {self.version}"
+
+
+class AuditRun(models.Model):
+    class Result(models.TextChoices):
+        RUNNING = "running"
+        PASSED = "passed"
+        FAILED = "failed"
+        ABANDONED = "abandoned"  # It stopped short, and says nothing of the books.
+
+    class Origin(models.TextChoices):
+        CONSOLE = "console"
+        NIGHTLY = "nightly"
+        COMMAND = "command"
+
+    result = models.TextField(choices=Result, default=Result.RUNNING)
+    origin = models.TextField(choices=Origin)
+    started_by = player_column(null=True)
+    started_at = models.BigIntegerField()
+    alive_at = models.BigIntegerField()
+    finished_at = models.BigIntegerField(null=True, db_index=True)  # Only if it passed or failed.
+    night = models.DateField(null=True, unique=True)
+    in_background = models.BooleanField(default=False)
+    events_done = models.BigIntegerField(default=0)
+    events_total = models.BigIntegerField(default=0)
+    rounds = models.BigIntegerField(default=0)
+    fault_count = models.BigIntegerField(default=0)
+    listed_faults = models.TextField(default="[]")
+    unproved = models.JSONField(default=list)
+    summary = models.TextField(default="")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["in_background"],
+                condition=models.Q(in_background=True, result="running"),
+                name="one_audit_in_the_background",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Audit {self.pk}"
+
+    @property
+    def state(self) -> str:
+        """`result`, except that a run whose process died shows as abandoned at once."""
+        died = self.result == self.Result.RUNNING and self.alive_at < clock.now() - SILENCE
+        return self.Result.ABANDONED if died else self.result
+
+    @property
+    def percent(self) -> int:
+        return min(100, 100 * self.events_done // max(self.events_total, 1))
+
+    @property
+    def faults(self) -> list[Fault]:
+        """The first of each kind; `fault_count` counts them all."""
+        return msgspec.json.decode(self.listed_faults, type=list[Fault])

@@ -1,0 +1,118 @@
+"""Makes every projection what the events say, in place, while the site runs."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import chain
+
+from django.db import DataError, connection, transaction
+from msgspec import Struct, field
+
+from casino.proof import parallel
+from casino.proof.checking import Progress
+from casino.proof.database.plan import Part, cut_ledger
+from casino.proof.database.projections import FLOOR, HEADS, Difference, report
+from casino.proof.database.receipts import SPANS, Span, stray_receipts
+from casino.proof.database.reconciling import Reconciler
+from ledger import clock, sql
+from tables import models
+from tables.auditing.findings import Findings
+from tables.auditing.fold import Fold
+
+_REBUILDS_LOCK = 21_000_001
+
+
+class Rebuilt(Struct):
+    findings: Findings = field(default_factory=Findings)  # Why streams were left alone.
+    corrections: Findings = field(
+        default_factory=Findings
+    )  # The rows that were changed or removed.
+    added: Counter[str] = field(default_factory=Counter)  # The rows that were missing, by table.
+
+
+def rebuild(
+    lost_tails: Collection[str] = (), on_progress: Progress = lambda done, total: None
+) -> Rebuilt:
+    """`lost_tails` names streams to rebuild although their rows had got further than they do."""
+    whole = Rebuilt()
+    with cut_ledger(with_projections=True) as plan:
+        work, processes = partial(_rebuild, lost_tails), plan.process_count()
+        jobs: Iterator[Part | Span] = chain(plan, SPANS)
+        for part in parallel.run(work, jobs, processes):
+            whole.findings.include(part.findings)
+            whole.corrections.include(part.corrections)
+            whole.added += part.added
+            on_progress(whole.findings.events, plan.events)
+    return whole
+
+
+def _rebuild(lost_tails: Collection[str], job: Part | Span) -> Rebuilt:
+    repairer = _Repairer(rebuilt := Rebuilt(), lost_tails)
+    if isinstance(job, Span):
+        for strays in stray_receipts(job):
+            with transaction.atomic():
+                repairer.act(strays)
+        return rebuilt
+    for name, entries in job.streams():
+        fold = repairer.fold(name)
+        fold.read(entries)
+        rebuilt.findings.streams += fold.version != 0
+    try:
+        repairer.finish()
+    except (DataError, OverflowError) as error:
+        message = f"An event here, or in a stream just after, holds what no row can ({error})."
+        rebuilt.findings.fault("format", message, next(iter(job.heads)))
+    return rebuilt
+
+
+class _Repairer(Reconciler):
+    def __init__(self, rebuilt: Rebuilt, lost_tails: Collection[str]) -> None:
+        super().__init__(rebuilt.findings)
+        self._rebuilt, self._lost_tails = rebuilt, lost_tails
+
+    @contextmanager
+    def guard(self, folds: Sequence[Fold]) -> Iterator[None]:
+        """Takes the locks that a writer would, in the same order. A part has one kind of stream."""
+        with transaction.atomic():
+            if connection.vendor == "postgresql":
+                # A missing head has no row to lock. No play can reach it, but another rebuild can.
+                sql.select(f"SELECT pg_advisory_xact_lock({_REBUILDS_LOCK})::text")
+                for head in HEADS:
+                    owners = head.owners_among(folds)
+                    if owners and head.model in (models.Floor, models.Game):
+                        sql.select(f"SELECT 1 FROM {FLOOR.table} h", lock="h")
+                    elif owners:
+                        rows = f"{head.table} h WHERE {head.owner} {{keys}} ORDER BY {head.owner}"
+                        sql.select(f"SELECT 1 FROM {rows}", owners, lock="h")
+            yield
+
+    def act(self, found: Sequence[Difference]) -> None:
+        writes = sql.Writes()
+        for each in found:
+            if each.due is None:
+                _delete(each)
+            else:
+                writes.rows[each.projection.model].append(each.due)
+        writes.flush()
+        self._rebuilt.added.update(each.projection.table for each in found if not each.stored)
+        report([each for each in found if each.stored], self._rebuilt.corrections)
+
+    def accepts_loss(self, stream: str, loss: str) -> bool:
+        if stream not in self._lost_tails:
+            return False
+        detail = f"{loss} An operator rebuilt it as it is."
+        models.Incident.objects.create(
+            at=clock.now(), kind="loss_accepted", subject=stream, detail=detail
+        )
+        return True
+
+
+def _delete(stray: Difference) -> None:
+    """By every column that names it, so as to spare a row that has been put right meanwhile."""
+    projection, values = stray.projection, stray.values
+    columns = {*projection.key_columns, projection.owner, "first_version"} & set(values)
+    condition = " AND ".join(f'"{column}" = %s' for column in columns)
+    with connection.cursor() as cursor:
+        statement = f"DELETE FROM {projection.table} WHERE {condition}"
+        cursor.execute(statement, [values[column] for column in columns])

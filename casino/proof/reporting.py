@@ -1,0 +1,36 @@
+"""Findings as lines for a person."""
+
+from collections.abc import Iterator
+
+from tables.auditing.findings import Findings
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def fault_lines(findings: Findings, label: str = "FAULT") -> Iterator[str]:
+    for fault in findings.faults:
+        yield f"{label} {fault}"
+    if unlisted := findings.fault_count - len(findings.faults):
+        yield f"{label} and {unlisted:,} more like these."
+
+
+def verdict(findings: Findings, checked: str) -> str:
+    faults = findings.fault_count
+    return f"FAILED: {counted(faults, 'fault')} in {checked}." if faults else f"OK: {checked}."
+
+
+def ledger_verdict(findings: Findings) -> str:
+    return verdict(
+        findings,
+        f"{counted(findings.events, 'event')} in {counted(findings.streams, 'stream')}, "
+        f"with {counted(findings.rounds, 'round')} dealt again from their seeds",
+    )
+
+
+def report_lines(findings: Findings, last_line: str) -> Iterator[str]:
+    yield from fault_lines(findings)
+    for doubt in findings.unproved():
+        yield f"Not proved: {doubt[:1].lower()}{doubt[1:]}."
+    yield last_line

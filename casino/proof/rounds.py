@@ -1,0 +1,151 @@
+"""Checks one ended round now, in two queries whatever the number of players."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+import msgspec
+from django.db import connection
+
+from ledger import clock
+from ledger.chain import GENESIS, Entry
+from ledger.codec import encode
+from ledger.models import Event
+from ledger.wallets import events as wallet
+from ledger.wallets.stream import WalletStream, wallet_stream
+from tables import models
+from tables.auditing.books import BUCKETS, Books, Transfer
+from tables.auditing.findings import Fault, Findings
+from tables.auditing.fold import Fold
+from tables.auditing.redeal import Redeal
+from tables.streams.table import table_stream
+
+# A wallet's event is never dated before the table's, and after it only if clocks disagree.
+_CLOCK_SKEW = 5 * clock.MINUTE
+
+
+class Tick(NamedTuple):
+    ok: bool | None  # None if it can be neither proved nor disproved.
+    explanation: str
+
+
+class Movement(NamedTuple):
+    """A wallet's event for the round. `event` has the amount, and the balance after it."""
+
+    player: int
+    entry: Entry
+    event: wallet.Payment
+
+
+class RoundCheck(NamedTuple):
+    chain: Tick
+    proof: Tick
+    payout: Tick
+    movements: list[Movement]
+
+
+def check_round(round: models.Round) -> RoundCheck:
+    before, entries, after = _entries_around(round)
+    dealt, _, _ = _replay(round, before, entries, from_seed=True)
+    # With the cards as they were shown, so that the payout has a verdict of its own.
+    paid, books, fold = _replay(round, before, entries, from_seed=False)
+    if after:
+        fold.follow(after)
+    players = {transfer.player for transfer in books.owed}
+    since = entries[0].at if entries else round.ended_at
+    movements = movements_of(round.table, round.number, players, since, round.ended_at)
+    for player, entry, event in movements:
+        books.wallet_books(Transfer.of(player, event), entry.version)
+    books.report_payments(paid)
+    if round.net != -books.house:
+        message = f"The summary's net is {round.net} cents, but the events give {-books.house}."
+        paid.fault("payment", message)
+    if [entry.version for entry in entries[-1:]] != [round.last_version]:
+        fold.fault("chain", "The round's last event is missing.", round.last_version)
+    chained = f"All {len(entries)} events hash to their place in the table's chain."
+    settled = f"Every move was legal, and the wallets hold exactly its {len(movements)} payments."
+    return RoundCheck(
+        _tick(paid.found("chain", "format"), chained),
+        _proof(dealt),
+        _tick(paid.found("play", "payment", "format"), settled),
+        movements,
+    )
+
+
+def movements_of(
+    table: str, number: int, players: Collection[int], since: int, until: int
+) -> list[Movement]:
+    """The wallet events of a round that ran from `since` to `until`, in order, in one query."""
+    streams = {wallet_stream(player): player for player in players or [0]}
+    moments = [(name, at) for name in streams for at in (since - 1, until + _CLOCK_SKEW)]
+    # Time never goes back within a stream, so each wallet's stretch is found by bisection.
+    middle = "(low + high + 1) / 2"
+    reached = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {middle}) <= moment"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE moments (name, moment) AS"
+            f" (VALUES {', '.join(['(%s, CAST(%s AS BIGINT))'] * len(moments))}),"
+            " bounds (name, moment, low, high) AS (SELECT name, moment, 0,"
+            " (SELECT coalesce(max(version), 0) FROM ledger_event WHERE stream = name) FROM moments"
+            f" UNION ALL SELECT name, moment, CASE WHEN {reached} THEN {middle} ELSE low END,"
+            f" CASE WHEN {reached} THEN high ELSE {middle} - 1 END FROM bounds WHERE low < high),"
+            " spans AS (SELECT name, min(low) AS low, max(low) AS high FROM bounds"
+            " WHERE low = high GROUP BY name)"
+            " SELECT stream, version, type, at, payload, hash FROM spans CROSS JOIN ledger_event"
+            " WHERE stream = name AND version > low AND version <= high AND payload LIKE %s",
+            [*(v for pair in moments for v in pair), f'%"table":{encode(table).decode()}%'],
+        )
+        found = _payments(map(Entry._make, cursor.fetchall()))
+    movements = [
+        Movement(streams[entry.stream], entry, event)
+        for entry, event in found
+        if (event.table, event.round) == (table, number)
+    ]
+    return sorted(movements, key=lambda movement: movement.event.event)
+
+
+def _payments(entries: Iterable[Entry]) -> Iterator[tuple[Entry, wallet.Payment]]:
+    for entry in entries:
+        try:
+            event = WalletStream.codec.decode(entry.type, entry.payload)
+        except (KeyError, msgspec.DecodeError, RecursionError):
+            continue  # Its payment then shows as missing.
+        if isinstance(event, wallet.Payment):
+            yield entry, event
+
+
+def _entries_around(round: models.Round) -> tuple[bytes, list[Entry], Entry | None]:
+    """The hash before the round, its events, and the event after it."""
+    first, last = round.first_version, round.last_version
+    rows = Event.objects.filter(stream=table_stream(round.table))
+    rows = rows.filter(version__range=(first - 1, last + 1)).order_by("version")
+    entries = {row[1]: Entry._make(row) for row in rows.values_list(*Entry._fields)}
+    before, after = entries.pop(first - 1, None), entries.pop(last + 1, None)
+    return before.hash if before else GENESIS, list(entries.values()), after
+
+
+def _replay(
+    round: models.Round, before: bytes, entries: list[Entry], *, from_seed: bool
+) -> tuple[Findings, Books, Fold]:
+    findings, books = Findings(), Books(watched=range(BUCKETS))
+    fold = Fold(table_stream(round.table), findings, round.first_version - 1, before)
+    Redeal(fold, books, one_round=True, from_seed=from_seed).read(entries)
+    return findings, books, fold
+
+
+def _proof(dealt: Findings) -> Tick:
+    if faults := dealt.found("proof"):
+        return _tick(faults, "")
+    if dealt.rounds:
+        return Tick(True, "The seed matches the commitment, and deals these very cards.")
+    if dealt.fault_count:
+        return Tick(None, "The round cannot be dealt again to its end, for the faults beside this.")
+    return Tick(None, "The round has no seed: it was voided after the dealing key was lost.")
+
+
+def _tick(faults: list[Fault], praise: str) -> Tick:
+    if not faults:
+        return Tick(True, praise)
+    first = faults[0]
+    return Tick(
+        False, f"Version {first.version}: {first.message}" if first.version else first.message
+    )

@@ -1,0 +1,105 @@
+"""Keeps the record of each audit, and lets only one run in the background."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import QuerySet
+
+from casino.proof.audit import audit
+from casino.proof.checking import Progress
+from casino.proof.checkpoints.trust import Kept
+from casino.proof.models import SILENCE, AuditRun
+from casino.proof.reporting import ledger_verdict
+from ledger import clock
+from ledger.codec import encode
+from tables.auditing.findings import Findings
+from tables.models import Incident
+
+HEARTBEAT_SECONDS = 1
+_FAULTS_IN_AN_INCIDENT = 3
+
+
+def running() -> QuerySet[AuditRun]:
+    return AuditRun.objects.filter(result=AuditRun.Result.RUNNING)
+
+
+def book(origin: str, actor: int | None = None, night: date | None = None) -> AuditRun | None:
+    """None if an audit is already running in the background, or that night has had its own."""
+    now = clock.now()
+    abandon(running().filter(alive_at__lt=now - SILENCE), "Its process stopped.")
+    try:
+        with transaction.atomic():
+            return AuditRun.objects.create(
+                origin=origin,
+                started_by_id=actor,
+                started_at=now,
+                alive_at=now,
+                night=night,
+                in_background=origin != AuditRun.Origin.COMMAND,
+            )
+    except IntegrityError:
+        return None
+
+
+def abandon(runs: QuerySet[AuditRun], why: str) -> None:
+    # Without its night, so that the night's audit is tried again.
+    runs.update(result=AuditRun.Result.ABANDONED, summary=why, night=None)
+
+
+def perform(run: AuditRun, kept: Kept | None, on_progress: Progress) -> Findings:
+    def advance(done: int, total: int) -> None:
+        run.events_done, run.events_total = done, total
+        on_progress(done, total)
+
+    try:
+        with _heartbeat(run):
+            findings = audit(kept, advance)
+    except BaseException as error:
+        with suppress(DatabaseError):
+            abandon(running().filter(pk=run.pk), str(error) or "It was interrupted.")
+        raise
+    _finish(run, findings)
+    return findings
+
+
+def _finish(run: AuditRun, findings: Findings) -> None:
+    run.result = AuditRun.Result.FAILED if findings.fault_count else AuditRun.Result.PASSED
+    run.finished_at = run.alive_at = clock.now()
+    run.rounds, run.fault_count = findings.rounds, findings.fault_count
+    run.listed_faults = encode(findings.faults).decode()
+    run.unproved, run.summary = list(findings.unproved()), ledger_verdict(findings)
+    run.night = AuditRun.objects.get(pk=run.pk).night  # It may have been given up for dead.
+    with transaction.atomic():
+        run.save()
+        if findings.fault_count:
+            detail = "\n".join([run.summary, *map(str, findings.faults[:_FAULTS_IN_AN_INCIDENT])])
+            Incident.objects.create(
+                at=run.alive_at, kind="audit_failed", subject=str(run), detail=detail
+            )
+
+
+@contextmanager
+def _heartbeat(run: AuditRun) -> Iterator[None]:
+    """Saves the progress from a thread, since one long stream may report none for minutes."""
+    stop = threading.Event()
+
+    def beat() -> None:
+        while not stop.wait(HEARTBEAT_SECONDS):
+            with suppress(DatabaseError):
+                running().filter(pk=run.pk).update(
+                    alive_at=clock.now(), events_done=run.events_done, events_total=run.events_total
+                )
+        connection.close()
+
+    if connection.in_atomic_block:
+        stop.set()  # No other connection can see the run.
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()

@@ -1,0 +1,58 @@
+"""Long work goes to a child process: a worker may be a thread of the web process, with its GIL."""
+
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+from celery import shared_task
+from django.utils import timezone
+
+from casino.proof import runs
+from casino.proof.checkpoints import stored
+from casino.proof.checkpoints.signing import BacklogError, RefusalError, sign_checkpoint
+from casino.proof.models import AuditRun
+from ledger import clock
+
+# Every worker's beat sends the task each minute, at its own second.
+LEAST_CHECKPOINT_INTERVAL = 55 * clock.SECOND
+MOST_EVENTS_IN_THE_WORKER = 10_000
+_NICENESS = 10
+
+
+@shared_task
+def checkpoint() -> None:
+    if 0 <= clock.now() - stored.newest_time() < LEAST_CHECKPOINT_INTERVAL:
+        return
+    try:
+        with suppress(RefusalError):  # It has been reported.
+            sign_checkpoint(most_events=MOST_EVENTS_IN_THE_WORKER)
+    except BacklogError:
+        _start("checkpoint").wait()
+
+
+@shared_task
+def nightly_audit() -> None:
+    if run := runs.book(AuditRun.Origin.NIGHTLY, night=timezone.localdate()):
+        run_audit(run.pk)
+
+
+@shared_task
+def run_audit(run: int) -> None:
+    """Returns at once, so that checkpoints go on meanwhile."""
+    child = _start("audit", "--run", str(run))
+    threading.Thread(target=child.wait, daemon=True).start()
+
+
+def _start(*arguments: str) -> "subprocess.Popen[bytes]":
+    # -P keeps the working directory, which could hold anything, off the import path.
+    command = [sys.executable, "-P", "-c", "from casino.cli import main; main()", *arguments]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    child = subprocess.Popen(
+        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
+    )
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, child.pid, _NICENESS)  # Play comes first.
+    return child

@@ -1,0 +1,78 @@
+"""A signed statement of where streams stood, tied to the statement before it: format version 1."""
+
+from hashlib import sha256
+from typing import Annotated
+
+import msgspec
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from ledger.chain import GENESIS
+
+FORMAT_VERSION = 1
+
+Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+Count = Annotated[int, Meta(ge=1, le=2**63 - 1)]
+
+
+class Head(Struct, frozen=True, array_like=True, gc=False):
+    stream: Annotated[str, Meta(pattern=r"\A[!-~]+\Z")]
+    version: Count
+    hash: Digest
+
+
+class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
+    checkpoint: Count  # Its number, from 1.
+    format_version: int
+    at: Count
+    previous: Digest
+    key: Digest
+    events: Count  # The sum of the versions last signed, over all streams.
+    heads: list[Head]
+    signature: Annotated[str, Meta(pattern=r"\A[0-9a-f]{128}\Z")] | None = None
+
+    def __post_init__(self) -> None:
+        if self.format_version != FORMAT_VERSION:
+            raise ValueError(
+                f"it has format version {self.format_version}, and this release knows only "
+                f"version {FORMAT_VERSION}"
+            )
+
+    def message(self) -> bytes:
+        """What is signed. It is built from the values, so no layout of the JSON can change it."""
+        lines = [f"vingt-et-un checkpoint {self.format_version}"]
+        lines += map(str, (self.checkpoint, self.at, self.previous, self.key, self.events))
+        lines += [f"{head.stream} {head.version} {head.hash}" for head in self.heads]
+        return "\n".join([*lines, ""]).encode()
+
+    def hash(self) -> str:
+        return sha256(self.message()).hexdigest()
+
+    def is_signed(self) -> bool:
+        """By the key that it names. Whether that key is to be trusted is the caller's question."""
+        try:
+            key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.key))
+            key.verify(bytes.fromhex(self.signature or ""), self.message())
+        except InvalidSignature:
+            return False
+        return True
+
+
+decode = msgspec.json.Decoder(Checkpoint).decode
+
+
+def key_name(key: Ed25519PublicKey) -> str:
+    return key.public_bytes_raw().hex()
+
+
+def sign(
+    key: Ed25519PrivateKey, last: Checkpoint | None, at: int, heads: list[Head], new_events: int
+) -> Checkpoint:
+    number, previous, events = (
+        (last.checkpoint, last.hash(), last.events) if last else (0, GENESIS.hex(), 0)
+    )
+    name = key_name(key.public_key())
+    draft = Checkpoint(number + 1, FORMAT_VERSION, at, previous, name, events + new_events, heads)
+    return replace(draft, signature=key.sign(draft.message()).hex())
