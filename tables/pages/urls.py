@@ -1,3 +1,11 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from tables.pages import live, replay
+
+urlpatterns = [
+    path("tables/<slug:table>", live.table, name="table"),
+    path("tables/<slug:table>/still", live.still, name="table-still"),
+    path("rounds/<slug:round>/ending", live.ending),
+    path("rounds/<slug:round>", replay.replay, name="replay"),
+    path("rounds/<slug:round>/share", replay.share, name="share-round"),
+]

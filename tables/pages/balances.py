@@ -1,0 +1,28 @@
+"""A player's balance on either side of a round, read from their wallet's events."""
+
+from collections.abc import Sequence
+
+from ledger import store
+from ledger.wallets.events import Payment
+from ledger.wallets.stream import WalletStream, wallet_stream
+from tables.blackjack.record import Step
+from tables.money import Paying
+
+
+def around(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
+    """Before their first bet and after their last payment; None if no chip of theirs moved."""
+    paying = [s for s in steps if isinstance(s.event, Paying) and s.event.player == player]
+    if not paying:
+        return None
+    first, last = _payment(paying[0], player), _payment(paying[-1], player)
+    return first.balance + first.amount, last.balance
+
+
+def _payment(step: Step, player: int) -> Payment:
+    """The wallet's side of a table event, which is never stamped earlier than it."""
+    stream, table = wallet_stream(player), step.table
+    for entry in store.read(stream, store.version_at(stream, step.at - 1) + 1):
+        event = WalletStream.codec.decode(entry.type, entry.payload)
+        if isinstance(event, Payment) and (event.table, event.event) == (table.id, table.version):
+            return event
+    raise LookupError(f"{stream} has no payment for event {table.version} of table {table.id}")

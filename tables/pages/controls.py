@@ -1,0 +1,44 @@
+"""The table's buttons and keys. The buttons' names are fixed: outside programs click them."""
+
+from typing import NamedTuple
+
+from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
+
+from tables.blackjack.commands import Play
+
+
+class Control(NamedTuple):
+    play: Play
+    name: Promise
+    key: str
+
+
+CONTROLS = {
+    "betting": [
+        Control("bet", _("Bet"), "B"),
+        Control("rebet", _("Re-bet"), "R"),
+        Control("deal", _("Deal"), "Enter"),
+    ],
+    "moves": [
+        Control("hit", _("Hit"), "H"),
+        Control("stand", _("Stand"), "S"),
+        Control("double", _("Double"), "D"),
+        Control("split", _("Split"), "P"),
+        Control("surrender", _("Surrender"), "X"),
+    ],
+    "answers": [Control("insure", _("Insure"), "I"), Control("pass", _("Pass"), "N")],
+}
+
+# The keys that have no button of the game's own, for the list that `?` opens.
+SHORTCUTS = [
+    (_("Space"), _("Re-bet and Deal")),
+    ("1 – 7", _("Put the chip in that circle")),
+    ("← →", _("Choose a chip")),
+    ("U", _("Undo")),
+    ("C", _("Clear")),
+    ("T", _("Take the cashier’s top-up")),
+    ("L", _("Replay the last round")),
+    ("M", _("Sound")),
+    ("?", _("Keys")),
+]

@@ -1,0 +1,49 @@
+"""Moments of a round, as the drawing takes them. Each comes from the game's own `evolve`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from ledger.codec import published
+from ledger.models import Player
+from tables import models, rounds, sentences
+from tables.blackjack.record import Step
+from tables.blackjack.state import Table
+from tables.blackjack.view import table_view
+
+
+def frame(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
+    """A table's view, and whether its round is over."""
+    ending = "voided" if table.voided else "settled"
+    return table_view(table, names) | {"ending": ending if table.stage == "ended" else None}
+
+
+def names_in(steps: Sequence[Step]) -> dict[int, str]:
+    players = {player for step in steps for player in step.table.holders.values()}
+    return dict(Player.objects.filter(pk__in=players).values_list("pk", "username"))
+
+
+def ending_of(round: models.Round) -> dict[str, Any]:
+    """What stays in sight after a round: its last frame, and what the clock decided."""
+    entries = rounds.entries_of(round)
+    steps = rounds.steps_of(round.table, entries)
+    automatic = [
+        entry
+        for entry, step in zip(entries, steps, strict=True)
+        if sentences.is_automatic(step.event)
+    ]
+    return {
+        "id": round.id,
+        "frame": frame(steps[-1].table, names_in(steps)),
+        "automatic": published(automatic),
+    }
+
+
+def visible_round(round_id: str, request: HttpRequest) -> models.Round:
+    """A round that is closed to the caller looks the same as one that does not exist."""
+    round = get_object_or_404(models.Round, id=round_id)
+    if not rounds.may_see(round, request):
+        raise Http404
+    return round

@@ -1,0 +1,55 @@
+"""The live table, and a still picture of one for the console."""
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from tables import models, rounds, scenes
+from tables.blackjack.refusals import RefusedError
+from tables.pages import frames
+from tables.pages.controls import CONTROLS, SHORTCUTS
+from tables.pages.rendering import frameable, json_reply, page
+
+
+@require_safe
+@gzip_page
+@never_cache
+def table(request: HttpRequest, table: str) -> HttpResponse:
+    player = request.user.pk
+    if player is None:
+        if models.Table.objects.filter(id=table, owner=None).exists():
+            return redirect("join", table)
+        return redirect_to_login(request.path, reverse("login"))
+    try:
+        view = scenes.view(scenes.visit(table, player), player)
+    except RefusedError as error:
+        raise Http404 from error
+    last = models.Round.objects.filter(id=view["last_round"]).first()
+    name = request.user.get_username()
+    data = {"view": view, "name": name, "last": last and frames.ending_of(last)}
+    return page(request, "live", data, view=view, controls=CONTROLS, shortcuts=SHORTCUTS)
+
+
+@require_safe
+def ending(request: HttpRequest, round: str) -> HttpResponse:
+    """For a page that was offline when the round ended."""
+    return json_reply(frames.ending_of(frames.visible_round(round, request)))
+
+
+@require_safe
+@never_cache
+@frameable
+def still(request: HttpRequest, table: str) -> HttpResponse:
+    if not request.operator.has_perm("tables.view_table"):  # type: ignore[attr-defined]
+        raise Http404
+    latest = get_object_or_404(models.Table, id=table).version
+    typed = request.GET.get("version", "").strip() or str(latest)
+    if not (typed.isdecimal() and len(typed) < 12 and 1 <= int(typed) <= latest):
+        message = f"The version must be a whole number from 1 to {latest}."
+        return HttpResponseBadRequest(message, "text/plain; charset=utf-8")
+    steps = rounds.steps_of(table, rounds.entries_up_to(table, int(typed)))
+    return page(request, "still", {"frame": frames.frame(steps[-1].table, frames.names_in(steps))})

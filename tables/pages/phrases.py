@@ -1,0 +1,138 @@
+"""The words that the scripts need, from the same catalogue as every other page's."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
+
+from tables import sentences
+from tables.pages.controls import CONTROLS
+
+
+def phrases() -> dict[str, object]:
+    return {
+        "events": {key: _(text) for key, text in sentences.TEMPLATES.items()},
+        "ranks": {key: _(text) for key, text in sentences.RANK_NAMES.items()},
+        "suits": {key: _(text) for key, text in sentences.SUIT_NAMES.items()},
+        "plays": {each.play: str(each.name) for group in CONTROLS.values() for each in group},
+        "automatic": _(sentences.AUTOMATIC),
+        "spot": _(sentences.SPOT),
+        "splitHand": _(sentences.SPLIT_HAND),
+        "nameless": _(sentences.NAMELESS),
+        **_felt(),
+        **_prompts(),
+        **_replay(),
+        "proof": _proof(),
+    }
+
+
+def _felt() -> dict[str, object]:
+    return {
+        "outcomes": {
+            "blackjack": pgettext("outcome", "Blackjack"),
+            "win": pgettext("outcome", "Win"),
+            "push": pgettext("outcome", "Push"),
+            "lose": pgettext("outcome", "Lose"),
+            "bust": pgettext("outcome", "Bust"),
+            "surrender": pgettext("outcome", "Given up"),
+        },
+        "blackjackPays": _("Blackjack pays %(win)s to %(stake)s"),
+        "hitsSoft17": _("Dealer must draw to 16 and hit soft 17"),
+        "standsSoft17": _("Dealer must draw to 16 and stand on all 17s"),
+        "insurancePays": _("Insurance pays 2 to 1"),
+        "limits": _("Bets %(least)s to %(most)s"),
+        "oneDeck": _("1 deck"),
+        "decks": _("%(decks)s decks"),
+        "doubleAny": _("Double on any two cards"),
+        "doubleOn": _("Double on %(totals)s"),
+        "noDoubleAfterSplit": _("No double after a split"),
+        "splitTo": _("Split to %(hands)s hands"),
+        "surrenderAllowed": _("Surrender allowed"),
+        "insuranceCosts": _("Insurance costs %(share)s of the bet"),
+        "cardsLeft": _("%(cards)s cards"),
+        "freshShoe": _("Fresh shoe"),
+        "shuffling": _("Shuffling…"),
+        "faceDown": _("a card face down"),
+        "circle": _("Circle %(spot)s"),
+        "you": _("You"),
+        "ready": _("ready"),
+        "stake": _("Stake"),
+        "insurance": _("Insured"),
+        "auto": pgettext("a move made by the clock", "auto"),
+        "inPlay": _("Hand in play"),
+        "youWin": _("You win"),
+        "youLose": _("You lose"),
+        "even": _("All square"),
+        "net": _("Net"),
+        "void": _("Round void: stakes returned"),
+    }
+
+
+def _prompts() -> dict[str, object]:
+    return {
+        "placeBets": _("Choose a chip, then a circle"),
+        "dealWhenReady": _("Add more chips, or deal"),
+        "waitingForOthers": _("Waiting for the other players"),
+        "tableFull": _("Every spot is taken: you are watching"),
+        "cannotStake": _("A limit or a break keeps you from betting now"),
+        "outOfChips": _("Not enough chips for this table"),
+        "insureSpot": _("Insurance for spot %(spot)s?"),
+        "yourTurn": _("Your turn: %(total)s against %(dealer)s"),
+        "theirTurn": _("%(name)s is playing"),
+        "paused": _("This table is paused."),
+        "seconds": _("%(seconds)s s"),
+        "hurry": _("Five seconds left"),
+        "timedOut": _("Time ran out, so the table decided for you:"),
+        "chip": _("Chip of %(amount)s"),
+        "balance": _("Balance: %(amount)s"),
+        "copied": _("Copied"),
+        "unreachable": _("The casino cannot be reached. Try again in a moment."),
+    }
+
+
+def _replay() -> dict[str, object]:
+    return {
+        "step": _("Step %(step)s of %(last)s"),
+        "play": _("Run the replay"),
+        "pause": _("Pause the replay"),
+    }
+
+
+def _proof() -> dict[str, str]:
+    return {
+        "fair": _("Verified: this round was dealt fairly."),
+        "partly": _("The cards check out, but not everything could be compared."),
+        "failed": _("This round does not verify."),
+        "unprovable": _("This round was voided without its seed, so it cannot be proved."),
+        "noCrypto": _(
+            "Browsers withhold their cryptography from pages served over plain HTTP, so this one "
+            "cannot check the round. Download the record and run “casino verify” on it."
+        ),
+        "commitment:passed": _("The revealed seed hashes to the round’s commitment."),
+        "commitment:failed": _("The revealed seed does not hash to the round’s commitment."),
+        "cards:passed": _("All %(count)s cards follow from the seeds and the shoe."),
+        "cards:failed": _("Card %(number)s should be the %(expected)s, not the %(found)s."),
+        "cards:unused": _("No card was dealt."),
+        "felt:failed": _("The cards on the table are not the cards that were drawn."),
+        "seen:passed": _(
+            "The rules, shoe and commitment are those this browser saw before the deal."
+        ),
+        "seen:commitment": _("The commitment is not the one this browser saw before the deal."),
+        "seen:shoe": _("The shoe is not the one this browser saw before the deal."),
+        "seen:rules": _("The rules are not those this browser saw before the deal."),
+        "seen:unknown": _(
+            "This browser did not see the round before the deal, so it cannot tell that the rules, "
+            "shoe and commitment were fixed in advance."
+        ),
+        "seed:passed": _(
+            "The random seed that this browser sent with your bet went into every card."
+        ),
+        "seed:failed": _(
+            "The seed that this browser sent was not used, though no later bet of yours should "
+            "have replaced it, unless you made one from another device."
+        ),
+        "shoe:full": _("The shoe was full."),
+        "shoe:passed": _("The shoe was the previous round’s, less the cards dealt in it."),
+        "shoe:failed": _("The shoe was neither full nor the previous round’s less its cards."),
+        "shoe:unknown": _(
+            "The previous round is private, so the shoe cannot be traced back to it."
+        ),
+    }

@@ -1,0 +1,45 @@
+"""What the table's pages share: their data for the scripts, and who may frame them."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from csp.constants import SELF
+from csp.decorators import csp_replace
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.clickjacking import xframe_options_sameorigin
+
+from ledger.codec import encode
+from tables.pages.phrases import phrases
+
+View = Callable[..., HttpResponse]
+_STATIC = Path(__file__).resolve().parent.parent / "static"
+
+
+def page(request: HttpRequest, name: str, data: dict[str, Any], **context: object) -> HttpResponse:
+    """Renders templates/tables/NAME.html, whose scripts are in the folder of the same name."""
+    data = msgspec.json.decode(encode(data | {"phrases": phrases()}))
+    return render(
+        request, f"tables/{name}.html", context | {"data": data, "modules": _modules(name)}
+    )
+
+
+def json_reply(data: object) -> HttpResponse:
+    return HttpResponse(encode(data), "application/json")
+
+
+def frameable(view: View) -> View:
+    """Lets the console show the page in a frame."""
+    framed: View = csp_replace({"frame-ancestors": [SELF]})(xframe_options_sameorigin(view))
+    return framed
+
+
+@cache
+def _modules(name: str) -> list[str]:
+    """Named in the page's head, so that the browser fetches them all in one round trip."""
+    patterns = ("tables/*.js", "tables/drawing/*.js", f"tables/{name}/*.js")
+    found = [path for pattern in patterns for path in sorted(_STATIC.glob(pattern))]
+    return [path.relative_to(_STATIC).as_posix() for path in found]

@@ -1,0 +1,97 @@
+"""The replay of an ended round, and the link that shares it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_POST, require_safe
+
+from ledger import clock
+from tables import history, models, rounds, sentences
+from tables.blackjack.record import MOVE_OF, Step
+from tables.pages import balances, frames
+from tables.pages.rendering import frameable, json_reply, page
+
+# The same in every frame of a round, so they are sent once.
+_CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
+
+
+@require_safe
+@gzip_page
+@never_cache
+@frameable
+def replay(request: HttpRequest, round: str) -> HttpResponse:
+    row = frames.visible_round(round, request)
+    steps = rounds.steps_of(row.table, rounds.entries_of(row))
+    names, ended = frames.names_in(steps), steps[-1].table
+    embedded = request.GET.get("embed") == "1"
+    viewer = None if embedded else request.user.pk
+    seat = viewer if any(spot.player == viewer for spot in ended.spots) else None
+    last_frame = frames.frame(ended, names)
+    earlier = _numbered(row, row.number - 1, request)
+    key = {"key": request.GET["key"]} if request.GET.get("key") else None
+    data = {
+        "id": row.id,
+        "player": seat or ended.owner,
+        "seated": seat is not None,
+        "constant": {name: last_frame[name] for name in _CONSTANT},
+        "steps": [_step(step, names) for step in steps],
+        "record": reverse("round-record", args=[row.id], query=key),
+        "earlier_record": earlier and reverse("round-record", args=[earlier]),
+    }
+    previous, following = (
+        _own_neighbours(row, seat) if seat else (earlier, _numbered(row, row.number + 1, request))
+    )
+    return page(
+        request,
+        "replay",
+        data,
+        round=row,
+        ended_at=clock.to_datetime(row.ended_at),
+        embedded=embedded,
+        net=0 if row.voided else sum(s.net for s in ended.spots if seat in (None, s.player)),
+        balances=seat and balances.around(steps, seat),
+        previous=previous,
+        following=following,
+        at_table=viewer is not None and ended.owner in (None, viewer),
+    )
+
+
+@require_POST
+def share(request: HttpRequest, round: str) -> HttpResponse:
+    row, player = frames.visible_round(round, request), request.user.pk
+    if player is None or not history.seats_of(player).filter(table=row.table, number=row.number):
+        raise Http404
+    path = reverse("replay", args=[row.id], query={"key": rounds.share(row, player)})
+    return json_reply({"url": request.build_absolute_uri(path)})
+
+
+def _step(step: Step, names: Mapping[int, str]) -> dict[str, Any]:
+    frame = frames.frame(step.table, names)
+    return {
+        "type": step.event.type,
+        "at": clock.iso(step.at),
+        "sentence": sentences.sentence(step.event, step.table, names),
+        "decision": type(step.event) in MOVE_OF,
+        "automatic": sentences.is_automatic(step.event),
+        "frame": {name: value for name, value in frame.items() if name not in _CONSTANT},
+    }
+
+
+def _numbered(row: models.Round, number: int, request: HttpRequest) -> str | None:
+    """Another round of the same table, if it has ended and the caller may see it."""
+    other = models.Round.objects.filter(table=row.table, number=number).first()
+    return other.id if other and rounds.may_see(other, request) else None
+
+
+def _own_neighbours(row: models.Round, player: int) -> tuple[str | None, str | None]:
+    """The player's rounds on either side, as their history lists them."""
+    seats = history.seats_of(player)
+    previous = history.before(seats, row.id).first()
+    tied = Q(table__gt=row.table) | Q(table=row.table, number__gt=row.number)
+    following = seats.filter(Q(ended_at__gt=row.ended_at) | tied, ended_at__gte=row.ended_at).last()
+    return previous and previous.round_id, following and following.round_id

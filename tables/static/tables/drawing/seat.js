@@ -1,0 +1,67 @@
+// One spot: its hands, its betting circle, and who sits there.
+
+import { element, spoken } from "../page.js";
+import { chips, fill, phrases, playerName, signed } from "../words.js";
+import { stackElement } from "./chips.js";
+import { drawHands } from "./hands.js";
+
+const sum = (hands, amount) => hands.reduce((total, hand) => total + amount(hand), 0);
+
+export class Seat {
+  #amount = 0;
+
+  /** With `interactive`, the circle is a button. */
+  constructor(number, interactive) {
+    this.number = number;
+    this.hands = element("div", "hands");
+    this.circle = element(interactive ? "button" : "div", "circle");
+    this.circle.dataset.spot = number;
+    this.pile = element("span", "pile");
+    const numeral = element("span", "numeral", String(number));
+    numeral.ariaHidden = "true";
+    this.circle.append(spoken(fill(phrases.circle, { spot: number })), numeral, this.pile);
+    this.insurance = element("p", "insurance");
+    this.name = element("p", "name");
+    this.root = element("div", "seat", this.name, this.hands, this.circle, this.insurance);
+    this.root.dataset.spot = number;
+    this.root.role = "group";
+    this.root.ariaLabel = fill(phrases.spot, { spot: number });
+  }
+
+  /** The cards come from `dealt`, which is the last round for as long as that stays in sight. */
+  show(frame, dealt, { player, asked }) {
+    const here = (spots) => spots.find(({ spot }) => spot === this.number);
+    const staked = here(frame.spots);
+    const played = here(dealt.spots);
+    const active = dealt.turn?.spot === this.number ? dealt.turn.hand : null;
+    const hands = played?.hands.filter((hand) => hand.cards.length) ?? [];
+    drawHands(this.hands, hands, { round: dealt.round, active });
+    this.#showChips(staked && frame.ending !== "voided" ? sum(staked.hands, (h) => h.paid ?? h.stake) : 0);
+    this.#showInsurance(played);
+    const holder = staked ?? here(frame.reserved) ?? played;
+    this.#showName(frame.shared ? holder : null, player, frame.phase === "betting" && staked?.ready);
+    this.root.classList.toggle("mine", Boolean(holder) && holder.player === player);
+    this.root.classList.toggle("asked", asked === this.number);
+  }
+
+  #showChips(amount) {
+    if (amount === this.#amount) return;
+    this.#amount = amount;
+    this.pile.replaceChildren(...(amount ? [stackElement(amount), element("b", "amount", chips(amount))] : []));
+  }
+
+  #showInsurance(spot) {
+    this.insurance.hidden = !spot?.insurance;
+    if (!spot?.insurance) return;
+    const amount =
+      spot.net === null ? chips(spot.insurance) : signed(spot.net - sum(spot.hands, (h) => h.paid - h.stake));
+    this.insurance.replaceChildren(element("span", "", phrases.insurance), " ", element("b", "", amount));
+  }
+
+  #showName(holder, player, ready) {
+    this.name.hidden = !holder;
+    if (!holder) return;
+    const name = element("bdi", "", holder.player === player ? phrases.you : playerName(holder));
+    this.name.replaceChildren(name, ready ? element("span", "ready", spoken(phrases.ready)) : "");
+  }
+}

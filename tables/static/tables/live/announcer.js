@@ -1,0 +1,42 @@
+// Tells a screen reader what the eye sees, in the sentences that the replay uses.
+
+import { byId, data, element } from "../page.js";
+import { cardName, chips, fill, phrases, playerName, totalText } from "../words.js";
+
+const LINES_KEPT = 40;
+// Bookkeeping that would only talk over the cards.
+const QUIET = ["round_opened", "round_settled", "spots_released", "bets_returned:replaced", "hand_hit"];
+
+export function announce(text) {
+  const log = byId("announcer");
+  if (text) log.append(element("p", "", text));
+  while (log.children.length > LINES_KEPT) log.firstChild.remove();
+}
+
+function templateKey(event) {
+  const insured = event.type === "insurance_settled" ? event.paid > 0 : undefined;
+  const variant = event.why ?? event.outcome ?? event.blackjack ?? insured;
+  return variant === undefined ? event.type : `${event.type}:${variant}`;
+}
+
+export function sentence(event, frame) {
+  const spot = frame.spots.find((each) => (event.spot ? each.spot === event.spot : each.player === event.player));
+  const inSplit = spot?.hands.length > 1 && !event.type.startsWith("insurance") && event.type !== "hand_split";
+  const text = fill(phrases.events[templateKey(event)], {
+    name: spot ? playerName(spot) : data.name,
+    place: fill(inSplit ? phrases.splitHand : phrases.spot, { spot: event.spot, hand: (event.hand ?? 0) + 1 }),
+    card: event.card && cardName(event.card),
+    total: totalText(event.total, event.soft),
+    amount: chips(event.amount),
+    stake: chips(event.stake),
+    net: chips(Math.abs(event.paid - event.stake)),
+    game: event.game?.name,
+  });
+  return event.automatic ? fill(phrases.automatic, { sentence: text }) : text;
+}
+
+/** The dealer's events and the player's own. Other players' hands can be read on the felt. */
+export function announceEvent(event, frame, player) {
+  const actor = event.player ?? frame.spots.find(({ spot }) => spot === event.spot)?.player ?? player;
+  if (actor === player && !QUIET.includes(templateKey(event))) announce(sentence(event, frame));
+}

@@ -1,0 +1,114 @@
+// The socket: reconnects by itself, and sends one command at a time until it is answered.
+
+import { randomToken } from "../proof/witness.js";
+
+const ENDINGS = { 4401: "signed-out", 4403: "suspended" };
+const PATIENCE_MS = 6000;
+const LONGEST_WAIT_MS = 4000;
+const RESEND_MS = 1000;
+
+export class Connection {
+  #socket = null;
+  #greeted = false;
+  #ended = false;
+  #failures = 0;
+  #queue = [];
+  #timer;
+
+  /** `listener` hears `reset(view)`, `update(events, view)`, `refused(error)` and `link(state)`. */
+  constructor(view, listener) {
+    Object.assign(this, { view, listener });
+    addEventListener("offline", () => this.#drop());
+    addEventListener("online", () => this.#socket || this.#open());
+    document.addEventListener("visibilitychange", () => document.hidden || this.#socket || this.#open());
+    this.#open();
+  }
+
+  /** The types of the commands that have no answer yet. */
+  get pending() {
+    return this.#queue.map(({ type }) => type);
+  }
+
+  /**
+   * `version` is that of the view the player acted on. `details` is called with the latest view
+   * when the command's turn comes, so quick bets add up. Resolves to whether it was accepted.
+   */
+  send(type, version, details = () => ({})) {
+    return new Promise((resolve) => {
+      if (this.#queue.push({ type, version, details, resolve, id: randomToken() }) === 1) this.#transmit();
+    });
+  }
+
+  #transmit() {
+    const [command] = this.#queue;
+    if (!command || !this.#greeted) return;
+    const { id, type, version } = command;
+    command.text ??= JSON.stringify({ id, type, version, ...command.details(this.view) });
+    this.#socket.send(command.text);
+    // A socket can die without a word; silence is the only sign.
+    this.#after(PATIENCE_MS, () => this.#drop());
+  }
+
+  #after(delay, action) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(action, delay);
+  }
+
+  #open() {
+    if (this.#ended) return;
+    this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/tables/${this.view.table}`);
+    this.#socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
+    this.#socket.onclose = ({ code }) => this.#drop(ENDINGS[code]);
+    this.#after(PATIENCE_MS, () => this.#drop());
+  }
+
+  #drop(ending) {
+    if (this.#ended) return;
+    if (this.#socket) Object.assign(this.#socket, { onmessage: null, onclose: null }).close();
+    this.#socket = null;
+    this.#greeted = false;
+    this.#ended = Boolean(ending);
+    this.listener.link(ending ?? "offline");
+    // Spread out, so that a restarted server is not met by every player at once.
+    const wait = Math.min(250 * 2 ** this.#failures++, LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
+    this.#after(wait, () => this.#open());
+    if (this.#failures % 4 === 2) this.#askWhy();
+  }
+
+  /** A browser is not told why a socket was turned away, but a plain request is. */
+  async #askWhy() {
+    const response = await fetch(`/api/v1/tables/${this.view.table}`).catch(() => null);
+    if ([401, 403, 404].includes(response?.status)) this.#drop("signed-out");
+  }
+
+  #hear({ id, error, events = [], view }) {
+    if (!this.#greeted) return this.#greet(view);
+    const [command] = this.#queue;
+    const answered = command && id === command.id;
+    if (answered && ["unavailable", "rate_limited"].includes(error?.code)) {
+      if (error.code === "unavailable") this.listener.link("offline");
+      return this.#after(RESEND_MS, () => this.#transmit());
+    }
+    // What was queued behind a refused command counted on it: a Deal must not follow a failed bet.
+    const settled = answered ? this.#queue.splice(0, error ? Infinity : 1) : [];
+    const news = events.filter((event) => event.version > this.view.version);
+    if (view && view.version >= this.view.version) this.view = view;
+    for (const { resolve } of settled) resolve(!error);
+    this.listener.update(news, this.view);
+    if (!answered) return;
+    clearTimeout(this.#timer);
+    this.listener.link("online");
+    if (error) this.listener.refused(error);
+    this.#transmit();
+  }
+
+  #greet(view) {
+    clearTimeout(this.#timer);
+    this.#greeted = true;
+    this.#failures = 0;
+    this.view = view;
+    this.listener.link("online");
+    this.listener.reset(view);
+    this.#transmit();
+  }
+}

@@ -1,0 +1,91 @@
+// The buttons and circles: enabled as the server says, and turned into commands.
+
+import { byId } from "../page.js";
+import { chips } from "../words.js";
+import { Rack } from "./rack.js";
+import { Wagers, addition, openCircles, ownSpots } from "./wagers.js";
+
+const STAKING = ["bet", "rebet"];
+const DOUBLE_CLICK_MS = 400;
+
+export class Controls {
+  #view;
+  #frozen = false;
+  #lastClick = -Infinity;
+  #focused = null;
+
+  constructor(connection, circles, acted) {
+    Object.assign(this, { connection, circles, acted });
+    this.wagers = new Wagers(connection);
+    this.rack = new Rack(byId("rack"), () => this.#refresh());
+    this.buttons = Object.fromEntries([...document.querySelectorAll("[data-play]")].map((b) => [b.dataset.play, b]));
+    const { bet, rebet, ...decisions } = this.buttons;
+    this.#on(bet, () => this.wagers.add(this.#view, this.rack.chosen));
+    this.#on(rebet, () => this.wagers.rebet(this.#view));
+    this.#on(byId("undo"), () => this.wagers.undo(this.#view));
+    this.#on(byId("clear"), () => this.wagers.clear(this.#view));
+    for (const circle of circles) {
+      this.#on(circle, () => this.wagers.add(this.#view, this.rack.chosen, Number(circle.dataset.spot)));
+    }
+    for (const [play, button] of Object.entries(decisions)) this.#on(button, (click) => this.#decide(play, click));
+  }
+
+  /** `frozen` while cards are still landing, or once the player may no longer play here. */
+  show(view, frozen) {
+    [this.#view, this.#frozen] = [view, frozen];
+    this.#refresh();
+  }
+
+  rebetAndDeal() {
+    if (this.buttons.deal.disabled) this.buttons.rebet.click();
+    this.buttons.deal.click();
+  }
+
+  #on(button, action) {
+    // A pointer leaves the focus alone, so that Space and Enter keep their meaning at the table.
+    button.addEventListener("mousedown", (event) => event.preventDefault());
+    button.addEventListener("click", (event) => {
+      this.#focused = document.activeElement === button ? button : null;
+      action(event);
+      this.acted();
+      this.#refresh();
+    });
+  }
+
+  #decide(play, click) {
+    // The answer can come between the two halves of a double click, and open the next decision.
+    if (click.detail > 1 && click.timeStamp - this.#lastClick < DOUBLE_CLICK_MS) return;
+    this.#lastClick = click.timeStamp;
+    this.connection.send(play, this.#view.version);
+  }
+
+  #refresh() {
+    const view = this.#view;
+    const { pending } = this.connection;
+    const waiting = this.#frozen || pending.some((type) => !STAKING.includes(type));
+    const legal = new Set(waiting ? [] : view.you.legal);
+    if (pending.length && !waiting) legal.add("deal"); // It will follow the bet that is on its way.
+    this.rack.show(view);
+    const open = legal.has("bet") ? openCircles(view) : [];
+    const prices = { ...view.you.prices, bet: addition(view, open[0], this.rack.chosen) };
+    for (const [play, button] of Object.entries(this.buttons)) {
+      button.disabled = !legal.has(play);
+      button.querySelector(".price").textContent = legal.has(play) && prices[play] ? chips(prices[play]) : "";
+    }
+    this.buttons.surrender.hidden = !view.rules.surrender;
+    for (const circle of this.circles) circle.disabled = !open.includes(Number(circle.dataset.spot));
+    byId("undo").disabled = !(legal.has("bet") && this.wagers.canUndo(view));
+    byId("clear").disabled = !(legal.has("bet") && ownSpots(view).length);
+    this.#keepFocus(legal);
+  }
+
+  /** A button that is disabled loses the focus; it goes back, or on to the next thing to do. */
+  #keepFocus(legal) {
+    const { activeElement, body } = document;
+    if (!this.#focused || !legal.size || !(activeElement === body || activeElement.disabled)) return;
+    // Never to a button that stakes chips, which one more press of Enter would then spend.
+    const next = ["stand", "pass"].find((play) => legal.has(play));
+    const target = this.#focused.disabled ? this.buttons[next] : this.#focused;
+    (target ?? byId("rack").querySelector(":checked")).focus();
+  }
+}

@@ -1,0 +1,34 @@
+// The keyboard. A key presses the button that names it, so it can do nothing that a click cannot.
+
+import { byId } from "../page.js";
+import { recall, remember } from "../storage.js";
+
+export function listenToKeys({ controls, pacer }) {
+  const [help, wanted] = [byId("keys"), byId("use-keys")];
+  wanted.checked = recall("keys") ?? true;
+  wanted.addEventListener("change", () => remember("keys", wanted.checked));
+  byId("show-keys").addEventListener("click", () => help.showModal());
+
+  function actionFor({ key, code, target }) {
+    if ((key === " " || key === "Enter") && target.closest("button:enabled, a, summary")) return null;
+    if (key === " ") return () => controls.rebetAndDeal();
+    if (key === "ArrowLeft" || key === "ArrowRight") return () => controls.rack.step(key === "ArrowLeft" ? -1 : 1);
+    const named = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key.toLowerCase() === key.toLowerCase());
+    // Digits go by position too: a French keyboard types them only with Shift.
+    const button = named ?? controls.circles[(Number(key) || code.match(/^Digit(\d)$/)?.[1]) - 1];
+    return button && !button.closest("[hidden]") ? () => button.click() : null;
+  }
+
+  document.addEventListener("keydown", (event) => {
+    if (help.open || !wanted.checked || event.ctrlKey || event.metaKey || event.altKey) return;
+    // A held key must not answer one decision after another.
+    if (event.repeat && event.target.closest(".control") && event.key === "Enter") event.preventDefault();
+    if (event.target.type === "radio" && event.key.startsWith("Arrow")) return;
+    const action = actionFor(event);
+    if (!action) return;
+    event.preventDefault();
+    if (event.repeat) return;
+    action();
+    pacer.hurry(); // A key pressed while cards are landing only makes them land.
+  });
+}

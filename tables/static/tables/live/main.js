@@ -1,0 +1,91 @@
+// The live table: joins the socket, the pacer, the drawing and the controls.
+
+import { showWallet } from "../../casino/header.js";
+import { Drawing } from "../drawing/drawing.js";
+import { byId, copy, data } from "../page.js";
+import { forgetOldRounds, witness } from "../proof/witness.js";
+import { announce, announceEvent } from "./announcer.js";
+import { Connection } from "./connection.js";
+import { Controls } from "./controls.js";
+import { listenToKeys } from "./keys.js";
+import { LastRound } from "./last-round.js";
+import { showLink, showRefusal } from "./notices.js";
+import { Pacer } from "./pacer.js";
+import { sound } from "./sounds.js";
+import { Status, askedSpot, isBroke } from "./status.js";
+
+const CHIPS_TRAVEL_MS = 200;
+const { player } = data.view.you;
+let landed = data.view; // The last view whose cards have all arrived.
+let shutOut = false;
+
+const drawing = new Drawing(byId("felt"), { player, second: true, interactive: true });
+const status = new Status();
+const lastRound = new LastRound(data.last, player, () => pacer.busy || draw(landed));
+const pacer = new Pacer(landed, ({ frame, event, pause }) => (event ? play(event, frame, pause) : land(frame)));
+const connection = new Connection(landed, {
+  update,
+  reset(view) {
+    pacer.hurry();
+    update([], view);
+  },
+  // A stale command was a second answer to a decision already made; the table shows the rest.
+  refused: ({ code, message }) => code === "stale" || showRefusal(message),
+  link(state) {
+    showLink(state);
+    shutOut = state === "signed-out" || state === "suspended";
+    controls.show(landed, shutOut || pacer.busy);
+  },
+});
+
+draw(landed);
+const controls = new Controls(connection, drawing.seats.map((seat) => seat.circle), () => showRefusal(null));
+listenToKeys({ controls, pacer });
+byId("invite")?.addEventListener("click", ({ currentTarget }) => copy(location.origin + location.pathname, currentTarget));
+forgetOldRounds();
+update([], landed);
+
+function update(events, view) {
+  witness(view);
+  status.setClock(view);
+  pacer.add(events, view);
+}
+
+function draw(frame, options) {
+  const past = lastRound.show(frame);
+  // Once a round is paid, its chips are back with their players.
+  const cleared = !frame.ending && past?.round === frame.round ? { ...frame, spots: [] } : frame;
+  drawing.show(cleared, { past, ...options });
+}
+
+function play(event, frame, pause) {
+  lastRound.hear(event, frame);
+  announceEvent(event, frame, player);
+  if (event.amount && event.why !== "replaced") sound("chip");
+  if (event.type === "round_settled") tellResult(frame);
+  if (!pause) return;
+  if (event.card || event.type === "hole_dealt") sound("card");
+  draw(frame, { travel: Math.max(pause, CHIPS_TRAVEL_MS) });
+  status.show(null);
+  controls.show(landed, true);
+}
+
+function tellResult(frame) {
+  draw(frame, { travel: CHIPS_TRAVEL_MS });
+  if (drawing.result.hidden) return;
+  announce(drawing.result.textContent);
+  if (drawing.result.dataset.sign > 0) sound("win");
+}
+
+function land(view) {
+  const turnCame = view.shared && view.turn?.player === player && landed.turn?.player !== player;
+  landed = view;
+  draw(view, { asked: askedSpot(view), travel: CHIPS_TRAVEL_MS });
+  status.show(view);
+  controls.show(view, shutOut);
+  showWallet(view.you);
+  byId("cashier").hidden = !(view.phase === "betting" && isBroke(view));
+  byId("rules").href = `/games/${view.game}`;
+  if (turnCame) sound("turn");
+  lastRound.catchUp(view);
+}

@@ -1,0 +1,77 @@
+// Plays the server's events at a human pace, and faster whenever that would cost a player time.
+
+import { motionWanted } from "../drawing/motion.js";
+import { advance } from "./frames.js";
+
+// How long each event holds the eye, in milliseconds. Others take no time.
+const PAUSES = {
+  bets_closed: 120,
+  card_dealt: 320,
+  hole_dealt: 320,
+  dealer_drew: 420,
+  hole_turned: 520,
+  hand_split: 300,
+  hand_doubled: 200,
+  round_settled: 450,
+};
+const WITH_A_CLOCK_MS = 1600;
+const WITHOUT_A_CLOCK_MS = 3200;
+
+export class Pacer {
+  #beats = [];
+  #timer = null;
+  #latest;
+
+  /** `play({ frame, event, pause })` gets each event in turn, then the view with no event. */
+  constructor(view, play) {
+    this.#latest = view;
+    this.play = play;
+    document.addEventListener("visibilitychange", () => this.hurry());
+  }
+
+  get busy() {
+    return this.#timer !== null;
+  }
+
+  add(events, view) {
+    const due = performance.now() + (view.seconds_left === null ? WITHOUT_A_CLOCK_MS : WITH_A_CLOCK_MS);
+    let frame = this.#latest;
+    for (const event of events[0]?.version === frame.version + 1 ? events : []) {
+      const { name } = [...view.spots, ...view.reserved].find(({ player }) => player === event.player) ?? {};
+      frame = advance(frame, { name, ...event });
+      this.#beats.push({ frame, event, due, pause: PAUSES[event.type] ?? 0 });
+    }
+    this.#beats.push({ frame: view, due, pause: 0 });
+    this.#latest = view;
+    if (!this.busy) this.#run();
+  }
+
+  /** Shows at once whatever is still to come. */
+  hurry() {
+    clearTimeout(this.#timer);
+    for (const beat of this.#beats) beat.pause = 0;
+    this.#run();
+  }
+
+  #run() {
+    this.#timer = null;
+    while (this.#beats.length && !this.busy) {
+      const speed = motionWanted() ? this.#scale() : 0;
+      const beat = this.#beats.shift();
+      const pause = beat.pause * speed;
+      if (pause) this.#timer = setTimeout(() => this.#run(), pause);
+      this.play({ ...beat, pause });
+    }
+  }
+
+  /** The share of their usual pauses that lets every waiting beat be shown by its time. */
+  #scale() {
+    const now = performance.now();
+    let [needed, scale] = [0, 1];
+    for (const { pause, due } of this.#beats) {
+      needed += pause;
+      if (needed) scale = Math.min(scale, Math.max(due - now, 0) / needed);
+    }
+    return scale;
+  }
+}

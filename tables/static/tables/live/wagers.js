@@ -1,0 +1,66 @@
+// Turns clicks on circles into `bet` commands, and remembers them so that they can be undone.
+
+import { clientSeed } from "../proof/witness.js";
+
+export const ownSpots = (view) => view.spots.filter((spot) => spot.player === view.you.player);
+const ownBets = (view) => Object.fromEntries(ownSpots(view).map(({ spot, bet }) => [spot, bet]));
+
+/** The circles that are the player's own or free, the first of their own ahead of the rest. */
+export function openCircles(view) {
+  const holders = new Map([...view.reserved, ...view.spots].map(({ spot, player }) => [spot, player]));
+  const all = Array.from({ length: view.spot_count }, (_, index) => index + 1);
+  const staked = ownSpots(view).map(({ spot }) => spot);
+  const kept = all.filter((spot) => holders.get(spot) === view.you.player && !staked.includes(spot));
+  return [...staked, ...kept, ...all.filter((spot) => !holders.has(spot))];
+}
+
+/** What a chip adds to a circle: an empty one takes no less than the table's minimum. */
+export function addition(view, spot, chip) {
+  return ownBets(view)[spot] ? chip : Math.max(chip, view.rules.min_bet);
+}
+
+export class Wagers {
+  #earlier = [];
+  #round;
+
+  constructor(connection) {
+    this.connection = connection;
+  }
+
+  canUndo(view) {
+    return this.#round === view.round && this.#earlier.length > 0;
+  }
+
+  /** With no `spot`, in the player's first circle. */
+  add(seen, chip, spot) {
+    this.#change("bet", seen, (view) => {
+      const [bets, circle] = [ownBets(view), spot ?? openCircles(view)[0] ?? 1];
+      return { bets: { ...bets, [circle]: (bets[circle] ?? 0) + addition(view, circle, chip) } };
+    });
+  }
+
+  rebet(seen) {
+    this.#change("rebet", seen, () => ({}));
+  }
+
+  clear(seen) {
+    this.#change("bet", seen, () => ({ bets: {} }));
+  }
+
+  undo(seen) {
+    this.connection.send("bet", seen.version, (view) => ({
+      bets: this.#earlier.pop() ?? {},
+      client_seed: clientSeed(view),
+    }));
+  }
+
+  async #change(type, seen, details) {
+    let before;
+    const accepted = await this.connection.send(type, seen.version, (view) => {
+      if (this.#round !== view.round) [this.#round, this.#earlier] = [view.round, []];
+      this.#earlier.push((before = ownBets(view)));
+      return { ...details(view), client_seed: clientSeed(view) };
+    });
+    if (!accepted) this.#earlier = this.#earlier.filter((bets) => bets !== before);
+  }
+}

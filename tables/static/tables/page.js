@@ -1,0 +1,42 @@
+// What the server put in the page, and small tools for building on it.
+
+export const data = JSON.parse(document.getElementById("page-data").textContent);
+export const byId = (id) => document.getElementById(id);
+
+/** Strings among `children` become text, never markup. */
+export function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+export const spoken = (text) => element("span", "visually-hidden", text);
+
+export function post(url) {
+  const token = document.querySelector("[name=csrfmiddlewaretoken]").value;
+  return fetch(url, { method: "POST", headers: { "X-CSRFToken": token } });
+}
+
+export async function getJson(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url} answered ${response.status}`);
+  return response.json();
+}
+
+/** Copies text, and says so on the button that asked. */
+export function copy(text, button) {
+  // The newer clipboard interface is withheld over plain HTTP, which is how a LAN plays.
+  const fill = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  document.addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  if (!copied) return;
+  const note = element("span", "copied", data.phrases.copied);
+  note.role = "status";
+  button.append(note);
+  setTimeout(() => note.remove(), 1400);
+}

@@ -1,0 +1,66 @@
+// Checks a round's record. Each finding has a result (passed, failed or unknown) and a phrase.
+
+import { commitmentOf, draw, fullShoe, shoeLess } from "./draws.js";
+
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+const sorted = (object) => Object.entries(object).sort();
+const finding = (result, says, values) => ({ result, says, ...values });
+const judged = (holds, subject) => finding(holds ? "passed" : "failed", `${subject}:${holds ? "passed" : "failed"}`);
+const layout = ({ dealer, spots }) => [dealer, ...spots.flatMap((spot) => spot.hands.map((hand) => hand.cards))];
+
+/**
+ * `shown` is the replay's last frame, `earlier` the previous round's record, and `seen` and
+ * `seenEarlier` what this browser noted before each of the two deals. All but `shown` may be null.
+ */
+export async function checkRound({ table, round, record, earlier, shown, seen, seenEarlier }) {
+  const { commitment, server_seed: seed, client_seeds: clientSeeds, shoe } = record.proof;
+  const drawn = await draw({ seed, table, round, clientSeeds, shoe, decks: record.rules.decks }, record.cards.length);
+  return [
+    judged((await commitmentOf(seed)) === commitment, "commitment"),
+    checkCards(record, drawn, shown),
+    checkSeen(record, seen),
+    checkOwnSeed(record, seen),
+    checkShoe(record, earlier, seenEarlier),
+  ].filter(Boolean);
+}
+
+function checkCards(record, drawn, shown) {
+  const wrong = drawn.findIndex((card, index) => card !== record.cards[index]);
+  if (wrong >= 0) {
+    return finding("failed", "cards:failed", { number: wrong + 1, expected: drawn[wrong], found: record.cards[wrong] });
+  }
+  if (!same(layout(record), layout(shown)) || !dealtInOrder(record, drawn)) return finding("failed", "felt:failed");
+  return finding("passed", drawn.length ? "cards:passed" : "cards:unused", { count: drawn.length });
+}
+
+/** Whether handing out the drawn cards as the events say ends in the record's hands. */
+function dealtInOrder(record, drawn) {
+  const left = [...drawn];
+  const hands = Object.fromEntries(record.seats.map(({ spot }) => [spot, [[]]]));
+  const dealer = [];
+  for (const { type, spot, hand = 0 } of record.events) {
+    if (type === "card_dealt") hands[spot]?.[hand]?.push(left.shift());
+    if (type === "dealer_drew" || type === "hole_dealt") dealer.push(left.shift());
+    if (type === "hand_split") hands[spot]?.splice(hand, 1, ...hands[spot][hand].map((card) => [card]));
+  }
+  return !left.length && same(layout(record), [dealer, ...Object.values(hands).flat()]);
+}
+
+function checkSeen({ proof, rules }, seen) {
+  if (!seen) return finding("unknown", "seen:unknown");
+  if (seen.commitment !== proof.commitment) return finding("failed", "seen:commitment");
+  if (!same(seen.shoe, proof.shoe)) return finding("failed", "seen:shoe");
+  if (!same(sorted(seen.rules), sorted(rules))) return finding("failed", "seen:rules");
+  return finding("passed", "seen:passed");
+}
+
+function checkOwnSeed({ seats, proof }, seen) {
+  const own = proof.client_seeds.filter((_, index) => seen?.seed && seats[index]?.player === seen.player);
+  return own.length ? judged(own.every((seed) => seed === seen.seed), "seed") : null;
+}
+
+function checkShoe({ proof, rules, number }, earlier, seenEarlier) {
+  if (same(proof.shoe, fullShoe(rules.decks))) return finding("passed", "shoe:full");
+  if (!earlier) return number > 1 ? finding("unknown", "shoe:unknown") : judged(false, "shoe");
+  return judged(same(proof.shoe, shoeLess(seenEarlier?.shoe ?? earlier.proof.shoe, earlier.cards)), "shoe");
+}

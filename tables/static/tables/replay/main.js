@@ -1,0 +1,92 @@
+// The replay: the server's frames on the table's drawing, and the ways to move through them.
+
+import { Drawing } from "../drawing/drawing.js";
+import { byId, copy, data } from "../page.js";
+import { fill, phrases } from "../words.js";
+import "./actions.js";
+import { Playback } from "./playback.js";
+
+const TRAVEL_MS = 260;
+const URL_SETTLES_MS = 120;
+const { steps } = data;
+const links = [...byId("events").querySelectorAll("a")];
+const drawing = new Drawing(byId("felt"), { player: data.player, second: data.seated });
+const playback = new Playback(steps, stepInUrl(), () => byId("speed").value, show);
+const moves = {
+  first: () => playback.go(0),
+  back: () => playback.go(playback.index - 1),
+  forward: () => playback.go(playback.index + 1),
+  last: () => playback.go(playback.last),
+};
+let urlTimer;
+
+function stepInUrl() {
+  const step = Number.parseInt(new URLSearchParams(location.search).get("step"), 10);
+  return step >= 0 && step < steps.length ? step : steps.length - 1;
+}
+
+function urlOf(step) {
+  const url = new URL(location);
+  url.searchParams.set("step", step);
+  return url;
+}
+
+function show(stepped) {
+  const { index, last, running } = playback;
+  drawing.show({ ...data.constant, ...steps[index].frame }, { travel: stepped ? TRAVEL_MS : 0 });
+  byId("caption").textContent = steps[index].sentence;
+  byId("counter").textContent = `${index} / ${last}`;
+  Object.assign(byId("scrubber"), { value: index, ariaValueText: fill(phrases.step, { step: index, last }) });
+  byId("run").ariaLabel = byId("run").title = running ? phrases.pause : phrases.play;
+  byId("run").querySelector("use").setAttribute("href", running ? "#icon-pause" : "#icon-play");
+  links.forEach((link, step) => Object.assign(link, { ariaCurrent: step === index ? "step" : null, tabIndex: step === index ? 0 : -1 }));
+  if (links.includes(document.activeElement)) links[index].focus({ preventScroll: true });
+  // Only the list scrolls: on a phone the page must stay on the felt.
+  byId("events").scrollTop = links[index].offsetTop - (byId("events").clientHeight - links[index].offsetHeight) / 2;
+  // Safari throws when an address changes a hundred times in a row, as a scrub would make it.
+  clearTimeout(urlTimer);
+  urlTimer = setTimeout(() => history.replaceState(null, "", urlOf(index)), URL_SETTLES_MS);
+}
+
+function showTimes() {
+  const { lang } = document.documentElement;
+  const local = (node, format) => (node.textContent = new Date(node.dateTime).toLocaleString(lang, format));
+  local(byId("ended-at"), { dateStyle: "medium", timeStyle: "long" });
+  for (const time of byId("events").querySelectorAll("time")) local(time, { timeStyle: "medium", hourCycle: "h23" });
+}
+
+const press = (selector) => () => document.querySelector(selector)?.click();
+const KEYS = {
+  home: moves.first,
+  end: moves.last,
+  arrowleft: moves.back,
+  arrowright: moves.forward,
+  " ": () => playback.toggle(),
+  p: press("[rel=prev]"),
+  n: press("[rel=next]"),
+  v: press("#verify"),
+  t: press("#to-table"),
+};
+
+document.addEventListener("keydown", (event) => {
+  const action = KEYS[event.key.toLowerCase()];
+  const ownKeys = event.key === " " ? "button, summary, select" : "select, [readonly]";
+  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.closest(ownKeys)) return;
+  event.preventDefault();
+  action();
+});
+for (const button of document.querySelectorAll("[data-go]")) button.addEventListener("click", moves[button.dataset.go]);
+links.forEach((link, step) => {
+  link.href = urlOf(step);
+  link.addEventListener("click", (event) => {
+    if (event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    playback.go(step);
+  });
+});
+byId("run").addEventListener("click", () => playback.toggle());
+byId("speed").addEventListener("change", () => playback.running && playback.resume());
+byId("scrubber").addEventListener("input", ({ target }) => playback.go(Number(target.value)));
+byId("copy-id").addEventListener("click", ({ currentTarget }) => copy(data.id, currentTarget));
+showTimes();
+show(false);

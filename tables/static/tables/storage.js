@@ -1,0 +1,32 @@
+// What this browser remembers. It may be told to remember nothing, and play must go on.
+
+const PREFIX = "vingt-et-un:";
+const unsaved = new Map();
+
+export function recall(key) {
+  try {
+    return unsaved.get(key) ?? JSON.parse(localStorage.getItem(PREFIX + key));
+  } catch {
+    return null;
+  }
+}
+
+export function remember(key, value) {
+  try {
+    localStorage.setItem(PREFIX + key, JSON.stringify(value));
+  } catch {
+    unsaved.set(key, value);
+  }
+}
+
+/** Of the values whose keys start with `kind`, keeps the `most` with the latest `at`. */
+export function prune(kind, most) {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX + kind));
+    if (keys.length <= most) return;
+    const dated = keys.map((key) => [JSON.parse(localStorage[key]).at, key]);
+    for (const [, key] of dated.sort(([a], [b]) => b - a).slice(most)) localStorage.removeItem(key);
+  } catch {
+    unsaved.clear();
+  }
+}

@@ -1,0 +1,19 @@
+// Numbers and cards in the page's language.
+
+import { chips } from "../casino/header.js";
+import { data } from "./page.js";
+
+export { chips };
+export const { phrases } = data;
+export const signed = (cents) => chips(cents, "exceptZero");
+export const fill = (template, values) => template.replace(/%\((\w+)\)s/g, (_, name) => values[name]);
+
+export function cardName([rank, suit]) {
+  return fill(phrases.suits[suit], { rank: phrases.ranks[rank] ?? rank.replace("T", "10") });
+}
+
+export function totalText(total, soft) {
+  return soft && total < 21 ? `${total - 10} / ${total}` : String(total);
+}
+
+export const playerName = ({ name, player }) => name ?? fill(phrases.nameless, { player });
