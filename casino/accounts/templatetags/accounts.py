@@ -2,10 +2,14 @@ from typing import Any
 
 from django import template
 
-from casino.accounts import sitting
+from casino.accounts import wording
+from casino.accounts.records import sitting
 from ledger import clock
 from ledger.models import Player
+from ledger.wallets import cashier
+from ledger.wallets.state import Purse
 from ledger.wallets.stream import read_purse
+from tables import lobby
 
 register = template.Library()
 
@@ -23,3 +27,39 @@ def meter(player: Player) -> dict[str, Any]:
         "time_played": f"{minutes // 60}:{minutes % 60:02}:{(seconds or 0) % 60:02}",
         "net": net,
     }
+
+
+@register.inclusion_tag("accounts/standing.html", takes_context=True)
+def standing(context: template.Context) -> dict[str, Any]:
+    """Says why the player cannot bet, if they cannot, and offers the top-up when it is due."""
+    if not context["user"].is_authenticated:
+        return {}
+    purse, now = read_purse(context["user"].pk), clock.now()
+    objection = cashier.top_up_objection(purse, lobby.lowest_minimum_bet(), now)
+    waiting = objection is not None and objection.code == "rate_limited"
+    return {
+        "suspended": purse.terms.suspended,
+        "break_until": purse.terms.break_until if purse.terms.break_until > now else None,
+        "may_top_up": objection is None,
+        "top_up_at": purse.terms.topped_up_at + cashier.TOP_UP_INTERVAL if waiting else None,
+        "csrf_token": context.get("csrf_token"),
+    }
+
+
+@register.simple_tag
+def purse_of(player: Player) -> Purse:
+    return read_purse(player.pk)
+
+
+@register.filter
+def tone(cents: int) -> str:
+    """The class that colours an amount."""
+    return "gain" if cents > 0 else "loss" if cents < 0 else "even"
+
+
+register.filter("percent", wording.percent)
+register.filter("titled", wording.title)
+register.filter("highlights", wording.highlights)
+register.filter("moment", wording.moment)
+register.filter("duration", wording.duration)
+register.filter("when", clock.to_datetime)

@@ -6,7 +6,7 @@ const clock = document.getElementById("session-clock");
 const menu = document.querySelector(".site-menu");
 let ticking = false;
 
-function chips(cents, signDisplay = "auto") {
+export function chips(cents, signDisplay = "auto") {
   const format = { minimumFractionDigits: cents % 100 ? 2 : 0, signDisplay };
   return (cents / 100).toLocaleString(document.documentElement.lang, format).replace("-", "−");
 }

@@ -1,0 +1,48 @@
+"""Stops a player on a break from starting afresh, as someone new, in the same browser.
+
+A cookie of its own lists who has played here, and outlives signing out and closing an account.
+"""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponseBase
+from django.utils.translation import gettext as _
+
+from casino.accounts.wording import moment
+from ledger import clock, sql
+from ledger.wallets.stream import load_wallets
+
+COOKIE = "played_here"
+CODE = "excluded"
+_PLAYERS_KEPT = 10
+_COOKIE_SECONDS = 5 * 366 * 86_400
+
+
+def _players_here(request: HttpRequest) -> list[int]:
+    return [int(each) for each in (request.get_signed_cookie(COOKIE, "") or "").split("-") if each]
+
+
+def remember(request: HttpRequest, response: HttpResponseBase, players: Iterable[int]) -> None:
+    latest = list(dict.fromkeys([*players, *_players_here(request)]))[:_PLAYERS_KEPT]
+    if latest:
+        response.set_signed_cookie(
+            COOKIE,
+            "-".join(map(str, latest)),
+            max_age=_COOKIE_SECONDS,
+            secure=settings.SESSION_COOKIE_SECURE,
+            httponly=True,
+            samesite="Lax",
+        )
+
+
+def refuse_newcomer_during_break(request: HttpRequest) -> None:
+    wallets = load_wallets(_players_here(request), sql.Writes(), lock=False).values()
+    until = max((wallet.state.terms.break_until for wallet in wallets), default=0)
+    if until > clock.now():
+        sentence = _(
+            "Someone who played in this browser is on a break until %(until)s, "
+            "so no new player can start here before then."
+        )
+        raise ValidationError(sentence % {"until": moment(until)}, CODE)

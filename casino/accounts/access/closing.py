@@ -1,0 +1,44 @@
+"""Closes an account. The ledger holds only the player's id, and is left as it is."""
+
+import secrets
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from casino.accounts.access import lockout, sign_ins
+from casino.accounts.models import Likeness
+from ledger.models import Player
+from ledger.wallets.stream import locked_wallet
+from tables.models import ApiToken, Incident, ShareLink
+
+STAFF_ACCOUNT = gettext_lazy("A staff account is managed in the console.")
+
+
+def close(player: Player) -> None:
+    if player.is_staff:
+        raise ValidationError(STAFF_ACCOUNT)
+    with locked_wallet(player.pk) as wallet:
+        if wallet.state.held:
+            raise ValidationError(
+                _("You have chips on a table. Finish the round or take your bets back first.")
+            )
+        stand_in = f"closed-{secrets.token_hex(5)}"
+        _erase_from_logs(player, stand_in)
+        for model in (ApiToken, ShareLink, Likeness):
+            model.objects.filter(player=player).delete()
+        sign_ins.end_all(player)
+        player.username, player.is_active, player.last_login = stand_in, False, None
+        player.email = player.first_name = player.last_name = ""
+        player.set_unusable_password()
+        player.save()
+
+
+def _erase_from_logs(player: Player, stand_in: str) -> None:
+    lockout.clear(player)
+    Incident.objects.filter(subject=player.username).update(subject=stand_in)
+    LogEntry.objects.filter(
+        content_type=ContentType.objects.get_for_model(Player), object_id=str(player.pk)
+    ).update(object_repr=stand_in)

@@ -1,0 +1,41 @@
+"""Makes guests and accounts. Each raises a ValidationError that says why it would not."""
+
+from django.contrib.auth.hashers import make_password
+from django.db import transaction
+from django.http import HttpRequest
+
+from casino.accounts.access import breaks, names, sign_ins, throttle
+from ledger.models import Player
+from tables import players
+
+
+def admit_guest(request: HttpRequest, name: str | None = None) -> Player:
+    """The player who is signed in, or else a new guest."""
+    if not request.user.is_authenticated:
+        throttle.count_request("guest", request)
+    with transaction.atomic():
+        player = _present_or_new(request)
+        if name:
+            names.give(player, name)
+    if not request.user.is_authenticated:
+        sign_ins.sign_in(request, player)
+    return player
+
+
+def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
+    """A guest becomes the account, and so keeps their chips, history and limits."""
+    throttle.count_request("sign_up", request)
+    hashed = make_password(password)  # Slow, so it is done before any lock is taken.
+    with transaction.atomic():
+        player = _present_or_new(request)
+        names.give(player, name)
+        player.email, player.password, player.is_guest = email, hashed, False
+        player.save(update_fields=["email", "password", "is_guest"])
+    sign_ins.sign_in(request, player)
+
+
+def _present_or_new(request: HttpRequest) -> Player:
+    if request.user.is_authenticated:
+        return request.user
+    breaks.refuse_newcomer_during_break(request)
+    return players.enrol()

@@ -1,0 +1,40 @@
+"""Limits how often one address may do something. Each process counts for itself."""
+
+import hashlib
+from ipaddress import IPv6Address, IPv6Network, ip_address
+
+from django.conf import settings
+from django.core.cache import cache
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.utils.translation import gettext as _
+
+WINDOW_SECONDS = 600
+CODE = "rate_limited"
+
+
+def client_address(request: HttpRequest) -> str | None:
+    """The server has already put a configured proxy's word in REMOTE_ADDR."""
+    try:
+        address = ip_address(request.META.get("REMOTE_ADDR", ""))
+    except ValueError:
+        return None
+    if isinstance(address, IPv6Address):
+        # One subscriber holds a whole /64.
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False)[0])
+    return str(address)
+
+
+def count(action: str, who: object) -> None:
+    """Counts one of `settings.ACCOUNT_RATES`, and raises if that was one too many."""
+    key = f"{action}:{hashlib.sha256(str(who).encode()).hexdigest()}"
+    try:
+        done = cache.incr(key)
+    except ValueError:
+        cache.set(key, done := 1, WINDOW_SECONDS)
+    if done > settings.ACCOUNT_RATES[action]:
+        raise ValidationError(_("That was tried too often. Try again in ten minutes."), CODE)
+
+
+def count_request(action: str, request: HttpRequest) -> None:
+    count(action, client_address(request))

@@ -1,0 +1,152 @@
+"""Names, passwords and e-mail addresses."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib.auth import forms as auth_forms
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.debug import sensitive_variables
+
+from casino.accounts.access import names, throttle
+from ledger.models import Player
+
+
+def _password(label: Any, autocomplete: str, help_text: Any = "") -> forms.CharField:
+    widget = forms.PasswordInput({"autocomplete": autocomplete})
+    return forms.CharField(
+        label=label, help_text=help_text, strip=False, max_length=1024, widget=widget
+    )
+
+
+def _new_password(label: Any) -> forms.CharField:
+    advice = _("At least 8 characters, and hard to guess: a few unrelated words do well.")
+    return _password(label, "new-password", advice)
+
+
+def _email() -> forms.EmailField:
+    return forms.EmailField(
+        label=_("E-mail address (optional)"),
+        help_text=_("Used only to reset a forgotten password."),
+        required=False,
+        max_length=254,
+        widget=forms.EmailInput({"autocomplete": "email"}),
+    )
+
+
+class NameField(forms.CharField):
+    widget = forms.TextInput({"autocomplete": "username", "autocapitalize": "none"})
+
+    def to_python(self, value: Any) -> str:
+        return names.tidy(super().to_python(value) or "")
+
+
+class PlayerForm(forms.Form):
+    """A form about `player`, who is None for a newcomer."""
+
+    def __init__(self, player: Player | None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.player = player
+
+
+class NameForm(PlayerForm):
+    username = NameField(
+        label=_("Your name"),
+        help_text=_("Other players see it at shared tables."),
+        max_length=names.LONGEST,
+    )
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        names.check(name, self.player)
+        return name
+
+
+class SignUpForm(auth_forms.SetPasswordMixin, NameForm):
+    email = _email()
+    password1 = _new_password(_("Password"))
+    password2 = _password(_("Password again"), "new-password")
+
+    @sensitive_variables()
+    def clean_password1(self) -> str:
+        typed = self.cleaned_data
+        owner = Player(username=typed.get("username", ""), email=typed.get("email", ""))
+        validate_password(typed["password1"], owner)
+        return str(typed["password1"])
+
+    def clean(self) -> None:
+        self.validate_passwords()
+
+
+class SignInForm(auth_forms.AuthenticationForm):
+    error_messages = auth_forms.AuthenticationForm.error_messages | {
+        "invalid_login": _("That name and password do not match an account.")
+    }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["username"].label = _("Your name")
+
+    def clean_username(self) -> str:
+        typed: str = self.cleaned_data["username"]
+        player = names.holder(typed)
+        return player.username if player else typed
+
+    def clean(self) -> dict[str, Any]:
+        if self.request:
+            throttle.count_request("sign_in", self.request)
+        return super().clean()
+
+
+class ConfirmedForm(PlayerForm):
+    """For changes that someone at an unattended screen must not make. Guests have no password."""
+
+    password = _password(_("Current password"), "current-password")
+
+    def __init__(self, player: Player, *args: Any, **kwargs: Any) -> None:
+        super().__init__(player, *args, **kwargs)
+        self.owner = player
+        if player.is_guest:
+            del self.fields["password"]
+
+    def clean_password(self) -> None:
+        throttle.count("password_check", self.owner.pk)
+        if not self.owner.check_password(self.cleaned_data["password"]):
+            raise ValidationError(_("That is not your password."))
+
+
+class EmailForm(ConfirmedForm):
+    email = _email()
+    field_order = ["email"]
+
+
+class CloseForm(ConfirmedForm):
+    confirm = forms.BooleanField(label=_("I understand that this cannot be undone."))
+
+
+class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]
+    new_password1 = _new_password(_("New password"))
+    new_password2 = _password(_("New password again"), "new-password")
+
+
+class ChangePasswordForm(ConfirmedForm, NewPasswordForm):
+    field_order = ["password"]
+
+    def __init__(self, player: Player, *args: Any, **kwargs: Any) -> None:
+        super().__init__(player, player, *args, **kwargs)
+
+
+class ResetForm(auth_forms.PasswordResetForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["email"].label = _("E-mail address")
+
+    def get_users(self, email: str) -> Iterator[Any]:
+        """Never staff, for whom a mailbox would stand in for the password."""
+        return (user for user in super().get_users(email) if not user.is_staff)  # type: ignore[attr-defined]
+
+
+class TokenForm(forms.Form):
+    label = forms.CharField(label=_("What it is for"), max_length=60, required=False)

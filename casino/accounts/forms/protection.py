@@ -1,0 +1,70 @@
+"""Daily limits and breaks."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext_lazy as _
+
+from ledger.wallets.cashier import MOST_CENTS
+from tables.blackjack.rules import CHIP
+from tables.sentences import chips
+
+# Three digits after a mark make a thousand, and one or two make cents, whichever the mark is.
+_AMOUNT = re.compile(
+    r"(?P<whole>[0-9]{0,15}|[1-9][0-9]{0,2}(?P<mark>[ ,.'’])[0-9]{3}(?:(?P=mark)[0-9]{3}){0,4})"
+    r"(?:(?!(?P=mark))[.,](?P<cents>[0-9]{1,2}))?"
+)
+
+
+class ChipsField(forms.CharField):
+    """Chips as people type them (1,000.50 or 1 000,50), cleaned to cents."""
+
+    widget = forms.TextInput({"inputmode": "decimal", "autocomplete": "off"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return chips(value) if isinstance(value, int) else value
+
+    def clean(self, value: Any) -> int | None:
+        typed = unicodedata.normalize("NFKC", super().clean(value))
+        if not typed:
+            return None
+        amount = _AMOUNT.fullmatch(typed)
+        if amount is None:
+            raise ValidationError(_("Enter a number of chips, such as 250 or 12.50."))
+        whole = re.sub(r"\D", "", amount["whole"])
+        cents = int(Decimal(f"{whole}.{amount['cents'] or 0}") * CHIP)
+        if cents > MOST_CENTS:
+            raise ValidationError(_("Enter at most %(most)s.") % {"most": chips(MOST_CENTS)})
+        return cents
+
+
+class LimitsForm(forms.Form):
+    daily_stake = ChipsField(
+        label=_("Daily stake limit"),
+        help_text=_("All that you stake in a day, with doubles, splits and insurance."),
+        required=False,
+    )
+    daily_loss = ChipsField(
+        label=_("Daily loss limit"),
+        help_text=_("How far down you may be in a day. Chips on a table count as lost."),
+        required=False,
+    )
+
+
+class BreakForm(forms.Form):
+    days = forms.TypedChoiceField(
+        label=_("For how long"),
+        coerce=int,
+        choices=[
+            (_("A break"), [(1, _("24 hours")), (7, _("7 days")), (30, _("30 days"))]),
+            (
+                _("Self-exclusion"),
+                [(183, _("6 months")), (366, _("1 year")), (1827, _("5 years"))],
+            ),
+        ],
+    )
+    confirm = forms.BooleanField(label=_("I understand that I cannot end it early."))

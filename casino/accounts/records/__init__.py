@@ -1,0 +1,1 @@
+"""What a player can read back about their own play, at a cost that does not grow with it."""

@@ -1,0 +1,48 @@
+"""A player's chips from one movement to the next, from a fixed number of look-ups."""
+
+from typing import NamedTuple
+
+from casino.accounts.records import statement
+from ledger import clock, store
+from ledger.wallets.stream import wallet_stream
+from tables.blackjack.rules import CHIP
+
+POINTS = 160
+SIZE = 1000  # Of both sides of the drawing, which the page stretches.
+_MOST_STEPS = 5
+
+
+class Chart(NamedTuple):
+    path: str
+    ticks: list[int]  # Evenly spaced amounts, from the top of the drawing to its bottom.
+    first: tuple[int, int]  # A time and an amount.
+    last: tuple[int, int]
+
+
+def draw(player: int, start: int | None, end: int | None) -> Chart | None:
+    """Held chips count as the player's, or every bet would look like a loss."""
+    stream = wallet_stream(player)
+    first = max(1, store.version_at(stream, start or 0))
+    span = store.version_at(stream, clock.now() if end is None else end - 1) - first
+    if span < 1:
+        return None
+    versions = {first + span * step // (POINTS - 1) for step in range(POINTS)}
+    lines = statement.at_versions(player, versions)
+    if len(lines) < 2:
+        return None
+    amounts = [line.event.balance + line.event.held for line in lines]
+    ticks = _ticks(min(amounts), max(amounts))
+    top, bottom = ticks[0], ticks[-1]
+    points = [
+        f"{SIZE * index // (len(lines) - 1)} {SIZE * (top - amount) // (top - bottom)}"
+        for index, amount in enumerate(amounts)
+    ]
+    began = max(lines[0].at, start or 0)
+    return Chart("M" + "L".join(points), ticks, (began, amounts[0]), (lines[-1].at, amounts[-1]))
+
+
+def _ticks(low: int, high: int) -> list[int]:
+    """Round amounts that enclose both."""
+    steps = (digit * 10**power * CHIP for power in range(20) for digit in (1, 2, 5))
+    step = next(step for step in steps if high // step - low // step < _MOST_STEPS)
+    return [step * count for count in range(high // step + 1, low // step - 1, -1)]

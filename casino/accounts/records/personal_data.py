@@ -1,0 +1,67 @@
+"""All that the site keeps about one player, as one JSON document, a piece at a time."""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from ledger import clock, store
+from ledger.codec import encode, published
+from ledger.models import Player
+from ledger.wallets.stream import read_purse, wallet_stream
+from tables import history
+from tables.models import Seat, ShareLink
+
+_ROWS_IN_A_PIECE = 1000
+
+
+def document(player: Player) -> Iterator[bytes]:
+    purse = read_purse(player.pk)
+    account = {
+        "id": player.pk,
+        "name": player.username,
+        "email": player.email,
+        "guest": player.is_guest,
+        "joined": player.date_joined,
+        "last_sign_in": player.last_login,
+        "balance": purse.balance,
+        "held": purse.held,
+        "tokens": list(player.tokens.values("label", "created")),
+        "shared_rounds": list(
+            ShareLink.objects.filter(player=player).values_list("round", flat=True)
+        ),
+    }
+    yield b'{"money":"cents of a play chip","account":%b,\n"wallet_events":[' % encode(account)
+    yield from _joined(_wallet_events(player.pk, purse.version))
+    yield b'],\n"rounds":['
+    yield from _joined(_rounds(player.pk))
+    yield b"]}\n"
+
+
+def _joined(arrays: Iterable[list[dict[str, object]] | msgspec.Raw]) -> Iterator[bytes]:
+    """The items of several arrays, none of them empty."""
+    for position, array in enumerate(arrays):
+        yield (b",\n" if position else b"") + encode(array)[1:-1]
+
+
+def _wallet_events(player: int, version: int) -> Iterator[msgspec.Raw]:
+    for first in range(1, version + 1, _ROWS_IN_A_PIECE):
+        last = min(version, first + _ROWS_IN_A_PIECE - 1)
+        yield published(store.read(wallet_stream(player), first, last))
+
+
+def _rounds(player: int) -> Iterator[list[dict[str, object]]]:
+    seats = everything = history.seats_of(player)
+    while page := list(seats[:_ROWS_IN_A_PIECE]):
+        yield [_round(seat) for seat in page]
+        seats = history.before(everything, page[-1].round_id)
+
+
+def _round(seat: Seat) -> dict[str, object]:
+    return {
+        "id": seat.round_id,
+        "ended_at": clock.iso(seat.ended_at),
+        "voided": seat.voided,
+        "staked": seat.staked,
+        "net": seat.net,
+        "outcomes": history.outcome_names(seat.outcomes),
+    }

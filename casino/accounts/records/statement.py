@@ -1,0 +1,75 @@
+"""Every movement of a player's chips, with the balance that it left."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from ledger import store
+from ledger.chain import Entry
+from ledger.models import Event
+from ledger.wallets import events as e
+from ledger.wallets.state import changes
+from ledger.wallets.stream import WalletStream, read_purse, wallet_stream
+from tables.blackjack.state import round_id
+
+PAGE = 50
+_MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
+
+
+class Line(NamedTuple):
+    version: int
+    at: int
+    event: e.Movement
+
+    @property
+    def amount(self) -> int:
+        return changes(self.event)[0]
+
+    @property
+    def round(self) -> str | None:
+        if isinstance(self.event, e.Payment):
+            return round_id(self.event.table, self.event.round)
+        return self.event.round if isinstance(self.event, e.BalanceAdjusted) else None
+
+    @property
+    def kind(self) -> str:
+        match self.event:
+            case e.ChipsIssued(why=why):
+                return _("Welcome chips") if why == "welcome" else _("Top-up")
+            case e.StakeHeld():
+                return _("Stake placed")
+            case e.StakeReturned():
+                return _("Stake returned")
+            case e.StakeSettled(amount=paid):
+                return _("Payout") if paid else _("Stake lost")
+        return _("Adjustment")
+
+    @property
+    def note(self) -> str:
+        return self.event.reason if isinstance(self.event, e.BalanceAdjusted) else ""
+
+
+def _lines(entries: Iterable[Entry | Event]) -> Iterator[Line]:
+    for entry in entries:
+        event = WalletStream.codec.decode(entry.type, entry.payload)
+        if isinstance(event, e.Movement):
+            yield Line(entry.version, entry.at, event)
+
+
+def _movements(player: int) -> QuerySet[Event]:
+    return Event.objects.filter(stream=wallet_stream(player), type__in=_MOVEMENTS)
+
+
+def newest(player: int, before: int, count: int) -> list[Line]:
+    return list(_lines(_movements(player).filter(version__lt=before).order_by("-version")[:count]))
+
+
+def at_versions(player: int, versions: Iterable[int]) -> list[Line]:
+    return list(_lines(_movements(player).filter(version__in=versions).order_by("version")))
+
+
+def whole(player: int) -> Iterator[Line]:
+    """Oldest first, up to the moment of the call."""
+    return _lines(store.read(wallet_stream(player), last=read_purse(player).version))

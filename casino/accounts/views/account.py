@@ -1,0 +1,101 @@
+"""A player's account: e-mail address, API tokens, top-up, their data, and closing it."""
+
+from typing import Any
+
+from django.contrib import auth, messages
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from casino.accounts.access import closing
+from casino.accounts.forms.identity import CloseForm, EmailForm, TokenForm
+from casino.accounts.records import personal_data
+from casino.accounts.views import base, passwords
+from ledger.wallets import cashier
+from tables import lobby, players
+from tables.sentences import chips
+
+MOST_TOKENS = 20
+
+
+@base.personal
+def account(request: HttpRequest) -> HttpResponse:
+    """A new token is in this one reply and is kept nowhere, not even in the session."""
+    player, form = base.player_of(request), TokenForm(base.posted(request))
+    made: dict[str, str] = {}
+
+    def issue(typed: dict[str, str]) -> None:
+        if player.tokens.count() >= MOST_TOKENS:
+            sentence = _("You may have %(most)s tokens at most. Revoke one first.")
+            raise ValidationError(sentence % {"most": MOST_TOKENS})
+        made["new_token"] = players.issue_token(player, typed["label"])
+
+    if base.succeeds(form, issue):
+        form = TokenForm()
+    context: dict[str, Any] = {
+        "tokens": player.tokens.order_by("-created"),
+        "mail_is_on": passwords.mail_is_on(),
+    }
+    return base.form_page(request, "accounts/account.html", form, **context, **made)
+
+
+@base.personal
+def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
+    if request.method == "POST":
+        get_object_or_404(base.player_of(request).tokens, pk=token).delete()
+        messages.success(request, _("The token is revoked."))
+    return redirect("account")
+
+
+@base.personal
+def top_up(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        try:
+            purse = cashier.top_up(base.player_of(request).pk, lobby.lowest_minimum_bet())
+        except cashier.DeclinedError as error:
+            messages.error(request, str(error))
+        else:
+            sentence = _("The cashier has topped you up to %(chips)s chips.")
+            messages.success(request, sentence % {"chips": chips(purse.balance + purse.held)})
+    return redirect("lobby")
+
+
+@sensitive_post_parameters()
+@base.personal
+@base.for_account_holders
+def change_email(request: HttpRequest) -> HttpResponse:
+    player = base.player_of(request)
+    form = EmailForm(player, base.posted(request), initial={"email": player.email})
+    if form.is_valid():
+        player.email = form.cleaned_data["email"]
+        player.save(update_fields=["email"])
+        messages.success(request, _("Your e-mail address is saved."))
+        return redirect("account")
+    return base.form_page(request, "accounts/email.html", form)
+
+
+@base.personal
+def download(request: HttpRequest) -> StreamingHttpResponse:
+    return StreamingHttpResponse(
+        personal_data.document(base.player_of(request)),
+        content_type="application/json",
+        headers={"Content-Disposition": content_disposition_header(True, "vingt-et-un.json")},
+    )
+
+
+@sensitive_post_parameters()
+@base.personal
+@base.remembers_player
+def close(request: HttpRequest) -> HttpResponse:
+    player = base.player_of(request)
+    if player.is_staff:
+        return base.refusal_page(request, ValidationError(closing.STAFF_ACCOUNT))
+    form = CloseForm(player, base.posted(request))
+    if base.succeeds(form, lambda typed: closing.close(player)):
+        auth.logout(request)
+        messages.success(request, _("Your account is closed, and your name is erased."))
+        return redirect("home")
+    return base.form_page(request, "accounts/close.html", form)

@@ -1,0 +1,84 @@
+"""What the pages share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, cast
+
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from casino.accounts.access import breaks, closing, throttle
+from ledger.models import Player
+
+View = Callable[..., HttpResponseBase]
+_STATUS = {throttle.CODE: 429, breaks.CODE: 403, "unavailable": 503}
+
+
+def player_of(request: HttpRequest) -> Player:
+    """On a page that only a signed-in player reaches."""
+    return cast(Player, request.user)
+
+
+def visitor_of(request: HttpRequest) -> Player | None:
+    return request.user if request.user.is_authenticated else None
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
+
+
+def personal(view: View) -> View:
+    return never_cache(login_required(view))
+
+
+def for_account_holders(view: View) -> View:
+    """Not for guests, who have no password, nor for staff, whom no second factor guards here."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        if player_of(request).is_staff:
+            return refusal_page(request, ValidationError(closing.STAFF_ACCOUNT))
+        return redirect("signup") if player_of(request).is_guest else view(request)
+
+    return guarded
+
+
+def remembers_player(view: View) -> View:
+    """For pages that may change who is signed in: see `breaks`."""
+
+    @wraps(view)
+    def remembering(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        earlier = request.user.pk
+        response = view(request, **arguments)
+        breaks.remember(request, response, filter(None, (request.user.pk, earlier)))
+        return response
+
+    return remembering
+
+
+def succeeds(form: BaseForm, act: Callable[[dict[str, Any]], object]) -> bool:
+    """Acts on a valid form. If the act is refused, the form says why."""
+    if form.is_valid():
+        try:
+            act(form.cleaned_data)
+        except ValidationError as error:
+            form.add_error(None, error)
+    return form.is_valid()
+
+
+def status_of(form: BaseForm) -> int:
+    codes = [error.code for error in form.errors.as_data().get(NON_FIELD_ERRORS, [])]
+    return _STATUS.get(codes[0] or "", 200) if codes else 200
+
+
+def form_page(request: HttpRequest, template: str, form: BaseForm, **more: Any) -> HttpResponse:
+    return render(request, template, {"form": form, **more}, status=status_of(form))
+
+
+def refusal_page(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    status = _STATUS.get(error.code or "", 403)
+    return render(request, "accounts/refusal.html", {"reason": error.messages[0]}, status=status)

@@ -1,0 +1,68 @@
+"""Daily limits, breaks and self-exclusion."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from casino.accounts.forms.protection import BreakForm, LimitsForm
+from casino.accounts.views import base
+from ledger import clock
+from ledger.wallets import protection
+from ledger.wallets.events import LimitKind
+from ledger.wallets.state import Purse
+from ledger.wallets.stream import read_purse
+
+
+@base.personal
+def limits(request: HttpRequest) -> HttpResponse:
+    player, form = base.player_of(request).pk, LimitsForm(request.POST)
+    if request.method != "POST":
+        return _page(request)
+    if not form.is_valid():
+        return _page(request, limits_form=form)
+    sent: Any = {kind: cents for kind, cents in form.cleaned_data.items() if kind in request.POST}
+    protection.set_limits(player, sent, "player", player)
+    messages.success(request, _("Your limits are saved."))
+    return redirect("limits")
+
+
+@base.personal
+@base.remembers_player
+def take_break(request: HttpRequest) -> HttpResponse:
+    form = BreakForm(base.posted(request))
+    if form.is_valid():
+        duration = form.cleaned_data["days"] * 24 * clock.HOUR
+        protection.take_break(base.player_of(request).pk, duration)
+    return _page(request, break_form=form) if form.errors else redirect("limits")
+
+
+def _page(request: HttpRequest, **forms: Any) -> HttpResponse:
+    purse, now = read_purse(base.player_of(request).pk), clock.now()
+    own = {limit.kind: limit.value for limit in purse.terms.limits if limit.setter == "player"}
+    terms, today = purse.terms, purse.terms.day == clock.local_day(now)
+    context = {
+        "limits_form": LimitsForm(initial=dict[str, Any](own)),
+        "break_form": BreakForm(),
+        "gauges": [
+            _gauge(purse, "daily_stake", _("Staked today"), terms.day_staked if today else 0, now),
+            _gauge(purse, "daily_loss", _("Lost today"), -terms.day_net if today else 0, now),
+        ],
+    }
+    return render(request, "accounts/limits.html", context | forms)
+
+
+def _gauge(purse: Purse, kind: LimitKind, label: str, settled: int, now: int) -> dict[str, Any]:
+    of_kind = [limit for limit in purse.terms.limits if limit.kind == kind]
+    imposed = [limit.at(now) for limit in of_kind if limit.setter == "operator"]
+    return {
+        "label": label,
+        "used": max(0, settled + purse.held),
+        "limit": purse.terms.limit(kind, now),
+        "imposed": imposed[0] if imposed else None,
+        "pending": [
+            each for each in of_kind if each.setter == "player" and each.effective_at > now
+        ],
+    }

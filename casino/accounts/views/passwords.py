@@ -1,0 +1,76 @@
+"""Changing a password, and resetting one by e-mail."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.views import PasswordResetConfirmView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from casino.accounts.access import lockout, sign_ins, throttle
+from casino.accounts.forms.identity import ChangePasswordForm, NewPasswordForm, ResetForm
+from casino.accounts.views import base
+
+
+def mail_is_on() -> bool:
+    return not settings.EMAIL_BACKEND.endswith(".dummy.EmailBackend")
+
+
+@sensitive_post_parameters()
+@base.personal
+@base.for_account_holders
+def change(request: HttpRequest) -> HttpResponse:
+    player = base.player_of(request)
+    form = ChangePasswordForm(player, base.posted(request))
+    if form.is_valid():
+        form.save()
+        sign_ins.end_others(request, player)
+        messages.success(request, _("Your password is changed, and other browsers are signed out."))
+        return redirect("account")
+    return base.form_page(request, "registration/password_change.html", form)
+
+
+def reset(request: HttpRequest) -> HttpResponse:
+    if not mail_is_on():
+        return render(request, "registration/password_reset_off.html")
+    form = ResetForm(base.posted(request))
+
+    def send(typed: dict[str, str]) -> None:
+        throttle.count_request("reset", request)
+        throttle.count("reset_mail", typed["email"].casefold())
+        form.save(
+            # Never the request's own Host where there is a public address: it may name any port.
+            domain_override=urlsplit(settings.PUBLIC_URL).netloc or request.get_host(),
+            use_https=bool(settings.PUBLIC_URL),
+            subject_template_name="registration/reset_subject.txt",
+            email_template_name="registration/reset_mail.txt",
+        )
+
+    if base.succeeds(form, send):
+        return redirect("password_reset_done")
+    return base.form_page(request, "registration/password_reset.html", form)
+
+
+class ConfirmReset(PasswordResetConfirmView):
+    form_class = NewPasswordForm
+    template_name = "registration/password_reset_new.html"
+    success_url = reverse_lazy("login")
+
+    def get_user(self, uidb64: str) -> Any:
+        player: Any = super().get_user(uidb64)
+        return player if player and player.is_active and not player.is_staff else None
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        signed_in_here = self.request.user.pk == form.user.pk
+        response = super().form_valid(form)
+        if signed_in_here:
+            auth.logout(self.request)
+        sign_ins.end_all(form.user)
+        lockout.clear(form.user)
+        messages.success(self.request, _("Your password is changed. Sign in with it."))
+        return response

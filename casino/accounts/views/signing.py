@@ -1,0 +1,57 @@
+"""Signing up, in and out."""
+
+from typing import Any
+
+from django.contrib import auth, messages
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+
+from casino.accounts.access import names, newcomers
+from casino.accounts.forms.identity import SignInForm, SignUpForm
+from casino.accounts.views import base
+
+
+class SignIn(LoginView):
+    form_class = SignInForm
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        return self.render_to_response(
+            self.get_context_data(form=form), status=base.status_of(form)
+        )
+
+
+sign_in = base.remembers_player(SignIn.as_view())
+
+
+@never_cache
+@sensitive_post_parameters()
+@base.remembers_player
+def sign_up(request: HttpRequest) -> HttpResponse:
+    guest = base.visitor_of(request)
+    if guest and not guest.is_guest:
+        return redirect("account")
+    named = guest and not names.is_generated(guest.username)
+    form = SignUpForm(guest, base.posted(request), initial={"username": guest if named else ""})
+
+    def enrol(typed: dict[str, str]) -> None:
+        newcomers.sign_up(request, typed["username"], typed["email"], typed["password1"])
+
+    if base.succeeds(form, enrol):
+        messages.success(request, _("Welcome, %(name)s.") % {"name": request.user})
+        return redirect("lobby")
+    return base.form_page(request, "registration/signup.html", form)
+
+
+@never_cache
+@base.remembers_player
+def sign_out(request: HttpRequest) -> HttpResponse:
+    """A guest has no password to come back with, and so is asked first."""
+    player = base.visitor_of(request)
+    if player and (request.method != "POST" or (player.is_guest and "confirm" not in request.POST)):
+        return render(request, "registration/logout.html")
+    auth.logout(request)
+    return redirect("home")

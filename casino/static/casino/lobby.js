@@ -1,0 +1,34 @@
+// Keeps the shared tables current, touching only those that changed.
+
+const REFRESH_MILLISECONDS = 2000;
+const list = document.getElementById("shared-tables");
+const offline = document.getElementById("lobby-offline");
+
+function show(fresh) {
+  const focused = list.contains(document.activeElement) && document.activeElement.id;
+  const ids = (tables) => [...tables.children].map((table) => table.id).join();
+  if (ids(fresh) !== ids(list)) list.replaceChildren(...fresh.children);
+  for (const table of [...fresh.children]) {
+    const shown = document.getElementById(table.id);
+    if (!shown.isEqualNode(table)) shown.replaceWith(table);
+  }
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+}
+
+async function refresh() {
+  try {
+    const reply = await fetch(location.href, { signal: AbortSignal.timeout(10_000) });
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (reply.ok) show(page.getElementById(list.id));
+    offline.hidden = reply.ok;
+  } catch {
+    offline.hidden = false;
+  }
+}
+
+async function keepCurrent() {
+  if (!document.hidden) await refresh();
+  setTimeout(keepCurrent, REFRESH_MILLISECONDS);
+}
+
+setTimeout(keepCurrent, REFRESH_MILLISECONDS);
