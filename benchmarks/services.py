@@ -69,6 +69,8 @@ def kill_tree(process: "subprocess.Popen[Any]") -> None:
 class PostgreSQL:
     """With its default, durable settings."""
 
+    process: "subprocess.Popen[bytes]"
+
     def __init__(self, folder: Path | None = None) -> None:
         initdb = program("initdb", "postgresql")
         self.folder = folder or Path(tempfile.mkdtemp(prefix="casino-postgresql-"))

@@ -19,6 +19,12 @@ _SCHEDULE = {
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
     "trim": {"task": "tables.tasks.trim_logs", "schedule": 60, "options": {"expires": 60}},
+    "odds": {"task": "tables.odds.tasks.keep_odds", "schedule": 2, "options": {"expires": 2}},
+    "returns": {
+        "task": "tables.odds.tasks.watch_returns",
+        "schedule": 600,
+        "options": {"expires": 600},
+    },
     **PROOF_SCHEDULE,
 }
 _REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True}
@@ -47,7 +53,7 @@ def make_app() -> Celery:
         beat_schedule=_SCHEDULE,
         timezone=settings.TIME_ZONE,
     )
-    app.autodiscover_tasks(["tables", "casino.proof"], force=True)
+    app.autodiscover_tasks(["tables", "tables.odds", "casino.proof"], force=True)
     return app
 
 

@@ -1,12 +1,14 @@
 """Brings a new or upgraded site to the point where it can deal."""
 
+from functools import cache
+from typing import IO
+
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from ledger import keys
 from ledger.models import Event
 from tables import dealing, models, operating
 from tables.blackjack.rules import Rules
@@ -18,6 +20,7 @@ SHIPPED_GAMES = {
     "a-la-lettre": Rules(insurance_stake="3/2", peek="ace"),
     "vegas": Rules(hit_soft_17=True, max_hands=4, surrender=True),
 }
+RESTORING = "restoring"
 _REASON = "Shipped with the site"
 
 
@@ -42,11 +45,21 @@ def prepare_database(*, check_key: bool) -> None:
         dealing.dealer_for(floor.key)
 
 
+@cache
+def claim_data_folder(*, alone: bool) -> IO[str]:
+    """Held until the process ends. Servers share the folder; a restore needs it to itself."""
+    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    claim: IO[str] = (settings.DATA_DIR / "site.lock").open("w")
+    if not locks.lock(claim, (locks.LOCK_EX if alone else locks.LOCK_SH) | locks.LOCK_NB):
+        busy = "The site is running. Stop it first." if alone else "A restore is under way."
+        raise NotReadyError(busy)
+    return claim
+
+
 def stock() -> None:
     """Adds whatever is missing of the dealing key, the shipped games and their tables."""
     if not _began(CASINO):
-        keys.read_or_create(settings.DATA_DIR, dealing.KEY_NAME)
-        operating.install_key(dealing.dealer().fingerprint, "First start")
+        operating.replace_key("First start")
     for name, rules in SHIPPED_GAMES.items():
         if not _began(f"game:{name}"):
             operating.save_game(name, rules, None, _REASON)

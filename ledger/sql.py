@@ -6,7 +6,7 @@ from functools import cache
 from itertools import chain
 from typing import Any, TypeAlias, cast
 
-from django.db import connection, connections, models
+from django.db import OperationalError, connection, connections, models
 
 from ledger.codec import encode
 from ledger.models import Event, Row
@@ -28,7 +28,14 @@ def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") 
         query = query.replace("{keys}", "IN (SELECT value FROM json_each(?))")
         return _run(query, () if keys is None else (encode(keys).decode(),))
     query = query.replace("{keys}", "= ANY(%s)") + (f" FOR UPDATE OF {lock}" if lock else "")
-    return _run(query, () if keys is None else (list(keys),))
+    parameters = () if keys is None else (list(keys),)
+    try:
+        return _run(query, parameters)
+    except OperationalError:
+        if database.in_atomic_block or database.connection is None:
+            raise
+        database.close()  # It may only have outlived a restart of the server.
+        return _run(query, parameters)
 
 
 def _run(statement: str, parameters: Sequence[object]) -> list[Values]:

@@ -13,7 +13,7 @@ LAST_VERSION = 2**31 - 1
 def _query(statement: str, *parameters: object) -> list[tuple[object, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(statement, parameters)  # type: ignore[arg-type]
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def read(stream: str, first: int = 1, last: int = LAST_VERSION) -> Iterator[Entry]:

@@ -4,35 +4,51 @@ import random
 import secrets
 import time
 from collections.abc import Callable
+from functools import cache
 
 from django.db import transaction
 
+from ledger.wallets import cashier
 from tables import lobby, money, operating, players, scenes
-from tables.blackjack.commands import Command
+from tables.blackjack.commands import Command, Play
 from tables.blackjack.legality import options
-from tables.blackjack.refusals import RefusedError, bad_input
-from tables.blackjack.rules import CHIP
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.odds.strategy import Strategy
+from tables.blackjack.refusals import PAUSED, RefusedError
+from tables.blackjack.rules import CHIP, Rules
 from tables.blackjack.state import Table
+from tables.odds.kept import work_out
 from tables.writing import writer
 from tables.writing.messages import Request, Scene
 
-BETS_IN_BANKROLL = 1_000_000
+MOST_MISTAKES = 0.15  # The share of decisions that the worst of bots takes at random.
 
 
 class _Bot:
     """Has a table for each game, and moves on while one shuffles."""
 
-    def __init__(self, player: int, tables: list[str], chance: random.Random) -> None:
+    def __init__(
+        self,
+        player: int,
+        tables: list[str],
+        strategy: Callable[[Rules], Strategy],
+        chance: random.Random,
+    ) -> None:
+        self._strategy = strategy
         self.player = player
         self.scenes = scenes.read_scenes(tables, [player])
+        self.balance = self._bankroll = self.scenes[tables[0]].purses[player].balance
         self._chance = chance
         self._at = chance.choice(tables)
+        self._mistake_rate = chance.uniform(0, MOST_MISTAKES)
 
     def request(self, *, may_start: bool) -> Request | None:
         scene = self.scenes[self._at]
+        if self.balance < self._bankroll // 4:
+            self.balance = cashier.welcome(self.player, self._bankroll).balance
         if scene.table.phase == "betting" and not scene.table.spots:
             return self._request(self._bet(scene.table)) if may_start else None
-        if scene.table.phase in ("shuffling", "paused"):
+        if scene.table.phase == "shuffling":
             self._at = self._chance.choice(list(self.scenes))
             return Request(scene.table.id)
         return self._request(self._decision(scene))
@@ -50,8 +66,17 @@ class _Bot:
     def _decision(self, scene: Scene) -> Command:
         table = scene.table
         legal, _ = options(table, self.player, money.funds(scene.purses[self.player], 0))
-        play = "deal" if "deal" in legal else self._chance.choice(legal)
+        if "deal" in legal:
+            play: Play = "deal"
+        elif self._chance.random() < self._mistake_rate:
+            play = self._chance.choice(legal)
+        else:
+            play = self._strategy(table.game.rules).play(table, legal)
         return Command(play, self.player, _fresh(), table.version)
+
+
+def _is_bet(request: Request) -> bool:
+    return request.command is not None and request.command.type == "bet"
 
 
 def _fresh() -> str:
@@ -60,26 +85,35 @@ def _fresh() -> str:
 
 def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> None:
     games, chance = lobby.games(), random.Random()
-    cents = max(*[game.current.rules.min_bet for game in games], 100 * CHIP) * rounds * 24
+    largest_bet = max(*[game.current.rules.min_bet for game in games], 100 * CHIP)
+    # Enough for a long bad run. A bot that still goes broke draws on the cashier again.
+    cents = largest_bet * (50 + rounds // bot_count // 20)
+    strategy = cache(lambda rules: work_out(rules, odds_for).strategy)
     bots = []
     for _ in range(bot_count):
         with transaction.atomic():
             player = players.enrol("bot", cents=cents).pk
             tables = [operating.open_private_table(player, game.name) for game in games]
-        bots.append(_Bot(player, tables, chance))
+        bots.append(_Bot(player, tables, strategy, chance))
     started = ended = 0
     while ended < rounds:
         turns = []
         for bot in bots:
             if request := bot.request(may_start=started < rounds):
-                started += request.command is not None and request.command.type == "bet"
+                started += _is_bet(request)
                 turns.append((bot, request))
         outcomes = writer.submit([request for _, request in turns])
         for (bot, request), outcome in zip(turns, outcomes, strict=True):
-            if outcome.refusal or outcome.scene is None:
-                raise RefusedError(outcome.refusal or bad_input("no table").refusal)
-            ended += any(entry.type == "round_settled" for entry in outcome.entries)
+            if outcome.scene is None or outcome.scene.table.phase == "paused":
+                raise RefusedError(outcome.refusal or PAUSED)
+            # A bet can be refused if the rules have just changed.
+            started -= outcome.refusal is not None and _is_bet(request)
+            ended += any(
+                entry.type in ("round_settled", "round_voided") for entry in outcome.entries
+            )
             bot.scenes[request.table] = outcome.scene
+            if purse := outcome.scene.purses.get(bot.player):
+                bot.balance = purse.balance
         if not any(request.command for _, request in turns):
             time.sleep(0.01)
         on_progress(ended)

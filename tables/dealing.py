@@ -17,7 +17,7 @@ class DealingKeyError(Exception):
         super().__init__(
             f"The dealing key {problem}. Put this site's key at {place}, or in "
             f"{keys.variable_for(KEY_NAME)}. If it is lost, `casino replace-key` makes a new one, "
-            "and voids and refunds the open rounds."
+            "and voids and refunds the open rounds; so does `casino restore --key-lost`."
         )
 
 

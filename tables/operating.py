@@ -2,10 +2,11 @@
 
 import re
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from ledger import clock
-from tables import models
+from ledger import clock, keys
+from tables import dealing, models
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import RefusedError, bad_input
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
@@ -104,8 +105,10 @@ def set_casino_paused(paused: bool, actor: int | None, reason: str) -> None:
     catch_up(_in_use(models.Table.objects.all()))
 
 
-def install_key(fingerprint: str, reason: str) -> None:
-    """Rounds that are open under any other key are voided and refunded."""
+def replace_key(reason: str) -> None:
+    """Adopts the key that is in place, or a new one. Rounds open under another are refunded."""
+    keys.read_or_create(settings.DATA_DIR, dealing.KEY_NAME)
+    fingerprint = dealing.dealer().fingerprint
     with locked_casino() as casino:
         casino.append(casino_events.KeyInstalled(None, reason, fingerprint), clock.now())
     catch_up(models.Table.objects.all())

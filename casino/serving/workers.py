@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 
 from casino.celery import CLOCK_QUEUE, JOBS_QUEUE, make_app
 
@@ -40,7 +40,7 @@ def _work(queue: str) -> None:
     # An app each, since a worker's choice of queues is kept on its app.
     app = make_app()
     app.set_current()
-    app.WorkController(  # type: ignore[attr-defined]
+    app.WorkController(
         queues=[queue],
         pool_cls="solo",
         concurrency=1,
@@ -54,4 +54,4 @@ def _work(queue: str) -> None:
 def _beat() -> None:
     app = make_app()
     app.set_current()
-    Service(app, max_interval=1, scheduler_cls="celery.beat:Scheduler").start()
+    Service(app, max_interval=1, scheduler_cls=Scheduler).start()

@@ -16,6 +16,7 @@ _SQLITE_PRAGMAS = (
     "journal_mode=WAL",
     "synchronous=FULL",
     "fullfsync=ON",  # Without it, macOS leaves a commit in the drive's cache.
+    "recursive_triggers=ON",  # Or INSERT OR REPLACE would slip past the trigger on DELETE.
     "cache_size=-16384",
     "wal_autocheckpoint=8192",
 )
@@ -33,12 +34,12 @@ def _database() -> dict[str, Any]:
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": options}
     if not url.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or postgresql://")
-    database: dict[str, Any] = environ.Env.db_url_config(url)
+    database: dict[str, Any] = environ.Env.db_url_config(url)  # type: ignore[no-untyped-call]
     defaults = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "prepare_threshold": 5}
     return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
 
 
-DATABASES = {"default": _database() | {"CONN_MAX_AGE": None}}
+DATABASES = {"default": _database() | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
 # Holds only rate-limit counters, which a process may as well keep to itself.
 CACHES = {

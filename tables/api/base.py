@@ -17,7 +17,7 @@ def caller(request: Request) -> int:
 
 
 def body_bytes(request: Request) -> bytes:
-    return cast(bytes, request.body).removeprefix(codecs.BOM_UTF8)
+    return request.body.removeprefix(codecs.BOM_UTF8)
 
 
 def body(request: Request, shape: type[T]) -> T:

@@ -254,9 +254,9 @@ def _table_resumed(table: Table, event: e.TableResumed, at: int) -> Table:
     return replace(table, paused_by=tuple(s for s in table.paused_by if s != event.scope))
 
 
-@_on(e.HandHit)
-@_on(e.StakesRefunded)
-@_on(e.ShoeShuffled)
 def _unchanged(table: Table, event: e.Event, at: int) -> Table:
     """The event that follows carries the change: a card, the void, or the opening."""
     return table
+
+
+_STEPS.update(dict.fromkeys([e.HandHit, e.StakesRefunded, e.ShoeShuffled], _unchanged))

@@ -57,7 +57,7 @@ class Relay:
     def _hear(self, on_change: Callable[[list[str]], object]) -> None:
         while True:
             try:
-                with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:  # type: ignore[no-untyped-call]
+                with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
                     subscription.subscribe(CHANNEL)
                     while True:
                         if message := subscription.get_message(timeout=1):

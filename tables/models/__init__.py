@@ -1,4 +1,5 @@
 from tables.models.access import ApiToken, ShareLink
+from tables.models.odds import KeptOdds, Review
 from tables.models.operations import Incident, LateCommand, Pulse, SetAside
 from tables.models.projections import Floor, Game, Receipt, Round, Seat, Table, Total
 
@@ -7,9 +8,11 @@ __all__ = [
     "Floor",
     "Game",
     "Incident",
+    "KeptOdds",
     "LateCommand",
     "Pulse",
     "Receipt",
+    "Review",
     "Round",
     "Seat",
     "SetAside",

@@ -11,6 +11,7 @@ from tables.blackjack import state as game_state
 from tables.blackjack.hands import Outcome
 
 OUTCOME_BITS: dict[Outcome, int] = {name: 1 << bit for bit, name in enumerate(get_args(Outcome))}
+LARGE_WIN_CENTS = 50_000
 decode_table = msgspec.json.Decoder(game_state.Table).decode
 
 
@@ -117,7 +118,15 @@ class Seat(Row):
     table = models.TextField()
 
     class Meta:
-        indexes = [models.Index(fields=["player", "ended_at"])]
+        indexes = [
+            models.Index(fields=["player", "ended_at"]),
+            models.Index(fields=["net"], condition=models.Q(net__gt=0), name="seat_wins"),
+            models.Index(
+                fields=["ended_at"],
+                condition=models.Q(net__gte=LARGE_WIN_CENTS),
+                name="seat_large_wins",
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.round_id} {self.player_id}"
@@ -144,6 +153,12 @@ class Total(Row):
     bet = models.BigIntegerField()
     staked = models.BigIntegerField()
     net = models.BigIntegerField()
+    # For the variance, in squared chips. The whole table's are on its first player too.
+    spot_squares = models.BigIntegerField()
+    bet_squares = models.BigIntegerField()
+    net_squares = models.BigIntegerField()
+    table_bet_squares = models.BigIntegerField()
+    table_net_squares = models.BigIntegerField()
 
     class Meta:
         indexes = [models.Index(fields=["player", "quarter"])]

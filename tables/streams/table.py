@@ -10,6 +10,7 @@ from tables import models
 from tables.blackjack import events as e
 from tables.blackjack.commands import Command
 from tables.blackjack.evolve import evolve
+from tables.blackjack.odds.tally import Tally, tally_round
 from tables.blackjack.state import Spot, Table, round_id
 from tables.models.projections import OUTCOME_BITS, decode_table
 
@@ -68,31 +69,40 @@ class TableStream(Stream[Table, e.Event]):
     def _summarise_round(self) -> None:
         table, at, rows = self.state, self.at, self.writes.rows
         game = table.game
-        *money, outcomes = everyone = _figures(table, table.spots)
+        everyone = whole, staked, outcomes = _figures(table, table.spots)
         rows[models.Round].append((
-            at, *money, table.round, table.opened_version, table.version, game.version, outcomes,
-            table.voided, table.timed_out, round_id(table.id, table.round), table.id, game.name,
+            at, whole.bet, staked, whole.net, table.round, table.opened_version, table.version,
+            game.version, outcomes, table.voided, table.timed_out,
+            round_id(table.id, table.round), table.id, game.name,
         ))  # fmt: skip
         players = dict.fromkeys([spot.player for spot in table.spots])
         for position, player in enumerate(players):
-            own = [spot for spot in table.spots if spot.player == player]
-            *money, outcomes = everyone if len(players) == 1 else _figures(table, own)
+            spots = [spot for spot in table.spots if spot.player == player]
+            own, staked, outcomes = everyone if len(players) == 1 else _figures(table, spots)
+            money = (own.bet, staked, own.net)
             rows[models.Seat].append(
                 (at, player, *money, table.round, outcomes, table.voided, table.id)
             )
             if not table.voided:
-                key = (table.id, at - at % QUARTER_HOUR, player, game.name, game.version)
-                self.writes.add_up(models.Total, key, (1, int(position == 0), *money))
+                once = whole if position == 0 else Tally()
+                self.writes.add_up(
+                    models.Total,
+                    (table.id, at - at % QUARTER_HOUR, player, game.name, game.version),
+                    (1, once.rounds, *money, own.spot_squares, own.round_squares, own.net_squares,
+                     once.round_squares, once.net_squares),
+                )  # fmt: skip
 
 
-def _figures(table: Table, spots: Collection[Spot]) -> tuple[int, int, int, int]:
-    """First bets, all stakes, net, and the outcomes' bits."""
-    bet = staked = net = outcomes = 0
-    for spot in () if table.voided else spots:
-        bet, staked, net = bet + spot.bet, staked + spot.staked, net + spot.net
+def _figures(table: Table, spots: Collection[Spot]) -> tuple[Tally, int, int]:
+    """The tally of first bets and net, all stakes, and the outcomes' bits."""
+    if table.voided:
+        return Tally(), 0, 0
+    staked = net = outcomes = 0
+    for spot in spots:
+        staked, net = staked + spot.staked, net + spot.net
         for hand in spot.hands:
             outcomes |= OUTCOME_BITS[hand.outcome] if hand.outcome else 0
-    return bet, staked, net, outcomes
+    return tally_round([spot.bet for spot in spots], net), staked, outcomes
 
 
 def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, TableStream]:

@@ -64,8 +64,10 @@ class _Batch:
             self._refuse(request, command, stream.state, refusal)
 
     def write(self) -> None:
-        for stream in (*self.tables.values(), *self.wallets.values()):
-            stream.save_head()
+        for table in self.tables.values():
+            table.save_head()
+        for wallet in self.wallets.values():
+            wallet.save_head()
         self.writes.flush()
 
     def _first_answer(self, command: Command) -> Sequence[Entry] | None:

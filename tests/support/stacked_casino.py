@@ -3,8 +3,11 @@
 import os
 from pathlib import Path
 
+from celery.exceptions import Ignore
+
 from casino.cli import main
 from tables.blackjack.fair import KeyedDealer
+from tables.odds import child
 
 fair_card = KeyedDealer.card
 
@@ -15,6 +18,13 @@ def card(self, table, index):
     return cards[index] if index < len(cards) else fair_card(self, table, index)
 
 
+def stall(rules):
+    """Working out three games' odds would cost every test site seconds that few tests need."""
+    raise Ignore
+
+
 if __name__ == "__main__":
     KeyedDealer.card = card
+    if "CASINO_TEST_ODDS" not in os.environ:
+        child.odds = stall
     main()

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import connection
 
 from casino import operators
-from casino.installation import prepare_database
+from casino.installation import RESTORING, claim_data_folder, prepare_database
 from casino.management.base import CasinoCommand, unusable, whole_number
 from casino.serving import web, workers
 from ledger.models import Player
@@ -30,6 +30,10 @@ class Command(CasinoCommand):
         listener = web.listen("0.0.0.0" if lan else str(host), port)
         if lan:
             _open_to_lan()
+        if connection.vendor == "sqlite":
+            claim_data_folder(alone=False)
+        if settings.DATA_DIR.joinpath(RESTORING).exists():
+            raise unusable("A restore was cut short. Run `casino restore` again.")
         prepare_database(check_key=True)
         self._greet(listener.getsockname()[1], "127.0.0.1" if host.version == 4 else "[::1]")
         connection.close()

@@ -1,0 +1,46 @@
+"""Copies the embedded database while it runs, and puts a copy back."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from tables.blackjack.refusals import bad_input
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+
+
+def copy(source: Path, target: Path) -> None:
+    """One snapshot, which blocks no writer. The target appears only once it is whole."""
+    if target.exists():
+        raise bad_input(f"{target} already exists")
+    draft = target.with_name(f"{target.name}.partial")
+    draft.unlink(missing_ok=True)
+    draft.touch(mode=0o600)  # It holds password hashes and sessions.
+    with closing(_read_only(source)) as live, closing(sqlite3.connect(draft)) as snapshot:
+        live.backup(snapshot)
+        snapshot.execute("PRAGMA journal_mode=DELETE")  # So that the copy is one file.
+    draft.rename(target)
+
+
+def dealing_key_of(backup: Path) -> str:
+    """The fingerprint of the key that a backup was dealt with, once the file proves sound."""
+    if not backup.is_file():
+        raise bad_input(f"there is no file {backup}")
+    try:
+        with closing(_read_only(backup)) as database:
+            if (verdict := database.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+                raise sqlite3.DatabaseError(verdict)
+            [(fingerprint,)] = database.execute("SELECT key FROM tables_floor").fetchall()
+    except (sqlite3.DatabaseError, ValueError) as error:
+        raise bad_input(f"{backup} is not a sound backup of a casino: {error}") from error
+    return str(fingerprint)
+
+
+def set_aside(database: Path, folder: Path) -> None:
+    """Moves a database and its journal files out of the way; it may be damaged, but is kept."""
+    folder.mkdir(mode=0o700)
+    for path in database.parent.glob(f"{database.name}*"):
+        if path.name.removeprefix(database.name) in ("", "-wal", "-shm"):
+            path.rename(folder / path.name)

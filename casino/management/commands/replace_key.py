@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from casino.management.base import CasinoCommand, unusable
+from tables import dealing, operating
+from tables.writing.floor import Floor
+
+
+class Command(CasinoCommand):
+    help = "Replaces a lost dealing key. Open rounds are voided and refunded, and stay unprovable."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--reason", default="The dealing key was lost")
+
+    def handle(self, *args: Any, reason: str, **options: Any) -> None:
+        try:
+            dealing.dealer_for(Floor.read().key)
+        except dealing.DealingKeyError:
+            operating.replace_key(reason)
+        else:
+            raise unusable("The dealing key is in place. To retire it, move it away first.")
+        self.stdout.write("The new dealing key is in use. Back it up, and restart every process.")

@@ -1,0 +1,119 @@
+"""Django runs as WSGI on threads; these carry requests to it from the event loop."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from typing import Any, cast
+
+from a2wsgi import WSGIMiddleware
+from a2wsgi.wsgi import build_environ
+from django.conf import settings
+from django.core.handlers.exception import convert_exception_to_response
+from django.core.handlers.wsgi import WSGIHandler
+from django.middleware.common import CommonMiddleware
+from django.middleware.locale import LocaleMiddleware
+from django.middleware.security import SecurityMiddleware
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+# Each thread keeps a database connection.
+PAGE_THREADS = 6
+API_THREADS = 16
+
+
+def error(status: int, code: str, message: str) -> JSONResponse:
+    return JSONResponse({"error": {"code": code, "message": message}}, status)
+
+
+class Bridge:
+    def __init__(self) -> None:
+        self._django = WSGIHandler()
+        self._for_tokens = _TokenHandler()
+        self._pages = cast(ASGIApp, WSGIMiddleware(cast(Any, self._django), PAGE_THREADS))
+        # Threads of its own, so that slow pages never hold up play.
+        self._api_threads = ThreadPoolExecutor(API_THREADS, thread_name_prefix="api")
+
+    async def api(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Small bodies both ways, so one trip to a thread does what takes a2wsgi five."""
+        if (body := await _whole_body(scope, receive, send)) is None:
+            return
+        environ = cast(Any, build_environ(cast(Any, scope), cast(Any, BytesIO(body))))
+        environ["CONTENT_LENGTH"] = str(len(body))
+        handler = self._for_tokens if _has_token(environ) else self._django
+        loop = asyncio.get_running_loop()
+        for message in await loop.run_in_executor(self._api_threads, _respond, handler, environ):
+            await send(message)
+
+    async def pages(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Streams, for exports and files."""
+        if (body := await _whole_body(scope, receive, send)) is None:
+            return
+        unsent: int | None = None
+
+        async def replay() -> Message:
+            return {"type": "http.request", "body": body}
+
+        async def end_on_last_byte(message: Message) -> None:
+            # a2wsgi ends a response one message late. A client that has by then upgraded the
+            # connection to a socket would be cut off by uvicorn's keep-alive timer.
+            nonlocal unsent
+            if message["type"] == "http.response.start":
+                length = Headers(raw=message["headers"]).get("content-length")
+                unsent = int(length) or None if length else None
+            elif unsent == 0:
+                return
+            elif unsent is not None and message.get("more_body"):
+                unsent -= len(message["body"])
+                message["more_body"] = unsent > 0
+            await send(message)
+
+        await self._pages(scope, replay, end_on_last_byte)
+
+
+class _TokenHandler(WSGIHandler):
+    """Django without the middleware for cookies and pages, which a token's caller never meets."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        self._view_middleware: list[Any] = []
+        self._template_response_middleware: list[Any] = []
+        self._exception_middleware: list[Any] = []
+        chain = convert_exception_to_response(cast(Any, self)._get_response)
+        for middleware in (CommonMiddleware, LocaleMiddleware, SecurityMiddleware):
+            chain = convert_exception_to_response(middleware(chain))
+        self._middleware_chain = chain
+
+
+def _has_token(environ: dict[str, Any]) -> bool:
+    return bool(environ.get("HTTP_AUTHORIZATION", "").lower().startswith("token "))
+
+
+def _respond(handler: WSGIHandler, environ: dict[str, Any]) -> list[Message]:
+    start: dict[str, Any] = {"type": "http.response.start"}
+
+    def start_response(status: str, headers: list[tuple[str, str]]) -> Any:
+        start["status"] = int(status[:3])
+        start["headers"] = [(k.encode(), v.strip().encode("latin-1")) for k, v in headers]
+
+    response = handler(environ, cast(Any, start_response))
+    try:
+        return [start, {"type": "http.response.body", "body": b"".join(cast(Any, response))}]
+    finally:
+        response.close()
+
+
+async def _whole_body(scope: Scope, receive: Receive, send: Send) -> bytes | None:
+    """Read on the loop, so that a slow sender holds no thread. None if it was refused or cut."""
+    limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
+    promised = next((int(v) for k, v in scope["headers"] if k == b"content-length"), 0)
+    body: bytes = b""
+    while max(promised, len(body)) <= limit:
+        message = await receive()
+        if message["type"] != "http.request":
+            return None
+        body += bytes(message.get("body", b""))
+        if not message.get("more_body") and len(body) <= limit:
+            return body
+    refusal = error(413, "bad_input", f"A request's body is at most {limit} bytes.")
+    await refusal(scope, receive, send)
+    return None

@@ -1,0 +1,1 @@
+"""The site's use of the calculator: kept odds, the coach's reviews, and the return alarm."""
