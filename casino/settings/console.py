@@ -1,1 +1,34 @@
 """The operators' console."""
+
+OTP_TOTP_ISSUER = "Vingt-et-un"
+
+UNFOLD = {
+    "SITE_TITLE": "Vingt-et-un",
+    "SITE_HEADER": "Vingt-et-un",
+    "SITE_SUBHEADER": "Console",
+    "SITE_ICON": "/static/casino/favicon.svg",
+    "SITE_FAVICONS": [{"rel": "icon", "href": "/static/casino/favicon.svg"}],
+    "STYLES": ["/static/console/console.css"],
+    "ACCOUNT": {
+        "navigation": [
+            {"title": "Change password", "link": "/admin/password/"},
+            {"title": "Second factor", "link": "/admin/second-factor/"},
+        ]
+    },
+    "COLORS": {
+        "primary": {
+            "50": "#eef9f3",
+            "100": "#d6f0e2",
+            "200": "#aee0c7",
+            "300": "#7fd0aa",
+            "400": "#56c495",
+            "500": "#3db583",
+            "600": "#12724d",
+            "700": "#0f5a3c",
+            "800": "#0d4931",
+            "900": "#0a3524",
+            "950": "#062116",
+        },
+        "font": {"subtle-light": "#5f6775", "default-light": "var(--color-base-700)"},
+    },
+}

@@ -1,0 +1,33 @@
+"""Records failed sign-ins, on the players' pages and the console's alike."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.http import HttpRequest
+
+from casino.accounts.access import names
+from casino.sessions import CONSOLE
+from ledger import clock
+from tables.models import Incident
+
+SIGN_IN_FAILED = "sign_in_failed"
+
+
+def record(request: HttpRequest, account: int | None, what: str) -> None:
+    """By id alone: a name that is nobody's may be a password, and a real one may be erased."""
+    place = "the console" if request.path_info.startswith(CONSOLE) else "the players’ site"
+    Incident.objects.create(
+        at=clock.now(),
+        kind=SIGN_IN_FAILED,
+        subject=f"#{account}" if account else "",
+        detail=f"{what} at {place}, from {request.META.get('REMOTE_ADDR', 'an unknown address')}.",
+    )
+
+
+def on_login_failed(
+    credentials: Mapping[str, Any], request: HttpRequest | None = None, **signal: Any
+) -> None:
+    if request is not None:
+        account = names.holder(credentials.get("username") or "")
+        what = "Refused" if account else "An unknown name was tried"
+        record(request, account.pk if account else None, what)

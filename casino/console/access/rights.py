@@ -1,0 +1,42 @@
+"""The rights that pages ask for, and the groups that ship with the site."""
+
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth.management import create_permissions
+from django.contrib.auth.models import Group, Permission
+
+READ_PLAY = "tables.view_round"  # Also opens private rounds' replays, outside the console.
+WATCH_TABLES = "tables.view_table"  # Opens the drawing of a table, outside the console.
+READ_REPORTS = "console.read_reports"
+PROVE_BOOKS = "console.prove_books"
+RUN_FLOOR = "console.run_floor"
+PROTECT_PLAYERS = "console.protect_players"
+ADJUST_BALANCES = "console.adjust_balances"
+READ_STAFF = "console.read_staff"
+# No such permission exists, so only a superuser has it: whoever hands out rights has them all.
+MANAGE_STAFF = "console.manage_staff"
+
+_EVERYONES = (READ_PLAY, WATCH_TABLES, READ_REPORTS)
+GROUPS = {
+    "Auditor": (*_EVERYONES, PROVE_BOOKS, READ_STAFF),
+    "Floor manager": (*_EVERYONES, RUN_FLOOR, PROTECT_PLAYERS),
+    "Cashier": (*_EVERYONES, ADJUST_BALANCES),
+}
+
+
+def install_groups(**signal: Any) -> None:
+    """Runs after every migration, and does nothing after one that left the console out."""
+    try:
+        signal.get("apps", apps).get_model("console", "StaffChange")
+    except LookupError:
+        return
+    for label in ("console", "tables"):  # Their own turn may not have come yet.
+        create_permissions(apps.get_app_config(label), verbosity=0)
+    permissions = {
+        f"{permission.content_type.app_label}.{permission.codename}": permission
+        for permission in Permission.objects.select_related("content_type")
+    }
+    for name, rights in GROUPS.items():
+        group, _ = Group.objects.get_or_create(name=name)
+        group.permissions.set([permissions[right] for right in rights])

@@ -1,0 +1,65 @@
+"""Time-based codes for staff. A session names its user only once the code has been checked."""
+
+from django.conf import settings
+from django.contrib import auth
+from django.db import transaction
+from django.http import HttpRequest
+from django.utils.crypto import constant_time_compare
+from django_otp import login as mark_verified
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from ledger import clock
+from ledger.models import Player
+
+CODE_WAIT = 10 * clock.MINUTE
+_WAITING = "awaiting_code"
+
+
+def is_enrolled(member: Player) -> bool:
+    return bool(TOTPDevice.objects.filter(user=member, confirmed=True).exists())
+
+
+def is_required(member: Player) -> bool:
+    return settings.STAFF_NEED_SECOND_FACTOR or is_enrolled(member)
+
+
+def await_code(request: HttpRequest, member: Player, backend: str) -> None:
+    """Remembers that the password was right."""
+    request.session.flush()
+    until = clock.now() + CODE_WAIT
+    request.session[_WAITING] = [member.pk, member.get_session_auth_hash(), backend, until]
+    TOTPDevice.objects.filter(user=member, confirmed=False).delete()
+
+
+def waiting_member(request: HttpRequest) -> Player | None:
+    if _WAITING not in request.session:
+        return None
+    member_id, password_mark, _, until = request.session[_WAITING]
+    member = Player.objects.filter(id=member_id, is_active=True, is_staff=True).first()
+    if member is None or clock.now() > until:
+        return None
+    return member if constant_time_compare(password_mark, member.get_session_auth_hash()) else None
+
+
+def device_of(member: Player) -> TOTPDevice:
+    """The enrolled device, or else one that its first code will confirm."""
+    device: TOTPDevice | None = (
+        TOTPDevice.objects.filter(user=member).order_by("-confirmed", "id").first()
+    )
+    return device or TOTPDevice.objects.create(user=member, name="Console", confirmed=False)
+
+
+def accepts(device: TOTPDevice, code: str) -> bool:
+    """Under the device's lock, so that a code works once and every wrong one slows the next."""
+    with transaction.atomic():
+        locked = TOTPDevice.objects.select_for_update().filter(id=device.pk).first()
+        if locked is None or not locked.verify_token(code):
+            return False
+        TOTPDevice.objects.filter(id=device.pk).update(confirmed=True)
+    return True
+
+
+def admit(request: HttpRequest, member: Player, device: TOTPDevice) -> None:
+    if waiting := request.session.pop(_WAITING, None):
+        auth.login(request, member, backend=waiting[2])
+    mark_verified(request, device)

@@ -1,0 +1,90 @@
+"""Adds staff and changes their rights. Every change is recorded with who made it and why."""
+
+from collections.abc import Collection
+
+from django.contrib.auth.models import Group
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from casino.accounts.access import names
+from casino.console.access.passwords import let_back_in
+from casino.console.access.rights import GROUPS
+from casino.console.models import StaffChange
+from ledger import clock
+from ledger.models import Player
+from tables.blackjack.refusals import bad_input
+
+ADMINISTRATOR = "Administrator"
+ROLES = (*GROUPS, ADMINISTRATOR)
+
+
+def members() -> QuerySet[Player]:
+    enrolled = TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True)
+    staff = Player.objects.filter(is_staff=True).annotate(enrolled=Exists(enrolled))
+    return staff.prefetch_related("groups").order_by("-is_active", "username")
+
+
+def roles_of(member: Player) -> list[str]:
+    groups = sorted(group.name for group in member.groups.all())
+    return [ADMINISTRATOR, *groups] if member.is_superuser else groups
+
+
+def add(name: str, roles: Collection[str], actor: Player, reason: str) -> str:
+    """Returns their first password. A player is never promoted: their tokens would come along."""
+    with transaction.atomic():
+        if names.holder(name):
+            raise bad_input(f"the name {name!r} is taken")
+        member = Player.objects.create(username=name, is_staff=True)
+        password = let_back_in(member)
+        _grant(member, roles, active=True)
+        _record(member, "no account", _standing(member), actor, reason)
+    return password
+
+
+def change(
+    member_id: int, roles: Collection[str], active: bool, actor: Player, reason: str
+) -> None:
+    with transaction.atomic():
+        member = _locked(member_id, actor)
+        before = _standing(member)
+        _grant(member, roles, active=active)
+        if _standing(member) == before:
+            raise bad_input("nothing was changed")
+        _record(member, before, _standing(member), actor, reason)
+
+
+def reset(member_id: int, actor: Player, reason: str) -> str:
+    """Returns a new password, ends their sessions and forgets their second factor."""
+    with transaction.atomic():
+        member = _locked(member_id, actor)
+        _record(member, "", "a new password, and no second factor", actor, reason)
+        return let_back_in(member)
+
+
+def _locked(member_id: int, actor: Player) -> Player:
+    """Locks both, so that two administrators cannot remove each other and leave none."""
+    if member_id == actor.pk:
+        raise bad_input("no one may change their own rights")
+    both = Player.objects.select_for_update().filter(id__in=[member_id, actor.pk]).order_by("id")
+    people = {person.pk: person for person in both}
+    if not (people[actor.pk].is_superuser and people[actor.pk].is_active):
+        raise bad_input("only an administrator may change the staff")
+    return people[member_id]
+
+
+def _grant(member: Player, roles: Collection[str], *, active: bool) -> None:
+    member.is_superuser, member.is_active = ADMINISTRATOR in roles, active
+    member.save(update_fields=["is_superuser", "is_active"])
+    member.groups.set(Group.objects.filter(name__in=roles))
+
+
+def _standing(member: Player) -> str:
+    roles = " and ".join(roles_of(member)) or "no rights"
+    return roles if member.is_active else f"{roles} (disabled)"
+
+
+def _record(member: Player, before: str, after: str, actor: Player, reason: str) -> None:
+    StaffChange.objects.create(
+        at=clock.now(), actor=actor, member=member, before=before, after=after, reason=reason
+    )

@@ -1,0 +1,1 @@
+"""What operators type: filters, and actions that each carry a reason."""

@@ -1,0 +1,39 @@
+"""Amounts and moments, as people type them."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from casino.accounts.forms.protection import ChipsField
+from ledger import clock
+
+
+class SignedChipsField(ChipsField):
+    widget = forms.TextInput({"autocomplete": "off"})  # A phone's keypad of digits has no minus.
+
+    def clean(self, value: Any) -> int | None:
+        typed = (value or "").strip()
+        sign = typed[:1] if typed.startswith(("+", "-", "−")) else ""
+        cents = super().clean(typed.removeprefix(sign))
+        return -cents if cents and sign in ("-", "−") else cents
+
+
+class MomentField(forms.DateTimeField):
+    """A time in the site's zone in, microseconds out. `through` takes in all of its second."""
+
+    widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
+
+    def __init__(self, *, through: bool = False, **options: Any) -> None:
+        super().__init__(required=False, **options)
+        self._through = through
+
+    def clean(self, value: Any) -> int | None:
+        moment: datetime | None = super().clean(value)
+        if moment is None:
+            return None
+        if not 1970 <= moment.year <= 9000:
+            raise ValidationError("Type a year from 1970 to 9000.")
+        rest = clock.SECOND - 1 if self._through and not moment.microsecond else 0
+        return clock.from_datetime(moment) + rest

@@ -1,0 +1,126 @@
+"""What narrows a list or a report. Every field may be left empty."""
+
+from datetime import date, timedelta
+from typing import Any, get_args
+
+from django import forms
+from django.core.exceptions import ValidationError
+
+from casino.accounts.forms.history import DayField
+from casino.accounts.forms.protection import ChipsField
+from casino.console.forms.fields import MomentField
+from casino.console.queries import significant
+from casino.console.queries.rounds import Criteria
+from casino.console.queries.totals import Period, today
+from ledger.models import Player
+from tables import lobby
+from tables.blackjack.hands import Outcome
+
+USUAL_DAYS = 14
+CROWDS = [("", "People and bots"), ("people", "People only"), ("bots", "Bots only")]
+
+
+def game_choices() -> list[tuple[str, str]]:
+    return [(game.name, game.name) for game in lobby.games()]
+
+
+class Filter(forms.Form):
+    before = forms.CharField(required=False, max_length=200, widget=forms.HiddenInput)
+
+
+class CrowdFilter(Filter):
+    crowd = forms.ChoiceField(label="Players", choices=CROWDS, required=False)
+
+    def period(self) -> Period:
+        """The last two weeks, unless the form says otherwise."""
+        last = self.cleaned_data.get("last") or today()
+        first = self.cleaned_data.get("first") or last - timedelta(USUAL_DAYS - 1)
+        return Period(first, last, self.cleaned_data.get("crowd") or "all")
+
+
+class PeriodFilter(CrowdFilter):
+    first = DayField(label="From", required=False)
+    last = DayField(label="To", required=False)
+    field_order = ["first", "last"]
+
+    def clean(self) -> None:
+        period = self.period()
+        if period.first > period.last:
+            raise ValidationError("The period ends before it begins.")
+        if not self.errors:  # Shows the days that an empty field stood for.
+            self.data = {"first": period.first, "last": period.last, "crowd": self["crowd"].data}
+
+    @staticmethod
+    def presets() -> dict[str, tuple[date, date]]:
+        day = today()
+        yesterday, month_end = day - timedelta(1), day - timedelta(day.day)
+        return {
+            "Today": (day, day),
+            "Yesterday": (yesterday, yesterday),
+            "This month": (day.replace(day=1), day),
+            "Last month": (month_end.replace(day=1), month_end),
+            "This year": (day.replace(month=1, day=1), day),
+        }
+
+
+class TimesFilter(Filter):
+    since = MomentField(label="From")
+    until = MomentField(label="To", through=True)
+
+    def clean(self) -> None:
+        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
+        if since is not None and until is not None and since > until:
+            raise ValidationError("The period ends before it begins.")
+
+
+class RoundFilter(TimesFilter):
+    player = forms.CharField(required=False, max_length=150)
+    table = forms.CharField(required=False, max_length=64)
+    game = forms.ChoiceField(required=False)
+    outcome = forms.ChoiceField(
+        label="A hand ended in",
+        choices=[("", "Anything"), *[(name, name.capitalize()) for name in get_args(Outcome)]],
+        required=False,
+    )
+    least_stake = ChipsField(label="Staked at least", required=False)
+    least_win = ChipsField(label="Won at least", required=False)
+    timed_out = forms.BooleanField(required=False)
+    voided = forms.BooleanField(required=False)
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.fields["game"].choices = [("", "Any"), *game_choices()]  # type: ignore[attr-defined]
+
+    def clean_player(self) -> Player | None:
+        if not (name := self.cleaned_data["player"]):
+            return None
+        if player := Player.objects.named(name).first():
+            return player
+        raise ValidationError("No player has that name.")
+
+    def clean_table(self) -> str:
+        return str(self.cleaned_data["table"]).lower()
+
+    def criteria(self) -> Criteria:
+        return Criteria(**{k: v for k, v in self.cleaned_data.items() if k != "before"})
+
+
+class SignificantFilter(TimesFilter):
+    kind = forms.ChoiceField(
+        choices=[("", "Everything"), *[(k, label) for k, (label, _) in significant.KINDS.items()]],
+        required=False,
+    )
+    field_order = ["kind"]
+
+
+class EventFilter(Filter):
+    stream = forms.CharField(required=False, max_length=64)
+    type = forms.CharField(required=False, max_length=64)
+
+
+class MomentFilter(Filter):
+    at = MomentField(label="Moment", through=True)
+
+
+class SearchFilter(Filter):
+    q = forms.CharField(required=False, max_length=300)

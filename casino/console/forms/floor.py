@@ -1,0 +1,86 @@
+"""Actions on tables, rounds and the whole casino."""
+
+from typing import Any
+
+from django import forms
+
+from casino.console.forms.actions import PUBLIC_REASON, Action
+from casino.console.forms.filters import game_choices
+from casino.console.queries.story import Whereabouts
+from ledger.models import Player
+from tables import operating
+from tables.blackjack.state import Table
+
+_WHILE_PAUSED = "Bets that are not yet dealt go back. A round that has been dealt is played out."
+
+
+class OpenTable(Action):
+    title, button = "Open a shared table", "Open the table"
+    reason_help = PUBLIC_REASON
+    table = forms.CharField(
+        label="Name",
+        max_length=32,
+        help_text="Letters, digits, - and _. It is part of the table’s link, and cannot change.",
+    )
+    game = forms.ChoiceField(choices=game_choices)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        data = self.cleaned_data
+        return (
+            f"Table {operating.open_table(data['table'], data['game'], actor.pk, reason)} is open."
+        )
+
+
+class ChangeGame(Action):
+    button = "Change the game"
+    notice = "The table takes up the game at its next opening, with a fresh shoe."
+    reason_help = PUBLIC_REASON
+    game = forms.ChoiceField(choices=game_choices)
+
+    def __init__(self, data: Any, table: Table) -> None:
+        self.table, self.current = table.id, (table.next_game or table.game).name
+        self.title = f"Change the game at {table.id}"
+        super().__init__(data, initial={"game": self.current})
+
+    def clean_game(self) -> str:
+        if self.cleaned_data["game"] == self.current:
+            raise forms.ValidationError("The table already runs that game.")
+        return str(self.cleaned_data["game"])
+
+    def perform(self, actor: Player, reason: str) -> str:
+        operating.change_table_game(self.table, self.cleaned_data["game"], actor.pk, reason)
+        return f"Table {self.table} runs {self.cleaned_data['game']} from its next opening."
+
+
+class Pause(Action):
+    """Pauses or resumes a table or, without one, the casino."""
+
+    def __init__(self, data: Any, paused: bool, table: str | None = None) -> None:
+        self.table, self.paused, self.grave = table, paused, paused
+        self.subject = f"table {table}" if table else "the casino"
+        self.title = self.button = f"{'Pause' if paused else 'Resume'} {self.subject}"
+        self.notice = _WHILE_PAUSED if paused else ""
+        if table:
+            self.reason_help = PUBLIC_REASON
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        if self.table:
+            operating.set_table_paused(self.table, self.paused, actor.pk, reason)
+        else:
+            operating.set_casino_paused(self.paused, actor.pk, reason)
+        return f"You {'paused' if self.paused else 'resumed'} {self.subject}."
+
+
+class Void(Action):
+    button, grave = "Void the round", True
+    notice = "Every stake goes back, the seed is published and the shoe is shuffled. It is final."
+    reason_help = PUBLIC_REASON
+
+    def __init__(self, data: Any, round: Whereabouts) -> None:
+        self.round, self.title = round, f"Void round {round.id}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        operating.void_round(self.round.table, self.round.number, actor.pk, reason)
+        return f"Round {self.round.id} is void, and every stake has gone back."

@@ -1,0 +1,35 @@
+"""The two steps of signing in."""
+
+from django import forms
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.core.exceptions import ValidationError
+
+from casino.console.access import failures
+
+
+class PasswordForm(AdminAuthenticationForm):
+    error_messages = AdminAuthenticationForm.error_messages | {
+        "invalid_login": "That is not the name and password of a member of staff."
+    }
+
+    def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
+        try:
+            super().confirm_login_allowed(user)
+        except ValidationError:
+            if self.request:  # The password was right, so Django has told no one.
+                failures.record(self.request, user.pk, "Refused as not staff")
+            raise
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="Six-digit code",
+        max_length=20,
+        widget=forms.TextInput(
+            {"inputmode": "numeric", "autocomplete": "one-time-code", "autofocus": True}
+        ),
+    )
+
+    def clean_code(self) -> str:
+        return "".join(self.cleaned_data["code"].split())

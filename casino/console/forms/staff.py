@@ -1,0 +1,69 @@
+"""Actions on the staff."""
+
+from typing import Any
+
+from django import forms
+
+from casino.console.access import staff
+from casino.console.forms.actions import Action
+from ledger.models import Player
+
+_ROLE_HELP = {
+    "Auditor": "reads everything, runs audits, and changes nothing",
+    "Floor manager": "games, tables, pauses, voids, limits and suspensions",
+    "Cashier": "adjusts balances",
+    staff.ADMINISTRATOR: "everything, and manages the staff",
+}
+
+
+class _WithRoles(Action):
+    roles = forms.MultipleChoiceField(
+        choices=[(role, f"{role}: {_ROLE_HELP[role]}") for role in staff.ROLES],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+
+
+class AddMember(_WithRoles):
+    title, button = "Add a member of staff", "Add"
+    name = Player._meta.get_field("username").formfield(
+        label="Name", help_text="A new account: a player’s cannot be promoted."
+    )
+    field_order = ["name"]
+
+    def clean_name(self) -> str:
+        name = Player.normalize_username(self.cleaned_data["name"])
+        return str(Player._meta.get_field("username").clean(name, None))
+
+    def perform(self, actor: Player, reason: str) -> str:
+        """Returns the password."""
+        return staff.add(self.cleaned_data["name"], self.cleaned_data["roles"], actor, reason)
+
+
+class ChangeMember(_WithRoles):
+    button = "Save"
+    active = forms.BooleanField(label="May sign in", required=False)
+
+    def __init__(self, data: Any, member: Player) -> None:
+        self.member, self.title = member, f"Rights of {member}"
+        super().__init__(
+            data, initial={"roles": staff.roles_of(member), "active": member.is_active}
+        )
+
+    def perform(self, actor: Player, reason: str) -> str:
+        data = self.cleaned_data
+        staff.change(self.member.pk, data["roles"], data["active"], actor, reason)
+        return f"The rights of {self.member} are changed."
+
+
+class ResetMember(Action):
+    button, grave = "Reset", True
+    notice = "They get a new password, are signed out, and enrol their second factor afresh."
+
+    def __init__(self, data: Any, member: Player) -> None:
+        self.member, self.title = member, f"Reset the sign-in of {member}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        """Returns the password."""
+        return staff.reset(self.member.pk, actor, reason)

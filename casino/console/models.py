@@ -1,0 +1,31 @@
+"""The console's rights, and its record of who was given them."""
+
+from django.db import models
+
+from ledger.models import player_column
+
+
+class StaffChange(models.Model):
+    """Kept apart from incidents, which a flood of failed sign-ins would push out."""
+
+    at = models.BigIntegerField(db_index=True)
+    actor = player_column()
+    member = player_column()
+    before = models.TextField()
+    after = models.TextField()
+    reason = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+        # A permission must belong to some model; these are the whole console's.
+        permissions = [
+            ("read_reports", "Can read reports and significant events"),
+            ("prove_books", "Can read the ledger, start audits and download the evidence"),
+            ("run_floor", "Can change games and tables, pause, and void"),
+            ("protect_players", "Can suspend players and set their limits"),
+            ("adjust_balances", "Can adjust balances"),
+            ("read_staff", "Can see the staff and their rights"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.before} to {self.after}"

@@ -1,0 +1,66 @@
+"""The floor as it stands: tables, players and the chips that they are owed."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, Q, Sum
+
+from casino.console.queries.paging import SIZE, Page
+from ledger import clock
+from ledger.models import Wallet
+from tables import models
+
+PRESENT_FOR = 5 * clock.MINUTE
+_SWEEP_GRACE = 2 * clock.SECOND
+
+
+@dataclass
+class Now:
+    paused: bool
+    tables: int  # With a clock running.
+    overdue: int
+    players: int
+    balance: int
+    held: int
+
+    @property
+    def owed(self) -> int:
+        return self.balance + self.held
+
+
+def is_paused() -> bool:
+    return models.Floor.objects.filter(paused=True).exists()
+
+
+def overdue_before() -> int:
+    """The sweep takes a moment, so a deadline that has only just passed is no news."""
+    return clock.now() - _SWEEP_GRACE
+
+
+def floor_now(players: Q) -> Now:
+    now = clock.now()
+    clocks = models.Table.objects.filter(deadline__isnull=False).aggregate(
+        tables=Count("deadline"), overdue=Count("deadline", filter=Q(deadline__lt=overdue_before()))
+    )
+    present = Q(held__gt=0) | Q(at__gt=now - PRESENT_FOR, version__gt=1)
+    wallets = Wallet.objects.filter(players).aggregate(
+        present=Count("player", filter=present),
+        balances=Sum("balance", default=0),
+        stakes=Sum("held", default=0),
+    )
+    return Now(is_paused(), *clocks.values(), *wallets.values())
+
+
+def running_tables(count: int = SIZE) -> list[models.Table]:
+    """Those with a clock running, the most pressing first."""
+    running = models.Table.objects.filter(deadline__isnull=False).select_related("owner")
+    return list(running.order_by("deadline")[:count])
+
+
+def set_aside() -> list[models.SetAside]:
+    return list(models.SetAside.objects.filter(retry_at__gt=0).order_by("table")[:SIZE])
+
+
+def shared_tables(after: str) -> Page[models.Table]:
+    """By name."""
+    rows = list(models.Table.objects.filter(owner=None, id__gt=after).order_by("id")[: SIZE + 1])
+    return Page(rows[:SIZE], rows[SIZE - 1].id if len(rows) > SIZE else None)

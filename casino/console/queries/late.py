@@ -1,0 +1,61 @@
+"""Commands that came too late for the decision that they answered, set beside its deadline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from ledger.models import Player
+from tables.blackjack.events import ClockRestarted
+from tables.blackjack.legality import is_stale
+from tables.blackjack.record import Step
+from tables.models import LateCommand
+
+SHOWN = 50
+
+
+@dataclass
+class Late:
+    player: Player
+    type: str
+    seen_version: int
+    arrived_at: int
+    deadline: int | None
+
+    @property
+    def overdue(self) -> int | None:
+        """How long after the deadline it came. None if it was in time, and only out of date."""
+        if self.deadline is None or self.arrived_at < self.deadline:
+            return None
+        return self.arrived_at - self.deadline
+
+
+def late_commands(steps: Sequence[Step]) -> list[Late]:
+    """Of the round that the steps tell, from its opening."""
+    first, last = steps[0].table, steps[-1].table
+    rows = LateCommand.objects.filter(
+        table=first.id, seen_version__range=(first.version, last.version)
+    ).select_related("player")
+    return [
+        Late(
+            row.player,
+            row.type,
+            row.seen_version,
+            row.arrived_at,
+            _deadline(row, steps[row.seen_version - first.version :]),
+        )
+        for row in rows.order_by("seen_version", "id")[:SHOWN]
+    ]
+
+
+def _deadline(late: LateCommand, since_seen: Sequence[Step]) -> int | None:
+    """That of the table as the player saw it, unless an outage then gave them a fresh clock."""
+
+    def still_open(step: Step) -> bool:
+        return not is_stale(step.table, late.player_id, late.type, late.seen_version)
+
+    table = since_seen[0].table
+    for step in takewhile(still_open, since_seen):
+        if isinstance(step.event, ClockRestarted):
+            table = step.table
+    spot = table.unanswered(late.player_id)
+    return table.insurance_deadline(spot) if spot else table.deadline

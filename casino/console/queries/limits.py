@@ -1,0 +1,34 @@
+"""A player's daily limits, with the player's own beside the operator's."""
+
+from typing import NamedTuple
+
+from casino.console.times import moment_text
+from casino.console.wording import LIMIT_LABELS, limit_text
+from ledger.wallets.state import Limit, Terms
+
+
+class LimitRow(NamedTuple):
+    label: str
+    player: str
+    operator: str
+    in_force: str
+
+
+def limit_rows(terms: Terms, now: int) -> list[LimitRow]:
+    set_by = {(limit.kind, limit.setter): limit for limit in terms.limits}
+    return [
+        LimitRow(
+            label,
+            _text(set_by.get((kind, "player")), now),
+            _text(set_by.get((kind, "operator")), now),
+            limit_text(terms.limit(kind, now)),
+        )
+        for kind, label in LIMIT_LABELS.items()
+    ]
+
+
+def _text(limit: Limit | None, now: int) -> str:
+    current = limit_text(limit.at(now) if limit else None)
+    if limit is None or limit.effective_at <= now:
+        return current
+    return f"{current}, then {limit_text(limit.value)} from {moment_text(limit.effective_at)}"

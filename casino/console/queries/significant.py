@@ -1,0 +1,110 @@
+"""One list of what matters: the ledger's highlights, large wins, incidents and staff changes."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+
+from django.core.exceptions import BadRequest
+from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
+
+from casino.console.access.failures import SIGN_IN_FAILED
+from casino.console.models import StaffChange
+from casino.console.queries.happenings import Happening, of_highlight, of_incident, of_staff, of_win
+from casino.console.queries.ledger import with_payloads
+from casino.console.queries.paging import SIZE, Page
+from ledger.models import Event, Highlight
+from ledger.wallets.events import ChipsIssued
+from tables.blackjack.events import RoundOpened
+from tables.models import Incident, Seat
+from tables.models.projections import LARGE_WIN_CENTS
+
+_FLOOR_ACTIONS = (
+    "game_created", "rules_changed", "open", "change_game", "pause", "resume", "void",
+    "casino_paused", "casino_resumed", "key_installed", "site_restored",
+)  # fmt: skip
+_PROTECTIONS = ("limit_set", "break_taken", "suspension_changed")
+_OPERATOR_RESET = "operator_reset"
+
+
+@dataclass
+class _Reach:
+    """Each source gives its newest `count` rows between two times."""
+
+    since: int
+    until: int
+    count: int
+
+
+def _highlights(kinds: Iterable[str], reach: _Reach) -> list[Happening]:
+    rows = Highlight.objects.filter(type__in=kinds, at__range=(reach.since, reach.until))
+    return _told(rows.order_by("-at", "stream", "-version"), reach.count)
+
+
+def _told(rows: QuerySet[Highlight], count: int) -> list[Happening]:
+    openings = Event.objects.filter(
+        stream=OuterRef("stream"), version__lt=OuterRef("version"), type=RoundOpened.type
+    )
+    last_opening = Subquery(openings.order_by("-version").values("payload")[:1])
+    told = with_payloads(rows).annotate(opening=Case(When(type="change_game", then=last_opening)))
+    return list(map(of_highlight, told[:count]))
+
+
+def _incidents(wanted: Q, reach: _Reach) -> list[Happening]:
+    rows = Incident.objects.filter(wanted, at__range=(reach.since, reach.until))
+    return list(map(of_incident, rows.order_by("-at", "-id")[: reach.count]))
+
+
+def _large_wins(reach: _Reach) -> list[Happening]:
+    rows = Seat.objects.filter(net__gte=LARGE_WIN_CENTS, ended_at__range=(reach.since, reach.until))
+    return list(
+        map(of_win, rows.order_by("-ended_at", "table", "number", "player_id")[: reach.count])
+    )
+
+
+def _staff_changes(reach: _Reach) -> list[Happening]:
+    rows = StaffChange.objects.filter(at__range=(reach.since, reach.until))
+    return list(map(of_staff, rows.order_by("-at", "-id")[: reach.count]))
+
+
+KINDS: dict[str, tuple[str, list[Callable[[_Reach], list[Happening]]]]] = {
+    "alarms": ("Alarms", [partial(_incidents, ~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))]),
+    "floor": ("Games and tables", [partial(_highlights, _FLOOR_ACTIONS)]),
+    "adjustments": ("Adjustments", [partial(_highlights, ["balance_adjusted"])]),
+    "protection": ("Limits, breaks and suspensions", [partial(_highlights, _PROTECTIONS)]),
+    "wins": ("Large wins", [_large_wins]),
+    "sign-ins": ("Failed sign-ins", [partial(_incidents, Q(kind=SIGN_IN_FAILED))]),
+    "staff": ("Staff", [_staff_changes, partial(_incidents, Q(kind=_OPERATOR_RESET))]),
+}
+
+
+def happenings(
+    kind: str = "", since: int = 0, until: int = 2**62, before: str = "", size: int = SIZE
+) -> Page[Happening]:
+    """`before` is a time, and how many of that very time have been shown: one commit holds many."""
+    shown = 0
+    if before:
+        if not (place := re.fullmatch(r"([0-9]{1,18})\.([0-9]{1,3})", before)):
+            raise BadRequest("That is not a place in the list.")
+        until, shown = int(place[1]), int(place[2])
+    reach = _Reach(since, until, shown + size + 1)
+    found = [
+        happening
+        for name, (_, sources) in KINDS.items()
+        if kind in ("", name)
+        for source in sources
+        for happening in source(reach)
+    ]
+    found.sort(key=attrgetter("at"), reverse=True)
+    rows = found[shown : shown + size]
+    if len(found) <= shown + size:
+        return Page(rows, None)
+    tied = sum([each.at == rows[-1].at for each in found[: shown + size]])
+    return Page(rows, f"{rows[-1].at}.{tied}")
+
+
+def done_to(stream: str, count: int = 10) -> list[Happening]:
+    """The latest actions on one game, table or wallet."""
+    rows = Highlight.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
+    return _told(rows.order_by("-version"), count)

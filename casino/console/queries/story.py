@@ -1,0 +1,125 @@
+"""One round, ended or still open: what happened, the money that it moved, and its proof."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from casino.accounts.records.statement import Line
+from casino.console.queries.late import Late, late_commands
+from casino.console.queries.ledger import with_payloads
+from casino.console.queries.names import names_of
+from casino.console.queries.wallets import Posting, posting
+from casino.proof import service as proof
+from ledger import store
+from ledger.chain import Entry
+from ledger.models import Highlight
+from ledger.wallets.events import BalanceAdjusted
+from tables import models
+from tables.blackjack.commands import Command
+from tables.blackjack.record import Step
+from tables.blackjack.state import Table, round_id
+from tables.money import Paying
+from tables.operating import NAME
+from tables.rounds import steps_of
+from tables.sentences import is_automatic, player_name, sentence
+from tables.streams.table import table_stream
+
+
+@dataclass
+class Whereabouts:
+    table: str
+    number: int
+    first_version: int
+    last_version: int
+    ended: models.Round | None
+    latest: int  # The number of the table's newest round.
+
+    @property
+    def id(self) -> str:
+        return round_id(self.table, self.number)
+
+    @property
+    def previous(self) -> str:
+        return round_id(self.table, self.number - 1)
+
+    @property
+    def next(self) -> str | None:
+        return round_id(self.table, self.number + 1) if self.number < self.latest else None
+
+
+def locate(round: str) -> Whereabouts | None:
+    if not (named := re.fullmatch(f"({NAME})-[0-9]+", round)):
+        return None
+    # The table first: a round that ends between the two queries is then found by the second.
+    row = models.Table.objects.filter(id=named[1]).first()
+    table = row.current if row else Table(named[1])
+    if ended := models.Round.objects.filter(id=round).first():
+        versions = ended.first_version, ended.last_version
+        return Whereabouts(table.id, ended.number, *versions, ended, table.round)
+    if table.stage != "ended" and round_id(table.id, table.round) == round:
+        versions = table.opened_version, table.version
+        return Whereabouts(table.id, table.round, *versions, None, table.round)
+    return None
+
+
+class Told(NamedTuple):
+    entry: Entry
+    sentence: str = ""
+    automatic: bool = False
+    order: Command | None = None  # An operator's, with its reason.
+
+
+@dataclass
+class Story:
+    """Only `told` and `check` are there for a round whose events are too damaged to fold."""
+
+    told: list[Told]
+    check: proof.RoundCheck | None  # None while the round is open.
+    table: Table | None = None
+    seed: str | None = None
+    postings: list[Posting] = field(default_factory=list)
+    late: list[Late] = field(default_factory=list)
+    names: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def seated(self) -> dict[int, str]:
+        spots = self.table.spots if self.table else ()
+        return {spot.player: player_name(spot.player, self.names) for spot in spots}
+
+
+def tell(round: Whereabouts) -> Story:
+    entries = list(store.read(table_stream(round.table), round.first_version, round.last_version))
+    check = proof.check_round(round.ended) if round.ended else None
+    try:
+        steps = steps_of(round.table, entries)
+        actors = [step.event.command.actor for step in steps if step.event.command]
+        players = {step.event.player for step in steps if isinstance(step.event, Paying)}
+        names = names_of([*players, *actors])
+        told = [_told(entry, step, names) for entry, step in zip(entries, steps, strict=True)]
+    except (LookupError, ValueError):
+        return Story(list(map(Told, entries)), check)
+    first, last = steps[0], steps[-1]
+    movements = (
+        check.movements
+        if check
+        else proof.movements_of(round.table, round.number, players, first.at, last.at)
+    )
+    postings = [Posting(player, Line(at.version, at.at, event)) for player, at, event in movements]
+    postings += _adjustments(round, first.at, players)
+    seed = getattr(last.event, "seed", None)
+    return Story(told, check, last.table, seed, postings, late_commands(steps), names)
+
+
+def _told(entry: Entry, step: Step, names: dict[int, str]) -> Told:
+    event, command = step.event, step.event.command
+    order = command if command and command.reason else None
+    return Told(entry, sentence(event, step.table, names), is_automatic(event), order)
+
+
+def _adjustments(round: Whereabouts, since: int, players: set[int]) -> list[Posting]:
+    """Those that a cashier tied to the round."""
+    made = Highlight.objects.filter(
+        type=BalanceAdjusted.type, at__gte=since, player_id__in=players | {0}
+    )
+    tied = with_payloads(made).filter(payload__contains=f'"round":"{round.id}"')
+    return list(map(posting, tied.order_by("at")))

@@ -1,0 +1,51 @@
+"""Wallets, and their events as lines of a statement."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+
+from casino.accounts.records import statement
+from casino.console.queries.balances import MOVEMENTS
+from casino.console.queries.paging import SIZE, Page, newest_first
+from ledger import store
+from ledger.models import Event, Highlight, Wallet
+from ledger.wallets import events as e
+from ledger.wallets.stream import WalletStream, wallet_stream
+
+
+@dataclass
+class Posting:
+    player: int
+    line: statement.Line
+
+    @property
+    def before(self) -> int:
+        return self.line.event.balance - self.line.amount
+
+
+def posting(row: Event) -> Posting:
+    """Of an event that moves chips."""
+    line = statement.Line(row.version, row.at, WalletStream.codec.decode(row.type, row.payload))
+    return Posting(int(row.stream.partition(":")[2]), line)
+
+
+def postings(player: int, before: str = "", size: int = SIZE) -> Page[Posting]:
+    movements = Event.objects.filter(stream=wallet_stream(player), type__in=MOVEMENTS)
+    page = newest_first(movements, ("version",), before, size=size)
+    return Page(list(map(posting, page.rows)), page.older)
+
+
+def last_movement(player: int, moment: int) -> statement.Line | None:
+    """The line that states the balance at that moment. None if the wallet had no chips yet."""
+    version = store.version_at(wallet_stream(player), moment)
+    return next(iter(statement.newest(player, version + 1, 1)), None)
+
+
+def last_adjustment(player: int) -> int:
+    """Its version; 0 if there has been none."""
+    adjusted = Highlight.objects.filter(stream=wallet_stream(player), type=e.BalanceAdjusted.type)
+    return adjusted.order_by("-version").values_list("version", flat=True).first() or 0
+
+
+def wallets(players: Q, before: str) -> Page[Wallet]:
+    return newest_first(Wallet.objects.select_related("player"), ("player_id",), before, players)

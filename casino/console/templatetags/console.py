@@ -1,0 +1,82 @@
+"""Times, names and cards, after `{% load console %}`."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+
+from django import template
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from casino.console import times
+from ledger import clock
+from ledger.models import Player
+from tables.blackjack import state
+from tables.blackjack.cards import Card
+from tables.sentences import card_name, chips, player_name
+
+_SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+
+register = template.Library()
+register.filter("moment", times.moment_text)
+register.filter("precise", times.precise_text)
+
+
+@register.filter
+def seconds(duration: int) -> str:
+    return f"{duration // clock.SECOND:,}.{duration % clock.SECOND // 1000:03} s"
+
+
+@register.filter
+def grouped(count: int) -> str:
+    return f"{count:,}"
+
+
+@register.filter
+def percent(value: Decimal | float | None) -> str:
+    return "–" if value is None else f"{value:,.2f}%".replace("-", "−")
+
+
+@register.filter
+def round_id(table: state.Table) -> str:
+    return state.round_id(table.id, table.round)
+
+
+@register.filter
+def kind(player: Player) -> str:
+    kinds = {
+        "staff": player.is_staff,
+        "closed": not player.is_active,
+        "bot": player.is_bot,
+        "guest": player.is_guest,
+    }
+    return next((name for name, applies in kinds.items() if applies), "account")
+
+
+@register.filter
+def toned(cents: int) -> SafeString:
+    """A signed amount, in the colour of a gain or a loss."""
+    tone = "gain" if cents > 0 else "loss" if cents else "quiet"
+    return format_html('<span class="{}">{}</span>', tone, chips(cents, signed=True))
+
+
+@register.filter
+def name(actor: int | None, names: Mapping[int, str]) -> str:
+    return "the site" if actor is None else player_name(actor, names)
+
+
+@register.filter
+def person(player: int, names: Mapping[int, str]) -> SafeString:
+    address = reverse("admin:player", args=[player])
+    return format_html('<a href="{}"><bdi>{}</bdi></a>', address, player_name(player, names))
+
+
+@register.filter
+def card(code: Card) -> SafeString:
+    return format_html(
+        '<span class="playing-card suit-{}" role="img" aria-label="{}"><b>{}</b><i>{}</i></span>',
+        code[1],
+        card_name(code),
+        code[0].replace("T", "10"),
+        _SUITS[code[1]] + "\ufe0e",  # As text, never as an emoji.
+    )

@@ -1,0 +1,1 @@
+"""The pages. `urls.py` names the right that each one needs."""

@@ -1,0 +1,34 @@
+from django.http import HttpResponse
+
+from casino.console import charts
+from casino.console.forms.filters import CrowdFilter
+from casino.console.queries import floor, rounds, significant, totals
+from casino.console.queries.happenings import names_in
+from casino.console.site import ConsoleRequest, show
+from casino.proof import service as proof
+
+DAYS_LISTED = 6
+
+
+def dashboard(request: ConsoleRequest) -> HttpResponse:
+    form = CrowdFilter(request.GET)
+    form.full_clean()  # A crowd that makes no sense is everyone.
+    period = form.period()
+    days = totals.every_day(period)
+    latest = significant.happenings(size=5).rows
+    return show(
+        request,
+        "dashboard",
+        "Dashboard",
+        form=form,
+        now=floor.floor_now(period.players),
+        set_aside=floor.set_aside(),
+        today=days[period.last],
+        total=sum(days.values(), totals.Figures()),
+        days=list(reversed(days.items()))[:DAYS_LISTED],
+        chart=charts.by_day(days),
+        wins=rounds.largest_wins(period.players),
+        audit=proof.last_finished_audit(),
+        happenings=latest,
+        names=names_in(latest),
+    )

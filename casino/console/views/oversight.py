@@ -1,0 +1,26 @@
+from django.http import HttpResponse
+
+from casino.console.forms.filters import EventFilter, SignificantFilter
+from casino.console.queries import ledger, significant
+from casino.console.queries.happenings import names_in
+from casino.console.site import ConsoleRequest, show
+
+
+def significant_events(request: ConsoleRequest) -> HttpResponse:
+    form = SignificantFilter(request.GET)
+    if not form.is_valid():
+        return show(request, "significant", "Significant events", form=form)
+    given = {name: value for name, value in form.cleaned_data.items() if value is not None}
+    page = significant.happenings(**given)
+    names = names_in(page.rows)
+    return show(request, "significant", "Significant events", form=form, page=page, names=names)
+
+
+def events(request: ConsoleRequest) -> HttpResponse:
+    query = request.GET.copy()
+    query["stream"] = query.get("stream", "").strip().lower() or ledger.latest_stream()
+    form, page = EventFilter(query), None
+    if form.is_valid():
+        data = form.cleaned_data
+        page = ledger.events_of(data["stream"], data["before"], data["type"].lower())
+    return show(request, "events", "Ledger", form=form, page=page, streams=ledger.main_streams())

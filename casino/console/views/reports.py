@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+
+from django.http import HttpResponseBase
+
+from casino.console.forms.filters import PeriodFilter
+from casino.console.queries import totals
+from casino.console.queries.statement import statement_for
+from casino.console.queries.totals import Grouping, Period
+from casino.console.site import ConsoleRequest, show
+from casino.proof.service import one_snapshot
+from casino.spreadsheets import csv_response, in_chips
+
+LINES_SHOWN = 100
+_HEADINGS: dict[Grouping, tuple[str, ...]] = {
+    "day": ("Day",),
+    "game": ("Game", "Rules version"),
+    "table": ("Table",),
+    "player": ("Player", "Player id"),
+}
+_FIGURES = ("Rounds", "First bets", "Stakes", "Wins", "Gaming revenue", "Return to player %")
+
+
+def _filename(name: str, period: Period) -> str:
+    return f"{name}-{period.first}-to-{period.last}-{period.crowd}.csv"
+
+
+def report(request: ConsoleRequest, by: Grouping = "day", csv: bool = False) -> HttpResponseBase:
+    form, title = PeriodFilter(request.GET), "Reports"
+    if not form.is_valid():
+        return show(request, "report", title, form=form, by=by, groupings=_HEADINGS)
+    period = form.period()
+    if csv:
+        return csv_response(_filename(by, period), _HEADINGS[by] + _FIGURES, _rows(period, by))
+    with one_snapshot():
+        lines, total = totals.first_lines(period, by, LINES_SHOWN + 1), totals.total(period)
+    return show(
+        request,
+        "report",
+        title,
+        form=form,
+        by=by,
+        groupings=_HEADINGS,
+        lines=lines[:LINES_SHOWN],
+        more=len(lines) > LINES_SHOWN,
+        total=total,
+    )
+
+
+def _rows(period: Period, by: Grouping) -> Iterator[tuple[object, ...]]:
+    for key, figures in totals.lines(period, by):
+        money = map(in_chips, (figures.bet, figures.staked, figures.wins, figures.revenue))
+        yield *key, figures.rounds, *money, figures.return_percent
+
+
+def statement(request: ConsoleRequest, csv: bool = False) -> HttpResponseBase:
+    form, title = PeriodFilter(request.GET), "Period statement"
+    if not form.is_valid():
+        return show(request, "statement", title, form=form)
+    with one_snapshot():
+        found = statement_for(form.period())
+    if not csv:
+        return show(request, "statement", title, form=form, statement=found, period=form.period())
+    lines = {
+        "Opening chips owed": found.opening.total,
+        "Cashier": found.cashier,
+        "Adjustments": found.adjustments,
+        "Gaming revenue": found.play.revenue,
+        "Closing chips owed, as worked out": found.expected,
+        "Closing chips owed, as the wallets state": found.closing.total,
+        "Difference": found.difference,
+    }
+    rows = [(label, in_chips(cents)) for label, cents in lines.items()]
+    return csv_response(_filename("statement", form.period()), ("Line", "Chips"), rows)

@@ -1,0 +1,94 @@
+"""A password, then a code if one is needed; and an operator's own password and device."""
+
+from base64 import b32encode
+
+import segno
+from django.contrib import auth, messages
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
+from django.contrib.auth.views import LoginView, RedirectURLMixin
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.decorators import method_decorator
+from django.utils.html import format_html
+from django.utils.http import urlencode
+from django.views import View
+from django.views.decorators.cache import never_cache
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from casino.console.access import failures, second_factor
+from casino.console.forms.signing_in import CodeForm, PasswordForm
+from casino.console.site import ConsoleRequest, show, site
+from casino.console.views.acting import sent
+from ledger.models import Player
+
+_OFFER = 'A password alone guards your account. <a href="{}">Add a second factor</a>.'
+
+
+class Password(LoginView):
+    form_class = PasswordForm
+    next_page = "admin:index"
+
+    def render_to_response(self, context: dict[str, object], **options: object) -> HttpResponse:
+        if self.request.method == "GET" and site.has_permission(self.request):
+            return HttpResponseRedirect(self.get_success_url())
+        return show(self.request, "sign_in", "Sign in", form=context["form"])
+
+    def form_valid(self, form: AuthenticationForm) -> HttpResponse:
+        member, code_page = form.get_user(), reverse("admin:second-factor")
+        if second_factor.is_required(member):
+            second_factor.await_code(self.request, member, member.backend)  # type: ignore[attr-defined]
+            return redirect(f"{code_page}?{urlencode({'next': self.get_success_url()})}")
+        messages.info(self.request, format_html(_OFFER, code_page))
+        return super().form_valid(form)
+
+
+@method_decorator(never_cache, "dispatch")
+class Code(RedirectURLMixin, View):
+    """Asks for a code, after showing the device's key if it has never given one."""
+
+    next_page = "admin:index"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        member = second_factor.waiting_member(request)
+        if member is None and isinstance(request.user, Player) and site.has_permission(request):
+            member = request.user
+            if second_factor.is_enrolled(member):
+                return show(request, "enrolled", "Second factor")
+        if member is None:
+            return redirect("admin:login")
+        device = second_factor.device_of(member)
+        form = CodeForm(request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            if second_factor.accepts(device, form.cleaned_data["code"]):
+                second_factor.admit(request, member, device)
+                if not device.confirmed:
+                    messages.success(request, "From now on, signing in asks for a code.")
+                return HttpResponseRedirect(self.get_success_url())
+            failures.record(request, member.pk, "A wrong code was given")
+            form.add_error("code", "That code is wrong or used. Wait for the next, and try again.")
+        if device.confirmed:
+            return show(request, "code", "Second factor", form=form)
+        picture = segno.make(device.config_url).svg_data_uri(scale=4, light="white")
+        key = b32encode(device.bin_key).decode()
+        return show(request, "code", "Second factor", form=form, picture=picture, key=key)
+
+    post = get
+
+
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    auth.logout(request)
+    return redirect("admin:login")
+
+
+@sensitive_post_parameters()
+def change_password(request: ConsoleRequest) -> HttpResponse:
+    form = PasswordChangeForm(request.user, sent(request))
+    if form.is_valid():
+        auth.update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed, and your other sessions have ended.")
+        return redirect("admin:index")
+    back = reverse("admin:index")
+    return show(request, "action", "Change your password", form=form, back=back)
