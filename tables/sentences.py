@@ -26,7 +26,6 @@ SUIT_NAMES = {
 }
 
 # By event type, with a suffix where one type reads in several ways: see `_variant`.
-# The live table announces events from these same templates.
 TEMPLATES = {
     "table_opened": gettext_noop("The table opens for the game %(game)s."),
     "round_opened": gettext_noop("Round %(round)s opens, with its seed sealed."),
@@ -38,10 +37,10 @@ TEMPLATES = {
     "spots_released": gettext_noop("Last round’s spots are free again."),
     "player_readied": gettext_noop("%(name)s is ready."),
     "bets_closed": gettext_noop("No more bets."),
-    "card_dealt": gettext_noop("%(name)s gets the %(card)s on %(place)s: %(total)s."),
-    "dealer_drew": gettext_noop("The dealer draws the %(card)s: %(total)s."),
+    "card_dealt": gettext_noop("%(name)s gets the %(card)s on %(place)s, total %(total)s."),
+    "dealer_drew": gettext_noop("The dealer draws the %(card)s, total %(total)s."),
     "hole_dealt": gettext_noop("The dealer takes a card face down."),
-    "hole_turned": gettext_noop("The dealer turns over the %(card)s: %(total)s."),
+    "hole_turned": gettext_noop("The dealer turns over the %(card)s, total %(total)s."),
     "insurance_offered": gettext_noop("The dealer offers insurance."),
     "insurance_taken": gettext_noop("%(name)s insures %(place)s for %(amount)s."),
     "insurance_passed": gettext_noop("%(name)s passes on insurance for %(place)s."),
@@ -70,6 +69,32 @@ TEMPLATES = {
     "table_paused": gettext_noop("The table is paused."),
     "table_resumed": gettext_noop("The pause is over."),
 }
+# The same, told to the player concerned.
+OWN_TEMPLATES = {
+    "bet_placed": gettext_noop("You bet %(amount)s on %(place)s."),
+    "bets_returned:replaced": gettext_noop("You take back %(amount)s to bet again."),
+    "bets_returned:cleared": gettext_noop("You take back %(amount)s."),
+    "bets_returned:time_out": gettext_noop("Time runs out, and you get back %(amount)s."),
+    "bets_returned:pause": gettext_noop("You get back %(amount)s, as the table is paused."),
+    "player_readied": gettext_noop("You are ready."),
+    "card_dealt": gettext_noop("You get the %(card)s on %(place)s, total %(total)s."),
+    "insurance_taken": gettext_noop("You insure %(place)s for %(amount)s."),
+    "insurance_passed": gettext_noop("You pass on insurance for %(place)s."),
+    "hand_hit": gettext_noop("You hit on %(place)s."),
+    "hand_stood": gettext_noop("You stand on %(place)s."),
+    "hand_surrendered": gettext_noop("You surrender %(place)s."),
+    "hand_doubled": gettext_noop("You double %(place)s for %(amount)s."),
+    "hand_split": gettext_noop("You split %(place)s for %(amount)s."),
+    "insurance_settled:true": gettext_noop("You win %(net)s by insuring %(place)s."),
+    "insurance_settled:false": gettext_noop("You lose %(net)s of insurance on %(place)s."),
+    "hand_settled:blackjack": gettext_noop("You have blackjack on %(place)s and win %(net)s."),
+    "hand_settled:win": gettext_noop("You win %(net)s on %(place)s."),
+    "hand_settled:push": gettext_noop("You push on %(place)s and keep %(stake)s."),
+    "hand_settled:lose": gettext_noop("You lose %(net)s on %(place)s."),
+    "hand_settled:bust": gettext_noop("You are bust on %(place)s and lose %(net)s."),
+    "hand_settled:surrender": gettext_noop("You give up %(net)s on %(place)s."),
+    "stakes_refunded": gettext_noop("You are refunded %(amount)s."),
+}
 AUTOMATIC = gettext_noop("%(sentence)s (automatic)")
 SPOT = gettext_noop("spot %(spot)s")
 SPLIT_HAND = gettext_noop("hand %(hand)s of spot %(spot)s")
@@ -97,9 +122,13 @@ def player_name(player: int, names: Mapping[int, str]) -> str:
     return names.get(player) or _(NAMELESS) % {"player": player}
 
 
-def sentence(event: e.Event, table_after: Table, names: Mapping[int, str]) -> str:
-    """Plain text, not HTML. `table_after` is the table as the event leaves it."""
-    text = _(TEMPLATES[event.type + _variant(event)]) % _values(event, table_after, names)
+def sentence(
+    event: e.Event, table_after: Table, names: Mapping[int, str], reader: int | None = None
+) -> str:
+    """Plain text, not HTML. What concerns the player `reader` is told to them as "you"."""
+    values = _values(event, table_after, names)
+    own = reader is not None and values["player"] == reader
+    text = _((OWN_TEMPLATES if own else TEMPLATES)[event.type + _variant(event)]) % values
     return _(AUTOMATIC) % {"sentence": text} if is_automatic(event) else text
 
 
@@ -133,6 +162,7 @@ def _values(event: e.Event, table: Table, names: Mapping[int, str]) -> dict[str,
             named = hand is not None and len(spot.hands) > 1 and not whole
             place = _(SPLIT_HAND if named else SPOT)
             values["place"] = place % {"spot": spot.number, "hand": (hand or 0) + 1}
+    values["player"] = player
     if player is not None:
         values["name"] = player_name(player, names)
     if isinstance(event, e.Staked | e.BetsReturned | e.StakesRefunded):

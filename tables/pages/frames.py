@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404
 
 from ledger.codec import published
 from ledger.models import Player
-from tables import models, rounds, sentences
-from tables.blackjack.record import Step
+from tables import history, models, rounds, sentences
+from tables.blackjack.record import MOVE_OF, Step
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
 
@@ -32,7 +32,7 @@ def ending_of(round: models.Round) -> dict[str, Any]:
     automatic = [
         entry
         for entry, step in zip(entries, steps, strict=True)
-        if sentences.is_automatic(step.event)
+        if type(step.event) in MOVE_OF and sentences.is_automatic(step.event)
     ]
     return {
         "id": round.id,
@@ -47,3 +47,12 @@ def visible_round(round_id: str, request: HttpRequest) -> models.Round:
     if not rounds.may_see(round, request):
         raise Http404
     return round
+
+
+def own_round(round_id: str, request: HttpRequest) -> tuple[models.Round, int]:
+    """A round that the caller played in, and the caller."""
+    round, player = get_object_or_404(models.Round, id=round_id), request.user.pk
+    if player is None:
+        raise Http404
+    get_object_or_404(history.seats_of(player), table=round.table, number=round.number)
+    return round, player

@@ -29,8 +29,7 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
     except RefusedError as error:
         raise Http404 from error
     last = models.Round.objects.filter(id=view["last_round"]).first()
-    name = request.user.get_username()
-    data = {"view": view, "name": name, "last": last and frames.ending_of(last)}
+    data = {"view": view, "last": last and frames.ending_of(last)}
     return page(request, "live", data, view=view, controls=CONTROLS, shortcuts=SHORTCUTS)
 
 

@@ -8,8 +8,9 @@ from tables.pages.controls import CONTROLS
 
 
 def phrases() -> dict[str, object]:
+    told_at_the_table = sentences.TEMPLATES | sentences.OWN_TEMPLATES
     return {
-        "events": {key: _(text) for key, text in sentences.TEMPLATES.items()},
+        "events": {key: _(text) for key, text in told_at_the_table.items()},
         "ranks": {key: _(text) for key, text in sentences.RANK_NAMES.items()},
         "suits": {key: _(text) for key, text in sentences.SUIT_NAMES.items()},
         "plays": {each.play: str(each.name) for group in CONTROLS.values() for each in group},
@@ -76,13 +77,14 @@ def _prompts() -> dict[str, object]:
         "outOfChips": _("Not enough chips for this table"),
         "insureSpot": _("Insurance for spot %(spot)s?"),
         "yourTurn": _("Your turn: %(total)s against %(dealer)s"),
+        "anAce": _("an ace"),
         "theirTurn": _("%(name)s is playing"),
         "paused": _("This table is paused."),
         "seconds": _("%(seconds)s s"),
         "hurry": _("Five seconds left"),
         "timedOut": _("Time ran out, so the table decided for you:"),
+        "betsBack": _("Time ran out, and your bets went back to you."),
         "chip": _("Chip of %(amount)s"),
-        "balance": _("Balance: %(amount)s"),
         "copied": _("Copied"),
         "unreachable": _("The casino cannot be reached. Try again in a moment."),
     }
@@ -93,6 +95,19 @@ def _replay() -> dict[str, object]:
         "step": _("Step %(step)s of %(last)s"),
         "play": _("Run the replay"),
         "pause": _("Pause the replay"),
+        "coach": {
+            "hand": _("%(cards)s against %(up)s:"),
+            "right": _("“%(move)s” was the best move."),
+            "wrong": _("“%(best)s” was best; “%(move)s” cost %(cost)s on average."),
+            "slight": _("“%(best)s” was best, by a hair."),
+            "flawless": _("Best moves: %(best)s of %(all)s"),
+            "summary": _("Best moves: %(best)s of %(all)s · cost of mistakes: %(cost)s"),
+            "nothing": _("You had no decision to make in this round."),
+            "away": _("The coach cannot be reached just now."),
+            "best": pgettext("a move", "best"),
+            "played": pgettext("a move", "played"),
+            "mistake": pgettext("a move", "mistake"),
+        },
     }
 
 
@@ -126,8 +141,8 @@ def _proof() -> dict[str, str]:
             "The random seed that this browser sent with your bet went into every card."
         ),
         "seed:failed": _(
-            "The seed that this browser sent was not used, though no later bet of yours should "
-            "have replaced it, unless you made one from another device."
+            "The seed that this browser sent was not used. That is in order only if you changed "
+            "your bet from another device."
         ),
         "shoe:full": _("The shoe was full."),
         "shoe:passed": _("The shoe was the previous round’s, less the cards dealt in it."),

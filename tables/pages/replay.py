@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
@@ -39,7 +39,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         "player": seat or ended.owner,
         "seated": seat is not None,
         "constant": {name: last_frame[name] for name in _CONSTANT},
-        "steps": [_step(step, names) for step in steps],
+        "steps": [_step(step, names, seat) for step in steps],
         "record": reverse("round-record", args=[row.id], query=key),
         "earlier_record": earlier and reverse("round-record", args=[earlier]),
     }
@@ -63,19 +63,17 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
 
 @require_POST
 def share(request: HttpRequest, round: str) -> HttpResponse:
-    row, player = frames.visible_round(round, request), request.user.pk
-    if player is None or not history.seats_of(player).filter(table=row.table, number=row.number):
-        raise Http404
+    row, player = frames.own_round(round, request)
     path = reverse("replay", args=[row.id], query={"key": rounds.share(row, player)})
     return json_reply({"url": request.build_absolute_uri(path)})
 
 
-def _step(step: Step, names: Mapping[int, str]) -> dict[str, Any]:
+def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str, Any]:
     frame = frames.frame(step.table, names)
     return {
         "type": step.event.type,
         "at": clock.iso(step.at),
-        "sentence": sentences.sentence(step.event, step.table, names),
+        "sentence": sentences.sentence(step.event, step.table, names, reader),
         "decision": type(step.event) in MOVE_OF,
         "automatic": sentences.is_automatic(step.event),
         "frame": {name: value for name, value in frame.items() if name not in _CONSTANT},

@@ -1,11 +1,12 @@
 from django.urls import path
 
-from tables.pages import live, replay
+from tables.pages import coach, live, replay
 
 urlpatterns = [
     path("tables/<slug:table>", live.table, name="table"),
     path("tables/<slug:table>/still", live.still, name="table-still"),
     path("rounds/<slug:round>/ending", live.ending),
     path("rounds/<slug:round>", replay.replay, name="replay"),
+    path("rounds/<slug:round>/coach", coach.review),
     path("rounds/<slug:round>/share", replay.share, name="share-round"),
 ]

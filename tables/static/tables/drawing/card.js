@@ -6,7 +6,7 @@ import { cardName, phrases } from "../words.js";
 export const FACE_DOWN = "??";
 
 // Pips as [x, y] from the card's centre. Those below it stand on their heads.
-const pair = (y) => [[-14.5, y], [14.5, y]];
+const pair = (y) => [[-15, y], [15, y]];
 const corners = [...pair(-42), ...pair(42)];
 const eight = [...corners, ...pair(-14), ...pair(14)];
 const PIPS = {
@@ -31,14 +31,14 @@ function index(rank, x, y, tenWidth) {
 }
 
 function centre(rank, suit) {
-  if (rank in PIPS) return PIPS[rank].map(([x, y]) => pip(suit, x, y, 1, y > 0 ? 180 : 0)).join("");
+  if (rank in PIPS) return PIPS[rank].map(([x, y]) => pip(suit, x, y, 0.92, y > 0 ? 180 : 0)).join("");
   if (rank === "A") return `<circle class="halo" r="29"/><circle class="halo" r="26.5"/>${pip(suit, 0, 0, 1.8)}`;
   return `<g class="court">${bothWays(`<use href="#court-${rank}"/>`)}</g>`;
 }
 
 // A card too small for its pips shows a large index instead; the style sheet chooses.
 function face([rank, suit]) {
-  const full = centre(rank, suit) + bothWays(index(rank, -36.5, -44, 21) + pip(suit, -36.5, -31, 0.72));
+  const full = centre(rank, suit) + bothWays(index(rank, -35.5, -44, 22) + pip(suit, -35.5, -30, 0.72));
   const small = index(rank, -26, -26, 40) + pip(suit, -26, -1, 1.5) + pip(suit, 19, 36, 2.3);
   return `<g transform="translate(50 70)"><g class="full">${full}</g><g class="small">${small}</g></g>`;
 }

@@ -32,8 +32,9 @@ export function stackElement(cents) {
   if (left && values.length < TALLEST_STACK) values.push(0.5);
   const chips = values.map((value, height) => {
     const lean = ((height * 7) % 3) - 1; // No hand stacks chips dead straight.
+    const spin = 5.2 + (values.length - 1 - height) * 3.1;
     return `<g class="${colour(value)}" transform="translate(${height && lean * 0.7} ${-2 - height * 4})">
-      <use href="#chip-edge"/><g transform="scale(1 .75)">${top(value)}</g></g>`;
+      <use href="#chip-edge" stroke-dashoffset="${spin}"/><g transform="scale(1 .75)">${top(value)}</g></g>`;
   });
   return drawn("chip stack", `<ellipse class="shade" cy="4.5" rx="21.5" ry="16"/>${chips.join("")}`);
 }

@@ -1,7 +1,7 @@
 // Tells a screen reader what the eye sees, in the sentences that the replay uses.
 
-import { byId, data, element } from "../page.js";
-import { cardName, chips, fill, phrases, playerName, totalText } from "../words.js";
+import { byId, element } from "../page.js";
+import { cardName, chips, fill, phrases, totalText } from "../words.js";
 
 const LINES_KEPT = 40;
 // Bookkeeping that would only talk over the cards.
@@ -19,12 +19,15 @@ function templateKey(event) {
   return variant === undefined ? event.type : `${event.type}:${variant}`;
 }
 
-export function sentence(event, frame) {
-  const spot = frame.spots.find((each) => (event.spot ? each.spot === event.spot : each.player === event.player));
-  const inSplit = spot?.hands.length > 1 && !event.type.startsWith("insurance") && event.type !== "hand_split";
+export function placeOf({ type, spot, hand = 0 }, frame) {
+  const split = frame.spots.find((each) => each.spot === spot)?.hands.length > 1;
+  const whole = !split || type.startsWith("insurance") || type === "hand_split";
+  return fill(whole ? phrases.spot : phrases.splitHand, { spot, hand: hand + 1 });
+}
+
+function sentence(event, frame) {
   const text = fill(phrases.events[templateKey(event)], {
-    name: spot ? playerName(spot) : data.name,
-    place: fill(inSplit ? phrases.splitHand : phrases.spot, { spot: event.spot, hand: (event.hand ?? 0) + 1 }),
+    place: placeOf(event, frame),
     card: event.card && cardName(event.card),
     total: totalText(event.total, event.soft),
     amount: chips(event.amount),

@@ -2,15 +2,18 @@
 
 import { byId, copy, element, getJson } from "../page.js";
 import { phrases } from "../words.js";
-import { sentence } from "./announcer.js";
+import { placeOf } from "./announcer.js";
 
 const BETWEEN_ROUNDS = ["betting", "shuffling", "paused"];
+const AUTOMATIC_PLAYS = { hand_stood: "stand", insurance_passed: "pass" };
 
 export class LastRound {
   #last;
   #player;
-  #automatic = [];
-  #dismissed = false;
+  #automatic = []; // Of the open round.
+  #betsWentBack = false;
+  #watched = null; // The round whose every event since the deal has been heard.
+  #dismissed = null;
   #fetching = null;
 
   /** `last` is `{ id, frame, automatic }`, or null. `loaded` is called when one has been fetched. */
@@ -20,47 +23,58 @@ export class LastRound {
   }
 
   hear(event, frame) {
-    if (event.type === "round_opened") this.#automatic = [];
-    if (event.type === "bet_placed" && event.player === this.#player) [this.#dismissed, this.#automatic] = [true, []];
-    if (event.automatic) this.#automatic.push(event);
-    if (event.type === "round_settled" || event.type === "round_voided") {
-      this.#keep({ id: `${frame.table}-${frame.round}`, frame, automatic: this.#automatic.splice(0) });
+    const { type } = event;
+    if (type === "bets_closed") this.#watched = frame.round;
+    if (type === "bet_placed" && event.player === this.#player) this.#dismissed = frame.round - 1;
+    if (event.player === this.#player) this.#betsWentBack = event.why === "time_out";
+    if (event.automatic && type in AUTOMATIC_PLAYS) this.#automatic.push(event);
+    if (type === "round_settled" || type === "round_voided") {
+      const partial = this.#watched !== frame.round;
+      this.#last = { id: `${frame.table}-${frame.round}`, frame, automatic: this.#automatic.splice(0), partial };
     }
   }
 
-  /** Fetches the ending of a round that ended unseen. */
+  missedEvents() {
+    [this.#watched, this.#automatic] = [null, []];
+  }
+
+  /** Fetches the ending of a round that this page did not see whole. */
   async catchUp({ last_round: id }) {
-    if (!id || id === this.#last?.id || id === this.#fetching) return;
-    this.#fetching = id;
     const before = this.#last;
+    if (!id || id === this.#fetching || (id === before?.id && !before.partial)) return;
+    this.#fetching = id;
     const last = await getJson(`/rounds/${id}/ending`).catch(() => null);
     this.#fetching = null;
     if (!last || before !== this.#last) return;
-    this.#keep(last);
+    this.#last = last;
     this.loaded();
   }
 
   /** Updates its part of the page, and returns the frame whose cards should be in sight, if any. */
   show(frame) {
     const last = this.#last;
-    const sameRound = last?.frame.round === frame.round;
-    const staked = !sameRound && frame.spots.some(({ player }) => player === this.#player);
-    const latest = sameRound || last?.frame.round === frame.round - 1;
-    const inSight = latest && !this.#dismissed && !staked && (sameRound || BETWEEN_ROUNDS.includes(frame.phase));
     byId("last-round").hidden = !last;
     if (last) {
       byId("last-id").textContent = last.id;
       byId("last-replay").href = `/rounds/${last.id}`;
     }
-    const told = (events, shown) =>
-      events.filter(({ player }) => player === this.#player).map((event) => sentence(event, shown));
-    const lines = [...(inSight ? told(last.automatic, last.frame) : []), ...told(this.#automatic, frame)];
-    byId("automatic").hidden = !lines.length;
-    byId("automatic").replaceChildren(element("b", "", phrases.timedOut), ...lines.map((line) => element("p", "", line)));
+    const inSight = last && this.#inSight(last.frame.round, frame);
+    this.#showAutomatic(inSight ? last : { automatic: this.#automatic, frame });
     return inSight ? last.frame : null;
   }
 
-  #keep(last) {
-    [this.#last, this.#dismissed] = [last, false];
+  #inSight(round, frame) {
+    if (round === frame.round) return true;
+    const staked = frame.spots.some(({ player }) => player === this.#player);
+    return round === frame.round - 1 && round !== this.#dismissed && !staked && BETWEEN_ROUNDS.includes(frame.phase);
+  }
+
+  #showAutomatic({ automatic, frame }) {
+    const moves = automatic
+      .filter(({ player }) => player === this.#player)
+      .map((event) => `${phrases.plays[AUTOMATIC_PLAYS[event.type]]} (${placeOf(event, frame)})`);
+    byId("automatic").hidden = !moves.length && !this.#betsWentBack;
+    const heading = element("b", "", moves.length ? phrases.timedOut : phrases.betsBack);
+    byId("automatic").replaceChildren(heading, " ", moves.join(", "));
   }
 }

@@ -1,6 +1,5 @@
 // The live table: joins the socket, the pacer, the drawing and the controls.
 
-import { showWallet } from "../../casino/header.js";
 import { Drawing } from "../drawing/drawing.js";
 import { byId, copy, data } from "../page.js";
 import { forgetOldRounds, witness } from "../proof/witness.js";
@@ -9,10 +8,10 @@ import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
 import { listenToKeys } from "./keys.js";
 import { LastRound } from "./last-round.js";
-import { showLink, showRefusal } from "./notices.js";
+import { showFunds, showLink, showRefusal } from "./notices.js";
 import { Pacer } from "./pacer.js";
 import { sound } from "./sounds.js";
-import { Status, askedSpot, isBroke } from "./status.js";
+import { Status, askedSpot } from "./status.js";
 
 const CHIPS_TRAVEL_MS = 200;
 const { player } = data.view.you;
@@ -27,6 +26,7 @@ const connection = new Connection(landed, {
   update,
   reset(view) {
     pacer.hurry();
+    lastRound.missedEvents();
     update([], view);
   },
   // A stale command was a second answer to a decision already made; the table shows the rest.
@@ -83,8 +83,7 @@ function land(view) {
   draw(view, { asked: askedSpot(view), travel: CHIPS_TRAVEL_MS });
   status.show(view);
   controls.show(view, shutOut);
-  showWallet(view.you);
-  byId("cashier").hidden = !(view.phase === "betting" && isBroke(view));
+  showFunds(view);
   byId("rules").href = `/games/${view.game}`;
   if (turnCame) sound("turn");
   lastRound.catchUp(view);

@@ -19,14 +19,24 @@ export function showLink(state) {
   for (const notice of document.querySelectorAll(".notice[data-link]")) notice.hidden = notice.dataset.link !== state;
 }
 
-/** The new balance reaches the table by the socket. */
-async function topUp() {
+/** The header's balance, and the cashier's offer to a player who cannot afford a bet. */
+export function showFunds({ you, rules, phase }) {
+  // A top-up is no win, and the socket may tell of it before its own answer comes.
+  showWallet(you, { fromCashier: byId("top-up").disabled });
+  byId("cashier").hidden = phase !== "betting" || you.balance + you.held >= rules.min_bet;
+}
+
+async function topUp({ currentTarget: button }) {
+  button.disabled = true;
   try {
     const answer = await (await post("/api/v1/me/top-up")).json();
-    if (answer.error) showRefusal(answer.error.message);
-    else showWallet(answer, { fromCashier: true });
+    if (answer.error) return showRefusal(answer.error.message);
+    showWallet(answer, { fromCashier: true });
+    byId("cashier").hidden = true;
   } catch {
     showRefusal(phrases.unreachable);
+  } finally {
+    button.disabled = false;
   }
 }
 

@@ -9,8 +9,6 @@ const HURRY_SECONDS = 5;
 const PRIVATE_CLOCK_SHOWN_SECONDS = 60;
 const title = document.title;
 
-export const isBroke = ({ you, rules }) => you.balance + you.held < rules.min_bet;
-
 export function askedSpot(view) {
   return view.you.legal.includes("pass") ? ownSpots(view).find((spot) => spot.insurance === null).spot : null;
 }
@@ -32,7 +30,7 @@ function prompt(view) {
   const spot = view.spots.find((each) => each.spot === turn.spot);
   if (turn.player !== view.you.player) return fill(phrases.theirTurn, { name: playerName(spot) });
   const { total, soft } = spot.hands[turn.hand];
-  const dealer = view.dealer_soft ? phrases.ranks.A : view.dealer_total;
+  const dealer = view.dealer_soft ? phrases.anAce : view.dealer_total;
   return fill(phrases.yourTurn, { total: totalText(total, soft), dealer });
 }
 

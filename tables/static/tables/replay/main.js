@@ -4,6 +4,7 @@ import { Drawing } from "../drawing/drawing.js";
 import { byId, copy, data } from "../page.js";
 import { fill, phrases } from "../words.js";
 import "./actions.js";
+import { Coach } from "./coach.js";
 import { Playback } from "./playback.js";
 
 const TRAVEL_MS = 260;
@@ -12,6 +13,7 @@ const { steps } = data;
 const links = [...byId("events").querySelectorAll("a")];
 const drawing = new Drawing(byId("felt"), { player: data.player, second: data.seated });
 const playback = new Playback(steps, stepInUrl(), () => byId("speed").value, show);
+const coach = new Coach();
 const moves = {
   first: () => playback.go(0),
   back: () => playback.go(playback.index - 1),
@@ -34,6 +36,7 @@ function urlOf(step) {
 function show(stepped) {
   const { index, last, running } = playback;
   drawing.show({ ...data.constant, ...steps[index].frame }, { travel: stepped ? TRAVEL_MS : 0 });
+  coach.show(index);
   byId("caption").textContent = steps[index].sentence;
   byId("counter").textContent = `${index} / ${last}`;
   Object.assign(byId("scrubber"), { value: index, ariaValueText: fill(phrases.step, { step: index, last }) });
@@ -55,12 +58,19 @@ function showTimes() {
   for (const time of byId("events").querySelectorAll("time")) local(time, { timeStyle: "medium", hourCycle: "h23" });
 }
 
+function toDecision(direction) {
+  const beyond = [...steps.keys()].filter((step) => steps[step].decision && (step - playback.index) * direction > 0);
+  if (beyond.length) playback.go(beyond.at(direction > 0 ? 0 : -1));
+}
+
 const press = (selector) => () => document.querySelector(selector)?.click();
 const KEYS = {
   home: moves.first,
   end: moves.last,
   arrowleft: moves.back,
   arrowright: moves.forward,
+  arrowup: () => toDecision(-1),
+  arrowdown: () => toDecision(1),
   " ": () => playback.toggle(),
   p: press("[rel=prev]"),
   n: press("[rel=next]"),
@@ -90,3 +100,4 @@ byId("scrubber").addEventListener("input", ({ target }) => playback.go(Number(ta
 byId("copy-id").addEventListener("click", ({ currentTarget }) => copy(data.id, currentTarget));
 showTimes();
 show(false);
+if (data.seated) coach.load(links, () => coach.show(playback.index));
