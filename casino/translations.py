@@ -15,6 +15,7 @@ _KEYWORDS = (
     "gettext_noop", "gettext_lazy", "ngettext_lazy:1,2", "pgettext:1c,2", "pgettext_lazy:1c,2",
     "npgettext:1c,2,3",
 )  # fmt: skip
+_MSGID = re.compile(r'^msgid (?:""\n)?(".+")', re.MULTILINE)  # The header has an empty one.
 _LAYOUT = ("--no-location", "--no-wrap", "--sort-output")
 
 
@@ -64,9 +65,7 @@ def faults(catalogue: Catalogue) -> list[str]:
     found = [
         f"{catalogue.app}: no French for {text}"
         for wanted in ("--untranslated", "--only-fuzzy")
-        for text in re.findall(
-            r'^msgid (".+|""\n".+)', _run("msgattrib", "--no-wrap", wanted, text=po).decode(), re.M
-        )
+        for text in _MSGID.findall(_run("msgattrib", "--no-wrap", wanted, text=po).decode())
     ]
     if not catalogue.mo.exists() or messages(catalogue.mo.read_bytes()) != messages(_compiled(po)):
         found.append(f"{catalogue.app}: django.mo is out of date; run `casino translations`")

@@ -25,6 +25,7 @@ urlpatterns = [
     path("play", seating.play, name="play"),
     path("tables/<slug:table>/join", seating.join, name="join"),
     path("history", history.history, name="history"),
+    path("history/coach", history.coach, name="coach_report"),
     path("statement", statement.statement, name="statement"),
     path("statement.csv", statement.download, name="statement_csv"),
     path("signup", signing.sign_up, name="signup"),

@@ -20,6 +20,15 @@ OUTCOMES = {
     "surrender": pgettext_lazy("outcome", "Surrender"),
     "voided": pgettext_lazy("outcome", "Void"),
 }
+MOVES = {
+    "hit": pgettext_lazy("move", "Hit"),
+    "stand": pgettext_lazy("move", "Stand"),
+    "double": pgettext_lazy("move", "Double"),
+    "split": pgettext_lazy("move", "Split"),
+    "surrender": pgettext_lazy("move", "Surrender"),
+    "insure": pgettext_lazy("move", "Insure"),
+    "pass": pgettext_lazy("move", "Pass"),
+}
 _TITLES = {"classic": gettext_lazy("Classic"), "a-la-lettre": "À la lettre"}
 
 

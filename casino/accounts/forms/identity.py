@@ -37,7 +37,7 @@ def _email() -> forms.EmailField:
 
 
 class NameField(forms.CharField):
-    widget = forms.TextInput({"autocomplete": "username", "autocapitalize": "none"})
+    widget = forms.TextInput({"autocomplete": "username", "autofocus": True})
 
     def to_python(self, value: Any) -> str:
         return names.tidy(super().to_python(value) or "")

@@ -13,6 +13,7 @@ from ledger.wallets import events as e
 from ledger.wallets.state import changes
 from ledger.wallets.stream import WalletStream, read_purse, wallet_stream
 from tables.blackjack.state import round_id
+from tables.sentences import chips
 
 PAGE = 50
 _MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
@@ -43,11 +44,13 @@ class Line(NamedTuple):
             case e.StakeReturned():
                 return _("Stake returned")
             case e.StakeSettled(amount=paid):
-                return _("Payout") if paid else _("Stake lost")
+                return _("Payout") if paid else _("No payout")
         return _("Adjustment")
 
     @property
     def note(self) -> str:
+        if isinstance(self.event, e.StakeSettled):
+            return _("on a stake of %(stake)s") % {"stake": chips(self.event.stake)}
         return self.event.reason if isinstance(self.event, e.BalanceAdjusted) else ""
 
 

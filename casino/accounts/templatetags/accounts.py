@@ -10,6 +10,10 @@ from ledger.wallets import cashier
 from ledger.wallets.state import Purse
 from ledger.wallets.stream import read_purse
 from tables import lobby
+from tables.blackjack.cards import Card
+from tables.blackjack.odds.edge import Odds
+from tables.blackjack.rules import Rules
+from tables.sentences import card_name
 
 register = template.Library()
 
@@ -55,6 +59,22 @@ def purse_of(player: Player) -> Purse:
 def tone(cents: int) -> str:
     """The class that colours an amount."""
     return "gain" if cents > 0 else "loss" if cents < 0 else "even"
+
+
+@register.filter
+def odds_of(odds: dict[Rules, Odds], rules: Rules) -> Odds | None:
+    return odds.get(rules)
+
+
+@register.inclusion_tag("accounts/small_card.html")
+def small_card(card: Card) -> dict[str, str]:
+    rank, suit = card[0].replace("T", "10"), card[1]
+    return {"face": rank + "♠♥♦♣"["SHDC".index(suit)], "suit": suit, "name": card_name(card)}
+
+
+@register.filter
+def move(name: str) -> str:
+    return str(wording.MOVES[name])
 
 
 register.filter("percent", wording.percent)

@@ -6,24 +6,32 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 
+from casino.accounts import strategy_chart
 from tables import lobby as listings
 from tables import models, operating
 from tables.blackjack.rules import CHIP, SHARED_SPOTS
+from tables.odds.kept import kept_odds
 
 EXAMPLE_BET = 10 * CHIP
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/home.html", {"games": listings.games()})
+    games = listings.games()
+    odds = kept_odds(game.current.rules for game in games)
+    return render(request, "accounts/home.html", {"games": games, "odds": odds})
 
 
 @never_cache
 def lobby(request: HttpRequest) -> HttpResponse:
     after = request.GET.get("after", "")
     tables, more = listings.listings(after if re.fullmatch(operating.NAME, after) else "")
+    games = listings.games()
+    order = {game.name: game.number for game in games}
     context = {
-        "games": listings.games(),
-        "tables": tables,
+        "games": games,
+        "tables": sorted(tables, key=lambda table: order.get(table["game"], 0)),
+        # A table in mid-round may still be on its game's earlier rules.
+        "odds": kept_odds([*(g.current.rules for g in games), *(t["rules"] for t in tables)]),
         "more": more,
         "spots": range(1, SHARED_SPOTS + 1),
     }
@@ -33,10 +41,13 @@ def lobby(request: HttpRequest) -> HttpResponse:
 def rules(request: HttpRequest, name: str) -> HttpResponse:
     game = get_object_or_404(models.Game, name=name.lower())
     settings = game.current.rules
+    odds = kept_odds([settings])
     context = {
         "games": listings.games(),
         "game": game,
         "rules": settings,
+        "odds": odds,
+        "chart": strategy_chart.laid_out(odds[settings].strategy) if odds else None,
         "example_bet": EXAMPLE_BET,
         "example_prize": settings.blackjack_prize(EXAMPLE_BET),
         "example_insurance": settings.insurance_price(EXAMPLE_BET),

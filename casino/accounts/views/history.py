@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 
 from casino.accounts import wording
 from casino.accounts.forms.history import HistoryForm
@@ -11,7 +12,8 @@ from casino.accounts.records import balance_chart, rounds
 from casino.accounts.views import base
 from tables.blackjack.refusals import RefusedError
 from tables.history import outcome_names
-from tables.models import Seat
+from tables.models import Round, Seat
+from tables.odds import coaching
 
 
 @base.personal
@@ -38,6 +40,34 @@ def history(request: HttpRequest) -> HttpResponse:
         context["totals"] = rounds.totals(player, search)
         context["chart"] = balance_chart.draw(player, search.start, search.end)
     return render(request, "accounts/history.html", context | {"days": rounds.DAYS_SUMMED})
+
+
+@base.personal
+def coach(request: HttpRequest) -> HttpResponse:
+    """A part of the history page, fetched after it: a first review may take a second."""
+    report = coaching.report(base.player_of(request).pk)
+    context: dict[str, Any] = {"report": report}
+    if report:
+        parts = {
+            _("Luck"): report.luck,
+            _("Your mistakes"): -report.mistakes_cost,
+            _("The house edge"): -report.house_edge,
+        }
+        largest = max(1, *map(abs, parts.values()))
+        # Each with the length of its bar, in hundredths of the longest.
+        context["parts"] = [
+            (name, cents, 100 * abs(cents) // largest) for name, cents in parts.items()
+        ]
+        ended = Round.objects.in_bulk([round_id for round_id, _choice in report.costliest])
+        # Each with the replay's step for that decision.
+        context["mistakes"] = [
+            (round_id, choice.version - ended[round_id].first_version, choice)
+            for round_id, choice in report.costliest
+        ]
+        if report.decisions:
+            # Rounded down, so that 100% means no mistake at all.
+            context["accuracy"] = 100 * report.best_moves // report.decisions
+    return render(request, "accounts/coach.html", context)
 
 
 def _row(seat: Seat, private: dict[str, str]) -> dict[str, Any]:

@@ -1,0 +1,117 @@
+"""The pages in Chromium, on a running site."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from benchmarks.services import until
+from tests.accounts.visitors import PASSWORD
+from tests.support.live import Client
+
+PATIENCE = 60_000
+SCREENS = {"en": {"width": 1440, "height": 900}, "fr": {"width": 390, "height": 844}}
+
+
+@pytest.fixture(scope="module")
+def site(make_site):
+    site = make_site(CASINO_TEST_ODDS="1")
+    site.serve()
+    return site
+
+
+@pytest.fixture
+def visit(site, browser):
+    """Opens a page that must log no error and ask nothing of another host."""
+    contexts, problems = [], []
+
+    def open_page(path, language="en"):
+        context = browser.new_context(
+            base_url=site.url, locale=language, viewport=SCREENS[language]
+        )
+        contexts.append(context)
+        page = context.new_page()
+        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda sent: sent.url.startswith(site.url) or problems.append(sent.url))
+        page.goto(path)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert problems == []
+
+
+def sign_up_by_keyboard(page, name):
+    expect(page.locator("[name=username]")).to_be_focused(timeout=PATIENCE)
+    for text in (name, "", PASSWORD, PASSWORD):
+        page.keyboard.insert_text(text)
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.wait_for_url("/lobby")
+
+
+def test_a_guest_signs_up_changes_language_and_signs_out_by_keyboard(visit):
+    page = visit("/")
+    page.get_by_role("button", name="Play now").press("Enter")
+    page.wait_for_url("/tables/*")
+    page.goto("/signup")
+    sign_up_by_keyboard(page, "Camille")
+    expect(page.get_by_text("Welcome, Camille.")).to_be_visible()
+    page.get_by_role("button", name="Français").press("Enter")
+    expect(page.locator("#header-balance")).to_have_text("1\u00a0000", timeout=PATIENCE)
+    menu, sign_out = page.locator("summary"), page.get_by_role("button", name="Se déconnecter")
+    menu.press("Enter")
+    sign_out.press("Escape")
+    expect(menu).to_be_focused()
+    menu.press("Enter")
+    sign_out.press("Enter")
+    expect(page.get_by_role("link", name="Se connecter")).to_be_visible(timeout=PATIENCE)
+
+
+def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit):
+    page = visit("/lobby")
+    page.locator("#join-vegas").focus()
+    other = site.client()
+    other.look("vegas")
+    other.send("bet", bets={"1": 500, "2": 500})
+    expect(page.locator("#table-vegas")).to_contain_text("5 free spots", timeout=PATIENCE)
+    expect(page.locator("#join-vegas")).to_be_focused()
+
+
+def findings(page):
+    page.wait_for_selector("[aria-busy]", state="detached", timeout=PATIENCE)
+    found = [
+        (page.url, violation["id"], violation["nodes"][0]["html"])
+        for violation in Axe().run(page).response["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ]
+    spill = page.evaluate("document.documentElement.scrollWidth - innerWidth")
+    return found + ([(page.url, "wider than the screen")] if spill > 0 else [])
+
+
+@pytest.mark.parametrize("language", SCREENS)
+def test_pages_fit_the_screen_and_have_no_serious_axe_finding(site, visit, language):
+    page = visit("/", language)
+    found = findings(page)
+    page.goto("/signup")
+    page.evaluate("document.querySelector('main form').submit()")
+    page.wait_for_selector(".field-error")
+    found += findings(page)
+    sign_up_by_keyboard(page, language + "W" * 30)
+    page.goto("/account")
+    page.locator("[name=label]").press("Enter")
+    player = Client(site.port, page.locator("#new-token").input_value()).sit()
+    page.locator("summary").click()
+    found += findings(page)
+
+    site.stack("5S 6H 6D TC KS")
+    player.deal()
+    player.send("stand")
+    player.call("PUT", "me/limits", {"daily_stake": 5000})
+    until(lambda: "advice" in page.request.get("/games/classic").text(), 120)
+    for path in ("lobby", "games/classic", "fairness", "statement", "account/limits", "history"):
+        page.goto(f"/{path}")
+        found += findings(page)
+    expect(page.locator(".mistakes li")).to_have_count(1)
+    assert found == []
