@@ -25,10 +25,9 @@ _REBUILDS_LOCK = 21_000_001
 
 class Rebuilt(Struct):
     findings: Findings = field(default_factory=Findings)  # Why streams were left alone.
-    corrections: Findings = field(
-        default_factory=Findings
-    )  # The rows that were changed or removed.
-    added: Counter[str] = field(default_factory=Counter)  # The rows that were missing, by table.
+    corrections: Findings = field(default_factory=Findings)  # Rows changed or removed.
+    added: Counter[str] = field(default_factory=Counter)  # Rows that were missing, by table.
+    untidy_spans: list[Span] = []
 
 
 def rebuild(
@@ -43,22 +42,25 @@ def rebuild(
             whole.findings.include(part.findings)
             whole.corrections.include(part.corrections)
             whole.added += part.added
+            whole.untidy_spans += part.untidy_spans
             on_progress(whole.findings.events, plan.events)
+    # While any stream is refused, receipts that seem stray may be evidence of its lost events.
+    for span in () if whole.findings.fault_count else whole.untidy_spans:
+        for strays in stray_receipts(span):
+            with transaction.atomic():
+                _Repairer(whole, lost_tails).act(strays)
     return whole
 
 
 def _rebuild(lost_tails: Collection[str], job: Part | Span) -> Rebuilt:
-    repairer = _Repairer(rebuilt := Rebuilt(), lost_tails)
     if isinstance(job, Span):
-        for strays in stray_receipts(job):
-            with transaction.atomic():
-                repairer.act(strays)
-        return rebuilt
-    for name, entries in job.streams():
-        fold = repairer.fold(name)
-        fold.read(entries)
-        rebuilt.findings.streams += fold.version != 0
+        return Rebuilt(untidy_spans=[job] if any(stray_receipts(job)) else [])
+    repairer = _Repairer(rebuilt := Rebuilt(), lost_tails)
     try:
+        for name, entries in job.streams():
+            fold = repairer.fold(name)
+            fold.read(entries)
+            rebuilt.findings.streams += fold.version != 0
         repairer.finish()
     except (DataError, OverflowError) as error:
         message = f"An event here, or in a stream just after, holds what no row can ({error})."

@@ -21,6 +21,7 @@ from tables.streams.table import table_stream
 
 # A wallet's event is never dated before the table's, and after it only if clocks disagree.
 _CLOCK_SKEW = 5 * clock.MINUTE
+_UNFINISHED = "Another fault keeps the round from being played again to its end."
 
 
 class Tick(NamedTuple):
@@ -52,7 +53,12 @@ def check_round(round: models.Round) -> RoundCheck:
         fold.follow(after)
     players = {transfer.player for transfer in books.owed}
     since = entries[0].at if entries else round.ended_at
-    movements = movements_of(round.table, round.number, players, since, round.ended_at)
+    movements = [
+        movement
+        for movement in movements_of(round.table, round.number, players, since, round.ended_at)
+        # A round that was opened again under new rules has left its earlier bets behind.
+        if movement.event.event >= round.first_version
+    ]
     for player, entry, event in movements:
         books.wallet_books(Transfer.of(player, event), entry.version)
     books.report_payments(paid)
@@ -66,7 +72,7 @@ def check_round(round: models.Round) -> RoundCheck:
     return RoundCheck(
         _tick(paid.found("chain", "format"), chained),
         _proof(dealt),
-        _tick(paid.found("play", "payment", "format"), settled),
+        _payout(paid, settled),
         movements,
     )
 
@@ -138,8 +144,15 @@ def _proof(dealt: Findings) -> Tick:
     if dealt.rounds:
         return Tick(True, "The seed matches the commitment, and deals these very cards.")
     if dealt.fault_count:
-        return Tick(None, "The round cannot be dealt again to its end, for the faults beside this.")
+        return Tick(None, _UNFINISHED)
     return Tick(None, "The round has no seed: it was voided after the dealing key was lost.")
+
+
+def _payout(paid: Findings, praise: str) -> Tick:
+    faults = paid.found("play", "payment")
+    if faults or not paid.fault_count:
+        return _tick(faults, praise)
+    return Tick(None, _UNFINISHED)
 
 
 def _tick(faults: list[Fault], praise: str) -> Tick:

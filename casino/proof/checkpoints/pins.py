@@ -15,7 +15,7 @@ from ledger.checkpoints import Checkpoint
 from tables.auditing.findings import Findings
 from tables.auditing.fold import Fold
 
-_RESTORED = (
+RESTORED = (
     "If the site was restored from a backup older than that checkpoint, or this is an export "
     "older than it, that is why."
 )
@@ -51,25 +51,28 @@ class Pins:
             "SELECT version, hash, number FROM pin WHERE stream = ? ORDER BY version, number",
             [fold.name],
         )
-        pin, agreed = next(pins, None), 0
+        pin, agreed = next(pins, None), 0  # Every pin up to version `agreed` has matched.
         for entry in entries:
             yield entry
             while pin and pin[0] <= fold.version:
                 version, signed, number = pin
                 if version == fold.version and fold.hash == bytes.fromhex(signed):
-                    pin, agreed = next(pins, None), version
+                    pin = next(pins, None)
+                    agreed = agreed if pin and pin[0] == version else version
                     continue
                 message = (
                     f"This is not the history that checkpoint {number} signed: it has been "
-                    f"rewritten somewhere from version {agreed + 1} to {version}. {_RESTORED}"
+                    f"rewritten somewhere from version {agreed + 1} to {version}. {RESTORED}"
                 )
                 fold.fault("checkpoint", message, version)
                 pin = None
         fold.findings.signed_events += agreed
-        if pin:
+        if pin and not fold.version:
+            _miss(fold.name, pin[2], fold.findings)
+        elif pin:
             message = (
                 f"The stream ends at version {fold.version}, but checkpoint {pin[2]} signed "
-                f"version {pin[0]}: its tail has been cut off. {_RESTORED}"
+                f"version {pin[0]}: its tail has been cut off. {RESTORED}"
             )
             fold.fault("checkpoint", message, fold.version + 1)
 
@@ -81,5 +84,9 @@ class Pins:
         query = f"SELECT stream, min(number) FROM pin WHERE stream >= ? {bound} GROUP BY stream"
         for stream, number in self._scratch.execute(query, names):
             if stream not in seen:
-                message = f"Checkpoint {number} signed this stream, which is gone. {_RESTORED}"
-                findings.fault("checkpoint", message, stream, 1)
+                _miss(stream, number, findings)
+
+
+def _miss(stream: str, number: int, findings: Findings) -> None:
+    message = f"Checkpoint {number} signed this stream, which is gone. {RESTORED}"
+    findings.fault("checkpoint", message, stream, 1)

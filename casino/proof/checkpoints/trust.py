@@ -8,6 +8,7 @@ import msgspec
 
 from casino.proof import files
 from casino.proof.checkpoints.key import read_pem
+from casino.proof.checkpoints.pins import RESTORED
 from ledger import checkpoints
 from ledger.chain import GENESIS
 from ledger.checkpoints import Checkpoint
@@ -48,12 +49,8 @@ def believed(
         if anchor and last.checkpoint == anchor.checkpoint:
             anchored = last.hash() == anchor.hash()
     if anchor and not anchored:
-        message = (
-            f"Checkpoint {anchor.checkpoint}, which was kept, is not among the ledger's own. "
-            "If the site was restored from a backup older than it, or this is an export older "
-            "than it, that is why."
-        )
-        findings.fault("checkpoint", message)
+        message = f"Checkpoint {anchor.checkpoint}, which was kept, is not among the ledger's own."
+        findings.fault("checkpoint", f"{message} {RESTORED}")
     if last and own_key not in (None, last.key):
         message = f"Checkpoint {last.checkpoint} was not signed with this site's signing key."
         findings.fault("checkpoint", message)

@@ -73,7 +73,7 @@ class Reconciler(ABC):
         self._since = until
 
     def _catch_up(self, folds: Sequence[Fold]) -> None:
-        ends = dict(
+        ends: dict[str, int] = dict(
             sql.select(
                 "SELECT stream, (SELECT max(version) FROM ledger_event WHERE stream = e.stream)"
                 " FROM ledger_event e WHERE version = 1 AND stream {keys}",

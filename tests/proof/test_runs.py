@@ -1,0 +1,67 @@
+import pytest
+
+from casino.proof import service, tasks
+from casino.proof.models import AuditRun
+from ledger.models import Event, Wallet
+from tables.models import Incident
+
+
+@pytest.fixture
+def children(monkeypatch, casino):
+    """The commands that tasks would start, since no other process can see the test's rows."""
+    started = []
+
+    class Child:
+        def __init__(self, *arguments):
+            started.append(arguments)
+
+        def wait(self):
+            return 0
+
+    monkeypatch.setattr(tasks, "_start", Child)
+    return started
+
+
+def test_an_audit_leaves_its_result_and_a_failed_one_an_incident(played, casino):
+    casino("audit")
+    run = service.last_finished_audit()
+    assert (run.state, run.percent, run.rounds) == ("passed", 100, 3)
+    assert (run.events_total, Incident.objects.count()) == (Event.objects.count(), 0)
+    Wallet.objects.update(balance=1)
+    casino("audit")
+    run = service.last_finished_audit()
+    assert (run.state, [fault.stream for fault in run.faults]) == ("failed", [played.wallet])
+    assert played.wallet in Incident.objects.get(kind="audit_failed").detail
+
+
+def test_only_one_audit_runs_in_the_background_but_a_dead_one_blocks_none(played, wait, casino):
+    first = service.start_audit(played.id)
+    assert service.start_audit(played.id) is None
+    assert casino("audit").status == 0
+    wait(121)
+    assert first.state == "abandoned"
+    assert service.start_audit(played.id) == service.latest_audit() != first
+    assert casino("audit", "--run", first.pk).status == 2
+
+
+def test_a_night_has_one_audit_however_many_workers_send_it(db, children, casino):
+    tasks.nightly_audit()
+    tasks.nightly_audit()
+    assert casino(*children[0]).status == 0
+    tasks.nightly_audit()
+    assert len(children) == 1
+    assert (AuditRun.objects.get().origin, AuditRun.objects.get().state) == ("nightly", "passed")
+
+
+def test_a_nightly_audit_whose_process_died_is_tried_again(db, children, wait):
+    tasks.nightly_audit()
+    wait(15 * 60)
+    tasks.nightly_audit()
+    assert [run.result for run in AuditRun.objects.order_by("id")] == ["abandoned", "running"]
+    assert len(children) == 2
+
+
+def test_a_long_backlog_is_signed_in_a_child_process(played, children, monkeypatch):
+    monkeypatch.setattr(tasks, "MOST_EVENTS_IN_THE_WORKER", 10)
+    tasks.checkpoint()
+    assert (children, list(service.checkpoint_lines())) == ([("checkpoint",)], [])
