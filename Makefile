@@ -29,7 +29,7 @@ soak: .venv/installed
 
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins
-	.venv-pins/bin/pip install --quiet --editable '.[test]' hatchling editables
+	.venv-pins/bin/pip install --quiet --editable '.[test]'
 	.venv-pins/bin/pip freeze --exclude-editable > constraints.txt
 	rm -r .venv-pins
 

@@ -22,7 +22,7 @@ class Site:
         self.command = command
         folder.mkdir(parents=True, exist_ok=True)
         self.log_path = folder / "site.log"
-        ours = ("CASINO_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
+        ours = ("CASINO_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
             "CASINO_DATA_DIR": str(folder / "data"),
             "CASINO_COMMAND_RATE": "100000",
@@ -43,6 +43,11 @@ class Site:
         if done.returncode:
             raise RuntimeError(f"{arguments} exited {done.returncode}:\n{done.stdout}{done.stderr}")
         return done.stdout
+
+    def python(self, code: str) -> str:
+        """The output of code that runs with the site's settings and database."""
+        prelude = f"import sys; sys.path.append({str(ROOT)!r})\n"
+        return self.run("shell", "--no-imports", "-c", prelude + code)
 
     def spawn(self, *arguments: object) -> "subprocess.Popen[bytes]":
         with self.log_path.open("ab") as log:

@@ -12,7 +12,7 @@ usage: casino COMMAND [--help]
 
 Run       serve, worker, migrate, backup, restore, replace-key
 Operate   operator, game, table, tokens, populate
-Prove     audit, verify, export, rebuild, referee
+Prove     audit, verify, export, checkpoint, rebuild, referee
 Odds      odds, simulate
 
 `casino help` also lists Django's own commands.

@@ -21,6 +21,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from casino.proof.service import last_finished_audit
 from ledger import clock
 from tables.models import SetAside, Table
 from tables.writing.messages import Outcome
@@ -68,6 +69,11 @@ class _FromDatabase(Collector):
         yield GaugeMetricFamily("casino_deadlines_overdue", "Deadlines not acted on", due["n"])
         resting = SetAside.objects.filter(retry_at__gt=0).count()
         yield GaugeMetricFamily("casino_tables_set_aside", "Tables that keep failing", resting)
+        if audit := last_finished_audit():
+            passed = audit.state == "passed"
+            yield GaugeMetricFamily("casino_last_audit_passed", "1 if it found no fault", passed)
+            ended = (audit.finished_at or 0) / clock.SECOND
+            yield GaugeMetricFamily("casino_last_audit_timestamp_seconds", "When it ended", ended)
 
 
 @require_GET

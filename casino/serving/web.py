@@ -3,13 +3,16 @@
 import errno
 import os
 import socket
+import sys
 import tempfile
+from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
 from uvicorn.supervisors import Multiprocess
 
 MESSAGE_BYTES = 64 * 1024
+OPEN_FILES = 65_536
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -25,7 +28,19 @@ def listen(host: str, port: int) -> socket.socket:
         raise
 
 
+def allow_many_sockets() -> None:
+    """The usual limit of 1,024 open files would be a limit of 1,000 players."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
 def run(listener: socket.socket, processes: int) -> None:
+    allow_many_sockets()
     config = uvicorn.Config(
         "casino.asgi:application",
         workers=processes,

@@ -1,6 +1,6 @@
 """The games, the lobby, and playing at a table."""
 
-from rest_framework.permissions import AllowAny
+from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
@@ -25,6 +25,8 @@ class Games(APIView):
 
 
 class Tables(APIView):
+    permission_classes = [IsAuthenticatedOrReadOnly]
+
     @described("lobby", shapes.Lobby, query={"after": "The id that this page comes after"})
     def get(self, request: Request) -> Response:
         """The shared tables."""
@@ -38,10 +40,6 @@ class Tables(APIView):
         player = caller(request)
         table = operating.open_private_table(player, body(request, shapes.NewTable).game)
         return Response(scenes.view(scenes.visit(table, player), player))
-
-    def check_permissions(self, request: Request) -> None:
-        if request.method != "GET":
-            super().check_permissions(request)
 
 
 class Table(APIView):

@@ -1,4 +1,4 @@
-"""The coach's reviews. Each is worked out once, when first asked for, so fetch them after a page."""
+"""The coach's reviews. Each is worked out when first asked for, so fetch them after the page."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -145,7 +145,7 @@ protection.set_suspended({suspended.get("me")["id"]}, True, None, "test")
     codes = []
     with ExitStack() as held:
         sockets = [held.enter_context(client.socket("a-la-lettre")) for client in clients]
-        site.run("shell", "--no-imports", "-c", script)
+        site.python(script)
         for socket in sockets:
             with pytest.raises(ConnectionClosed) as closed:
                 hear(socket, lambda message: False)

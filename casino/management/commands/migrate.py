@@ -12,11 +12,11 @@ from tables.dealing import DealingKeyError
 class Command(migrate.Command):
     help = "Creates or upgrades the schema, and adds the dealing key and the shipped games."
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    def execute(self, *args: Any, **options: Any) -> None:
         try:
-            super().handle(*args, **options)
+            settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+            super().execute(*args, **options)
             if not any(options[key] for key in ("app_label", "plan", "check_unapplied")):
                 stock()
-        except (OperationalError, DealingKeyError) as error:
+        except (OperationalError, DealingKeyError, OSError) as error:
             raise unusable(f"The database cannot be prepared: {error}") from error

@@ -1,4 +1,5 @@
 import os
+import signal
 from argparse import ArgumentParser
 from ipaddress import ip_address
 from typing import Any
@@ -39,6 +40,7 @@ class Command(CasinoCommand):
         connection.close()
         if not settings.REDIS_URL:
             workers.start()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl-C.
         try:
             web.run(listener, options["workers"])
         except KeyboardInterrupt:

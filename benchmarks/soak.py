@@ -1,0 +1,158 @@
+"""`make soak`: kills processes at random while people play, then checks that nothing was lost."""
+
+import argparse
+import asyncio
+import json
+import random
+import tempfile
+import uuid
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import aiohttp
+
+from benchmarks.load import Json, Seat, client
+from benchmarks.services import kill_tree
+from benchmarks.stacks import Stack, stack
+
+PLAYERS = 8
+PATIENCE_SECONDS = 120
+# Prints [table, version, player, id] for each command in the ledger.
+_COMMANDS_IN_LEDGER = """
+import json
+from ledger.models import Event
+rows = Event.objects.filter(stream__startswith="table:", payload__contains='"id":')
+for stream, version, payload in rows.values_list("stream", "version", "payload").iterator():
+    command = json.loads(payload)["command"]
+    print(json.dumps([stream.removeprefix("table:"), version, command["actor"], command["id"]]))
+"""
+
+
+@dataclass
+class Report:
+    kills: Counter[str] = field(default_factory=Counter)
+    answered: list[tuple[str, int, int, str]] = field(default_factory=list)
+    resent: int = 0
+    lost: int = 0
+    doubled_or_unanswered: int = 0
+    audit: str = ""
+
+
+class _Persistent(Seat):
+    """Sends each command again, to any web process, until it has an answer."""
+
+    def __init__(self, sessions: list[aiohttp.ClientSession], token: str, report: Report) -> None:
+        super().__init__(sessions[0], token)
+        self._sessions, self._report = sessions, report
+
+    async def play(self, spot: int, by_socket: bool, stop: asyncio.Event) -> None:
+        table, player = self.view["table"], self.view["you"]["player"]
+        while not stop.is_set():
+            await asyncio.sleep(0.01)
+            if not self.view["you"]["legal"]:
+                with suppress(aiohttp.ClientError, KeyError):
+                    self.http = random.choice(self._sessions)
+                    view = await self.call("GET", f"tables/{table}")
+                    self.view = view if view["table"] else self.view
+                continue
+            command = self.next_command({str(spot): 100})
+            command |= {"id": uuid.uuid4().hex, "version": self.view["version"]}
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                reply = await self._insist(command, by_socket)
+            if "events" in reply:
+                version = reply["events"][0]["version"]
+                self._report.answered.append((table, version, player, command["id"]))
+
+    async def _insist(self, command: Json, by_socket: bool) -> Json:
+        while True:
+            with suppress(aiohttp.ClientError, aiohttp.WSMessageTypeError, OSError):
+                if by_socket and self.socket is None:
+                    address = f"/ws/tables/{self.view['table']}"
+                    self.socket = await self.http.ws_connect(address, headers=self.headers)
+                reply = await self.send(command)
+                if reply.get("error", {}).get("code") != "unavailable":
+                    return reply
+            self._report.resent += 1
+            if self.socket:
+                await self.socket.close()
+            self.socket, self.http = None, random.choice(self._sessions)
+            await asyncio.sleep(0.1)
+
+
+def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> None:
+    site = running.site
+    if victim == "postgresql" and running.postgresql:
+        running.postgresql.kill()
+        running.postgresql.start()
+    elif victim == "worker":
+        kill_tree(running.workers.pop(0))
+        running.workers.append(site.spawn("worker"))
+    else:
+        port = chance.choice(sorted(running.web))
+        kill_tree(running.web[port])
+        running.web[port] = site.serve(port=port)
+
+
+async def _play_through(running: Stack, kills: int, seed: int, report: Report) -> None:
+    chance, stop = random.Random(seed), asyncio.Event()
+    victims = ["web", "worker", "postgresql"] if running.postgresql else ["web"]
+    tokens = running.site.run("tokens", PLAYERS, "--chips", 10**6).split()
+    sessions = [client(port) for port in running.web]
+
+    async def everyone_moves_on() -> None:
+        seen = len(report.answered)
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while len({each[2] for each in report.answered[seen:]}) < PLAYERS:
+                await asyncio.sleep(0.05)
+
+    async with asyncio.TaskGroup() as players:
+        for number, token in enumerate(tokens):
+            seat, shared = _Persistent(sessions, token, report), number < 3
+            await seat.sit(game="soak", table="soak" if shared else "")
+            players.create_task(seat.play(number + 1 if shared else 1, number % 2 == 0, stop))
+        for number in range(kills):
+            await everyone_moves_on()
+            await asyncio.sleep(chance.random() / 2)
+            victim = victims[number % len(victims)]
+            await asyncio.to_thread(_kill_and_restart, running, victim, chance)
+            report.kills[victim] += 1
+        await everyone_moves_on()
+        stop.set()
+    for session in sessions:
+        await session.close()
+
+
+def soak(running: Stack, kills: int, seed: int) -> Report:
+    site, report = running.site, Report()
+    site.run("game", "soak", "bet_seconds=1", "turn_seconds=2", "shuffle_seconds=1")
+    site.run("table", "soak", "--game", "soak")
+    asyncio.run(_play_through(running, kills, seed, report))
+    lines = site.python(_COMMANDS_IN_LEDGER).splitlines()
+    answered, ours = set(report.answered), {each[2] for each in report.answered}
+    stored = Counter(each for line in lines if (each := tuple(json.loads(line)))[2] in ours)
+    report.lost = len(answered - set(stored))
+    report.doubled_or_unanswered = stored.total() - len(answered & set(stored))
+    report.audit = site.run("audit").strip()
+    return report
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200, help="for each of the two stacks")
+    parser.add_argument("--seed", type=int, default=21)
+    parser.add_argument("--only", choices=["sqlite", "postgresql"])
+    chosen = parser.parse_args()
+    for full in {None: (False, True), "sqlite": (False,), "postgresql": (True,)}[chosen.only]:
+        with tempfile.TemporaryDirectory() as folder, stack(Path(folder), full=full) as made:
+            made.start(web=2, workers=2)
+            found = soak(made, chosen.kills, chosen.seed)
+        print(
+            f"{made.name}: kills {dict(found.kills)}, {len(found.answered)} commands answered, "
+            f"{found.resent} resendings, {found.lost} lost, {found.doubled_or_unanswered} doubled "
+            f"or unanswered.\n{found.audit}",
+            flush=True,
+        )
+        if found.lost or found.doubled_or_unanswered:
+            raise SystemExit(1)

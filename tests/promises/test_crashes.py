@@ -1,0 +1,19 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+from benchmarks.soak import soak
+
+
+def test_a_thousand_deadlines_that_fall_together_are_each_acted_on_once(either):
+    found = json.loads(either.site.python("from benchmarks.deadlines import main; main(1000)"))
+    assert found["acted_on"] >= 1000
+    assert (found["most_times"], found["early"], found["unsettled"]) == (1, 0, 0)
+
+
+def test_kill_9_in_mid_play_loses_and_doubles_nothing(either):
+    with ThreadPoolExecutor() as thread:  # Playwright may hold this thread's event loop.
+        report = thread.submit(soak, either, kills=3, seed=21).result()
+    assert report.kills.total() == 3
+    assert report.resent > 0
+    assert len(report.answered) > 30
+    assert (report.lost, report.doubled_or_unanswered) == (0, 0)
