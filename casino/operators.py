@@ -1,12 +1,9 @@
 """Creates an operator, or lets one back in."""
 
-import secrets
-
-from axes.utils import reset as clear_lock_out
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django_otp.plugins.otp_totp.models import TOTPDevice
 
+from casino.console.access.passwords import let_back_in
 from ledger import clock
 from ledger.models import Player
 from tables.blackjack.refusals import bad_input
@@ -17,7 +14,7 @@ FIRST_OPERATOR = "admin"
 
 def create_or_reset(name: str) -> tuple[Player, str]:
     """Returns the new password. A member of staff keeps the rights that they had."""
-    name, password = name.strip(), secrets.token_urlsafe(15)
+    name = name.strip()
     try:
         Player._meta.get_field("username").clean(name, None)
     except ValidationError as error:
@@ -30,11 +27,7 @@ def create_or_reset(name: str) -> tuple[Player, str]:
             # Whoever holds that player's tokens or e-mail address would become an operator.
             raise bad_input(f"{name!r} is a player's name; choose another for the operator")
         operator.is_active = True
-        operator.set_password(password)
-        operator.save()
-        TOTPDevice.objects.filter(user=operator).delete()
-        for spelling in {operator.username, operator.username.lower()}:
-            clear_lock_out(username=spelling)
+        password = let_back_in(operator)
         Incident.objects.create(
             at=clock.now(),
             kind="operator_reset",

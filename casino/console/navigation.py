@@ -8,7 +8,7 @@ from django.urls import reverse
 from casino.console.access.rights import PROVE_BOOKS, READ_PLAY, READ_REPORTS, READ_STAFF
 
 _SECTIONS = {
-    "": [("Dashboard", "space_dashboard", "index", READ_PLAY)],
+    "": [("Dashboard", "space_dashboard", "index", READ_REPORTS)],
     "Floor": [
         ("Rounds", "playing_cards", "rounds", READ_PLAY),
         ("Players and wallets", "group", "players", READ_PLAY),

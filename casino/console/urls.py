@@ -50,7 +50,7 @@ urlpatterns = [
     path("second-factor/", in_english(signing_in.Code.as_view()), name="second-factor"),
     _page("logout/", signing_in.sign_out, "logout", None),
     _page("password/", signing_in.change_password, "password_change", None),
-    _page("", dashboard.dashboard, "index", _PLAY),
+    _page("", dashboard.dashboard, "index", _REPORTS),
     _page("search/", search.results, "search", _PLAY),
     _page("pause/", tables.pause_casino, "pause-casino", _FLOOR, paused=True),
     _page("resume/", tables.pause_casino, "resume-casino", _FLOOR, paused=False),

@@ -5,9 +5,10 @@ from django.contrib import auth
 from django.db import transaction
 from django.http import HttpRequest
 from django.utils.crypto import constant_time_compare
-from django_otp import login as mark_verified
+from django_otp import DEVICE_ID_SESSION_KEY
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
+from casino.accounts.access import sign_ins
 from ledger import clock
 from ledger.models import Player
 
@@ -62,4 +63,6 @@ def accepts(device: TOTPDevice, code: str) -> bool:
 def admit(request: HttpRequest, member: Player, device: TOTPDevice) -> None:
     if waiting := request.session.pop(_WAITING, None):
         auth.login(request, member, backend=waiting[2])
-    mark_verified(request, device)
+    if not device.confirmed:  # Until this code. A password alone let their other sessions in.
+        sign_ins.end_others(request, member)
+    request.session[DEVICE_ID_SESSION_KEY] = device.persistent_id

@@ -44,7 +44,7 @@ class Action(forms.Form):
         if not self.is_valid():
             return None
         try:
-            return self.perform(actor, self.cleaned_data["reason"])
+            return self.perform(actor, " ".join(self.cleaned_data["reason"].split()))
         except (RefusedError, DeclinedError, ValidationError) as refusal:
             self.add_error(None, refusal if isinstance(refusal, ValidationError) else str(refusal))
             return None

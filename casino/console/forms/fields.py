@@ -1,9 +1,11 @@
 """Amounts and moments, as people type them."""
 
+import re
 from datetime import datetime
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from casino.accounts.forms.protection import ChipsField
@@ -15,6 +17,8 @@ class SignedChipsField(ChipsField):
 
     def clean(self, value: Any) -> int | None:
         typed = (value or "").strip()
+        if re.fullmatch(r"[^.,]*\.[0-9]{3}", typed):  # A slip here would pay a thousand times over.
+            raise ValidationError("That dot could mark cents or thousands. Type it another way.")
         sign = typed[:1] if typed.startswith(("+", "-", "−")) else ""
         cents = super().clean(typed.removeprefix(sign))
         return -cents if cents and sign in ("-", "−") else cents
@@ -25,8 +29,8 @@ class MomentField(forms.DateTimeField):
 
     widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
 
-    def __init__(self, *, through: bool = False, **options: Any) -> None:
-        super().__init__(required=False, **options)
+    def __init__(self, label: str, *, through: bool = False) -> None:
+        super().__init__(label=f"{label} ({settings.TIME_ZONE})", required=False)
         self._through = through
 
     def clean(self, value: Any) -> int | None:

@@ -2,10 +2,10 @@
 
 from django import forms
 from django.contrib.admin.forms import AdminAuthenticationForm
-from django.contrib.auth.base_user import AbstractBaseUser
 from django.core.exceptions import ValidationError
 
 from casino.console.access import failures
+from ledger.models import Player
 
 
 class PasswordForm(AdminAuthenticationForm):
@@ -13,7 +13,7 @@ class PasswordForm(AdminAuthenticationForm):
         "invalid_login": "That is not the name and password of a member of staff."
     }
 
-    def confirm_login_allowed(self, user: AbstractBaseUser) -> None:
+    def confirm_login_allowed(self, user: Player) -> None:
         try:
             super().confirm_login_allowed(user)
         except ValidationError:

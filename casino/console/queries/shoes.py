@@ -33,7 +33,7 @@ def shoes_of(table: str, before: str) -> Page[ShoeRun]:
     run: list[Round] = []
     for round in page.rows:
         run.append(round)
-        if round.fresh:
+        if round.fresh:  # type: ignore[attr-defined]
             staked, net = sum([r.staked for r in run]), sum([r.net for r in run])
             shoes.append(ShoeRun(round, run[0], len(run), staked, -net))
             run = []

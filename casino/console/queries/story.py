@@ -13,7 +13,7 @@ from casino.proof import service as proof
 from ledger import store
 from ledger.chain import Entry
 from ledger.models import Highlight
-from ledger.wallets.events import BalanceAdjusted
+from ledger.wallets.stream import wallet_stream
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.record import Step
@@ -105,7 +105,7 @@ def tell(round: Whereabouts) -> Story:
         else proof.movements_of(round.table, round.number, players, first.at, last.at)
     )
     postings = [Posting(player, Line(at.version, at.at, event)) for player, at, event in movements]
-    postings += _adjustments(round, first.at, players)
+    postings += _adjustments(round, players)
     seed = getattr(last.event, "seed", None)
     return Story(told, check, last.table, seed, postings, late_commands(steps), names)
 
@@ -116,10 +116,9 @@ def _told(entry: Entry, step: Step, names: dict[int, str]) -> Told:
     return Told(entry, sentence(event, step.table, names), is_automatic(event), order)
 
 
-def _adjustments(round: Whereabouts, since: int, players: set[int]) -> list[Posting]:
+def _adjustments(round: Whereabouts, players: set[int]) -> list[Posting]:
     """Those that a cashier tied to the round."""
-    made = Highlight.objects.filter(
-        type=BalanceAdjusted.type, at__gte=since, player_id__in=players | {0}
-    )
+    wallets = [wallet_stream(player) for player in players | {0}]
+    made = Highlight.objects.filter(stream__in=wallets).exclude(amount=0)
     tied = with_payloads(made).filter(payload__contains=f'"round":"{round.id}"')
-    return list(map(posting, tied.order_by("at")))
+    return sorted(map(posting, tied), key=lambda each: each.line.at)

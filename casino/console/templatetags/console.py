@@ -13,6 +13,7 @@ from ledger import clock
 from ledger.models import Player
 from tables.blackjack import state
 from tables.blackjack.cards import Card
+from tables.blackjack.rules import CHIP
 from tables.sentences import card_name, chips, player_name
 
 _SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
@@ -54,10 +55,16 @@ def kind(player: Player) -> str:
 
 
 @register.filter
+def aligned(cents: int, signed: bool = False) -> str:
+    """Always with its cents, so that a column lines up."""
+    return chips(cents, signed=signed) + ("" if cents % CHIP else ".00")
+
+
+@register.filter
 def toned(cents: int) -> SafeString:
     """A signed amount, in the colour of a gain or a loss."""
     tone = "gain" if cents > 0 else "loss" if cents else "quiet"
-    return format_html('<span class="{}">{}</span>', tone, chips(cents, signed=True))
+    return format_html('<span class="{}">{}</span>', tone, aligned(cents, signed=True))
 
 
 @register.filter

@@ -17,6 +17,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from casino.accounts.access import sign_ins
 from casino.console.access import failures, second_factor
 from casino.console.forms.signing_in import CodeForm, PasswordForm
 from casino.console.site import ConsoleRequest, show, site
@@ -38,7 +39,7 @@ class Password(LoginView):
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         member, code_page = form.get_user(), reverse("admin:second-factor")
         if second_factor.is_required(member):
-            second_factor.await_code(self.request, member, member.backend)  # type: ignore[attr-defined]
+            second_factor.await_code(self.request, member, member.backend)
             return redirect(f"{code_page}?{urlencode({'next': self.get_success_url()})}")
         messages.info(self.request, format_html(_OFFER, code_page))
         return super().form_valid(form)
@@ -59,7 +60,7 @@ class Code(RedirectURLMixin, View):
         if member is None:
             return redirect("admin:login")
         device = second_factor.device_of(member)
-        form = CodeForm(request.POST if request.method == "POST" else None)
+        form = CodeForm(sent(request))
         if form.is_valid():
             if second_factor.accepts(device, form.cleaned_data["code"]):
                 second_factor.admit(request, member, device)
@@ -87,7 +88,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 def change_password(request: ConsoleRequest) -> HttpResponse:
     form = PasswordChangeForm(request.user, sent(request))
     if form.is_valid():
-        auth.update_session_auth_hash(request, form.save())
+        sign_ins.end_others(request, form.save())
         messages.success(request, "Your password is changed, and your other sessions have ended.")
         return redirect("admin:index")
     back = reverse("admin:index")

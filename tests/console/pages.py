@@ -1,0 +1,41 @@
+"""Reads the console's pages as an operator does."""
+
+import csv
+import html
+import io
+import re
+
+from django.urls import reverse
+
+
+def address(name, /, *arguments):
+    return reverse(f"admin:{name}", args=arguments)
+
+
+def words(markup):
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
+
+
+def text(response):
+    assert response.status_code == 200
+    return words(re.search(r"<main.*</main>", response.text, re.S)[0])
+
+
+def rows(response):
+    """The words of each row of each table, without the headings."""
+    assert response.status_code == 200
+    bodies = "".join(re.findall(r"<t(?:body|foot).*?</t(?:body|foot)>", response.text, re.S))
+    return [words(row) for row in re.findall(r"<tr.*?</tr>", bodies, re.S)]
+
+
+def spreadsheet(response):
+    content = b"".join(response.streaming_content).decode("utf-8-sig")
+    return list(csv.reader(io.StringIO(content)))
+
+
+def every_page(client, path, **query):
+    """The rows that following "Show more" leads to, and how many pages that took."""
+    found, pages = [], 1
+    while (page := client.get(path, query).context["page"]).older:
+        found, pages, query = found + page.rows, pages + 1, query | {"before": page.older}
+    return found + page.rows, pages

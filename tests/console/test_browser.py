@@ -1,0 +1,92 @@
+"""An operator at work in Chromium, on a running site."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+PATIENCE = 60_000
+
+
+@pytest.fixture(scope="module")
+def tab(site, browser):
+    page = browser.new_page(base_url=site.url, viewport={"width": 1440, "height": 900})
+    page.set_default_timeout(PATIENCE)
+    page.errors = []
+    page.on("pageerror", lambda error: page.errors.append(error))
+    page.on("response", lambda reply: reply.status >= 400 and page.errors.append(reply.url))
+    page.goto("/admin/")
+    page.get_by_label("Username").fill("admin")
+    page.get_by_label("Password").fill(site.operator())
+    page.get_by_role("button", name="Sign in").click()
+    page.wait_for_url("/admin/")
+    yield page
+    page.close()
+    assert page.errors == []
+
+
+@pytest.fixture(scope="module")
+def player(site):
+    """Has played more rounds than one page lists."""
+    site.run("game", "classic", "shuffle_seconds=0")
+    client = site.client().sit()
+    for _ in range(26):
+        client.deal()
+        while client.view["phase"] != "betting":
+            client.send("pass" if client.view["phase"] == "insurance" else "stand")
+    return client
+
+
+def sees(locator):
+    expect(locator.first).to_be_visible(timeout=PATIENCE)
+
+
+def test_a_dispute_is_settled_from_the_search_box(tab, player):
+    before, name = player.get("me")["balance"], player.get("me")["name"]
+    tab.goto("/admin/")
+    sees(tab.locator("canvas.chart[width]"))
+    tab.keyboard.press("/")
+    tab.keyboard.type(player.view["last_round"])
+    tab.keyboard.press("Enter")
+    sees(tab.get_by_text("Proof holds"))
+    tab.get_by_label("Raw payloads").check()
+    sees(tab.get_by_text('"commitment":'))
+    tab.locator("iframe.replay").scroll_into_view_if_needed()
+    sees(tab.frame_locator("iframe.replay").get_by_text("The round is settled"))
+    tab.locator("#money header").get_by_role("link", name=name).click()
+    tab.get_by_label("Amount").fill("2,50")
+    tab.get_by_label("Reason").fill("Goodwill")
+    tab.get_by_role("button", name="Adjust the balance").click()
+    sees(tab.get_by_text("Adjusted by +2.50 chips"))
+    assert player.get("me")["balance"] == before + 250
+
+
+def test_a_list_grows_in_place(tab, player):
+    tab.goto(f"/admin/rounds/?table={player.view['table']}")
+    tab.get_by_text("Show more").click()
+    expect(tab.locator("#rows a.id")).to_have_count(26, timeout=PATIENCE)
+
+
+def test_a_tables_page_follows_the_play(tab, site):
+    client = site.client().sit()
+    tab.goto(f"/admin/tables/{client.view['table']}/")
+    client.send("bet", bets={"1": 700})
+    sees(tab.get_by_role("link", name="Void it"))
+    sees(tab.frame_locator("iframe.still").get_by_text("7", exact=True))
+
+
+def test_the_button_runs_an_audit_and_the_page_shows_how_it_ends(tab, player):
+    tab.goto("/admin/audits/")
+    tab.get_by_role("button", name="Run an audit now").click()
+    sees(tab.locator(".verdict.good"))
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_the_main_pages_are_accessible_and_fit_a_phone(scheme, tab, player):
+    tab.emulate_media(color_scheme=scheme)
+    tab.set_viewport_size({"width": 390, "height": 800})
+    for path in ("", "rounds/", f"rounds/{player.view['last_round']}/", "games/_new/"):
+        tab.goto(f"/admin/{path}")
+        sees(tab.locator("main"))
+        found = Axe().run(tab, context="main", options={"iframes": False})
+        assert found.violations_count == 0, found.generate_report()
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 390, path
