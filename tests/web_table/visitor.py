@@ -11,7 +11,7 @@ PHONE = {"width": 390, "height": 844}
 class Visitor:
     def __init__(self, browser, site, **options):
         options = {"viewport": DESKTOP, "reduced_motion": "reduce", "locale": "en-GB"} | options
-        self.site = site
+        self.site, self.host = site, site.url.removeprefix("http://")
         self.context = browser.new_context(base_url=site.url, **options)
         self.context.set_default_timeout(60_000)
         self.errors, self.addresses = [], []
@@ -25,9 +25,9 @@ class Visitor:
         page.on("websocket", lambda socket: self.addresses.append(socket.url))
         return page
 
-    def play_now(self, name="Play now"):
+    def play_now(self):
         self.page.goto("/")
-        self.page.get_by_role("button", name=name, exact=True).click()
+        self.page.get_by_role("button", name=re.compile("^(Play now|Jouer maintenant)$")).click()
         self.page.wait_for_url("**/tables/*")
         return self
 
@@ -78,6 +78,10 @@ class Visitor:
     def open_replay(self):
         self.page.locator("#last-replay").click()
         expect(self.page.locator("#caption")).not_to_be_empty()
+
+    def excuse_failed_connections(self):
+        """Chromium logs each attempt to connect, which is no fault while the site is away."""
+        self.errors[:] = [e for e in self.errors if "net::ERR_" not in e and "WebSocket" not in e]
 
     def api(self, path):
         return self.context.request.get(f"/api/v1/{path}").json()

@@ -27,13 +27,10 @@ export async function getJson(url) {
 /** Copies text, and says so on the button that asked. */
 export function copy(text, button) {
   // The newer clipboard interface is withheld over plain HTTP, which is how a LAN plays.
-  const fill = (event) => {
-    event.clipboardData.setData("text/plain", text);
-    event.preventDefault();
-  };
-  document.addEventListener("copy", fill);
+  const carrier = document.body.appendChild(spoken(text));
+  getSelection().selectAllChildren(carrier);
   const copied = document.execCommand("copy");
-  document.removeEventListener("copy", fill);
+  carrier.remove();
   if (!copied) return;
   const note = element("span", "copied", data.phrases.copied);
   note.role = "status";

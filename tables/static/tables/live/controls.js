@@ -42,8 +42,6 @@ export class Controls {
   }
 
   #on(button, action) {
-    // A pointer leaves the focus alone, so that Space and Enter keep their meaning at the table.
-    button.addEventListener("mousedown", (event) => event.preventDefault());
     button.addEventListener("click", (event) => {
       this.#focused = document.activeElement === button ? button : null;
       action(event);

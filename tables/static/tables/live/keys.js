@@ -9,8 +9,11 @@ export function listenToKeys({ controls, pacer }) {
   wanted.addEventListener("change", () => remember("keys", wanted.checked));
   byId("show-keys").addEventListener("click", () => help.showModal());
 
+  // A pointer leaves the focus alone, so that Space and Enter keep their meaning at the table.
+  byId("content").addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
+
   function actionFor({ key, code, target }) {
-    if ((key === " " || key === "Enter") && target.closest("button:enabled, a, summary")) return null;
+    if ((key === " " || key === "Enter") && target.matches(":is(button:enabled, a, summary):not(dialog *)")) return null;
     if (key === " ") return () => controls.rebetAndDeal();
     if (key === "ArrowLeft" || key === "ArrowRight") return () => controls.rack.step(key === "ArrowLeft" ? -1 : 1);
     const named = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key.toLowerCase() === key.toLowerCase());

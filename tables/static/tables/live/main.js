@@ -66,7 +66,7 @@ function play(event, frame, pause) {
   if (!pause) return;
   if (event.card || event.type === "hole_dealt") sound("card");
   draw(frame, { travel: Math.max(pause, CHIPS_TRAVEL_MS) });
-  status.show(null);
+  if (!frame.turn || frame.turn.player === player) status.show(null);
   controls.show(landed, true);
 }
 

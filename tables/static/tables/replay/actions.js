@@ -6,6 +6,7 @@ import { seenBefore } from "../proof/witness.js";
 import { cardName, fill, phrases } from "../words.js";
 
 async function verify() {
+  byId("proof-says").replaceChildren();
   if (!crypto.subtle) return report("noCrypto", []);
   const [record, earlier] = await Promise.all([data.record, data.earlier_record].map((url) => url && getJson(url)));
   if (!record.proof.server_seed) return report("unprovable", []);
@@ -39,8 +40,8 @@ async function share(button) {
   const field = byId("shared-link").querySelector("input");
   byId("shared-link").hidden = false;
   field.value = url;
-  field.select();
   copy(url, button);
+  field.select();
 }
 
 for (const [id, action] of Object.entries({ verify, share })) {
