@@ -48,8 +48,9 @@ ACCOUNT_RATES = {
 
 
 def _mail() -> dict[str, Any]:
+    url = environment.text("EMAIL_URL", "dummymail://")
     try:
-        return dict(environ.Env.email_url_config(environment.text("EMAIL_URL", "dummymail://")))
+        return dict(environ.Env.email_url_config(url))  # type: ignore[no-untyped-call]
     except (ImproperlyConfigured, ValueError) as error:
         problem = "EMAIL_URL must be like smtp+tls://user:password@mail.example.org:587"
         raise ImproperlyConfigured(problem) from error

@@ -81,9 +81,11 @@ def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit)
 
 def findings(page):
     page.wait_for_selector("[aria-busy]", state="detached", timeout=PATIENCE)
+    # Axe is slow, so on a phone it looks only at the pages whose parts change there.
+    examined = page.viewport_size == SCREENS["en"] or page.url.endswith(("/history", "/statement"))
     found = [
         (page.url, violation["id"], violation["nodes"][0]["html"])
-        for violation in Axe().run(page).response["violations"]
+        for violation in (Axe().run(page).response["violations"] if examined else [])
         if violation["impact"] in ("serious", "critical")
     ]
     spill = page.evaluate("document.documentElement.scrollWidth - innerWidth")

@@ -49,7 +49,7 @@ def work_for(client, path):
         with connection.cursor() as cursor:
             cursor.execute("SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class"
                            " WHERE relnamespace = 'public'::regnamespace")  # fmt: skip
-            return cursor.fetchone()[0]
+            return int(cursor.fetchone()[0])
 
     before = rows_read()
     assert client.get(path).status_code == 200

@@ -5,6 +5,7 @@ import re
 import pytest
 from django.test import Client
 
+from benchmarks.services import program
 from casino import translations
 from casino.accounts import urls
 from ledger.models import Player
@@ -34,12 +35,17 @@ def all_phrases(client, language):
     return {phrase for page in pages for phrase in phrases(page)}
 
 
+@pytest.fixture
+def gettext():
+    program("xgettext", "gettext")
+
+
 @pytest.mark.parametrize("catalogue", translations.CATALOGUES, ids=lambda each: each.app)
-def test_every_string_has_french_and_is_compiled(catalogue):
+def test_every_string_has_french_and_is_compiled(gettext, catalogue):
     assert translations.faults(catalogue) == []
 
 
-def test_a_string_without_french_and_a_stale_catalogue_are_found(tmp_path, monkeypatch):
+def test_a_string_without_french_and_a_stale_catalogue_are_found(gettext, tmp_path, monkeypatch):
     real_po = translations.CATALOGUES[0].po.read_text()
     monkeypatch.setattr(translations, "ROOT", tmp_path)
     catalogue = translations.Catalogue("app", ("app",))

@@ -68,6 +68,16 @@ def test_days_run_from_midnight_to_midnight_in_the_sites_zone(hers, play, wait):
     assert page.context["chart"].first[1] == 101_000
 
 
+def test_the_sums_say_which_days_they_cover(hers, play, wait):
+    for days in (400, 40, 0):
+        play(WIN)
+        wait(days * 86_400)
+    assert "The last 30 days Rounds 1 " in words(hers.get("/history"))
+    assert "The last 366 days Rounds 2 " in words(hers.get("/history?first_day=1999-01-01"))
+    recently = clock.local_day(clock.now() - clock.HOUR)
+    assert "In these days Rounds 1 " in words(hers.get(f"/history?first_day={recently}"))
+
+
 def test_paging_finds_every_match_once_however_far_back(hers, play, monkeypatch):
     monkeypatch.setattr(history, "PAGE", 2)
     monkeypatch.setattr(rounds, "ROUNDS_SEARCHED", 3)

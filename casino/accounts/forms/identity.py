@@ -64,7 +64,7 @@ class NameForm(PlayerForm):
         return name
 
 
-class SignUpForm(auth_forms.SetPasswordMixin, NameForm):
+class SignUpForm(auth_forms.SetPasswordMixin, NameForm):  # type: ignore[type-arg]
     email = _email()
     password1 = _new_password(_("Password"))
     password2 = _password(_("Password again"), "new-password")
@@ -145,7 +145,7 @@ class ResetForm(auth_forms.PasswordResetForm):
 
     def get_users(self, email: str) -> Iterator[Any]:
         """Never staff, for whom a mailbox would stand in for the password."""
-        return (user for user in super().get_users(email) if not user.is_staff)  # type: ignore[attr-defined]
+        return (user for user in super().get_users(email) if not user.is_staff)
 
 
 class TokenForm(forms.Form):

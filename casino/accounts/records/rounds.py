@@ -13,6 +13,7 @@ from tables.models.projections import OUTCOME_BITS
 # A page looks through this many rounds at most, however few of them match.
 ROUNDS_SEARCHED = 2000
 DAYS_SUMMED = 30
+MOST_DAYS_SUMMED = 366
 
 
 class Search(NamedTuple):
@@ -60,11 +61,13 @@ def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:
     return seats
 
 
-def totals(player: int, search: Search) -> dict[str, int]:
-    """Rounds, stakes and net for the days searched, or for the last `DAYS_SUMMED` of them."""
+def totals(player: int, search: Search) -> dict[str, int | None]:
+    """Rounds, stakes and net. `days` is set if they cover only the last days of the search."""
     end = clock.now() + 1 if search.end is None else search.end
-    start = end - DAYS_SUMMED * 24 * clock.HOUR if search.start is None else search.start
+    days = DAYS_SUMMED if search.start is None else MOST_DAYS_SUMMED
+    start = max(search.start or 0, end - days * 24 * clock.HOUR)
     rows = Total.objects.filter(player_id=player, quarter__gte=start, quarter__lt=end)
     if search.table:
         rows = rows.filter(table__iexact=search.table)
-    return rows.aggregate(**{name: Sum(name, default=0) for name in ("rounds", "staked", "net")})
+    sums = rows.aggregate(**{name: Sum(name, default=0) for name in ("rounds", "staked", "net")})
+    return sums | {"days": None if start == search.start else days}

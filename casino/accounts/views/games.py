@@ -5,6 +5,7 @@ import re
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
 
 from casino.accounts import strategy_chart
 from tables import lobby as listings
@@ -15,12 +16,14 @@ from tables.odds.kept import kept_odds
 EXAMPLE_BET = 10 * CHIP
 
 
+@gzip_page
 def home(request: HttpRequest) -> HttpResponse:
     games = listings.games()
     odds = kept_odds(game.current.rules for game in games)
     return render(request, "accounts/home.html", {"games": games, "odds": odds})
 
 
+@gzip_page
 @never_cache
 def lobby(request: HttpRequest) -> HttpResponse:
     after = request.GET.get("after", "")
@@ -38,6 +41,7 @@ def lobby(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/lobby.html", context)
 
 
+@gzip_page
 def rules(request: HttpRequest, name: str) -> HttpResponse:
     game = get_object_or_404(models.Game, name=name.lower())
     settings = game.current.rules

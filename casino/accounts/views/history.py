@@ -5,6 +5,7 @@ from typing import Any
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django.views.decorators.gzip import gzip_page
 
 from casino.accounts import wording
 from casino.accounts.forms.history import HistoryForm
@@ -16,6 +17,7 @@ from tables.models import Round, Seat
 from tables.odds import coaching
 
 
+@gzip_page
 @base.personal
 def history(request: HttpRequest) -> HttpResponse:
     player = base.player_of(request).pk
@@ -39,7 +41,7 @@ def history(request: HttpRequest) -> HttpResponse:
     if context["is_first_page"]:
         context["totals"] = rounds.totals(player, search)
         context["chart"] = balance_chart.draw(player, search.start, search.end)
-    return render(request, "accounts/history.html", context | {"days": rounds.DAYS_SUMMED})
+    return render(request, "accounts/history.html", context)
 
 
 @base.personal

@@ -41,10 +41,12 @@ def take_break(request: HttpRequest) -> HttpResponse:
 
 def _page(request: HttpRequest, **forms: Any) -> HttpResponse:
     purse, now = read_purse(base.player_of(request).pk), clock.now()
-    own = {limit.kind: limit.value for limit in purse.terms.limits if limit.setter == "player"}
+    own: dict[str, Any] = {
+        limit.kind: limit.value for limit in purse.terms.limits if limit.setter == "player"
+    }
     terms, today = purse.terms, purse.terms.day == clock.local_day(now)
     context = {
-        "limits_form": LimitsForm(initial=dict[str, Any](own)),
+        "limits_form": LimitsForm(initial=own),
         "break_form": BreakForm(),
         "gauges": [
             _gauge(purse, "daily_stake", _("Staked today"), terms.day_staked if today else 0, now),

@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.utils import translation
 from django.utils.timezone import get_default_timezone
 from django.utils.translation import gettext as _
+from django.views.decorators.gzip import gzip_page
 
 from casino.accounts.records import statement as lines
 from casino.accounts.views import base
@@ -16,6 +17,7 @@ from ledger.store import LAST_VERSION
 from tables.models import Round
 
 
+@gzip_page
 @base.personal
 def statement(request: HttpRequest) -> HttpResponse:
     before = request.GET.get("before") or str(LAST_VERSION)
