@@ -24,7 +24,7 @@ from tables.writing.messages import Request, Scene
 MOST_MISTAKES = 0.15  # The share of decisions that the worst of bots takes at random.
 
 
-class _Bot:
+class Bot:
     """Has a table for each game, and moves on while one shuffles."""
 
     def __init__(
@@ -94,7 +94,11 @@ def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> N
         with transaction.atomic():
             player = players.enrol("bot", cents=cents).pk
             tables = [operating.open_private_table(player, game.name) for game in games]
-        bots.append(_Bot(player, tables, strategy, chance))
+        bots.append(Bot(player, tables, strategy, chance))
+    play_with(bots, rounds, on_progress)
+
+
+def play_with(bots: list[Bot], rounds: int, on_progress: Callable[[int], object]) -> None:
     started = ended = 0
     while ended < rounds:
         turns = []

@@ -3,6 +3,7 @@
 import logging
 
 from celery import shared_task
+from django.core.management import call_command
 from django.db.models import Max
 
 from ledger import clock
@@ -63,7 +64,8 @@ def _count_failure(table: str) -> None:
 
 @shared_task
 def trim_logs() -> None:
-    """Keeps the logs outside the ledger bounded."""
+    """Keeps what is outside the ledger bounded."""
     for model, kept in ((LateCommand, LATE_COMMANDS_KEPT), (Incident, INCIDENTS_KEPT)):
         newest = model.objects.aggregate(newest=Max("id"))["newest"] or 0
         model.objects.filter(id__lte=newest - kept).delete()
+    call_command("clearsessions")

@@ -1,0 +1,53 @@
+"""`make bench`. docs/performance.md says what each measure is for."""
+
+import argparse
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.ledgers import Ledgers
+from benchmarks.measures import books, commands, crowd, pages, running
+from benchmarks.services import PostgreSQL
+from casino.serving.web import allow_many_sockets
+
+MEASURES = {
+    "commands": commands.against_baseline,
+    "large": commands.on_a_large_ledger,
+    "crowd": crowd.at_shared_tables,
+    "books": books.on_a_million,
+    "player": pages.of_a_player,
+    "console": pages.of_the_console,
+    "disk": running.disk,
+    "start": running.starting,
+    "deadlines": running.deadlines,
+    "cli": running.small_commands,
+    "memory": books.on_ten_million,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measures", nargs="*", help=f"any of {', '.join(MEASURES)}; default: all")
+    parser.add_argument("--only", choices=["sqlite", "postgresql"])
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the grown sites for reuse")
+    chosen = parser.parse_args()
+    if unknown := set(chosen.measures) - set(MEASURES):
+        parser.error(f"there is no measure {unknown.pop()!r}")
+    allow_many_sockets()
+    for database in [chosen.only] if chosen.only else ["sqlite", "postgresql"]:
+        with ExitStack() as cleanup:
+            home = chosen.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+            folder = home.resolve() / database
+            folder.mkdir(parents=True, exist_ok=True)
+            postgresql = None
+            if database == "postgresql":
+                home.chmod(0o755)  # PostgreSQL may run as another user.
+                postgresql = PostgreSQL(folder / "cluster")
+                cleanup.callback(postgresql.stop)
+            for name in chosen.measures or MEASURES:
+                for line in MEASURES[name](Ledgers(folder, postgresql)):
+                    print(f"{database:<10} {name:<9} {line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""Fills a site with real rounds. These run inside the site, through `Site.python`."""
+
+import random
+from functools import cache
+
+from django.db.models import Sum
+
+from ledger.models import Player, Wallet
+from tables import bots, lobby, models, operating, players
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.rules import Rules
+from tables.odds.kept import work_out
+
+VETERAN = "veteran"
+EVENTS_PER_ROUND = 21  # A little over what a bot's round takes, so that growing stops close.
+
+
+def events() -> int:
+    heads = (models.Table, Wallet, models.Game, models.Floor)
+    return sum(head.objects.aggregate(n=Sum("version", default=0))["n"] for head in heads)
+
+
+def grow_to(size: int) -> None:
+    for game in lobby.games():
+        work_out(game.current.rules, odds_for)
+    while (missing := size - events()) > 0:
+        rounds = missing // EVENTS_PER_ROUND + 20
+        bots.play(rounds, min(max(rounds // 200, 8), 256), lambda done: None)
+
+
+def give_veteran(rounds: int) -> None:
+    """One player's rounds, played at many tables at once so that it takes minutes, not hours."""
+    player = Player.objects.named(VETERAN).first() or players.enrol(name=VETERAN, cents=10**10)
+    strategy, seats = cache(lambda rules: work_out(rules, odds_for).strategy), []
+    for number in range(32):
+        game = operating.save_game(f"side-{number}", Rules(shuffle_seconds=0), None, "benchmark")
+        table = operating.open_private_table(player.pk, game.name)
+        seats.append(bots.Bot(player.pk, [table], strategy, random.Random(number)))
+    played = models.Seat.objects.filter(player=player).count()
+    bots.play_with(seats, rounds - played, lambda done: None)

@@ -1,0 +1,113 @@
+"""2,000 players at shared tables: the time from a command to every seat seeing it."""
+
+import asyncio
+import gc
+import json
+import random
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+
+import aiohttp
+
+from benchmarks.ledgers import Ledgers
+from benchmarks.load import Json, Seat, client
+from benchmarks.meters import megabytes
+from benchmarks.stacks import Stack
+
+PLAYERS, SPOTS = 2000, 7
+WARM_UP_SECONDS, SECONDS = 10, 70  # Longer than a minute, so that a checkpoint falls within it.
+
+
+class _Timings:
+    def __init__(self) -> None:
+        self.sent: dict[str, tuple[float, int]] = {}  # When, and how many seats must see it.
+        self.seen: defaultdict[str, list[float]] = defaultdict(list)
+        self.refused = 0
+
+
+class _Patron(Seat):
+    async def listen(self, timings: _Timings, moved: asyncio.Event) -> None:
+        async for frame in self._socket():
+            message: Json = json.loads(frame.data)
+            self.view = message.get("view") or self.view
+            timings.refused += "error" in message
+            for event in message.get("events", ()):
+                if command := event.get("command", {}).get("id"):
+                    timings.seen[command].append(time.perf_counter())
+            moved.set()
+
+    async def play(self, spot: int, seats: int, timings: _Timings, moved: asyncio.Event) -> None:
+        while True:
+            moved.clear()
+            if not self._has_decision():
+                await moved.wait()
+                continue
+            await asyncio.sleep(random.uniform(1, 3))
+            if self._has_decision():
+                command = self.next_command({str(spot): 100})
+                command |= {"id": uuid.uuid4().hex, "version": self.view["version"]}
+                timings.sent[command["id"]] = time.perf_counter(), seats
+                await self._socket().send_json(command)
+
+    def _has_decision(self) -> bool:
+        you = self.view["you"]
+        is_ready = self.view["phase"] == "betting" and you["held"] and "deal" not in you["legal"]
+        return bool(you["legal"]) and not is_ready
+
+    def _socket(self) -> aiohttp.ClientWebSocketResponse:
+        if self.socket is None:
+            raise RuntimeError("not seated")
+        return self.socket
+
+
+async def _gather(running: Stack, tokens: list[str]) -> str:
+    timings, tasks = _Timings(), []
+    servers = [service for service in (running.postgresql, running.redis) if service]
+    pids = [p.pid for p in (*running.site.processes, *[server.process for server in servers])]
+    async with client(running.site.port) as http:
+        for number, token in enumerate(tokens):
+            table, spot = divmod(number, SPOTS)
+            patron = await _Patron(http, token).sit(table=f"crowd-{table}", socket=True)
+            seats, moved = min(SPOTS, len(tokens) - table * SPOTS), asyncio.Event()
+            tasks.append(asyncio.create_task(patron.listen(timings, moved)))
+            tasks.append(asyncio.create_task(patron.play(spot + 1, seats, timings, moved)))
+        await asyncio.sleep(WARM_UP_SECONDS)
+        gc.disable()  # This generator's own pauses would count against the site.
+        start, memory = time.perf_counter(), 0.0
+        timings.refused = 0
+        for _ in range(SECONDS // 10):
+            await asyncio.sleep(10)
+            memory = max(memory, await asyncio.to_thread(megabytes, pids))
+        end = time.perf_counter()
+        await asyncio.sleep(2)
+        gc.enable()
+        for task in tasks:
+            task.cancel()
+            with suppress(asyncio.CancelledError):
+                await task
+    delays = sorted(
+        (max(seen) - sent) * 1000 if len(seen := timings.seen[command]) >= seats else float("inf")
+        for command, (sent, seats) in timings.sent.items()
+        if start <= sent <= end
+    )
+    return (
+        f"{len(tokens)} players, {len(delays) / (end - start):.0f} commands a second, "
+        f"{timings.refused} refused: p50 {delays[len(delays) // 2]:.1f} ms, "
+        f"p99 {delays[len(delays) * 99 // 100]:.1f} ms, worst {delays[-1]:.0f} ms, "
+        f"{memory:.0f} MB in all"
+    )
+
+
+def at_shared_tables(ledgers: Ledgers) -> Iterator[str]:
+    with ledgers.copy_of("empty") as running:
+        running.site.python(
+            "from tables.operating import open_table\n"
+            f"for n in range({-(-PLAYERS // SPOTS)}):\n"
+            "    open_table(f'crowd-{n}', 'classic', None, 'benchmark')"
+        )
+        tokens = running.site.run("tokens", PLAYERS).split()
+        running.start()
+        yield asyncio.run(_gather(running, tokens))

@@ -1,0 +1,87 @@
+"""Each page on a small site and on a large one, fetched in turn over HTTP."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from http.client import HTTPConnection
+from statistics import median
+
+from benchmarks.ledgers import Ledgers
+from benchmarks.meters import seconds
+from benchmarks.stacks import Stack
+
+FETCHES = 15
+_SIGN_IN = """
+import json
+from django.test import Client
+from ledger.models import Player
+def session_of(user, **extra):
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    session = client.session
+    session.update(extra)
+    session.save()
+    return session.session_key
+"""
+_CONSOLE = """
+from casino.console.tour import addresses
+key = session_of(Player.objects.create_superuser("pit"), console=True)
+print(json.dumps([f"consoleid={key}", addresses()]))
+"""
+_PLAYER = """
+from tables import history
+player = Player.objects.get(username="veteran")
+seats = history.seats_of(player.pk)
+old = seats[seats.count() // 2]
+print(json.dumps([f"sessionid={session_of(player)}", {
+    "history": "/history",
+    "history, one table": f"/history?table={old.table}",
+    "history, blackjacks": "/history?outcome=blackjack",
+    "history, a rare outcome": "/history?outcome=surrender",
+    "coach's report": "/history/coach",
+    "replay": f"/rounds/{old.round_id}",
+    "statement": "/statement",
+    "lobby": "/lobby",
+    "table": f"/tables/{old.table}",
+    "rules": "/games/classic",
+    "account": "/account",
+    "API history": f"/api/v1/rounds?before={old.round_id}",
+    "API record": f"/api/v1/rounds/{old.round_id}",
+    "API lobby": "/api/v1/tables",
+}]))
+"""
+
+
+class _Visitor:
+    def __init__(self, running: Stack, script: str) -> None:
+        self._cookie, self.pages = json.loads(running.site.python(_SIGN_IN + script))
+        running.start()
+        self._port = running.site.port
+
+    def fetch(self, page: str) -> None:
+        connection = HTTPConnection("127.0.0.1", self._port)
+        connection.request("GET", self.pages[page], headers={"Cookie": self._cookie})
+        response = connection.getresponse()
+        response.read()
+        connection.close()
+        if response.status != 200:
+            raise RuntimeError(f"{self.pages[page]} answered {response.status}")
+
+
+def _compare(ledgers: Ledgers, small: str, large: str, script: str) -> Iterator[str]:
+    with ledgers.copy_of(small) as one, ledgers.copy_of(large) as other:
+        visitors = _Visitor(one, script), _Visitor(other, script)
+        for page in visitors[0].pages:
+            turns = [[seconds(partial(v.fetch, page)) for v in visitors] for _ in range(FETCHES)]
+            before, after = (median(times) * 1000 for times in zip(*turns, strict=True))
+            yield f"{page}: {before:.1f} ms, then {after:.1f} ms, {after / before:.2f}x"
+
+
+def of_a_player(ledgers: Ledgers) -> Iterator[str]:
+    """With 1,000 rounds, then with 100,000."""
+    yield from _compare(ledgers, "newcomer", "veteran", _PLAYER)
+
+
+def of_the_console(ledgers: Ledgers) -> Iterator[str]:
+    """With 100,000 events, then with 1,000,000."""
+    yield from _compare(ledgers, "100k", "1m", _CONSOLE)

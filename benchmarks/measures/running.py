@@ -1,0 +1,93 @@
+"""Disk, starting and stopping, deadlines, and the smaller commands."""
+
+import asyncio
+import json
+import signal
+from collections.abc import Iterator
+from functools import partial
+from statistics import median
+
+from benchmarks import load
+from benchmarks.ledgers import Ledgers
+from benchmarks.measures.commands import ready_for_load
+from benchmarks.meters import seconds
+from benchmarks.site import ROOT
+from benchmarks.stacks import Stack
+
+_SIZE = """
+from django.db import connection
+from tables.models import Round
+with connection.cursor() as cursor:
+    if connection.vendor == "sqlite":
+        cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    else:
+        cursor.execute("SELECT pg_database_size(current_database())")
+    print(cursor.fetchone()[0], Round.objects.count())
+"""
+
+
+def disk(ledgers: Ledgers) -> Iterator[str]:
+    """The growth of the whole database over a minute and a half of one-hand rounds."""
+    with ledgers.copy_of("empty") as running:
+        target = ready_for_load(running)
+        before, _ = map(int, running.site.python(_SIZE).split())
+        asyncio.run(load.measure(*target, seconds=90))
+        after, rounds = map(int, running.site.python(_SIZE).split())
+    yield f"disk: {(after - before) / rounds:.0f} bytes a round, over {rounds} rounds"
+
+
+async def _first_bet(port: int, token: str) -> None:
+    async with load.client(port) as http:
+        seat = await load.Seat(http, token).sit(game="classic")
+        if "error" in (reply := await seat.send({"type": "bet", "bets": {"1": 100}})):
+            raise RuntimeError(reply)
+
+
+def _start_and_stop(running: Stack, token: str) -> tuple[float, float]:
+    site = running.site
+    start = seconds(lambda: (site.serve(), asyncio.run(_first_bet(site.port, token))))
+    site.server.send_signal(signal.SIGINT)
+    return start, seconds(site.server.wait)
+
+
+def starting(ledgers: Ledgers) -> Iterator[str]:
+    with ledgers.copy_of("1m") as running:
+        token = running.site.run("tokens", 1).strip()
+        _, *later = [_start_and_stop(running, token) for _ in range(4)]
+    start, stop = map(median, zip(*later, strict=True))
+    yield f"serve, to the first bet: {start:.2f} s; Ctrl-C: {stop:.2f} s"
+
+
+def deadlines(ledgers: Ledgers) -> Iterator[str]:
+    with ledgers.copy_of("empty") as running:
+        running.start()
+        found = json.loads(running.site.python("from benchmarks.deadlines import *; main(1000)"))
+    yield f"{found['acted_on']} deadlines together: all acted on in {found['seconds']:.2f} s"
+
+
+def small_commands(ledgers: Ledgers) -> Iterator[str]:
+    with ledgers.copy_of("1m") as running:
+        site = running.site
+        cases = (ROOT / "tests/blackjack/cases/rounds.jsonl").read_text()
+        (site.folder / "50-rounds").write_text(cases)
+        (site.folder / "50000-rounds").write_text(cases * 1000)
+        record = site.python(
+            "from ledger.codec import encode; from tables import models, rounds\n"
+            "print(encode(rounds.record_of(models.Round.objects.first())).decode())"
+        )
+        (site.folder / "one-record").write_text(record)
+        commands = [
+            "referee 50-rounds",
+            "referee 50000-rounds",
+            "verify one-record",
+            "odds",
+            "odds decks=8 max_hands=4 surrender=true peek=ace",
+            "simulate --rounds 200000",
+            "tokens 1",
+            "tokens 2000",
+            "game classic decks=8",
+            "populate --rounds 10000",
+            "checkpoint",
+        ]
+        for command in commands + ([] if running.postgresql else ["backup copy", "restore copy"]):
+            yield f"casino {command}: {seconds(partial(site.run, *command.split())):.1f} s"

@@ -1,0 +1,50 @@
+"""Time and memory of whole processes. Memory is read from Linux's /proc."""
+
+import re
+import subprocess
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.services import descendants
+from benchmarks.site import Site
+
+
+class Cost(NamedTuple):
+    seconds: float
+    peak_megabytes: float
+
+
+def megabytes(pids: Iterable[int]) -> float:
+    """Of these processes and all that they started, with shared pages counted once."""
+    kilobytes = 0
+    for pid in {each for root in pids for each in (root, *descendants(root))}:
+        with suppress(OSError, IndexError):
+            rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+            kilobytes += int(re.findall(r"^Pss:\s+(\d+)", rollup, re.MULTILINE)[0])
+    return kilobytes / 1000
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def cost(site: Site, *arguments: object, output: str = "output") -> Cost:
+    """Of a `casino` command, which must succeed."""
+    start, peak = time.perf_counter(), 0.0
+    with (site.folder / output).open("wb") as out, site.log_path.open("ab") as log:
+        command = [*site.command, *map(str, arguments)]
+        process = subprocess.Popen(
+            command, env=site.environment, cwd=site.folder, stdout=out, stderr=log
+        )
+        while process.poll() is None:
+            peak = max(peak, megabytes([process.pid]))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+    if process.returncode:
+        raise RuntimeError(f"{arguments} exited {process.returncode}:\n{site.log[-2000:]}")
+    return Cost(time.perf_counter() - start, peak)
