@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandError
+from django.db import DatabaseError
 
 from casino.management.base import FAULT_FOUND, CasinoCommand, progress_bar, unusable
 from casino.proof.checking import Progress
@@ -21,6 +22,8 @@ class ProofCommand(CasinoCommand):
             return super().execute(*args, **options)
         except UnusableError as error:
             raise unusable(printable(str(error))) from error
+        except DatabaseError as error:
+            raise unusable(printable(f"The database cannot be used: {error}")) from error
         except BrokenExecutor as error:
             raise unusable("One of the processes was killed, so the work is unfinished.") from error
 

@@ -16,7 +16,7 @@ from tables import models
 from tables.auditing.books import BUCKETS, Books, Transfer
 from tables.auditing.findings import Fault, Findings
 from tables.auditing.fold import Fold
-from tables.auditing.redeal import Redeal
+from tables.auditing.redeal import Redeal, is_one_round
 from tables.streams.table import table_stream
 
 # A wallet's event is never dated before the table's, and after it only if clocks disagree.
@@ -52,7 +52,8 @@ def check_round(round: models.Round) -> RoundCheck:
     if after:
         fold.follow(after)
     players = {transfer.player for transfer in books.owed}
-    since = entries[0].at if entries else round.ended_at
+    times = [entry.at for entry in entries if isinstance(entry.at, int) and entry.at > 0]
+    since = min([*times, round.ended_at])
     movements = [
         movement
         for movement in movements_of(round.table, round.number, players, since, round.ended_at)
@@ -65,8 +66,8 @@ def check_round(round: models.Round) -> RoundCheck:
     if round.net != -books.house:
         message = f"The summary's net is {round.net} cents, but the events give {-books.house}."
         paid.fault("payment", message)
-    if [entry.version for entry in entries[-1:]] != [round.last_version]:
-        fold.fault("chain", "The round's last event is missing.", round.last_version)
+    if not is_one_round(entries):
+        paid.fault("chain", "The events do not run from the round's opening to its end.")
     chained = f"All {len(entries)} events hash to their place in the table's chain."
     settled = f"Every move was legal, and the wallets hold exactly its {len(movements)} payments."
     return RoundCheck(

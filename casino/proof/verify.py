@@ -1,5 +1,6 @@
 """Checks an export or a round record, with no database and no secret."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from functools import partial
@@ -24,7 +25,7 @@ from tables.auditing.records import Record, read_record
 MOST_RECORD_BYTES = 16 * 2**20
 PART_BYTES = 2 * 2**20
 _EVENT_BYTES = 250  # About.
-_TAIL_BYTES = 4096
+_EDGE_BYTES = 4096  # The first line, and the last, are well within this.
 
 _decode_line = msgspec.json.Decoder(Line).decode
 
@@ -79,10 +80,16 @@ def verify_export(
 
 
 def _header(file: IO[bytes]) -> Header | None:
-    try:
-        header = msgspec.json.decode(next(files.lines(file), b""), type=Header)
-    except UNREADABLE:
+    is_meant_as_one = re.search(rb'"export"\s*:', file.read(_EDGE_BYTES))
+    if not is_meant_as_one:
         return None
+    file.seek(0)
+    try:
+        header = msgspec.json.decode(next(files.lines(file)), type=Header)
+    except UNREADABLE as error:
+        raise UnusableError(
+            f"An export has one JSON object to a line, and its first cannot be read: {error}"
+        ) from error
     if header.format_version != chain.FORMAT_VERSION:
         raise UnusableError(
             f"This export has format version {header.format_version}, and this release knows "
@@ -94,7 +101,7 @@ def _header(file: IO[bytes]) -> Header | None:
 def _end(file: IO[bytes], start: int) -> tuple[int, End | None]:
     """Where the events stop, and the last line if it is there."""
     size = file.seek(0, 2)
-    place = file.seek(max(start, size - _TAIL_BYTES))
+    place = file.seek(max(start, size - _EDGE_BYTES))
     before, newline, last = file.read().rstrip().rpartition(b"\n")
     try:
         return place + len(before + newline), msgspec.json.decode(last, type=End)

@@ -59,6 +59,8 @@ class Books(Struct):
     games_played: dict[Game, Place] = {}
     keys: set[str] = set()
     keys_used: dict[str, Place] = {}
+    keys_replaced: set[str] = set()
+    keys_said_lost: dict[str, Place] = {}
     restored_at: int | None = None
 
     def table_pays(self, transfer: Transfer) -> None:
@@ -83,6 +85,8 @@ class Books(Struct):
         self.games_played = other.games_played | self.games_played
         self.keys |= other.keys
         self.keys_used = other.keys_used | self.keys_used
+        self.keys_replaced |= other.keys_replaced
+        self.keys_said_lost = other.keys_said_lost | self.keys_said_lost
         self.restored_at = other.restored_at or self.restored_at
 
     def uneven_buckets(self) -> frozenset[int]:
@@ -121,6 +125,10 @@ class Books(Struct):
         for key, place in self.keys_used.items():
             if key not in self.keys:
                 findings.fault("proof", f"The casino never installed dealing key {key}.", *place)
+        for key, place in self.keys_said_lost.items():
+            if key not in self.keys_replaced:
+                message = "The seed was withheld, although its dealing key was never replaced."
+                findings.fault("proof", message, *place)
 
     def _add(self, transfer: Transfer, sign: int) -> bool:
         bucket = (transfer.event + 7919 * transfer.player) % BUCKETS

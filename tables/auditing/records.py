@@ -12,11 +12,10 @@ from ledger.chain import Entry
 from ledger.codec import encode
 from tables.auditing.books import Books
 from tables.auditing.findings import Check, Findings, UnusableError
-from tables.auditing.fold import ENDINGS, Fold
-from tables.auditing.redeal import NO_SEED, Redeal, is_a_shoe, opens
-from tables.blackjack import events as e
+from tables.auditing.fold import Fold
+from tables.auditing.redeal import NO_SEED, Redeal, is_a_shoe, is_one_round, opens
 from tables.blackjack.cards import Card, Shoe
-from tables.blackjack.commands import Answer, Move
+from tables.blackjack.commands import ANSWERS, MOVES
 from tables.blackjack.fair import Draws
 from tables.blackjack.record import round_record
 from tables.blackjack.referee import Case, referee
@@ -29,10 +28,22 @@ from tables.streams.table import TableStream, table_stream
 Moment = Annotated[datetime, Meta(tz=True)]
 
 
+def _tidy(text: str) -> str:
+    return text.strip().lower()
+
+
+def _tidy_card(text: str) -> Card:
+    return text.strip().upper()
+
+
 class _Hand(Struct):
     cards: list[Card]
     stake: int
     outcome: str | None
+
+    def __post_init__(self) -> None:
+        self.cards = list(map(_tidy_card, self.cards))
+        self.outcome = self.outcome and _tidy(self.outcome)
 
 
 class _Spot(Struct):
@@ -54,8 +65,8 @@ class _Proof(Struct):
     shoe: Shoe
 
     def __post_init__(self) -> None:
-        self.commitment = self.commitment.strip().lower()
-        self.server_seed = self.server_seed and self.server_seed.strip().lower()
+        self.commitment = _tidy(self.commitment)
+        self.server_seed = self.server_seed and _tidy(self.server_seed)
 
 
 class _Envelope(Struct):
@@ -71,7 +82,7 @@ class Record(Struct):
     rules: Rules
     bets: list[int]
     cards: list[Card | None]
-    moves: list[Literal[Answer, Move]]
+    moves: list[Any]
     dealer: list[Card]
     spots: list[_Spot]
     proof: _Proof
@@ -80,6 +91,13 @@ class Record(Struct):
     seats: list[_Seat] | None = None
     ended_at: Moment | None = None
     events: list[msgspec.Raw] | None = None
+
+    def __post_init__(self) -> None:
+        self.cards = [card and _tidy_card(card) for card in self.cards]
+        self.dealer = list(map(_tidy_card, self.dealer))
+        self.moves = [_tidy(str(move)) for move in self.moves]
+        if unknown := [move for move in self.moves if move not in (*ANSWERS, *MOVES)]:
+            raise ValueError(f"{unknown[0]!r}, in `moves`, is not a move")
 
 
 def read_record(text: bytes) -> Record:
@@ -163,13 +181,13 @@ class _RecordCheck:
 
     def events(self, published: list[msgspec.Raw]) -> None:
         entries = [self._entry(position, text) for position, text in enumerate(published)]
-        endings = [entry for entry in entries if entry.type in [kind.type for kind in ENDINGS]]
-        if entries[0].type != e.RoundOpened.type or endings != entries[-1:]:
+        if not is_one_round(entries):
             self._fault("play", "The events do not run from one round's opening to its end.")
             return
         fold = Fold(self._stream, self.findings, entries[0].version - 1, None)
+        earlier_faults = self.findings.fault_count
         Redeal(fold, Books(), one_round=True).read(entries)
-        if not fold.broken:
+        if self.findings.fault_count == earlier_faults:
             told = round_record(steps_of(self._record.table, entries))
             self._compare(told | {"ended_at": clock.to_datetime(entries[-1].at)}, "its events give")
 

@@ -30,6 +30,7 @@ NO_SEED = "The cards of rounds voided without a seed, after the dealing key was 
 MOST_EVENTS_OF_A_COMMAND = 1000
 MOST_EVENTS_OF_A_DEAL = 50_000
 _ABOUT_CARDS = (e.CardDealt, e.DealerDrew, e.DealerPeeked, e.RoundOpened, e.ShoeShuffled)
+_BOUNDS = (e.RoundOpened.type, e.RoundSettled.type, e.RoundVoided.type)
 # A hole card that is still down was no blackjack at the peek, and decides nothing else.
 _HARMLESS_HOLE_CARD = "2S"
 
@@ -41,6 +42,12 @@ def opens(seed: str, commitment: str) -> bool:
 
 def is_a_shoe(shoe: Shoe, decks: int) -> bool:
     return len(shoe) == len(CARDS) and min(shoe) >= 0 and max(shoe) <= decks
+
+
+def is_one_round(entries: Sequence[Entry]) -> bool:
+    bounds = [entry for entry in entries if entry.type in _BOUNDS]
+    opened = [entry.type == e.RoundOpened.type for entry in bounds] == [True, False]
+    return opened and bounds == [entries[0], entries[-1]]
 
 
 class _PublicDealer:
@@ -107,6 +114,9 @@ class Redeal:
         genuine = seed is not None and opens(seed, table.commitment)
         if ending and seed is None:
             findings.doubt(NO_SEED, round_id(table.id, table.round))
+            self._books.keys_said_lost.setdefault(
+                table.key, (self._fold.name, version, table.round)
+            )
         elif ending and not genuine and not self._lost:
             message = "The seed is not the one that the table committed to before the bets."
             self._fold.fault("proof", message, version, table.round)
@@ -202,6 +212,9 @@ def _by_command(events: Iterable[tuple[Entry, e.Event]]) -> Iterator[Stored]:
             yield stored
             stored = []
         stored.append(pair)
+        if type(pair[1]) is e.RoundOpened:  # No command goes on after it.
+            yield stored
+            stored = []
     if stored:
         yield stored
 

@@ -58,6 +58,7 @@ def _check_casino(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
     for entry, event in fold.events(entries):
         fold.absorb(entry, event)
         if isinstance(event, KeyInstalled):
+            books.keys_replaced |= books.keys - {event.key}
             books.keys.add(event.key)
         elif isinstance(event, SiteRestored):
             books.restored_at = entry.at

@@ -57,8 +57,10 @@ def test_audit_rebuild_and_export_are_safe_while_people_play(site, tmp_path):
         thread.start()
     try:
         until(lambda: query(site, "SELECT count(*) FROM tables_round")[0][0] > 5, 60)
+        # On PostgreSQL, deleting row by row could deadlock with the writer.
+        empty = "TRUNCATE" if "DATABASE_URL" in site.environment else "DELETE FROM"
         for table in ("tables_total", "tables_seat", "tables_receipt"):
-            query(site, f"DELETE FROM {table}")
+            query(site, f"{empty} {table}")
         script = IN_TWO_PROCESSES.format(commands=["rebuild", "audit"])
         assert site.run("shell", "-c", script).count("OK: ") == 2
         (export := tmp_path / "export.jsonl").write_text(site.run("export"))

@@ -3,8 +3,10 @@
 import json
 
 import pytest
+from django.db import connection, transaction
 from django.db.models import F
 
+from casino.proof.service import check_round
 from ledger.models import Event, Wallet
 from tables import models, operating
 from tests.proof.everything import deal_until_a_decision
@@ -177,6 +179,33 @@ def test_a_seed_that_is_not_the_committed_one_is_located(played, owner, both):
     owner.rehash(played.stream)
     for ran in both():
         assert ran.names("[proof]", played.place(event), "committed")
+
+
+def test_a_void_may_not_withhold_its_seed_while_the_key_is_in_use(played, owner, both):
+    operating.void_round(played.table, 4, None, "A dispute")
+    event = played.event("round_voided", 4)
+    owner.edit(event, seed=None)
+    owner.rehash(played.stream)
+    for ran in both():
+        assert ran.names("[proof]", played.place(event, 4), "withheld")
+
+
+def test_a_value_of_the_wrong_type_is_a_named_fault_or_a_clear_error(played, owner, both, casino):
+    """SQLite stores anything in any column; PostgreSQL refuses."""
+    event, round = played.event("round_opened"), played.round(2)
+    changes = ["at = 'noon'", "version = 'x'", "payload = x'7b7d'", "hash = 5", "type = x'00'"]
+    changes = [*changes, "payload = CAST(x'ff' AS TEXT)"] if connection.vendor == "sqlite" else []
+    for change in [*changes, "at = -9223372036854775807 - 1"]:
+        with transaction.atomic():
+            place = f"stream = '{event.stream}' AND version = {event.version}"
+            owner.run(f"UPDATE ledger_event SET {change} WHERE {place}")
+            if "x'ff'" in change:
+                assert "UTF-8" in casino("audit").error
+            else:
+                for ran in (*both(), casino("rebuild")):
+                    assert ran.names(f"{event.stream}, version {event.version}"), change
+                assert check_round(round).chain.ok is False
+            transaction.set_rollback(True)
 
 
 def test_rules_that_the_game_never_had_are_located(played, owner, both):

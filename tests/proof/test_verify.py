@@ -104,6 +104,28 @@ def test_a_record_fails_without_any_one_of_its_events(record, casino, save):
         assert casino("verify", save(shorter)).status == 1
 
 
+def test_events_that_no_command_caused_are_not_taken_on_trust(record, casino, save):
+    for event in record["events"]:
+        event.pop("command", None)
+    assert casino("verify", save(record)).names("No command caused this bet_placed event")
+
+
+def test_a_record_fails_without_an_event_even_when_the_rest_are_numbered_afresh(
+    record, casino, save
+):
+    events = [event for event in record["events"] if event["type"] != "hole_dealt"]
+    for version, event in enumerate(events, events[0]["version"]):
+        event["version"] = version
+    assert casino("verify", save(record | {"events": events})).names("gives hole_dealt")
+
+
+def test_cards_and_moves_may_be_typed_in_any_case(record, casino, save):
+    record["cards"] = [f" {card.lower()}" for card in record["cards"]]
+    record["moves"] = [f"{move.upper()} " for move in record["moves"]]
+    record["proof"]["server_seed"] = record["proof"]["server_seed"].upper()
+    assert casino("verify", save(record)).status == 0
+
+
 def test_a_settled_round_cannot_hide_its_seed_or_pass_as_voided(record, casino, save):
     hidden = bare(record) | {"proof": record["proof"] | {"server_seed": None}}
     assert casino("verify", save(hidden)).names("[proof]")
@@ -124,8 +146,9 @@ def test_a_record_of_a_later_engine_says_so(record, casino, save):
         ('{"x":' + "[" * 100_000, "neither a round record nor an export"),
         (b"\xff\xfe{\x00}\x00", "neither a round record nor an export"),
         ('{"export": "vingt-et-un", "format_version": 2}\n', "format version 2"),
+        ('{\n  "export": "vingt-et-un"\n}', "one JSON object to a line"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_what_cannot_be_checked_is_refused_with_the_cause(casino, save, content, cause):
     ran = casino("verify", save(content))

@@ -1,6 +1,7 @@
 """Signs the heads of the streams that moved, once they prove to extend the heads last signed."""
 
 import hmac
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
@@ -156,27 +157,28 @@ def _restore_signed_heads(key: Ed25519PrivateKey) -> None:
     heads = {head.stream: head for checkpoint in signed for head in checkpoint.heads}
     if findings.faults:
         raise RefusalError("checkpoints", findings.faults[0].message)
+    writes = _sealed(key, heads.values())
     with transaction.atomic():
         models.SignedHead.objects.all().delete()
-        _save_heads(key, list(heads.values()))
+        writes.flush()
 
 
 def _store(key: Ed25519PrivateKey, checkpoint: Checkpoint) -> bool:
+    line, writes = encode(checkpoint).decode(), _sealed(key, checkpoint.heads)
     try:
         with transaction.atomic():
-            line = encode(checkpoint).decode()
             models.Checkpoint.objects.create(
                 number=checkpoint.checkpoint, at=checkpoint.at, line=line
             )
-            _save_heads(key, checkpoint.heads)
+            writes.flush()
     except IntegrityError:
         return False
     return True
 
 
-def _save_heads(key: Ed25519PrivateKey, heads: list[Head]) -> None:
+def _sealed(key: Ed25519PrivateKey, heads: Iterable[Head]) -> sql.Writes:
     writes = sql.Writes()
     for head in heads:
         row = (head.stream, head.version, bytes.fromhex(head.hash))
         writes.rows[models.SignedHead].append((*row, _seal(key, *row)))
-    writes.flush()
+    return writes
