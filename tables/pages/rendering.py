@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 from csp.constants import SELF
 from csp.decorators import csp_replace
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 
 from ledger.codec import encode
 from tables.pages.phrases import phrases
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 _STATIC = Path(__file__).resolve().parent.parent / "static"
 
 
@@ -33,8 +33,7 @@ def json_reply(data: object) -> HttpResponse:
 
 def frameable(view: View) -> View:
     """Lets the console show the page in a frame."""
-    framed: View = csp_replace({"frame-ancestors": [SELF]})(xframe_options_sameorigin(view))
-    return framed
+    return csp_replace({"frame-ancestors": [SELF]})(xframe_options_sameorigin(view))
 
 
 @cache

@@ -92,4 +92,4 @@ def _own_neighbours(row: models.Round, player: int) -> tuple[str | None, str | N
     previous = history.before(seats, row.id).first()
     tied = Q(table__gt=row.table) | Q(table=row.table, number__gt=row.number)
     following = seats.filter(Q(ended_at__gt=row.ended_at) | tied, ended_at__gte=row.ended_at).last()
-    return previous and previous.round_id, following and following.round_id
+    return previous.round_id if previous else None, following.round_id if following else None

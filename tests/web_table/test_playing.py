@@ -1,6 +1,5 @@
 """One player at a private table, in Chromium."""
 
-import gzip
 import re
 
 from playwright.sync_api import expect
@@ -200,7 +199,10 @@ def test_the_table_fits_a_phone_and_loads_in_under_150_kilobytes_compressed(visi
     sizes = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
     assert guest.page.evaluate(sizes) == [PHONE["width"], PHONE["height"]]
     expect(guest.page.locator("body")).to_have_attribute("data-link", "online")
-    loaded = guest.page.evaluate("performance.getEntriesByType('resource').map(each => each.name)")
-    assert any(address.endswith("live/main.js") for address in loaded)
-    bodies = [guest.context.request.get(each).body() for each in {guest.page.url, *loaded}]
-    assert sum(len(gzip.compress(body)) for body in bodies) < 150_000
+    # The bytes as sent, with whatever compression the site itself gives them.
+    sent = guest.page.evaluate(
+        """Object.fromEntries(performance.getEntries().filter((each) => each.encodedBodySize)
+          .map((each) => [new URL(each.name).pathname, each.encodedBodySize]))"""
+    )
+    assert {f"/tables/{guest.table}", "/static/tables/live/main.js"} <= set(sent)
+    assert sum(sent.values()) < 150_000

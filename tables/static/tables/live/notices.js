@@ -1,11 +1,12 @@
 // Messages over the felt: refusals, the state of the connection, and the cashier's offer.
 
 import { showWallet } from "../../casino/header.js";
-import { byId, post } from "../page.js";
+import { byId, data, post } from "../page.js";
 import { phrases } from "../words.js";
 
 const REFUSAL_SHOWN_MS = 6000;
 let timer;
+let wallet = data.view.you; // The header's clock starts with the first change to it.
 
 /** With no message, takes the last one down. */
 export function showRefusal(message) {
@@ -22,7 +23,9 @@ export function showLink(state) {
 /** The header's balance, and the cashier's offer to a player who cannot afford a bet. */
 export function showFunds({ you, rules, phase }) {
   // A top-up is no win, and the socket may tell of it before its own answer comes.
-  showWallet(you, { fromCashier: byId("top-up").disabled });
+  if (you.balance !== wallet.balance || you.held !== wallet.held) {
+    showWallet((wallet = you), { fromCashier: byId("top-up").disabled });
+  }
   byId("cashier").hidden = phase !== "betting" || you.balance + you.held >= rules.min_bet;
 }
 

@@ -1,0 +1,47 @@
+"""What an operator does reaches the open table, and the console's pages draw."""
+
+from playwright.sync_api import expect
+
+
+def operate(site, call):
+    site.run("shell", "-c", f"from tables import operating; operating.{call}")
+
+
+def test_a_void_a_pause_and_new_rules_show_at_once_and_the_void_verifies(guest, site):
+    table = guest.table
+    guest.click("Bet")
+    guest.sees("#header-balance", "990")
+    operate(site, f"void_round('{table}', 1, None, 'test')")
+    guest.sees(".result", "Round void: stakes returned")
+    guest.sees("#header-balance", "1,000")
+
+    operate(site, f"set_table_paused('{table}', True, None, 'test')")
+    guest.sees("#prompt", "This table is paused.")
+    expect(guest.page.locator(".control:enabled, .circle:enabled")).to_have_count(0)
+    site.run("game", "classic", "surrender=true", "min_bet=3000", "max_bet=500000")
+    operate(site, f"set_table_paused('{table}', False, None, 'test')")
+    guest.sees(".placard-limits", "Bets 30 to 5,000")
+    expect(guest.control("Surrender")).to_be_visible()
+    expect(guest.control("Bet")).to_have_accessible_name("Bet 30")
+
+    guest.open_replay()
+    guest.click("Verify")
+    guest.sees(".verdict", "Verified: this round was dealt fairly.")
+
+
+def test_an_operator_sees_a_still_of_a_live_hand_and_the_embedded_replay(visit, site):
+    site.stack("TS 9H 9D 8C")
+    player = site.client().sit("vegas")
+    table = player.deal()["view"]["table"]
+    operator, password = visit(), site.operator()
+    page = operator.page
+    page.goto("/admin/")
+    page.locator("[name=username]").fill("admin")
+    page.locator("[name=password]").fill(password)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    page.goto(f"/tables/{table}/still")
+    assert operator.cards() == "9H ?? TS 9D"
+    player.send("stand")
+    page.goto(f"/rounds/{table}-1?embed=1")
+    operator.sees(".result", "Net +10")
