@@ -31,9 +31,10 @@ def due_tables(now: int) -> list[str]:
 @shared_task
 def sweep() -> None:
     now = clock.now()
+    if writer.running is None:
+        # Later deadlines may have fallen while no web process was up, and players could not act.
+        now = min(now, Floor.read().beat_at or now)
     due = due_tables(now)
-    if not due or Floor.read().is_down(now):
-        return  # While no web process is up, players cannot act, so their clocks do not run.
     for start in range(0, len(due), writer.BATCH_LIMIT):
         some = due[start : start + writer.BATCH_LIMIT]
         act_on_deadlines.apply_async((some,), expires=TASK_EXPIRY_SECONDS)

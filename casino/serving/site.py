@@ -1,6 +1,7 @@
 """Routes each connection, and starts and stops what a web process runs."""
 
 import asyncio
+import gc
 import re
 import warnings
 from collections.abc import AsyncIterator
@@ -35,7 +36,7 @@ class Site:
         self._api = bridge.api
         self._pages = GZipMiddleware(bridge.pages, compresslevel=6)
         self._lifespan = Router(lifespan=self._running)
-        self._writer = writer.Writer(alone=not settings.REDIS_URL)
+        self._writer = writer.Writer()
         self._hub = Hub()
         self._waiting = 0
 
@@ -82,6 +83,7 @@ class Site:
         self._writer.start()
         chores = [self._hub.patrol(), self._hub.refresh_when_nudged()]
         tasks = [asyncio.create_task(chore) for chore in chores]
+        gc.freeze()  # What is loaded by now lives for ever, so no collection need walk it.
         yield
         for task in tasks:
             task.cancel()

@@ -35,7 +35,13 @@ def _database() -> dict[str, Any]:
     if not url.startswith(("postgres://", "postgresql://")):
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or postgresql://")
     database: dict[str, Any] = environ.Env.db_url_config(url)  # type: ignore[no-untyped-call]
-    defaults = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "prepare_threshold": 5}
+    defaults = {
+        "connect_timeout": 3,
+        "tcp_user_timeout": 10_000,
+        "prepare_threshold": 5,
+        # Or the locks of a machine that vanished in mid-commit would be held for two hours.
+        "options": "-c tcp_keepalives_idle=5 -c tcp_keepalives_interval=1",
+    }
     return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
 
 

@@ -1,6 +1,7 @@
 """Runs the calculator in a process of its own, where it cannot hold the GIL against live play."""
 
 import os
+import signal
 import subprocess
 import sys
 from typing import TypeVar
@@ -61,5 +62,6 @@ def _answer(question: Rules | list[Played]) -> Odds | list[list[Choice]]:
 if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(10)
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly if the server has gone.
     asked = msgspec.json.decode(sys.stdin.buffer.read(), type=Rules | list[Played])
     sys.stdout.buffer.write(msgspec.json.encode(_answer(asked)))

@@ -21,10 +21,10 @@ from tables.writing.messages import ID_REUSED, NOT_FOUND, UNAVAILABLE, Outcome, 
 log = logging.getLogger(__name__)
 
 
-def commit(requests: Sequence[Request]) -> list[Outcome]:
+def commit(requests: Sequence[Request], *, serving: bool) -> list[Outcome]:
     """All that happened, in order, with one outcome for each request. Raises if it fails."""
     with transaction.atomic():
-        batch = _Batch(requests)
+        batch = _Batch(requests, serving)
         for request in requests:
             batch.handle(request)
         batch.write()
@@ -32,7 +32,8 @@ def commit(requests: Sequence[Request]) -> list[Outcome]:
 
 
 class _Batch:
-    def __init__(self, requests: Sequence[Request]) -> None:
+    def __init__(self, requests: Sequence[Request], serving: bool) -> None:
+        self.serving = serving
         # Tables, then wallets, and no later lock: every writer takes them in this order.
         self.writes = sql.Writes()
         self.tables = load_tables({request.table for request in requests}, self.writes, lock=True)
@@ -88,7 +89,7 @@ class _Batch:
             if self._apply(stream, order, None) is UNAVAILABLE:
                 return False
         # By the time of arrival, so that waiting in the queue never makes a player late.
-        due = self.floor.clock_order(stream.state, arrived_at)
+        due = self.floor.clock_order(stream.state, arrived_at, serving=self.serving)
         return due is None or self._apply(stream, due, None) is not UNAVAILABLE
 
     def _apply(

@@ -13,7 +13,7 @@ from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.state import Table
 
-OUTAGE = 4 * clock.SECOND  # A longer gap in the heartbeat means that the site was down.
+OUTAGE = 3 * clock.SECOND  # A longer gap in the heartbeat means that the site was down.
 
 
 class Floor(Struct):
@@ -50,13 +50,20 @@ class Floor(Struct):
         if self.paused != ("casino" in table.paused_by):
             yield Command("pause" if self.paused else "resume", scope="casino")
 
-    def clock_order(self, table: Table, now: int) -> Command | None:
-        """Time during which the site was down never counts against a player."""
+    def clock_order(self, table: Table, now: int, *, serving: bool) -> Command | None:
+        """Time during which the site was down never counts against a player.
+
+        `serving` says that this is a web process, which can vouch that the site is up.
+        """
         deadline = table.deadline
         if deadline is None:
             return None
         if table.clock_started is not None and table.stage != "ended":
-            missed = self.is_down(now) and deadline <= now
-            if missed or table.clock_started < (self.up_since or 0):
+            if table.clock_started < (self.up_since or 0):
                 return Command("restart_clock")
+            if self.beat_at is not None and self.beat_at < deadline <= now:
+                if not serving:
+                    return None  # Until a heartbeat shows that the player could have acted.
+                if self.is_down(now):
+                    return Command("restart_clock")
         return Command("time_out") if deadline <= now else None

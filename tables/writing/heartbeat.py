@@ -1,19 +1,26 @@
 """Records that the site can take bets, so that an outage shows as a gap."""
 
-from django.db import transaction
+from django.db import connection
 
 from ledger import clock
-from tables.models import Pulse
 from tables.writing.floor import OUTAGE
 
-INTERVAL_SECONDS = 1
+INTERVAL_SECONDS = 0.5
 
 
-def beat(*, after_outage: bool = False) -> bool:
-    """Returns whether an outage has just ended."""
-    with transaction.atomic():
-        pulse = Pulse.objects.select_for_update().first()
-        now = clock.now()
-        back = after_outage or pulse is None or now - pulse.beat_at > OUTAGE
-        Pulse(1, now, now if back or pulse is None else pulse.up_since).save()
-    return back
+def beat(*, starting: bool = False) -> bool:
+    """Returns whether an outage has just ended.
+
+    A running process allows for being slow. To one that is starting, any missed beat means that
+    no other was up.
+    """
+    now = clock.now()
+    gap = int(2 * INTERVAL_SECONDS * clock.SECOND) if starting else OUTAGE
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO tables_pulse AS p (id, beat_at, up_since) VALUES (1, %s, %s)"
+            " ON CONFLICT (id) DO UPDATE SET beat_at = excluded.beat_at, up_since = CASE"
+            " WHEN p.beat_at < %s THEN excluded.beat_at ELSE p.up_since END RETURNING up_since",
+            [now, now, now - gap],
+        )
+        return cursor.fetchall() == [(now,)]

@@ -30,14 +30,17 @@ def execute(requests: Sequence[Request]) -> list[Outcome]:
     """Commits on the calling thread, and answers every request whatever fails."""
     outcomes = _commit_or_isolate(requests)
     for listener in listeners:
-        listener(outcomes)
+        try:
+            listener(outcomes)
+        except Exception:
+            log.exception("A committed batch could not be announced")
     return outcomes
 
 
 def _commit_or_isolate(requests: Sequence[Request], *, reconnect: bool = True) -> list[Outcome]:
     # A failed batch's memory is thrown away: a view of it would show the next card.
     try:
-        return batch.commit(requests)
+        return batch.commit(requests, serving=running is not None)
     except (OperationalError, InterfaceError) as error:
         _drop_connection()
         if reconnect:  # Safe even if the commit did land, since ids make a repeat harmless.
@@ -59,12 +62,10 @@ def _drop_connection() -> None:
 
 
 class Writer(threading.Thread):
-    def __init__(self, *, alone: bool) -> None:
-        """`alone` says that no other web process can have kept the site up before this one."""
+    def __init__(self) -> None:
         super().__init__(name="writer", daemon=True)
         self._queue: SimpleQueue[Request] = SimpleQueue()
         self._stopping = False
-        self._after_outage = alone
         self._beat_due = 0.0
         self._last_beat: float | None = None
 
@@ -98,23 +99,24 @@ class Writer(threading.Thread):
         """All that waits. A lone command waits for nothing."""
         requests = []
         with suppress(Empty):
-            requests.append(self._queue.get(timeout=0.2))
+            requests.append(self._queue.get(timeout=0.1))
             while len(requests) < BATCH_LIMIT:
                 requests.append(self._queue.get_nowait())
         return requests
 
     def _beat(self) -> None:
         try:
-            if heartbeat.beat(after_outage=self._after_outage):
+            if heartbeat.beat(starting=self._last_beat is None):
                 # Those that do not fit get their fresh clock from their next command or sweep.
                 running = Table.objects.filter(deadline__isnull=False).order_by("deadline")
                 for table in running.values_list("id", flat=True)[: QUEUE_LIMIT // 2]:
                     self.offer(Request(table))
-            self._after_outage, self._last_beat = False, time.monotonic()
+            self._last_beat = time.monotonic()
         except Error as error:
-            log.error("The database is unavailable: %s", error)
+            if self._last_beat is not None:
+                log.error("The database is unavailable: %s", error)
             _drop_connection()
-            self._after_outage, self._last_beat = self._last_beat is None, None
+            self._last_beat = None
         self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
 
 

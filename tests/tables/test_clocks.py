@@ -116,6 +116,19 @@ def test_no_clock_runs_out_while_the_site_is_down(stack, wait):
     assert gambler.view["phase"] == "playing"
 
 
+def test_a_worker_waits_for_a_heartbeat_to_show_that_the_site_outlived_the_deadline(stack, wait):
+    stack("TS 9H TD 8C")
+    operating.save_game("quick", Rules(private_turn_seconds=1), None, "test")
+    gambler = Gambler(game="quick")
+    heartbeat.beat()
+    gambler.deal()
+    wait(1)
+    assert gambler.view["phase"] == "playing"
+    models.Pulse.objects.update(beat_at=clock.now())
+    wait(0)
+    assert gambler.purse.balance == 101_000
+
+
 def test_a_table_that_keeps_failing_is_set_aside_and_the_others_go_on(stack, wait, monkeypatch):
     stack("TS 9H TD 8C")
     broken, sound = Gambler(), Gambler()

@@ -181,6 +181,6 @@ def test_a_batch_takes_as_many_statements_for_many_players_as_for_one(monkeypatc
 
 def test_a_full_queue_refuses_at_once(monkeypatch):
     monkeypatch.setattr(writer, "QUEUE_LIMIT", 0)
-    monkeypatch.setattr(writer, "running", writer.Writer(alone=True))
+    monkeypatch.setattr(writer, "running", writer.Writer())
     [outcome] = writer.submit([Request("classic")])
     assert outcome.refusal.code == "unavailable"
