@@ -25,6 +25,7 @@ def addresses() -> dict[str, str]:
     pages |= {
         "search": _address("search", q="no-such-thing"),
         "index without bots": _address("index", crowd="people"),
+        "index of bots": _address("index", crowd="bots"),
         "players without bots": _address("players", crowd="people"),
         "rounds that are common": _address("rounds", outcome="win", least_stake="1"),
         "rounds that are rare": _address("rounds", voided="on", timed_out="on"),

@@ -135,7 +135,9 @@ def test_the_dashboard_sums_up_the_floor(console, three_days, ann):
     stakes, wins, revenue = json.loads(response.context["chart"].data)["datasets"]
     assert stakes["data"][-4:] == ["0.00", "45.00", "27.00", "3.00"]
     assert (wins["data"][-1], revenue["data"][-2]) == ("0.00", "-20.00")
-    assert "Chips owed 977.50" in text(console.get(address("index"), {"crowd": "people"}))
+    people = console.get(address("index"), {"crowd": "people"})
+    assert "Chips owed 977.50" in text(people)
+    assert [win.name for win in people.context["wins"]] == ["ann"]
 
 
 def test_last_month_is_a_whole_month(console, go_to):

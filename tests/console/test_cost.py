@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from casino.console import tour, urls
-from casino.console.queries import paging, shoes
+from casino.console.queries import paging, rounds, shoes
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.wallets import cashier
@@ -48,17 +48,18 @@ def test_no_page_works_harder_after_ten_times_the_play(
 ):
     monkeypatch.setattr(paging, "WINDOW", 30)
     monkeypatch.setattr(shoes, "ROUNDS_READ", 30)
+    monkeypatch.setattr(rounds, "WINS_SEARCHED", 30)
     stack("AS 9H KD 8C")
     operating.save_game("classic", Rules(penetration=0, shuffle_seconds=0), None, "No waiting")
     gamblers = [Gambler(), Gambler()]
     console.get(address("second-factor"))
 
-    def play_and_measure(rounds):
+    def play_and_measure(count):
         go_to("01-01 12:00")  # A statement does read each adjustment of its own period.
-        for _ in range(rounds):
+        for _ in range(count):
             cashier.adjust(ann.id, 1, boss.pk, "Test", None)
         go_to("06-01 12:00")
-        for _ in range(rounds):
+        for _ in range(count):
             for kind, fields in (("bet", {"bets": {1: 50_000}}), ("deal", {})):
                 operating.writer.submit([each.request(kind, **fields) for each in gamblers])
         return {name: cost(console, path) for name, path in tour.addresses().items()}

@@ -1,11 +1,13 @@
 """Lists of ended rounds."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThan
 
 from casino.console.queries.paging import SIZE, Page, newest_first
+from casino.console.queries.totals import Crowd
 from ledger.models import Player
 from tables.blackjack.hands import Outcome
 from tables.blackjack.state import round_id
@@ -13,6 +15,7 @@ from tables.history import outcome_names
 from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
 
+WINS_SEARCHED = 1000
 _BY_TIME = ("ended_at", "table", "number")
 
 
@@ -43,7 +46,7 @@ class Listed:
     outcomes: list[str]
     timed_out: bool
     voided: bool
-    players: list[Player]
+    players: list[tuple[int, str]]
 
 
 def find(criteria: Criteria, before: str = "", size: int = SIZE) -> Page[Listed]:
@@ -105,14 +108,30 @@ def _listed(rows: list[Round] | list[Seat]) -> list[Listed]:
         )
         for row in rows
     }
-    theirs = Q(table="", number=0)  # Matches nothing, so an empty list is no special case.
-    for table, number in listed:
-        theirs |= Q(table=table, number=number)
-    for seat in Seat.objects.filter(theirs).select_related("player"):
-        listed[seat.table, seat.number].players.append(seat.player)
+    # The id that no round has keeps the list from being empty, so there is always one query.
+    tables, numbers = zip(("", 0), *listed, strict=True)
+    seats = Seat.objects.filter(table__in=tables, number__in=numbers)
+    columns = ("table", "number", "player", "player__username")
+    for table, number, player, name in seats.values_list(*columns):
+        if (table, number) in listed:
+            listed[table, number].players.append((player, name))
     return list(listed.values())
 
 
-def largest_wins(players: Q, count: int = 6) -> list[Seat]:
-    wins = Seat.objects.filter(players, net__gt=0).select_related("player")
-    return list(wins.order_by("-net")[:count])
+class Win(NamedTuple):
+    player: int
+    name: str
+    round: str
+    net: int
+
+
+def largest_wins(crowd: Crowd, count: int = 6) -> list[Win]:
+    """One crowd's are picked from the largest of all, since no index tells bots from people."""
+    columns = ("player", "player__username", "player__is_bot", "table", "number", "net")
+    largest = Seat.objects.filter(net__gt=0).order_by("-net").values_list(*columns)
+    searched = largest[: count if crowd == "all" else WINS_SEARCHED]
+    return [
+        Win(player, name, round_id(table, number), net)
+        for player, name, is_bot, table, number, net in searched
+        if crowd in ("all", "bots" if is_bot else "people")
+    ][:count]
