@@ -19,7 +19,7 @@ from tables.pages.rendering import frameable, json_reply, page
 @gzip_page
 @never_cache
 def table(request: HttpRequest, table: str) -> HttpResponse:
-    player = request.user.pk
+    player, table = request.user.pk, table.lower()  # Friends type a table's link by hand.
     if player is None:
         if models.Table.objects.filter(id=table, owner=None).exists():
             return redirect("join", table)

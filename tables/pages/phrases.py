@@ -144,6 +144,7 @@ def _proof() -> dict[str, str]:
             "The seed that this browser sent was not used. That is in order only if you changed "
             "your bet from another device."
         ),
+        "seed:unknown": _("You bet from another device, which alone can vouch for your seed."),
         "shoe:full": _("The shoe was full."),
         "shoe:passed": _("The shoe was the previous round’s, less the cards dealt in it."),
         "shoe:failed": _("The shoe was neither full nor the previous round’s less its cards."),

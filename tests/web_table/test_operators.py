@@ -29,6 +29,24 @@ def test_a_void_a_pause_and_new_rules_show_at_once_and_the_void_verifies(guest, 
     guest.sees(".verdict", "Verified: this round was dealt fairly.")
 
 
+def test_a_round_that_reopened_under_new_rules_is_no_false_alarm(visit, site):
+    away, back = visit().join("vegas", "Away"), visit().join("vegas", "Back")
+    for visitor in (away, back):
+        visitor.page.goto("/fairness")
+    site.run("game", "vegas", "bet_seconds=600", "turn_seconds=600", "spots_per_player=2")
+    bot = site.client()
+    bot.look("vegas")
+    bot.send("bet", bets={"7": 100})
+    back.page.goto("/tables/vegas")
+    back.click("Bet")
+    back.sees(".amount", ["10", "1"])
+    operate(site, "void_round('vegas', 1, None, 'test')")
+    for visitor, verdict in [(back, "fair"), (away, "partly")]:
+        visitor.page.goto("/rounds/vegas-1")
+        visitor.click("Verify")
+        expect(visitor.page.locator("#proof")).to_have_attribute("data-verdict", verdict)
+
+
 def test_an_operator_sees_a_still_of_a_live_hand_and_the_embedded_replay(visit, site):
     site.stack("TS 9H 9D 8C")
     player = site.client().sit("vegas")

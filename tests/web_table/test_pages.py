@@ -29,7 +29,7 @@ def shared(db):
 
 
 def test_a_stranger_is_asked_for_a_name_at_a_shared_table_and_to_sign_in_at_any_other(shared):
-    assert Client().get("/tables/salon").url == "/tables/salon/join"
+    assert Client().get("/tables/Salon").url == "/tables/salon/join"
     for table in (Gambler().table, "nowhere"):
         assert Client().get(f"/tables/{table}").url == f"/login?next=/tables/{table}"
 

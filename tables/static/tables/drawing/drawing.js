@@ -65,7 +65,8 @@ export class Drawing {
   /** Where each card and each stack of chips lies now. */
   #survey() {
     const nodes = this.felt.querySelectorAll(".fan .card, .pile .stack");
-    return new Map([...nodes].map((node) => [node, { ...motion.place(node, this.felt), code: node.dataset.card, pile: node.closest(".pile") }]));
+    const note = (node) => ({ ...motion.place(node, this.felt), code: node.dataset.card, pile: node.closest(".pile") });
+    return new Map([...nodes].map((node) => [node, note(node)]));
   }
 
   #move(before, frame, travel) {

@@ -13,10 +13,11 @@ export function listenToKeys({ controls, pacer }) {
   byId("content").addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
 
   function actionFor({ key, code, target }) {
-    if ((key === " " || key === "Enter") && target.matches(":is(button:enabled, a, summary):not(dialog *)")) return null;
+    const pressable = target.matches(":is(button:enabled, a, summary):not(dialog *)");
+    if (pressable && (key === " " || key === "Enter")) return null;
     if (key === " ") return () => controls.rebetAndDeal();
     if (key === "ArrowLeft" || key === "ArrowRight") return () => controls.rack.step(key === "ArrowLeft" ? -1 : 1);
-    const named = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key.toLowerCase() === key.toLowerCase());
+    const named = document.querySelector(`[data-key="${CSS.escape(key)}" i]`);
     // Digits go by position too: a French keyboard types them only with Shift.
     const button = named ?? controls.circles[(Number(key) || code.match(/^Digit(\d)$/)?.[1]) - 1];
     return button && !button.closest("[hidden]") ? () => button.click() : null;

@@ -41,7 +41,7 @@ const connection = new Connection(landed, {
 draw(landed);
 const controls = new Controls(connection, drawing.seats.map((seat) => seat.circle), () => showRefusal(null));
 listenToKeys({ controls, pacer });
-byId("invite")?.addEventListener("click", ({ currentTarget }) => copy(location.origin + location.pathname, currentTarget));
+byId("invite")?.addEventListener("click", () => copy(location.origin + location.pathname, byId("invite")));
 forgetOldRounds();
 update([], landed);
 

@@ -48,6 +48,7 @@ export class Rack {
       const ariaLabel = fill(phrases.chip, { amount: chips(value) });
       return Object.assign(element("input"), { type: "radio", name: "chip", value, ariaLabel });
     });
-    this.root.replaceChildren(...this.#inputs.map((input) => element("label", "", input, chipElement(input.value / 100))));
+    const labels = this.#inputs.map((input) => element("label", "", input, chipElement(input.value / 100)));
+    this.root.replaceChildren(...labels);
   }
 }

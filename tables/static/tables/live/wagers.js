@@ -49,7 +49,7 @@ export class Wagers {
 
   undo(seen) {
     this.connection.send("bet", seen.version, (view) => ({
-      bets: this.#earlier.pop() ?? {},
+      bets: this.#earlier.pop() ?? ownBets(view),
       client_seed: clientSeed(view),
     }));
   }

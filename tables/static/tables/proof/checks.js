@@ -9,17 +9,17 @@ const judged = (holds, subject) => finding(holds ? "passed" : "failed", `${subje
 const layout = ({ dealer, spots }) => [dealer, ...spots.flatMap((spot) => spot.hands.map((hand) => hand.cards))];
 
 /**
- * `shown` is the replay's last frame, `earlier` the previous round's record, and `seen` and
- * `seenEarlier` what this browser noted before each of the two deals. All but `shown` may be null.
+ * `shown` is the replay's last frame. These may be null: `player` (the viewer, if they played),
+ * `earlier` (the previous round's record), and `seen` and `seenEarlier` (this browser's notes).
  */
-export async function checkRound({ table, round, record, earlier, shown, seen, seenEarlier }) {
+export async function checkRound({ table, round, record, player, earlier, shown, seen, seenEarlier }) {
   const { commitment, server_seed: seed, client_seeds: clientSeeds, shoe } = record.proof;
   const drawn = await draw({ seed, table, round, clientSeeds, shoe, decks: record.rules.decks }, record.cards.length);
   return [
     judged((await commitmentOf(seed)) === commitment, "commitment"),
     checkCards(record, drawn, shown),
     checkSeen(record, seen),
-    checkOwnSeed(record, seen),
+    seen && checkOwnSeed(record, seen, seen.player ?? player),
     checkShoe(record, earlier, seenEarlier),
   ].filter(Boolean);
 }
@@ -47,20 +47,23 @@ function dealtInOrder(record, drawn) {
 }
 
 function checkSeen({ proof, rules }, seen) {
-  if (!seen) return finding("unknown", "seen:unknown");
+  // A round that this browser saw but did not bet on may since have reopened under new rules.
+  if (!seen || (!seen.seed && seen.commitment !== proof.commitment)) return finding("unknown", "seen:unknown");
   if (seen.commitment !== proof.commitment) return finding("failed", "seen:commitment");
   if (!same(seen.shoe, proof.shoe)) return finding("failed", "seen:shoe");
   if (!same(sorted(seen.rules), sorted(rules))) return finding("failed", "seen:rules");
   return finding("passed", "seen:passed");
 }
 
-function checkOwnSeed({ seats, proof }, seen) {
-  const own = proof.client_seeds.filter((_, index) => seen?.seed && seats[index]?.player === seen.player);
-  return own.length ? judged(own.every((seed) => seed === seen.seed), "seed") : null;
+function checkOwnSeed({ seats, proof }, seen, player) {
+  const own = proof.client_seeds.filter((_, index) => seats[index]?.player === player);
+  if (!own.length) return null;
+  return seen.seed ? judged(own.every((seed) => seed === seen.seed), "seed") : finding("unknown", "seed:unknown");
 }
 
 function checkShoe({ proof, rules, number }, earlier, seenEarlier) {
   if (same(proof.shoe, fullShoe(rules.decks))) return finding("passed", "shoe:full");
   if (!earlier) return number > 1 ? finding("unknown", "shoe:unknown") : judged(false, "shoe");
-  return judged(same(proof.shoe, shoeLess(seenEarlier?.shoe ?? earlier.proof.shoe, earlier.cards)), "shoe");
+  const witnessed = seenEarlier?.commitment === earlier.proof.commitment;
+  return judged(same(proof.shoe, shoeLess(witnessed ? seenEarlier.shoe : earlier.proof.shoe, earlier.cards)), "shoe");
 }

@@ -17,8 +17,9 @@ export function randomToken() {
 export function witness(view) {
   if (view.phase !== "betting") return;
   const seen = seenBefore(view.table, view.round);
-  // New rules reopen a round under a new commitment, but never once a bet is down.
-  if (seen && (seen.commitment === view.commitment || view.spots.length)) return;
+  // New rules reopen a round under a new commitment, but never under a bet that holds our seed.
+  const staked = seen?.seed && view.spots.some(({ player }) => player === seen.player);
+  if (staked || seen?.commitment === view.commitment) return;
   const { commitment, shoe, rules } = view;
   remember(key(view.table, view.round), { at: Date.now(), commitment, shoe, rules });
 }

@@ -15,6 +15,7 @@ async function verify() {
     table,
     round,
     record,
+    player: data.seated ? data.player : null,
     earlier,
     shown: data.steps.at(-1).frame,
     seen: seenBefore(table, round),

@@ -26,21 +26,24 @@ export class Coach {
     for (const choice of this.#choices) links[choice.step].append(mark(choice));
     const [best, all] = [this.#choices.filter(isBest).length, this.#choices.length];
     const cost = chips(this.#choices.reduce((total, choice) => total + choice.cost, 0));
-    byId("coach-summary").textContent = all ? fill(best === all ? words.flawless : words.summary, { best, all, cost }) : "";
-    if (!all) byId("coach-says").textContent = words.nothing;
+    const summary = fill(best === all ? words.flawless : words.summary, { best, all, cost });
+    if (all) byId("coach-summary").textContent = summary;
+    else byId("coach-says").textContent = words.nothing;
     loaded();
   }
 
   /** The decision that this step leads to, or else the latest one made. */
   show(step) {
     const choices = this.#choices;
-    const choice = choices.find((each) => each.step === step) ?? choices.findLast((each) => each.step <= step + 1) ?? choices[0];
+    const made = choices.find((each) => each.step === step);
+    const choice = made ?? choices.findLast((each) => each.step <= step + 1) ?? choices[0];
     if (!choice) return;
     const names = { move: phrases.plays[choice.move], best: phrases.plays[choice.best], cost: chips(choice.cost) };
     const verdict = isBest(choice) ? words.right : choice.cost ? words.wrong : words.slight;
     const hand = fill(words.hand, { cards: ranks(choice.cards), up: ranks([choice.up]) });
     const judgement = fill(verdict, names);
-    byId("coach-says").replaceChildren(element("b", "", hand), " ", choice.automatic ? fill(phrases.automatic, { sentence: judgement }) : judgement);
+    const marked = choice.automatic ? fill(phrases.automatic, { sentence: judgement }) : judgement;
+    byId("coach-says").replaceChildren(element("b", "", hand), " ", marked);
     byId("coach-moves").replaceChildren(...choice.moves.map((move) => moveElement(move, choice)));
   }
 }

@@ -42,7 +42,8 @@ function show(stepped) {
   Object.assign(byId("scrubber"), { value: index, ariaValueText: fill(phrases.step, { step: index, last }) });
   byId("run").ariaLabel = byId("run").title = running ? phrases.pause : phrases.play;
   byId("run").querySelector("use").setAttribute("href", running ? "#icon-pause" : "#icon-play");
-  links.forEach((link, step) => Object.assign(link, { ariaCurrent: step === index ? "step" : null, tabIndex: step === index ? 0 : -1 }));
+  for (const link of links) Object.assign(link, { ariaCurrent: null, tabIndex: -1 });
+  Object.assign(links[index], { ariaCurrent: "step", tabIndex: 0 });
   if (links.includes(document.activeElement)) links[index].focus({ preventScroll: true });
   // Only the list scrolls: on a phone the page must stay on the felt.
   byId("events").scrollTop = links[index].offsetTop - (byId("events").clientHeight - links[index].offsetHeight) / 2;
