@@ -27,8 +27,10 @@ class Ran(NamedTuple):
 
 
 @pytest.fixture
-def casino():
+def casino(monkeypatch):
     """Runs a command in this process."""
+    # The test database is migrated, and finding that out again would take most of each run.
+    monkeypatch.setattr("casino.management.base.prepare_database", lambda **_: None)
 
     def run(*arguments):
         out = io.StringIO()

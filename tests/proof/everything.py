@@ -86,7 +86,7 @@ def _let_clocks_run_out(ann, bob, wait):
     ann.bet(2000)
     now = clock.now()
     models.Pulse(1, now + clock.HOUR, now + 1).save()  # The site has just come back up.
-    for _ in range(8):
+    for _ in range(10):
         wait(21)
     models.Pulse.objects.all().delete()
 

@@ -116,7 +116,7 @@ def test_a_record_fails_without_an_event_even_when_the_rest_are_numbered_afresh(
     events = [event for event in record["events"] if event["type"] != "hole_dealt"]
     for version, event in enumerate(events, events[0]["version"]):
         event["version"] = version
-    assert casino("verify", save(record | {"events": events})).names("gives hole_dealt")
+    assert casino("verify", save(record | {"events": events})).names("[play]", "hole_dealt")
 
 
 def test_cards_and_moves_may_be_typed_in_any_case(record, casino, save):
