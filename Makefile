@@ -12,8 +12,8 @@ run-full: .venv-run/installed
 	@$(RUN)/python -m benchmarks.full_stack $(ARGS)
 
 test: lint
-	$(DEV)/pytest -q
-	$(DEV)/pytest -q --postgresql
+	$(DEV)/pytest -q -n 3 --dist loadfile
+	$(DEV)/pytest -q -n 3 --dist loadfile --postgresql
 
 lint: .venv/installed
 	$(DEV)/ruff check .

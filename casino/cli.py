@@ -14,6 +14,7 @@ Run       serve, worker, migrate, backup, restore, replace-key
 Operate   operator, game, table, tokens, populate
 Prove     audit, verify, export, checkpoint, rebuild, referee
 Odds      odds, simulate
+Develop   translations
 
 `casino help` also lists Django's own commands.
 """

@@ -18,8 +18,7 @@ SWEEP_LIMIT = 4096
 TASK_EXPIRY_SECONDS = 2
 FAILURES_BEFORE_SETTING_ASIDE = 3
 SET_ASIDE_FOR = clock.MINUTE
-LATE_COMMANDS_KEPT = 100_000
-INCIDENTS_KEPT = 100_000
+LOG_ROWS_KEPT = 100_000
 
 
 def due_tables(now: int) -> list[str]:
@@ -66,7 +65,8 @@ def _count_failure(table: str) -> None:
 @shared_task
 def trim_logs() -> None:
     """Keeps what is outside the ledger bounded."""
-    for model, kept in ((LateCommand, LATE_COMMANDS_KEPT), (Incident, INCIDENTS_KEPT)):
-        newest = model.objects.aggregate(newest=Max("id"))["newest"] or 0
-        model.objects.filter(id__lte=newest - kept).delete()
+    # Strangers can cause these without end. They must never push out an alarm.
+    for rows in (LateCommand.objects.all(), Incident.objects.filter(kind="sign_in_failed")):
+        newest = rows.aggregate(newest=Max("id"))["newest"] or 0
+        rows.filter(id__lte=newest - LOG_ROWS_KEPT).delete()
     call_command("clearsessions")

@@ -21,19 +21,25 @@ with connection.cursor() as cursor:
     if connection.vendor == "sqlite":
         cursor.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     else:
+        cursor.execute("VACUUM (TRUNCATE false) tables_table")
         cursor.execute("SELECT pg_database_size(current_database())")
     print(cursor.fetchone()[0], Round.objects.count())
 """
 
 
 def disk(ledgers: Ledgers) -> Iterator[str]:
-    """The growth of the whole database over a minute and a half of one-hand rounds."""
-    with ledgers.copy_of("empty") as running:
-        target = ready_for_load(running)
-        before, _ = map(int, running.site.python(_SIZE).split())
-        asyncio.run(load.measure(*target, seconds=90))
-        after, rounds = map(int, running.site.python(_SIZE).split())
-    yield f"disk: {(after - before) / rounds:.0f} bytes a round, over {rounds} rounds"
+    """The growth of the whole database under one-hand rounds. Ids are part of every event."""
+    for earlier_players in (1, 2000):
+        with ledgers.copy_of("empty") as running:
+            running.site.run("tokens", earlier_players)
+            target = ready_for_load(running)
+            # PostgreSQL reuses the room of old row versions once its vacuum has been by.
+            asyncio.run(load.measure(*target, seconds=20))
+            before, played = map(int, running.site.python(_SIZE).split())
+            asyncio.run(load.measure(*target, seconds=15))
+            after, rounds = map(int, running.site.python(_SIZE).split())
+        size = (after - before) / (rounds - played)
+        yield f"disk, player ids from {earlier_players}: {size:.0f} bytes a round"
 
 
 async def _first_bet(port: int, token: str) -> None:
