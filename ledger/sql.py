@@ -1,11 +1,13 @@
 """The few statements that every command runs, in the form that each database runs fastest."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, TypeAlias, cast
 
+import msgspec
 from django.db import OperationalError, connection, connections, models
 
 from ledger.codec import encode
@@ -15,6 +17,7 @@ Values: TypeAlias = tuple[Any, ...]
 
 # SQLite allows 32,766 values in a statement, and no row has more than 16.
 _SQLITE_ROWS = 2000
+_decode_rows = msgspec.json.Decoder(list[Any]).decode
 
 
 def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") -> list[Values]:
@@ -23,18 +26,46 @@ def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") 
     `lock` names the table whose rows to lock. SQLite needs none: its transactions take the
     database's one write lock as they begin.
     """
-    database = connections["default"]
-    if database.vendor == "sqlite":
-        query = query.replace("{keys}", "IN (SELECT value FROM json_each(?))")
+    query = _in_dialect(connection.vendor, query, lock)
+    if connection.vendor == "sqlite":
         return _run(query, () if keys is None else (encode(keys).decode(),))
-    query = query.replace("{keys}", "= ANY(%s)") + (f" FOR UPDATE OF {lock}" if lock else "")
-    parameters = () if keys is None else (list(keys),)
+    return _read_postgresql(query, () if keys is None else (list(keys),))
+
+
+def look_up(columns: str, source: str, keys: Sequence[object] = (), *, lock: str = "") -> list[Any]:
+    """`select` for the write path: few rows, plain keys, and bytes asked for as `hex(column)`."""
+    vendor = connections["default"].vendor
+    query, listed = _look_up_query(vendor, columns, source, lock), encode(keys).decode()
+    if vendor == "sqlite":
+        return _decode_rows(_run(query, [listed] if "{keys}" in source else [])[0][0])
+    # An array literal, since psycopg would convert a list's items one by one in Python.
+    return _read_postgresql(query, [f"{{{listed[1:-1]}}}"] if "{keys}" in source else [])
+
+
+@cache
+def _look_up_query(vendor: str, columns: str, source: str, lock: str) -> str:
+    if vendor == "sqlite":
+        # All in one value: the driver gives up the GIL for each column of each row, and under
+        # load the writer would queue for it hundreds of times in a batch.
+        columns = f"json_group_array(json_array({columns}))"
+    else:
+        columns = re.sub(r"hex\((.*?)\)", r"encode(\1, 'hex')", columns)
+    return _in_dialect(vendor, f"SELECT {columns} FROM {source}", lock)
+
+
+def _in_dialect(vendor: str, query: str, lock: str) -> str:
+    if vendor == "sqlite":
+        return query.replace("{keys}", "IN (SELECT value FROM json_each(?))")
+    return query.replace("{keys}", "= ANY(%s)") + (f" FOR UPDATE OF {lock}" if lock else "")
+
+
+def _read_postgresql(query: str, parameters: Sequence[object]) -> list[Values]:
     try:
         return _run(query, parameters)
     except OperationalError:
-        if database.in_atomic_block or database.connection is None:
+        if connection.in_atomic_block or connection.connection is None:
             raise
-        database.close()  # It may only have outlived a restart of the server.
+        connection.close()  # It may only have outlived a restart of the server.
         return _run(query, parameters)
 
 

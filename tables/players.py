@@ -40,8 +40,9 @@ def issue_token(player: Player, label: str = "") -> str:
 
 def token_holders(digests: list[str]) -> dict[str, int]:
     """The active player behind each of these tokens that still stands."""
-    rows = sql.select(
-        "SELECT t.digest, p.id FROM tables_apitoken t JOIN ledger_player p ON p.id = t.player_id"
+    rows = sql.look_up(
+        "t.digest, p.id",
+        "tables_apitoken t JOIN ledger_player p ON p.id = t.player_id"
         " WHERE p.is_active AND t.digest {keys}",
         digests,
     )

@@ -4,10 +4,11 @@ import logging
 
 from celery import shared_task
 from django.core.management import call_command
+from django.db import connection
 from django.db.models import Max
 
 from ledger import clock
-from tables.models import Incident, LateCommand, SetAside, Table
+from tables.models import Incident, LateCommand, SetAside
 from tables.writing import writer
 from tables.writing.floor import Floor
 from tables.writing.messages import Request
@@ -22,9 +23,13 @@ LOG_ROWS_KEPT = 100_000
 
 
 def due_tables(now: int) -> list[str]:
-    resting = SetAside.objects.filter(retry_at__gt=now).values("table")
-    due = Table.objects.filter(deadline__lte=now).exclude(id__in=resting).order_by("deadline")
-    return list(due.values_list("id", flat=True)[:SWEEP_LIMIT])
+    with connection.cursor() as cursor:  # Plain SQL, since it runs five times a second.
+        cursor.execute(
+            "SELECT id FROM tables_table WHERE deadline <= %s AND id NOT IN"
+            ' (SELECT "table" FROM tables_setaside WHERE retry_at > %s) ORDER BY deadline LIMIT %s',
+            [now, now, SWEEP_LIMIT],
+        )
+        return [table for (table,) in cursor.fetchall()]
 
 
 @shared_task

@@ -8,18 +8,17 @@ from typing import Any, cast
 from a2wsgi import WSGIMiddleware
 from a2wsgi.wsgi import build_environ
 from django.conf import settings
-from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIHandler
-from django.middleware.common import CommonMiddleware
-from django.middleware.locale import LocaleMiddleware
-from django.middleware.security import SecurityMiddleware
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tables.api.shortcut import try_command
+from tables.writing.writer import Writer
+
 # Each thread keeps a database connection.
 PAGE_THREADS = 6
-API_THREADS = 16
+API_THREADS = 6
 
 
 def error(status: int, code: str, message: str) -> JSONResponse:
@@ -27,9 +26,9 @@ def error(status: int, code: str, message: str) -> JSONResponse:
 
 
 class Bridge:
-    def __init__(self) -> None:
+    def __init__(self, writer: Writer) -> None:
         self._django = WSGIHandler()
-        self._for_tokens = _TokenHandler()
+        self._writer = writer
         self._pages = cast(ASGIApp, WSGIMiddleware(cast(Any, self._django), PAGE_THREADS))
         # Threads of its own, so that slow pages never hold up play.
         self._api_threads = ThreadPoolExecutor(API_THREADS, thread_name_prefix="api")
@@ -40,9 +39,11 @@ class Bridge:
             return
         environ = cast(Any, build_environ(cast(Any, scope), cast(Any, BytesIO(body))))
         environ["CONTENT_LENGTH"] = str(len(body))
-        handler = self._for_tokens if _has_token(environ) else self._django
-        loop = asyncio.get_running_loop()
-        for message in await loop.run_in_executor(self._api_threads, _respond, handler, environ):
+        if response := await try_command(environ, body, self._writer):
+            await response(scope, receive, send)
+            return
+        in_thread = asyncio.get_running_loop().run_in_executor
+        for message in await in_thread(self._api_threads, _respond, self._django, environ):
             await send(message)
 
     async def pages(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -69,23 +70,6 @@ class Bridge:
             await send(message)
 
         await self._pages(scope, replay, end_on_last_byte)
-
-
-class _TokenHandler(WSGIHandler):
-    """Django without the middleware for cookies and pages, which a token's caller never meets."""
-
-    def load_middleware(self, is_async: bool = False) -> None:
-        self._view_middleware: list[Any] = []
-        self._template_response_middleware: list[Any] = []
-        self._exception_middleware: list[Any] = []
-        chain = convert_exception_to_response(cast(Any, self)._get_response)
-        for middleware in (CommonMiddleware, LocaleMiddleware, SecurityMiddleware):
-            chain = convert_exception_to_response(middleware(chain))
-        self._middleware_chain = chain
-
-
-def _has_token(environ: dict[str, Any]) -> bool:
-    return bool(environ.get("HTTP_AUTHORIZATION", "").lower().startswith("token "))
 
 
 def _respond(handler: WSGIHandler, environ: dict[str, Any]) -> list[Message]:

@@ -13,7 +13,6 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import JSONResponse
 from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
-from starlette.websockets import WebSocket
 
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
 from casino import metrics
@@ -32,11 +31,11 @@ class Site:
     def __init__(self) -> None:
         # Files are served from the packages, so WhiteNoise has no use for a STATIC_ROOT.
         warnings.filterwarnings("ignore", "No directory at")
-        bridge = Bridge()
+        self._writer = writer.Writer()
+        bridge = Bridge(self._writer)
         self._api = bridge.api
         self._pages = GZipMiddleware(bridge.pages, compresslevel=6)
         self._lifespan = Router(lifespan=self._running)
-        self._writer = writer.Writer()
         self._hub = Hub()
         self._waiting = 0
 
@@ -66,8 +65,7 @@ class Site:
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
         if address := _SOCKET_PATH.fullmatch(scope["path"]):
             with metrics.sockets.track_inprogress():
-                socket = WebSocket(scope, receive, send)
-                await serve_socket(socket, address[1], self._hub, self._writer)
+                await serve_socket(scope, receive, send, address[1], self._hub, self._writer)
         else:
             await error(404, "not_found", "There is no such table.")(scope, receive, send)
 

@@ -51,7 +51,13 @@ def _work(queue: str) -> None:
     ).start()
 
 
+class _PunctualScheduler(Scheduler):
+    def adjust(self, n: float, drift: float = 0) -> float:
+        """Celery's own wakes 10 ms early and spins, which for our sweeps is 5% of a core."""
+        return n
+
+
 def _beat() -> None:
     app = make_app()
     app.set_current()
-    Service(app, max_interval=1, scheduler_cls=Scheduler).start()
+    Service(app, max_interval=1, scheduler_cls=_PunctualScheduler).start()

@@ -52,17 +52,19 @@ def load_wallets(
 ) -> dict[int, WalletStream]:
     """In id order, so that writers never deadlock. A player with no events has an empty wallet."""
     wallets = {}
-    rows = sql.select(
-        "SELECT w.player_id, w.version, w.hash, w.at, w.balance, w.held, w.terms, p.username"
-        " FROM ledger_wallet w JOIN ledger_player p ON p.id = w.player_id"
+    rows = sql.look_up(
+        "w.player_id, w.version, hex(w.hash), w.at, w.balance, w.held, w.terms, p.username",
+        "ledger_wallet w JOIN ledger_player p ON p.id = w.player_id"
         " WHERE w.player_id {keys} ORDER BY w.player_id",
         list(players),
         lock="w" if lock else "",
     )
     for player, version, head, at, balance, held, terms, name in rows:
         purse = Purse(player, version, balance, held, decode_terms(terms))
-        wallets[player] = WalletStream(wallet_stream(player), purse, writes, version, head, at)
-        wallets[player].player_name = name
+        wallet = WalletStream(
+            wallet_stream(player), purse, writes, version, bytes.fromhex(head), at
+        )
+        wallet.player_name, wallets[player] = name, wallet
     for player in players:
         if player not in wallets:
             wallets[player] = WalletStream.blank(player, writes)

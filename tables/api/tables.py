@@ -1,5 +1,7 @@
 """The games, the lobby, and playing at a table."""
 
+from typing import Any
+
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -62,6 +64,12 @@ class Commands(APIView):
         else:
             command_id = command.id
             [outcome] = writer.submit([messages.Request(table, command)])
-        view = None if outcome.scene is None else scenes.view(outcome.scene, player)
-        status = status_of(outcome.refusal.code) if outcome.refusal else 200
-        return Response(scenes.reply(command_id, outcome.entries, outcome.refusal, view), status)
+        return Response(*command_reply(command_id, outcome, player))
+
+
+def command_reply(
+    command_id: str | None, outcome: messages.Outcome, player: int
+) -> tuple[dict[str, Any], int]:
+    view = None if outcome.scene is None else scenes.view(outcome.scene, player)
+    status = status_of(outcome.refusal.code) if outcome.refusal else 200
+    return scenes.reply(command_id, outcome.entries, outcome.refusal, view), status

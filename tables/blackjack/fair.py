@@ -41,14 +41,25 @@ def key_fingerprint(key: bytes) -> str:
     return hmac.digest(key, b"fingerprint", "sha256")[:8].hex()
 
 
+class _Mac:
+    """HMAC-SHA256 under one key. `hmac.digest` is slower, and gives up the GIL on every call."""
+
+    def __init__(self, key: bytes, prefix: str = "") -> None:
+        self._started = hmac.new(key, prefix.encode(), "sha256")
+
+    def of(self, text: str) -> bytes:
+        mac = self._started.copy()
+        mac.update(text.encode())
+        return mac.digest()
+
+
 class Draws:
     """One round's cards in the order drawn, worked out as far as they are asked for."""
 
     def __init__(
         self, seed: bytes, table: str, number: int, client_seeds: str, shoe: Shoe, decks: int
     ) -> None:
-        self._seed = seed
-        self._prefix = f"{table}:{number}:{client_seeds}:".encode()
+        self._mac = _Mac(seed, f"{table}:{number}:{client_seeds}:")
         self._decks = decks
         self._left = _laid_out(shoe)
         self._cards: list[Card] = []
@@ -58,7 +69,7 @@ class Draws:
         while len(cards) <= index:
             if not self._left:
                 self._left = _laid_out(shoe_less(full_shoe(self._decks), cards))
-            digest = hmac.digest(self._seed, b"%s%d" % (self._prefix, len(cards)), "sha256")
+            digest = self._mac.of(str(len(cards)))
             cards.append(CARDS[self._left.pop(int.from_bytes(digest) % len(self._left))])
         return cards[index]
 
@@ -80,7 +91,7 @@ class KeyedDealer:
     """Derives each seed from the dealing key and a public nonce, so no seed is ever stored."""
 
     def __init__(self, key: bytes, fresh_nonce: Callable[[], str]) -> None:
-        self._key = key
+        self._mac = _Mac(key)
         self._fresh_nonce = fresh_nonce
         self.fingerprint = key_fingerprint(key)
         # Saves drawing a round's earlier cards again for each of its commands.
@@ -103,7 +114,7 @@ class KeyedDealer:
         return Pledge(commitment(self._seed(table, number, nonce)), nonce, self.fingerprint)
 
     def _seed(self, table: str, number: int, nonce: str) -> bytes:
-        return hmac.digest(self._key, f"{table}:{number}:{nonce}".encode(), "sha256")
+        return self._mac.of(f"{table}:{number}:{nonce}")
 
     def _start_draws(
         self, table: str, number: int, nonce: str, seeds: str, shoe: Shoe, decks: int

@@ -40,13 +40,15 @@ class Hub:
             del self._watchers[watcher.table.id]
 
     def deliver(self, outcomes: Sequence[Outcome]) -> None:
-        """Takes what this process committed."""
+        """Takes what this process committed, and answers whoever waits for it on the loop."""
         for outcome in outcomes:
             scene, sender = outcome.scene, outcome.request and outcome.request.sender
             if scene and outcome.before and scene.table.id in self._watchers:
                 self._post(outcome, self._watchers[scene.table.id])
             elif isinstance(sender, Watcher):
                 self._post(outcome, [sender])
+            if isinstance(sender, asyncio.Future) and not sender.done():
+                sender.set_result(outcome)
 
     def nudge(self, tables: Iterable[str]) -> None:
         """Takes word that another process may have changed these tables."""
@@ -107,11 +109,7 @@ def _standing(
 ) -> tuple[dict[str, int], dict[int, int], set[credentials.Credential]]:
     players = [credential.player for credential in held]
     return (
-        dict(sql.select("SELECT id, version FROM tables_table WHERE id {keys}", list(tables))),
-        dict(
-            sql.select(
-                "SELECT player_id, version FROM ledger_wallet WHERE player_id {keys}", players
-            )
-        ),
+        dict(sql.look_up("id, version", "tables_table WHERE id {keys}", list(tables))),
+        dict(sql.look_up("player_id, version", "ledger_wallet WHERE player_id {keys}", players)),
         credentials.revoked(held),
     )

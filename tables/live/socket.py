@@ -10,6 +10,7 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.db import Error
 from django.utils.translation import get_language_from_request
 from starlette.responses import JSONResponse
+from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tables import scenes
@@ -27,9 +28,12 @@ SOCKETS_PER_PLAYER = 16
 TOO_MANY_SOCKETS = Refusal("rate_limited", gettext_noop("You have too many tables open."))
 
 
-async def serve_socket(socket: WebSocket, table: str, hub: Hub, writer: Writer) -> None:
+async def serve_socket(
+    scope: Scope, receive: Receive, send: Send, table: str, hub: Hub, writer: Writer
+) -> None:
+    socket = WebSocket(scope, receive, send)  # For the handshake; frames go straight to the server.
     try:
-        watcher = await off_loop(_let_in, socket, table)
+        watcher = await off_loop(_let_in, scope, send, table)
     except RefusedError as error:
         return await _turn_away(socket, error.refusal)
     except Error:
@@ -42,7 +46,7 @@ async def serve_socket(socket: WebSocket, table: str, hub: Hub, writer: Writer) 
     try:
         with suppress(WebSocketDisconnect, OSError):
             await socket.accept()
-            await _converse(socket, watcher, writer)
+            await _converse(socket, receive, watcher, writer)
     finally:
         hub.leave(watcher)
         hub.sockets_by_player[player] -= 1
@@ -51,8 +55,8 @@ async def serve_socket(socket: WebSocket, table: str, hub: Hub, writer: Writer) 
     return None
 
 
-def _let_in(socket: WebSocket, table: str) -> Watcher:
-    scope = {**socket.scope, "method": "GET", "http_version": "1.1"}
+def _let_in(scope: Scope, send: Send, table: str) -> Watcher:
+    scope = {**scope, "method": "GET", "http_version": "1.1"}
     request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
     try:
         credential = identify(request)
@@ -63,7 +67,7 @@ def _let_in(socket: WebSocket, table: str) -> Watcher:
     scene = scenes.visit(table, credential.player)
     if scene.purses[credential.player].terms.suspended:
         raise RefusedError(EXCLUDED)
-    return Watcher(socket, credential, get_language_from_request(request), scene)
+    return Watcher(send, credential, get_language_from_request(request), scene)
 
 
 async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
@@ -71,9 +75,9 @@ async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
     await socket.send_denial_response(JSONResponse(body, status_of(refusal.code)))
 
 
-async def _converse(socket: WebSocket, watcher: Watcher, writer: Writer) -> None:
+async def _converse(socket: WebSocket, receive: Receive, watcher: Watcher, writer: Writer) -> None:
     sending = asyncio.create_task(watcher.send_all())
-    hearing = asyncio.create_task(_hear(socket, watcher, writer))
+    hearing = asyncio.create_task(_hear(receive, watcher, writer))
     try:
         await asyncio.wait([sending, hearing], return_when=asyncio.FIRST_COMPLETED)
     finally:
@@ -90,10 +94,10 @@ async def _converse(socket: WebSocket, watcher: Watcher, writer: Writer) -> None
             raise ending
 
 
-async def _hear(socket: WebSocket, watcher: Watcher, writer: Writer) -> None:
+async def _hear(receive: Receive, watcher: Watcher, writer: Writer) -> None:
     """One command at a time, so replies keep their order and a flood waits in its own socket."""
     player = watcher.credential.player
-    while (message := await socket.receive())["type"] == "websocket.receive":
+    while (message := await receive())["type"] == "websocket.receive":
         text = message.get("text") or message.get("bytes") or ""
         if not watcher.answered.is_set():
             await watcher.answered.wait()

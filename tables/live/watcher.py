@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.utils import translation
-from starlette.websockets import WebSocket
+from starlette.types import Send
 
 from ledger import store
 from ledger.chain import Entry
@@ -38,14 +38,14 @@ class Rejected(NamedTuple):
 
 
 class Watcher:
-    def __init__(self, socket: WebSocket, credential: Credential, language: str, scene: Scene):
+    def __init__(self, send: Send, credential: Credential, language: str, scene: Scene):
         self.credential = credential
         self.table = scene.table
         self.purse = scene.purses[credential.player]
         self.close_code: int | None = None
         self.answered = asyncio.Event()
         self.answered.set()
-        self._socket = socket
+        self._send_frame = send
         self._language = language
         self._common = table_view(scene.table, scene.names)
         self._outbox: deque[News | Rejected] = deque()
@@ -138,4 +138,4 @@ class Watcher:
         self.answered.set()
 
     async def _send(self, message: dict[str, Any]) -> None:
-        await self._socket.send({"type": "websocket.send", "text": encode(message).decode()})
+        await self._send_frame({"type": "websocket.send", "text": encode(message).decode()})

@@ -107,12 +107,15 @@ def _figures(table: Table, spots: Collection[Spot]) -> tuple[Tally, int, int]:
 
 def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, TableStream]:
     """In id order, so that writers never deadlock. An unknown id is left out."""
-    rows = sql.select(
-        "SELECT id, state, version, hash, at FROM tables_table t WHERE id {keys} ORDER BY id",
+    rows = sql.look_up(
+        "id, state, version, hex(hash), at",
+        "tables_table t WHERE id {keys} ORDER BY id",
         list(ids),
         lock="t" if lock else "",
     )
     return {
-        table: TableStream(table_stream(table), decode_table(state), writes, version, head, at)
+        table: TableStream(
+            table_stream(table), decode_table(state), writes, version, bytes.fromhex(head), at
+        )
         for table, state, version, head, at in rows
     }

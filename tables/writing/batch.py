@@ -150,8 +150,9 @@ def _accepted_before(
     if not plays:
         return {}
     by_key = {receipt_key(play): (play.actor, play.id) for play in plays}
-    rows = sql.select(
-        'SELECT key, "table", first_version, last_version FROM tables_receipt WHERE key {keys}',
+    rows = sql.look_up(
+        'key, "table", first_version, last_version',
+        "tables_receipt WHERE key {keys}",
         list(by_key),
     )
     return {

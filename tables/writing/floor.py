@@ -27,10 +27,10 @@ class Floor(Struct):
     @classmethod
     def read(cls) -> "Floor":
         # The ids tell PostgreSQL that these are single rows; it would guess millions, and compile.
-        rows = sql.select(
-            "SELECT f.paused, f.key, f.void_before, p.beat_at, p.up_since, g.name, g.version"
-            " FROM tables_floor f LEFT JOIN tables_pulse p ON p.id = 1"
-            " LEFT JOIN tables_game g ON true WHERE f.id = 1"
+        rows = sql.look_up(
+            "f.paused, f.key, f.void_before, p.beat_at, p.up_since, g.name, g.version",
+            "tables_floor f LEFT JOIN tables_pulse p ON p.id = 1"
+            " LEFT JOIN tables_game g ON true WHERE f.id = 1",
         )
         if not rows:
             raise LookupError("the casino's projection is missing; run `casino rebuild`")

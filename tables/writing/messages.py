@@ -24,7 +24,7 @@ class Request(Struct):
     # With no command, the table only does what is due: its clock, new rules, a pause.
     command: Command | None = None
     arrived_at: int = field(default_factory=lambda: clock.now())
-    sender: object = None  # The socket that awaits the answer, if one does.
+    sender: object = None  # The socket or the future that awaits the answer.
 
 
 class Scene(Struct, gc=False):

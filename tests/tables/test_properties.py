@@ -13,6 +13,7 @@ from ledger import store
 from ledger.codec import published
 from ledger.models import Highlight, Wallet
 from tables import dealing, models, operating, rounds
+from tables.blackjack import fair
 from tables.blackjack.cards import CARDS
 from tables.blackjack.commands import PLAYS
 from tables.blackjack.refusals import RefusedError
@@ -151,7 +152,7 @@ def projections():
 def test_the_invariants_hold_whatever_happens(db, wait, monkeypatch, seed):
     chance = random.Random(seed)
     dealer = dealing.dealer()
-    monkeypatch.setattr(dealer, "_key", chance.randbytes(32))
+    monkeypatch.setattr(dealer, "_mac", fair._Mac(chance.randbytes(32)))
     monkeypatch.setattr(dealer, "_fresh_nonce", lambda: chance.randbytes(16).hex())
     operating.save_game("random", random_rules(chance), None, "test")
     operating.open_table("random", "random", None, "test")

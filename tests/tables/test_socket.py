@@ -92,6 +92,29 @@ def test_an_oversized_message_or_body_is_refused(site):
     assert closed.value.rcvd is None or closed.value.rcvd.code == 1009
 
 
+def test_a_command_over_http_is_answered_alike_by_the_shortcut_and_by_the_view(site):
+    player = site.client().sit()
+    player.headers["Accept-Language"] = "fr"
+    path = f"tables/{player.view['table']}/commands"
+
+    def both_ways(command):
+        # The shortcut leaves a body with a byte order mark to the view.
+        texts = [mark + json.dumps(command).encode() for mark in (b"", b"\xef\xbb\xbf")]
+        replies = [player.call("POST", path, data=text) for text in texts]
+        assert ["Content-Language" in reply.headers for reply in replies] == [False, True]
+        quick, slow = [
+            (r.status_code, r.json().get("error"), r.json().get("events")) for r in replies
+        ]
+        assert quick == slow
+        return quick[0]
+
+    assert both_ways(player.command("deal")) == 409
+    assert both_ways(player.command("bet", bets={"1": 100})) == 200
+    assert Client(site.port, "wrong").call("POST", path, player.command("deal")).status_code == 401
+    player.headers["Host"] = "elsewhere.example"
+    assert player.call("POST", path, player.command("deal")).status_code == 400
+
+
 def status_of_socket(client, table):
     try:
         with client.socket(table):
