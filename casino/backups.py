@@ -18,9 +18,14 @@ def copy(source: Path, target: Path) -> None:
     draft = target.with_name(f"{target.name}.partial")
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)  # It holds password hashes and sessions.
-    with closing(_read_only(source)) as live, closing(sqlite3.connect(draft)) as snapshot:
-        live.backup(snapshot)
-        snapshot.execute("PRAGMA journal_mode=DELETE")  # So that the copy is one file.
+    try:
+        with closing(_read_only(source)) as live, closing(sqlite3.connect(draft)) as snapshot:
+            live.backup(snapshot)
+            snapshot.execute("PRAGMA journal_mode=DELETE")  # So that the copy is one file.
+    except sqlite3.Error as error:
+        for path in files_of(draft):
+            path.unlink()
+        raise OSError(f"{source} could not be copied to {target}: {error}") from error
     draft.rename(target)
 
 
@@ -38,9 +43,14 @@ def dealing_key_of(backup: Path) -> str:
     return str(fingerprint)
 
 
+def files_of(database: Path) -> list[Path]:
+    """A journal can outlive its database, and SQLite would replay it over the next one."""
+    paths = [database.with_name(database.name + end) for end in ("", "-wal", "-shm", "-journal")]
+    return [path for path in paths if path.exists()]
+
+
 def set_aside(database: Path, folder: Path) -> None:
-    """Moves a database and its journal files out of the way; it may be damaged, but is kept."""
+    """Moves a database out of the way; it may be damaged, but is kept."""
     folder.mkdir(mode=0o700)
-    for path in database.parent.glob(f"{database.name}*"):
-        if path.name.removeprefix(database.name) in ("", "-wal", "-shm"):
-            path.rename(folder / path.name)
+    for path in files_of(database):
+        path.rename(folder / path.name)

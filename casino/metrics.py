@@ -3,7 +3,8 @@
 import os
 import secrets
 from collections import Counter as Tally
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from django.conf import settings
 from django.db.models import Count, Min
@@ -76,17 +77,33 @@ class _FromDatabase(Collector):
             yield GaugeMetricFamily("casino_last_audit_timestamp_seconds", "When it ended", ended)
 
 
-@require_GET
-def expose(request: HttpRequest) -> HttpResponse:
-    sent = request.headers.get("Authorization", "").encode()
-    token = settings.METRICS_TOKEN
-    by_token = token and secrets.compare_digest(sent, f"Bearer {token}".encode())
-    if not by_token and not request.operator.is_staff:  # type: ignore[attr-defined]
-        return HttpResponseForbidden("Sign in to the console, or send the metrics token.")
+def has_token(headers: Mapping[str, str]) -> bool:
+    sent, token = headers.get("Authorization", "").encode(), settings.METRICS_TOKEN
+    return bool(token) and secrets.compare_digest(sent, f"Bearer {token}".encode())
+
+
+def render() -> bytes:
     site = CollectorRegistry()
     site.register(_FromDatabase())
-    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+    if folder := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
+        _forget_dead_processes(Path(folder))
         MultiProcessCollector(site)  # type: ignore[no-untyped-call]
     else:
         site.register(_own)
-    return HttpResponse(generate_latest(site), CONTENT_TYPE_LATEST)
+    return generate_latest(site)
+
+
+def _forget_dead_processes(folder: Path) -> None:
+    for gauge in folder.glob("gauge_livesum_*.db"):
+        try:
+            os.kill(int(gauge.stem.rpartition("_")[2]), 0)
+        except ProcessLookupError:
+            gauge.unlink(missing_ok=True)
+
+
+@require_GET
+def expose(request: HttpRequest) -> HttpResponse:
+    """For staff. A request with the token is answered before it gets to Django."""
+    if not request.operator.is_staff:  # type: ignore[attr-defined]
+        return HttpResponseForbidden("Sign in to the console, or send the metrics token.")
+    return HttpResponse(render(), CONTENT_TYPE_LATEST)

@@ -4,6 +4,8 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
 from casino import metrics
 
+handler500 = "casino.outages.server_error"
+
 urlpatterns = [
     path("api/v1/", include("tables.api.urls")),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),

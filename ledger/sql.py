@@ -69,6 +69,20 @@ def _read_postgresql(query: str, parameters: Sequence[object]) -> list[Values]:
         return _run(query, parameters)
 
 
+def limit_waiting() -> None:
+    """For this transaction: neither wait long for a row's lock, nor hold one long if frozen."""
+    if connection.vendor == "postgresql":
+        _run(
+            "SELECT set_config('lock_timeout', '2s', true),"
+            " set_config('idle_in_transaction_session_timeout', '10s', true)",
+            (),
+        )
+
+
+def is_lock_timeout(error: Exception) -> bool:
+    return getattr(error.__cause__, "sqlstate", None) == "55P03"
+
+
 def _run(statement: str, parameters: Sequence[object]) -> list[Values]:
     # The driver's own cursor: Django's rewrites each statement and never prepares one.
     database = connections["default"]

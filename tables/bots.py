@@ -119,5 +119,6 @@ def play_with(bots: list[Bot], rounds: int, on_progress: Callable[[int], object]
             if purse := outcome.scene.purses.get(bot.player):
                 bot.balance = purse.balance
         if not any(request.command for _, request in turns):
+            started = ended  # No round is open, even if a void or a clock ended one unseen.
             time.sleep(0.01)
         on_progress(ended)

@@ -16,7 +16,7 @@ from tables.streams.game import GameCreated, GameStream, RulesChanged
 from tables.writing import writer
 from tables.writing.messages import Request
 
-NAME = "[a-z0-9][a-z0-9_-]{0,31}"
+NAME = "[a-z0-9][a-z0-9_-]{0,63}"
 _PRIVATE_ID = r"p\d+g\d+"
 
 
@@ -29,7 +29,7 @@ def tidy_name(typed: str) -> str:
     name = typed.strip().lower()
     if not re.fullmatch(NAME, name):
         raise bad_input(
-            f"{typed!r} is not a name: use up to 32 letters, digits, - and _, "
+            f"{typed!r} is not a name: use up to 64 letters, digits, - and _, "
             "starting with a letter or a digit"
         )
     return name

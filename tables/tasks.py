@@ -11,7 +11,7 @@ from ledger import clock
 from tables.models import Incident, LateCommand, SetAside
 from tables.writing import writer
 from tables.writing.floor import Floor
-from tables.writing.messages import Request
+from tables.writing.messages import TABLE_FAILED, Request
 
 log = logging.getLogger(__name__)
 
@@ -48,11 +48,14 @@ def sweep() -> None:
 def act_on_deadlines(tables: list[str]) -> None:
     """Stands, passes, closes bets and reshuffles."""
     outcomes = writer.submit([Request(table) for table in tables])
-    failed = [table for table, outcome in zip(tables, outcomes, strict=True) if outcome.refusal]
+    refusals = {table: outcome.refusal for table, outcome in zip(tables, outcomes, strict=True)}
     if SetAside.objects.exists():
-        SetAside.objects.filter(table__in=set(tables) - set(failed)).delete()
-    for table in failed:
-        _count_failure(table)
+        SetAside.objects.filter(
+            table__in=[table for table in tables if not refusals[table]]
+        ).delete()
+    for table, refusal in refusals.items():
+        if refusal is TABLE_FAILED:
+            _count_failure(table)
 
 
 def _count_failure(table: str) -> None:

@@ -19,6 +19,7 @@ from tables.writing.writer import Writer
 # Each thread keeps a database connection.
 PAGE_THREADS = 6
 API_THREADS = 6
+BODY_SECONDS = 10
 
 
 def error(status: int, code: str, message: str) -> JSONResponse:
@@ -35,8 +36,7 @@ class Bridge:
 
     async def api(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Small bodies both ways, so one trip to a thread does what takes a2wsgi five."""
-        if (body := await _whole_body(scope, receive, send)) is None:
-            return
+        body = (await receive())["body"]
         environ = cast(Any, build_environ(cast(Any, scope), cast(Any, BytesIO(body))))
         environ["CONTENT_LENGTH"] = str(len(body))
         if response := await try_command(environ, body, self._writer):
@@ -48,12 +48,7 @@ class Bridge:
 
     async def pages(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Streams, for exports and files."""
-        if (body := await _whole_body(scope, receive, send)) is None:
-            return
         unsent: int | None = None
-
-        async def replay() -> Message:
-            return {"type": "http.request", "body": body}
 
         async def end_on_last_byte(message: Message) -> None:
             # a2wsgi ends a response one message late. A client that has by then upgraded the
@@ -69,7 +64,7 @@ class Bridge:
                 message["more_body"] = unsent > 0
             await send(message)
 
-        await self._pages(scope, replay, end_on_last_byte)
+        await self._pages(scope, receive, end_on_last_byte)
 
 
 def _respond(handler: WSGIHandler, environ: dict[str, Any]) -> list[Message]:
@@ -86,18 +81,26 @@ def _respond(handler: WSGIHandler, environ: dict[str, Any]) -> list[Message]:
         response.close()
 
 
-async def _whole_body(scope: Scope, receive: Receive, send: Send) -> bytes | None:
-    """Read on the loop, so that a slow sender holds no thread. None if it was refused or cut."""
+async def read_body(scope: Scope, receive: Receive) -> Receive | JSONResponse:
+    """Reads it on the loop, so that a slow sender holds no thread, and gives it back whole."""
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
     promised = next((int(v) for k, v in scope["headers"] if k == b"content-length"), 0)
-    body: bytes = b""
-    while max(promised, len(body)) <= limit:
-        message = await receive()
-        if message["type"] != "http.request":
-            return None
-        body += bytes(message.get("body", b""))
-        if not message.get("more_body") and len(body) <= limit:
-            return body
-    refusal = error(413, "bad_input", f"A request's body is at most {limit} bytes.")
-    await refusal(scope, receive, send)
-    return None
+    whole: Message = {"type": "http.request", "body": b""}
+
+    async def replay() -> Message:
+        return whole
+
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            while max(promised, len(whole["body"])) <= limit:
+                message = await receive()
+                if message["type"] != "http.request":
+                    return error(400, "bad_input", "The request was cut short.")
+                whole["body"] += message.get("body", b"")
+                if not message.get("more_body") and len(whole["body"]) <= limit:
+                    return replay
+    except TimeoutError:
+        refusal = error(408, "bad_input", f"A request's body has {BODY_SECONDS} seconds to arrive.")
+        refusal.headers["Connection"] = "close"
+        return refusal
+    return error(413, "bad_input", f"A request's body is at most {limit} bytes.")

@@ -9,16 +9,20 @@ from contextlib import asynccontextmanager
 from ipaddress import ip_address
 
 from django.conf import settings
+from django.db import Error
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.datastructures import Headers
 from starlette.middleware.gzip import GZipMiddleware
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
 from casino import metrics
-from casino.serving.bridges import Bridge, error
+from casino.serving.bridges import Bridge, error, read_body
 from casino.sessions import CONSOLE
 from tables.live.hub import Hub
+from tables.live.reading import off_loop
 from tables.live.relay import Relay
 from tables.live.socket import serve_socket
 from tables.writing import writer
@@ -42,30 +46,40 @@ class Site:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             await self._lifespan(scope, receive, send)
-        elif refusal := self._objection(scope):
+        elif settings.LAN_ADDRESSES and not lan_admits(scope["client"][0], scope["path"]):
+            refusal = error(403, "forbidden", "That is not open to your part of the network.")
             await refusal(scope, receive, send)
         elif scope["type"] == "websocket":
             await self._socket(scope, receive, send)
         elif scope["path"] == "/healthz":
             healthy = JSONResponse({"status": "ok"})
             await (healthy if self._writer.healthy else _unavailable())(scope, receive, send)
+        elif scope["path"] == "/metrics" and metrics.has_token(Headers(scope=scope)):
+            # Ahead of Django's checks on host and HTTPS, so that each machine can be scraped.
+            await (await _scrape())(scope, receive, send)
         else:
-            self._waiting += 1
-            try:
-                app: ASGIApp = self._api if scope["path"].startswith("/api/v1/") else self._pages
-                await app(scope, receive, send)
-            finally:
-                self._waiting -= 1
+            await self._request(scope, receive, send)
 
-    def _objection(self, scope: Scope) -> JSONResponse | None:
-        if settings.LAN_ADDRESSES and not lan_admits(scope["client"][0], scope["path"]):
-            return error(403, "forbidden", "That is not open to your part of the network.")
-        return _unavailable() if self._waiting >= WAITING_LIMIT else None
+    async def _request(self, scope: Scope, receive: Receive, send: Send) -> None:
+        body = await read_body(scope, receive)
+        if self._waiting >= WAITING_LIMIT:
+            body = _unavailable()
+        if isinstance(body, JSONResponse):
+            await body(scope, receive, send)
+            return
+        self._waiting += 1
+        try:
+            app: ASGIApp = self._api if scope["path"].startswith("/api/v1/") else self._pages
+            await app(scope, body, send)
+        finally:
+            self._waiting -= 1
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
         if address := _SOCKET_PATH.fullmatch(scope["path"]):
             with metrics.sockets.track_inprogress():
-                await serve_socket(scope, receive, send, address[1], self._hub, self._writer)
+                await serve_socket(
+                    scope, receive, send, address[1].lower(), self._hub, self._writer
+                )
         else:
             await error(404, "not_found", "There is no such table.")(scope, receive, send)
 
@@ -93,6 +107,13 @@ def lan_admits(client: str, path: str) -> bool:
     """The local network may play; only this machine may operate."""
     address = ip_address(client)
     return address.is_loopback if path.startswith((CONSOLE, "/metrics")) else not address.is_global
+
+
+async def _scrape() -> Response:
+    try:
+        return Response(await off_loop(metrics.render), media_type=CONTENT_TYPE_LATEST)
+    except Error:
+        return _unavailable()
 
 
 def _unavailable() -> JSONResponse:

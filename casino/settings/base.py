@@ -49,7 +49,6 @@ MIDDLEWARE = [
     "django_otp.middleware.OTPMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "casino.outages.UnavailableMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
 

@@ -13,6 +13,7 @@ from tables import lobby
 from tables.api import shapes
 from tables.api.base import body, caller
 from tables.api.schema import described
+from tables.writing import admission
 
 
 def _me(request: Request, purse: Purse) -> Response:
@@ -53,6 +54,7 @@ class Limits(APIView):
     def put(self, request: Request) -> Response:
         """Tightening is immediate; loosening waits 48 hours."""
         sent, player = body(request, shapes.NewLimits), caller(request)
+        admission.keep_to_rate(player)
         kinds: tuple[LimitKind, ...] = ("daily_stake", "daily_loss")
         values = {k: v for k in kinds if isinstance(v := getattr(sent, k), int | None)}
         return _limits(protection.set_limits(player, values, "player", player))

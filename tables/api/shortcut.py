@@ -16,10 +16,10 @@ from django.db import Error
 from django.utils import translation
 from starlette.responses import Response
 
+from ledger import clock
 from ledger.codec import encode
 from tables import players
 from tables.api.tables import command_reply
-from tables.blackjack.commands import Command
 from tables.blackjack.refusals import RefusedError
 from tables.live.reading import off_loop
 from tables.writing import admission
@@ -35,7 +35,7 @@ async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> R
     digest = players.token_in(environ.get("HTTP_AUTHORIZATION", ""))
     if not address or not digest or environ["REQUEST_METHOD"] != "POST":
         return None
-    request = WSGIRequest(environ)
+    request, arrived_at = WSGIRequest(environ), clock.now()
     if settings.SECURE_SSL_REDIRECT and not request.is_secure():
         return None
     try:
@@ -44,7 +44,7 @@ async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> R
         command = admission.admit(body, player)
     except (DisallowedHost, Error, KeyError, RefusedError):
         return None
-    outcome = await _outcome(address[1], command, writer)
+    outcome = await _outcome(Request(address[1].lower(), command, arrived_at), writer)
     if outcome.refusal:
         with translation.override(translation.get_language_from_request(request)):
             reply, status = command_reply(command.id, outcome, player)
@@ -53,9 +53,9 @@ async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> R
     return Response(encode(reply), status, _HEADERS, "application/json")
 
 
-async def _outcome(table: str, command: Command, writer: Writer) -> Outcome:
+async def _outcome(request: Request, writer: Writer) -> Outcome:
     answer: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
-    request = Request(table, command, sender=answer)
+    request.sender = answer
     if writer.offer(request):
         with suppress(TimeoutError):
             async with asyncio.timeout(ANSWER_SECONDS):

@@ -1,4 +1,5 @@
-from django.urls import path, re_path
+from django.urls import path, re_path, register_converter
+from django.urls.converters import SlugConverter
 from drf_spectacular.utils import extend_schema
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -18,15 +19,24 @@ class Unknown(APIView):
         return refused(NOTHING_HERE)
 
 
+class AnyCase(SlugConverter):
+    """Ids are kept in lower case, however the operator typed them."""
+
+    def to_python(self, value: str) -> str:
+        return value.lower()
+
+
+register_converter(AnyCase, "any_case")
+
 urlpatterns = [
-    path("tables/<slug:table>/commands", tables.Commands.as_view()),
-    path("tables/<slug:table>", tables.Table.as_view()),
+    path("tables/<any_case:table>/commands", tables.Commands.as_view()),
+    path("tables/<any_case:table>", tables.Table.as_view()),
     path("tables", tables.Tables.as_view()),
     path("games", tables.Games.as_view()),
     path("me", me.Me.as_view()),
     path("me/limits", me.Limits.as_view()),
     path("me/top-up", me.TopUp.as_view()),
     path("rounds", rounds.Rounds.as_view()),
-    path("rounds/<slug:round>", rounds.Round.as_view(), name="round-record"),
+    path("rounds/<any_case:round>", rounds.Round.as_view(), name="round-record"),
     re_path("", Unknown.as_view()),
 ]

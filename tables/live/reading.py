@@ -3,22 +3,27 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import ParamSpec, TypeVar
+from typing import TypeVar, TypeVarTuple
 
 from django.db import Error, close_old_connections
 
-P = ParamSpec("P")
+Ts = TypeVarTuple("Ts")
 T = TypeVar("T")
 
 _readers = ThreadPoolExecutor(2, thread_name_prefix="reader")
+_waiters = ThreadPoolExecutor(2, thread_name_prefix="waiter")
 
 
-async def off_loop(read: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+async def off_loop(read: Callable[[*Ts], T], *args: *Ts, may_wait: bool = False) -> T:
+    """Work that `may_wait` for the writer gets other threads, so that no quick read waits too."""
+
     def attempt() -> T:
         try:
-            return read(*args, **kwargs)
+            return read(*args)
         except Error:
             close_old_connections()
             raise
 
-    return await asyncio.get_running_loop().run_in_executor(_readers, attempt)
+    return await asyncio.get_running_loop().run_in_executor(
+        _waiters if may_wait else _readers, attempt
+    )

@@ -33,7 +33,7 @@ async def serve_socket(
 ) -> None:
     socket = WebSocket(scope, receive, send)  # For the handshake; frames go straight to the server.
     try:
-        watcher = await off_loop(_let_in, scope, send, table)
+        watcher = await off_loop(_let_in, scope, send, table, may_wait=True)
     except RefusedError as error:
         return await _turn_away(socket, error.refusal)
     except Error:

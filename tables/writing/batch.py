@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from ledger import clock, sql, store
 from ledger.chain import Entry
@@ -16,14 +16,17 @@ from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
 from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
 from tables.writing.floor import Floor
-from tables.writing.messages import ID_REUSED, NOT_FOUND, UNAVAILABLE, Outcome, Request, Scene
+from tables.writing.messages import ID_REUSED, NOT_FOUND, TABLE_FAILED, Outcome, Request, Scene
 
 log = logging.getLogger(__name__)
 
 
 def commit(requests: Sequence[Request], *, serving: bool) -> list[Outcome]:
     """All that happened, in order, with one outcome for each request. Raises if it fails."""
+    outermost = not connection.in_atomic_block
     with transaction.atomic():
+        if outermost:
+            sql.limit_waiting()
         batch = _Batch(requests, serving)
         for request in requests:
             batch.handle(request)
@@ -58,7 +61,7 @@ class _Batch:
         elif command and command.id is not None and (first := self._first_answer(command)):
             self._repeat(request, stream, first)
         elif stream.version and not self._catch_up(stream, request.arrived_at):
-            self.outcomes.append(Outcome(request, refusal=UNAVAILABLE))
+            self.outcomes.append(Outcome(request, refusal=TABLE_FAILED))
         elif command is None:
             self.outcomes.append(Outcome(request, self._scene(stream.state, None)))
         elif refusal := self._apply(stream, command, request):
@@ -86,11 +89,11 @@ class _Batch:
     def _catch_up(self, stream: TableStream, arrived_at: int) -> bool:
         """Does what is due, as commands that stand even if the caller's is refused."""
         for order in self.floor.orders(stream.state):
-            if self._apply(stream, order, None) is UNAVAILABLE:
+            if self._apply(stream, order, None) is TABLE_FAILED:
                 return False
         # By the time of arrival, so that waiting in the queue never makes a player late.
         due = self.floor.clock_order(stream.state, arrived_at, serving=self.serving)
-        return due is None or self._apply(stream, due, None) is not UNAVAILABLE
+        return due is None or self._apply(stream, due, None) is not TABLE_FAILED
 
     def _apply(
         self, stream: TableStream, command: Command, request: Request | None
@@ -106,7 +109,7 @@ class _Batch:
         except Exception:
             # `decide` changes nothing, so its failure costs only this command.
             log.exception("Table %s could not decide %s", before.id, command.type)
-            return UNAVAILABLE
+            return TABLE_FAILED
         entries = self._record(stream, decision, now)
         self.tables[before.id] = stream
         if command.id is not None:
@@ -127,7 +130,7 @@ class _Batch:
         if refusal is STALE:
             late = (table.id, command.version, command.actor, command.type, request.arrived_at)
             self.writes.rows[models.LateCommand].append(late)
-        scene = None if refusal is UNAVAILABLE else self._scene(table, command)
+        scene = None if refusal is TABLE_FAILED else self._scene(table, command)
         self.outcomes.append(Outcome(request, scene, refusal=refusal))
 
     def _scene(self, table: Table, command: Command | None, before: Table | None = None) -> Scene:

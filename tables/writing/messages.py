@@ -19,6 +19,10 @@ UNAVAILABLE = Refusal(
 )
 
 
+# Reads the same, but is this table's own failure rather than the whole site's.
+TABLE_FAILED = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence)
+
+
 class Request(Struct):
     table: str
     # With no command, the table only does what is due: its clock, new rules, a pause.

@@ -10,11 +10,12 @@ from queue import Empty, SimpleQueue
 
 from django.db import Error, InterfaceError, OperationalError, connection
 
+from ledger import sql
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import RefusedError
 from tables.models import Table
 from tables.writing import batch, heartbeat
-from tables.writing.messages import UNAVAILABLE, Outcome, Request
+from tables.writing.messages import TABLE_FAILED, UNAVAILABLE, Outcome, Request
 
 log = logging.getLogger(__name__)
 
@@ -37,22 +38,26 @@ def execute(requests: Sequence[Request]) -> list[Outcome]:
     return outcomes
 
 
-def _commit_or_isolate(requests: Sequence[Request], *, reconnect: bool = True) -> list[Outcome]:
+def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> list[Outcome]:
     # A failed batch's memory is thrown away: a view of it would show the next card.
     try:
         return batch.commit(requests, serving=running is not None)
-    except (OperationalError, InterfaceError) as error:
-        _drop_connection()
-        if reconnect:  # Safe even if the commit did land, since ids make a repeat harmless.
-            return _commit_or_isolate(requests, reconnect=False)
-        log.error("The database is unavailable: %s", error)
-    except Exception:
-        if len(requests) > 1:
+    except Exception as error:
+        locked = sql.is_lock_timeout(error)
+        outage = isinstance(error, OperationalError | InterfaceError) and not locked
+        if outage:
+            _drop_connection()
+        elif len(requests) > 1:
             return [outcome for request in requests for outcome in _commit_or_isolate([request])]
-        if reconnect:  # Two processes may have raced to open one table.
-            return _commit_or_isolate(requests, reconnect=False)
-        log.exception("A command at table %s could not be committed", requests[0].table)
-    return [Outcome(request, refusal=UNAVAILABLE) for request in requests]
+        # The connection may only have been old, or two processes may have raced to open a table.
+        # Trying again is safe even if the commit did land, since ids make a repeat harmless.
+        if again and not locked:
+            return _commit_or_isolate(requests, again=False)
+        if outage:
+            log.error("The database is unavailable: %s", error)
+        else:
+            log.exception("A command at table %s could not be committed", requests[0].table)
+    return [Outcome(r, refusal=UNAVAILABLE if outage else TABLE_FAILED) for r in requests]
 
 
 def _drop_connection() -> None:

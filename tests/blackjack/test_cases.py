@@ -59,6 +59,7 @@ def test_seven_spots_can_be_refereed():
         ('{"bets": [100], "cards": [], "rules": {"decks": 9}}', "bad_input", "decks"),
         ('{"bets": [100], "cards": [], "rules": {"jokers": 2}}', "bad_input", "jokers"),
         ('{"bets": [100], "cards": [], "rules": {"min_bet": 60000}}', "bad_input", "max_bet"),
+        ('{"bets": [100], "cards": ["TS", "9H", "9D"]}', "missing_card", "3 cards"),
         ('{"bets": [], "cards": []}', "bad_bet", "1 to 7"),
         ('{"bets": [1' + "0" * 30 + '], "cards": []}', "bad_bet", "500 chips"),
         ('{"x": ' + "[" * 100_000, "bad_input", "recursion"),

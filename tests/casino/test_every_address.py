@@ -13,7 +13,7 @@ from tests.support.gambler import Gambler
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 STAFF_MAY_READ = {
-    "/api/v1/rounds/<slug:round>",
+    "/api/v1/rounds/<any_case:round>",
     "/rounds/<slug:round>",
     "/rounds/<slug:round>/ending",
 }

@@ -96,6 +96,7 @@ def test_a_backup_of_a_running_site_restores_with_its_open_rounds_voided(fresh):
     player.send("deal")
     assert "Stop it first" in refusal(fresh, "restore", "copy.sqlite3")
     fresh.stop()
+    (fresh.folder / "data/casino.sqlite3").unlink()  # The kill left its journal behind.
     assert "not a sound backup" in refusal(fresh, "restore", "site.log")
     assert "is kept in" in fresh.run("restore", "copy.sqlite3")
     fresh.serve()
@@ -107,7 +108,7 @@ def test_a_backup_of_a_running_site_restores_with_its_open_rounds_voided(fresh):
 
 
 def test_a_public_site_is_strict_and_believes_only_its_proxy(tmp_path, http):
-    site = StackedSite(tmp_path, **PUBLIC)
+    site = StackedSite(tmp_path, CASINO_METRICS_TOKEN="sesame", **PUBLIC)
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING")
     forwarded = {"Host": "casino.example", "X-Forwarded-Proto": "https"}
     try:
@@ -116,6 +117,7 @@ def test_a_public_site_is_strict_and_believes_only_its_proxy(tmp_path, http):
         assert "max-age=31536000" in page.headers["Strict-Transport-Security"]
         assert "Secure" in page.headers["Set-Cookie"]
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
+        assert http.get(f"{site.url}/metrics", headers={"Authorization": "Bearer sesame"}).ok
         site.stop()
         site.environment["CASINO_PROXIES"] = "127.0.0.2"
         site.serve()

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import datetime
 
+import psycopg
 import pytest
 import requests
 
@@ -31,10 +32,10 @@ def through_other_process(running, client):
     return other
 
 
-def status(site, path):
+def status(site, path, cookies=None):
     with requests.Session() as http:
         http.trust_env = False
-        return http.get(site.url + path, timeout=30).status_code
+        return http.get(site.url + path, cookies=cookies, timeout=30).status_code
 
 
 def test_any_process_serves_any_table_and_tells_the_others(full):
@@ -70,6 +71,24 @@ def test_two_tables_cannot_slip_past_one_limit(full):
         with ThreadPoolExecutor() as both:
             replies = list(both.map(lambda c: c.send("bet", bets={"1": 1000}), [one, two]))
         assert sorted(r.get("error", {}).get("code", "") for r in replies) == ["", "limit_reached"]
+
+
+def test_a_table_that_someone_keeps_locked_does_not_stop_the_others(full):
+    stuck, free = full.site.client().sit(), full.site.client().sit()
+    with psycopg.connect(full.postgresql.url("casino")) as frozen:
+        frozen.execute("SELECT FROM tables_table WHERE id = %s FOR UPDATE", [stuck.view["table"]])
+        assert stuck.send("bet", bets={"1": 100})["error"]["code"] == "unavailable"
+        assert "error" not in free.send("bet", bets={"1": 100})
+
+
+def test_requests_whose_bodies_never_come_keep_no_one_out(embedded):
+    allow_many_sockets()
+    site = embedded.site
+    with ExitStack() as held:
+        for _ in range(WAITING_LIMIT + 50):
+            stalled = held.enter_context(tcp.create_connection(("127.0.0.1", site.port), 30))
+            stalled.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5\r\n\r\n")
+        assert status(site, "/lobby") == 200
 
 
 @pytest.mark.parametrize("fault", ["stopped", "frozen", "flushed"])
@@ -111,7 +130,9 @@ def assert_unavailable_then_recovered(running, break_it, mend_it):
             assert set(hear(socket, lambda message: "id" in message)) == {"id", "error"}
             until(lambda: status(site, "/healthz") == 503)
             if running.postgresql:
-                assert status(site, "/lobby") == 503
+                cookies = {"sessionid": "a" * 32, "consoleid": "a" * 32}
+                for page in ("/lobby", "/admin/", "/nowhere"):
+                    assert status(site, page, cookies) == 503
         finally:
             mend_it()
         until(lambda: status(site, "/healthz") == 200)

@@ -70,6 +70,17 @@ def test_a_stranger_is_asked_to_sign_in(path, headers):
     assert (response.status_code, response.json()["error"]["code"]) == (401, "not_signed_in")
 
 
+def test_a_cookie_with_a_nul_is_no_session():
+    assert Client().get("/api/v1/me", HTTP_COOKIE=r'sessionid="abcdefgh\000"').status_code == 401
+
+
+def test_changes_of_limits_are_rate_limited_like_commands(settings):
+    settings.COMMAND_RATE = 1
+    client, path = client_of(Gambler()), "/api/v1/me/limits"
+    replies = [client.put(path, {"daily_loss": 99 - n}, "application/json") for n in range(30)]
+    assert {reply.status_code for reply in replies} == {200, 429}
+
+
 def test_a_session_needs_its_csrf_token():
     gambler, client = Gambler(), Client(enforce_csrf_checks=True)
     client.force_login(gambler.player, BACKEND)

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from ledger import sql
 from ledger.models import Event
-from tables import models
+from tables import models, tasks
 from tables.blackjack.fair import KeyedDealer
 from tables.writing import writer
 from tables.writing.messages import Request
@@ -179,8 +179,10 @@ def test_a_batch_takes_as_many_statements_for_many_players_as_for_one(monkeypatc
     assert cost(12) == cost(1)
 
 
-def test_a_full_queue_refuses_at_once(monkeypatch):
+def test_a_full_queue_refuses_at_once_and_blames_no_table(monkeypatch):
     monkeypatch.setattr(writer, "QUEUE_LIMIT", 0)
     monkeypatch.setattr(writer, "running", writer.Writer())
     [outcome] = writer.submit([Request("classic")])
     assert outcome.refusal.code == "unavailable"
+    tasks.act_on_deadlines(["classic"])
+    assert not models.SetAside.objects.exists()

@@ -46,8 +46,8 @@ def test_celery_closes_bets_passes_insurance_and_reshuffles(site):
 def test_a_watcher_gets_every_event_in_order_with_a_view_of_their_own(site):
     site.stack("TS 9H TD 8C")
     player, watcher = site.client(), site.client()
-    player.look("vegas")
-    with watcher.socket("vegas") as socket:
+    player.look("Vegas")
+    with watcher.socket("VEGAS") as socket:
         first = hear(socket)
         assert list(first) == ["view"]
         player.deal()

@@ -54,12 +54,12 @@ class Command(CasinoCommand):
         database = Path(connection.settings_dict["NAME"])
         incoming = database.with_name(f"incoming-{clock.now()}.sqlite3")
         backups.copy(file, incoming)
-        if database.exists():
+        # Left until the restore is recorded, so that a restore cut short cannot be served.
+        settings.DATA_DIR.joinpath(RESTORING).touch()
+        if backups.files_of(database):
             folder = (
                 settings.DATA_DIR / f"replaced-{clock.to_datetime(clock.now()):%Y%m%d-%H%M%S-%f}"
             )
             backups.set_aside(database, folder)
             self.stdout.write(f"The database that was here is kept in {folder}")
-        # Left until the restore is recorded, so that a restore cut short cannot be served.
-        settings.DATA_DIR.joinpath(RESTORING).touch()
         incoming.rename(database)
