@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from django.utils.formats import number_format
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -24,6 +25,7 @@ SUIT_NAMES = {
     "D": gettext_noop("%(rank)s of diamonds"),
     "C": gettext_noop("%(rank)s of clubs"),
 }
+_SUIT_SIGNS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 
 # By event type, with a suffix where one type reads in several ways: see `_variant`.
 TEMPLATES = {
@@ -108,10 +110,30 @@ def chips(cents: int, *, signed: bool = False) -> str:
     return f"{'−' if cents < 0 else '+' if signed and cents else ''}{number}"
 
 
+def tone(cents: int) -> str:
+    """The class that colours an amount."""
+    return "gain" if cents > 0 else "loss" if cents else "quiet"
+
+
+def card_face(card: Card) -> tuple[str, str]:
+    """Its rank and suit as printed. The selector keeps the suit from turning into an emoji."""
+    return card[0].replace("T", "10"), _SUIT_SIGNS[card[1]] + "\ufe0e"
+
+
 def card_name(card: Card) -> str:
     rank, suit = card[0], card[1]
-    word = _(RANK_NAMES[rank]) if rank in RANK_NAMES else rank.replace("T", "10")
+    word = _(RANK_NAMES[rank]) if rank in RANK_NAMES else card_face(card)[0]
     return _(SUIT_NAMES[suit]) % {"rank": word}
+
+
+def game_titles() -> dict[str, str]:
+    """Those that are more than the name with a capital."""
+    return {"classic": _("Classic"), "a-la-lettre": "À la lettre"}
+
+
+def game_title(name: str) -> str:
+    """Of a game or a shared table."""
+    return game_titles().get(name) or str(capfirst(name))
 
 
 def total_text(total: int, soft: bool) -> str:

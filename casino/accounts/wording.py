@@ -1,15 +1,15 @@
 """Games, tables, outcomes and times in words, in the active language."""
 
 from django.utils.formats import date_format, number_format
-from django.utils.text import capfirst
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, ngettext, pgettext_lazy
+from django.utils.translation import ngettext, pgettext_lazy
 
 from ledger import clock
 from tables import lobby
 from tables.blackjack.rules import Rules
 from tables.operating import private_table_id
+from tables.sentences import game_title
 
 OUTCOMES = {
     "blackjack": pgettext_lazy("outcome", "Blackjack"),
@@ -29,18 +29,12 @@ MOVES = {
     "insure": pgettext_lazy("move", "Insure"),
     "pass": pgettext_lazy("move", "Pass"),
 }
-_TITLES = {"classic": gettext_lazy("Classic"), "a-la-lettre": "À la lettre"}
-
-
-def title(name: str) -> str:
-    """Of a game or a shared table."""
-    return str(_TITLES.get(name) or capfirst(name))
 
 
 def private_tables(player: int) -> dict[str, str]:
     """Titles by id."""
     return {
-        private_table_id(player, game): _("%(game)s, private") % {"game": title(game.name)}
+        private_table_id(player, game): _("%(game)s, private") % {"game": game_title(game.name)}
         for game in lobby.games()
     }
 

@@ -14,6 +14,7 @@ def phrases() -> dict[str, object]:
         "ranks": {key: _(text) for key, text in sentences.RANK_NAMES.items()},
         "suits": {key: _(text) for key, text in sentences.SUIT_NAMES.items()},
         "plays": {each.play: str(each.name) for group in CONTROLS.values() for each in group},
+        "games": sentences.game_titles(),
         "automatic": _(sentences.AUTOMATIC),
         "spot": _(sentences.SPOT),
         "splitHand": _(sentences.SPLIT_HAND),

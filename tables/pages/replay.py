@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.timezone import localtime
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST, require_safe
@@ -52,6 +53,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         data,
         round=row,
         ended_at=clock.to_datetime(row.ended_at),
+        game=sentences.game_title(row.game),
         embedded=embedded,
         net=0 if row.voided else sum(s.net for s in ended.spots if seat in (None, s.player)),
         balances=seat and balances.around(steps, seat),
@@ -73,6 +75,7 @@ def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str,
     return {
         "type": step.event.type,
         "at": clock.iso(step.at),
+        "time": f"{localtime(clock.to_datetime(step.at)):%H:%M:%S}",
         "sentence": sentences.sentence(step.event, step.table, names, reader),
         "decision": type(step.event) in MOVE_OF,
         "automatic": sentences.is_automatic(step.event),

@@ -1,15 +1,15 @@
 """The pages in Chromium, on a running site."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from benchmarks.services import until
 from tests.accounts.visitors import PASSWORD
 from tests.support.live import Client
+from tests.support.visitor import DESKTOP, PHONE, serious_findings, visitors_to
 
 PATIENCE = 60_000
-SCREENS = {"en": {"width": 1440, "height": 900}, "fr": {"width": 390, "height": 844}}
+SCREENS = {"en": DESKTOP, "fr": PHONE}
 
 
 @pytest.fixture(scope="module")
@@ -21,25 +21,14 @@ def site(make_site):
 
 @pytest.fixture
 def visit(site, browser):
-    """Opens a page that must log no error and ask nothing of another host."""
-    contexts, problems = [], []
+    with visitors_to(browser, site) as arrive:
 
-    def open_page(path, language="en"):
-        context = browser.new_context(
-            base_url=site.url, locale=language, viewport=SCREENS[language]
-        )
-        contexts.append(context)
-        page = context.new_page()
-        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda sent: sent.url.startswith(site.url) or problems.append(sent.url))
-        page.goto(path)
-        return page
+        def open_page(path, language="en"):
+            page = arrive(locale=language, viewport=SCREENS[language]).page
+            page.goto(path)
+            return page
 
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert problems == []
+        yield open_page
 
 
 def sign_up_by_keyboard(page, name):
@@ -83,11 +72,7 @@ def findings(page):
     page.wait_for_selector("[aria-busy]", state="detached", timeout=PATIENCE)
     # Axe is slow, so on a phone it looks only at the pages whose parts change there.
     examined = page.viewport_size == SCREENS["en"] or page.url.endswith(("/history", "/statement"))
-    found = [
-        (page.url, violation["id"], violation["nodes"][0]["html"])
-        for violation in (Axe().run(page).response["violations"] if examined else [])
-        if violation["impact"] in ("serious", "critical")
-    ]
+    found = [(page.url, *each) for each in serious_findings(page)] if examined else []
     spill = page.evaluate("document.documentElement.scrollWidth - innerWidth")
     return found + ([(page.url, "wider than the screen")] if spill > 0 else [])
 

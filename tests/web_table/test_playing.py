@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.web_table.visitor import PHONE
+from tests.support.visitor import PHONE
 
 ENGLISH = ["Bet", "Re-bet", "Deal", "Hit", "Stand", "Double", "Split", "Insure", "Pass"]
 FRENCH = [

@@ -12,6 +12,7 @@ from casino.accounts import wording
 from casino.accounts.records.rounds import Search
 from ledger import clock
 from tables import lobby, models
+from tables.sentences import game_title
 
 
 class DayField(forms.DateField):
@@ -40,9 +41,7 @@ class HistoryForm(forms.Form):
     def __init__(self, private_tables: dict[str, str], data: Any) -> None:
         super().__init__(data)
         shared = models.Table.objects.filter(owner=None).order_by("id")[: lobby.PAGE]
-        tables = private_tables | {
-            id: wording.title(id) for id in shared.values_list("id", flat=True)
-        }
+        tables = private_tables | {id: game_title(id) for id in shared.values_list("id", flat=True)}
         if asked := data.get("table"):
             tables.setdefault(asked, asked)
         self.fields["table"].widget.choices = [("", _("Any table")), *tables.items()]

@@ -16,7 +16,7 @@ from tables.blackjack.state import round_id
 from tables.sentences import chips
 
 PAGE = 50
-_MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
+MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
 
 
 class Line(NamedTuple):
@@ -61,16 +61,16 @@ def _lines(entries: Iterable[Entry | Event]) -> Iterator[Line]:
             yield Line(entry.version, entry.at, event)
 
 
-def _movements(player: int) -> QuerySet[Event]:
-    return Event.objects.filter(stream=wallet_stream(player), type__in=_MOVEMENTS)
+def movements(player: int) -> QuerySet[Event]:
+    return Event.objects.filter(stream=wallet_stream(player), type__in=MOVEMENTS)
 
 
 def newest(player: int, before: int, count: int) -> list[Line]:
-    return list(_lines(_movements(player).filter(version__lt=before).order_by("-version")[:count]))
+    return list(_lines(movements(player).filter(version__lt=before).order_by("-version")[:count]))
 
 
 def at_versions(player: int, versions: Iterable[int]) -> list[Line]:
-    return list(_lines(_movements(player).filter(version__in=versions).order_by("version")))
+    return list(_lines(movements(player).filter(version__in=versions).order_by("version")))
 
 
 def whole(player: int) -> Iterator[Line]:

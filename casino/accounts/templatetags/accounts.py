@@ -13,7 +13,7 @@ from tables import lobby
 from tables.blackjack.cards import Card
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Rules
-from tables.sentences import card_name
+from tables.sentences import card_face, card_name, game_title, tone
 
 register = template.Library()
 
@@ -56,20 +56,13 @@ def purse_of(player: Player) -> Purse:
 
 
 @register.filter
-def tone(cents: int) -> str:
-    """The class that colours an amount."""
-    return "gain" if cents > 0 else "loss" if cents < 0 else "even"
-
-
-@register.filter
 def odds_of(odds: dict[Rules, Odds], rules: Rules) -> Odds | None:
     return odds.get(rules)
 
 
 @register.inclusion_tag("accounts/small_card.html")
 def small_card(card: Card) -> dict[str, str]:
-    rank, suit = card[0].replace("T", "10"), card[1]
-    return {"face": rank + "♠♥♦♣"["SHDC".index(suit)], "suit": suit, "name": card_name(card)}
+    return {"face": "".join(card_face(card)), "suit": card[1], "name": card_name(card)}
 
 
 @register.filter
@@ -77,8 +70,9 @@ def move(name: str) -> str:
     return str(wording.MOVES[name])
 
 
+register.filter("tone", tone)
 register.filter("percent", wording.percent)
-register.filter("titled", wording.title)
+register.filter("titled", game_title)
 register.filter("highlights", wording.highlights)
 register.filter("moment", wording.moment)
 register.filter("duration", wording.duration)

@@ -15,6 +15,7 @@ from tables.blackjack.refusals import RefusedError
 from tables.history import outcome_names
 from tables.models import Round, Seat
 from tables.odds import coaching
+from tables.sentences import game_title
 
 
 @gzip_page
@@ -76,6 +77,6 @@ def _row(seat: Seat, private: dict[str, str]) -> dict[str, Any]:
     outcomes = ["voided"] if seat.voided else outcome_names(seat.outcomes)
     return {
         "seat": seat,
-        "table": private.get(seat.table) or wording.title(seat.table),
+        "table": private.get(seat.table) or game_title(seat.table),
         "outcomes": {name: wording.OUTCOMES[name] for name in outcomes},
     }

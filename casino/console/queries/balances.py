@@ -6,10 +6,8 @@ from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Concat
 from msgspec import Struct, json
 
+from casino.accounts.records.statement import MOVEMENTS
 from ledger.models import Event, Wallet
-from ledger.wallets import events as e
-
-MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
 
 # Time never goes back within a stream, so each wallet's is bisected without an index on time.
 _MIDDLE = "(low + high + 1) / 2"

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from casino.accounts.records import statement
-from casino.console.queries.balances import MOVEMENTS
 from casino.console.queries.paging import SIZE, Page, newest_first
 from ledger import store
 from ledger.models import Event, Highlight, Wallet
@@ -30,8 +29,7 @@ def posting(row: Event) -> Posting:
 
 
 def postings(player: int, before: str = "", size: int = SIZE) -> Page[Posting]:
-    movements = Event.objects.filter(stream=wallet_stream(player), type__in=MOVEMENTS)
-    page = newest_first(movements, ("version",), before, size=size)
+    page = newest_first(statement.movements(player), ("version",), before, size=size)
     return Page(list(map(posting, page.rows)), page.older)
 
 

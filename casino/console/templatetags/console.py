@@ -14,9 +14,7 @@ from ledger.models import Player
 from tables.blackjack import state
 from tables.blackjack.cards import Card
 from tables.blackjack.rules import CHIP
-from tables.sentences import card_name, chips, player_name
-
-_SUITS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+from tables.sentences import card_face, card_name, chips, player_name, tone
 
 register = template.Library()
 register.filter("moment", times.moment_text)
@@ -63,8 +61,7 @@ def aligned(cents: int, signed: bool = False) -> str:
 @register.filter
 def toned(cents: int) -> SafeString:
     """A signed amount, in the colour of a gain or a loss."""
-    tone = "gain" if cents > 0 else "loss" if cents else "quiet"
-    return format_html('<span class="{}">{}</span>', tone, aligned(cents, signed=True))
+    return format_html('<span class="{}">{}</span>', tone(cents), aligned(cents, signed=True))
 
 
 @register.filter
@@ -84,6 +81,5 @@ def card(code: Card) -> SafeString:
         '<span class="playing-card suit-{}" role="img" aria-label="{}"><b>{}</b><i>{}</i></span>',
         code[1],
         card_name(code),
-        code[0].replace("T", "10"),
-        _SUITS[code[1]] + "\ufe0e",  # As text, never as an emoji.
+        *card_face(code),
     )

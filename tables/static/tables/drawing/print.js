@@ -20,7 +20,7 @@ export function printRules(felt, { rules, game }) {
     fill(phrases.insuranceCosts, { share: rules.insurance_stake }),
   ];
   felt.querySelector(".placard").replaceChildren(
-    element("p", "placard-game", game),
+    element("p", "placard-game", Object.hasOwn(phrases.games, game) ? phrases.games[game] : game),
     element("p", "placard-limits", fill(phrases.limits, { least: chips(rules.min_bet), most: chips(rules.max_bet) })),
     element("ul", "", ...details.filter(Boolean).map((line) => element("li", "", line))),
     element("p", "visually-hidden", Object.values(lines).join(". ")),

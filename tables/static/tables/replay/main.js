@@ -52,13 +52,6 @@ function show(stepped) {
   urlTimer = setTimeout(() => history.replaceState(null, "", urlOf(index)), URL_SETTLES_MS);
 }
 
-function showTimes() {
-  const { lang } = document.documentElement;
-  const local = (node, format) => (node.textContent = new Date(node.dateTime).toLocaleString(lang, format));
-  local(byId("ended-at"), { dateStyle: "medium", timeStyle: "long" });
-  for (const time of byId("events").querySelectorAll("time")) local(time, { timeStyle: "medium", hourCycle: "h23" });
-}
-
 function toDecision(direction) {
   const beyond = [...steps.keys()].filter((step) => steps[step].decision && (step - playback.index) * direction > 0);
   if (beyond.length) playback.go(beyond.at(direction > 0 ? 0 : -1));
@@ -99,6 +92,5 @@ byId("run").addEventListener("click", () => playback.toggle());
 byId("speed").addEventListener("change", () => playback.running && playback.resume());
 byId("scrubber").addEventListener("input", ({ target }) => playback.go(Number(target.value)));
 byId("copy-id").addEventListener("click", ({ currentTarget }) => copy(data.id, currentTarget));
-showTimes();
 show(false);
 if (data.seated) coach.load(links, () => coach.show(playback.index));
