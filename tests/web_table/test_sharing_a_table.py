@@ -2,10 +2,9 @@
 
 from itertools import combinations
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.web_table.visitor import PHONE
+from tests.support.visitor import PHONE, serious_findings
 
 
 def open_table(site, name, *rules):
@@ -17,15 +16,6 @@ def open_table(site, name, *rules):
 def overlap(a, b):
     sides = [("x", "width"), ("y", "height")]
     return all(min(a[at] + a[size], b[at] + b[size]) - max(a[at], b[at]) > 2 for at, size in sides)
-
-
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
-    return [
-        (each["id"], [node["html"] for node in each["nodes"]])
-        for each in violations
-        if each["impact"] in ("serious", "critical")
-    ]
 
 
 def test_two_browsers_share_a_table_while_a_third_watches(visit, site):
@@ -85,24 +75,30 @@ def test_a_player_who_timed_out_sees_what_was_decided_for_them_and_then_the_resh
 
 def test_seven_split_spots_stay_apart_on_a_phone_under_their_own_printed_rules(visit, site):
     rules = ["bet_seconds=600", "turn_seconds=600", "hit_soft_17=true", "blackjack_pays=6:5"]
-    table = open_table(site, "crowd", *rules)
-    site.stack("8S " * 7 + "9H " + "8D " * 7 + "8C " + "2C " * 21)
+    table = open_table(site, "crowd", "max_hands=4", *rules)
+    site.stack("8S " * 7 + "9H " + "8D " * 7 + "8C " + "8H 8C 2C 2C 2C 2C 2C 2C " * 2 + "2C " * 15)
     bots = {spots: site.client() for spots in ("123", "456", "7")}
     for spots, bot in bots.items():
         bot.look(table)
         bot.send("bet", bets=dict.fromkeys(spots, 10_000))
     for bot in bots.values():
         bot.send("deal")
+    four_hands, two_hands = (
+        "split split hit hit stand stand split stand stand ",
+        "split hit stand stand ",
+    )
     for spots, bot in bots.items():
         bot.look()
-        for move in ["split", "hit", "stand", "stand"] * len(spots):
+        for move in "".join(four_hands if spot in "12" else two_hands for spot in spots).split():
             assert "error" not in bot.send(move)
     watcher = visit(viewport=PHONE).join(table, "Watcher")
     watcher.sees(".tall [data-print=pays]", "Blackjack pays 6 to 5")
     watcher.sees(".tall [data-print=dealer]", "Dealer must draw to 16 and hit soft 17")
-    expect(watcher.page.locator(".seat .hand")).to_have_count(14)
-    parts = watcher.page.locator(".fan, .seat .total, .circle, .seat .name")
+    expect(watcher.page.locator(".seat .hand")).to_have_count(18)
+    parts = watcher.page.locator(".fan, .seat .total, .stake, .circle, .seat .name")
     boxes = parts.evaluate_all("all => all.map(each => each.getBoundingClientRect().toJSON())")
     assert not [pair for pair in combinations(boxes, 2) if overlap(*pair)]
     assert all(box["left"] >= 0 and box["right"] <= PHONE["width"] for box in boxes)
-    assert watcher.page.locator(".seat .card").first.bounding_box()["width"] >= 30
+    assert watcher.seat(3).locator(".card").first.bounding_box()["width"] >= 30
+    in_sight = "all => all.map(slot => slot.offsetWidth / slot.firstChild.offsetWidth)"
+    assert min(watcher.page.locator(".seat .slot").evaluate_all(in_sight)) > 0.35

@@ -41,6 +41,7 @@ function handElement(hand, cards, active, split) {
     showStake && element("span", "stake", spoken(phrases.stake), chips(hand.stake)),
   );
   const fan = element("div", "fan", ...cards.map((card) => element("div", "slot", card)));
+  fan.style.setProperty("--covered", cards.length - 1);
   if (hand.doubled && cards.length === 3) fan.classList.add("doubled");
   const node = element("div", "hand", active && spoken(phrases.inPlay), fan, head, outcomeElement(hand));
   if (hand.automatic) fan.append(element("span", "automatic", phrases.auto));
