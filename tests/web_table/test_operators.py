@@ -3,8 +3,9 @@
 from playwright.sync_api import expect
 
 
-def operate(site, call):
-    site.run("shell", "-c", f"from tables import operating; operating.{call}")
+def operate(site, call, first=""):
+    imports = "from ledger.wallets import cashier; from tables import operating"
+    site.run("shell", "-c", f"{imports}; {first}operating.{call}")
 
 
 def test_a_void_a_pause_and_new_rules_show_at_once_and_the_void_verifies(guest, site):
@@ -15,8 +16,11 @@ def test_a_void_a_pause_and_new_rules_show_at_once_and_the_void_verifies(guest, 
     guest.sees(".result", "Round void: stakes returned")
     guest.sees("#header-balance", "1,000")
 
-    operate(site, f"set_table_paused('{table}', True, None, 'test')")
+    gift = f"cashier.adjust({guest.api('me')['id']}, 2500, None, 'test', None); "
+    operate(site, f"set_table_paused('{table}', True, None, 'test')", first=gift)
     guest.sees("#prompt", "This table is paused.")
+    guest.sees("#header-balance", "1,025")
+    guest.sees("#session-net", "0")
     expect(guest.page.locator(".control:enabled, .circle:enabled")).to_have_count(0)
     site.run("game", "classic", "surrender=true", "min_bet=3000", "max_bet=500000")
     operate(site, f"set_table_paused('{table}', False, None, 'test')")

@@ -9,6 +9,16 @@ from benchmarks.services import kill_tree
 OFFLINE = "You are offline. Reconnecting…"
 
 
+def play_elsewhere(guest, move):
+    token = next(c["value"] for c in guest.context.cookies() if c["name"] == "csrftoken")
+    version = guest.api(f"tables/{guest.table}")["version"]
+    guest.context.request.post(
+        f"/api/v1/tables/{guest.table}/commands",
+        data={"id": f"elsewhere-{version}", "version": version, "type": move},
+        headers={"X-CSRFToken": token},
+    )
+
+
 def test_a_reload_and_a_second_tab_show_the_same_hand(guest):
     guest.deal("5S 9H 6D 8C 2H 7C")
     guest.click("Hit")
@@ -55,21 +65,39 @@ def test_a_command_whose_answer_is_lost_is_sent_again_under_its_id_and_acts_once
     assert hits == [hits[0]] * 3
 
 
+def test_a_socket_that_dies_in_silence_is_noticed_after_a_while_and_when_the_tab_wakes(visit):
+    guest, sockets, dead = visit(), [], []
+
+    def relay(socket):
+        sockets.append(socket)
+        socket.connect_to_server().on_message(lambda text: socket in dead or socket.send(text))
+
+    guest.page.clock.install()
+    guest.page.route_web_socket("**/ws/**", relay)
+    guest.play_now().deal("5S 9H 6D 8C 2H 7C")
+    guest.sees(".seat .total", "11")
+    dead.extend(sockets)
+    play_elsewhere(guest, "hit")
+    guest.page.clock.fast_forward(15_000)
+    guest.sees(".seat .total", "13")
+
+    dead.extend(sockets)
+    play_elsewhere(guest, "hit")
+    with guest.page.expect_request(f"**/api/v1/tables/{guest.table}", timeout=10_000):
+        guest.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    guest.sees(".seat .total", "20")
+
+
 def test_the_page_says_when_it_is_offline_and_shows_a_round_that_ended_meanwhile(guest):
     guest.deal("TS 9H TD 8C")
     guest.sees("#prompt", "Your turn: 20 against 9")
     guest.context.set_offline(True)
     expect(guest.page.get_by_text(OFFLINE)).to_be_visible()
-    token = next(c["value"] for c in guest.context.cookies() if c["name"] == "csrftoken")
-    stand = {"id": "elsewhere", "version": guest.api(f"tables/{guest.table}")["version"]}
-    guest.context.request.post(
-        f"/api/v1/tables/{guest.table}/commands",
-        data=stand | {"type": "stand"},
-        headers={"X-CSRFToken": token},
-    )
+    play_elsewhere(guest, "stand")
     guest.context.set_offline(False)
     guest.sees(".result", "You win 10")
     guest.sees("#header-balance", "1,010")
+    guest.sees("#session-net", "+10")
     expect(guest.page.get_by_text(OFFLINE)).to_be_hidden()
     guest.excuse_failed_connections()
 

@@ -5,6 +5,7 @@ const net = document.getElementById("session-net");
 const clock = document.getElementById("session-clock");
 const menu = document.querySelector(".site-menu");
 let ticking = false;
+let fetches = 0;
 
 export function chips(cents, signDisplay = "auto") {
   const format = { minimumFractionDigits: cents % 100 ? 2 : 0, signDisplay };
@@ -22,13 +23,30 @@ function startClock() {
   }, 1000);
 }
 
-/** Shows a wallet, in cents. With `fromCashier`, its change is not counted as won or lost. */
-export function showWallet(wallet, { fromCashier = false } = {}) {
-  if (!balance) return;
+function showNet(cents) {
+  net.dataset.cents = cents;
+  net.textContent = chips(cents, "exceptZero");
+}
+
+/** Only the server can tell a round that this page missed from a top-up or an adjustment. */
+async function fetchNet() {
+  const turn = ++fetches;
+  const text = await fetch(location.href).then((reply) => reply.text()).catch(() => "");
+  const fresh = new DOMParser().parseFromString(text, "text/html").getElementById(net.id);
+  if (fresh && turn === fetches) showNet(Number(fresh.dataset.cents));
+}
+
+/** Counts a round's result, in cents. */
+export function addToNet(cents) {
+  net.dataset.worth = Number(net.dataset.worth) + cents;
+  showNet(Number(net.dataset.cents) + cents);
+}
+
+/** Shows a wallet, in cents. */
+export function showWallet(wallet) {
   const worth = wallet.balance + wallet.held;
-  const result = Number(net.dataset.cents) + (fromCashier ? 0 : worth - net.dataset.worth);
-  Object.assign(net.dataset, { cents: result, worth });
-  net.textContent = chips(result, "exceptZero");
+  if (worth !== Number(net.dataset.worth)) fetchNet();
+  net.dataset.worth = worth;
   balance.dataset.cents = wallet.balance;
   balance.textContent = chips(wallet.balance);
   startClock();

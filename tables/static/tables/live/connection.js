@@ -6,6 +6,8 @@ const ENDINGS = { 4401: "signed-out", 4403: "suspended" };
 const PATIENCE_MS = 6000;
 const LONGEST_WAIT_MS = 4000;
 const RESEND_MS = 1000;
+const QUIET_MS = 15_000;
+const CATCH_UP_MS = 1500;
 
 export class Connection {
   #socket = null;
@@ -14,13 +16,14 @@ export class Connection {
   #failures = 0;
   #queue = [];
   #timer;
+  #quietTimer;
 
   /** `listener` hears `reset(view)`, `update(events, view)`, `refused(error)` and `link(state)`. */
   constructor(view, listener) {
     Object.assign(this, { view, listener });
     addEventListener("offline", () => this.#drop());
     addEventListener("online", () => this.#socket || this.#open());
-    document.addEventListener("visibilitychange", () => document.hidden || this.#socket || this.#open());
+    document.addEventListener("visibilitychange", () => document.hidden || (this.#socket ? this.#check() : this.#open()));
     this.#open();
   }
 
@@ -75,13 +78,35 @@ export class Connection {
     if (this.#failures % 4 === 2) this.#askWhy();
   }
 
+  #fetchView() {
+    return fetch(`/api/v1/tables/${this.view.table}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
+  }
+
   /** A browser is not told why a socket was turned away, but a plain request is. */
   async #askWhy() {
-    const response = await fetch(`/api/v1/tables/${this.view.table}`).catch(() => null);
+    const response = await this.#fetchView().catch(() => null);
     if ([401, 403, 404].includes(response?.status)) this.#drop("signed-out");
   }
 
+  #checkAfterQuiet() {
+    clearTimeout(this.#quietTimer);
+    this.#quietTimer = setTimeout(() => this.#check(), QUIET_MS);
+  }
+
+  /** A quiet table and a dead socket sound the same, until a plain request shows what was missed. */
+  async #check() {
+    if (!this.#greeted) return;
+    this.#checkAfterQuiet();
+    const socket = this.#socket;
+    const latest = await this.#fetchView().then((response) => response.json()).catch(() => null);
+    // The same news may be on its way through the socket.
+    setTimeout(() => {
+      if (socket === this.#socket && (!latest || latest.version > this.view.version)) this.#drop();
+    }, CATCH_UP_MS);
+  }
+
   #hear({ id, error, events = [], view }) {
+    this.#checkAfterQuiet();
     if (!this.#greeted) return this.#greet(view);
     const [command] = this.#queue;
     const answered = command && id === command.id;

@@ -1,5 +1,6 @@
 // The live table: joins the socket, the pacer, the drawing and the controls.
 
+import { addToNet } from "../../casino/header.js";
 import { Drawing } from "../drawing/drawing.js";
 import { byId, copy, data } from "../page.js";
 import { forgetOldRounds, witness } from "../proof/witness.js";
@@ -71,6 +72,7 @@ function play(event, frame, pause) {
 }
 
 function tellResult(frame) {
+  addToNet(frame.spots.reduce((net, spot) => net + (spot.player === player ? spot.net : 0), 0));
   draw(frame, { travel: CHIPS_TRAVEL_MS });
   if (drawing.result.hidden) return;
   announce(drawing.result.textContent);

@@ -22,10 +22,7 @@ export function showLink(state) {
 
 /** The header's balance, and the cashier's offer to a player who cannot afford a bet. */
 export function showFunds({ you, rules, phase }) {
-  // A top-up is no win, and the socket may tell of it before its own answer comes.
-  if (you.balance !== wallet.balance || you.held !== wallet.held) {
-    showWallet((wallet = you), { fromCashier: byId("top-up").disabled });
-  }
+  if (you.balance !== wallet.balance || you.held !== wallet.held) showWallet((wallet = you));
   byId("cashier").hidden = phase !== "betting" || you.balance + you.held >= rules.min_bet;
 }
 
@@ -34,7 +31,7 @@ async function topUp({ currentTarget: button }) {
   try {
     const answer = await (await post("/api/v1/me/top-up")).json();
     if (answer.error) return showRefusal(answer.error.message);
-    showWallet(answer, { fromCashier: true });
+    showWallet(answer);
     byId("cashier").hidden = true;
   } catch {
     showRefusal(phrases.unreachable);
