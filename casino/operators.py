@@ -21,7 +21,9 @@ def create_or_reset(name: str) -> tuple[Player, str]:
         raise bad_input(" ".join(error.messages)) from error
     with transaction.atomic():
         operator = Player.objects.named(name).first()
+        detail = "Given a new password from the command line."
         if operator is None:
+            detail = "Made an administrator from the command line."
             operator = Player(username=name, is_staff=True, is_superuser=True)
         elif not operator.is_staff:
             # Whoever holds that player's tokens or e-mail address would become an operator.
@@ -32,6 +34,6 @@ def create_or_reset(name: str) -> tuple[Player, str]:
             at=clock.now(),
             kind="operator_reset",
             subject=operator.username,
-            detail="Given a new password from the command line.",
+            detail=detail,
         )
     return operator, password
