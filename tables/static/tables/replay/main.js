@@ -93,4 +93,5 @@ byId("speed").addEventListener("change", () => playback.running && playback.resu
 byId("scrubber").addEventListener("input", ({ target }) => playback.go(Number(target.value)));
 byId("copy-id").addEventListener("click", ({ currentTarget }) => copy(data.id, currentTarget));
 show(false);
-if (data.seated) coach.load(links, () => coach.show(playback.index));
+// Its marks make some lines wrap, so the list must find the current step again.
+if (data.seated) coach.load(links, () => show(false));
