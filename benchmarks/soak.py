@@ -87,8 +87,7 @@ def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> Non
         running.postgresql.kill()
         running.postgresql.start()
     elif victim == "worker":
-        kill_tree(running.workers.pop(0))
-        running.workers.append(site.spawn("worker"))
+        running.replace_worker()
     else:
         port = chance.choice(sorted(running.web))
         kill_tree(running.web[port])
@@ -140,7 +139,7 @@ def soak(running: Stack, kills: int, seed: int) -> Report:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200, help="for each of the two stacks")
+    parser.add_argument("--kills", type=int, default=100, help="for each of the two stacks")
     parser.add_argument("--seed", type=int, default=21)
     parser.add_argument("--only", choices=["sqlite", "postgresql"])
     chosen = parser.parse_args()

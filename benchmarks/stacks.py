@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.services import PostgreSQL, Redis, free_port
+from benchmarks.services import PostgreSQL, Redis, free_port, kill_tree, until
 from benchmarks.site import Site
 
 
@@ -28,6 +28,17 @@ class Stack:
         self.web = {self.site.port: self.site.serve()}
         for port in [free_port() for _ in range(web - 1 if self.redis else 0)]:
             self.web[port] = self.site.serve(port=port)
+        until(lambda: self._workers_ready() == len(self.workers))
+
+    def replace_worker(self) -> None:
+        """Returns once the new one runs: it would not start without the database."""
+        ready = self._workers_ready()
+        kill_tree(self.workers.pop(0))
+        self.workers.append(self.site.spawn("worker"))
+        until(lambda: self._workers_ready() > ready)
+
+    def _workers_ready(self) -> int:
+        return self.site.log.count("The worker is running.")
 
 
 @contextmanager

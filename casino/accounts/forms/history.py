@@ -26,14 +26,14 @@ class DayField(forms.DateField):
 class HistoryForm(forms.Form):
     first_day = DayField(label=_("From"), required=False)
     last_day = DayField(label=_("To"), required=False)
-    table = forms.SlugField(label=_("Table"), required=False, max_length=40, widget=forms.Select)
+    table = forms.SlugField(label=_("Table"), required=False, max_length=64, widget=forms.Select)
     outcome = forms.ChoiceField(
         label=_("Outcome"),
         required=False,
         choices=[("", _("Any outcome")), *wording.OUTCOMES.items()],
     )
     # Where a page starts: after a round, or before a time.
-    before = forms.SlugField(required=False, max_length=60, widget=forms.HiddenInput)
+    before = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)
     earlier = forms.IntegerField(
         required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput
     )

@@ -69,7 +69,7 @@ def _field(rule: inspect.Field) -> forms.Field:
 
 class GameForm(Action):
     template = "game_form"
-    name = forms.CharField(max_length=32, help_text="Letters, digits, - and _. It cannot change.")
+    name = forms.CharField(max_length=64, help_text="Letters, digits, - and _. It cannot change.")
     version = forms.IntegerField(widget=forms.HiddenInput)
     previewed = forms.CharField(widget=forms.HiddenInput, required=False)
     preview: Preview | None = None

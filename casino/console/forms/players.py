@@ -24,7 +24,7 @@ class Adjust(Action):
     reason_help = _OWN_REASON
     amount = SignedChipsField(help_text="In chips: 25 gives, and -12.50 takes away.")
     round = forms.CharField(
-        required=False, max_length=64, help_text="If it settles a dispute, the round’s id."
+        required=False, max_length=80, help_text="If it settles a dispute, the round’s id."
     )
     seen = forms.IntegerField(widget=forms.HiddenInput)
 
