@@ -17,6 +17,18 @@ Values: TypeAlias = tuple[Any, ...]
 
 # SQLite allows 32,766 values in a statement, and no row has more than 16.
 _SQLITE_ROWS = 2000
+_TRANSACTION_SETTINGS = {
+    # Neither wait long for a row's lock, nor hold one for long if this process freezes.
+    "lock_timeout": "2s",
+    "idle_in_transaction_session_timeout": "10s",
+    # Plan each statement once, and by its index, however small the table was at the time.
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "jit": "off",
+}
+_TUNING = "SELECT " + ", ".join(
+    f"set_config('{name}', '{value}', true)" for name, value in _TRANSACTION_SETTINGS.items()
+)
 _decode_rows = msgspec.json.Decoder(list[Any]).decode
 
 
@@ -69,14 +81,9 @@ def _read_postgresql(query: str, parameters: Sequence[object]) -> list[Values]:
         return _run(query, parameters)
 
 
-def limit_waiting() -> None:
-    """For this transaction: neither wait long for a row's lock, nor hold one long if frozen."""
+def tune_transaction() -> None:
     if connection.vendor == "postgresql":
-        _run(
-            "SELECT set_config('lock_timeout', '2s', true),"
-            " set_config('idle_in_transaction_session_timeout', '10s', true)",
-            (),
-        )
+        _run(_TUNING, ())
 
 
 def is_lock_timeout(error: Exception) -> bool:

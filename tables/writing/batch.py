@@ -26,7 +26,7 @@ def commit(requests: Sequence[Request], *, serving: bool) -> list[Outcome]:
     outermost = not connection.in_atomic_block
     with transaction.atomic():
         if outermost:
-            sql.limit_waiting()
+            sql.tune_transaction()
         batch = _Batch(requests, serving)
         for request in requests:
             batch.handle(request)
