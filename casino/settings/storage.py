@@ -17,6 +17,7 @@ _SQLITE_PRAGMAS = (
     "synchronous=FULL",
     "fullfsync=ON",  # Without it, macOS leaves a commit in the drive's cache.
     "recursive_triggers=ON",  # Or INSERT OR REPLACE would slip past the trigger on DELETE.
+    "temp_store=MEMORY",  # Or each many-row INSERT journals its pages to a temporary file.
     "cache_size=-16384",
     "wal_autocheckpoint=8192",
 )
