@@ -11,7 +11,7 @@ from ledger import clock
 from tables.models import Incident, LateCommand, SetAside
 from tables.writing import writer
 from tables.writing.floor import Floor
-from tables.writing.messages import TABLE_FAILED, Request
+from tables.writing.messages import UNAVAILABLE, Request
 
 log = logging.getLogger(__name__)
 
@@ -54,7 +54,7 @@ def act_on_deadlines(tables: list[str]) -> None:
             table__in=[table for table in tables if not refusals[table]]
         ).delete()
     for table, refusal in refusals.items():
-        if refusal is TABLE_FAILED:
+        if refusal and refusal is not UNAVAILABLE:  # That one is the whole site's trouble.
             _count_failure(table)
 
 

@@ -9,6 +9,7 @@ from ledger import clock
 from ledger.models import Player
 from tables import models, tasks
 from tables.blackjack.fair import KeyedDealer
+from tables.writing import admission
 from tests.support.live import StackedSite
 
 
@@ -16,6 +17,7 @@ from tests.support.live import StackedSite
 def _quick_and_forgetful(settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     cache.clear()
+    admission._bucket.cache_clear()
 
 
 @pytest.fixture

@@ -23,4 +23,4 @@ def beat(*, starting: bool = False) -> bool:
             " WHEN p.beat_at < %s THEN excluded.beat_at ELSE p.up_since END RETURNING up_since",
             [now, now, now - gap],
         )
-        return cursor.fetchall() == [(now,)]
+        return bool(cursor.fetchall() == [(now,)])
