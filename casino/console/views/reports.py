@@ -10,7 +10,7 @@ from casino.console.site import ConsoleRequest, show
 from casino.proof.service import one_snapshot
 from casino.spreadsheets import csv_response, in_chips
 
-LINES_SHOWN = 100
+LINES_SHOWN = 50
 _HEADINGS: dict[Grouping, tuple[str, ...]] = {
     "day": ("Day",),
     "game": ("Game", "Rules version"),
