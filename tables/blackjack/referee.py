@@ -20,7 +20,7 @@ from tables.blackjack.state import Table
 class Case(Struct):
     bets: list[int]
     cards: list[Card]
-    moves: list[Literal[Answer, Move]] = []
+    moves: list[str] = []
     rules: Rules = Rules()
 
 
@@ -53,6 +53,10 @@ def answer(line: bytes | str) -> dict[str, Any]:
 def referee(case: Case) -> dict[str, Any]:
     if unknown := [card for card in case.cards if card not in POSITION]:
         raise bad_input(f"{unknown[0]!r} is not a card; write rank then suit, as in AS or TD")
+    try:
+        moves = msgspec.convert(case.moves, list[Literal[Answer, Move]])
+    except msgspec.ValidationError as error:
+        raise bad_input(f"`moves`: {error}") from error
     if not 1 <= len(case.bets) <= SHARED_SPOTS:
         raise _refused("bad_bet", f"A round has from 1 to {SHARED_SPOTS} bets.")
     dealer = ListedDealer(case.cards)
@@ -71,7 +75,7 @@ def referee(case: Case) -> dict[str, Any]:
     for spot in range(1, len(case.bets) + 1):
         table = send(Command("deal", spot, version=table.version))
     dealer.card(table, table.cards_drawn - 1)  # The hole card, even if it is never turned.
-    for move in case.moves:
+    for move in moves:
         table = send(Command(move, _whose_decision(table), version=table.version))
     if table.stage != "ended":
         raise _refused("missing_move", f"Spot {_whose_decision(table)} has a decision left.")
@@ -84,6 +88,7 @@ def _parse(line: bytes | str) -> Case:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise bad_input(error) from error
     case.cards = [card.strip().upper() for card in case.cards]
+    case.moves = [move.strip().lower() for move in case.moves]
     return case
 
 

@@ -41,6 +41,10 @@ def test_a_late_dealer_blackjack_pushes_a_blackjack_and_takes_a_21_and_half_a_su
     assert played == [(0, "push"), (-2000, "lose"), (-500, "surrender")]
 
 
+def test_cards_and_moves_are_read_in_any_case():
+    assert outcomes("ts 9h Td 8c", "Stand") == [(1000, "win")]
+
+
 def test_seven_spots_can_be_refereed():
     played = outcomes("TS " * 7 + "9H " + "TD " * 7 + "8C", "stand " * 7, [100] * 7)
     assert played == [(100, "win")] * 7
