@@ -17,6 +17,7 @@ MEASURES = {
     "books": books.on_a_million,
     "player": pages.of_a_player,
     "console": pages.of_the_console,
+    "downloads": pages.downloads,
     "disk": running.disk,
     "start": running.starting,
     "deadlines": running.deadlines,

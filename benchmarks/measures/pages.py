@@ -50,6 +50,20 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "API lobby": "/api/v1/tables",
 }]))
 """
+_DOWNLOADS = """
+from tables import history
+player, pit = Player.objects.get(username="veteran"), Player.objects.create_superuser("pit")
+cookies = f"sessionid={session_of(player)}; consoleid={session_of(pit, console=True)}"
+print(json.dumps([cookies, {
+    "a round's coach": f"/rounds/{history.seats_of(player.pk)[0].round_id}/coach",
+    "statement as CSV": "/statement.csv",
+    "a player's data": "/account/data",
+    "report as CSV": "/admin/reports/table.csv",
+    "period statement as CSV": "/admin/statement.csv",
+    "checkpoints": "/admin/audits/checkpoints.jsonl",
+    "export": "/admin/audits/ledger.jsonl",
+}]))
+"""
 
 
 class _Visitor:
@@ -68,11 +82,13 @@ class _Visitor:
             raise RuntimeError(f"{self.pages[page]} answered {response.status}")
 
 
-def _compare(ledgers: Ledgers, small: str, large: str, script: str) -> Iterator[str]:
+def _compare(
+    ledgers: Ledgers, small: str, large: str, script: str, fetches: int = FETCHES
+) -> Iterator[str]:
     with ledgers.copy_of(small) as one, ledgers.copy_of(large) as other:
         visitors = _Visitor(one, script), _Visitor(other, script)
         for page in visitors[0].pages:
-            turns = [[seconds(partial(v.fetch, page)) for v in visitors] for _ in range(FETCHES)]
+            turns = [[seconds(partial(v.fetch, page)) for v in visitors] for _ in range(fetches)]
             before, after = (median(times) * 1000 for times in zip(*turns, strict=True))
             yield f"{page}: {before:.1f} ms, then {after:.1f} ms, {after / before:.2f}x"
 
@@ -80,6 +96,11 @@ def _compare(ledgers: Ledgers, small: str, large: str, script: str) -> Iterator[
 def of_a_player(ledgers: Ledgers) -> Iterator[str]:
     """With 1,000 rounds, then with 100,000."""
     yield from _compare(ledgers, "newcomer", "veteran", _PLAYER)
+
+
+def downloads(ledgers: Ledgers) -> Iterator[str]:
+    """With 1,000 rounds, then with 100,000. Each is fetched once, so nothing is warm."""
+    yield from _compare(ledgers, "newcomer", "veteran", _DOWNLOADS, fetches=1)
 
 
 def of_the_console(ledgers: Ledgers) -> Iterator[str]:
