@@ -13,6 +13,7 @@ from ledger.models import Event
 from tables import dealing, models, operating
 from tables.blackjack.rules import Rules
 from tables.streams.casino import CASINO
+from tables.streams.game import game_stream
 from tables.streams.table import table_stream
 
 SHIPPED_GAMES = {
@@ -61,7 +62,7 @@ def stock() -> None:
     if not _began(CASINO):
         operating.replace_key("First start")
     for name, rules in SHIPPED_GAMES.items():
-        if not _began(f"game:{name}"):
+        if not _began(game_stream(name)):
             operating.save_game(name, rules, None, _REASON)
         if not _began(table_stream(name)):
             operating.open_table(name, name, None, _REASON)

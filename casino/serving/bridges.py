@@ -55,8 +55,7 @@ class Bridge:
             # connection to a socket would be cut off by uvicorn's keep-alive timer.
             nonlocal unsent
             if message["type"] == "http.response.start":
-                length = Headers(raw=message["headers"]).get("content-length")
-                unsent = int(length) or None if length else None
+                unsent = int(Headers(raw=message["headers"]).get("content-length") or 0) or None
             elif unsent == 0:
                 return
             elif unsent is not None and message.get("more_body"):

@@ -26,6 +26,7 @@ from tables.live.reading import off_loop
 from tables.live.relay import Relay
 from tables.live.socket import serve_socket
 from tables.writing import writer
+from tables.writing.messages import NOT_FOUND
 
 WAITING_LIMIT = 1024  # Requests that may wait for a thread.
 _SOCKET_PATH = re.compile(r"/ws/tables/([\w-]{1,64})", re.ASCII)
@@ -81,7 +82,7 @@ class Site:
                     scope, receive, send, address[1].lower(), self._hub, self._writer
                 )
         else:
-            await error(404, "not_found", "There is no such table.")(scope, receive, send)
+            await error(404, NOT_FOUND.code, NOT_FOUND.message)(scope, receive, send)
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:

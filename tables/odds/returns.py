@@ -15,7 +15,7 @@ from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.tally import Tally
 from tables.blackjack.rules import Rules
 from tables.odds.kept import kept_odds
-from tables.streams.game import GameStream
+from tables.streams.game import GameStream, game_stream
 
 Version: TypeAlias = tuple[str, int]  # A game's name, and the version of its rules.
 
@@ -25,7 +25,7 @@ _DAY = 24 * clock.HOUR
 
 
 def rules_by_version() -> dict[Version, Rules]:
-    names = [f"game:{name}" for name in models.Game.objects.values_list("name", flat=True)]
+    names = [game_stream(name) for name in models.Game.objects.values_list("name", flat=True)]
     events = Event.objects.filter(stream__in=names).values_list(
         "stream", "version", "type", "payload"
     )

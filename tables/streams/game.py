@@ -35,13 +35,17 @@ class State(Struct, frozen=True):
     rules: Rules = Rules()
 
 
+def game_stream(name: str) -> str:
+    return f"game:{name}"
+
+
 class GameStream(Stream[State, Event]):
     codec = Codec([GameCreated, RulesChanged])
     head_model = models.Game
 
     @classmethod
     def blank(cls, name: str, writes: sql.Writes) -> "GameStream":
-        return cls(f"game:{name}", State(name), writes)
+        return cls(game_stream(name), State(name), writes)
 
     @classmethod
     def load(cls, name: str, writes: sql.Writes) -> "GameStream":
@@ -50,7 +54,7 @@ class GameStream(Stream[State, Event]):
         if row is None:
             return cls.blank(name, writes)
         state = State(name, row.number, row.current.rules)
-        return cls(f"game:{name}", state, writes, row.version, bytes(row.hash), row.at)
+        return cls(game_stream(name), state, writes, row.version, bytes(row.hash), row.at)
 
     def evolve(self, event: Event, at: int) -> State:
         number = event.number if isinstance(event, GameCreated) else self.state.number

@@ -9,6 +9,7 @@ from ledger.models import Event, Highlight
 from tables import lobby
 from tables.models import Round, Table
 from tables.streams.casino import CASINO
+from tables.streams.game import game_stream
 from tables.streams.table import table_stream
 
 
@@ -30,4 +31,4 @@ def latest_stream() -> str:
 
 def main_streams() -> list[str]:
     shared = Table.objects.filter(owner=None).order_by("id").values_list("id", flat=True)[:SIZE]
-    return [CASINO, *[f"game:{game.name}" for game in lobby.games()], *map(table_stream, shared)]
+    return [CASINO, *[game_stream(game.name) for game in lobby.games()], *map(table_stream, shared)]

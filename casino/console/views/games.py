@@ -12,6 +12,7 @@ from casino.console.wording import rule_texts
 from tables import lobby
 from tables.models import Game
 from tables.odds.kept import kept_odds
+from tables.streams.game import game_stream
 
 
 def listing(request: ConsoleRequest) -> HttpResponse:
@@ -23,7 +24,7 @@ def listing(request: ConsoleRequest) -> HttpResponse:
 
 def one(request: ConsoleRequest, name: str) -> HttpResponse:
     game = get_object_or_404(Game, name=name).current
-    changes = significant.done_to(f"game:{name}", 25)
+    changes = significant.done_to(game_stream(name), 25)
     return show(
         request,
         "game",
