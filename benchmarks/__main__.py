@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.ledgers import Ledgers
-from benchmarks.measures import books, commands, crowd, pages, running
+from benchmarks.measures import books, commands, crowd, interference, pages, running
 from benchmarks.services import PostgreSQL
 from casino.serving.web import allow_many_sockets
 
@@ -18,6 +18,7 @@ MEASURES = {
     "player": pages.of_a_player,
     "console": pages.of_the_console,
     "downloads": pages.downloads,
+    "interference": interference.of_slow_things,
     "disk": running.disk,
     "start": running.starting,
     "deadlines": running.deadlines,
@@ -47,7 +48,7 @@ def main() -> None:
                 cleanup.callback(postgresql.stop)
             for name in chosen.measures or MEASURES:
                 for line in MEASURES[name](Ledgers(folder, postgresql)):
-                    print(f"{database:<10} {name:<9} {line}", flush=True)
+                    print(f"{database:<10} {name:<12} {line}", flush=True)
 
 
 if __name__ == "__main__":

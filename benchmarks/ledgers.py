@@ -19,6 +19,7 @@ RECIPES = {
     "5m": ("1m", "grow_to(5_000_000)"),
     "10m": ("5m", "grow_to(10_000_000)"),
     "newcomer": ("empty", "give_veteran(1_000)"),
+    "regular": ("newcomer", "give_veteran(10_000)"),
     "veteran": ("newcomer", "give_veteran(100_000)"),
 }
 

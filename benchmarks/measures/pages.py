@@ -11,7 +11,7 @@ from benchmarks.meters import seconds
 from benchmarks.stacks import Stack
 
 FETCHES = 15
-_SIGN_IN = """
+SIGN_IN = """
 import json
 from django.test import Client
 from ledger.models import Player
@@ -68,7 +68,7 @@ print(json.dumps([cookies, {
 
 class _Visitor:
     def __init__(self, running: Stack, script: str) -> None:
-        self._cookie, self.pages = json.loads(running.site.python(_SIGN_IN + script))
+        self._cookie, self.pages = json.loads(running.site.python(SIGN_IN + script))
         running.start()
         self._port = running.site.port
 

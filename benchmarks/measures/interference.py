@@ -1,0 +1,134 @@
+"""Another player's bets and pages, timed while one slow thing goes on.
+
+To add a case, write a context manager that starts the slow thing, yields while it goes on and
+then ends it, and list it in `CASES`.
+"""
+
+import asyncio
+import json
+import multiprocessing
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import AbstractAsyncContextManager, nullcontext
+from functools import partial
+from statistics import median
+from typing import NamedTuple
+
+import aiohttp
+
+from benchmarks import slow_requests
+from benchmarks.ledgers import Ledgers
+from benchmarks.load import Seat, client
+from benchmarks.measures.pages import SIGN_IN
+from benchmarks.slow_requests import Target
+
+BET_TARGET_SECONDS, PAGE_TARGET_SECONDS = 0.25, 0.5
+PAUSE_SECONDS = 0.05  # Between one of the bystander's requests and the next of its kind.
+
+
+class Case(NamedTuple):
+    name: str
+    going_on: Callable[[Target], AbstractAsyncContextManager[object]]
+    seconds: float = 3
+    needs_postgresql: bool = False
+
+
+CASES = [
+    Case("nothing", lambda target: nullcontext()),
+    Case("12 paused downloads", slow_requests.paused_downloads),
+    Case("12 cancelled downloads", slow_requests.cancelled_downloads),
+    Case("12 running downloads", slow_requests.running_downloads),
+    Case("40 sign-ins", slow_requests.sign_ins),
+    Case("40 sign-ups", slow_requests.sign_ups),
+    Case("12 resets, mail server silent", slow_requests.password_resets),
+    Case("40 coach requests", slow_requests.coach_requests),
+]
+
+_PREPARE = """
+from tables import history, players
+veteran, pit = Player.objects.get(username="veteran"), Player.objects.create_superuser("pit")
+bystander = players.enrol(name="bystander", cents=10**9)
+for number in range(12):
+    Player.objects.create_user(f"forgetful{number}", f"{number}@example.org", "a long password")
+print(json.dumps([
+    players.issue_token(bystander, "benchmark"),
+    f"sessionid={session_of(bystander)}",
+    f"sessionid={session_of(veteran)}; consoleid={session_of(pit, console=True)}",
+    [seat.round_id for seat in history.seats_of(veteran.pk)[:40]],
+]))
+"""
+
+
+async def _time(act: Callable[[], Awaitable[object]], seconds: float) -> list[float]:
+    """A request that is refused, or fails, counts as never answered."""
+    times, end = [], time.perf_counter() + seconds
+    while (start := time.perf_counter()) < end:
+        try:
+            await act()
+            times.append(time.perf_counter() - start)
+        except (RuntimeError, aiohttp.ClientError):
+            times.append(float("inf"))
+        await asyncio.sleep(PAUSE_SECONDS)
+    return times
+
+
+class _Bystander:
+    """Lives in a process of its own, so that the work of causing a case does not delay it."""
+
+    def __init__(self, port: int, token: str, cookie: str) -> None:
+        self._port, self._token, self._cookie = port, token, cookie
+
+    def visit(self, seconds: float) -> list[list[float]]:
+        return asyncio.run(self._visit(seconds))
+
+    async def _visit(self, seconds: float) -> list[list[float]]:
+        async with client(self._port) as http:
+            seats = [Seat(http, self._token), Seat(http, self._token)]
+            sitting = [
+                partial(seats[0].sit, game="side-0", socket=True),
+                partial(seats[1].sit, game="side-1"),
+            ]
+
+            async def play(number: int) -> None:
+                # Sitting down is timed too, since the slow thing may hold that up instead.
+                seat = seats[number]
+                await (seat.step() if hasattr(seat, "view") else sitting[number]())
+
+            async def load_page() -> None:
+                async with http.get("/lobby", headers={"Cookie": self._cookie}) as response:
+                    response.raise_for_status()
+                    await response.read()
+
+            acts = (partial(play, 0), partial(play, 1), load_page)
+            return await asyncio.gather(*(_time(act, seconds) for act in acts))
+
+
+async def _measure(case: Case, target: Target, bystander: _Bystander, pool: Executor) -> str:
+    async with case.going_on(target):
+        visit = pool.submit(bystander.visit, case.seconds)
+        by_socket, by_rest, pages = await asyncio.wrap_future(visit)
+    bets = by_socket + by_rest
+    missed = max(bets) >= BET_TARGET_SECONDS or max(pages) >= PAGE_TARGET_SECONDS
+    return f"{case.name}: bet {_spread(bets)}; page {_spread(pages)}{'; MISSED' * missed}"
+
+
+def _spread(times: list[float]) -> str:
+    return f"median {median(times) * 1000:.0f} ms, worst {max(times) * 1000:.0f} ms"
+
+
+def of_slow_things(ledgers: Ledgers) -> Iterator[str]:
+    with (
+        ledgers.copy_of("regular") as running,
+        slow_requests.silent_mail_server() as mail_url,
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
+        token, cookie, cookies, rounds = json.loads(running.site.python(SIGN_IN + _PREPARE))
+        running.site.environment["EMAIL_URL"] = mail_url
+        running.start()
+        target = Target(running, cookies, rounds)
+        bystander = _Bystander(running.site.port, token, cookie)
+        pool.submit(bystander.visit, 1).result()  # The first of each request fills caches.
+        for case in CASES:
+            if running.postgresql or not case.needs_postgresql:
+                yield asyncio.run(_measure(case, target, bystander, pool))
