@@ -62,6 +62,9 @@ class Books(Struct):
     keys_replaced: set[str] = set()
     keys_said_lost: dict[str, Place] = {}
     restored_at: int | None = None
+    restores: dict[int, bool] = {}  # By number: whether it voided every round of a lower number.
+    restores_named: dict[int, Place] = {}
+    restores_played_through: dict[int, Place] = {}
 
     def table_pays(self, transfer: Transfer) -> None:
         if self._add(transfer, 1):
@@ -88,6 +91,9 @@ class Books(Struct):
         self.keys_replaced |= other.keys_replaced
         self.keys_said_lost = other.keys_said_lost | self.keys_said_lost
         self.restored_at = other.restored_at or self.restored_at
+        self.restores |= other.restores
+        self.restores_named = other.restores_named | self.restores_named
+        self.restores_played_through = other.restores_played_through | self.restores_played_through
 
     def uneven_buckets(self) -> frozenset[int]:
         uneven = sorted(bucket for bucket, total in self.sums.items() if total)
@@ -128,6 +134,16 @@ class Books(Struct):
         for key, place in self.keys_said_lost.items():
             if key not in self.keys_replaced:
                 message = "The seed was withheld, although its dealing key was never replaced."
+                findings.fault("proof", message, *place)
+        self._report_restores(findings)
+
+    def _report_restores(self, findings: Findings) -> None:
+        for number, place in self.restores_named.items():
+            if number not in self.restores:
+                findings.fault("proof", f"The casino never recorded restore {number}.", *place)
+        for number, place in self.restores_played_through.items():
+            if self.restores.get(number):
+                message = f"This round was open at restore {number}, and was not voided."
                 findings.fault("proof", message, *place)
 
     def _add(self, transfer: Transfer, sign: int) -> bool:

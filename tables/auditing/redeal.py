@@ -140,8 +140,9 @@ class Redeal:
         if cause.command is None:
             problem = f"No command caused this {first.type} event."
         else:
+            restore = self._last_restore(stored)
             try:
-                decision = decide(table, cause.command, first.at, dealer)
+                decision = decide(table, cause.command, first.at, dealer, last_restore=restore)
             except RefusedError as error:
                 problem = f"The game refuses this `{cause.command.type}`: {error}"
             except Exception as error:
@@ -151,6 +152,18 @@ class Redeal:
                 return decision.states if self._agrees(stored, decision) else None
         self._fold.fault("play", problem, first.version, table.round)
         return None
+
+    def _last_restore(self, stored: Stored) -> int:
+        """The restore that a command knew of. Only the round that it opens can show a new one."""
+        table, (entry, opening) = self._stream.state, stored[-1]
+        if type(opening) is not e.RoundOpened or opening.last_restore <= table.last_restore:
+            return table.last_restore
+        number, name = opening.last_restore, self._fold.name
+        self._books.restores_named.setdefault(number, (name, entry.version, opening.round))
+        if any(type(event) is e.RoundSettled for _, event in stored):
+            place = (name, stored[0][0].version, table.round)
+            self._books.restores_played_through.setdefault(number, place)
+        return number
 
     def _agrees(self, stored: Stored, decision: Decision) -> bool:
         at, (events, states) = stored[0][0].at, decision

@@ -62,3 +62,6 @@ def _check_casino(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
             books.keys.add(event.key)
         elif isinstance(event, SiteRestored):
             books.restored_at = entry.at
+            if event.number and event.number <= max(books.restores, default=0):
+                fold.fault("proof", "This restore's number is not a new one.", entry.version)
+            books.restores[event.number or 1] = event.number != 0

@@ -11,12 +11,13 @@ from tables.blackjack.state import Table
 class Croupier:
     """Gathers one command's events, folding each as it goes."""
 
-    __slots__ = ("_dealer", "events", "now", "states", "table")
+    __slots__ = ("_dealer", "_last_restore", "events", "now", "states", "table")
 
-    def __init__(self, table: Table, now: int, dealer: Dealer) -> None:
+    def __init__(self, table: Table, now: int, dealer: Dealer, last_restore: int = 0) -> None:
         self.table = table
         self.now = now
         self._dealer = dealer
+        self._last_restore = last_restore
         self.events: list[e.Event] = []
         self.states: list[Table] = []
 
@@ -105,6 +106,7 @@ class Croupier:
                 last_bets=bets,
                 owner=table.owner,
                 released=released,
+                last_restore=self._last_restore,
             )
         )
 

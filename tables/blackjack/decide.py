@@ -22,10 +22,15 @@ class Decision(NamedTuple):
 
 
 def decide(
-    table: Table, command: Command, now: int, dealer: Dealer, funds: Funds = UNLIMITED
+    table: Table,
+    command: Command,
+    now: int,
+    dealer: Dealer,
+    funds: Funds = UNLIMITED,
+    last_restore: int = 0,
 ) -> Decision:
     """Raises RefusedError for a refusal. A clock command with nothing to do gives no events."""
-    croupier = Croupier(table, now, dealer)
+    croupier = Croupier(table, now, dealer, last_restore)
     if order := _ORDERS.get(command.type):
         order(croupier, command)
     else:

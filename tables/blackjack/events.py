@@ -45,6 +45,7 @@ class RoundOpened(Event):
     last_bets: tuple[LastBet, ...]
     owner: int | None = None
     released: bool = False
+    last_restore: int = 0  # The number of the site's latest restore. The next one voids the round.
 
 
 class Staked(Event):

@@ -76,6 +76,7 @@ def _round_opened(table: Table, event: e.RoundOpened, at: int) -> Table:
         key=event.key,
         last_bets=event.last_bets,
         released=event.released,
+        last_restore=event.last_restore,
         stage="betting",
         decision_version=table.version,
     )

@@ -66,6 +66,7 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
     voided: bool = False
     next_game: Game | None = None
     paused_by: tuple[Scope, ...] = ()
+    last_restore: int = 0  # As it was when the round opened.
 
     @property
     def spot_count(self) -> int:

@@ -16,6 +16,16 @@ class Pulse(Row):
         return "The heartbeat"
 
 
+class DatabaseIdentity(models.Model):
+    """One row, on PostgreSQL: which database this was. A copy or a promoted standby is another."""
+
+    id = models.IntegerField(primary_key=True)
+    identity = models.TextField()
+
+    def __str__(self) -> str:
+        return self.identity
+
+
 class LateCommand(Row):
     """A command refused as stale. The deadline is that of the table at `seen_version`."""
 

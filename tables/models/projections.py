@@ -22,6 +22,7 @@ class Floor(Head):
     paused = models.BooleanField()
     key = models.TextField()
     void_before = models.BigIntegerField()
+    last_restore = models.IntegerField()
 
     def __str__(self) -> str:
         return "The casino"

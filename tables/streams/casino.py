@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from django.db import transaction
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from ledger import sql
 from ledger.codec import Codec
@@ -37,12 +37,14 @@ class CasinoResumed(Event):
 
 class SiteRestored(Event):
     type = "site_restored"
+    number: int = 0  # Higher than any before it. Release 0.1.0 wrote none.
 
 
 class State(Struct, frozen=True):
     paused: bool = False
     key: str = ""
-    void_before: int = 0  # Rounds opened earlier are void: their seeds may be public.
+    void_before: int = 0  # The time of the latest restore, if it had no number.
+    last_restore: int = 0  # Rounds opened under a lower number are void: their cards may be public.
 
 
 class CasinoStream(Stream[State, Event]):
@@ -57,14 +59,16 @@ class CasinoStream(Stream[State, Event]):
         if isinstance(event, KeyInstalled):
             return replace(self.state, key=event.key)
         if isinstance(event, SiteRestored):
-            return replace(self.state, void_before=at)
+            if event.number:
+                return replace(self.state, void_before=0, last_restore=event.number)
+            return replace(self.state, void_before=at, last_restore=1)
         return replace(self.state, paused=isinstance(event, CasinoPaused))
 
     def project(self, event: Event) -> None:
         self.highlight(event.type)
 
     def head_values(self) -> sql.Values:
-        return 1, self.state.paused, self.state.key, self.state.void_before
+        return 1, *astuple(self.state)
 
 
 @contextmanager
@@ -74,7 +78,7 @@ def locked_casino() -> Iterator[CasinoStream]:
     with transaction.atomic():
         casino = CasinoStream.blank(writes)
         if row := models.Floor.objects.select_for_update().first():
-            state = State(row.paused, row.key, row.void_before)
+            state = State(row.paused, row.key, row.void_before, row.last_restore)
             casino = CasinoStream(CASINO, state, writes, row.version, bytes(row.hash), row.at)
         yield casino
         casino.save_head()

@@ -20,6 +20,7 @@ class Floor(Struct):
     paused: bool
     key: str
     void_before: int
+    last_restore: int
     beat_at: int | None
     up_since: int | None
     game_versions: dict[str, int]
@@ -28,15 +29,16 @@ class Floor(Struct):
     def read(cls) -> "Floor":
         # The ids tell PostgreSQL that these are single rows; it would guess millions, and compile.
         rows = sql.look_up(
-            "f.paused, f.key, f.void_before, p.beat_at, p.up_since, g.name, g.version",
+            "f.paused, f.key, f.void_before, f.last_restore, p.beat_at, p.up_since, g.name,"
+            " g.version",
             "tables_floor f LEFT JOIN tables_pulse p ON p.id = 1"
             " LEFT JOIN tables_game g ON true WHERE f.id = 1",
         )
         if not rows:
             raise LookupError("the casino's projection is missing; run `casino rebuild`")
-        paused, key, void_before, beat_at, up_since = rows[0][:5]
-        versions = {row[5]: row[6] for row in rows}
-        return cls(bool(paused), key, void_before, beat_at, up_since, versions)
+        paused, key, void_before, last_restore, beat_at, up_since = rows[0][:6]
+        versions = {row[6]: row[7] for row in rows}
+        return cls(bool(paused), key, void_before, last_restore, beat_at, up_since, versions)
 
     def is_down(self, now: int) -> bool:
         return self.beat_at is not None and now - self.beat_at > OUTAGE
@@ -45,10 +47,16 @@ class Floor(Struct):
         game = table.next_game or table.game
         if game.version < self.game_versions.get(game.name, 0):
             yield Command("change_game", game=models.Game.objects.get(name=game.name).current)
-        if table.stage != "ended" and (table.key != self.key or table.opened_at < self.void_before):
+        if table.stage != "ended" and (table.key != self.key or self._predates_restore(table)):
             yield Command("void", round=table.round)
         if self.paused != ("casino" in table.paused_by):
             yield Command("pause" if self.paused else "resume", scope="casino")
+
+    def _predates_restore(self, table: Table) -> bool:
+        if table.last_restore >= self.last_restore:
+            return False
+        # Release 0.1.0 numbered neither restores nor rounds, so between those only time can tell.
+        return not self.void_before or table.opened_at < self.void_before
 
     def clock_order(self, table: Table, now: int, *, serving: bool) -> Command | None:
         """Time during which the site was down never counts against a player.

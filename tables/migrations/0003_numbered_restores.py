@@ -1,0 +1,28 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("tables", "0002_no_pattern_indexes")]
+    operations = [
+        migrations.CreateModel(
+            name="DatabaseIdentity",
+            fields=[
+                ("id", models.IntegerField(primary_key=True, serialize=False)),
+                ("identity", models.TextField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="floor",
+            name="last_restore",
+            field=models.IntegerField(default=0),
+            preserve_default=False,
+        ),
+        # The projections become what folding the same events now gives.
+        migrations.RunSQL(
+            [
+                "UPDATE tables_floor SET last_restore = 1 WHERE void_before > 0",
+                "UPDATE tables_table SET state = substr(state, 1, length(state) - 1) || ',0]'",
+            ],
+            "UPDATE tables_table SET state = rtrim(state, ',0123456789]') || ']]'",
+        ),
+    ]
