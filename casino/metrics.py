@@ -50,7 +50,9 @@ def count(outcomes: Sequence[Outcome]) -> None:
         request = outcome.request
         if request and request.command and request.command.id:
             results[outcome.refusal.code if outcome.refusal else "accepted"] += 1
-            _latency.observe((now - request.arrived_at) / clock.SECOND)
+            # Outside these bounds the clock was set while the command waited.
+            if 0 <= (waited := now - request.arrived_at) < clock.MINUTE:
+                _latency.observe(waited / clock.SECOND)
     for result, number in results.items():
         _commands.labels(result).inc(number)
     if results:

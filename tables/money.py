@@ -2,6 +2,7 @@
 
 from ledger import clock
 from ledger.wallets import events as wallet
+from ledger.wallets.protection import limit_day
 from ledger.wallets.state import Purse
 from tables.blackjack import events as e
 from tables.blackjack.legality import Funds
@@ -26,5 +27,5 @@ def payment(event: Paying, table: Table, at: int) -> wallet.Payment:
 
 
 def funds(purse: Purse, now: int) -> Funds:
-    allowance = purse.allowance(now, clock.local_day(now)) if purse.terms.limits else None
+    allowance = purse.allowance(now, limit_day(purse.terms, now)) if purse.terms.limits else None
     return Funds(purse.balance, allowance, purse.terms.excluded(now))

@@ -4,6 +4,7 @@ from msgspec.structs import asdict
 
 from casino.console.times import moment_text
 from ledger.wallets import events as wallet
+from ledger.wallets.state import is_looser
 from tables.blackjack.rules import Rules
 from tables.sentences import chips
 
@@ -63,11 +64,12 @@ def limit_text(cents: int | None) -> str:
     return "none" if cents is None else chips(cents)
 
 
-def protection_text(event: wallet.Event, at: int) -> str:
+def protection_text(event: wallet.Event) -> str:
     match event:
         case wallet.LimitSet():
             change = f"{limit_text(event.before)} → {limit_text(event.value)}"
-            wait = f", from {moment_text(event.effective_at)}" if event.effective_at > at else ""
+            waits = is_looser(event.value, event.before)
+            wait = f", from {moment_text(event.effective_at)}" if waits else ""
             return f"{LIMIT_LABELS[event.kind]} set by the {event.setter}: {change}{wait}"
         case wallet.BreakTaken():
             return f"Break taken, until {moment_text(event.until)}"

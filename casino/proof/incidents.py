@@ -13,7 +13,10 @@ REMINDER_INTERVAL = 24 * clock.HOUR
 def report_once(kind: str, subject: str, detail: str, since: int) -> None:
     """Unless the same trouble has been reported after `since`, and within the last day."""
     now = clock.now()
-    reported = Incident.objects.filter(at__gt=max(since, now - REMINDER_INTERVAL))
+    # Times that are still to come were dated by a clock that was ahead, and say nothing.
+    latest = now + clock.MINUTE
+    earliest = max(since if since <= latest else 0, now - REMINDER_INTERVAL)
+    reported = Incident.objects.filter(at__gt=earliest, at__lte=latest)
     if not reported.filter(kind=kind, subject=subject).exists():
         log.error("%s", detail)
         Incident.objects.create(at=now, kind=kind, subject=subject, detail=detail)

@@ -77,7 +77,7 @@ class AuditRun(models.Model):
     @property
     def state(self) -> str:
         """`result`, except that a run whose process died shows as abandoned at once."""
-        died = self.result == self.Result.RUNNING and self.alive_at < clock.now() - SILENCE
+        died = self.result == self.Result.RUNNING and abs(clock.now() - self.alive_at) > SILENCE
         return self.Result.ABANDONED if died else self.result
 
     @property

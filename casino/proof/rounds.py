@@ -1,6 +1,6 @@
 """Checks one ended round now, in two queries whatever the number of players."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import msgspec
@@ -51,15 +51,12 @@ def check_round(round: models.Round) -> RoundCheck:
     paid, books, fold = _replay(round, before, entries, from_seed=False)
     if after:
         fold.follow(after)
-    players = {transfer.player for transfer in books.owed}
+    last_payments = {transfer.player: transfer.event for transfer in sorted(books.owed)}
     times = [entry.at for entry in entries if isinstance(entry.at, int) and entry.at > 0]
     since = min([*times, round.ended_at])
-    movements = [
-        movement
-        for movement in movements_of(round.table, round.number, players, since, round.ended_at)
-        # A round that was opened again under new rules has left its earlier bets behind.
-        if movement.event.event >= round.first_version
-    ]
+    found = movements_of(round.table, round.number, last_payments, since, round.ended_at)
+    # A round that was opened again under new rules has left its earlier bets behind.
+    movements = [movement for movement in found if movement.event.event >= round.first_version]
     for player, entry, event in movements:
         books.wallet_books(Transfer.of(player, event), entry.version)
     books.report_payments(paid)
@@ -79,14 +76,28 @@ def check_round(round: models.Round) -> RoundCheck:
 
 
 def movements_of(
+    table: str, number: int, last_payments: Mapping[int, int], since: int, until: int
+) -> list[Movement]:
+    """The wallet events of a round that ran from `since` to `until`, in order.
+
+    `last_payments` has, by player, the version of the last table event that moved their chips.
+    """
+    movements = _movements_between(table, number, last_payments, since, until + _CLOCK_SKEW)
+    if last_payments.items() <= {(each.player, each.event.event) for each in movements}:
+        return movements
+    # A clock that was once ahead leaves a wallet dated later than the table, by any amount.
+    return _movements_between(table, number, last_payments, since, clock.NEVER)
+
+
+def _movements_between(
     table: str, number: int, players: Collection[int], since: int, until: int
 ) -> list[Movement]:
-    """The wallet events of a round that ran from `since` to `until`, in order, in one query."""
     streams = {wallet_stream(player): player for player in players or [0]}
-    moments = [(name, at) for name in streams for at in (since - 1, until + _CLOCK_SKEW)]
+    moments = [(name, at) for name in streams for at in (since - 1, until)]
     # Time never goes back within a stream, so each wallet's stretch is found by bisection.
     middle = "(low + high + 1) / 2"
     reached = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {middle}) <= moment"
+    pattern = f'%"table":{encode(table).decode()},"round":{number},%'
     with connection.cursor() as cursor:
         cursor.execute(
             "WITH RECURSIVE moments (name, moment) AS"
@@ -99,7 +110,7 @@ def movements_of(
             " WHERE low = high GROUP BY name)"
             " SELECT stream, version, type, at, payload, hash FROM spans CROSS JOIN ledger_event"
             " WHERE stream = name AND version > low AND version <= high AND payload LIKE %s",
-            [*(v for pair in moments for v in pair), f'%"table":{encode(table).decode()}%'],
+            [*(v for pair in moments for v in pair), pattern],
         )
         found = _payments(map(Entry._make, cursor.fetchall()))
     movements = [

@@ -29,7 +29,10 @@ def running() -> QuerySet[AuditRun]:
 def book(origin: str, actor: int | None = None, night: date | None = None) -> AuditRun | None:
     """None if an audit is already running in the background, or that night has had its own."""
     now = clock.now()
-    abandon(running().filter(alive_at__lt=now - SILENCE), "Its process stopped.")
+    alive = (now - SILENCE, now + SILENCE)  # A later heartbeat was dated by a clock that was ahead.
+    abandon(running().exclude(alive_at__range=alive), "Its process stopped.")
+    if night:
+        AuditRun.objects.filter(night=night, started_at__gt=now + clock.HOUR).update(night=None)
     try:
         with transaction.atomic():
             return AuditRun.objects.create(

@@ -4,13 +4,17 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from functools import partial
+from typing import Any
 
 from celery.beat import Scheduler, Service
 
 from casino.celery import CLOCK_QUEUE, JOBS_QUEUE, make_app
 
 log = logging.getLogger(__name__)
+
+_LEAST_CLOCK_STEP_SECONDS = 0.1
 
 
 def start() -> None:
@@ -52,6 +56,18 @@ def _work(queue: str) -> None:
 
 
 class _PunctualScheduler(Scheduler):
+    _wall_offset = float("-inf")  # The wall clock less the monotonic one, at the last tick.
+
+    def tick(self, *arguments: Any, **options: Any) -> Any:
+        """Celery goes by the wall clock, so when that is set back, the schedule must follow."""
+        offset = time.time() - time.monotonic()
+        step, self._wall_offset = offset - self._wall_offset, offset
+        if step < -_LEAST_CLOCK_STEP_SECONDS:
+            for entry in self.schedule.values():
+                entry.last_run_at += timedelta(seconds=step)
+            self.populate_heap()
+        return super().tick(*arguments, **options)
+
     def adjust(self, n: float, drift: float = 0) -> float:
         """Celery's own wakes 10 ms early and spins, which for our sweeps is 5% of a core."""
         return n

@@ -29,6 +29,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = True
+AXES_HANDLER = "casino.accounts.access.lockout.Handler"
 AXES_USERNAME_CALLABLE = "casino.accounts.access.lockout.attempted_name"
 AXES_CLIENT_IP_CALLABLE = "casino.accounts.access.throttle.client_address"
 AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"

@@ -32,7 +32,8 @@ def top_up_objection(purse: Purse, minimum_bet: int, now: int) -> DeclinedError 
     # Held chips count, or betting everything and clearing the bet would double a balance.
     if purse.balance + purse.held >= min(minimum_bet, WELCOME_CENTS):
         return DeclinedError("illegal_move", _("You still have enough chips for a bet."))
-    if now < purse.terms.topped_up_at + TOP_UP_INTERVAL:
+    # On either side of now, so that a clock that was far ahead does not bar the next one.
+    if abs(now - purse.terms.topped_up_at) < TOP_UP_INTERVAL:
         return DeclinedError("rate_limited", _("The cashier tops you up once an hour."))
     return None
 

@@ -5,10 +5,21 @@ from collections.abc import Mapping
 from ledger import clock
 from ledger.wallets import events as e
 from ledger.wallets.cashier import DeclinedError
-from ledger.wallets.state import Purse
+from ledger.wallets.state import Purse, Terms, is_looser
 from ledger.wallets.stream import locked_wallet
 
 LOOSENING_DELAY = 48 * clock.HOUR
+_WIDEST_ZONE_GAP = 26 * clock.HOUR  # From UTC-12 to UTC+14.
+
+
+def limit_day(terms: Terms, now: int) -> str:
+    """The date that daily limits count on.
+
+    It does not go back when the time zone or the clock does, or the limits would start afresh. The
+    exception is a date that no zone could explain: keeping that would bar the player until it came.
+    """
+    today = clock.local_day(now)
+    return terms.day if today < terms.day <= clock.local_day(now + _WIDEST_ZONE_GAP) else today
 
 
 def set_limits(
@@ -22,15 +33,16 @@ def set_limits(
     if setter == "operator" and actor == player:
         raise DeclinedError("bad_input", "No one may set an operator's limit on themselves.")
     with locked_wallet(player) as wallet:
-        now = max(clock.now(), wallet.at)
+        now = clock.now()
         own = {limit.kind: limit for limit in wallet.state.terms.limits if limit.setter == setter}
         for kind, value in values.items():
             limit = own.get(kind)
-            if value == (limit.value if limit else None):
+            # Only a clock that was ahead can have made a wait longer than the delay.
+            overlong = limit and limit.waits(now + LOOSENING_DELAY)
+            if value == (limit.value if limit else None) and not overlong:
                 continue  # Asking again must not restart the wait.
             before = limit.at(now) if limit else None
-            looser = before is not None and (value is None or value > before)
-            effective_at = now + LOOSENING_DELAY if looser else now
+            effective_at = now + LOOSENING_DELAY if is_looser(value, before) else now
             wallet.append(e.LimitSet(kind, setter, before, value, effective_at, actor, reason), now)
     return wallet.state
 

@@ -7,7 +7,7 @@ from ledger.wallets import events as e
 
 
 class Limit(Struct, frozen=True, gc=False):
-    """One setter's limit of one kind: `before` until `effective_at`, then `value`."""
+    """One setter's limit of one kind. A looser `value` replaces `before` at `effective_at`."""
 
     kind: e.LimitKind
     setter: e.Setter
@@ -15,8 +15,16 @@ class Limit(Struct, frozen=True, gc=False):
     value: int | None
     effective_at: int
 
+    def waits(self, now: int) -> bool:
+        """A tighter limit never waits, even if the clock has since gone back."""
+        return now < self.effective_at and is_looser(self.value, self.before)
+
     def at(self, now: int) -> int | None:
-        return self.value if now >= self.effective_at else self.before
+        return self.before if self.waits(now) else self.value
+
+
+def is_looser(value: int | None, before: int | None) -> bool:
+    return before is not None and (value is None or value > before)
 
 
 class Terms(Struct, frozen=True, omit_defaults=True, gc=False):

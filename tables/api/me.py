@@ -31,7 +31,7 @@ def _limits(purse: Purse) -> Response:
             effective_at=clock.iso(limit.effective_at),
         )
         for limit in terms.limits
-        if limit.effective_at > now
+        if limit.waits(now)
     ]
     stake, loss = terms.limit("daily_stake", now), terms.limit("daily_loss", now)
     return Response(shapes.Limits(daily_stake=stake, daily_loss=loss, pending=pending))

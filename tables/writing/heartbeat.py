@@ -12,7 +12,7 @@ def beat(*, starting: bool = False) -> bool:
     """Returns whether an outage has just ended.
 
     A running process allows for being slow. To one that is starting, any missed beat means that
-    no other was up.
+    no other was up. A clock that jumps, either way, counts as an outage too.
     """
     now = clock.now()
     gap = int(2 * INTERVAL_SECONDS * clock.SECOND) if starting else OUTAGE
@@ -20,7 +20,8 @@ def beat(*, starting: bool = False) -> bool:
         cursor.execute(
             "INSERT INTO tables_pulse AS p (id, beat_at, up_since) VALUES (1, %s, %s)"
             " ON CONFLICT (id) DO UPDATE SET beat_at = excluded.beat_at, up_since = CASE"
-            " WHEN p.beat_at < %s THEN excluded.beat_at ELSE p.up_since END RETURNING up_since",
-            [now, now, now - gap],
+            " WHEN p.beat_at BETWEEN %s AND %s THEN p.up_since ELSE excluded.beat_at END"
+            " RETURNING up_since",
+            [now, now, now - gap, now + gap],
         )
         return bool(cursor.fetchall() == [(now,)])

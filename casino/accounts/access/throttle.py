@@ -1,6 +1,8 @@
 """Limits how often one address may do something. Each process counts for itself."""
 
 import hashlib
+import threading
+import time
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from django.conf import settings
@@ -11,6 +13,7 @@ from django.utils.translation import gettext as _
 
 WINDOW_SECONDS = 600
 CODE = "rate_limited"
+_counting = threading.Lock()
 
 
 def client_address(request: HttpRequest) -> str | None:
@@ -28,11 +31,14 @@ def client_address(request: HttpRequest) -> str | None:
 def count(action: str, who: object) -> None:
     """Counts one of `settings.ACCOUNT_RATES`, and raises if that was one too many."""
     key = f"{action}:{hashlib.sha256(str(who).encode()).hexdigest()}"
-    try:
-        done = cache.incr(key)
-    except ValueError:
-        cache.set(key, done := 1, WINDOW_SECONDS)
-    if done > settings.ACCOUNT_RATES[action]:
+    # The cache's own expiry goes by the wall clock, which can jump. It still drops the least used.
+    with _counting:
+        now = time.monotonic()
+        window_ends, done = cache.get(key, (now, 0))
+        if now >= window_ends:
+            window_ends, done = now + WINDOW_SECONDS, 0
+        cache.set(key, (window_ends, done + 1), timeout=None)
+    if done >= settings.ACCOUNT_RATES[action]:
         raise ValidationError(_("That was tried too often. Try again in ten minutes."), CODE)
 
 

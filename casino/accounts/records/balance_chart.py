@@ -23,7 +23,7 @@ def draw(player: int, start: int | None, end: int | None) -> Chart | None:
     """Held chips count as the player's, or every bet would look like a loss."""
     stream = wallet_stream(player)
     first = max(1, store.version_at(stream, start or 0))
-    span = store.version_at(stream, clock.now() if end is None else end - 1) - first
+    span = store.version_at(stream, clock.NEVER if end is None else end - 1) - first
     if span < 1:
         return None
     versions = {first + span * step // (POINTS - 1) for step in range(POINTS)}

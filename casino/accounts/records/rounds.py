@@ -66,7 +66,9 @@ def totals(player: int, search: Search) -> dict[str, int | None]:
     end = clock.now() + 1 if search.end is None else search.end
     days = DAYS_SUMMED if search.start is None else MOST_DAYS_SUMMED
     start = max(search.start or 0, end - days * 24 * clock.HOUR)
-    rows = Total.objects.filter(player_id=player, quarter__gte=start, quarter__lt=end)
+    rows = Total.objects.filter(player_id=player, quarter__gte=start)
+    if search.end is not None:  # Otherwise rounds that are dated ahead of the clock count too.
+        rows = rows.filter(quarter__lt=end)
     if search.table:
         rows = rows.filter(table__iexact=search.table)
     sums = rows.aggregate(**{name: Sum(name, default=0) for name in ("rounds", "staked", "net")})

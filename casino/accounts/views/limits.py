@@ -44,7 +44,7 @@ def _page(request: HttpRequest, **forms: Any) -> HttpResponse:
     own: dict[str, Any] = {
         limit.kind: limit.value for limit in purse.terms.limits if limit.setter == "player"
     }
-    terms, today = purse.terms, purse.terms.day == clock.local_day(now)
+    terms, today = purse.terms, purse.terms.day == protection.limit_day(purse.terms, now)
     context = {
         "limits_form": LimitsForm(initial=own),
         "break_form": BreakForm(),
@@ -64,7 +64,5 @@ def _gauge(purse: Purse, kind: LimitKind, label: str, settled: int, now: int) ->
         "used": max(0, settled + purse.held),
         "limit": purse.terms.limit(kind, now),
         "imposed": imposed[0] if imposed else None,
-        "pending": [
-            each for each in of_kind if each.setter == "player" and each.effective_at > now
-        ],
+        "pending": [each for each in of_kind if each.setter == "player" and each.waits(now)],
     }

@@ -1,9 +1,12 @@
 """Time-based codes for staff. A session names its user only once the code has been checked."""
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.contrib import auth
 from django.db import transaction
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django_otp import DEVICE_ID_SESSION_KEY
 from django_otp.plugins.otp_totp.models import TOTPDevice
@@ -13,6 +16,7 @@ from ledger import clock
 from ledger.models import Player
 
 CODE_WAIT = 10 * clock.MINUTE
+_CLOCK_WAS_WRONG = timedelta(seconds=30)  # More than machines that are kept in step differ by.
 _WAITING = "awaiting_code"
 
 
@@ -37,7 +41,8 @@ def waiting_member(request: HttpRequest) -> Player | None:
         return None
     member_id, password_mark, _, until = request.session[_WAITING]
     member = Player.objects.filter(id=member_id, is_active=True, is_staff=True).first()
-    if member is None or clock.now() > until:
+    began = until - CODE_WAIT
+    if member is None or abs(clock.now() - began) > CODE_WAIT:
         return None
     return member if constant_time_compare(password_mark, member.get_session_auth_hash()) else None
 
@@ -53,10 +58,14 @@ def device_of(member: Player) -> TOTPDevice:
 def accepts(device: TOTPDevice, code: str) -> bool:
     """Under the device's lock, so that a code works once and every wrong one slows the next."""
     with transaction.atomic():
-        locked = TOTPDevice.objects.select_for_update().filter(id=device.pk).first()
+        devices = TOTPDevice.objects.filter(id=device.pk)
+        # Right codes fail while the clock is ahead, and their delay would outlast its correction.
+        ahead = devices.filter(throttling_failure_timestamp__gt=timezone.now() + _CLOCK_WAS_WRONG)
+        ahead.update(throttling_failure_timestamp=None, throttling_failure_count=0)
+        locked = devices.select_for_update().first()
         if locked is None or not locked.verify_token(code):
             return False
-        TOTPDevice.objects.filter(id=device.pk).update(confirmed=True)
+        devices.update(confirmed=True)
     return True
 
 

@@ -92,7 +92,7 @@ def _of_wallet(told: Happening, row: Any) -> Happening:
         balances = f"{chips(event.balance - event.amount)} → {chips(event.balance)}"
         told.details = [f"{chips(event.amount, signed=True)} chips: {balances}"]
     else:
-        told.details = [wording.protection_text(event, row.at)]
+        told.details = [wording.protection_text(event)]
     return told
 
 

@@ -29,6 +29,6 @@ def limit_rows(terms: Terms, now: int) -> list[LimitRow]:
 
 def _text(limit: Limit | None, now: int) -> str:
     current = limit_text(limit.at(now) if limit else None)
-    if limit is None or limit.effective_at <= now:
+    if limit is None or not limit.waits(now):
         return current
     return f"{current}, then {limit_text(limit.value)} from {moment_text(limit.effective_at)}"

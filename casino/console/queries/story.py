@@ -93,8 +93,8 @@ def tell(round: Whereabouts) -> Story:
     try:
         steps = steps_of(round.table, entries)
         actors = [step.event.command.actor for step in steps if step.event.command]
-        players = {step.event.player for step in steps if isinstance(step.event, Paying)}
-        names = names_of([*players, *actors])
+        paid = {s.event.player: s.table.version for s in steps if isinstance(s.event, Paying)}
+        names = names_of([*paid, *actors])
         told = [_told(entry, step, names) for entry, step in zip(entries, steps, strict=True)]
     except (LookupError, ValueError):
         return Story(list(map(Told, entries)), check)
@@ -102,10 +102,10 @@ def tell(round: Whereabouts) -> Story:
     movements = (
         check.movements
         if check
-        else proof.movements_of(round.table, round.number, players, first.at, last.at)
+        else proof.movements_of(round.table, round.number, paid, first.at, last.at)
     )
     postings = [Posting(player, Line(at.version, at.at, event)) for player, at, event in movements]
-    postings += _adjustments(round, players)
+    postings += _adjustments(round, set(paid))
     seed = getattr(last.event, "seed", None)
     return Story(told, check, last.table, seed, postings, late_commands(steps), names)
 
