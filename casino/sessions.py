@@ -1,10 +1,11 @@
-"""The console keeps a session of its own.
+"""A visit renews a player's session. The console keeps one of its own, which no visit renews.
 
 So signing in there never displaces the guest who plays in the same browser, and a password typed
 on a player's page, where no second factor is asked, never grants an operator's rights.
 """
 
 from importlib import import_module
+from typing import cast
 
 from django.conf import settings
 from django.contrib import auth
@@ -14,7 +15,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.functional import SimpleLazyObject
 from django_otp import DEVICE_ID_SESSION_KEY
 
+from casino.session_store import SessionStore
 from ledger.models import Player
+from tables.api import cookies
 
 CONSOLE = "/admin/"
 
@@ -34,6 +37,8 @@ class SeparateSessionsMiddleware(SessionMiddleware):
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if not request.path_info.startswith(CONSOLE):
+            if response.status_code < 500 and player_seen(request) and not request.session.modified:
+                _renew(request, response)
             return super().process_response(request, response)
         if request.session.modified and not request.session.is_empty():
             request.session["console"] = True
@@ -43,6 +48,27 @@ class SeparateSessionsMiddleware(SessionMiddleware):
             cookie.set(settings.CONSOLE_COOKIE_NAME, cookie.value, cookie.coded_value)
             response.cookies[settings.CONSOLE_COOKIE_NAME] = cookie
         return response
+
+
+def player_seen(request: HttpRequest) -> int | None:
+    """Whose session the request has used on the players' site. It costs no query."""
+    if cast(SessionStore, request.session).stored_until is None or _is_console(request):
+        return None
+    player = request.session.get(auth.SESSION_KEY)
+    return int(player) if player else None
+
+
+def _renew(request: HttpRequest, response: HttpResponse) -> None:
+    session = cast(SessionStore, request.session)
+    if session.renew_if_due() or not cookies.has_own(request, settings.SESSION_COOKIE_NAME):
+        response.set_cookie(
+            settings.SESSION_COOKIE_NAME,
+            session.session_key or "",
+            max_age=session.get_expiry_age(),
+            secure=settings.SESSION_COOKIE_SECURE,
+            httponly=True,
+            samesite="Lax",
+        )
 
 
 def _is_console(request: HttpRequest) -> bool:

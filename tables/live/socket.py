@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from tables import scenes
+from tables.api import cookies
 from tables.api.errors import NOT_SIGNED_IN, status_of
 from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_noop
 from tables.live.credentials import identify
@@ -58,6 +59,7 @@ async def serve_socket(
 def _let_in(scope: Scope, send: Send, table: str) -> Watcher:
     scope = {**scope, "method": "GET", "http_version": "1.1"}
     request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
+    cookies.use_plain_names(request)
     try:
         credential = identify(request)
     except (DisallowedHost, ValueError):

@@ -3,7 +3,7 @@
 A cookie of its own lists who has played here, and outlives signing out and closing an account.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -11,13 +11,16 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 
 from casino.accounts.wording import moment
+from casino.session_store import RENEWAL_INTERVAL
+from casino.sessions import player_seen
 from ledger import clock, sql
 from ledger.wallets.stream import load_wallets
+from tables.api import cookies
 
 COOKIE = "played_here"
 CODE = "excluded"
 _PLAYERS_KEPT = 10
-_COOKIE_SECONDS = 5 * 366 * 86_400
+_COOKIE_SECONDS = 400 * 86_400  # Browsers keep none for longer, so each visit renews it.
 
 
 def _players_here(request: HttpRequest) -> list[int]:
@@ -35,6 +38,18 @@ def remember(request: HttpRequest, response: HttpResponseBase, players: Iterable
             httponly=True,
             samesite="Lax",
         )
+
+
+class RenewCookieMiddleware:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        is_recent = request.get_signed_cookie(COOKIE, None, max_age=RENEWAL_INTERVAL)
+        if COOKIE not in response.cookies and not (is_recent and cookies.has_own(request, COOKIE)):
+            remember(request, response, filter(None, [player_seen(request)]))
+        return response
 
 
 def refuse_newcomer_during_break(request: HttpRequest) -> None:

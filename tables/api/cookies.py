@@ -1,0 +1,38 @@
+"""Gives each site's cookies names of their own, since browsers send a host's to all of its ports.
+
+The rest of the code uses plain names, such as `sessionid`. A browser holds `sessionid-SUFFIX`.
+"""
+
+from django.contrib.messages.storage.cookie import CookieStorage
+from django.http import HttpRequest, parse_cookie
+from django.utils.crypto import salted_hmac
+
+
+def own_name(plain_name: str) -> str:
+    """It follows the secret key, as sessions do, so it outlasts a move to another port."""
+    suffix = salted_hmac("cookie names", "", algorithm="sha256").hexdigest()[:10]
+    return f"{plain_name}-{suffix}"
+
+
+def as_sent(request: HttpRequest) -> dict[str, str]:
+    cookies = parse_cookie(request.META.get("HTTP_COOKIE", ""))
+    return {name: value for name, value in cookies.items() if value}
+
+
+def has_own(request: HttpRequest, plain_name: str) -> bool:
+    return own_name(plain_name) in as_sent(request)
+
+
+def use_plain_names(request: HttpRequest) -> None:
+    """Fills `request.COOKIES` with this site's cookies.
+
+    Where the site's own is missing, one with the plain name stands in: programs send those, and
+    so do browsers that last came to release 0.1.0. Another site's session or signature is
+    worthless here.
+    """
+    if sent := as_sent(request):
+        suffix = own_name("")
+        own = {name.removesuffix(suffix): sent[name] for name in sent if name.endswith(suffix)}
+        # It could not be deleted once it was read, so its messages would show on every page.
+        sent.pop(CookieStorage.cookie_name, None)
+        request.COOKIES = sent | own
