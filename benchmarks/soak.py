@@ -1,4 +1,4 @@
-"""`make soak`: kills processes at random while people play, then checks that nothing was lost."""
+"""`make soak`: kills processes and rolls the database back while people play, then checks all."""
 
 import argparse
 import asyncio
@@ -7,13 +7,14 @@ import random
 import tempfile
 import uuid
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import aiohttp
 
 from benchmarks.load import Json, Seat, client
+from benchmarks.rollbacks import undone
 from benchmarks.services import kill_tree
 from benchmarks.stacks import Stack, stack
 
@@ -28,6 +29,10 @@ for stream, version, payload in rows.values_list("stream", "version", "payload")
     command = json.loads(payload)["command"]
     print(json.dumps([stream.removeprefix("table:"), version, command["actor"], command["id"]]))
 """
+_RESTORES_IN_LEDGER = """
+from ledger.models import Event
+print(Event.objects.filter(stream="casino", type="site_restored").count())
+"""
 
 
 @dataclass
@@ -38,6 +43,13 @@ class Report:
     lost: int = 0
     doubled_or_unanswered: int = 0
     audit: str = ""
+    rollbacks: int = 0
+    undone: set[tuple[str, int, int, str]] = field(
+        default_factory=set
+    )  # A rollback may lose these.
+    settlements: set[tuple[str, str]] = field(default_factory=set)  # Each one's seed and time.
+    seeds_played_again: int = 0
+    restores_recorded: int = 0
 
 
 class _Persistent(Seat):
@@ -64,6 +76,11 @@ class _Persistent(Seat):
             if "events" in reply:
                 version = reply["events"][0]["version"]
                 self._report.answered.append((table, version, player, command["id"]))
+                self._report.settlements.update(
+                    (event["seed"], event["at"])
+                    for event in reply["events"]
+                    if event["type"] == "round_settled"
+                )
 
     async def _insist(self, command: Json, by_socket: bool) -> Json:
         while True:
@@ -94,7 +111,9 @@ def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> Non
         running.web[port] = site.serve(port=port)
 
 
-async def _play_through(running: Stack, kills: int, seed: int, report: Report) -> None:
+async def _play_through(
+    running: Stack, kills: int, rollbacks: int, seed: int, report: Report
+) -> None:
     chance, stop = random.Random(seed), asyncio.Event()
     victims = ["web", "worker", "postgresql"] if running.postgresql else ["web"]
     tokens = running.site.run("tokens", PLAYERS, "--chips", 10**6).split()
@@ -105,6 +124,15 @@ async def _play_through(running: Stack, kills: int, seed: int, report: Report) -
         async with asyncio.timeout(PATIENCE_SECONDS):
             while len({each[2] for each in report.answered[seen:]}) < PLAYERS:
                 await asyncio.sleep(0.05)
+
+    async def roll_back() -> None:
+        first, rollback = len(report.answered), ExitStack()
+        await asyncio.to_thread(rollback.enter_context, undone(running))
+        for _ in range(3):  # Enough moves to end most of the rounds that the copy holds.
+            await everyone_moves_on()
+        await asyncio.to_thread(rollback.close)
+        report.undone.update(report.answered[first:])
+        report.rollbacks += 1
 
     async with asyncio.TaskGroup() as players:
         for number, token in enumerate(tokens):
@@ -117,22 +145,26 @@ async def _play_through(running: Stack, kills: int, seed: int, report: Report) -
             victim = victims[number % len(victims)]
             await asyncio.to_thread(_kill_and_restart, running, victim, chance)
             report.kills[victim] += 1
+            while report.rollbacks < (number + 1) * rollbacks // kills:
+                await roll_back()
         await everyone_moves_on()
         stop.set()
     for session in sessions:
         await session.close()
 
 
-def soak(running: Stack, kills: int, seed: int) -> Report:
+def soak(running: Stack, kills: int, seed: int, rollbacks: int = 0) -> Report:
     site, report = running.site, Report()
     site.run("game", "soak", "bet_seconds=1", "turn_seconds=2", "shuffle_seconds=1")
     site.run("table", "soak", "--game", "soak")
-    asyncio.run(_play_through(running, kills, seed, report))
+    asyncio.run(_play_through(running, kills, rollbacks, seed, report))
     lines = site.python(_COMMANDS_IN_LEDGER).splitlines()
     answered, ours = set(report.answered), {each[2] for each in report.answered}
     stored = Counter(each for line in lines if (each := tuple(json.loads(line)))[2] in ours)
-    report.lost = len(answered - set(stored))
+    report.lost = len(answered - set(stored) - report.undone)
     report.doubled_or_unanswered = stored.total() - len(answered & set(stored))
+    report.seeds_played_again = len(report.settlements) - len(dict(report.settlements))
+    report.restores_recorded = int(site.python(_RESTORES_IN_LEDGER))
     report.audit = site.run("audit").strip()
     return report
 
@@ -140,18 +172,21 @@ def soak(running: Stack, kills: int, seed: int) -> Report:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100, help="for each of the two stacks")
+    parser.add_argument("--rollbacks", type=int, default=5, help="spread among the kills")
     parser.add_argument("--seed", type=int, default=21)
     parser.add_argument("--only", choices=["sqlite", "postgresql"])
     chosen = parser.parse_args()
     for full in {None: (False, True), "sqlite": (False,), "postgresql": (True,)}[chosen.only]:
         with tempfile.TemporaryDirectory() as folder, stack(Path(folder), full=full) as made:
             made.start(web=2, workers=2)
-            found = soak(made, chosen.kills, chosen.seed)
+            found = soak(made, chosen.kills, chosen.seed, chosen.rollbacks)
         print(
             f"{made.name}: kills {dict(found.kills)}, {len(found.answered)} commands answered, "
             f"{found.resent} resendings, {found.lost} lost, {found.doubled_or_unanswered} doubled "
-            f"or unanswered.\n{found.audit}",
+            f"or unanswered; {found.rollbacks} rollbacks, {found.restores_recorded} noticed, "
+            f"{found.seeds_played_again} seeds played again.\n{found.audit}",
             flush=True,
         )
-        if found.lost or found.doubled_or_unanswered:
+        miscounted = found.restores_recorded != found.rollbacks
+        if found.lost or found.doubled_or_unanswered or found.seeds_played_again or miscounted:
             raise SystemExit(1)
