@@ -9,6 +9,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from casino.management.requirements import check_database
 from ledger.models import Event
 from tables import dealing, models, operating
 from tables.blackjack.rules import Rules
@@ -31,6 +32,7 @@ class NotReadyError(Exception):
 
 def prepare_database(*, check_key: bool) -> None:
     """Migrates the embedded database. PostgreSQL may be shared, so its operator does that."""
+    check_database()
     if connection.vendor == "sqlite":
         settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
         with (settings.DATA_DIR / "migrate.lock").open("w") as guard:

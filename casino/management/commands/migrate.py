@@ -6,6 +6,7 @@ from django.db import OperationalError
 
 from casino.installation import stock
 from casino.management.base import unusable
+from casino.management.requirements import check_database
 from tables.dealing import DealingKeyError
 
 
@@ -14,6 +15,7 @@ class Command(migrate.Command):
 
     def execute(self, *args: Any, **options: Any) -> None:
         try:
+            check_database()
             settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
             super().execute(*args, **options)
             if not any(options[key] for key in ("app_label", "plan", "check_unapplied")):
