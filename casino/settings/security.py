@@ -21,15 +21,17 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *LAN_ADDRESSES]
 
 if PUBLIC_URL:
     _public = urlsplit(PUBLIC_URL)
-    if _public.scheme != "https" or not _public.hostname or _public.path:
+    if _public.scheme != "https" or not _public.hostname or _public.path or "@" in PUBLIC_URL:
         raise ImproperlyConfigured("CASINO_PUBLIC_URL must be like https://casino.example.org")
     ALLOWED_HOSTS = [_public.hostname]
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 
 STAFF_NEED_SECOND_FACTOR = bool(PUBLIC_URL)
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = LANGUAGE_COOKIE_SECURE = bool(PUBLIC_URL)
-SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = bool(PUBLIC_URL)
+SECURE_SSL_REDIRECT = bool(PUBLIC_URL)
 SECURE_HSTS_SECONDS = 365 * 86_400 if PUBLIC_URL else 0
+# Django advises HSTS for subdomains, and preload. Both would bind the owner's other sites too.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 # Browsers ignore this header over plain HTTP on a LAN, and log an error about it.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None if LAN_ADDRESSES else "same-origin"
 

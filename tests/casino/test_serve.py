@@ -114,7 +114,7 @@ def test_a_public_site_is_strict_and_believes_only_its_proxy(tmp_path, http):
     try:
         site.serve()
         page = http.get(site.url, headers=forwarded, allow_redirects=False)
-        assert "max-age=31536000" in page.headers["Strict-Transport-Security"]
+        assert page.headers["Strict-Transport-Security"] == "max-age=31536000"
         assert "Secure" in page.headers["Set-Cookie"]
         assert "default-src 'self'" in page.headers["Content-Security-Policy"]
         assert http.get(f"{site.url}/metrics", headers={"Authorization": "Bearer sesame"}).ok
