@@ -2,15 +2,10 @@
 
 from typing import Any
 
-import environ
-from django.core.exceptions import ImproperlyConfigured
-
-from casino.settings import environment
+from casino.settings import addresses, environment
 
 DATA_DIR = environment.data_dir()
-REDIS_URL = environment.text("REDIS_URL")
-if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://")):
-    raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://")
+REDIS_URL = addresses.redis_url()
 
 _SQLITE_PRAGMAS = (
     "journal_mode=WAL",
@@ -24,8 +19,7 @@ _SQLITE_PRAGMAS = (
 
 
 def _database() -> dict[str, Any]:
-    url = environment.text("DATABASE_URL")
-    if not url:
+    if not environment.text("DATABASE_URL"):
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
@@ -33,9 +27,7 @@ def _database() -> dict[str, Any]:
         }
         name = DATA_DIR / "casino.sqlite3"
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": options}
-    if not url.startswith(("postgres://", "postgresql://")):
-        raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or postgresql://")
-    database: dict[str, Any] = environ.Env.db_url_config(url)  # type: ignore[no-untyped-call]
+    database = addresses.postgresql()
     defaults = {
         "connect_timeout": 3,
         "tcp_user_timeout": 10_000,
