@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from casino.proof.schedule import SCHEDULE as PROOF_SCHEDULE
+from casino.serving.broker import broker_settings, forget_celery_variables
 from tables.tasks import TASK_EXPIRY_SECONDS
 
 CLOCK_QUEUE, JOBS_QUEUE = "clock", "jobs"
@@ -27,18 +28,14 @@ _SCHEDULE = {
     },
     **PROOF_SCHEDULE,
 }
-_REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True}
 
 
 def make_app() -> Celery:
+    forget_celery_variables()
     # No Django fix-up: it reconnects to the database for every task, five times a second.
     app = Celery("casino", set_as_current=False, fixups=[])
     app.conf.update(
-        broker_url=settings.REDIS_URL or "memory://localhost",
-        # The memory transport polls, by default once a second.
-        broker_transport_options=_REDIS_OPTIONS
-        if settings.REDIS_URL
-        else {"polling_interval": 0.05},
+        **broker_settings(),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_ignore_result=True,

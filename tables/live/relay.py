@@ -11,11 +11,11 @@ from collections.abc import Callable, Sequence
 
 import redis
 
+from tables.live.namespace import redis_prefix
 from tables.writing.messages import Outcome
 
 log = logging.getLogger(__name__)
 
-CHANNEL = "casino.tables"
 RETRY_SECONDS = 1
 
 
@@ -28,6 +28,7 @@ class Relay:
             health_check_interval=5,
             decode_responses=True,
         )
+        self._channel = f"{redis_prefix()}tables"
         self._origin = secrets.token_hex(8)
         self._changed: set[str] = set()
         self._ready = threading.Condition()
@@ -49,7 +50,7 @@ class Relay:
                 self._ready.wait_for(lambda: self._changed)
                 tables, self._changed = self._changed, set()
             try:
-                self._redis.publish(CHANNEL, " ".join([self._origin, *tables]))
+                self._redis.publish(self._channel, " ".join([self._origin, *tables]))
             except redis.RedisError as error:
                 log.warning("Redis is unavailable, so live updates are slower: %s", error)
                 time.sleep(RETRY_SECONDS)
@@ -58,7 +59,7 @@ class Relay:
         while True:
             try:
                 with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
-                    subscription.subscribe(CHANNEL)
+                    subscription.subscribe(self._channel)
                     while True:
                         if message := subscription.get_message(timeout=1):
                             origin, *tables = message["data"].split()

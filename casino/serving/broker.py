@@ -1,0 +1,43 @@
+"""Celery's settings for its broker: the Redis that the relay uses, or else memory."""
+
+import os
+from typing import Any
+
+from django.conf import settings
+from django.utils.functional import lazy
+from redis.connection import parse_url
+
+from tables.live.namespace import redis_prefix
+
+_REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True}
+
+
+def forget_celery_variables() -> None:
+    """Celery prefers CELERY_BROKER_URL and its like to any setting. They are another program's."""
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
+
+
+def broker_settings() -> dict[str, Any]:
+    if not settings.REDIS_URL:
+        # The memory transport polls, by default once a second.
+        polling = {"polling_interval": 0.05}
+        return {"broker_url": "memory://localhost", "broker_transport_options": polling}
+    # redis-py reads the address, as it does for the relay. Celery's own reading differs, and
+    # checks no certificate.
+    options = parse_url(settings.REDIS_URL)  # type: ignore[no-untyped-call]
+    host = options.pop("host", "localhost")
+    tls = {name: options.pop(name) for name in list(options) if name.startswith("ssl_")}
+    if options.pop("connection_class", None):  # Given for rediss:// only.
+        tls.setdefault("ssl_cert_reqs", "required")
+    # Lazy, because the app is made before a new site has its dealing key.
+    prefix = {"global_keyprefix": lazy(redis_prefix, str)()}
+    return {
+        "broker_url": f"redis://[{host}]" if ":" in host else f"redis://{host}",
+        "broker_port": options.pop("port", None),
+        "broker_user": options.pop("username", None),
+        "broker_password": options.pop("password", None),
+        "broker_vhost": str(options.pop("db", 0)),
+        "broker_use_ssl": tls,
+        "broker_transport_options": _REDIS_OPTIONS | options | prefix,
+    }

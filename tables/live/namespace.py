@@ -1,0 +1,22 @@
+"""Keeps apart the tasks and news of sites that share one Redis."""
+
+from functools import cache
+from hashlib import sha256
+
+import redis
+from django.conf import settings
+
+from tables.dealing import dealer
+
+
+@cache
+def redis_prefix() -> str:
+    """Starts the name of every key and channel. Each machine of a site works out the same one."""
+    identity = (
+        dealer().fingerprint,
+        # A copy of a site has the same key, but another database.
+        str(settings.DATABASES["default"]["NAME"]),
+        # Redis keeps keys apart by database number, but not channels.
+        redis.ConnectionPool.from_url(settings.REDIS_URL).connection_kwargs.get("db", 0),
+    )
+    return f"casino:{sha256(repr(identity).encode()).hexdigest()[:16]}:"
