@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, TypeAlias, cast
@@ -18,8 +18,9 @@ Values: TypeAlias = tuple[Any, ...]
 # SQLite allows 32,766 values in a statement, and no row has more than 16.
 _SQLITE_ROWS = 2000
 _TRANSACTION_SETTINGS = {
-    # Neither wait long for a row's lock, nor hold one for long if this process freezes.
-    "lock_timeout": "2s",
+    # The writer skips locked tables and wallets. This bounds its wait for any other lock.
+    "lock_timeout": "20ms",
+    # A process that freezes must not keep its own locks for long.
     "idle_in_transaction_session_timeout": "10s",
     # Plan each statement once, and by its index, however small the table was at the time.
     "plan_cache_mode": "force_generic_plan",
@@ -45,13 +46,30 @@ def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") 
 
 
 def look_up(columns: str, source: str, keys: Sequence[object] = (), *, lock: str = "") -> list[Any]:
-    """`select` for the write path: few rows, plain keys, and bytes asked for as `hex(column)`."""
+    """`select` for the write path: few rows, plain keys, and bytes asked for as `hex(column)`.
+
+    With `lock`, it leaves out the rows that another transaction has locked.
+    """
     vendor = connections["default"].vendor
     query, listed = _look_up_query(vendor, columns, source, lock), encode(keys).decode()
     if vendor == "sqlite":
         return _decode_rows(_run(query, [listed] if "{keys}" in source else [])[0][0])
     # An array literal, since psycopg would convert a list's items one by one in Python.
     return _read_postgresql(query, [f"{{{listed[1:-1]}}}"] if "{keys}" in source else [])
+
+
+def load_heads(
+    columns: str, source: str, keys: Collection[object], *, lock: str
+) -> tuple[list[Any], set[Any]]:
+    """The rows with these keys, and the keys of those that another transaction has locked.
+
+    The key is the first column. It never waits: a row that it cannot lock is only read.
+    """
+    rows = look_up(columns, source, list(keys), lock=lock)
+    if not lock or len(rows) == len(keys) or connection.vendor == "sqlite":
+        return rows, set()
+    busy = look_up(columns, source, list(set(keys) - {row[0] for row in rows}))
+    return rows + busy, {row[0] for row in busy}
 
 
 @cache
@@ -62,7 +80,7 @@ def _look_up_query(vendor: str, columns: str, source: str, lock: str) -> str:
         columns = f"json_group_array(json_array({columns}))"
     else:
         columns = re.sub(r"hex\((.*?)\)", r"encode(\1, 'hex')", columns)
-    return _in_dialect(vendor, f"SELECT {columns} FROM {source}", lock)
+    return _in_dialect(vendor, f"SELECT {columns} FROM {source}", lock and f"{lock} SKIP LOCKED")
 
 
 def _in_dialect(vendor: str, query: str, lock: str) -> str:

@@ -14,6 +14,7 @@ S = TypeVar("S")
 class Stream(ABC, Generic[S, F]):
     codec: ClassVar[Codec[Any]]
     head_model: ClassVar[type[Head]]
+    busy = False  # Another transaction holds its lock, so nothing may be appended.
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ from tables.blackjack.view import own_view, table_view
 from tables.streams.table import load_tables
 from tables.writing import writer
 from tables.writing.floor import Floor
-from tables.writing.messages import NOT_FOUND, Scene
+from tables.writing.messages import BUSY, NOT_FOUND, Request, Scene
 
 
 def read_scenes(tables: Collection[str], viewers: Iterable[int] = ()) -> dict[str, Scene]:
@@ -36,7 +36,10 @@ def visit(table: str, player: int) -> Scene:
     if scene is None or scene.table.owner not in (None, player):
         raise RefusedError(NOT_FOUND)
     if any(Floor.read().orders(scene.table)):
-        writer.order(table, None)
+        # A locked table is shown as it stands. It catches up before its next command.
+        [outcome] = writer.submit([Request(table)], wait=False)
+        if outcome.refusal and outcome.refusal is not BUSY:
+            raise RefusedError(outcome.refusal)
         return read_scenes([table], [player])[table]
     return scene
 

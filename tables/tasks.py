@@ -11,7 +11,7 @@ from ledger import clock
 from tables.models import Incident, LateCommand, SetAside
 from tables.writing import writer
 from tables.writing.floor import Floor
-from tables.writing.messages import UNAVAILABLE, Request
+from tables.writing.messages import TABLE_FAILED, Request
 
 log = logging.getLogger(__name__)
 
@@ -47,14 +47,15 @@ def sweep() -> None:
 @shared_task
 def act_on_deadlines(tables: list[str]) -> None:
     """Stands, passes, closes bets and reshuffles."""
-    outcomes = writer.submit([Request(table) for table in tables])
+    # A table that is locked is left to the next sweep, so that the other clocks go on.
+    outcomes = writer.submit([Request(table) for table in tables], wait=False)
     refusals = {table: outcome.refusal for table, outcome in zip(tables, outcomes, strict=True)}
     if SetAside.objects.exists():
         SetAside.objects.filter(
             table__in=[table for table in tables if not refusals[table]]
         ).delete()
     for table, refusal in refusals.items():
-        if refusal and refusal is not UNAVAILABLE:  # That one is the whole site's trouble.
+        if refusal is TABLE_FAILED:
             _count_failure(table)
 
 

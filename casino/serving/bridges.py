@@ -13,7 +13,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tables.api.shortcut import try_command
+from tables.api.shortcut import finish_command, try_command
+from tables.api.tables import HANDED_OVER
 from tables.writing.writer import Writer
 
 # Each thread keeps a database connection.
@@ -43,7 +44,13 @@ class Bridge:
             await response(scope, receive, send)
             return
         in_thread = asyncio.get_running_loop().run_in_executor
-        for message in await in_thread(self._api_threads, _respond, self._django, environ):
+        environ[HANDED_OVER] = []
+        messages = await in_thread(self._api_threads, _respond, self._django, environ)
+        if handed := environ[HANDED_OVER]:
+            response = await finish_command(handed[0], messages[0]["headers"], self._writer)
+            await response(scope, receive, send)
+            return
+        for message in messages:
             await send(message)
 
     async def pages(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import msgspec
 from django.db import transaction
 
-from ledger import sql
+from ledger import sql, waiting
 from ledger.codec import Codec, encode
 from ledger.models import Wallet
 from ledger.stream import Stream
@@ -50,13 +50,13 @@ class WalletStream(Stream[Purse, e.Event]):
 def load_wallets(
     players: Collection[int], writes: sql.Writes, *, lock: bool
 ) -> dict[int, WalletStream]:
-    """In id order, so that writers never deadlock. A player with no events has an empty wallet."""
+    """One that cannot be locked is `busy`. A player with no events has an empty wallet."""
     wallets = {}
-    rows = sql.look_up(
+    rows, busy = sql.load_heads(
         "w.player_id, w.version, hex(w.hash), w.at, w.balance, w.held, w.terms, p.username",
         "ledger_wallet w JOIN ledger_player p ON p.id = w.player_id"
         " WHERE w.player_id {keys} ORDER BY w.player_id",
-        list(players),
+        players,
         lock="w" if lock else "",
     )
     for player, version, head, at, balance, held, terms, name in rows:
@@ -64,7 +64,8 @@ def load_wallets(
         wallet = WalletStream(
             wallet_stream(player), purse, writes, version, bytes.fromhex(head), at
         )
-        wallet.player_name, wallets[player] = name, wallet
+        wallet.player_name, wallet.busy = name, player in busy
+        wallets[player] = wallet
     for player in players:
         if player not in wallets:
             wallets[player] = WalletStream.blank(player, writes)
@@ -79,8 +80,13 @@ def read_purse(player: int) -> Purse:
 def locked_wallet(player: int) -> Iterator[WalletStream]:
     """Commits what is appended to the wallet, for changes that involve no table."""
     writes = sql.Writes()
-    with transaction.atomic():
+
+    def lock() -> WalletStream | None:
         wallet = load_wallets([player], writes, lock=True)[player]
+        return None if wallet.busy else wallet
+
+    with transaction.atomic():
+        wallet = waiting.until_free(wallet_stream(player), lock)
         yield wallet
         wallet.save_head()
         writes.flush()

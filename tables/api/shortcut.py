@@ -1,12 +1,13 @@
-"""Plays a token holder's well-formed command on the event loop, as the socket does.
+"""Waits for a command's commit on the event loop, as the socket does.
 
 A thread that waited for each commit would keep batches small, and cost more than the game.
-Anything unusual is left to the view, so each refusal is still worded in one place.
+A token holder's well-formed command needs no thread at all. Any other goes to the view, so that
+each refusal is worded in one place, and the view hands it back if it is admitted.
 """
 
 import asyncio
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.conf import settings
@@ -19,7 +20,7 @@ from starlette.responses import Response
 from ledger import clock
 from ledger.codec import encode
 from tables import players
-from tables.api.tables import command_reply
+from tables.api.tables import HandedOver, command_reply
 from tables.blackjack.refusals import RefusedError
 from tables.live.reading import off_loop
 from tables.writing import admission
@@ -45,12 +46,29 @@ async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> R
     except (DisallowedHost, Error, KeyError, RefusedError):
         return None
     outcome = await _outcome(Request(address[1].lower(), command, arrived_at), writer)
-    if outcome.refusal:
-        with translation.override(translation.get_language_from_request(request)):
-            reply, status = command_reply(command.id, outcome, player)
-    else:
-        reply, status = command_reply(command.id, outcome, player)
-    return Response(encode(reply), status, _HEADERS, "application/json")
+    language = translation.get_language_from_request(request) if outcome.refusal else None
+    return _response(outcome, player, language, _HEADERS)
+
+
+async def finish_command(
+    handed: HandedOver, view_headers: list[tuple[bytes, bytes]], writer: Writer
+) -> Response:
+    """The reply keeps what Django's middleware gave the view's, such as a renewed cookie."""
+    outcome = await _outcome(handed.request, writer)
+    response = _response(outcome, handed.player, handed.language, {})
+    response.raw_headers += [
+        (name, value) for name, value in view_headers if name.decode() not in response.headers
+    ]
+    return response
+
+
+def _response(
+    outcome: Outcome, player: int, language: str | None, headers: dict[str, str]
+) -> Response:
+    command = outcome.request and outcome.request.command
+    with translation.override(language) if outcome.refusal else nullcontext():
+        reply, status = command_reply(command.id if command else None, outcome, player)
+    return Response(encode(reply), status, headers, "application/json")
 
 
 async def _outcome(request: Request, writer: Writer) -> Outcome:

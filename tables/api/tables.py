@@ -1,7 +1,8 @@
 """The games, the lobby, and playing at a table."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
+from django.utils import translation
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -15,6 +16,15 @@ from tables.api.schema import described
 from tables.blackjack.commands import SentCommand
 from tables.blackjack.refusals import RefusedError
 from tables.writing import admission, messages, writer
+
+# A server that can wait for a command on its event loop puts a list in the WSGI environ here.
+HANDED_OVER = "casino.handed_over"
+
+
+class HandedOver(NamedTuple):
+    request: messages.Request
+    player: int
+    language: str | None
 
 
 class Games(APIView):
@@ -62,8 +72,13 @@ class Commands(APIView):
             command_id = admission.id_within(text)
             outcome = messages.Outcome(None, scenes.visit(table, player), refusal=error.refusal)
         else:
-            command_id = command.id
-            [outcome] = writer.submit([messages.Request(table, command)])
+            command_id, admitted = command.id, messages.Request(table, command)
+            if HANDED_OVER in request.META:
+                # Commands for one locked table could otherwise take every thread.
+                language = translation.get_language()
+                request.META[HANDED_OVER].append(HandedOver(admitted, player, language))
+                return Response(status=202)  # The server puts the real reply in its place.
+            [outcome] = writer.submit([admitted])
         return Response(*command_reply(command_id, outcome, player))
 
 

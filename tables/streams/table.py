@@ -106,16 +106,19 @@ def _figures(table: Table, spots: Collection[Spot]) -> tuple[Tally, int, int]:
 
 
 def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, TableStream]:
-    """In id order, so that writers never deadlock. An unknown id is left out."""
-    rows = sql.look_up(
+    """One that cannot be locked is `busy`. An unknown id is left out."""
+    rows, busy = sql.load_heads(
         "id, state, version, hex(hash), at",
         "tables_table t WHERE id {keys} ORDER BY id",
-        list(ids),
+        ids,
         lock="t" if lock else "",
     )
-    return {
+    tables = {
         table: TableStream(
             table_stream(table), decode_table(state), writes, version, bytes.fromhex(head), at
         )
         for table, state, version, head, at in rows
     }
+    for table in busy:
+        tables[table].busy = True
+    return tables

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 
 from django.db import connection, transaction
+from msgspec.structs import replace
 
 from ledger import clock, sql, store
 from ledger.chain import Entry
@@ -16,7 +17,15 @@ from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
 from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
 from tables.writing.floor import Floor
-from tables.writing.messages import ID_REUSED, NOT_FOUND, TABLE_FAILED, Outcome, Request, Scene
+from tables.writing.messages import (
+    BUSY,
+    ID_REUSED,
+    NOT_FOUND,
+    TABLE_FAILED,
+    Outcome,
+    Request,
+    Scene,
+)
 
 log = logging.getLogger(__name__)
 
@@ -37,15 +46,21 @@ def commit(requests: Sequence[Request], *, serving: bool) -> list[Outcome]:
 class _Batch:
     def __init__(self, requests: Sequence[Request], serving: bool) -> None:
         self.serving = serving
-        # Tables, then wallets, and no later lock: every writer takes them in this order.
+        # A locked row is skipped, so the batch neither waits nor deadlocks.
         self.writes = sql.Writes()
         self.tables = load_tables({request.table for request in requests}, self.writes, lock=True)
-        plays = [r.command for r in requests if r.command and r.command.id is not None]
+        busy = {table for table, stream in self.tables.items() if stream.busy}
+        commands = [r.command for r in requests if r.command and r.table not in busy]
+        plays = [command for command in commands if command.id is not None]
         players = {play.actor for play in plays if play.actor is not None}
         for stream in self.tables.values():
-            players.update(stream.state.holders.values())
+            if not stream.busy:
+                players.update(stream.state.holders.values())
         self.wallets = load_wallets(players, self.writes, lock=True)
         self.names = {p: w.player_name for p, w in self.wallets.items() if w.player_name}
+        self.busy_wallets = {player for player, wallet in self.wallets.items() if wallet.busy}
+        self.held_up: set[tuple[str, int | None]] = set()  # Tables and actors that were told BUSY.
+        self.games_busy = any(map(_sets_shared_game, commands)) and not _lock_games()
         self.accepted = _accepted_before(plays)
         self.floor = Floor.read()
         self.dealer = dealing.dealer_for(self.floor.key)
@@ -58,13 +73,15 @@ class _Batch:
             stream = TableStream.blank(request.table, self.writes)
         if stream is None or not _may_reach(stream.state, command):
             self.outcomes.append(Outcome(request, refusal=NOT_FOUND))
+        elif stream.busy or (command and self._must_wait(request.table, command)):
+            self.outcomes.append(Outcome(request, refusal=BUSY))
         elif command and command.id is not None and (first := self._first_answer(command)):
             self._repeat(request, stream, first)
-        elif stream.version and not self._catch_up(stream, request.arrived_at):
-            self.outcomes.append(Outcome(request, refusal=TABLE_FAILED))
+        elif stream.version and (obstacle := self._catch_up(stream, request.arrived_at)):
+            self.outcomes.append(Outcome(request, refusal=obstacle))
         elif command is None:
             self.outcomes.append(Outcome(request, self._scene(stream.state, None)))
-        elif refusal := self._apply(stream, command, request):
+        elif refusal := self._apply(stream, self._with_current_rules(command), request):
             self._refuse(request, command, stream.state, refusal)
 
     def write(self) -> None:
@@ -73,6 +90,18 @@ class _Batch:
         for wallet in self.wallets.values():
             wallet.save_head()
         self.writes.flush()
+
+    def _must_wait(self, table: str, command: Command) -> bool:
+        if command.id is None:
+            return self.games_busy and _sets_shared_game(command)
+        return command.actor in self.busy_wallets or (table, command.actor) in self.held_up
+
+    def _with_current_rules(self, command: Command) -> Command:
+        """The game may have changed since the caller read it."""
+        game = command.game
+        if game is None or game.version >= self.floor.game_versions.get(game.name, 0):
+            return command
+        return replace(command, game=models.Game.objects.get(name=game.name).current)
 
     def _first_answer(self, command: Command) -> Sequence[Entry] | None:
         return self.accepted.get((command.actor, command.id))
@@ -86,14 +115,19 @@ class _Batch:
         else:
             self.outcomes.append(Outcome(request, scene, refusal=ID_REUSED))
 
-    def _catch_up(self, stream: TableStream, arrived_at: int) -> bool:
+    def _catch_up(self, stream: TableStream, arrived_at: int) -> Refusal | None:
         """Does what is due, as commands that stand even if the caller's is refused."""
         for order in self.floor.orders(stream.state):
-            if self._apply(stream, order, None) is TABLE_FAILED:
-                return False
+            if _is_obstacle(refusal := self._apply(stream, order, None)):
+                return refusal
         # By the time of arrival, so that waiting in the queue never makes a player late.
         due = self.floor.clock_order(stream.state, arrived_at, serving=self.serving)
-        return due is None or self._apply(stream, due, None) is not TABLE_FAILED
+        if due is None:
+            return None
+        if not self.busy_wallets.isdisjoint(stream.state.holders.values()):
+            return BUSY  # That player may have acted in time, and be waiting for their wallet.
+        refusal = self._apply(stream, due, None)
+        return refusal if _is_obstacle(refusal) else None
 
     def _apply(
         self, stream: TableStream, command: Command, request: Request | None
@@ -110,6 +144,11 @@ class _Batch:
             # `decide` changes nothing, so its failure costs only this command.
             log.exception("Table %s could not decide %s", before.id, command.type)
             return TABLE_FAILED
+        if self.busy_wallets and any(
+            isinstance(event, money.Paying) and event.player in self.busy_wallets
+            for event in decision.events
+        ):
+            return BUSY
         entries = self._record(stream, decision, now)
         self.tables[before.id] = stream
         if command.id is not None:
@@ -130,7 +169,9 @@ class _Batch:
         if refusal is STALE:
             late = (table.id, command.version, command.actor, command.type, request.arrived_at)
             self.writes.rows[models.LateCommand].append(late)
-        scene = None if refusal is TABLE_FAILED else self._scene(table, command)
+        elif refusal is BUSY:
+            self.held_up.add((table.id, command.actor))
+        scene = None if _is_obstacle(refusal) else self._scene(table, command)
         self.outcomes.append(Outcome(request, scene, refusal=refusal))
 
     def _scene(self, table: Table, command: Command | None, before: Table | None = None) -> Scene:
@@ -139,6 +180,20 @@ class _Batch:
         if command and command.actor in wallets:
             purses[command.actor] = wallets[command.actor].state
         return Scene(table, purses, self.names)
+
+
+def _is_obstacle(refusal: Refusal | None) -> bool:
+    """Whether the command could not be judged, as opposed to being judged and refused."""
+    return refusal is TABLE_FAILED or refusal is BUSY
+
+
+def _sets_shared_game(command: Command) -> bool:
+    return command.game is not None and command.owner is None
+
+
+def _lock_games() -> bool:
+    """Takes the lock under which rules change, so that a change sees each table of its game."""
+    return not sql.load_heads("id", "tables_floor f WHERE id {keys}", [1], lock="f")[1]
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:

@@ -21,6 +21,8 @@ UNAVAILABLE = Refusal(
 
 # Reads the same, but is this table's own failure rather than the whole site's.
 TABLE_FAILED = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence)
+# Reads the same too. Another transaction has locked a row that the request needs.
+BUSY = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence)
 
 
 class Request(Struct):

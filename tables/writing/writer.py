@@ -3,19 +3,21 @@
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 
-from django.db import Error, InterfaceError, OperationalError, connection
+from django.db import Error, InterfaceError, OperationalError, connection, transaction
 
-from ledger import sql
+from ledger import sql, waiting
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import RefusedError
 from tables.models import Table
 from tables.writing import batch, heartbeat
-from tables.writing.messages import TABLE_FAILED, UNAVAILABLE, Outcome, Request
+from tables.writing.backlog import Backlog
+from tables.writing.messages import BUSY, TABLE_FAILED, UNAVAILABLE, Outcome, Request
 
 log = logging.getLogger(__name__)
 
@@ -30,12 +32,18 @@ listeners: list[Callable[[Sequence[Outcome]], object]] = []
 def execute(requests: Sequence[Request]) -> list[Outcome]:
     """Commits on the calling thread, and answers every request whatever fails."""
     outcomes = _commit_or_isolate(requests)
+    _announce([outcome for outcome in outcomes if outcome.refusal is not BUSY])
+    return outcomes
+
+
+def _announce(outcomes: Sequence[Outcome]) -> None:
+    if not outcomes:
+        return
     for listener in listeners:
         try:
             listener(outcomes)
         except Exception:
             log.exception("A committed batch could not be announced")
-    return outcomes
 
 
 def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> list[Outcome]:
@@ -43,21 +51,32 @@ def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> li
     try:
         return batch.commit(requests, serving=running is not None)
     except Exception as error:
-        locked = sql.is_lock_timeout(error)
-        outage = isinstance(error, OperationalError | InterfaceError) and not locked
+        if sql.is_lock_timeout(error):
+            return _isolate_locked(requests)
+        outage = isinstance(error, OperationalError | InterfaceError)
         if outage:
             _drop_connection()
         elif len(requests) > 1:
             return [outcome for request in requests for outcome in _commit_or_isolate([request])]
         # The connection may only have been old, or two processes may have raced to open a table.
         # Trying again is safe even if the commit did land, since ids make a repeat harmless.
-        if again and not locked:
+        if again:
             return _commit_or_isolate(requests, again=False)
         if outage:
             log.error("The database is unavailable: %s", error)
         else:
             log.exception("A command at table %s could not be committed", requests[0].table)
     return [Outcome(r, refusal=UNAVAILABLE if outage else TABLE_FAILED) for r in requests]
+
+
+def _isolate_locked(requests: Sequence[Request]) -> list[Outcome]:
+    """Finds the table that needs a lock which cannot be skipped, such as that of its totals."""
+    by_table = defaultdict(list)
+    for request in requests:
+        by_table[request.table].append(request)
+    if len(by_table) == 1:
+        return [Outcome(request, refusal=BUSY) for request in requests]
+    return [outcome for some in by_table.values() for outcome in _commit_or_isolate(some)]
 
 
 def _drop_connection() -> None:
@@ -70,7 +89,9 @@ class Writer(threading.Thread):
     def __init__(self) -> None:
         super().__init__(name="writer", daemon=True)
         self._queue: SimpleQueue[Request] = SimpleQueue()
+        self._backlog = Backlog()
         self._stopping = False
+        self._starting = True  # Until a heartbeat is recorded, at the start or after an outage.
         self._beat_due = 0.0
         self._last_beat: float | None = None
 
@@ -94,24 +115,33 @@ class Writer(threading.Thread):
         while not self._stopping:
             if time.monotonic() >= self._beat_due:
                 self._beat()
-            if requests := self._take():
-                for outcome in execute(requests):
-                    if outcome.request and isinstance(outcome.request.sender, Future):
-                        outcome.request.sender.set_result(outcome)
+            for requests in self._backlog.split(self._take()):
+                if requests:
+                    self._commit(requests)
         connection.close()
+
+    def _commit(self, requests: Sequence[Request]) -> None:
+        busy = []
+        for outcome in execute(requests):
+            request = outcome.request
+            if request and isinstance(request.sender, Future):
+                request.sender.set_result(outcome)  # A thread does its own waiting, in `submit`.
+            elif request and outcome.refusal is BUSY:
+                busy.append(request)
+        _announce([Outcome(request, refusal=UNAVAILABLE) for request in self._backlog.keep(busy)])
 
     def _take(self) -> list[Request]:
         """All that waits. A lone command waits for nothing."""
-        requests = []
+        requests, retry_in = [], self._backlog.seconds_to_retry()
         with suppress(Empty):
-            requests.append(self._queue.get(timeout=0.1))
+            requests.append(self._queue.get(timeout=0.1 if retry_in is None else retry_in))
             while len(requests) < BATCH_LIMIT:
                 requests.append(self._queue.get_nowait())
         return requests
 
     def _beat(self) -> None:
         try:
-            if heartbeat.beat(starting=self._last_beat is None):
+            if self._record_beat():
                 # Those that do not fit get their fresh clock from their next command or sweep.
                 running = Table.objects.filter(deadline__isnull=False).order_by("deadline")
                 for table in running.values_list("id", flat=True)[: QUEUE_LIMIT // 2]:
@@ -121,22 +151,43 @@ class Writer(threading.Thread):
             if self._last_beat is not None:
                 log.error("The database is unavailable: %s", error)
             _drop_connection()
-            self._last_beat = None
+            self._last_beat, self._starting = None, True
         self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
+
+    def _record_beat(self) -> bool:
+        """Whether an outage has just ended. A beat whose row is locked is left out."""
+        try:
+            with transaction.atomic():
+                sql.tune_transaction()
+                outage_ended = heartbeat.beat(starting=self._starting)
+        except OperationalError as error:
+            if sql.is_lock_timeout(error):
+                return False
+            raise
+        self._starting = False
+        return outage_ended
 
 
 running: Writer | None = None  # Set in a web process.
 
 
-def submit(requests: Sequence[Request]) -> list[Outcome]:
-    """The answer to each request, once it is durable."""
-    answers = []
-    for start in range(0, len(requests), BATCH_LIMIT):
-        some = requests[start : start + BATCH_LIMIT]
-        if running is None:
-            answers += [outcome for outcome in execute(some) if outcome.request]
-        else:
-            answers += _wait_for(running, some)
+def submit(requests: Sequence[Request], *, wait: bool = True) -> list[Outcome]:
+    """The answer to each request, once it is durable.
+
+    It is BUSY if a row stays locked, or, without `wait`, if one is locked just now.
+    """
+    answers = _submit_once(requests)
+    busy = [index for index, answer in enumerate(answers) if answer.refusal is BUSY]
+
+    def try_again() -> list[Outcome] | None:
+        for index, answer in zip(busy, _submit_once([requests[i] for i in busy]), strict=True):
+            answers[index] = answer
+        busy[:] = [index for index in busy if answers[index].refusal is BUSY]
+        return None if busy else answers
+
+    if busy and wait:
+        with suppress(waiting.RowBusyError):
+            waiting.until_free(requests[busy[0]].table, try_again)
     return answers
 
 
@@ -146,6 +197,18 @@ def order(table: str, command: Command | None) -> Outcome:
     if outcome.refusal:
         raise RefusedError(outcome.refusal)
     return outcome
+
+
+def _submit_once(requests: Sequence[Request]) -> list[Outcome]:
+    answers = []
+    for start in range(0, len(requests), BATCH_LIMIT):
+        some = requests[start : start + BATCH_LIMIT]
+        if running is None:
+            by_request = {id(outcome.request): outcome for outcome in execute(some)}
+            answers += [by_request[id(request)] for request in some]
+        else:
+            answers += _wait_for(running, some)
+    return answers
 
 
 def _wait_for(writer: Writer, requests: Sequence[Request]) -> list[Outcome]:

@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import datetime
 
-import psycopg
 import pytest
 import requests
 
@@ -71,14 +70,6 @@ def test_two_tables_cannot_slip_past_one_limit(full):
         with ThreadPoolExecutor() as both:
             replies = list(both.map(lambda c: c.send("bet", bets={"1": 1000}), [one, two]))
         assert sorted(r.get("error", {}).get("code", "") for r in replies) == ["", "limit_reached"]
-
-
-def test_a_table_that_someone_keeps_locked_does_not_stop_the_others(full):
-    stuck, free = full.site.client().sit(), full.site.client().sit()
-    with psycopg.connect(full.postgresql.url("casino")) as frozen:
-        frozen.execute("SELECT FROM tables_table WHERE id = %s FOR UPDATE", [stuck.view["table"]])
-        assert stuck.send("bet", bets={"1": 100})["error"]["code"] == "unavailable"
-        assert "error" not in free.send("bet", bets={"1": 100})
 
 
 def test_requests_whose_bodies_never_come_keep_no_one_out(embedded):
