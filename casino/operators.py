@@ -3,7 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from casino.console.access.passwords import let_back_in
+from casino.console.access.passwords import let_back_in, new_password
 from ledger import clock
 from ledger.models import Player
 from tables.blackjack.refusals import bad_input
@@ -19,6 +19,7 @@ def create_or_reset(name: str) -> tuple[Player, str]:
         Player._meta.get_field("username").clean(name, None)
     except ValidationError as error:
         raise bad_input(" ".join(error.messages)) from error
+    password = new_password()
     with transaction.atomic():
         operator = Player.objects.named(name).first()
         detail = "Given a new password from the command line."
@@ -29,11 +30,11 @@ def create_or_reset(name: str) -> tuple[Player, str]:
             # Whoever holds that player's tokens or e-mail address would become an operator.
             raise bad_input(f"{name!r} is a player's name; choose another for the operator")
         operator.is_active = True
-        password = let_back_in(operator)
+        let_back_in(operator, password)
         Incident.objects.create(
             at=clock.now(),
             kind="operator_reset",
             subject=operator.username,
             detail=detail,
         )
-    return operator, password
+    return operator, password.text

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from casino.accounts.access import names
-from casino.console.access.passwords import let_back_in
+from casino.console.access.passwords import let_back_in, new_password
 from casino.console.access.rights import GROUPS
 from casino.console.models import StaffChange
 from ledger import clock
@@ -32,14 +32,15 @@ def roles_of(member: Player) -> list[str]:
 
 def add(name: str, roles: Collection[str], actor: Player, reason: str) -> str:
     """Returns their first password. A player is never promoted: their tokens would come along."""
+    password = new_password()
     with transaction.atomic():
         if names.holder(name):
             raise bad_input(f"the name {name!r} is taken")
         member = Player.objects.create(username=name, is_staff=True)
-        password = let_back_in(member)
+        let_back_in(member, password)
         _grant(member, roles, active=True)
         _record(member, "no account", _standing(member), actor, reason)
-    return password
+    return password.text
 
 
 def change(
@@ -56,10 +57,12 @@ def change(
 
 def reset(member_id: int, actor: Player, reason: str) -> str:
     """Returns a new password, ends their sessions and forgets their second factor."""
+    password = new_password()
     with transaction.atomic():
         member = _locked(member_id, actor)
         _record(member, "", "a new password, and no second factor", actor, reason)
-        return let_back_in(member)
+        let_back_in(member, password)
+    return password.text
 
 
 def _locked(member_id: int, actor: Player) -> Player:
