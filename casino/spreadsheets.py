@@ -4,7 +4,9 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from itertools import chain, islice
+from tempfile import TemporaryFile
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -23,10 +25,16 @@ def csv_response(
     rows: Iterable[Sequence[object]],
     *,
     decimal_comma: bool = False,
+    from_cursor: bool = False,
 ) -> StreamingHttpResponse:
-    """Spreadsheets that write a decimal comma also expect semicolons between fields."""
+    """Spreadsheets that write a decimal comma also expect semicolons between fields.
+
+    Rows that come `from_cursor` are all read before any is sent. An open cursor holds a snapshot,
+    and SQLite's log would grow for as long as the reader paused.
+    """
+    chunks = _chunks(chain([header], rows), decimal_comma)
     return StreamingHttpResponse(
-        _chunks(chain([header], rows), decimal_comma),
+        _through_file(chunks) if from_cursor else chunks,
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )
@@ -39,6 +47,13 @@ def _chunks(rows: Iterator[Sequence[object]], decimal_comma: bool) -> Iterator[s
         writer = csv.writer(text, delimiter=";" if decimal_comma else ",")
         writer.writerows([_cell(value, decimal_comma) for value in row] for row in chunk)
         yield text.getvalue()
+
+
+def _through_file(chunks: Iterator[str]) -> Iterator[bytes]:
+    with TemporaryFile() as file:
+        file.writelines(chunk.encode() for chunk in chunks)
+        file.seek(0)
+        yield from iter(partial(file.read, io.DEFAULT_BUFFER_SIZE), b"")
 
 
 def _cell(value: object, decimal_comma: bool) -> object:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from casino.proof.service import one_snapshot
 from ledger import clock, store
 from ledger.codec import encode, published
 from ledger.models import Player
@@ -15,7 +16,10 @@ _ROWS_IN_A_PIECE = 1000
 
 
 def document(player: Player) -> Iterator[bytes]:
-    purse = read_purse(player.pk)
+    """As it stood when the first piece was asked for, however slowly the rest are."""
+    with one_snapshot():
+        purse = read_purse(player.pk)
+        newest_seats = list(history.seats_of(player.pk)[:_ROWS_IN_A_PIECE])
     account = {
         "id": player.pk,
         "name": player.username,
@@ -33,7 +37,7 @@ def document(player: Player) -> Iterator[bytes]:
     yield b'{"money":"cents of a play chip","account":%b,\n"wallet_events":[' % encode(account)
     yield from _joined(_wallet_events(player.pk, purse.version))
     yield b'],\n"rounds":['
-    yield from _joined(_rounds(player.pk))
+    yield from _joined(_rounds(player.pk, newest_seats))
     yield b"]}\n"
 
 
@@ -49,11 +53,11 @@ def _wallet_events(player: int, version: int) -> Iterator[msgspec.Raw]:
         yield published(store.read(wallet_stream(player), first, last))
 
 
-def _rounds(player: int) -> Iterator[list[dict[str, object]]]:
-    seats = everything = history.seats_of(player)
-    while page := list(seats[:_ROWS_IN_A_PIECE]):
+def _rounds(player: int, page: list[Seat]) -> Iterator[list[dict[str, object]]]:
+    while page:
         yield [_round(seat) for seat in page]
-        seats = history.before(everything, page[-1].round_id)
+        earlier = history.before(history.seats_of(player), page[-1].round_id)
+        page = list(earlier[:_ROWS_IN_A_PIECE])
 
 
 def _round(seat: Seat) -> dict[str, object]:

@@ -30,7 +30,8 @@ def report(request: ConsoleRequest, by: Grouping = "day", csv: bool = False) -> 
         return show(request, "report", title, form=form, by=by, groupings=_HEADINGS)
     period = form.period()
     if csv:
-        return csv_response(_filename(by, period), _HEADINGS[by] + _FIGURES, _rows(period, by))
+        header = _HEADINGS[by] + _FIGURES
+        return csv_response(_filename(by, period), header, _rows(period, by), from_cursor=True)
     with one_snapshot():
         lines, total = totals.first_lines(period, by, LINES_SHOWN + 1), totals.total(period)
     return show(
