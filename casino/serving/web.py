@@ -1,6 +1,7 @@
 """Runs uvicorn, in this process or in several."""
 
 import errno
+import logging
 import os
 import socket
 import sys
@@ -11,8 +12,13 @@ import uvicorn
 from django.conf import settings
 from uvicorn.supervisors import Multiprocess
 
+from casino.serving.connections import BoundedConnection
+
+log = logging.getLogger(__name__)
+
 MESSAGE_BYTES = 64 * 1024
 OPEN_FILES = 65_536
+FEW_OPEN_FILES = 8192  # With fewer, a crowd and full lanes together could use them all.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -37,6 +43,14 @@ def allow_many_sockets() -> None:
         with suppress(ValueError, OSError):
             wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
             resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+        allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        if 0 <= allowed < FEW_OPEN_FILES:
+            log.warning(
+                "The open-file limit is %d, and every connection takes one. Raise it to %d with "
+                "`ulimit -n`, or with LimitNOFILE under systemd.",
+                allowed,
+                OPEN_FILES,
+            )
 
 
 def run(listener: socket.socket, processes: int) -> None:
@@ -44,6 +58,7 @@ def run(listener: socket.socket, processes: int) -> None:
     config = uvicorn.Config(
         "casino.asgi:application",
         workers=processes,
+        http=BoundedConnection,
         lifespan="on",
         log_config=None,
         access_log=False,

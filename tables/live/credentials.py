@@ -26,7 +26,8 @@ def identify(request: HttpRequest) -> Credential | None:
         player = players.token_holders([digest]).get(digest)
         return None if player is None else Credential(player, token_digest=digest)
     # A browser sends the cookie to a socket from any site; only the Origin tells which.
-    if urlsplit(request.headers.get("Origin", "")).netloc.lower() != host.lower():
+    origin = request.headers.get("Origin", "").lower()
+    if urlsplit(origin).netloc != host.lower() and origin not in settings.CSRF_TRUSTED_ORIGINS:
         return None
     key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)

@@ -1,0 +1,88 @@
+"""uvicorn's HTTP connection, with the two limits that it lacks."""
+
+import asyncio
+from http import HTTPStatus
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+from casino.serving.bridges import error
+
+HEAD_BYTES = 32 * 1024  # The request line and the headers together.
+STALL_SECONDS = 30
+_LINGER_SECONDS = 2
+
+
+class BoundedConnection(HttpToolsProtocol):
+    # The parser keeps an unfinished header to itself, so what it is given is counted too.
+    _head_bytes = 0
+    _refused = False
+    _stall_check: asyncio.TimerHandle | None = None
+
+    def data_received(self, data: bytes) -> None:
+        if self._refused:
+            return
+        self._head_bytes += len(data)
+        super().data_received(data)
+        if self._head_bytes > HEAD_BYTES and not (self._refused or self.transport.is_closing()):
+            self._refuse_head()
+
+    def on_headers_complete(self) -> None:
+        size = len(self.url) + sum(len(name) + len(value) + 4 for name, value in self.headers)
+        if size > HEAD_BYTES:
+            self._refuse_head()
+            raise OverflowError  # The only way to stop the parser.
+        self._head_bytes = 0
+        super().on_headers_complete()
+
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
+        super().on_body(body)
+
+    def send_400_response(self, msg: str) -> None:
+        if not self._refused:
+            super().send_400_response(msg)
+
+    def _refuse_head(self) -> None:
+        self._refused = True
+        if self.cycle and self.cycle.response_started and not self.cycle.response_complete:
+            self.transport.abort()  # A refusal would land in the middle of an earlier reply.
+            return
+        too_long = len(getattr(self, "url", b"")) > HEAD_BYTES
+        status = HTTPStatus(414 if too_long else 431)
+        message = f"A request's address and headers are at most {HEAD_BYTES} bytes together."
+        body = bytes(error(status, "bad_input", message).body)
+        head = (
+            f"HTTP/1.1 {status.value} {status.phrase}\r\ncontent-type: application/json\r\n"
+            f"content-length: {len(body)}\r\nconnection: close\r\n\r\n"
+        )
+        self.transport.write(head.encode() + body)
+        # Closing while the client still sends would reset the connection, and lose the answer.
+        self.loop.call_later(_LINGER_SECONDS, self.transport.abort)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._expect_reading()
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._stop_expecting()
+
+    def handle_websocket_upgrade(self) -> None:
+        self._stop_expecting()
+        super().handle_websocket_upgrade()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        self._stop_expecting()
+
+    def _expect_reading(self, unsent_before: int | None = None) -> None:
+        """Drops the connection if the client takes nothing between one check and the next."""
+        unsent = self.transport.get_write_buffer_size()
+        if unsent == unsent_before:
+            self.transport.abort()
+        else:
+            self._stall_check = self.loop.call_later(STALL_SECONDS, self._expect_reading, unsent)
+
+    def _stop_expecting(self) -> None:
+        if self._stall_check:
+            self._stall_check.cancel()
