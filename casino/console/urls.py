@@ -22,6 +22,7 @@ from casino.console.views import (
     staff,
     tables,
 )
+from tables.live.lanes import DOWNLOADS, ODDS, PASSWORDS, in_lane, posts_in_lane
 
 
 class _Grouping(StringConverter):
@@ -46,10 +47,14 @@ _FLOOR, _PROTECT, _STAFF = rights.RUN_FLOOR, rights.PROTECT_PLAYERS, rights.MANA
 # No name of a game or table starts with an underscore, so `_new` hides none.
 app_name = "admin"
 urlpatterns = [
-    path("login/", in_english(signing_in.Password.as_view()), name="login"),
+    path(
+        "login/", posts_in_lane(PASSWORDS, in_english(signing_in.Password.as_view())), name="login"
+    ),
     path("second-factor/", in_english(signing_in.Code.as_view()), name="second-factor"),
     _page("logout/", signing_in.sign_out, "logout", None),
-    _page("password/", signing_in.change_password, "password_change", None),
+    _page(
+        "password/", posts_in_lane(PASSWORDS, signing_in.change_password), "password_change", None
+    ),
     _page("", dashboard.dashboard, "index", _REPORTS),
     _page("search/", search.results, "search", _PLAY),
     _page("pause/", tables.pause_casino, "pause-casino", _FLOOR, paused=True),
@@ -72,25 +77,35 @@ urlpatterns = [
     _page("tables/<slug:id>/pause/", tables.pause, "pause-table", _FLOOR, paused=True),
     _page("tables/<slug:id>/resume/", tables.pause, "resume-table", _FLOOR, paused=False),
     _page("games/", games.listing, "games", _PLAY),
-    _page("games/_new/", games.create, "create-game", _FLOOR),
+    _page("games/_new/", posts_in_lane(ODDS, games.create), "create-game", _FLOOR),
     _page("games/<slug:name>/", games.one, "game", _PLAY),
-    _page("games/<slug:name>/change/", games.change, "change-game", _FLOOR),
+    _page("games/<slug:name>/change/", posts_in_lane(ODDS, games.change), "change-game", _FLOOR),
     _page("reports/", reports.report, "reports", _REPORTS),
     _page("reports/<grouping:by>/", reports.report, "report", _REPORTS),
-    _page("reports/<grouping:by>.csv", reports.report, "report-csv", _REPORTS, csv=True),
+    _page(
+        "reports/<grouping:by>.csv",
+        in_lane(DOWNLOADS, reports.report),
+        "report-csv",
+        _REPORTS,
+        csv=True,
+    ),
     _page("statement/", reports.statement, "statement", _REPORTS),
-    _page("statement.csv", reports.statement, "statement-csv", _REPORTS, csv=True),
+    _page(
+        "statement.csv", in_lane(DOWNLOADS, reports.statement), "statement-csv", _REPORTS, csv=True
+    ),
     _page("returns/", returns.against_theory, "returns", _REPORTS),
     _page("significant/", oversight.significant_events, "significant", _REPORTS),
     _page("events/", oversight.events, "events", _PROOF),
     _page("audits/", audits.audits, "audits", _PROOF),
     _page("audits/<id:id>/", audits.audits, "audit", _PROOF),
     _page("audits/start/", audits.start, "start-audit", _PROOF),
-    _page("audits/ledger.jsonl", audits.export, "export", _PROOF),
-    _page("audits/checkpoints.jsonl", audits.checkpoints, "checkpoints", _PROOF),
+    _page("audits/ledger.jsonl", in_lane(DOWNLOADS, audits.export), "export", _PROOF),
+    _page(
+        "audits/checkpoints.jsonl", in_lane(DOWNLOADS, audits.checkpoints), "checkpoints", _PROOF
+    ),
     _page("audits/public-key.pem", audits.public_key, "public-key", _PROOF),
     _page("staff/", staff.listing, "staff", rights.READ_STAFF),
-    _page("staff/add/", staff.add, "add-staff", _STAFF),
+    _page("staff/add/", posts_in_lane(PASSWORDS, staff.add), "add-staff", _STAFF),
     _page("staff/<id:id>/", staff.change, "change-staff", _STAFF),
-    _page("staff/<id:id>/reset/", staff.reset, "reset-staff", _STAFF),
+    _page("staff/<id:id>/reset/", posts_in_lane(PASSWORDS, staff.reset), "reset-staff", _STAFF),
 ]

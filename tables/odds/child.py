@@ -4,6 +4,12 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from tempfile import TemporaryFile
 from typing import TypeVar
 
 import msgspec
@@ -16,6 +22,15 @@ from tables.blackjack.record import fold
 from tables.blackjack.rules import Rules
 
 T = TypeVar("T")
+
+COMMAND = [sys.executable, "-P", "-m", __name__]
+LONGEST_SECONDS = 300
+
+_unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=None)
+
+
+class AbandonedError(BaseException):
+    """No one waits for the answer any more. Not an Exception, which Django would log as a fault."""
 
 
 class Played(msgspec.Struct):
@@ -35,17 +50,45 @@ def choices(rounds: list[Played]) -> list[list[Choice]]:
     return _ask(rounds, list[list[Choice]])
 
 
+@contextmanager
+def abandoned_when(unwanted: threading.Event) -> Iterator[None]:
+    """Within this, a calculation is killed as soon as the event is set."""
+    token = _unwanted.set(unwanted)
+    try:
+        yield
+    finally:
+        _unwanted.reset(token)
+
+
 def _ask(question: object, answer: type[T]) -> T:
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", __name__],
-        input=msgspec.json.encode(question),
-        stdout=subprocess.PIPE,
-        check=True,
-        timeout=300,
-        start_new_session=True,  # Ctrl-C is for the server; this ends by itself in seconds.
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-    )
-    return msgspec.json.decode(done.stdout, type=answer)
+    # A file, since `communicate` does not go on writing to a pipe after a timeout.
+    with TemporaryFile() as asked:
+        asked.write(msgspec.json.encode(question))
+        asked.seek(0)
+        with subprocess.Popen(
+            COMMAND,
+            stdin=asked,
+            stdout=subprocess.PIPE,
+            start_new_session=True,  # Ctrl-C is for the server; this ends by itself in seconds.
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        ) as process:
+            try:
+                output = _output_of(process)
+            finally:
+                process.kill()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, COMMAND)
+    return msgspec.json.decode(output, type=answer)
+
+
+def _output_of(process: "subprocess.Popen[bytes]") -> bytes:
+    unwanted, give_up = _unwanted.get(), time.monotonic() + LONGEST_SECONDS
+    while time.monotonic() < give_up:
+        if unwanted and unwanted.is_set():
+            raise AbandonedError
+        with suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=0.1)[0]
+    raise subprocess.TimeoutExpired(COMMAND, LONGEST_SECONDS)
 
 
 def _answer(question: Rules | list[Played]) -> Odds | list[list[Choice]]:

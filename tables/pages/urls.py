@@ -1,5 +1,6 @@
 from django.urls import path
 
+from tables.live.lanes import ODDS, in_lane
 from tables.pages import coach, live, replay
 
 urlpatterns = [
@@ -7,6 +8,6 @@ urlpatterns = [
     path("tables/<slug:table>/still", live.still, name="table-still"),
     path("rounds/<slug:round>/ending", live.ending),
     path("rounds/<slug:round>", replay.replay, name="replay"),
-    path("rounds/<slug:round>/coach", coach.review),
+    path("rounds/<slug:round>/coach", in_lane(ODDS, coach.review)),
     path("rounds/<slug:round>/share", replay.share, name="share-round"),
 ]
