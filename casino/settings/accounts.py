@@ -1,12 +1,8 @@
 """Signing in, passwords and e-mail."""
 
 from datetime import timedelta
-from typing import Any
 
-import environ
-from django.core.exceptions import ImproperlyConfigured
-
-from casino.settings import environment
+from casino.settings import addresses, environment
 
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
@@ -47,17 +43,7 @@ ACCOUNT_RATES = {
     "password_check": 10,  # By one signed-in player.
 }
 
-
-def _mail() -> dict[str, Any]:
-    url = environment.text("EMAIL_URL", "dummymail://")
-    try:
-        return dict(environ.Env.email_url_config(url))  # type: ignore[no-untyped-call]
-    except (ImproperlyConfigured, ValueError) as error:
-        problem = "EMAIL_URL must be like smtp+tls://user:password@mail.example.org:587"
-        raise ImproperlyConfigured(problem) from error
-
-
-_MAIL = _mail()
+_MAIL = addresses.mail()
 EMAIL_BACKEND = _MAIL["EMAIL_BACKEND"]
 EMAIL_HOST = _MAIL["EMAIL_HOST"] or "localhost"
 EMAIL_HOST_USER = _MAIL["EMAIL_HOST_USER"] or ""
