@@ -1,4 +1,4 @@
-"""`make soak`: kills processes and rolls the database back while people play, then checks all."""
+"""`make soak`: kills, rollbacks and clock steps while people play, and then a check of all."""
 
 import argparse
 import asyncio
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import aiohttp
 
+from benchmarks.clock_steps import OFFSETS, TURN_SECONDS, AbsentPlayer, steppable_site
 from benchmarks.load import Json, Seat, client
 from benchmarks.rollbacks import undone
 from benchmarks.services import kill_tree
@@ -50,6 +51,7 @@ class Report:
     settlements: set[tuple[str, str]] = field(default_factory=set)  # Each one's seed and time.
     seeds_played_again: int = 0
     restores_recorded: int = 0
+    absent_turn_seconds: list[float] = field(default_factory=list)  # One for each clock step.
 
 
 class _Persistent(Seat):
@@ -77,7 +79,7 @@ class _Persistent(Seat):
                 version = reply["events"][0]["version"]
                 self._report.answered.append((table, version, player, command["id"]))
                 self._report.settlements.update(
-                    (event["seed"], event["at"])
+                    (event["seed"], f"{event['at']} {event.get('ahead')}")
                     for event in reply["events"]
                     if event["type"] == "round_settled"
                 )
@@ -112,11 +114,12 @@ def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> Non
 
 
 async def _play_through(
-    running: Stack, kills: int, rollbacks: int, seed: int, report: Report
+    running: Stack, kills: int, rollbacks: int, clock_steps: int, seed: int, report: Report
 ) -> None:
     chance, stop = random.Random(seed), asyncio.Event()
     victims = ["web", "worker", "postgresql"] if running.postgresql else ["web"]
     tokens = running.site.run("tokens", PLAYERS, "--chips", 10**6).split()
+    absent = AbsentPlayer(running.site) if clock_steps else None
     sessions = [client(port) for port in running.web]
 
     async def everyone_moves_on() -> None:
@@ -134,6 +137,13 @@ async def _play_through(
         report.undone.update(report.answered[first:])
         report.rollbacks += 1
 
+    async def step_clock_up_to(count: int) -> None:
+        turns = report.absent_turn_seconds
+        while absent and len(turns) < count:
+            offset = OFFSETS[len(turns) % len(OFFSETS)]
+            turns.append(await asyncio.to_thread(absent.seconds_until_stood_after, offset))
+            await everyone_moves_on()
+
     async with asyncio.TaskGroup() as players:
         for number, token in enumerate(tokens):
             seat, shared = _Persistent(sessions, token, report), number < 3
@@ -141,6 +151,7 @@ async def _play_through(
             players.create_task(seat.play(number + 1 if shared else 1, number % 2 == 0, stop))
         for number in range(kills):
             await everyone_moves_on()
+            await step_clock_up_to(number * clock_steps // kills)
             await asyncio.sleep(chance.random() / 2)
             victim = victims[number % len(victims)]
             await asyncio.to_thread(_kill_and_restart, running, victim, chance)
@@ -148,16 +159,18 @@ async def _play_through(
             while report.rollbacks < (number + 1) * rollbacks // kills:
                 await roll_back()
         await everyone_moves_on()
+        await step_clock_up_to(clock_steps)
         stop.set()
     for session in sessions:
         await session.close()
 
 
-def soak(running: Stack, kills: int, seed: int, rollbacks: int = 0) -> Report:
+def soak(running: Stack, kills: int, seed: int, rollbacks: int = 0, clock_steps: int = 0) -> Report:
+    """Clock steps need a `steppable_site`."""
     site, report = running.site, Report()
     site.run("game", "soak", "bet_seconds=1", "turn_seconds=2", "shuffle_seconds=1")
     site.run("table", "soak", "--game", "soak")
-    asyncio.run(_play_through(running, kills, rollbacks, seed, report))
+    asyncio.run(_play_through(running, kills, rollbacks, clock_steps, seed, report))
     lines = site.python(_COMMANDS_IN_LEDGER).splitlines()
     answered, ours = set(report.answered), {each[2] for each in report.answered}
     stored = Counter(each for line in lines if (each := tuple(json.loads(line)))[2] in ours)
@@ -173,20 +186,28 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100, help="for each of the two stacks")
     parser.add_argument("--rollbacks", type=int, default=5, help="spread among the kills")
+    parser.add_argument("--clock-steps", type=int, default=12, help="spread among the kills")
     parser.add_argument("--seed", type=int, default=21)
     parser.add_argument("--only", choices=["sqlite", "postgresql"])
     chosen = parser.parse_args()
     for full in {None: (False, True), "sqlite": (False,), "postgresql": (True,)}[chosen.only]:
-        with tempfile.TemporaryDirectory() as folder, stack(Path(folder), full=full) as made:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            stack(Path(folder), full=full, make_site=steppable_site) as made,
+        ):
             made.start(web=2, workers=2)
-            found = soak(made, chosen.kills, chosen.seed, chosen.rollbacks)
+            found = soak(made, chosen.kills, chosen.seed, chosen.rollbacks, chosen.clock_steps)
+        turns = found.absent_turn_seconds
+        cut_short = sum(seconds < TURN_SECONDS for seconds in turns)
         print(
             f"{made.name}: kills {dict(found.kills)}, {len(found.answered)} commands answered, "
             f"{found.resent} resendings, {found.lost} lost, {found.doubled_or_unanswered} doubled "
             f"or unanswered; {found.rollbacks} rollbacks, {found.restores_recorded} noticed, "
-            f"{found.seeds_played_again} seeds played again.\n{found.audit}",
+            f"{found.seeds_played_again} seeds played again; {len(turns)} clock steps, "
+            f"{cut_short} turns cut short.\n{found.audit}",
             flush=True,
         )
         miscounted = found.restores_recorded != found.rollbacks
-        if found.lost or found.doubled_or_unanswered or found.seeds_played_again or miscounted:
+        wrong = found.lost + found.doubled_or_unanswered + found.seeds_played_again + cut_short
+        if wrong or miscounted:
             raise SystemExit(1)

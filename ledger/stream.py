@@ -44,9 +44,14 @@ class Stream(ABC, Generic[S, F]):
     def head_values(self) -> Values:
         """The head row's own columns."""
 
+    def mark_ahead(self, event: F, ahead: int) -> None:
+        """Notes in an event how far its date is ahead of the clock, for streams that go by time."""
+
     def append(self, event: F, now: int, state: S | None = None) -> Entry:
         """Adds a new event. `state` is its result, for a caller who has already folded it."""
         self.at = at = now if now > self.at else self.at
+        if at != now:
+            self.mark_ahead(event, at - now)
         self.version = version = self.version + 1
         payload = encode(event)
         self.hash = link(self.hash, self.name, version, event.type, at, payload)

@@ -1,6 +1,5 @@
 """Ties the game to the wallets: what a table event pays, and what a wallet may stake."""
 
-from ledger import clock
 from ledger.wallets import events as wallet
 from ledger.wallets.protection import limit_day
 from ledger.wallets.state import Purse
@@ -11,13 +10,13 @@ from tables.blackjack.state import Table
 Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded
 
 
-def payment(event: Paying, table: Table, at: int) -> wallet.Payment:
+def payment(event: Paying, table: Table, day: str) -> wallet.Payment:
     """The wallet's side of a table event. `table` is as the event leaves it."""
     if isinstance(event, e.Settled):
         return wallet.StakeSettled(
             amount=event.paid,
             stake=event.stake,
-            day=clock.local_day(at),
+            day=day,
             table=table.id,
             round=table.round,
             event=table.version,

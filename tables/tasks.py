@@ -9,8 +9,9 @@ from django.db.models import Max
 
 from ledger import clock
 from tables.models import Incident, LateCommand, SetAside
+from tables.models.projections import decode_table
 from tables.writing import writer
-from tables.writing.floor import Floor
+from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
 
 log = logging.getLogger(__name__)
@@ -20,25 +21,43 @@ TASK_EXPIRY_SECONDS = 2
 FAILURES_BEFORE_SETTING_ASIDE = 3
 SET_ASIDE_FOR = clock.MINUTE
 LOG_ROWS_KEPT = 100_000
+CLOCK_TRUSTED_AFTER = clock.HOUR
+_NOT_SET_ASIDE = 'id NOT IN (SELECT "table" FROM tables_setaside WHERE retry_at BETWEEN %s AND %s)'
 
 
 def due_tables(now: int) -> list[str]:
     with connection.cursor() as cursor:  # Plain SQL, since it runs five times a second.
         cursor.execute(
-            "SELECT id FROM tables_table WHERE deadline <= %s AND id NOT IN"
-            ' (SELECT "table" FROM tables_setaside WHERE retry_at > %s) ORDER BY deadline LIMIT %s',
-            [now, now, SWEEP_LIMIT],
+            f"SELECT id FROM tables_table WHERE deadline <= %s AND {_NOT_SET_ASIDE}"
+            " ORDER BY deadline LIMIT %s",
+            [now, *_retries_awaited(now), SWEEP_LIMIT],
         )
         return [table for (table,) in cursor.fetchall()]
 
 
+def tables_started_ahead(now: int) -> list[str]:
+    """Those whose deadline was set by a clock that has since gone back."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT state FROM tables_table WHERE deadline > %s AND at > %s AND {_NOT_SET_ASIDE}",
+            [now, now + CLOCK_SKEW, *_retries_awaited(now)],
+        )
+        dated_ahead = [decode_table(state) for (state,) in cursor.fetchall()]
+    return [table.id for table in dated_ahead if started_ahead(table, now)][:SWEEP_LIMIT]
+
+
+def _retries_awaited(now: int) -> tuple[int, int]:
+    """A retry further off than these bounds was set by a clock that was ahead."""
+    return now, now + 2 * SET_ASIDE_FOR
+
+
 @shared_task
 def sweep() -> None:
-    now = clock.now()
+    now = beat_at = clock.now()
     if writer.running is None:
-        # Later deadlines may have fallen while no web process was up, and players could not act.
-        now = min(now, Floor.read().beat_at or now)
-    due = due_tables(now)
+        beat_at = Floor.read().beat_at or now
+    # Deadlines after the last heartbeat may have fallen while players could not act.
+    due = due_tables(min(now, beat_at)) + tables_started_ahead(max(now, beat_at))
     for start in range(0, len(due), writer.BATCH_LIMIT):
         some = due[start : start + writer.BATCH_LIMIT]
         act_on_deadlines.apply_async((some,), expires=TASK_EXPIRY_SECONDS)
@@ -78,4 +97,7 @@ def trim_logs() -> None:
     for rows in (LateCommand.objects.all(), Incident.objects.filter(kind="sign_in_failed")):
         newest = rows.aggregate(newest=Max("id"))["newest"] or 0
         rows.filter(id__lte=newest - LOG_ROWS_KEPT).delete()
-    call_command("clearsessions")
+    # A guest has nothing but a session, and a clock that has jumped ahead would expire them all.
+    floor, now = Floor.read(), clock.now()
+    if not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER:
+        call_command("clearsessions")

@@ -45,7 +45,8 @@ def wait(monkeypatch):
         skipped[0] += int(seconds * clock.SECOND)
         if sweep:
             due = models.Table.objects.filter(deadline__lte=clock.now())
-            tasks.act_on_deadlines(list(due.values_list("id", flat=True)))
+            ahead = tasks.tables_started_ahead(clock.now())
+            tasks.act_on_deadlines([*due.values_list("id", flat=True), *ahead])
 
     return skip
 

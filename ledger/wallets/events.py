@@ -1,15 +1,17 @@
 """The facts of a wallet's stream. They are stored for ever: read docs/ledger.md before a change."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 LimitKind = Literal["daily_stake", "daily_loss"]
 Setter = Literal["player", "operator"]
 
 
-class Event(Struct, gc=False):
+class Event(Struct, kw_only=True, gc=False):
     type: ClassVar[str]
+    # How far the event's `at` was ahead of the clock. It is left out when they agree.
+    ahead: Annotated[int, Meta(ge=1, le=2**62)] | UnsetType = UNSET
 
 
 class Movement(Event, kw_only=True):

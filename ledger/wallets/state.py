@@ -99,7 +99,7 @@ def _terms(terms: Terms, event: e.Event, at: int) -> Terms:
             net += event.amount - event.stake
             return replace(terms, day=event.day, day_staked=staked + event.stake, day_net=net)
         case e.ChipsIssued(why="top_up"):
-            return replace(terms, topped_up_at=at)
+            return replace(terms, topped_up_at=at - (event.ahead or 0))
         case e.LimitSet(kind, setter, before, value, effective_at):
             others = [each for each in terms.limits if (each.kind, each.setter) != (kind, setter)]
             limit = Limit(kind, setter, before, value, effective_at)

@@ -41,8 +41,13 @@ class WalletStream(Stream[Purse, e.Event]):
         purse = self.state
         return purse.player, purse.balance, purse.held, encode(purse.terms).decode()
 
-    def move(self, event: e.Movement, now: int) -> None:
-        after = evolve(self.state, event, max(now, self.at))
+    def mark_ahead(self, event: e.Event, ahead: int) -> None:
+        event.ahead = ahead
+
+    def move(self, event: e.Movement, now: int, not_before: int = 0) -> None:
+        """`not_before` is the date of its counterparty, from which searches for a payment start."""
+        self.at = max(self.at, not_before)
+        after = evolve(self.state, event, now)
         event.balance, event.held = after.balance, after.held
         self.append(event, now, after)
 

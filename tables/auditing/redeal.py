@@ -140,9 +140,9 @@ class Redeal:
         if cause.command is None:
             problem = f"No command caused this {first.type} event."
         else:
-            restore = self._last_restore(stored)
+            restore, now = self._last_restore(stored), first.at - cause.ahead
             try:
-                decision = decide(table, cause.command, first.at, dealer, last_restore=restore)
+                decision = decide(table, cause.command, now, dealer, last_restore=restore)
             except RefusedError as error:
                 problem = f"The game refuses this `{cause.command.type}`: {error}"
             except Exception as error:
@@ -167,7 +167,10 @@ class Redeal:
 
     def _agrees(self, stored: Stored, decision: Decision) -> bool:
         at, (events, states) = stored[0][0].at, decision
+        # Events are dated ahead of the clock only to keep the date of the one before them.
+        ahead = stored[0][1].ahead if at == self._stream.at else 0
         for (entry, event), due, table in zip(stored, events, states, strict=False):
+            due.ahead = ahead
             if entry.type != due.type or entry.payload != encode(due).decode() or entry.at != at:
                 check: Check = "proof" if isinstance(due, _ABOUT_CARDS) else "play"
                 if type(event) is not e.RoundOpened or event.engine == e.ENGINE:
@@ -193,7 +196,7 @@ class Redeal:
             return
         if isinstance(event, money.Paying):
             # The day that a payment counts on depends on the site's time zone, so it is left out.
-            payment = money.payment(event, self._stream.state, 0)
+            payment = money.payment(event, self._stream.state, day="")
             self._books.table_pays(Transfer.of(event.player, payment))
             if isinstance(event, e.Settled):
                 self._books.house += event.stake - event.paid

@@ -156,7 +156,7 @@ def _return_bets(croupier: Croupier, why: Literal["time_out", "pause"]) -> None:
 
 
 def _restart_clock(croupier: Croupier, command: Command) -> None:
-    if croupier.table.clock_started is not None and croupier.table.deadline is not None:
+    if croupier.table.deadline is not None:
         croupier.emit(e.ClockRestarted())
 
 

@@ -1,8 +1,8 @@
 """The facts of a table's stream. They are stored for ever: read docs/ledger.md before a change."""
 
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from tables.blackjack.cards import Card, Shoe
 from tables.blackjack.commands import Command, Scope
@@ -15,6 +15,8 @@ ENGINE = 1
 class Event(Struct, kw_only=True, omit_defaults=True, gc=False):
     type: ClassVar[str]
     command: Command | None = None
+    # How far the event's `at`, which never goes back, was ahead of the clock that the game went by.
+    ahead: Annotated[int, Meta(ge=0, le=2**62)] = 0
 
 
 class LastBet(Struct, frozen=True, array_like=True, gc=False):

@@ -16,7 +16,8 @@ _STEPS: dict[type[e.Event], _Step[Any]] = {}
 
 
 def evolve(table: Table, event: e.Event, at: int) -> Table:
-    return _STEPS[type(event)](replace(table, version=table.version + 1), event, at)
+    """The times in a table's state are the clock's, which the event's date may be ahead of."""
+    return _STEPS[type(event)](replace(table, version=table.version + 1), event, at - event.ahead)
 
 
 def _on(kind: type[_E]) -> Callable[[_Step[_E]], _Step[_E]]:
@@ -236,6 +237,8 @@ def _shuffle_started(table: Table, event: e.ShuffleStarted, at: int) -> Table:
 
 @_on(e.ClockRestarted)
 def _clock_restarted(table: Table, event: e.ClockRestarted, at: int) -> Table:
+    if table.clock_started is None:
+        return replace(table, opened_at=at)  # Reserved spots are released by this time.
     spots = tuple([replace(spot, asked_at=at) for spot in table.spots])
     return replace(table, clock_started=at, spots=spots)
 

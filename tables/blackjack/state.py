@@ -146,6 +146,15 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
             seconds = self._turn_seconds()
         return self.clock_started + seconds * SECOND
 
+    @property
+    def last_clock_start(self) -> int:
+        """The latest of the times that the table's deadlines count from."""
+        if self.clock_started is None:
+            return self.opened_at
+        if self.stage == "insurance":
+            return max([self.clock_started, *[spot.asked_at for spot in self.spots]])
+        return self.clock_started
+
     def _turn_seconds(self) -> int:
         rules = self.game.rules
         return rules.turn_seconds if self.owner is None else rules.private_turn_seconds

@@ -53,6 +53,7 @@ def seconds_left(table: Table, player: int | None, now: int) -> float | None:
     """On the player's own insurance clock if they have one, else on the table's."""
     if table.clock_started is None:
         return None
+    now = max(now, table.last_clock_start)  # A clock that started ahead is about to start again.
     spot = table.unanswered(player)
     deadline = table.insurance_deadline(spot) if spot else table.deadline
     return None if deadline is None else max(deadline - now, 0) // 1000 * 1000 / SECOND

@@ -39,6 +39,9 @@ class TableStream(Stream[Table, e.Event]):
     def evolve(self, event: e.Event, at: int) -> Table:
         return evolve(self.state, event, at)
 
+    def mark_ahead(self, event: e.Event, ahead: int) -> None:
+        event.ahead = ahead
+
     def project(self, event: e.Event) -> None:
         if (command := event.command) is not None:
             self._close_receipt(self.version - 1)

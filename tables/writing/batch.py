@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ledger import clock, sql, store
 from ledger.chain import Entry
+from ledger.wallets.protection import limit_day
 from ledger.wallets.stream import load_wallets
 from tables import dealing, models, money
 from tables.blackjack.commands import Command
@@ -16,6 +17,7 @@ from tables.blackjack.legality import UNLIMITED
 from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
 from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
+from tables.writing import heartbeat
 from tables.writing.floor import Floor
 from tables.writing.messages import (
     BUSY,
@@ -65,6 +67,10 @@ class _Batch:
         self.floor = Floor.read()
         self.dealer = dealing.dealer_for(self.floor.key)
         self.now = clock.now()
+        if serving and self.floor.beat_is_ahead(self.now):
+            # The clock has just gone back. Recording that makes its correction show as an outage.
+            heartbeat.beat()
+            self.floor, self.now = Floor.read(), clock.now()
         self.outcomes: list[Outcome] = []
 
     def handle(self, request: Request) -> None:
@@ -120,8 +126,7 @@ class _Batch:
         for order in self.floor.orders(stream.state):
             if _is_obstacle(refusal := self._apply(stream, order, None)):
                 return refusal
-        # By the time of arrival, so that waiting in the queue never makes a player late.
-        due = self.floor.clock_order(stream.state, arrived_at, serving=self.serving)
+        due = self.floor.clock_order(stream.state, self.now, arrived_at, serving=self.serving)
         if due is None:
             return None
         if not self.busy_wallets.isdisjoint(stream.state.holders.values()):
@@ -132,7 +137,7 @@ class _Batch:
     def _apply(
         self, stream: TableStream, command: Command, request: Request | None
     ) -> Refusal | None:
-        before, now = stream.state, max(self.now, stream.at)
+        before, now = stream.state, self.now
         funds = UNLIMITED
         if command.id is not None and command.actor is not None:
             funds = money.funds(self.wallets[command.actor].state, now)
@@ -162,7 +167,9 @@ class _Batch:
         for event, table in zip(decision.events, decision.states, strict=True):
             entries.append(stream.append(event, now, table))
             if isinstance(event, money.Paying):
-                self.wallets[event.player].move(money.payment(event, table, now), now)
+                wallet = self.wallets[event.player]
+                payment = money.payment(event, table, limit_day(wallet.state.terms, now))
+                wallet.move(payment, now, not_before=stream.at)
         return entries
 
     def _refuse(self, request: Request, command: Command, table: Table, refusal: Refusal) -> None:

@@ -14,6 +14,7 @@ from tables.blackjack.commands import Command
 from tables.blackjack.state import Table
 
 OUTAGE = 3 * clock.SECOND  # A longer gap in the heartbeat means that the site was down.
+CLOCK_SKEW = clock.SECOND  # The most that machines which are kept in step differ by.
 
 
 class Floor(Struct):
@@ -41,7 +42,10 @@ class Floor(Struct):
         return cls(bool(paused), key, void_before, last_restore, beat_at, up_since, versions)
 
     def is_down(self, now: int) -> bool:
-        return self.beat_at is not None and now - self.beat_at > OUTAGE
+        return self.beat_at is not None and abs(now - self.beat_at) > OUTAGE
+
+    def beat_is_ahead(self, now: int) -> bool:
+        return self.beat_at is not None and self.beat_at > now + OUTAGE
 
     def orders(self, table: Table) -> Iterator[Command]:
         game = table.next_game or table.game
@@ -58,20 +62,32 @@ class Floor(Struct):
         # Release 0.1.0 numbered neither restores nor rounds, so between those only time can tell.
         return not self.void_before or table.opened_at < self.void_before
 
-    def clock_order(self, table: Table, now: int, *, serving: bool) -> Command | None:
-        """Time during which the site was down never counts against a player.
+    def clock_order(
+        self, table: Table, now: int, arrived_at: int, *, serving: bool
+    ) -> Command | None:
+        """Time during which the site was down, or its clock was wrong, counts against no player.
 
+        Lateness goes by `arrived_at`, so that waiting in the queue never makes a player late.
         `serving` says that this is a web process, which can vouch that the site is up.
         """
         deadline = table.deadline
         if deadline is None:
             return None
-        if table.clock_started is not None and table.stage != "ended":
-            if table.clock_started < (self.up_since or 0):
+        for_a_player = table.clock_started is not None and table.stage != "ended"
+        interrupted = for_a_player and (table.clock_started or 0) < (self.up_since or 0)
+        if interrupted or started_ahead(table, now):
+            # If this process's own clock is the slow one, a restart would cut the turn short.
+            return None if not serving and self.beat_is_ahead(now) else Command("restart_clock")
+        if min(now, arrived_at) < deadline:
+            return None
+        if for_a_player and self.beat_at is not None and self.beat_at < deadline:
+            if not serving:
+                return None  # Until a heartbeat shows that the player could have acted.
+            if self.is_down(arrived_at):
                 return Command("restart_clock")
-            if self.beat_at is not None and self.beat_at < deadline <= now:
-                if not serving:
-                    return None  # Until a heartbeat shows that the player could have acted.
-                if self.is_down(now):
-                    return Command("restart_clock")
-        return Command("time_out") if deadline <= now else None
+        return Command("time_out")
+
+
+def started_ahead(table: Table, now: int) -> bool:
+    """Whether the clock has gone back since the table's deadline was set."""
+    return table.last_clock_start > now + CLOCK_SKEW

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.db import transaction
 from django.db.models import Sum
 
-from ledger import store
+from ledger import clock, store
 from ledger.codec import published
 from ledger.models import Highlight, Wallet
 from tables import dealing, models, operating, rounds
@@ -97,7 +97,7 @@ def accepted(gambler, play, version):
 def act(chance, gambler, sent, wait):
     roll, view = chance.random(), gambler.view
     if roll < 0.08:
-        wait(chance.choice([4, 16, 21, 301]))
+        wait(chance.choice([4, 16, 21, 301, 301, 86_400, -20, -300, -86_400]))
     elif roll < 0.12:
         with suppress(RefusedError):
             interfere(chance, view)
@@ -135,6 +135,13 @@ def check_chips(gamblers):
     assert sum(wallet.held for wallet in wallets) == sum(felt)
 
 
+def check_clocks():
+    """After a sweep, no deadline has passed, and none is further off than the longest turn."""
+    now = clock.now()
+    for deadline in models.Table.objects.exclude(deadline=None).values_list("deadline", flat=True):
+        assert now - clock.MINUTE < deadline <= now + 301 * clock.SECOND
+
+
 def check_cards():
     for row in models.Round.objects.all():
         record = rounds.record_of(row)
@@ -164,6 +171,7 @@ def test_the_invariants_hold_whatever_happens(db, wait, monkeypatch, seed):
         act(chance, gambler, sent, wait)
         check_chips(gamblers)
         wait(0)
+        check_clocks()
         view, drawn = gambler.view, drawings[gambler.table]
         for event in plain(published(store.read(f"table:{gambler.table}", drawn["version"] + 1))):
             follow(drawn, event)
