@@ -106,7 +106,7 @@ def test_only_its_own_commands_wait_and_they_go_through_in_order(
     full, start, others_are_served, row, by_cookie
 ):
     stuck = guest(full.site) if by_cookie else full.site.client().sit()
-    with stuck.socket() as socket:
+    with stuck.socket(max_queue=None) as socket:
         hear(socket)
         with locked(full, row(stuck)):
             socket.send(json.dumps(stuck.command("bet", bets={"1": 700})))
