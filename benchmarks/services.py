@@ -1,4 +1,4 @@
-"""PostgreSQL and Redis servers on loopback, started from the installed programs."""
+"""PostgreSQL, PgBouncer and Redis servers on loopback, started from the installed programs."""
 
 import os
 import secrets
@@ -24,8 +24,11 @@ class MissingProgramError(Exception):
 
 
 def program(name: str, package: str) -> str:
-    # Debian keeps PostgreSQL's server programs off the PATH.
-    found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}")) or [shutil.which(name)]  # type: ignore[list-item]
+    # Debian keeps PostgreSQL's server programs, and PgBouncer, off a user's PATH.
+    path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
+    found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}")) or [
+        shutil.which(name, path=path)
+    ]  # type: ignore[list-item]
     if not found[-1]:
         raise MissingProgramError(f"{name} is missing: install it (on Debian, `{package}`)")
     return str(found[-1])
@@ -76,14 +79,14 @@ class PostgreSQL:
         self.folder = folder or Path(tempfile.mkdtemp(prefix="casino-postgresql-"))
         self.port = free_port()
         # PostgreSQL refuses to run as root.
-        self._user = "postgres" if os.geteuid() == 0 else None
+        self.user = "postgres" if os.geteuid() == 0 else None
         if not (self.folder / "PG_VERSION").exists():
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if self._user:
-                shutil.chown(self.folder, self._user)
+            if self.user:
+                shutil.chown(self.folder, self.user)
             options = ["-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
             command = [initdb, *options, str(self.folder)]
-            subprocess.run(command, user=self._user, cwd="/", check=True, capture_output=True)
+            subprocess.run(command, user=self.user, cwd="/", check=True, capture_output=True)
         self.start()
 
     def url(self, database: str) -> str:
@@ -95,7 +98,7 @@ class PostgreSQL:
 
         def launch() -> "subprocess.Popen[bytes]":
             return subprocess.Popen(
-                command, user=self._user, cwd="/", stderr=subprocess.DEVNULL, start_new_session=True
+                command, user=self.user, cwd="/", stderr=subprocess.DEVNULL, start_new_session=True
             )
 
         def ready() -> object:
@@ -126,6 +129,34 @@ class PostgreSQL:
     def remove(self) -> None:
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
+        shutil.rmtree(self.folder)
+
+
+class PgBouncer:
+    """In transaction mode. Of the other settings, only its address and sign-in are changed."""
+
+    def __init__(self, postgresql: PostgreSQL) -> None:
+        command = [program("pgbouncer", "pgbouncer"), "pgbouncer.ini"]
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="casino-pgbouncer-"))
+        (self.folder / "users.txt").write_text('"postgres" "pooled"\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgresql.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\n"
+            "unix_socket_dir =\nauth_type = md5\nauth_file = users.txt\npool_mode = transaction\n"
+        )
+        if postgresql.user:
+            shutil.chown(self.folder, postgresql.user)
+        self.process = subprocess.Popen(
+            command, user=postgresql.user, cwd=self.folder, stderr=subprocess.DEVNULL
+        )
+        until(lambda: psycopg.connect(self.url("postgres"))).close()
+
+    def url(self, database: str) -> str:
+        return f"postgresql://postgres:pooled@127.0.0.1:{self.port}/{database}"
+
+    def remove(self) -> None:
+        kill_tree(self.process)
         shutil.rmtree(self.folder)
 
 

@@ -27,14 +27,8 @@ def _database() -> dict[str, Any]:
         }
         name = DATA_DIR / "casino.sqlite3"
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": options}
-    database = addresses.postgresql()
-    defaults = {
-        "connect_timeout": 3,
-        "tcp_user_timeout": 10_000,
-        "prepare_threshold": 5,
-        # Or the locks of a machine that vanished in mid-commit would be held for two hours.
-        "options": "-c tcp_keepalives_idle=5 -c tcp_keepalives_interval=1",
-    }
+    database = addresses.postgresql() | {"ENGINE": "ledger.postgresql"}
+    defaults = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "prepare_threshold": 5}
     return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
 
 
