@@ -20,6 +20,7 @@ from tables.blackjack.state import Table
 from tables.odds.kept import work_out
 from tables.writing import writer
 from tables.writing.messages import Request, Scene
+from tables.writing.pacing import giving_way
 
 MOST_MISTAKES = 0.15  # The share of decisions that the worst of bots takes at random.
 
@@ -91,7 +92,7 @@ def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> N
     strategy = cache(lambda rules: work_out(rules, odds_for).strategy)
     bots = []
     for _ in range(bot_count):
-        with transaction.atomic():
+        with giving_way(), transaction.atomic():
             player = players.enrol("bot", cents=cents).pk
             tables = [operating.open_private_table(player, game.name) for game in games]
         bots.append(Bot(player, tables, strategy, chance))

@@ -19,6 +19,7 @@ from ledger import clock, sql
 from tables import models
 from tables.auditing.findings import Findings
 from tables.auditing.fold import Fold
+from tables.writing.pacing import giving_way
 
 _REBUILDS_LOCK = 21_000_001
 
@@ -47,7 +48,7 @@ def rebuild(
     # While any stream is refused, receipts that seem stray may be evidence of its lost events.
     for span in () if whole.findings.fault_count else whole.untidy_spans:
         for strays in stray_receipts(span):
-            with transaction.atomic():
+            with giving_way(), transaction.atomic():
                 _Repairer(whole, lost_tails).act(strays)
     return whole
 
@@ -76,7 +77,7 @@ class _Repairer(Reconciler):
     @contextmanager
     def guard(self, folds: Sequence[Fold]) -> Iterator[None]:
         """Takes the locks that a writer would, in the same order. A part has one kind of stream."""
-        with transaction.atomic():
+        with giving_way(), transaction.atomic():
             if connection.vendor == "postgresql":
                 # A missing head has no row to lock. No play can reach it, but another rebuild can.
                 sql.select(f"SELECT pg_advisory_xact_lock({_REBUILDS_LOCK})::text")

@@ -1,0 +1,40 @@
+"""Keeps long jobs from shutting a running site out of SQLite's one write lock.
+
+SQLite keeps no queue for that lock. A waiter looks again after a sleep about as long as it has
+waited so far, so a job that goes straight from one transaction to the next always wins.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from ledger import clock
+from tables.models import Pulse
+
+_LONGEST_SLEEP_SECONDS = 0.1  # A waiter never sleeps longer than this.
+_MARGIN_SECONDS = 0.005
+_ROWS_PER_DELETE = 500
+
+
+@contextmanager
+def giving_way() -> Iterator[None]:
+    """Goes round one short transaction of a long job, and then lets in whoever waited for it."""
+    started = time.monotonic()
+    yield
+    held = time.monotonic() - started
+    if connection.vendor == "sqlite" and not connection.in_atomic_block and _site_is_running():
+        time.sleep(min(held, _LONGEST_SLEEP_SECONDS) + _MARGIN_SECONDS)
+
+
+def delete_in_steps(rows: QuerySet[Any]) -> None:
+    while keys := list(rows.values_list("pk", flat=True)[:_ROWS_PER_DELETE]):
+        with giving_way():
+            rows.filter(pk__in=keys).delete()
+
+
+def _site_is_running() -> bool:
+    return Pulse.objects.filter(beat_at__gt=clock.now() - clock.MINUTE).exists()
