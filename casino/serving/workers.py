@@ -61,10 +61,11 @@ class _PunctualScheduler(Scheduler):
     def tick(self, *arguments: Any, **options: Any) -> Any:
         """Celery goes by the wall clock, so when that is set back, the schedule must follow."""
         offset = time.time() - time.monotonic()
-        step, self._wall_offset = offset - self._wall_offset, offset
-        if step < -_LEAST_CLOCK_STEP_SECONDS:
+        before, self._wall_offset = self._wall_offset, offset
+        if offset < before - _LEAST_CLOCK_STEP_SECONDS:
+            step = timedelta(seconds=offset - before)
             for entry in self.schedule.values():
-                entry.last_run_at += timedelta(seconds=step)
+                entry.last_run_at = entry.last_run_at and entry.last_run_at + step
             self.populate_heap()
         return super().tick(*arguments, **options)
 

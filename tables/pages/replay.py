@@ -75,7 +75,7 @@ def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str,
     return {
         "type": step.event.type,
         "at": clock.iso(step.at),
-        "time": f"{localtime(clock.to_datetime(step.at)):%H:%M:%S}",
+        "time": f"{localtime(clock.to_datetime(step.at - step.event.ahead)):%H:%M:%S}",
         "sentence": sentences.sentence(step.event, step.table, names, reader),
         "decision": type(step.event) in MOVE_OF,
         "automatic": sentences.is_automatic(step.event),

@@ -74,7 +74,10 @@ class Floor(Struct):
         if deadline is None:
             return None
         for_a_player = table.clock_started is not None and table.stage != "ended"
-        interrupted = for_a_player and (table.clock_started or 0) < (self.up_since or 0)
+        up_since = self.up_since or 0
+        interrupted = for_a_player and (table.clock_started or 0) < up_since
+        if interrupted and up_since <= now:
+            return Command("restart_clock")
         if interrupted or started_ahead(table, now):
             # If this process's own clock is the slow one, a restart would cut the turn short.
             return None if not serving and self.beat_is_ahead(now) else Command("restart_clock")

@@ -6,8 +6,10 @@ from datetime import timedelta
 import pytest
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
+from django.urls import reverse
 from django.utils import timezone
 
+from casino.console.times import precise_text
 from casino.proof.rounds import check_round
 from ledger import clock, store
 from ledger.wallets import cashier, protection
@@ -158,6 +160,16 @@ def test_a_round_is_proved_when_only_its_wallet_is_dated_ahead(stack, step):
     step(-DAY)
     gambler.play_round()
     assert_all_is_proved()
+
+
+def test_the_console_tells_a_round_by_the_clock_that_it_was_played_by(stack, step, console_client):
+    stack(STANDING_WIN)
+    gambler = Gambler()
+    bet_while_ahead(gambler, step)
+    page = console_client().get(reverse("admin:round", args=[gambler.play_round()]))
+    ending = page.context["story"].told[-1]
+    assert ending.clock_time <= clock.now() < ending.entry.at
+    assert precise_text(ending.clock_time) in page.text
 
 
 def test_a_heartbeat_from_the_future_does_not_restart_clocks_for_ever(stack, step, wait):

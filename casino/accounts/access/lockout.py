@@ -23,7 +23,7 @@ def attempted_name(request: HttpRequest, credentials: Mapping[str, str | None] |
     return salted_hmac(__name__, names.outline(typed), algorithm="sha256").hexdigest()
 
 
-class Handler(AxesDatabaseHandler):  # type: ignore[misc]
+class Handler(AxesDatabaseHandler):
     def is_locked(self, request: HttpRequest, credentials: dict[str, Any] | None = None) -> bool:
         """A failure that a wrong clock dated ahead counts from now, so its lock ends on time."""
         now = timezone.now()

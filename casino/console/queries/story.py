@@ -67,6 +67,12 @@ class Told(NamedTuple):
     sentence: str = ""
     automatic: bool = False
     order: Command | None = None  # An operator's, with its reason.
+    ahead: int = 0
+
+    @property
+    def clock_time(self) -> int:
+        """What deadlines and arrivals compare with. The event's own date may be ahead of it."""
+        return self.entry.at - self.ahead if self.ahead else self.entry.at
 
 
 @dataclass
@@ -113,7 +119,7 @@ def tell(round: Whereabouts) -> Story:
 def _told(entry: Entry, step: Step, names: dict[int, str]) -> Told:
     event, command = step.event, step.event.command
     order = command if command and command.reason else None
-    return Told(entry, sentence(event, step.table, names), is_automatic(event), order)
+    return Told(entry, sentence(event, step.table, names), is_automatic(event), order, event.ahead)
 
 
 def _adjustments(round: Whereabouts, players: set[int]) -> list[Posting]:
