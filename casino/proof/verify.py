@@ -22,7 +22,6 @@ from tables.auditing.findings import Findings, UnusableError
 from tables.auditing.fold import Fold
 from tables.auditing.records import Record, read_record
 
-MOST_RECORD_BYTES = 16 * 2**20
 PART_BYTES = 2 * 2**20
 _EVENT_BYTES = 250  # About.
 _EDGE_BYTES = 4096  # The first line, and the last, are well within this.
@@ -41,16 +40,17 @@ class _Slice(NamedTuple):
 
 def is_export(path: Path) -> bool:
     with path.open("rb") as file:
+        files.refuse_utf_16(file)
         return _header(file) is not None
 
 
 def record_in(path: Path) -> Record:
     with path.open("rb") as file:
-        text = file.read(MOST_RECORD_BYTES + 1)
-    if len(text) > MOST_RECORD_BYTES:
+        text = file.read(files.MOST_RECORD_BYTES + 1)
+    if len(text) > files.MOST_RECORD_BYTES:
         raise UnusableError(
             "This does not begin as an export does, and a round record is at most "
-            f"{MOST_RECORD_BYTES // 2**20} MiB."
+            f"{files.MOST_RECORD_BYTES // 2**20} MiB."
         )
     return read_record(text.removeprefix(BOM_UTF8))
 

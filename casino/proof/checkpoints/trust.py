@@ -103,6 +103,7 @@ def _read(path: Path) -> Iterator[Checkpoint]:
     """One to a line, or laid out by a pretty-printer. Only a checkpoint's end closes a brace."""
     count, text = 0, bytearray()
     with path.open("rb") as file:
+        files.refuse_utf_16(file, str(path))
         for line in files.lines(file):
             text += line
             if not line.rstrip().endswith(b"}") and len(text) < files.MOST_LINE_BYTES:
