@@ -20,6 +20,7 @@ from starlette.responses import Response
 from ledger import clock
 from ledger.codec import encode
 from tables import players
+from tables.api import cookies
 from tables.api.tables import HandedOver, command_reply
 from tables.blackjack.refusals import RefusedError
 from tables.live.reading import off_loop
@@ -46,7 +47,10 @@ async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> R
     except (DisallowedHost, Error, KeyError, RefusedError):
         return None
     outcome = await _outcome(Request(address[1].lower(), command, arrived_at), writer)
-    language = translation.get_language_from_request(request) if outcome.refusal else None
+    language = None
+    if outcome.refusal:
+        cookies.use_plain_names(request)
+        language = translation.get_language_from_request(request)
     return _response(outcome, player, language, _HEADERS)
 
 

@@ -154,6 +154,14 @@ def test_they_keep_their_own_console_messages_language_and_break(site, neighbour
     assert "is on a break" in browser.submit(site, "/play").text
 
 
+def test_a_commands_refusal_is_in_the_language_chosen_at_that_site(site):
+    client = site.client().sit()
+    english = client.send("stand")["error"]["message"]
+    client.http = Browser()
+    client.http.submit(site, "/language", language="fr")
+    assert client.send("stand")["error"]["message"] != english
+
+
 def test_a_form_outlasts_a_sign_in_at_the_other_site(site, neighbour):
     browser = Browser()
     browser.get(site.url)
