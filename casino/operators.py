@@ -3,6 +3,8 @@
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from casino.accounts.access import names
+from casino.accounts.access.spelling import tidy
 from casino.console.access.passwords import let_back_in, new_password
 from ledger import clock
 from ledger.models import Player
@@ -14,18 +16,18 @@ FIRST_OPERATOR = "admin"
 
 def create_or_reset(name: str) -> tuple[Player, str]:
     """Returns the new password. A member of staff keeps the rights that they had."""
-    name = name.strip()
-    try:
-        Player._meta.get_field("username").clean(name, None)
-    except ValidationError as error:
-        raise bad_input(" ".join(error.messages)) from error
+    # A terminal in another encoding gives signs that no database can look for.
+    name = name.strip().encode(errors="replace").decode()
     password = new_password()
     with transaction.atomic():
-        operator = Player.objects.named(name).first()
+        operator = _named(name)
         detail = "Given a new password from the command line."
         if operator is None:
             detail = "Made an administrator from the command line."
-            operator = Player(username=name, is_staff=True, is_superuser=True)
+            try:
+                operator = names.create_staff(name, is_superuser=True)
+            except ValidationError as error:
+                raise bad_input(" ".join(error.messages)) from error
         elif not operator.is_staff:
             # Whoever holds that player's tokens or e-mail address would become an operator.
             raise bad_input(f"{name!r} is a player's name; choose another for the operator")
@@ -38,3 +40,10 @@ def create_or_reset(name: str) -> tuple[Player, str]:
             detail=detail,
         )
     return operator, password.text
+
+
+def _named(name: str) -> Player | None:
+    """In any letter case, but never a mere look-alike, whose password would be lost."""
+    holder = names.holder(name)
+    is_same = holder and tidy(holder.username).casefold() == tidy(name).casefold()
+    return Player.objects.named(name).first() or (holder if is_same else None)

@@ -24,7 +24,7 @@ def test_a_new_member_signs_in_with_the_password_that_is_shown_once(console):
     assert "ines Cashier not enrolled" in text(console.get(address("staff")))
 
 
-@pytest.mark.parametrize(("name", "problem"), [("ANN", "is taken"), ("<b>", "valid username")])
+@pytest.mark.parametrize(("name", "problem"), [("ANN", "is taken"), ("<b>", "use only letters")])
 def test_a_players_name_or_a_bad_one_makes_no_member(name, problem, console, ann):
     assert problem in text(console.post(address("add-staff"), {"name": name, "reason": "x"}))
     assert Player.objects.filter(is_staff=True).count() == 1

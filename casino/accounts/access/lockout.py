@@ -10,7 +10,7 @@ from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from casino.accounts.access import names
+from casino.accounts.access import names, spelling
 from ledger.models import Player
 
 
@@ -20,7 +20,7 @@ def attempted_name(request: HttpRequest, credentials: Mapping[str, str | None] |
     if player := names.holder(typed):
         return player.username.lower()
     # What is no one's name may be a password, typed in the wrong box.
-    return salted_hmac(__name__, names.outline(typed), algorithm="sha256").hexdigest()
+    return salted_hmac(__name__, spelling.outline(typed), algorithm="sha256").hexdigest()
 
 
 class Handler(AxesDatabaseHandler):

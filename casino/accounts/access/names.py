@@ -1,34 +1,20 @@
-"""The names that players choose, which others see at shared tables."""
+"""Who may have which name. Others see a player's at shared tables."""
 
 import re
-import unicodedata
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
+from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, outline, tidy
 from casino.accounts.models import Likeness
 from ledger.models import Player
 
 LONGEST = 32
+LONGEST_FOR_STAFF = 150
 _GENERATED = re.compile(r"(guest|bot|player|closed)-[0-9a-f]{10}")
+_GENERATED_OUTLINE = re.compile(r"(guest|bot|player|closed)-[ol2-9a-f]{10}")
 _RESERVED = ("admin", "casino", "croupier", "dealer", "operator", "vingt-et-un", "you", "vous")
-# Digits, then Cyrillic and Greek letters, that pass for Latin ones in either case.
-_LOOK_ALIKES = str.maketrans(
-    "01iı" + "авеѕіјкмнорстух" + "αβεζηικμνορτυχ",
-    "olll" + "abesljkmhopctyx" + "abezhlkmnoptyx",
-)
-
-
-def tidy(typed: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", typed).split())
-
-
-def outline(name: str) -> str:
-    """The same for names that differ only by letter case, accents or look-alike signs."""
-    signs = unicodedata.normalize("NFKD", tidy(name).casefold())
-    bare = "".join(sign for sign in signs if not unicodedata.combining(sign))
-    return bare.translate(_LOOK_ALIKES)
 
 
 def is_generated(name: str) -> bool:
@@ -41,24 +27,45 @@ def holder(typed: str) -> Player | None:
     return exact or Player.objects.filter(likeness__outline=outline(typed)).first()
 
 
+def as_stored(typed: str) -> str:
+    """For signing in: the name of the player that someone means, if there is one."""
+    player = holder(typed)
+    return player.username if player else typed
+
+
 def check(name: str, player: Player | None) -> None:
     """Raises unless `player`, or a newcomer, may take this tidied name."""
-    letters = [unicodedata.name(sign, "") for sign in name if sign.isalpha()]
-    invisible = any("FILLER" in letter for letter in letters)
-    if invisible or not re.fullmatch(r"[^\W_][\w .-]*", name):
-        raise ValidationError(
-            _("Start with a letter or a digit, and use only letters, digits, spaces and . _ -")
-        )
-    if (
-        len({letter.split()[0] for letter in letters if letter} & {"LATIN", "CYRILLIC", "GREEK"})
-        > 1
-    ):
-        raise ValidationError(_("Use the letters of one alphabet only."))
+    _check_spelling(name)
+    # A member of staff has no outline of their own if an older name looked like theirs.
     staff = Player.objects.filter(is_staff=True).values_list("username", flat=True)
-    kept = outline(name) in map(outline, [*_RESERVED, *staff]) or is_generated(name)
+    drawn = outline(name)
+    kept = drawn in map(outline, [*_RESERVED, *staff]) or _GENERATED_OUTLINE.fullmatch(drawn)
     owner = holder(name)
     if (kept and owner is None) or owner not in (None, player):
         raise taken()
+
+
+def create_staff(typed: str, *, is_superuser: bool = False) -> Player:
+    """Staff may also have a reserved name, such as admin, or an e-mail address for a name."""
+    name = tidy(typed)
+    if len(name) > LONGEST_FOR_STAFF:
+        raise ValidationError(f"A name has at most {LONGEST_FOR_STAFF} characters.")
+    _check_spelling(name, also_allowed="@+._-")
+    if holder(name):
+        raise taken()
+    with transaction.atomic():
+        member = Player.objects.create(username=name, is_staff=True, is_superuser=is_superuser)
+        give(member, name)
+    return member
+
+
+def _check_spelling(name: str, also_allowed: str = "") -> None:
+    if not is_well_formed(name, also_allowed):
+        raise ValidationError(
+            _("Start with a letter or a digit, and use only letters, digits, spaces and . _ - '")
+        )
+    if mixes_alphabets(name):
+        raise ValidationError(_("Use the letters of one alphabet only."))
 
 
 def taken() -> ValidationError:

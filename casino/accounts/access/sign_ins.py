@@ -24,8 +24,17 @@ def end_all(player: Player) -> None:
     Session.objects.filter(signin__player=player).delete()
 
 
-def end_others(request: HttpRequest, player: Player) -> None:
+def shut_out(player: Player) -> None:
+    """After a reset of the password. Whoever had stolen the account may have made a token."""
+    end_all(player)
+    player.tokens.all().delete()
+
+
+def end_others(request: HttpRequest, player: Player, *, revoke_tokens: bool = False) -> None:
     """After a change of password. This browser stays signed in, under a new key."""
     auth.update_session_auth_hash(request, player)
-    end_all(player)
+    if revoke_tokens:
+        shut_out(player)
+    else:
+        end_all(player)
     record(request, player)

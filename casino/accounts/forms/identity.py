@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_variables
 
-from casino.accounts.access import names, throttle
+from casino.accounts.access import names, spelling, throttle
 from ledger.models import Player
 
 
@@ -40,7 +40,7 @@ class NameField(forms.CharField):
     widget = forms.TextInput({"autocomplete": "username", "autofocus": True})
 
     def to_python(self, value: Any) -> str:
-        return names.tidy(super().to_python(value) or "")
+        return spelling.tidy(super().to_python(value) or "")
 
 
 class PlayerForm(forms.Form):
@@ -90,9 +90,7 @@ class SignInForm(auth_forms.AuthenticationForm):
         self.fields["username"].label = _("Your name")
 
     def clean_username(self) -> str:
-        typed: str = self.cleaned_data["username"]
-        player = names.holder(typed)
-        return player.username if player else typed
+        return names.as_stored(self.cleaned_data["username"])
 
     def clean(self) -> dict[str, Any]:
         if self.request:
@@ -132,7 +130,12 @@ class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]
 
 
 class ChangePasswordForm(ConfirmedForm, NewPasswordForm):
-    field_order = ["password"]
+    revoke_tokens = forms.BooleanField(
+        label=_("Also revoke my API tokens"),
+        help_text=_("Do this if someone else may have used your account."),
+        required=False,
+    )
+    field_order = ["password", "new_password1", "new_password2"]
 
     def __init__(self, player: Player, *args: Any, **kwargs: Any) -> None:
         super().__init__(player, player, *args, **kwargs)

@@ -29,8 +29,13 @@ def change(request: HttpRequest) -> HttpResponse:
     form = ChangePasswordForm(player, base.posted(request))
     if form.is_valid():
         form.save()
-        sign_ins.end_others(request, player)
+        revoke_tokens = form.cleaned_data["revoke_tokens"]
+        sign_ins.end_others(request, player, revoke_tokens=revoke_tokens)
         messages.success(request, _("Your password is changed, and other browsers are signed out."))
+        if revoke_tokens:
+            messages.success(request, _("Your API tokens are revoked."))
+        elif player.tokens.exists():
+            messages.info(request, _("Your API tokens still work."))
         return redirect("account")
     return base.form_page(request, "registration/password_change.html", form)
 
@@ -70,7 +75,8 @@ class ConfirmReset(PasswordResetConfirmView):
         response = super().form_valid(form)
         if signed_in_here:
             auth.logout(self.request)
-        sign_ins.end_all(form.user)
+        sign_ins.shut_out(form.user)
         lockout.clear(form.user)
         messages.success(self.request, _("Your password is changed. Sign in with it."))
+        messages.success(self.request, _("Your API tokens are revoked."))
         return response

@@ -22,9 +22,9 @@ def new_password() -> NewPassword:
 
 
 def let_back_in(member: Player, password: NewPassword) -> None:
-    """Their sessions end, and the second factor is enrolled afresh."""
+    """Their sessions and API tokens end, and the second factor is enrolled afresh."""
     member.password = password.hashed
     member.save()
     TOTPDevice.objects.filter(user=member).delete()
-    sign_ins.end_all(member)
+    sign_ins.shut_out(member)
     lockout.clear(member)

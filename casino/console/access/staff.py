@@ -34,9 +34,7 @@ def add(name: str, roles: Collection[str], actor: Player, reason: str) -> str:
     """Returns their first password. A player is never promoted: their tokens would come along."""
     password = new_password()
     with transaction.atomic():
-        if names.holder(name):
-            raise bad_input(f"the name {name!r} is taken")
-        member = Player.objects.create(username=name, is_staff=True)
+        member = names.create_staff(name)
         let_back_in(member, password)
         _grant(member, roles, active=True)
         _record(member, "no account", _standing(member), actor, reason)
@@ -56,7 +54,7 @@ def change(
 
 
 def reset(member_id: int, actor: Player, reason: str) -> str:
-    """Returns a new password, ends their sessions and forgets their second factor."""
+    """Returns a new password, ends their sessions and tokens, and forgets their second factor."""
     password = new_password()
     with transaction.atomic():
         member = _locked(member_id, actor)

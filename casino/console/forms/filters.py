@@ -6,6 +6,7 @@ from typing import Any, get_args
 from django import forms
 from django.core.exceptions import ValidationError
 
+from casino.accounts.access.spelling import tidy
 from casino.accounts.forms.history import DayField
 from casino.accounts.forms.protection import ChipsField
 from casino.console.forms.fields import MomentField
@@ -94,7 +95,7 @@ class RoundFilter(TimesFilter):
     def clean_player(self) -> Player | None:
         if not (name := self.cleaned_data["player"]):
             return None
-        if player := Player.objects.named(name).first():
+        if player := Player.objects.named(tidy(name)).first():
             return player
         raise ValidationError("No player has that name.")
 

@@ -1,9 +1,11 @@
-"""The two steps of signing in."""
+"""The two steps of signing in, and a change of password."""
 
 from django import forms
 from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.forms import PasswordChangeForm
 from django.core.exceptions import ValidationError
 
+from casino.accounts.access import names
 from casino.console.access import failures
 from ledger.models import Player
 
@@ -13,6 +15,9 @@ class PasswordForm(AdminAuthenticationForm):
         "invalid_login": "That is not the name and password of a member of staff."
     }
 
+    def clean_username(self) -> str:
+        return names.as_stored(self.cleaned_data["username"])
+
     def confirm_login_allowed(self, user: Player) -> None:
         try:
             super().confirm_login_allowed(user)
@@ -20,6 +25,14 @@ class PasswordForm(AdminAuthenticationForm):
             if self.request:  # The password was right, so Django has told no one.
                 failures.record(self.request, user.pk, "Refused as not staff")
             raise
+
+
+class ChangePasswordForm(PasswordChangeForm):
+    revoke_tokens = forms.BooleanField(
+        label="Also revoke my API tokens",
+        help_text="Do this if someone else may have used your account.",
+        required=False,
+    )
 
 
 class CodeForm(forms.Form):

@@ -26,14 +26,8 @@ class _WithRoles(Action):
 
 class AddMember(_WithRoles):
     title, button = "Add a member of staff", "Add"
-    name = Player._meta.get_field("username").formfield(
-        label="Name", help_text="A new account: a player’s cannot be promoted."
-    )
+    name = forms.CharField(help_text="A new account: a player’s cannot be promoted.")
     field_order = ["name"]
-
-    def clean_name(self) -> str:
-        name = Player.normalize_username(self.cleaned_data["name"])
-        return str(Player._meta.get_field("username").clean(name, None))
 
     def perform(self, actor: Player, reason: str) -> str:
         """Returns the password."""
@@ -58,7 +52,10 @@ class ChangeMember(_WithRoles):
 
 class ResetMember(Action):
     button, grave = "Reset", True
-    notice = "They get a new password, are signed out, and enrol their second factor afresh."
+    notice = (
+        "They get a new password, are signed out, lose their API tokens, and enrol their second "
+        "factor afresh."
+    )
 
     def __init__(self, data: Any, member: Player) -> None:
         self.member, self.title = member, f"Reset the sign-in of {member}"

@@ -7,6 +7,7 @@ from django.db.models import Value
 from django.db.models.functions import Lower
 from django.urls import reverse
 
+from casino.accounts.access.spelling import tidy
 from casino.console.queries.story import locate
 from ledger.models import Player
 from tables.models import Table
@@ -30,7 +31,7 @@ def search(typed: str) -> list[Match]:
         matches.append(Match("Round", identifier, reverse("admin:round", args=[identifier])))
     if Table.objects.filter(id=identifier).exists():
         matches.append(Match("Table", identifier, reverse("admin:table", args=[identifier])))
-    return matches + _players(word) if word else []
+    return matches + _players(tidy(word)) if word else []
 
 
 def _players(word: str) -> list[Match]:

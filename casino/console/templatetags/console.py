@@ -1,5 +1,6 @@
 """Times, names and cards, after `{% load console %}`."""
 
+import shlex
 from collections.abc import Mapping
 from decimal import Decimal
 
@@ -17,6 +18,7 @@ from tables.blackjack.rules import CHIP
 from tables.sentences import card_face, card_name, chips, player_name, tone
 
 register = template.Library()
+register.filter("shell_word", shlex.quote)
 register.filter("moment", times.moment_text)
 register.filter("precise", times.precise_text)
 

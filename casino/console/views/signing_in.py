@@ -4,7 +4,7 @@ from base64 import b32encode
 
 import segno
 from django.contrib import auth, messages
-from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView, RedirectURLMixin
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
@@ -19,7 +19,7 @@ from django.views.decorators.http import require_POST
 
 from casino.accounts.access import sign_ins
 from casino.console.access import failures, second_factor
-from casino.console.forms.signing_in import CodeForm, PasswordForm
+from casino.console.forms.signing_in import ChangePasswordForm, CodeForm, PasswordForm
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.views.acting import sent
 from ledger.models import Player
@@ -86,10 +86,13 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 @sensitive_post_parameters()
 def change_password(request: ConsoleRequest) -> HttpResponse:
-    form = PasswordChangeForm(request.user, sent(request))
+    form = ChangePasswordForm(request.user, sent(request))
     if form.is_valid():
-        sign_ins.end_others(request, form.save())
+        revoke_tokens = form.cleaned_data["revoke_tokens"]
+        sign_ins.end_others(request, form.save(), revoke_tokens=revoke_tokens)
         messages.success(request, "Your password is changed, and your other sessions have ended.")
+        if revoke_tokens:
+            messages.success(request, "Your API tokens are revoked.")
         return redirect("admin:index")
     back = reverse("admin:index")
     return show(request, "action", "Change your password", form=form, back=back)

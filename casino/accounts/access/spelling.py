@@ -1,0 +1,109 @@
+"""How names are written, in any script, and which of them look the same."""
+
+import unicodedata
+from collections.abc import Iterator
+
+_PUNCTUATION = " ._-'·・་׳"  # The last four come between the parts of a name in some scripts.
+_MOST_STACKED_MARKS = 4
+_CONFUSABLE_ALPHABETS = {"LATIN", "CYRILLIC", "GREEK"}
+_JOINERS = "\u200c\u200d"  # Persian and Sinhala, among others, need them to shape their letters.
+_INVISIBLE = ("JOINER", "VARIATION SELECTOR", "VOWEL INHERENT")
+_TYPED_APOSTROPHES = str.maketrans(dict.fromkeys("’‘`´′", "'"))
+
+# Digits, then Cyrillic and Greek letters, that pass for Latin ones in either case. Then signs
+# that pass for an apostrophe, most of which Unicode counts as letters.
+_LOOK_ALIKES = str.maketrans(
+    "01iı" + "авеѕіјкмнорстух" + "αβεζηικμνορτυχ" + "ʼʻʹʽʾʿˈˊˋꞌ׳" + "・",
+    "olll" + "abesljkmhopctyx" + "abezhlkmnoptyx" + "'''''''''''" + "·",
+)
+# Vowels that look the same as two or three other signs in a row.
+_IN_PIECES = str.maketrans(
+    {
+        "แ": "เเ",
+        "ແ": "ເເ",
+        "आ": "अ\u093e",
+        "ओ": "अ\u093e\u0947",
+        "औ": "अ\u093e\u0948",
+        "ऐ": "ए\u0947",
+        "\u094b": "\u093e\u0947",
+        "\u094c": "\u093e\u0948",
+        "আ": "অ\u09be",
+        "આ": "અ\u0abe",
+        "ਆ": "ਅ\u0a3e",
+    }
+)
+
+
+def tidy(typed: str) -> str:
+    name = unicodedata.normalize("NFKC", typed.translate(_TYPED_APOSTROPHES))
+    # NFKC splits the Thai and Lao vowel AM in two, which fonts then draw badly.
+    name = name.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
+    return " ".join(name.split())
+
+
+def outline(name: str) -> str:
+    """The same for names that differ only by letter case, accents or look-alike signs.
+
+    Outlines are stored, so a change here needs a migration that draws them again.
+    """
+    signs = unicodedata.normalize("NFKD", tidy(name).casefold()).translate(_IN_PIECES)
+    # A mark that is typed twice, or out of order, is drawn in the same place.
+    return "".join(
+        base + "".join(sorted({mark for mark in marks if _spells(mark, base)}))
+        for base, marks in _with_marks(signs)
+    ).translate(_LOOK_ALIKES)
+
+
+def is_well_formed(name: str, also_allowed: str = "") -> bool:
+    """Letters with their marks, digits, and some punctuation after the first of them."""
+    if not name or not (name[0].isalnum() or name[0] in also_allowed):
+        return False
+    return all(
+        _is_legible(base, marks)
+        if base.isalpha()
+        else not marks and (base.isalnum() or base in _PUNCTUATION + also_allowed)
+        for base, marks in _with_marks(name)
+    )
+
+
+def mixes_alphabets(name: str) -> bool:
+    return len({_script(sign) for sign in name if sign.isalpha()} & _CONFUSABLE_ALPHABETS) > 1
+
+
+def _with_marks(text: str) -> Iterator[tuple[str, str]]:
+    """Each sign that stands by itself, and the marks that follow it."""
+    base = marks = ""
+    for sign in text:
+        if sign in _JOINERS or unicodedata.category(sign) in ("Mn", "Mc"):
+            marks += sign
+        else:
+            if base:
+                yield base, marks
+            base, marks = sign, ""
+    if base:
+        yield base, marks
+
+
+def _is_legible(letter: str, marks: str) -> bool:
+    if "FILLER" in unicodedata.name(letter, ""):
+        return False
+    if _script(letter) in _CONFUSABLE_ALPHABETS and any(map(_is_invisible, marks)):
+        return False
+    return sum(unicodedata.category(mark) != "Mc" for mark in marks) <= _MOST_STACKED_MARKS
+
+
+def _spells(mark: str, letter: str) -> bool:
+    """Whether the mark is a vowel, a tone or a virama of the letter's script, and no accent."""
+    # Unicode's combining classes: 0 for most vowel signs, 9 for viramas, and 84 to 132 for the
+    # other vowels and tones of Telugu, Thai, Lao and Tibetan.
+    kind = unicodedata.combining(mark)
+    is_essential = kind in (0, 9) or 84 <= kind <= 132
+    return is_essential and _script(mark) == _script(letter) and not _is_invisible(mark)
+
+
+def _is_invisible(mark: str) -> bool:
+    return any(word in unicodedata.name(mark, "") for word in _INVISIBLE)
+
+
+def _script(sign: str) -> str:
+    return unicodedata.name(sign, "").partition(" ")[0]
