@@ -6,11 +6,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 import django
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
 from casino.logs import log_crashes
-from casino.management import environment_file
+from casino.management import environment_file, ownership
 
 USAGE = """\
 usage: casino [--env-file FILE] COMMAND [--help]
@@ -41,7 +42,8 @@ def main() -> None:
     if name not in {*get_commands(), "help", "version", "--version"}:
         _refuse(f"There is no command {sys.argv[1]!r}.\n\n{USAGE}")
     try:
-        execute_from_command_line(["casino", name, *sys.argv[2:]])
+        with ownership.handing_over(settings.DATA_DIR):
+            execute_from_command_line(["casino", name, *sys.argv[2:]])
     except KeyboardInterrupt:
         sys.exit(130)
 
