@@ -1,15 +1,19 @@
 """Brings a new or upgraded site to the point where it can deal."""
 
+import os
 from functools import cache
+from pathlib import Path
 from typing import IO
 
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, connections
+from django.db.backends.sqlite3 import base as sqlite
 from django.db.migrations.executor import MigrationExecutor
 
 from casino.management.requirements import check_database
+from ledger import keys
 from ledger.models import Event
 from tables import dealing, models, operating
 from tables.blackjack.rules import Rules
@@ -22,12 +26,47 @@ SHIPPED_GAMES = {
     "a-la-lettre": Rules(insurance_stake="3/2", peek="ace"),
     "vegas": Rules(hit_soft_17=True, max_hands=4, surrender=True),
 }
+KEY_NAMES = ("dealing", "signing", "secret")
 RESTORING = "restoring"
 _REASON = "Shipped with the site"
 
 
 class NotReadyError(Exception):
     pass
+
+
+def site_exists() -> bool:
+    """Looks without creating anything, although SQLite makes any file that it is asked to open."""
+    if isinstance(embedded := connections["default"], sqlite.DatabaseWrapper):
+        file = Path(embedded.settings_dict["NAME"])
+        if not (embedded.is_in_memory_db() or (file.is_file() and file.stat().st_size)):
+            return False
+    return Event._meta.db_table in connection.introspection.table_names()
+
+
+def require_site() -> None:
+    """A mistyped setting must not pass for a site that happens to be empty."""
+    if site_exists():
+        return
+    if connection.vendor == "sqlite":
+        raise NotReadyError(
+            f"There is no site in {settings.DATA_DIR}. Check CASINO_DATA_DIR and DATABASE_URL, "
+            "or make a site with `casino serve`."
+        )
+    raise NotReadyError(
+        f"There is no site in the database {connection.settings_dict['NAME']}, whose data folder "
+        f"is {settings.DATA_DIR}. Check DATABASE_URL, or make a site with `casino migrate`."
+    )
+
+
+def require_data_folder() -> None:
+    """For commands that may make a key, which the site would never find in a mistyped folder."""
+    in_environment = any(os.environ.get(keys.variable_for(name)) for name in KEY_NAMES)
+    if not (settings.DATA_DIR.is_dir() or in_environment):
+        raise NotReadyError(
+            f"The data folder {settings.DATA_DIR} does not exist. Check CASINO_DATA_DIR. "
+            "If the folder was lost with its keys, create it first."
+        )
 
 
 def prepare_database(*, check_key: bool) -> None:

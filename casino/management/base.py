@@ -4,12 +4,14 @@ from argparse import ArgumentTypeError
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from casino.installation import NotReadyError, prepare_database
+from casino.installation import NotReadyError, prepare_database, require_site, site_exists
+from casino.management.requirements import check_database
 from ledger.wallets.cashier import DeclinedError
 from tables.blackjack.refusals import RefusedError
 from tables.dealing import DealingKeyError
@@ -21,13 +23,14 @@ REASON = "From the command line"
 
 class CasinoCommand(BaseCommand):
     needs_database = True
+    may_create_site = False  # True of the commands that set up a site before its first start.
     needs_dealing_key = False
     requires_system_checks = []
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             if self.needs_database:
-                prepare_database(check_key=self.needs_dealing_key)
+                self._open_site()
             return super().execute(*args, **options)
         except BrokenPipeError:
             return None  # The reader, such as `head`, has what it wanted.
@@ -35,6 +38,15 @@ class CasinoCommand(BaseCommand):
             raise unusable(f"The database cannot be used: {error}") from error
         except (RefusedError, DeclinedError, DealingKeyError, NotReadyError, OSError) as error:
             raise unusable(str(error)) from error
+
+    def _open_site(self) -> None:
+        check_database()
+        if not self.may_create_site:
+            require_site()
+        is_new = self.may_create_site and not site_exists()
+        prepare_database(check_key=self.needs_dealing_key)
+        if is_new:
+            self.stderr.write(f"Made a new site in {settings.DATA_DIR}.", style_func=str)
 
 
 def unusable(message: str) -> CommandError:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from casino.installation import require_data_folder
 from casino.proof.checkpoints.signing import RefusalError, sign_checkpoint
 from casino.proof.commands import ProofCommand
 from casino.proof.reporting import counted
@@ -15,6 +16,7 @@ class Command(ProofCommand):
         )
 
     def handle(self, *args: Any, new_key: bool, **options: Any) -> None:
+        require_data_folder()
         try:
             signed = sign_checkpoint(new_key=new_key)
         except RefusalError as refusal:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from casino.installation import require_data_folder
 from casino.proof import service
 from casino.proof.commands import ProofCommand, showing_progress
 
@@ -17,6 +18,7 @@ class Command(ProofCommand):
         self, *args: Any, checkpoints: bool, public_key: bool, verbosity: int, **options: Any
     ) -> None:
         if public_key:
+            require_data_folder()
             self.stdout.write(service.public_key_pem())
             return
         quiet = checkpoints or not verbosity or self.stdout.isatty()

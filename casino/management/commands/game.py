@@ -10,6 +10,7 @@ from tables.blackjack.rules import Rules, changed, parse_settings
 
 class Command(CasinoCommand):
     help = "Creates a game, or changes some of its rules, and prints them all."
+    may_create_site = True
     needs_dealing_key = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.commands import migrate
-from django.db import OperationalError
+from django.db import OperationalError, connection
 
-from casino.installation import stock
+from casino.installation import NotReadyError, require_site, stock
 from casino.management.base import unusable
 from casino.management.requirements import check_database
 from tables.dealing import DealingKeyError
@@ -16,9 +16,13 @@ class Command(migrate.Command):
     def execute(self, *args: Any, **options: Any) -> None:
         try:
             check_database()
-            settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+            only_looks = options["plan"] or options["check_unapplied"]
+            if connection.vendor == "sqlite":
+                if only_looks:
+                    require_site()
+                settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
             super().execute(*args, **options)
-            if not any(options[key] for key in ("app_label", "plan", "check_unapplied")):
+            if not (only_looks or options["app_label"]):
                 stock()
-        except (OperationalError, DealingKeyError, OSError) as error:
+        except (OperationalError, DealingKeyError, NotReadyError, OSError) as error:
             raise unusable(f"The database cannot be prepared: {error}") from error

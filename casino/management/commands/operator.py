@@ -7,6 +7,7 @@ from casino.management.base import CasinoCommand
 
 class Command(CasinoCommand):
     help = "Creates or resets an operator: a new password, no lock-out, a fresh second factor."
+    may_create_site = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")

@@ -7,6 +7,7 @@ from tables import bots
 
 class Command(CasinoCommand):
     help = "Bots, marked as such, play real rounds through the real write path."
+    may_create_site = True
     needs_dealing_key = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from casino.installation import require_data_folder
 from casino.management.base import CasinoCommand, unusable
 from tables import dealing, operating
 from tables.writing.floor import Floor
@@ -13,6 +14,7 @@ class Command(CasinoCommand):
         parser.add_argument("--reason", default="The dealing key was lost")
 
     def handle(self, *args: Any, reason: str, **options: Any) -> None:
+        require_data_folder()
         try:
             dealing.dealer_for(Floor.read().key)
         except dealing.DealingKeyError:

@@ -7,6 +7,7 @@ from tables import operating
 
 class Command(CasinoCommand):
     help = "Opens a shared table."
+    may_create_site = True
     needs_dealing_key = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -13,6 +13,7 @@ PLAYERS_PER_COMMIT = 100
 
 class Command(CasinoCommand):
     help = "Makes new players, and prints one API token a line."
+    may_create_site = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("count", type=whole_number(1, 100_000))

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
+from casino.installation import prepare_database
 from casino.management.base import CasinoCommand, unusable
 from casino.serving import workers
 from tables.live.relay import Relay
@@ -12,11 +13,12 @@ from tables.writing import writer
 
 class Command(CasinoCommand):
     help = "Runs the Celery worker with beat, against REDIS_URL. Safe to run several times."
-    needs_dealing_key = True
+    needs_database = False  # Not until Redis is known to be set.
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:
             raise unusable("A worker needs REDIS_URL. Without it, `casino serve` runs its own.")
+        prepare_database(check_key=True)
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
