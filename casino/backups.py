@@ -7,7 +7,7 @@ from pathlib import Path
 from tables.blackjack.refusals import bad_input
 
 
-def _read_only(path: Path) -> sqlite3.Connection:
+def read_only(path: Path) -> sqlite3.Connection:
     return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
 
 
@@ -19,7 +19,7 @@ def copy(source: Path, target: Path) -> None:
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)  # It holds password hashes and sessions.
     try:
-        with closing(_read_only(source)) as live, closing(sqlite3.connect(draft)) as snapshot:
+        with closing(read_only(source)) as live, closing(sqlite3.connect(draft)) as snapshot:
             live.backup(snapshot)
             snapshot.execute("PRAGMA journal_mode=DELETE")  # So that the copy is one file.
     except sqlite3.Error as error:
@@ -34,7 +34,7 @@ def dealing_key_of(backup: Path) -> str:
     if not backup.is_file():
         raise bad_input(f"there is no file {backup}")
     try:
-        with closing(_read_only(backup)) as database:
+        with closing(read_only(backup)) as database:
             if (verdict := database.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
                 raise sqlite3.DatabaseError(verdict)
             [(fingerprint,)] = database.execute("SELECT key FROM tables_floor").fetchall()

@@ -1,22 +1,34 @@
+import sqlite3
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.contrib.sessions.models import Session
+from django.db import DatabaseError, connection, transaction
 
 from casino import backups
-from casino.installation import RESTORING, NotReadyError, claim_data_folder, prepare_database
+from casino.installation import (
+    RESTORING,
+    NotReadyError,
+    claim_data_folder,
+    prepare_database,
+    require_site,
+)
+from casino.management import to_postgresql
 from casino.management.base import CasinoCommand, unusable
-from ledger import clock
+from casino.management.requirements import check_database
+from casino.proof.commands import showing_progress
+from ledger import clock, keys
 from tables import dealing, models, operating
 from tables.writing.floor import Floor
 
 
 class Command(CasinoCommand):
     help = (
-        "Puts back a copy made by `casino backup`, or, with no file, follows PostgreSQL's own "
-        "restore. Open rounds are voided and refunded, since their seeds may be public by now."
+        "Puts back a copy made by `casino backup`, or moves it into PostgreSQL if DATABASE_URL is "
+        "set. With no file, follows PostgreSQL's own restore. Open rounds are voided and refunded, "
+        "since their seeds may be public by now."
     )
     needs_database = False
 
@@ -25,32 +37,56 @@ class Command(CasinoCommand):
         parser.add_argument("--reason", default="Restored from a backup")
         parser.add_argument("--key-lost", action="store_true", help="also replace the dealing key")
 
-    def handle(self, *args: Any, file: Path | None, reason: str, **options: Any) -> None:
-        if (connection.vendor == "sqlite") != (file is not None):
-            raise unusable(
-                "Name a backup file for the embedded database. On PostgreSQL, name none: restore "
-                "with pg_restore first."
-            )
-        if file:
-            self._put_back(file, check_key=not options["key_lost"])
-        prepare_database(check_key=not options["key_lost"])
-        floor = Floor.read()
-        if not file and floor.beat_at is not None and not floor.is_down(clock.now()):
-            raise NotReadyError("The site is running, or was a moment ago. Stop it first.")
-        if options["key_lost"]:
-            operating.replace_key(reason)
-        operating.record_restore(reason)
+    def handle(
+        self, *args: Any, file: Path | None, reason: str, key_lost: bool, **options: Any
+    ) -> None:
+        check_database()
+        embedded = connection.vendor == "sqlite"
+        if file is None:
+            if embedded:
+                raise unusable("Name the backup file to put back.")
+            self._follow_pg_restore(reason, key_lost=key_lost)
+        else:
+            fingerprint = backups.dealing_key_of(file)
+            if not key_lost:
+                dealing.dealer_for(fingerprint)
+            claim_data_folder(alone=True)
+            restore = self._put_back if embedded else self._move_to_postgresql
+            restore(file, reason, key_lost=key_lost)
         settings.DATA_DIR.joinpath(RESTORING).unlink(missing_ok=True)
         self.stdout.write(
             f"Restored. The open rounds of {models.Table.objects.count()} tables are void and "
             "refunded. Run `casino audit`, then start the site."
         )
+        self._warn_of_wrong_secret_key()
 
-    def _put_back(self, file: Path, *, check_key: bool) -> None:
-        fingerprint = backups.dealing_key_of(file)
-        if check_key:
-            dealing.dealer_for(fingerprint)
-        claim_data_folder(alone=True)
+    def _follow_pg_restore(self, reason: str, *, key_lost: bool) -> None:
+        require_site()
+        prepare_database(check_key=not key_lost)
+        floor = Floor.read()
+        if floor.beat_at is not None and not floor.is_down(clock.now()):
+            raise NotReadyError("The site is running, or was a moment ago. Stop it first.")
+        _record(reason, key_lost=key_lost)
+
+    def _move_to_postgresql(self, file: Path, reason: str, *, key_lost: bool) -> None:
+        try:
+            with transaction.atomic(), showing_progress("Moving") as on_progress:
+                to_postgresql.move(file, on_progress)
+                _record(reason, key_lost=key_lost)
+        except (DatabaseError, sqlite3.Error) as error:
+            cause = str(error).partition("\n")[0]
+            raise unusable(f"{file} could not be moved to PostgreSQL: {cause}") from error
+
+    def _warn_of_wrong_secret_key(self) -> None:
+        """The site would start without complaint, and make a new key in place of a missing one."""
+        session = Session.objects.order_by("expire_date").last()
+        if session and not (keys.read(settings.DATA_DIR, "secret") and session.get_decoded()):
+            self.stderr.write(
+                f"The sessions were not made with {keys.path_for(settings.DATA_DIR, 'secret')}. "
+                "Put the site's secret.key there before you start it, or guests lose their chips."
+            )
+
+    def _put_back(self, file: Path, reason: str, *, key_lost: bool) -> None:
         database = Path(connection.settings_dict["NAME"])
         incoming = database.with_name(f"incoming-{clock.now()}.sqlite3")
         backups.copy(file, incoming)
@@ -63,3 +99,11 @@ class Command(CasinoCommand):
             backups.set_aside(database, folder)
             self.stdout.write(f"The database that was here is kept in {folder}")
         incoming.rename(database)
+        prepare_database(check_key=not key_lost)
+        _record(reason, key_lost=key_lost)
+
+
+def _record(reason: str, *, key_lost: bool) -> None:
+    if key_lost:
+        operating.replace_key(reason)
+    operating.record_restore(reason)

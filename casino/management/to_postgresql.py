@@ -1,0 +1,143 @@
+"""Moves an embedded site's backup into PostgreSQL.
+
+PostgreSQL is first given the schema of the release that made the backup, so that the rows copy
+column for column. They are then upgraded like those of any other site.
+"""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from django.core.management import call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from casino import backups
+from casino.installation import NotReadyError
+from tables.blackjack.refusals import bad_input
+from tables.writing import heartbeat
+
+_MIGRATIONS_TABLE = "django_migrations"
+_ROWS_AT_ONCE = 1000
+
+
+def move(backup: Path, on_progress: Callable[[int, int], None]) -> None:
+    """The caller holds a transaction, so a move that fails or is killed changes nothing."""
+    with closing(backups.read_only(backup)) as source:
+        source.execute("BEGIN")  # One snapshot, in case something still writes to the file.
+        _drop_unused_site()
+        _create_schema_of(source, backup)
+        _copy_tables(source, backup, on_progress)
+    # PostgreSQL cannot alter a table that has checks of foreign keys still to do.
+    _run("SET CONSTRAINTS ALL IMMEDIATE")
+    call_command("migrate", verbosity=0, skip_checks=True)
+    _run(f"ANALYZE {_listed(_tables())}")
+
+
+def _drop_unused_site() -> None:
+    """`casino migrate` stocks a ledger of its own, which cannot be joined to the backup's."""
+    tables, name = _tables(), connection.settings_dict["NAME"]
+    if not tables:
+        return
+    if foreign := tables - {_MIGRATIONS_TABLE, *connection.introspection.django_table_names()}:
+        raise NotReadyError(
+            f"The database {name} holds tables that are not a casino's, such as {min(foreign)}. "
+            "Restore into an empty database."
+        )
+    if "tables_pulse" in tables and _is_served():
+        raise NotReadyError(f"A site is running on the database {name}. Stop it first.")
+    _run(f"LOCK TABLE {_listed(tables)}")  # So that no one joins between the check and the drop.
+    if "ledger_player" in tables and _has_players():
+        raise NotReadyError(
+            f"The database {name} already holds a site with players, and was left as it is. "
+            "Restore into an empty database."
+        )
+    _run(f"DROP TABLE {_listed(tables)}")
+    _run("DROP FUNCTION IF EXISTS ledger_refuse()")
+
+
+def _is_served() -> bool:
+    """Watches for a heartbeat, so it does not depend on any machine's clock."""
+    before = _run("SELECT * FROM tables_pulse")
+    if before:
+        time.sleep(4 * heartbeat.INTERVAL_SECONDS)
+    return before != _run("SELECT * FROM tables_pulse")
+
+
+def _has_players() -> bool:
+    """An operator who was only set up does not count. One who has had chips does."""
+    return bool(
+        _run("SELECT 1 FROM ledger_player WHERE NOT is_staff LIMIT 1")
+        or _run("SELECT 1 FROM ledger_event WHERE starts_with(stream, 'wallet:') LIMIT 1")
+    )
+
+
+def _create_schema_of(source: sqlite3.Connection, backup: Path) -> None:
+    executor = MigrationExecutor(connection)
+    applied = set(source.execute(f"SELECT app, name FROM {_MIGRATIONS_TABLE}"))
+    if unknown := applied - set(executor.loader.graph.nodes):
+        raise bad_input(
+            f"{backup} was made by a later release, with the migration {'.'.join(min(unknown))}. "
+            "Upgrade this installation first"
+        )
+    everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    plan = [step for step in everything if (step[0].app_label, step[0].name) in applied]
+    executor.migrate(sorted(applied), plan)
+
+
+def _copy_tables(
+    source: sqlite3.Connection, backup: Path, on_progress: Callable[[int, int], None]
+) -> None:
+    tables = sorted(_tables() - {_MIGRATIONS_TABLE})
+    total = sum(source.execute(f'SELECT count(*) FROM "{each}"').fetchone()[0] for each in tables)
+    done = 0
+    for table in tables:
+        if _run(f'SELECT 1 FROM "{table}" LIMIT 1'):
+            _run(f'DELETE FROM "{table}"')  # A migration added these, and the backup has its own.
+        rows = source.execute(f'SELECT * FROM "{table}"')
+        columns = ", ".join(_quoted(name) for name, *_ in rows.description)
+        statement = f'COPY "{table}" ({columns}) FROM STDIN'
+        try:
+            # In COPY's text format, PostgreSQL reads SQLite's booleans, dates and JSON as they are.
+            with connection.connection.cursor() as cursor, cursor.copy(statement) as copy:
+                while some := rows.fetchmany(_ROWS_AT_ONCE):
+                    for row in some:
+                        copy.write_row(row)
+                    done += len(some)
+                    on_progress(done, total)
+        except psycopg.Error as error:
+            # Only the first line, since the others quote the row, which may hold a secret.
+            cause = str(error).partition("\n")[0]
+            raise bad_input(f"{table} could not be copied from {backup}: {cause}") from error
+    _continue_sequences(source)
+
+
+def _continue_sequences(source: sqlite3.Connection) -> None:
+    """From the last id that SQLite gave out, so that a deleted row's id is never used again."""
+    last_ids = dict(source.execute("SELECT name, seq FROM sqlite_sequence WHERE seq > 0"))
+    for table in last_ids.keys() & _tables() - {_MIGRATIONS_TABLE}:
+        with connection.cursor() as cursor:
+            for sequence in connection.introspection.get_sequences(cursor, table):
+                cursor.execute("SELECT setval(%s, %s)", [sequence["name"], last_ids[table]])
+
+
+def _tables() -> set[str]:
+    return set(connection.introspection.table_names())
+
+
+def _quoted(name: str) -> str:
+    return connection.ops.quote_name(name)
+
+
+def _listed(tables: set[str]) -> str:
+    return ", ".join(map(_quoted, sorted(tables)))
+
+
+def _run(statement: str) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
+        return cursor.fetchall() if cursor.description else []
