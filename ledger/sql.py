@@ -99,6 +99,11 @@ def _read_postgresql(query: str, parameters: Sequence[object]) -> list[Values]:
         return _run(query, parameters)
 
 
+def fetch(query: str, parameters: Sequence[object]) -> list[Values]:
+    """Runs a query of the write path in which each `%s` stands for a parameter."""
+    return _run(query.replace("%s", "?") if connection.vendor == "sqlite" else query, parameters)
+
+
 def tune_transaction() -> None:
     if connection.vendor == "postgresql":
         _run(_TUNING, ())

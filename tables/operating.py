@@ -13,7 +13,7 @@ from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
 from tables.streams import casino as casino_events
 from tables.streams.casino import locked_casino
 from tables.streams.game import GameCreated, GameStream, RulesChanged
-from tables.writing import writer
+from tables.writing import rollbacks, writer
 from tables.writing.messages import Request
 
 NAME = "[a-z0-9][a-z0-9_-]{0,63}"
@@ -117,7 +117,7 @@ def replace_key(reason: str) -> None:
 def record_restore(reason: str) -> None:
     """Voids every open round, since its seed may have been published after the backup."""
     with locked_casino() as casino:
-        casino.append(casino_events.SiteRestored(None, reason), clock.now())
+        rollbacks.append_restore(casino, reason)
     catch_up(models.Table.objects.all())
 
 

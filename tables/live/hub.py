@@ -12,7 +12,7 @@ from tables import scenes
 from tables.blackjack.view import table_view
 from tables.live import credentials
 from tables.live.reading import off_loop
-from tables.live.watcher import SIGNED_OUT, News, Watcher
+from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, News, Watcher
 from tables.writing.messages import Outcome
 
 log = logging.getLogger(__name__)
@@ -87,21 +87,26 @@ class Hub:
             return
         held = {watcher.credential for watcher in watchers}
         ids = {watcher.table.id for watcher in watchers}
+        seen = [(watcher.table.version, watcher.purse.version) for watcher in watchers]
         tables, wallets, revoked = await off_loop(_standing, ids, held)
-        for watcher in watchers:
+        for watcher, (table_seen, wallet_seen) in zip(watchers, seen, strict=True):
+            table = tables.get(watcher.table.id, 0)
+            wallet = wallets.get(watcher.credential.player, 0)
             if watcher.credential in revoked:
                 watcher.drop(SIGNED_OUT)
-            elif (
-                tables.get(watcher.table.id, 0) > watcher.table.version
-                or wallets.get(watcher.credential.player, 0) > watcher.purse.version
-            ):
+            elif table < table_seen or wallet < wallet_seen:
+                watcher.drop(TRY_AGAIN)  # The database went back, so its client must start again.
+            elif table > watcher.table.version or wallet > watcher.purse.version:
                 self.nudge([watcher.table.id])
 
     def _post(self, outcome: Outcome, watchers: Iterable[Watcher]) -> None:
         scene = outcome.scene
         news = News(outcome, None if scene is None else table_view(scene.table, scene.names))
         for watcher in watchers:
-            watcher.post(news)
+            if scene and scene.table.last_restore > watcher.table.last_restore:
+                watcher.drop(TRY_AGAIN)  # These events may not follow from those that it was sent.
+            else:
+                watcher.post(news)
 
 
 def _standing(

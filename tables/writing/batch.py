@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ledger import clock, sql, store
 from ledger.chain import Entry
+from ledger.models import Event
 from ledger.wallets.protection import limit_day
 from ledger.wallets.stream import load_wallets
 from tables import dealing, models, money
@@ -17,7 +18,7 @@ from tables.blackjack.legality import UNLIMITED
 from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
 from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
-from tables.writing import heartbeat
+from tables.writing import heartbeat, rollbacks
 from tables.writing.floor import Floor
 from tables.writing.messages import (
     BUSY,
@@ -38,6 +39,7 @@ def commit(requests: Sequence[Request], *, serving: bool) -> list[Outcome]:
     with transaction.atomic():
         if outermost:
             sql.tune_transaction()
+        rollbacks.check()
         batch = _Batch(requests, serving)
         for request in requests:
             batch.handle(request)
@@ -95,6 +97,8 @@ class _Batch:
             table.save_head()
         for wallet in self.wallets.values():
             wallet.save_head()
+        if events := self.writes.rows.get(Event):
+            rollbacks.note_on_commit(Entry._make(events[-1]), self.floor.last_restore)
         self.writes.flush()
 
     def _must_wait(self, table: str, command: Command) -> bool:
@@ -142,7 +146,7 @@ class _Batch:
         if command.id is not None and command.actor is not None:
             funds = money.funds(self.wallets[command.actor].state, now)
         try:
-            decision = decide(before, command, now, self.dealer, funds)
+            decision = decide(before, command, now, self.dealer, funds, self.floor.last_restore)
         except RefusedError as error:
             return error.refusal
         except Exception:

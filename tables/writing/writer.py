@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
+from typing import TypeVar
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
 
@@ -15,11 +16,13 @@ from ledger import sql, waiting
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import RefusedError
 from tables.models import Table
-from tables.writing import batch, heartbeat
+from tables.writing import batch, heartbeat, rollbacks
 from tables.writing.backlog import Backlog
 from tables.writing.messages import BUSY, TABLE_FAILED, UNAVAILABLE, Outcome, Request
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 BATCH_LIMIT = 256
 QUEUE_LIMIT = 4096
@@ -49,7 +52,7 @@ def _announce(outcomes: Sequence[Outcome]) -> None:
 def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> list[Outcome]:
     # A failed batch's memory is thrown away: a view of it would show the next card.
     try:
-        return batch.commit(requests, serving=running is not None)
+        return _after_any_rollback(lambda: batch.commit(requests, serving=running is not None))
     except Exception as error:
         if sql.is_lock_timeout(error):
             return _isolate_locked(requests)
@@ -67,6 +70,20 @@ def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> li
         else:
             log.exception("A command at table %s could not be committed", requests[0].table)
     return [Outcome(r, refusal=UNAVAILABLE if outage else TABLE_FAILED) for r in requests]
+
+
+def _after_any_rollback(commit: Callable[[], T]) -> T:
+    """If `commit` finds that the database went back, voids the open rounds and calls it again."""
+    try:
+        return commit()
+    except rollbacks.RollbackSuspectedError:
+        restored = rollbacks.investigate()
+    if restored:
+        # Every table with stakes has a deadline. The others catch up when they are next used.
+        staked = list(Table.objects.filter(deadline__isnull=False).values_list("id", flat=True))
+        for start in range(0, len(staked), BATCH_LIMIT):
+            execute([Request(table) for table in staked[start : start + BATCH_LIMIT]])
+    return commit()
 
 
 def _isolate_locked(requests: Sequence[Request]) -> list[Outcome]:
@@ -157,15 +174,19 @@ class Writer(threading.Thread):
     def _record_beat(self) -> bool:
         """Whether an outage has just ended. A beat whose row is locked is left out."""
         try:
-            with transaction.atomic():
-                sql.tune_transaction()
-                outage_ended = heartbeat.beat(starting=self._starting)
+            outage_ended = _after_any_rollback(self._commit_beat)
         except OperationalError as error:
             if sql.is_lock_timeout(error):
                 return False
             raise
         self._starting = False
         return outage_ended
+
+    def _commit_beat(self) -> bool:
+        with transaction.atomic():
+            sql.tune_transaction()
+            rollbacks.check()  # So that an idle site notices too, and one that is starting.
+            return heartbeat.beat(starting=self._starting)
 
 
 running: Writer | None = None  # Set in a web process.

@@ -1,0 +1,141 @@
+"""Notices a database that has gone back in time, and records a restore, which voids open rounds.
+
+Such a database reopens rounds whose cards or seed are already public. There are two signs: an event
+in this machine's commit notes is missing, or PostgreSQL's identity is not the one stored in it.
+Both are looked for inside each batch's transaction, because a pooler hides new connections and
+SQLite can be restored under an open one.
+"""
+
+import logging
+import threading
+from functools import cache, partial
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db import OperationalError, connection, transaction
+
+from ledger import clock, sql, store
+from ledger.chain import Entry
+from ledger.commit_notes import CommitNote, CommitNotes
+from tables import models
+from tables.streams.casino import CASINO, CasinoStream, SiteRestored, locked_casino
+
+log = logging.getLogger(__name__)
+
+NOTES_FOLDER = "commits"
+EVENTS_LOST = "The database went back: events that the site had committed are missing"
+DATABASE_REPLACED = "PostgreSQL was restored, replaced or promoted, so events may be missing"
+
+# A promotion changes the timeline, and `pg_restore` makes the tables afresh, with new ids.
+_POSTGRESQL_IDENTITY = (
+    "concat_ws(' ', (pg_control_system()).system_identifier,"
+    " left(pg_walfile_name(pg_current_wal_lsn()), 8),"
+    " (SELECT oid FROM pg_database WHERE datname = current_database()), f.tableoid)"
+)
+_NOTE_IS_LOST = (
+    "f.last_restore <= %s AND NOT EXISTS"
+    " (SELECT 1 FROM ledger_event WHERE stream = %s AND version = %s AND hash = %s)"
+)
+_this_thread = threading.local()
+
+
+class RollbackSuspectedError(OperationalError):
+    """Nothing may be decided until `investigate` has run."""
+
+
+class _Signs(NamedTuple):
+    events_lost: bool = False
+    stored_identity: str | None = None
+    identity: str | None = None
+
+
+def check() -> None:
+    """Call it before reading the floor, which then holds any restore that let the check pass."""
+    signs = _read_signs()
+    if signs.events_lost or signs.stored_identity != signs.identity:
+        raise RollbackSuspectedError
+
+
+def investigate() -> bool:
+    """Records a restore if one is due, and says whether it did. One of several callers does."""
+    _this_thread.notes = None  # This may be another site's database, which has notes of its own.
+    with transaction.atomic():
+        sql.tune_transaction()
+        with locked_casino() as casino:
+            signs = _read_signs()
+            if signs.events_lost:
+                reason = EVENTS_LOST
+            elif signs.stored_identity not in (None, signs.identity):
+                reason = DATABASE_REPLACED
+            else:
+                _store_identity(signs)
+                return False
+            append_restore(casino, reason)
+            detail = f"{reason}. Open rounds were voided and refunded."
+            models.Incident.objects.create(
+                at=clock.now(), kind="database_went_back", subject="", detail=detail
+            )
+    log.error("%s", detail)
+    return True
+
+
+def append_restore(casino: CasinoStream, reason: str) -> None:
+    # The database may have forgotten earlier restores, and this one must settle every note.
+    number = 1 + max([casino.state.last_restore, *[note.last_restore for note in _read_notes()]])
+    _store_identity(_read_signs())
+    note_on_commit(casino.append(SiteRestored(None, reason, number), clock.now()), number)
+
+
+def note_on_commit(entry: Entry, last_restore: int) -> None:
+    """Any event of a transaction stands for all of it. The note is made before anyone is told."""
+    if notes := _notes():
+        note = CommitNote(last_restore, entry.stream, entry.version, entry.hash)
+        transaction.on_commit(partial(notes.write, note))
+
+
+def _read_signs() -> _Signs:
+    # A note is written after its commit and read before this query, so the query sees its event.
+    notes = _read_notes()
+    values = [value for note in notes for value in note]
+    rows = sql.fetch(_signs_query(connection.vendor, len(notes)), values)
+    return _Signs(*rows[0]) if rows else _Signs()
+
+
+@cache
+def _signs_query(vendor: str, note_count: int) -> str:
+    lost = " OR ".join([_NOTE_IS_LOST] * note_count) or "false"
+    if vendor == "sqlite":
+        return f"SELECT {lost} FROM tables_floor f"
+    stored = "(SELECT identity FROM tables_databaseidentity WHERE id = 1)"
+    return f"SELECT {lost}, {stored}, {_POSTGRESQL_IDENTITY} FROM tables_floor f WHERE id = 1"
+
+
+def _store_identity(signs: _Signs) -> None:
+    if signs.identity != signs.stored_identity:
+        models.DatabaseIdentity(id=1, identity=str(signs.identity)).save()
+
+
+def _read_notes() -> list[CommitNote]:
+    notes = _notes()
+    return notes.read() if notes else []
+
+
+def _notes() -> CommitNotes | None:
+    """Each thread has a slot of its own, since only its own commits come in a known order."""
+    notes: CommitNotes | None = getattr(_this_thread, "notes", None)
+    if notes is None and (first := next(store.read(CASINO, 1, 1), None)):
+        # Named by the ledger's first event, so that a new site in an old folder starts clean.
+        folder = settings.DATA_DIR / NOTES_FOLDER / bytes(first.hash).hex()[:16]
+        try:
+            notes = _this_thread.notes = CommitNotes(folder)
+        except OSError as error:
+            if connection.vendor == "sqlite":
+                raise OperationalError(f"commits cannot be noted in {folder}: {error}") from error
+            # PostgreSQL's identity still shows a restore or a promotion, so play may go on.
+            _warn_once(f"Commits cannot be noted in {folder}: {error}")
+    return notes
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
