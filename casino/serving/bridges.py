@@ -1,25 +1,26 @@
-"""Django runs as WSGI on threads; these carry requests to it from the event loop."""
+"""Django runs as WSGI on threads; this carries each request from the event loop to its lane."""
 
 import asyncio
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from typing import Any, cast
 
-from a2wsgi import WSGIMiddleware
 from a2wsgi.wsgi import build_environ
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
-from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.urls import get_resolver
+from django.utils import translation
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.types import Message, Receive, Scope, Send
 
+from casino.serving.replies import Reply
 from tables.api.shortcut import finish_command, try_command
 from tables.api.tables import HANDED_OVER
+from tables.live import lanes
+from tables.live.lanes import Lane
 from tables.writing.writer import Writer
 
-# Each thread keeps a database connection.
-PAGE_THREADS = 6
-API_THREADS = 6
 BODY_SECONDS = 10
 
 
@@ -27,84 +28,104 @@ def error(status: int, code: str, message: str) -> JSONResponse:
     return JSONResponse({"error": {"code": code, "message": message}}, status)
 
 
+def unavailable() -> JSONResponse:
+    return error(503, "unavailable", "The casino cannot answer just now. Try again shortly.")
+
+
 class Bridge:
     def __init__(self, writer: Writer) -> None:
         self._django = WSGIHandler()
         self._writer = writer
-        self._pages = cast(ASGIApp, WSGIMiddleware(cast(Any, self._django), PAGE_THREADS))
-        # Threads of its own, so that slow pages never hold up play.
-        self._api_threads = ThreadPoolExecutor(API_THREADS, thread_name_prefix="api")
+        self._threads = {lane: ThreadPoolExecutor(lane.threads, lane.name) for lane in lanes.LANES}
+        self._requests = Counter[Lane]()
+        get_resolver().check()  # Imports every view now, which would otherwise stall the loop.
 
-    async def api(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Small bodies both ways, so one trip to a thread does what takes a2wsgi five."""
-        body = (await receive())["body"]
+    def has_room(self, lane: Lane) -> bool:
+        return self._requests[lane] < lane.limit
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        body = await read_body(scope, receive)
+        if isinstance(body, JSONResponse):
+            return await body(scope, receive, send)
         environ = cast(Any, build_environ(cast(Any, scope), cast(Any, BytesIO(body))))
         environ["CONTENT_LENGTH"] = str(len(body))
+        lane = lanes.lane_for(scope["method"], scope["path"])
+        if not self.has_room(lane):
+            return await _too_busy(environ)(scope, receive, send)
+        self._requests[lane] += 1
+        try:
+            if lane is lanes.COMMANDS:
+                return await self._play(environ, body, scope, receive, send)
+            return await self._answer(environ, lane, receive, send)
+        finally:
+            self._requests[lane] -= 1
+
+    async def _play(
+        self, environ: dict[str, Any], body: bytes, scope: Scope, receive: Receive, send: Send
+    ) -> None:
         if response := await try_command(environ, body, self._writer):
-            await response(scope, receive, send)
-            return
-        in_thread = asyncio.get_running_loop().run_in_executor
+            return await response(scope, receive, send)
         environ[HANDED_OVER] = []
-        messages = await in_thread(self._api_threads, _respond, self._django, environ)
+        messages = await self._next_messages(Reply(self._django, environ), lanes.COMMANDS)
         if handed := environ[HANDED_OVER]:
             response = await finish_command(handed[0], messages[0]["headers"], self._writer)
-            await response(scope, receive, send)
-            return
+            return await response(scope, receive, send)
         for message in messages:
             await send(message)
+        return None
 
-    async def pages(self, scope: Scope, receive: Receive, send: Send) -> None:
-        """Streams, for exports and files."""
-        unsent: int | None = None
+    async def _answer(
+        self, environ: dict[str, Any], lane: Lane, receive: Receive, send: Send
+    ) -> None:
+        """A reply that is cut short lacks its last message, so no client takes it for whole."""
+        reply, watching = Reply(self._django, environ), None
+        # A quick change, such as a limit or a break, is made even if no one awaits the answer.
+        if lane in lanes.SLOW_LANES or environ["REQUEST_METHOD"] in lanes.READING_METHODS:
+            watching = asyncio.create_task(_notice_leaving(receive, reply))
+        try:
+            while not reply.finished:
+                for message in await self._next_messages(reply, lane):
+                    await send(message)
+        finally:
+            reply.client_left.set()  # When the server stops, so does a calculation.
+            if watching:
+                watching.cancel()
 
-        async def end_on_last_byte(message: Message) -> None:
-            # a2wsgi ends a response one message late. A client that has by then upgraded the
-            # connection to a socket would be cut off by uvicorn's keep-alive timer.
-            nonlocal unsent
-            if message["type"] == "http.response.start":
-                unsent = int(Headers(raw=message["headers"]).get("content-length") or 0) or None
-            elif unsent == 0:
-                return
-            elif unsent is not None and message.get("more_body"):
-                unsent -= len(message["body"])
-                message["more_body"] = unsent > 0
-            await send(message)
-
-        await self._pages(scope, receive, end_on_last_byte)
-
-
-def _respond(handler: WSGIHandler, environ: dict[str, Any]) -> list[Message]:
-    start: dict[str, Any] = {"type": "http.response.start"}
-
-    def start_response(status: str, headers: list[tuple[str, str]]) -> Any:
-        start["status"] = int(status[:3])
-        start["headers"] = [(k.encode(), v.strip().encode("latin-1")) for k, v in headers]
-
-    response = handler(environ, cast(Any, start_response))
-    try:
-        return [start, {"type": "http.response.body", "body": b"".join(cast(Any, response))}]
-    finally:
-        response.close()
+    async def _next_messages(self, reply: Reply, lane: Lane) -> list[Message]:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads[lane], reply.next_messages)
 
 
-async def read_body(scope: Scope, receive: Receive) -> Receive | JSONResponse:
-    """Reads it on the loop, so that a slow sender holds no thread, and gives it back whole."""
+async def _notice_leaving(receive: Receive, reply: Reply) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    reply.client_left.set()
+
+
+def _too_busy(environ: dict[str, Any]) -> Response:
+    response: Response = unavailable()
+    if not environ["PATH_INFO"].startswith(lanes.API_PREFIX):
+        with translation.override(translation.get_language_from_request(WSGIRequest(environ))):
+            message = translation.gettext("The casino is very busy. Try again in a moment.")
+        response = PlainTextResponse(message, 503)
+    response.headers["Retry-After"] = "5"
+    return response
+
+
+async def read_body(scope: Scope, receive: Receive) -> bytes | JSONResponse:
+    """Reads it on the loop, so that a slow sender holds no thread."""
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
     promised = next((int(v) for k, v in scope["headers"] if k == b"content-length"), 0)
-    whole: Message = {"type": "http.request", "body": b""}
-
-    async def replay() -> Message:
-        return whole
-
+    body = b""
     try:
         async with asyncio.timeout(BODY_SECONDS):
-            while max(promised, len(whole["body"])) <= limit:
+            while max(promised, len(body)) <= limit:
                 message = await receive()
                 if message["type"] != "http.request":
                     return error(400, "bad_input", "The request was cut short.")
-                whole["body"] += message.get("body", b"")
-                if not message.get("more_body") and len(whole["body"]) <= limit:
-                    return replay
+                body += message.get("body", b"")
+                if not message.get("more_body") and len(body) <= limit:
+                    return body
     except TimeoutError:
         refusal = error(408, "bad_input", f"A request's body has {BODY_SECONDS} seconds to arrive.")
         refusal.headers["Connection"] = "close"

@@ -15,20 +15,21 @@ from starlette.datastructures import Headers
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Router
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
 from casino import metrics
-from casino.serving.bridges import Bridge, error, read_body
+from casino.serving import proxies
+from casino.serving.bridges import Bridge, error, unavailable
 from casino.sessions import CONSOLE
 from tables.live.hub import Hub
+from tables.live.lanes import API_PREFIX, COMMANDS
 from tables.live.reading import off_loop
 from tables.live.relay import Relay
 from tables.live.socket import serve_socket
 from tables.writing import writer
 from tables.writing.messages import NOT_FOUND
 
-WAITING_LIMIT = 1024  # Requests that may wait for a thread.
 _SOCKET_PATH = re.compile(r"/ws/tables/([\w-]{1,64})", re.ASCII)
 
 
@@ -37,12 +38,10 @@ class Site:
         # Files are served from the packages, so WhiteNoise has no use for a STATIC_ROOT.
         warnings.filterwarnings("ignore", "No directory at")
         self._writer = writer.Writer()
-        bridge = Bridge(self._writer)
-        self._api = bridge.api
-        self._pages = GZipMiddleware(bridge.pages, compresslevel=6)
+        self._bridge = Bridge(self._writer)
+        self._compressing = GZipMiddleware(self._bridge, compresslevel=6)
         self._lifespan = Router(lifespan=self._running)
         self._hub = Hub()
-        self._waiting = 0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -53,8 +52,9 @@ class Site:
         elif scope["type"] == "websocket":
             await self._socket(scope, receive, send)
         elif scope["path"] == "/healthz":
-            healthy = JSONResponse({"status": "ok"})
-            await (healthy if self._writer.healthy else _unavailable())(scope, receive, send)
+            takes_bets = self._writer.healthy and self._bridge.has_room(COMMANDS)
+            health = JSONResponse({"status": "ok"}) if takes_bets else unavailable()
+            await health(scope, receive, send)
         elif scope["path"] == "/metrics" and metrics.has_token(Headers(scope=scope)):
             # Ahead of Django's checks on host and HTTPS, so that each machine can be scraped.
             await (await _scrape())(scope, receive, send)
@@ -62,20 +62,15 @@ class Site:
             await self._request(scope, receive, send)
 
     async def _request(self, scope: Scope, receive: Receive, send: Send) -> None:
-        body = await read_body(scope, receive)
-        if self._waiting >= WAITING_LIMIT:
-            body = _unavailable()
-        if isinstance(body, JSONResponse):
-            await body(scope, receive, send)
+        if problem := proxies.misconfiguration(scope):
+            await error(400, "bad_input", problem)(scope, receive, send)
             return
-        self._waiting += 1
-        try:
-            app: ASGIApp = self._api if scope["path"].startswith("/api/v1/") else self._pages
-            await app(scope, body, send)
-        finally:
-            self._waiting -= 1
+        proxies.restore_port(scope)
+        app = self._bridge if scope["path"].startswith(API_PREFIX) else self._compressing
+        await app(scope, receive, send)
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
+        proxies.restore_port(scope)
         if address := _SOCKET_PATH.fullmatch(scope["path"]):
             with metrics.sockets.track_inprogress():
                 await serve_socket(
@@ -114,8 +109,4 @@ async def _scrape() -> Response:
     try:
         return Response(await off_loop(metrics.render), media_type=CONTENT_TYPE_LATEST)
     except Error:
-        return _unavailable()
-
-
-def _unavailable() -> JSONResponse:
-    return error(503, "unavailable", "The casino cannot answer just now. Try again shortly.")
+        return unavailable()

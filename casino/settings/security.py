@@ -1,6 +1,7 @@
 """Safe on loopback as it is, and strict as soon as the site has a public address."""
 
 from functools import cache
+from ipaddress import ip_network
 from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
@@ -18,6 +19,13 @@ PROXIES = environment.text("CASINO_PROXIES").replace(",", " ").split()
 METRICS_TOKEN = environment.text("CASINO_METRICS_TOKEN")
 LAN_ADDRESSES = environment.text("CASINO_LAN_ADDRESSES").split()  # Set by `serve --lan`.
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *LAN_ADDRESSES]
+
+for _proxy in [] if PROXIES == ["*"] else PROXIES:
+    try:
+        ip_network(_proxy)
+    except ValueError as error:  # uvicorn would take it for a name that no proxy ever has.
+        _problem = f"CASINO_PROXIES takes addresses and networks such as 10.0.0.0/8: {error}"
+        raise ImproperlyConfigured(_problem) from error
 
 if PUBLIC_URL:
     _public = urlsplit(PUBLIC_URL)

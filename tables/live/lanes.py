@@ -24,16 +24,17 @@ class Lane(NamedTuple):
     limit: int  # Requests in the lane at once, waiting or being answered. More get a 503.
 
 
-PLAY = Lane("play", threads=6, limit=1024)
-API_READS = Lane("api_reads", threads=2, limit=1024)
-PAGES = Lane("pages", threads=4, limit=1024)
+COMMANDS = Lane("commands", threads=3, limit=1024)
+API = Lane("api", threads=4, limit=1024)
+PAGES = Lane("pages", threads=5, limit=1024)
 # Downloads take turns, a piece each. A second thread would only compete with play for the GIL.
 DOWNLOADS = Lane("downloads", threads=1, limit=64)
 PASSWORDS = Lane("passwords", threads=2, limit=256)
 MAIL = Lane("mail", threads=1, limit=64)
 ODDS = Lane("odds", threads=1, limit=128)
 
-LANES = (PLAY, API_READS, PAGES, DOWNLOADS, PASSWORDS, MAIL, ODDS)
+SLOW_LANES = (DOWNLOADS, PASSWORDS, MAIL, ODDS)
+LANES = (COMMANDS, API, PAGES, *SLOW_LANES)
 
 
 def in_lane(lane: Lane, view: View, *, only_posts: bool = False) -> View:
@@ -54,11 +55,11 @@ def posts_in_lane(lane: Lane, view: View) -> View:
 
 def lane_for(method: str, path: str) -> Lane:
     reading, in_api = method in READING_METHODS, path.startswith(API_PREFIX)
-    if in_api and not reading:
-        return PLAY
+    if in_api and not reading and path.endswith("/commands"):
+        return COMMANDS  # Without resolving the address, which would slow every bet.
     try:
         view = resolve(path).func
     except Resolver404:
         return PAGES  # A static file, or nothing.
     declared = getattr(view, "lane_for_reads" if reading else "lane_for_posts", None)
-    return declared or (API_READS if in_api else PAGES)
+    return declared or (API if in_api else PAGES)

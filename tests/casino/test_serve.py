@@ -66,6 +66,13 @@ def test_a_setting_that_cannot_be_used_is_named(tmp_path, name):
     assert name in refusal(Site(tmp_path, **{name: "nonsense"}), "serve")
 
 
+@pytest.mark.parametrize("proxies", ["localhost", "127.0.0.1:443", "10.0.0.1/8"])
+def test_a_proxy_that_is_no_address_or_network_is_named(tmp_path, proxies):
+    message = refusal(Site(tmp_path, CASINO_PROXIES=f"::1, {proxies}"), "check")
+    assert "CASINO_PROXIES" in message
+    assert proxies in message
+
+
 def test_a_lost_key_stops_the_site_and_replacing_it_refunds_open_rounds(fresh):
     fresh.serve()
     fresh.stack("TS 9H TD 8C")
@@ -121,7 +128,7 @@ def test_a_public_site_is_strict_and_believes_only_its_proxy(tmp_path, http):
         site.stop()
         site.environment["CASINO_PROXIES"] = "127.0.0.2"
         site.serve()
-        assert http.get(site.url, headers=forwarded, allow_redirects=False).status_code == 301
+        assert "CASINO_PROXIES" in http.get(site.url, headers=forwarded, allow_redirects=False).text
     finally:
         site.stop()
 

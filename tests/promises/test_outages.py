@@ -12,8 +12,8 @@ import pytest
 import requests
 
 from benchmarks.services import kill_tree, until
-from casino.serving.site import WAITING_LIMIT
 from casino.serving.web import allow_many_sockets
+from tables.live import lanes
 from tests.support.live import Client, has_event, hear
 
 STANDING_WIN = "TS 9H TD 8C"
@@ -76,7 +76,7 @@ def test_requests_whose_bodies_never_come_keep_no_one_out(embedded):
     allow_many_sockets()
     site = embedded.site
     with ExitStack() as held:
-        for _ in range(WAITING_LIMIT + 50):
+        for _ in range(lanes.PAGES.limit + 50):
             stalled = held.enter_context(tcp.create_connection(("127.0.0.1", site.port), 30))
             stalled.sendall(b"POST / HTTP/1.1\r\nHost: localhost\r\nContent-Length: 5\r\n\r\n")
         assert status(site, "/lobby") == 200
@@ -160,10 +160,11 @@ def test_overload_is_refused_from_a_bounded_queue(embedded):
         ExitStack() as held,
     ):
         hog.execute("BEGIN IMMEDIATE")
-        for _ in range(WAITING_LIMIT + 50):
+        for _ in range(lanes.COMMANDS.limit + 50):
             waiting = held.enter_context(tcp.create_connection(("127.0.0.1", site.port), 30))
             waiting.sendall(request.encode())
         assert waiting.recv(100).startswith(b"HTTP/1.1 503")
+        assert (status(site, "/healthz"), status(site, "/lobby")) == (503, 200)
     until(lambda: player.call("GET", "me").status_code == 200)
 
 

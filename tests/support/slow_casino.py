@@ -1,0 +1,71 @@
+"""`casino`, in which slow work lasts until a test ends it. It exists only in the tests.
+
+Each kind of work leaves marks in the site's folder, so that a test can wait for it to begin.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import django
+from django.conf import settings
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+from django.http import HttpResponse
+
+from casino.cli import main
+from tables.odds import child
+from tests.support.stacked_casino import stall
+
+FOLDER = Path(os.environ["CASINO_DATA_DIR"]).parent
+ENDLESS_CALCULATION = "import time; time.sleep(300)"
+real_encode = PBKDF2PasswordHasher.encode
+
+
+def mark(name):
+    with (FOLDER / name).open("a") as marks:
+        marks.write(".")
+
+
+def wait_while(name):
+    while (FOLDER / name).exists():
+        time.sleep(0.02)
+
+
+def slow_page(request, name):
+    wait_while("hold-pages")
+    return HttpResponse()
+
+
+def encode(self, password, salt, iterations=None):
+    mark("hashes")
+    wait_while("hold-hashes")
+    return real_encode(self, password, salt, 1)
+
+
+def endless_export():
+    mark("exports-begun")
+    try:
+        while True:
+            yield "." * 200_000
+            if (FOLDER / "break-exports").exists():
+                raise RuntimeError("the export broke")
+    finally:
+        mark("exports-ended")
+
+
+if __name__ == "__main__":
+    os.environ["DJANGO_SETTINGS_MODULE"] = "casino.settings"
+    django.setup()
+    from casino.accounts.views import games
+    from casino.proof import service
+    from casino.serving import connections
+
+    connections.STALL_SECONDS = int(os.environ.get("CASINO_TEST_STALL_SECONDS", 300))
+    settings.EMAIL_TIMEOUT = 300
+    games.rules = slow_page
+    service.export_lines = endless_export
+    PBKDF2PasswordHasher.encode = encode
+    child.odds = stall
+    child.COMMAND = [sys.executable, "-c", ENDLESS_CALCULATION]
+    main()
