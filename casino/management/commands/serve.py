@@ -1,4 +1,5 @@
 import os
+import shlex
 import signal
 from argparse import ArgumentParser
 from ipaddress import ip_address
@@ -53,7 +54,7 @@ class Command(CasinoCommand):
         if name is None and not Player.objects.named(operators.FIRST_OPERATOR).exists():
             name = operators.FIRST_OPERATOR
             say(f"  Operator {name}\n  Password {operators.create_or_reset(name)[1]}  (shown once)")
-        say(f"  To reset an operator's password: casino operator {name or 'NAME'}")
+        say(f"  To reset an operator's password: casino operator {shlex.quote(name or 'NAME')}")
         if settings.REDIS_URL:
             say("  Clocks run in `casino worker`, which must be running too.")
         if settings.LAN_ADDRESSES:
