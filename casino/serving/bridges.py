@@ -14,6 +14,7 @@ from django.utils import translation
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
+from casino.serving.errors import error, unavailable
 from casino.serving.replies import Reply
 from tables.api.shortcut import finish_command, try_command
 from tables.api.tables import HANDED_OVER
@@ -22,14 +23,6 @@ from tables.live.lanes import Lane
 from tables.writing.writer import Writer
 
 BODY_SECONDS = 10
-
-
-def error(status: int, code: str, message: str) -> JSONResponse:
-    return JSONResponse({"error": {"code": code, "message": message}}, status)
-
-
-def unavailable() -> JSONResponse:
-    return error(503, "unavailable", "The casino cannot answer just now. Try again shortly.")
 
 
 class Bridge:

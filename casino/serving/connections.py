@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from casino.serving.bridges import error
+from casino.serving.errors import error
 
 HEAD_BYTES = 32 * 1024  # The request line and the headers together.
 STALL_SECONDS = 30

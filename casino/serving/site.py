@@ -20,7 +20,8 @@ from starlette.types import Receive, Scope, Send
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
 from casino import metrics
 from casino.serving import proxies
-from casino.serving.bridges import Bridge, error, unavailable
+from casino.serving.bridges import Bridge
+from casino.serving.errors import error, unavailable
 from casino.sessions import CONSOLE
 from tables.live.hub import Hub
 from tables.live.lanes import API_PREFIX, COMMANDS
