@@ -30,13 +30,15 @@ def read(path: Path) -> dict[str, str]:
                 "systemd accepts neither `export` nor a byte order mark."
             )
         if line["name"]:
-            quoted = _QUOTED.findall(line["quoted"])
-            parts = [single + _unescape(double, r'["\\`$]') for single, double in quoted]
-            variables[line["name"]] = "".join(parts) + _unescape(line["bare"], r"[^\r\n]")
+            variables[line["name"]] = _value(line["quoted"], line["bare"])
         position = line.end()
     return variables
 
 
-def _unescape(text: str, escapable: str) -> str:
-    """Drops the backslash before an `escapable` character, and joins continued lines."""
-    return re.sub(rf"\\(?:({escapable})|\n)", r"\1", text)
+def _value(quoted: str, bare: str) -> str:
+    """A backslash continues a line or escapes a character: within double quotes, only a few."""
+    parts = [
+        single + re.sub(r'\\(?:\n|(["\\`$]))', r"\1", double)
+        for single, double in _QUOTED.findall(quoted)
+    ]
+    return "".join(parts) + re.sub(r"\\(?:[\r\n]|(.))", r"\1", bare)
