@@ -1,9 +1,11 @@
 # Each target sets up its own virtual environment, from the versions in constraints.txt.
+# test-lowest takes the lower bounds in pyproject.toml instead.
 PYTHON ?= python3
 RUN := .venv-run/bin
 DEV := .venv/bin
+LOWEST := .venv-lowest/bin
 
-.PHONY: run run-full test lint bench soak constraints
+.PHONY: run run-full test test-lowest lint bench soak constraints
 
 run: .venv-run/installed
 	@$(RUN)/casino serve $(ARGS)
@@ -14,6 +16,10 @@ run-full: .venv-run/installed
 test: lint
 	$(DEV)/pytest -q -n 3 --dist loadfile
 	$(DEV)/pytest -q -n 3 --dist loadfile --postgresql
+
+test-lowest: .venv-lowest/installed
+	$(LOWEST)/pytest -q -n 3 --dist loadfile $(ARGS)
+	$(LOWEST)/pytest -q -n 3 --dist loadfile --postgresql $(ARGS)
 
 lint: .venv/installed
 	$(DEV)/ruff check .
@@ -42,4 +48,10 @@ constraints:
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(DEV)/pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable '.[test]'
+	@touch $@
+
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-lowest
+	sed -nE 's/^ +"([A-Za-z0-9_.-]+)[^>"]*>=([0-9.]+).*/\1==\2/p' pyproject.toml > .venv-lowest/pins.txt
+	$(LOWEST)/pip install --quiet --disable-pip-version-check --constraint .venv-lowest/pins.txt --editable '.[test]'
 	@touch $@

@@ -1,0 +1,40 @@
+import ast
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from benchmarks.site import ROOT, Site
+
+OURS = ("casino", "tables", "ledger")
+
+
+def imported_packages():
+    for path in (path for package in OURS for path in (ROOT / package).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                yield node.module.partition(".")[0]
+
+
+def test_every_library_that_the_site_imports_is_declared_with_a_lower_bound():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    bounded = {
+        canonicalize_name(Requirement(line).name)
+        for line in project["dependencies"]
+        if ">=" in line
+    }
+    sources = packages_distributions()
+    libraries = set(imported_packages()) - {*OURS, *sys.stdlib_module_names}
+    assert [
+        name for name in libraries if not bounded & {*map(canonicalize_name, sources[name])}
+    ] == []
+
+
+def test_a_machine_without_time_zone_files_still_knows_the_zones(tmp_path):
+    site = Site(tmp_path, PYTHONTZPATH="", CASINO_TIME_ZONE="Asia/Kolkata")
+    now = site.python("from django.utils import timezone; print(timezone.localtime())")
+    assert now.endswith("+05:30\n")
