@@ -7,6 +7,7 @@ import pytest
 import redis
 
 from benchmarks.services import Redis, free_port, kill_tree, program, until
+from tests.support.certificates import certify
 from tests.support.live import StackedSite
 
 PASSWORD = "p/ss;w@rd#1?"
@@ -25,15 +26,6 @@ for name, send in [("task", send_task), ("news", Relay(settings.REDIS_URL)._redi
     except Exception as error:
         print(name, error)
 """
-
-
-def certify(folder, name):
-    """A certificate for 127.0.0.1 that is its own authority."""
-    command = [program("openssl", "openssl"), "req", "-x509", "-nodes", "-subj", f"/CN={name}"]
-    command += ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]
-    command += ["-addext", "subjectAltName=IP:127.0.0.1"]
-    command += ["-keyout", f"{name}.key", "-out", f"{name}.pem"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
 
 @pytest.fixture(scope="module")
