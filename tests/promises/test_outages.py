@@ -43,7 +43,7 @@ def test_any_process_serves_any_table_and_tells_the_others(full):
     there = through_other_process(full, here)
     with here.socket() as socket, full.redis.client.pubsub() as news:
         hear(socket)
-        news.subscribe("casino.tables")
+        news.psubscribe("casino:*:tables")
         until(news.get_message)
         there.deal()
         assert here.view["table"] in until(news.get_message)["data"].decode()
