@@ -107,18 +107,24 @@ def set_casino_paused(paused: bool, actor: int | None, reason: str) -> None:
 
 def replace_key(reason: str) -> None:
     """Adopts the key that is in place, or a new one. Rounds open under another are refunded."""
-    keys.read_or_create(settings.DATA_DIR, dealing.KEY_NAME)
-    fingerprint = dealing.dealer().fingerprint
     with locked_casino() as casino:
-        casino.append(casino_events.KeyInstalled(None, reason, fingerprint), clock.now())
+        _install_key(casino, reason)
     catch_up(models.Table.objects.all())
 
 
-def record_restore(reason: str) -> None:
+def record_restore(reason: str, *, key_lost: bool = False) -> None:
     """Voids every open round, since its seed may have been published after the backup."""
     with locked_casino() as casino:
+        if key_lost:
+            _install_key(casino, reason)
         rollbacks.append_restore(casino, reason)
     catch_up(models.Table.objects.all())
+
+
+def _install_key(casino: casino_events.CasinoStream, reason: str) -> None:
+    keys.read_or_create(settings.DATA_DIR, dealing.KEY_NAME)
+    fingerprint = dealing.dealer().fingerprint
+    casino.append(casino_events.KeyInstalled(None, reason, fingerprint), clock.now())
 
 
 def catch_up(tables: QuerySet[models.Table]) -> None:

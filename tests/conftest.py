@@ -1,6 +1,10 @@
+import threading
+from contextlib import contextmanager
+
 import pytest
 from django.conf import settings as django_settings
 from django.core.cache import cache
+from django.db import transaction
 from django.test import Client
 from playwright.sync_api import sync_playwright
 
@@ -9,7 +13,7 @@ from ledger import clock
 from ledger.models import Player
 from tables import models, tasks
 from tables.blackjack.fair import KeyedDealer
-from tables.writing import admission
+from tables.writing import admission, rollbacks
 from tests.support.live import StackedSite
 
 
@@ -49,6 +53,22 @@ def wait(monkeypatch):
             tasks.act_on_deadlines([*due.values_list("id", flat=True), *ahead])
 
     return skip
+
+
+@pytest.fixture
+def undone(db, monkeypatch, tmp_path, django_capture_on_commit_callbacks):
+    """What is done in `with undone():` counts as committed, and then the database loses it."""
+    monkeypatch.setattr(rollbacks, "NOTES_FOLDER", tmp_path / "commits")
+    monkeypatch.setattr(rollbacks, "_this_thread", threading.local())
+
+    @contextmanager
+    def commit_and_lose():
+        with transaction.atomic():
+            with django_capture_on_commit_callbacks(execute=True):
+                yield
+            transaction.set_rollback(True)
+
+    return commit_and_lose
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, contextmanager
 
 import pytest
@@ -95,6 +96,23 @@ def test_a_seed_from_the_command_line_counts_and_so_does_a_second_rollback(embed
         with restored_while_open(embedded):
             embedded.site.python(void.format(**player.view))
         until(lambda: len(restores(embedded)) > before)
+
+
+def test_casino_restore_voids_with_a_clock_that_is_an_hour_slow(embedded, tmp_path):
+    site, offset = embedded.site, tmp_path / "offset"
+    offset.write_text("-3600")
+    with round_is_voided_once(embedded):
+        site.run("backup", tmp_path / "backup")
+        site.stop()
+        slow = [
+            sys.executable,
+            "-m",
+            "tests.support.stepped_casino",
+            "restore",
+            tmp_path / "backup",
+        ]
+        subprocess.run(slow, env=site.environment | {"CASINO_TEST_CLOCK": str(offset)}, check=True)
+        embedded.start()
 
 
 def test_a_new_site_in_an_old_folder_raises_no_alarm(embedded, tmp_path):

@@ -1,4 +1,4 @@
-"""Several players send random commands and repeats, while clocks and operators interfere."""
+"""Players send random commands and repeats, while clocks, operators and rollbacks interfere."""
 
 import random
 from collections import Counter
@@ -11,7 +11,7 @@ from django.db.models import Sum
 
 from ledger import clock, store
 from ledger.codec import published
-from ledger.models import Highlight, Wallet
+from ledger.models import Event, Highlight, Wallet
 from tables import dealing, models, operating, rounds
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS
@@ -125,6 +125,27 @@ def interfere(chance, view):
         operating.save_game("random", random_rules(chance), None, "test")
 
 
+def go_back(chance, gamblers, sent, wait, undone):
+    """Loses some play. No round that the database then holds open may be played on."""
+    restores, played = (
+        Event.objects.filter(type="site_restored"),
+        Event.objects.filter(stream__startswith="table:"),
+    )
+    restore_count, event_count = restores.count(), played.count()
+    with undone():
+        while played.count() == event_count:
+            act(chance, chance.choice(gamblers), sent, wait)
+    reopened = [row.current for row in models.Table.objects.filter(game="random")]
+    writer.submit([Request(chance.choice(gamblers).table)])
+    assert restores.count() == restore_count + 1
+    assert not Wallet.objects.exclude(held=0).exists()
+    for table in reopened:
+        now = writer.order(table.id, None).scene.table
+        assert now.stage == "ended" or now.commitment != table.commitment
+        if table.stage != "ended":
+            assert models.Round.objects.get(table=table.id, number=table.round).voided
+
+
 def check_chips(gamblers):
     wallets = Wallet.objects.all()
     assert all(wallet.balance >= 0 and wallet.held >= 0 for wallet in wallets)
@@ -156,7 +177,7 @@ def projections():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_the_invariants_hold_whatever_happens(db, wait, monkeypatch, seed):
+def test_the_invariants_hold_whatever_happens(undone, wait, monkeypatch, seed):
     chance = random.Random(seed)
     dealer = dealing.dealer()
     monkeypatch.setattr(dealer, "_mac", fair._Mac(chance.randbytes(32)))
@@ -168,6 +189,8 @@ def test_the_invariants_hold_whatever_happens(db, wait, monkeypatch, seed):
     drawings, sent = {gambler.table: drawing(gambler.view) for gambler in gamblers}, []
     for step in range(STEPS):
         gambler = chance.choice(gamblers)
+        if step % 40 == 39:
+            go_back(chance, gamblers, sent, wait, undone)
         act(chance, gambler, sent, wait)
         check_chips(gamblers)
         wait(0)

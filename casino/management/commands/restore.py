@@ -66,13 +66,13 @@ class Command(CasinoCommand):
         floor = Floor.read()
         if floor.beat_at is not None and not floor.is_down(clock.now()):
             raise NotReadyError("The site is running, or was a moment ago. Stop it first.")
-        _record(reason, key_lost=key_lost)
+        operating.record_restore(reason, key_lost=key_lost)
 
     def _move_to_postgresql(self, file: Path, reason: str, *, key_lost: bool) -> None:
         try:
             with transaction.atomic(), showing_progress("Moving") as on_progress:
                 to_postgresql.move(file, on_progress)
-                _record(reason, key_lost=key_lost)
+                operating.record_restore(reason, key_lost=key_lost)
         except (DatabaseError, sqlite3.Error) as error:
             cause = str(error).partition("\n")[0]
             raise unusable(f"{file} could not be moved to PostgreSQL: {cause}") from error
@@ -100,10 +100,4 @@ class Command(CasinoCommand):
             self.stdout.write(f"The database that was here is kept in {folder}")
         incoming.rename(database)
         prepare_database(check_key=not key_lost)
-        _record(reason, key_lost=key_lost)
-
-
-def _record(reason: str, *, key_lost: bool) -> None:
-    if key_lost:
-        operating.replace_key(reason)
-    operating.record_restore(reason)
+        operating.record_restore(reason, key_lost=key_lost)
