@@ -2,13 +2,11 @@
 
 import json
 from io import StringIO
-from pathlib import Path
 
 import pytest
 from django.core.management import CommandError, call_command
 
 CASE = {"bets": [1000], "cards": ["AS", "9H", "KD", "7C"], "moves": []}
-EXPORT = Path(__file__).parents[1] / "proof" / "format-1.jsonl"
 
 
 @pytest.fixture
@@ -25,9 +23,8 @@ def run(tmp_path):
 @pytest.mark.parametrize("mark", ["\ufeff", ""])
 @pytest.mark.parametrize("command", ["referee", "verify"])
 def test_utf_16_is_named(run, command, mark, encoding):
-    text = json.dumps(CASE) if command == "referee" else EXPORT.read_text()
     with pytest.raises(CommandError, match=r"UTF-16.*UTF-8") as error:
-        run(command, mark + text, encoding)
+        run(command, mark + json.dumps(CASE), encoding)
     assert error.value.returncode == 2
 
 

@@ -29,8 +29,7 @@ class PasswordForm(AdminAuthenticationForm):
 
 class ChangePasswordForm(PasswordChangeForm):
     revoke_tokens = forms.BooleanField(
-        label="Also revoke my API tokens",
-        help_text="Do this if someone else may have used your account.",
+        label="Also revoke my API tokens, in case someone else has used this account",
         required=False,
     )
 
