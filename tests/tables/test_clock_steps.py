@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -41,7 +42,8 @@ def stack(monkeypatch):
 def step(wait, monkeypatch):
     """`step(-300)` sets the clock back five minutes, and then runs the real sweep."""
     act = tasks.act_on_deadlines
-    monkeypatch.setattr(act, "apply_async", lambda arguments, **_: act(*arguments))
+    at_once = Mock(wraps=act, apply_async=lambda arguments, **_: act(*arguments))
+    monkeypatch.setattr(tasks, "act_on_deadlines", at_once)
 
     def move(seconds):
         wait(seconds, sweep=False)
