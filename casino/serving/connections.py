@@ -1,6 +1,8 @@
-"""uvicorn's HTTP connection, with the two limits that it lacks."""
+"""uvicorn's HTTP connection, with limits on a request's head and on a reader who stalls."""
 
 import asyncio
+import socket
+from contextlib import suppress
 from http import HTTPStatus
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -10,6 +12,8 @@ from casino.serving.errors import error
 HEAD_BYTES = 32 * 1024  # The request line and the headers together.
 STALL_SECONDS = 30
 _LINGER_SECONDS = 2
+_UNSENT_BYTES = 128 * 1024
+_SYSTEM_DEFAULT = 0
 
 
 class BoundedConnection(HttpToolsProtocol):
@@ -17,6 +21,10 @@ class BoundedConnection(HttpToolsProtocol):
     _head_bytes = 0
     _refused = False
     _stall_check: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._limit_unsent(_UNSENT_BYTES)
 
     def data_received(self, data: bytes) -> None:
         if self._refused:
@@ -69,11 +77,18 @@ class BoundedConnection(HttpToolsProtocol):
 
     def handle_websocket_upgrade(self) -> None:
         self._stop_expecting()
+        self._limit_unsent(_SYSTEM_DEFAULT)
         super().handle_websocket_upgrade()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
         self._stop_expecting()
+
+    def _limit_unsent(self, size: int) -> None:
+        """Left alone, the system buffers megabytes, behind which a slow reader looks stalled."""
+        with suppress(AttributeError, OSError):  # Not every system has this option.
+            connection = self.transport.get_extra_info("socket")
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, size)
 
     def _expect_reading(self, unsent_before: int | None = None) -> None:
         """Drops the connection if the client takes nothing between one check and the next."""

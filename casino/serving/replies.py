@@ -9,6 +9,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import Any, cast
 
+from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpResponseBase
 from django.utils import translation
@@ -26,12 +27,12 @@ class Reply:
         self.finished = False
         self._django, self._environ = django, environ
         self._response: HttpResponseBase | None = None
-        self._language = ""
+        self._language = settings.LANGUAGE_CODE
         self._chunks: Iterator[bytes] = iter(())
         self._ahead: bytes | None = b""
 
     def next_messages(self) -> list[Message]:
-        """Only a streamed reply takes several calls. There are none once the client has left."""
+        """Only a streamed reply takes several calls. It gives nothing once the client has left."""
         try:
             if self.client_left.is_set():
                 raise child.AbandonedError
@@ -60,7 +61,7 @@ class Reply:
 
         with child.abandoned_when(self.client_left):
             self._response = self._django(self._environ, cast(Any, start_response))
-        self._language = translation.get_language()
+        self._language = translation.get_language() or self._language
         if start["status"] not in _WITHOUT_BODY and self._environ["REQUEST_METHOD"] != "HEAD":
             self._chunks = iter(cast(Iterable[bytes], self._response))
         return start

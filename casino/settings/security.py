@@ -23,9 +23,9 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *LAN_ADDRESSES]
 for _proxy in [] if PROXIES == ["*"] else PROXIES:
     try:
         ip_network(_proxy)
-    except ValueError as error:  # uvicorn would take it for a name that no proxy ever has.
-        _problem = f"CASINO_PROXIES takes addresses and networks such as 10.0.0.0/8: {error}"
-        raise ImproperlyConfigured(_problem) from error
+    except ValueError as _error:  # uvicorn would take it for a name that no proxy ever has.
+        _problem = f"CASINO_PROXIES takes addresses and networks such as 10.0.0.0/8: {_error}"
+        raise ImproperlyConfigured(_problem) from _error
 
 if PUBLIC_URL:
     _public = urlsplit(PUBLIC_URL)
