@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import threading
+from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 from django.conf import settings
@@ -45,7 +46,7 @@ def log_crashes() -> None:
 
 def _configured_secrets() -> list[str]:
     """Longest first, since one may be the start of another."""
-    database = settings.DATABASES["default"]
+    database: dict[str, Any] = settings.DATABASES["default"]
     found = [
         database.get("PASSWORD"),
         database["OPTIONS"].get("password"),

@@ -80,9 +80,9 @@ USE_TZ = True
 TIME_ZONE = environment.text("CASINO_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC"
 try:
     ZoneInfo(TIME_ZONE)
-except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+except (ZoneInfoNotFoundError, ValueError, OSError):
     _problem = f"CASINO_TIME_ZONE must be a zone such as Europe/Paris, not {TIME_ZONE!r}"
-    raise ImproperlyConfigured(_problem) from error
+    raise ImproperlyConfigured(_problem) from None
 
 LOGGING = {
     "version": 1,

@@ -27,7 +27,7 @@ def _database() -> dict[str, Any]:
         }
         name = DATA_DIR / "casino.sqlite3"
         return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": options}
-    database = addresses.postgresql() | {"ENGINE": "ledger.postgresql"}
+    database: dict[str, Any] = addresses.postgresql() | {"ENGINE": "ledger.postgresql"}
     defaults = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "prepare_threshold": 5}
     return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
 
