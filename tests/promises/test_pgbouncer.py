@@ -7,7 +7,8 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from benchmarks.services import PgBouncer, PostgreSQL
+from benchmarks.rollbacks import standby_promoted
+from benchmarks.services import PgBouncer, PostgreSQL, until
 from tests.support.live import StackedSite, has_event, hear
 
 SESSION = """
@@ -93,3 +94,13 @@ def test_only_a_direct_connection_prepares_statements_and_changes_its_session(po
     assert direct.python(SESSION) == "True True\n"
     with psycopg.connect(pooler.url("casino")) as other:
         assert other.execute("SHOW lock_timeout").fetchall() == [("0",)]
+
+
+def test_a_promoted_standby_is_noticed_through_the_pooler(pooled, servers):
+    player = pooled.client().sit()
+    table = player.send("bet", bets={"1": 1000})["view"]["table"]
+    with standby_promoted(servers[0]):
+        assert "error" not in player.send("deal")
+    until(lambda: "The database went back" in pooled.log)
+    assert until(lambda: player.look(table).get("round")) == 2
+    assert player.view["you"]["balance"] == 100_000
