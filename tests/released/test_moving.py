@@ -175,5 +175,6 @@ def test_no_key_is_made_in_a_mistyped_data_folder(make_target, migrated):
     for command in (["checkpoint"], ["replace-key"], ["export", "--public-key"]):
         done = site.attempt(*command)
         assert (done.returncode, str(mistyped) in done.stderr) == (2, True)
-    site.run("audit")  # It needs only the database.
+    for command in ("audit", "export", "rebuild"):  # They need only the database.
+        site.run(command)
     assert not mistyped.exists()
