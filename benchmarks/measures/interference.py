@@ -128,7 +128,8 @@ def of_slow_things(ledgers: Ledgers) -> Iterator[str]:
         running.start()
         target = Target(running, cookies, rounds)
         bystander = _Bystander(running.site.port, token, cookie)
-        pool.submit(bystander.visit, 1).result()  # The first of each request fills caches.
         for case in CASES:
             if running.postgresql or not case.needs_postgresql:
+                # Untimed, while caches fill and the last case's work ends.
+                pool.submit(bystander.visit, 1).result()
                 yield asyncio.run(_measure(case, target, bystander, pool))

@@ -5,6 +5,7 @@ A slow view is given its lane where its address is declared:
     path("statement.csv", in_lane(DOWNLOADS, statement.download))
 """
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple
@@ -29,7 +30,8 @@ API = Lane("api", threads=4, limit=1024)
 PAGES = Lane("pages", threads=5, limit=1024)
 # Downloads take turns, a piece each. A second thread would only compete with play for the GIL.
 DOWNLOADS = Lane("downloads", threads=1, limit=64)
-PASSWORDS = Lane("passwords", threads=2, limit=256)
+# A hash fills a core, and one core is always left for play.
+PASSWORDS = Lane("passwords", threads=2 if (os.cpu_count() or 1) > 2 else 1, limit=128)
 MAIL = Lane("mail", threads=1, limit=64)
 ODDS = Lane("odds", threads=1, limit=128)
 
