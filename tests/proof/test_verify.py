@@ -144,7 +144,7 @@ def test_a_record_of_a_later_engine_says_so(record, casino, save):
         ("[1]", "Expected `object`"),
         ('{"table": "t", "number": 1', "truncated"),
         ('{"x":' + "[" * 100_000, "neither a round record nor an export"),
-        (b"\xff\xfe{\x00}\x00", "neither a round record nor an export"),
+        (b"\xff\xfe{\x00}\x00", "saved as UTF-16"),
         ('{"export": "vingt-et-un", "format_version": 2}\n', "format version 2"),
         ('{\n  "export": "vingt-et-un"\n}', "one JSON object to a line"),
     ],
