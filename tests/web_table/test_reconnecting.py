@@ -4,6 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
+from benchmarks.rollbacks import copy_sqlite
 from benchmarks.services import kill_tree
 
 OFFLINE = "You are offline. Reconnecting…"
@@ -121,3 +122,17 @@ def test_signing_out_in_another_tab_closes_the_table(guest):
     other.get_by_role("main").get_by_role("button").click()
     expect(guest.page.get_by_text("You have been signed out.")).to_be_visible()
     expect(guest.control("Bet")).to_be_disabled()
+
+
+def test_an_open_page_follows_a_database_that_went_back(guest, tmp_path):
+    database = guest.site.folder / "data/casino.sqlite3"
+    guest.deal("5S 9H 6D 8C 2H 7C")
+    guest.sees(".seat .total", "11")
+    copy_sqlite(database, tmp_path / "backup")
+    guest.click("Stand")
+    guest.sees(".result", "You lose 10")
+    copy_sqlite(tmp_path / "backup", database)
+    guest.sees(".result", "Round void: stakes returned")
+    guest.deal("TS 9H TD 8C")
+    guest.sees(".seat .total", "20")
+    assert guest.api("me")["balance"] == 99_000

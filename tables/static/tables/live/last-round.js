@@ -15,6 +15,7 @@ export class LastRound {
   #watched = null; // The round whose every event since the deal has been heard.
   #dismissed = null;
   #fetching = null;
+  #connectedBefore = false;
 
   /** `last` is `{ id, frame, automatic }`, or null. `loaded` is called when one has been fetched. */
   constructor(last, player, loaded) {
@@ -36,6 +37,9 @@ export class LastRound {
 
   missedEvents() {
     [this.#watched, this.#automatic] = [null, []];
+    // A database that went back while the page was away gives the same round another ending.
+    if (this.#connectedBefore && this.#last) this.#last.partial = true;
+    this.#connectedBefore = true;
   }
 
   /** Fetches the ending of a round that this page did not see whole. */
