@@ -116,7 +116,7 @@ async def read_body(scope: Scope, receive: Receive) -> bytes | JSONResponse:
                 message = await receive()
                 if message["type"] != "http.request":
                     return error(400, "bad_input", "The request was cut short.")
-                body += message.get("body", b"")
+                body += bytes(message.get("body", b""))
                 if not message.get("more_body") and len(body) <= limit:
                     return body
     except TimeoutError:
