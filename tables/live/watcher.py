@@ -2,26 +2,23 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from django.utils import translation
 from starlette.types import Send
 
-from ledger import store
 from ledger.chain import Entry
 from ledger.codec import encode, published
 from tables import scenes
 from tables.blackjack.refusals import Refusal
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
+from tables.live import gaps
 from tables.live.credentials import Credential
-from tables.live.reading import off_loop
-from tables.streams.table import table_stream
 from tables.writing.messages import Outcome, Scene
 
 OUTBOX_LIMIT = 256
-GAP_LIMIT = 2000
 SIGNED_OUT, SUSPENDED, TRY_AGAIN = 4401, 4403, 1013
 
 
@@ -83,13 +80,13 @@ class Watcher:
         mine = request is not None and request.sender is self
         if scene is not None and common is not None:
             if outcome.before and outcome.before.version > self.table.version:
-                await self._fill_gap(outcome.before, table_view(outcome.before, scene.names))
+                await self._fill_gap(outcome.before, scene.names)
             paid = self._adopt_purse(scene)
             if scene.table.version <= self.table.version:
                 if paid and not mine:
                     await self._push(())
             elif outcome.before is None:
-                await self._fill_gap(scene.table, common)
+                await self._fill_gap(scene.table, scene.names)
             else:
                 self.table, self._common = scene.table, common
                 if not mine:
@@ -107,12 +104,9 @@ class Watcher:
             self.drop(SUSPENDED)
         return True
 
-    async def _fill_gap(self, table: Table, common: dict[str, Any]) -> None:
+    async def _fill_gap(self, table: Table, names: Mapping[int, str]) -> None:
         """Sends what another process committed, from the ledger."""
-        first = self.table.version + 1
-        if table.version - first > GAP_LIMIT:
-            raise OverflowError("too far behind to catch up")
-        entries = await off_loop(list, store.read(table_stream(table.id), first, table.version))
+        entries, common = await gaps.read(self.table.version + 1, table, names)
         self.table, self._common = table, common
         await self._push(entries)
 

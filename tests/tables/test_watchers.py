@@ -1,0 +1,40 @@
+import json
+
+CROWD = """
+import asyncio, json
+from ledger import store
+from tables import scenes
+from tables.live.credentials import Credential
+from tables.live.hub import Hub
+from tables.live.watcher import TRY_AGAIN, Watcher
+from tests.support.gambler import Gambler
+
+gambler, reads, read = Gambler("classic"), [], store.read
+scene = scenes.visit("classic", gambler.id)
+sent = gambler.bet()["events"]
+store.read = lambda *span: reads.append(span) or read(*span)
+
+async def main():
+    hub, heard = Hub(), asyncio.Queue()
+    credential = Credential(gambler.id, None, None)
+    watchers = [Watcher(heard.put, credential, "en", scene) for _ in range(1000)]
+    tasks = [asyncio.create_task(watcher.send_all()) for watcher in watchers]
+    for watcher in watchers:
+        await heard.get()
+        hub.join(watcher)
+    tasks.append(asyncio.create_task(hub.refresh_when_nudged()))
+    while not reads:
+        await asyncio.sleep(0)
+    next(iter(hub._watchers["classic"])).drop(TRY_AGAIN)  # The one that began the read.
+    async with asyncio.timeout(60):
+        told = [json.loads((await heard.get())["text"])["events"] for _ in watchers[1:]]
+    print(json.dumps({"reads": len(reads), "told": told.count(sent)}))
+
+asyncio.run(main())
+"""
+
+
+def test_a_thousand_watchers_share_one_read_of_what_another_process_committed(make_site):
+    site = make_site()
+    site.run("migrate")
+    assert json.loads(site.python(CROWD)) == {"reads": 1, "told": 999}
