@@ -8,7 +8,7 @@ from django.db import transaction
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from ledger import sql
+from ledger import sql, waiting
 from ledger.codec import Codec
 from ledger.stream import Stream
 from tables import models
@@ -71,13 +71,20 @@ class CasinoStream(Stream[State, Event]):
         return 1, *astuple(self.state)
 
 
+def try_lock_casino() -> bool:
+    """Takes the lock under which the casino and its games change, unless someone else has it."""
+    _, busy = sql.load_heads("id", "tables_floor f WHERE id {keys}", [1], lock="f")
+    return not busy
+
+
 @contextmanager
 def locked_casino() -> Iterator[CasinoStream]:
     """Commits what is appended to the casino's stream, and to others that share its `writes`."""
     writes = sql.Writes()
     with transaction.atomic():
         casino = CasinoStream.blank(writes)
-        if row := models.Floor.objects.select_for_update().first():
+        waiting.until_free(CASINO, lambda: try_lock_casino() or None)
+        if row := models.Floor.objects.first():
             state = State(row.paused, row.key, row.void_before, row.last_restore)
             casino = CasinoStream(CASINO, state, writes, row.version, bytes(row.hash), row.at)
         yield casino

@@ -17,6 +17,7 @@ from tables.blackjack.decide import Decision, decide
 from tables.blackjack.legality import UNLIMITED
 from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
+from tables.streams.casino import try_lock_casino
 from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
 from tables.writing import heartbeat, rollbacks
 from tables.writing.floor import Floor
@@ -64,7 +65,8 @@ class _Batch:
         self.names = {p: w.player_name for p, w in self.wallets.items() if w.player_name}
         self.busy_wallets = {player for player, wallet in self.wallets.items() if wallet.busy}
         self.held_up: set[tuple[str, int | None]] = set()  # Tables and actors that were told BUSY.
-        self.games_busy = any(map(_sets_shared_game, commands)) and not _lock_games()
+        # Rules change under the casino's lock, so a change sees every shared table of its game.
+        self.games_busy = any(map(_sets_shared_game, commands)) and not try_lock_casino()
         self.accepted = _accepted_before(plays)
         self.floor = Floor.read()
         self.dealer = dealing.dealer_for(self.floor.key)
@@ -200,11 +202,6 @@ def _is_obstacle(refusal: Refusal | None) -> bool:
 
 def _sets_shared_game(command: Command) -> bool:
     return command.game is not None and command.owner is None
-
-
-def _lock_games() -> bool:
-    """Takes the lock under which rules change, so that a change sees each table of its game."""
-    return not sql.load_heads("id", "tables_floor f WHERE id {keys}", [1], lock="f")[1]
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:

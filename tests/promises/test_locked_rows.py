@@ -212,6 +212,15 @@ def test_play_needs_no_lock_on_the_rows_that_everyone_shares(full, others_are_se
         others_are_served()
 
 
+def test_a_shared_table_does_not_open_while_rules_may_be_changing(full):
+    opening = (
+        "from ledger import waiting; waiting.LONGEST_SECONDS = 0\n"
+        "from tables import operating; operating.open_table('late', 'classic', None, 'test')"
+    )
+    with locked(full, "tables_floor"), pytest.raises(RuntimeError, match="cannot answer just now"):
+        full.site.python(opening)
+
+
 def test_two_processes_that_want_one_wallet_both_get_it_every_time(full):
     one = full.site.client().sit("classic")
     two = Client(max(full.web, key=lambda port: port != one.port), one.token).sit("vegas")

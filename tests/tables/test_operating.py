@@ -52,6 +52,44 @@ def test_a_change_that_a_shared_table_could_not_hold_is_refused():
     assert not models.Table.objects.filter(id="single").exists()
 
 
+@pytest.fixture
+def changing_meanwhile(monkeypatch):
+    """The game "racing" gets these rules just after a caller has read it."""
+    operating.save_game("racing", Rules(), None, "test")
+    game_named = operating.game_named
+
+    def arrange(**rules):
+        def read_then_change(name):
+            game = game_named(name)
+            operating.save_game(name, Rules(**rules), None, "test")
+            return game
+
+        monkeypatch.setattr(operating, "game_named", read_then_change)
+
+    return arrange
+
+
+@pytest.mark.parametrize(
+    "seat",
+    [
+        lambda: operating.open_table("late", "racing", None, "test"),
+        lambda: operating.change_table_game("vegas", "racing", None, "test"),
+        lambda: Gambler(game="racing"),
+    ],
+    ids=["shared", "switched", "private"],
+)
+def test_a_table_that_takes_a_game_as_it_changes_gets_the_new_rules(changing_meanwhile, seat):
+    changing_meanwhile(decks=8)
+    seat()
+    assert models.Table.objects.get(game="racing").current.game.rules.decks == 8
+
+
+def test_a_shared_table_does_not_open_on_a_game_that_has_just_become_too_small(changing_meanwhile):
+    changing_meanwhile(decks=1)
+    with pytest.raises(RefusedError, match="7 spots"):
+        operating.open_table("late", "racing", None, "test")
+
+
 def test_a_pause_returns_undealt_bets_and_lets_a_dealt_round_finish(stack):
     stack("TS 9H TD 8C")
     betting, playing = Gambler(), Gambler()
