@@ -18,9 +18,8 @@ from tables.blackjack.refusals import PAUSED, RefusedError
 from tables.blackjack.rules import CHIP, Rules
 from tables.blackjack.state import Table
 from tables.odds.kept import work_out
-from tables.writing import writer
 from tables.writing.messages import Request, Scene
-from tables.writing.pacing import giving_way
+from tables.writing.pacing import giving_way, submit_in_steps
 
 MOST_MISTAKES = 0.15  # The share of decisions that the worst of bots takes at random.
 
@@ -107,7 +106,7 @@ def play_with(bots: list[Bot], rounds: int, on_progress: Callable[[int], object]
             if request := bot.request(may_start=started < rounds):
                 started += _is_bet(request)
                 turns.append((bot, request))
-        outcomes = writer.submit([request for _, request in turns])
+        outcomes = submit_in_steps([request for _, request in turns])
         for (bot, request), outcome in zip(turns, outcomes, strict=True):
             if outcome.scene is None or outcome.scene.table.phase == "paused":
                 raise RefusedError(outcome.refusal or PAUSED)

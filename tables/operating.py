@@ -15,6 +15,7 @@ from tables.streams.casino import locked_casino
 from tables.streams.game import GameCreated, GameStream, RulesChanged
 from tables.writing import rollbacks, writer
 from tables.writing.messages import Request
+from tables.writing.pacing import submit_in_steps
 
 NAME = "[a-z0-9][a-z0-9_-]{0,63}"
 _PRIVATE_ID = r"p\d+g\d+"
@@ -128,7 +129,7 @@ def _install_key(casino: casino_events.CasinoStream, reason: str) -> None:
 
 
 def catch_up(tables: QuerySet[models.Table]) -> None:
-    writer.submit([Request(table) for table in tables.values_list("id", flat=True)])
+    submit_in_steps([Request(table) for table in tables.values_list("id", flat=True)])
 
 
 def _in_use(tables: QuerySet[models.Table]) -> QuerySet[models.Table]:

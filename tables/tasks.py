@@ -3,9 +3,10 @@
 import logging
 
 from celery import shared_task
-from django.core.management import call_command
+from django.contrib.sessions.models import Session
 from django.db import connection
 from django.db.models import Max
+from django.utils import timezone
 
 from ledger import clock
 from tables.models import Incident, LateCommand, SetAside
@@ -13,6 +14,7 @@ from tables.models.projections import decode_table
 from tables.writing import writer
 from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
+from tables.writing.pacing import delete_in_steps
 
 log = logging.getLogger(__name__)
 
@@ -96,8 +98,8 @@ def trim_logs() -> None:
     # Strangers can cause these without end. They must never push out an alarm.
     for rows in (LateCommand.objects.all(), Incident.objects.filter(kind="sign_in_failed")):
         newest = rows.aggregate(newest=Max("id"))["newest"] or 0
-        rows.filter(id__lte=newest - LOG_ROWS_KEPT).delete()
+        delete_in_steps(rows.filter(id__lte=newest - LOG_ROWS_KEPT))
     # A guest has nothing but a session, and a clock that has jumped ahead would expire them all.
     floor, now = Floor.read(), clock.now()
     if not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER:
-        call_command("clearsessions")
+        delete_in_steps(Session.objects.filter(expire_date__lt=timezone.now()))

@@ -5,7 +5,7 @@ waited so far, so a job that goes straight from one transaction to the next alwa
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,9 +14,12 @@ from django.db.models import QuerySet
 
 from ledger import clock
 from tables.models import Pulse
+from tables.writing import writer
+from tables.writing.messages import BUSY, Outcome, Request
 
 _LONGEST_SLEEP_SECONDS = 0.1  # A waiter never sleeps longer than this.
 _MARGIN_SECONDS = 0.005
+_REQUESTS_PER_STEP = 64
 _ROWS_PER_DELETE = 500
 
 
@@ -28,6 +31,16 @@ def giving_way() -> Iterator[None]:
     held = time.monotonic() - started
     if connection.vendor == "sqlite" and not connection.in_atomic_block and _site_is_running():
         time.sleep(min(held, _LONGEST_SLEEP_SECONDS) + _MARGIN_SECONDS)
+
+
+def submit_in_steps(requests: Sequence[Request]) -> list[Outcome]:
+    """`writer.submit` for many tables. Those that are locked are waited for last."""
+    answers = []
+    for start in range(0, len(requests), _REQUESTS_PER_STEP):
+        with giving_way():
+            answers += writer.submit(requests[start : start + _REQUESTS_PER_STEP], wait=False)
+    late = iter(writer.submit([a.request for a in answers if a.request and a.refusal is BUSY]))
+    return [next(late) if answer.refusal is BUSY else answer for answer in answers]
 
 
 def delete_in_steps(rows: QuerySet[Any]) -> None:

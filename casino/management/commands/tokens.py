@@ -7,8 +7,9 @@ from casino.management.base import CasinoCommand, whole_number
 from ledger.wallets.cashier import MOST_CENTS, WELCOME_CENTS
 from tables import players
 from tables.blackjack.rules import CHIP
+from tables.writing.pacing import giving_way
 
-PLAYERS_PER_COMMIT = 100
+PLAYERS_PER_COMMIT = 50
 
 
 class Command(CasinoCommand):
@@ -23,7 +24,7 @@ class Command(CasinoCommand):
 
     def handle(self, *args: Any, count: int, chips: int, **options: Any) -> None:
         for done in range(0, count, PLAYERS_PER_COMMIT):
-            with transaction.atomic():
+            with giving_way(), transaction.atomic():
                 tokens = [
                     players.issue_token(players.enrol("player", cents=chips * CHIP))
                     for _ in range(min(PLAYERS_PER_COMMIT, count - done))
