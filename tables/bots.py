@@ -6,8 +6,6 @@ import time
 from collections.abc import Callable
 from functools import cache
 
-from django.db import transaction
-
 from ledger.wallets import cashier
 from tables import lobby, money, operating, players, scenes
 from tables.blackjack.commands import Command, Play
@@ -91,10 +89,14 @@ def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> N
     strategy = cache(lambda rules: work_out(rules, odds_for).strategy)
     bots = []
     for _ in range(bot_count):
-        with giving_way(), transaction.atomic():
+        with giving_way():
             player = players.enrol("bot", cents=cents).pk
-            tables = [operating.open_private_table(player, game.name) for game in games]
-        bots.append(Bot(player, tables, strategy, chance))
+        tables = {operating.private_table_id(player, game): game for game in games}
+        openings = [Request(t, operating.private_opening(player, g)) for t, g in tables.items()]
+        for outcome in submit_in_steps(openings):
+            if outcome.refusal:
+                raise RefusedError(outcome.refusal)
+        bots.append(Bot(player, list(tables), strategy, chance))
     play_with(bots, rounds, on_progress)
 
 

@@ -71,12 +71,16 @@ def open_table(table: str, game: str, actor: int | None, reason: str) -> str:
     return table
 
 
+def private_opening(player: int, game: models.Game) -> Command:
+    return Command("open", player, game=game.current, owner=player)
+
+
 def open_private_table(player: int, game_name: str) -> str:
     game = game_named(game_name)
     table = private_table_id(player, game)
     if not models.Table.objects.filter(id=table).exists():
         try:
-            writer.order(table, Command("open", player, game=game.current, owner=player))
+            writer.order(table, private_opening(player, game))
         except RefusedError as error:
             if error.refusal.code != "illegal_move":  # Another tab opened it first.
                 raise

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import aiohttp
 
-from benchmarks import slow_requests
+from benchmarks import slow_requests, slow_writes
 from benchmarks.ledgers import Ledgers
 from benchmarks.load import Seat, client
 from benchmarks.measures.pages import SIGN_IN
@@ -43,6 +43,13 @@ CASES = [
     Case("40 sign-ups", slow_requests.sign_ups),
     Case("12 resets, mail server silent", slow_requests.password_resets),
     Case("40 coach requests", slow_requests.coach_requests),
+    Case("a locked table, 100 requests", slow_writes.locked_table, needs_postgresql=True),
+    Case("a locked wallet, 100 requests", slow_writes.locked_wallet, needs_postgresql=True),
+    Case("1,000 watchers at one table", slow_writes.watchers, seconds=8),
+    Case("casino rebuild", slow_writes.rebuild, seconds=8),
+    Case("casino tokens 5000", slow_writes.tokens, seconds=8),
+    Case("casino game, at 5,000 tables", slow_writes.changing_game, seconds=8),
+    Case("casino populate", slow_writes.populate, seconds=20),
 ]
 
 _PREPARE = """
