@@ -9,7 +9,7 @@ from tables import players
 from tables.blackjack.rules import CHIP
 from tables.writing.pacing import giving_way
 
-PLAYERS_PER_COMMIT = 50
+PLAYERS_PER_COMMIT = 25
 
 
 class Command(CasinoCommand):
