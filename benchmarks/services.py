@@ -26,12 +26,11 @@ class MissingProgramError(Exception):
 def program(name: str, package: str) -> str:
     # Debian keeps PostgreSQL's server programs, and PgBouncer, off a user's PATH.
     path = os.pathsep.join([*os.get_exec_path(), "/usr/sbin"])
-    found = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}")) or [
-        shutil.which(name, path=path)
-    ]  # type: ignore[list-item]
-    if not found[-1]:
+    versions = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    found = versions[-1] if versions else shutil.which(name, path=path)
+    if not found:
         raise MissingProgramError(f"{name} is missing: install it (on Debian, `{package}`)")
-    return str(found[-1])
+    return str(found)
 
 
 def free_port() -> int:

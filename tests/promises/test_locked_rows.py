@@ -43,13 +43,12 @@ def guest(site):
     with requests.Session() as http:
         http.trust_env = False
         http.get(site.url)
-        [csrf] = [cookie for cookie in http.cookies if "csrf" in cookie.name]
-        http.post(f"{site.url}/play", {"csrfmiddlewaretoken": csrf.value})
+        http.post(f"{site.url}/play", {"csrfmiddlewaretoken": http.cookies["csrftoken"]})
         player = Client(site.port, "")
         player.headers = {
             "Cookie": "; ".join(f"{cookie.name}={cookie.value}" for cookie in http.cookies),
             "Origin": site.url,
-            "X-CSRFToken": http.cookies[csrf.name],
+            "X-CSRFToken": http.cookies["csrftoken"],
         }
     return player.sit()
 
