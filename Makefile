@@ -5,7 +5,7 @@ RUN := .venv-run/bin
 DEV := .venv/bin
 LOWEST := .venv-lowest/bin
 
-.PHONY: run run-full test test-lowest lint bench soak constraints
+.PHONY: run run-full test test-lowest lint translations bench soak constraints
 
 run: .venv-run/installed
 	@$(RUN)/casino serve $(ARGS)
@@ -26,6 +26,10 @@ lint: .venv/installed
 	$(DEV)/ruff format --check .
 	$(DEV)/mypy
 	$(DEV)/lint-imports --no-cache
+
+translations: .venv/installed
+	$(DEV)/casino makemessages --locale fr
+	cd casino && ../$(DEV)/casino compilemessages
 
 bench: .venv/installed
 	$(DEV)/python -m benchmarks $(ARGS)

@@ -20,7 +20,6 @@ Run       serve, worker, migrate, backup, restore, replace-key
 Operate   operator, game, table, tokens, populate
 Prove     audit, verify, export, checkpoint, rebuild, referee
 Odds      odds, simulate
-Develop   translations
 
 --env-file reads the settings from a file, as systemd's EnvironmentFile= does.
 `casino help` also lists Django's own commands.

@@ -76,6 +76,7 @@ WHITENOISE_MAX_AGE = 0  # Names carry no hash, so browsers ask each time and get
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("fr", "Français")]
+LOCALE_PATHS = [_PACKAGE / "locale"]
 USE_TZ = True
 TIME_ZONE = environment.text("CASINO_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC"
 try:

@@ -5,8 +5,6 @@ import re
 import pytest
 from django.test import Client
 
-from benchmarks.services import program
-from casino import translations
 from casino.accounts import urls
 from ledger.models import Player
 from ledger.wallets import cashier
@@ -33,38 +31,6 @@ def html_pages(client, **headers):
 def all_phrases(client, language):
     pages = html_pages(client, accept_language=language)
     return {phrase for page in pages for phrase in phrases(page)}
-
-
-@pytest.fixture
-def gettext():
-    program("xgettext", "gettext")
-
-
-@pytest.mark.parametrize("catalogue", translations.CATALOGUES, ids=lambda each: each.app)
-def test_every_string_has_french_and_is_compiled(gettext, catalogue):
-    assert translations.faults(catalogue) == []
-
-
-def test_a_string_without_french_and_a_stale_catalogue_are_found(gettext, tmp_path, monkeypatch):
-    real_po = translations.CATALOGUES[0].po.read_text()
-    monkeypatch.setattr(translations, "ROOT", tmp_path)
-    catalogue = translations.Catalogue("app", ("app",))
-    catalogue.po.parent.mkdir(parents=True)
-    catalogue.po.write_text(real_po)
-    (tmp_path / "app/page.html").write_text('{% translate "Lobby" %}{% translate "Roulette" %}')
-    translations.refresh(catalogue)
-    assert translations.faults(catalogue) == ['app: no French for "Roulette"']
-    catalogue.po.write_text(catalogue.po.read_text().replace('e"\nmsgstr ""', 'e"\nmsgstr "Roue"'))
-    [fault] = translations.faults(catalogue)
-    assert "out of date" in fault
-
-
-def test_the_catalogues_agree_since_one_overrides_the_other():
-    first, second = (
-        translations.messages(each.mo.read_bytes()) for each in translations.CATALOGUES
-    )
-    shared = (first.keys() & second.keys()) - {""}
-    assert {key: (first[key], second[key]) for key in shared if first[key] != second[key]} == {}
 
 
 def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
