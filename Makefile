@@ -35,7 +35,7 @@ bench: .venv/installed
 	$(DEV)/python -m benchmarks $(ARGS)
 
 soak: .venv/installed
-	$(DEV)/python -m benchmarks.soak $(ARGS)
+	$(DEV)/python -m tests.support.soak $(ARGS)
 
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins

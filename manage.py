@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-from casino.cli import main
+from casino.management.cli import main
 
 if __name__ == "__main__":
     main()

@@ -1,1 +1,1 @@
-"""Measures the site, on real servers that it starts itself. The tests use the same harness."""
+"""Measures the site, on real servers that it starts itself."""

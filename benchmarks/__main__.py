@@ -7,8 +7,8 @@ from pathlib import Path
 
 from benchmarks.ledgers import Ledgers
 from benchmarks.measures import books, commands, crowd, interference, pages, running
-from benchmarks.services import PostgreSQL
 from casino.serving.web import allow_many_sockets
+from tests.support.services import PostgreSQL
 
 MEASURES = {
     "commands": commands.against_baseline,

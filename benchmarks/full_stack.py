@@ -8,8 +8,8 @@ import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from benchmarks.services import MissingProgramError, PostgreSQL, Redis
-from benchmarks.site import CASINO, ROOT
+from tests.support.services import MissingProgramError, PostgreSQL, Redis
+from tests.support.site import CASINO, ROOT
 
 # As root, PostgreSQL runs as its own user, who may not be able to enter the checkout.
 _HOME = Path("/var/tmp/vingt-et-un-full") if os.geteuid() == 0 else ROOT / ".full-stack"

@@ -6,10 +6,12 @@ from functools import cache
 from django.db.models import Sum
 
 from ledger.models import Player, Wallet
-from tables import bots, lobby, models, operating, players
+from tables import models
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
-from tables.odds.kept import work_out
+from tables.coaching.stored_odds import work_out
+from tables.reading import lobby
+from tables.writing import bots, operating, players
 
 VETERAN = "veteran"
 EVENTS_PER_ROUND = 21  # A little over what a bot's round takes, so that growing stops close.

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from benchmarks.services import PostgreSQL, Redis
-from benchmarks.site import CASINO, Site
-from benchmarks.stacks import Stack
+from tests.support.services import PostgreSQL, Redis
+from tests.support.site import CASINO, Site
+from tests.support.stacks import Stack
 
 # For each: what it is copied from, and what then grows it.
 RECIPES = {

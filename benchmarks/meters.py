@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.services import descendants
-from benchmarks.site import Site
+from tests.support.services import descendants
+from tests.support.site import Site
 
 
 class Cost(NamedTuple):

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import aiohttp
 
-from benchmarks.load import client
-from benchmarks.stacks import Stack
+from tests.support.api_client import client
+from tests.support.stacks import Stack
 
 _DOWNLOADS = ("/admin/audits/ledger.jsonl", "/statement.csv", "/account/data")
 _CSRF_SECRET = "a" * 32

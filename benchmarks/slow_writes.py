@@ -7,9 +7,9 @@ from itertools import cycle
 
 import psycopg
 
-from benchmarks.load import Seat, client
-from benchmarks.services import kill_tree
 from benchmarks.slow_requests import Going, Target
+from tests.support.api_client import Seat, client
+from tests.support.services import kill_tree
 
 WATCHERS, SOCKETS_EACH = 1000, 10
 

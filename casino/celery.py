@@ -3,30 +3,40 @@
 from typing import Any
 
 from celery import Celery, signals
+from celery.schedules import crontab
 from django.conf import settings
 from django.db import close_old_connections
 
-from casino.proof.schedule import SCHEDULE as PROOF_SCHEDULE
-from casino.serving.broker import broker_settings, forget_celery_variables
-from tables.tasks import TASK_EXPIRY_SECONDS
+from casino.settings.broker import broker_settings, forget_celery_variables
+from tables.writing.tasks import TASK_EXPIRY_SECONDS
 
 CLOCK_QUEUE, JOBS_QUEUE = "clock", "jobs"
 SWEEP_SECONDS = 0.2
 
 _SCHEDULE = {
     "sweep": {
-        "task": "tables.tasks.sweep",
+        "task": "tables.writing.tasks.sweep",
         "schedule": SWEEP_SECONDS,
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
-    "trim": {"task": "tables.tasks.trim_logs", "schedule": 60, "options": {"expires": 60}},
-    "odds": {"task": "tables.odds.tasks.keep_odds", "schedule": 2, "options": {"expires": 2}},
+    "trim": {"task": "tables.writing.tasks.trim_logs", "schedule": 60, "options": {"expires": 60}},
+    "odds": {"task": "tables.coaching.tasks.keep_odds", "schedule": 2, "options": {"expires": 2}},
     "returns": {
-        "task": "tables.odds.tasks.watch_returns",
+        "task": "tables.coaching.tasks.watch_returns",
         "schedule": 600,
         "options": {"expires": 600},
     },
-    **PROOF_SCHEDULE,
+    "checkpoint": {
+        "task": "casino.proof.tasks.checkpoint",
+        "schedule": 60,
+        "options": {"expires": 60},
+    },
+    # Later tries find the night's audit done, unless its process died.
+    "nightly audit": {
+        "task": "casino.proof.tasks.nightly_audit",
+        "schedule": crontab(hour="4", minute="*/15"),
+        "options": {"expires": 3600},
+    },
 }
 
 
@@ -43,14 +53,14 @@ def make_app() -> Celery:
         # Long jobs have a queue of their own, so that no hand waits on an audit.
         task_default_queue=JOBS_QUEUE,
         task_routes={
-            "tables.tasks.sweep": {"queue": CLOCK_QUEUE},
-            "tables.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
+            "tables.writing.tasks.sweep": {"queue": CLOCK_QUEUE},
+            "tables.writing.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
         },
         worker_enable_remote_control=False,
         beat_schedule=_SCHEDULE,
         timezone=settings.TIME_ZONE,
     )
-    app.autodiscover_tasks(["tables", "tables.odds", "casino.proof"], force=True)
+    app.autodiscover_tasks(["tables.writing", "tables.coaching", "casino.proof"], force=True)
     return app
 
 

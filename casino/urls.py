@@ -2,9 +2,9 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
-from casino import metrics
+from casino.serving import metrics
 
-handler500 = "casino.outages.server_error"
+handler500 = "casino.serving.outages.server_error"
 
 urlpatterns = [
     path("api/v1/", include("tables.api.urls")),
@@ -14,5 +14,6 @@ urlpatterns = [
     path("metrics", metrics.expose),
     path("admin/", include("casino.console.urls")),
     path("", include("tables.pages.urls")),
+    path("", include("casino.website.urls")),
     path("", include("casino.accounts.urls")),
 ]

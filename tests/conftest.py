@@ -8,13 +8,13 @@ from django.db import transaction
 from django.test import Client
 from playwright.sync_api import sync_playwright
 
-from benchmarks.services import program
 from ledger import clock
 from ledger.models import Player
-from tables import models, tasks
+from tables import models
 from tables.blackjack.fair import KeyedDealer
-from tables.writing import admission, rollbacks
+from tables.writing import admission, rollbacks, tasks
 from tests.support.live import StackedSite
+from tests.support.services import program
 
 
 @pytest.fixture(autouse=True)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from benchmarks import load
 from benchmarks.ledgers import Ledgers
-from benchmarks.services import free_port, kill_tree, until
-from benchmarks.site import ROOT
-from benchmarks.stacks import Stack
+from tests.support.services import free_port, kill_tree, until
+from tests.support.site import ROOT
+from tests.support.stacks import Stack
 
 RUNS = 3
 

@@ -13,9 +13,9 @@ from contextlib import suppress
 import aiohttp
 
 from benchmarks.ledgers import Ledgers
-from benchmarks.load import Json, Seat, client
 from benchmarks.meters import megabytes
-from benchmarks.stacks import Stack
+from tests.support.api_client import Json, Seat, client
+from tests.support.stacks import Stack
 
 PLAYERS, SPOTS = 2000, 7
 WARM_UP_SECONDS, SECONDS = 10, 70  # Longer than a minute, so that a checkpoint falls within it.
@@ -104,7 +104,7 @@ async def _gather(running: Stack, tokens: list[str]) -> str:
 def at_shared_tables(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as running:
         running.site.python(
-            "from tables.operating import open_table\n"
+            "from tables.writing.operating import open_table\n"
             f"for n in range({-(-PLAYERS // SPOTS)}):\n"
             "    open_table(f'crowd-{n}', 'classic', None, 'benchmark')"
         )

@@ -19,9 +19,9 @@ import aiohttp
 
 from benchmarks import slow_requests, slow_writes
 from benchmarks.ledgers import Ledgers
-from benchmarks.load import Seat, client
-from benchmarks.measures.pages import SIGN_IN
 from benchmarks.slow_requests import Target
+from tests.support.api_client import Seat, client
+from tests.support.site import SIGN_IN
 
 BET_TARGET_SECONDS, PAGE_TARGET_SECONDS = 0.25, 0.5
 PAUSE_SECONDS = 0.05  # Between one of the bystander's requests and the next of its kind.

@@ -8,23 +8,12 @@ from statistics import median
 
 from benchmarks.ledgers import Ledgers
 from benchmarks.meters import seconds
-from benchmarks.stacks import Stack
+from tests.support.site import SIGN_IN
+from tests.support.stacks import Stack
 
 FETCHES = 15
-SIGN_IN = """
-import json
-from django.test import Client
-from ledger.models import Player
-def session_of(user, **extra):
-    client = Client()
-    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
-    session = client.session
-    session.update(extra)
-    session.save()
-    return session.session_key
-"""
 _CONSOLE = """
-from casino.console.tour import addresses
+from tests.support.console_tour import addresses
 key = session_of(Player.objects.create_superuser("pit"), console=True)
 print(json.dumps([f"consoleid={key}", addresses()]))
 """

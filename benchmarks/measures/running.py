@@ -11,8 +11,9 @@ from benchmarks import load
 from benchmarks.ledgers import Ledgers
 from benchmarks.measures.commands import ready_for_load
 from benchmarks.meters import seconds
-from benchmarks.site import ROOT
-from benchmarks.stacks import Stack
+from tests.support.api_client import Seat, client
+from tests.support.site import ROOT
+from tests.support.stacks import Stack
 
 _SIZE = """
 from django.db import connection
@@ -43,8 +44,8 @@ def disk(ledgers: Ledgers) -> Iterator[str]:
 
 
 async def _first_bet(port: int, token: str) -> None:
-    async with load.client(port) as http:
-        seat = await load.Seat(http, token).sit(game="classic")
+    async with client(port) as http:
+        seat = await Seat(http, token).sit(game="classic")
         if "error" in (reply := await seat.send({"type": "bet", "bets": {"1": 100}})):
             raise RuntimeError(reply)
 
@@ -67,14 +68,14 @@ def starting(ledgers: Ledgers) -> Iterator[str]:
 def deadlines(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as running:
         running.start()
-        found = json.loads(running.site.python("from benchmarks.deadlines import *; main(1000)"))
+        found = json.loads(running.site.python("from tests.support.deadlines import *; main(1000)"))
     yield f"{found['acted_on']} deadlines together: all acted on in {found['seconds']:.2f} s"
 
 
 def small_commands(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("1m") as running:
         site = running.site
-        cases = (ROOT / "tests/blackjack/cases/rounds.jsonl").read_text()
+        cases = (ROOT / "tests/tables/blackjack/cases/rounds.jsonl").read_text()
         (site.folder / "50-rounds").write_text(cases)
         (site.folder / "50000-rounds").write_text(cases * 1000)
         record = site.python(

@@ -1,1 +1,1 @@
-"""A player's own pages: signing up and in, history, statement and limits."""
+"""Who a player is: signing up and in, names, limits, and their data."""

@@ -6,7 +6,7 @@ from casino.console.times import moment_text
 from ledger.wallets import events as wallet
 from ledger.wallets.state import is_looser
 from tables.blackjack.rules import Rules
-from tables.sentences import chips
+from tables.wording.sentences import chips
 
 RULE_LABELS = {
     "decks": "Decks",

@@ -10,11 +10,16 @@ from django.db import OperationalError
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from casino.installation import NotReadyError, prepare_database, require_site, site_exists
+from casino.management.installation import (
+    NotReadyError,
+    prepare_database,
+    require_site,
+    site_exists,
+)
 from casino.management.requirements import check_database
 from ledger.wallets.cashier import DeclinedError
 from tables.blackjack.refusals import RefusedError
-from tables.dealing import DealingKeyError
+from tables.writing.dealing import DealingKeyError
 
 FAULT_FOUND = 1
 UNUSABLE_INPUT = 2

@@ -15,8 +15,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from casino import backups
-from casino.installation import NotReadyError
+from casino.management import backups
+from casino.management.installation import NotReadyError
 from casino.proof.checking import Progress
 from tables.blackjack.refusals import bad_input
 from tables.writing import heartbeat

@@ -10,15 +10,15 @@ from casino.proof.checking import Brief, Outcome, Progress, check_ledger, check_
 from casino.proof.checkpoints import key, stored
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.trust import Kept, believed
+from casino.proof.checks.books import Books
+from casino.proof.checks.findings import Findings
+from casino.proof.checks.fold import Fold
+from casino.proof.database.accepted_commands import SPANS, Span, stray_receipts
 from casino.proof.database.plan import Part, Plan, cut_ledger
 from casino.proof.database.projections import Difference, report
-from casino.proof.database.receipts import SPANS, Span, stray_receipts
 from casino.proof.database.reconciling import Reconciler
 from casino.proof.database.snapshot import one_snapshot
 from ledger.checkpoints import key_name
-from tables.auditing.books import Books
-from tables.auditing.findings import Findings
-from tables.auditing.fold import Fold
 
 
 def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: None) -> Findings:

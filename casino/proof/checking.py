@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from casino.proof.checkpoints.pins import Pins
+from casino.proof.checks.books import Books
+from casino.proof.checks.findings import Findings
+from casino.proof.checks.fold import Fold
+from casino.proof.checks.streams import check_stream
 from ledger import clock
 from ledger.chain import Entry
-from tables.auditing.books import Books
-from tables.auditing.findings import Findings
-from tables.auditing.fold import Fold
-from tables.auditing.streams import check_stream
 
 # Told how much is done, and of how much.
 Progress: TypeAlias = Callable[[int, int], object]

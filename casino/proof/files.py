@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from io import BufferedReader
 from typing import IO
 
-from tables.auditing.findings import UnusableError
+from casino.proof.checks.findings import UnusableError
 
 MOST_RECORD_BYTES = 16 * 2**20
 MOST_LINE_BYTES = 256 * 2**20  # A checkpoint of two million streams fits.

@@ -3,9 +3,9 @@
 import msgspec
 from django.db import models
 
+from casino.proof.checks.findings import Fault
 from ledger import clock
 from ledger.models import Row, player_column
-from tables.auditing.findings import Fault
 
 # A run that has given no sign of life for this long has lost its process.
 SILENCE = 2 * clock.MINUTE

@@ -11,14 +11,14 @@ from msgspec import Struct, field
 
 from casino.proof import parallel
 from casino.proof.checking import Progress
+from casino.proof.checks.findings import Findings
+from casino.proof.checks.fold import Fold
+from casino.proof.database.accepted_commands import SPANS, Span, stray_receipts
 from casino.proof.database.plan import Part, cut_ledger
 from casino.proof.database.projections import FLOOR, HEADS, Difference, report
-from casino.proof.database.receipts import SPANS, Span, stray_receipts
 from casino.proof.database.reconciling import Reconciler
 from ledger import clock, sql
 from tables import models
-from tables.auditing.findings import Findings
-from tables.auditing.fold import Fold
 from tables.writing.pacing import giving_way
 
 _REBUILDS_LOCK = 21_000_001

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tables.auditing.findings import Findings
+from casino.proof.checks.findings import Findings
 
 
 def counted(number: int, noun: str) -> str:

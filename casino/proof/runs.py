@@ -11,11 +11,11 @@ from django.db.models import QuerySet
 from casino.proof.audit import audit
 from casino.proof.checking import Progress
 from casino.proof.checkpoints.trust import Kept
+from casino.proof.checks.findings import Findings
 from casino.proof.models import SILENCE, AuditRun
 from casino.proof.reporting import ledger_verdict
 from ledger import clock
 from ledger.codec import encode
-from tables.auditing.findings import Findings
 from tables.models import Incident
 
 HEARTBEAT_SECONDS = 1

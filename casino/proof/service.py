@@ -5,11 +5,11 @@ from kombu.exceptions import OperationalError
 from casino.celery import app
 from casino.proof import runs, tasks
 from casino.proof.checkpoints import key, stored
+from casino.proof.checks.findings import UnusableError
 from casino.proof.database.snapshot import one_snapshot
 from casino.proof.export import checkpoint_lines, export_lines
 from casino.proof.models import AuditRun
-from casino.proof.rounds import Movement, RoundCheck, Tick, check_round, movements_of
-from tables.auditing.findings import UnusableError
+from casino.proof.round_check import Movement, RoundCheck, Tick, check_round, movements_of
 
 __all__ = [
     "AuditRun",

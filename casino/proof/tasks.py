@@ -47,7 +47,13 @@ def run_audit(run: int) -> None:
 
 def _start(*arguments: str) -> "subprocess.Popen[bytes]":
     # -P keeps the working directory, which could hold anything, off the import path.
-    command = [sys.executable, "-P", "-c", "from casino.cli import main; main()", *arguments]
+    command = [
+        sys.executable,
+        "-P",
+        "-c",
+        "from casino.management.cli import main; main()",
+        *arguments,
+    ]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     child = subprocess.Popen(
         command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL

@@ -15,12 +15,12 @@ from casino.proof import files, parallel
 from casino.proof.checking import Brief, Outcome, Progress, check_ledger, check_part
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.trust import UNREADABLE, Kept, believed
+from casino.proof.checks.findings import Findings, UnusableError
+from casino.proof.checks.fold import Fold
+from casino.proof.checks.records import Record, read_record
 from casino.proof.export import End, Header, Line
 from ledger import chain
 from ledger.chain import Entry
-from tables.auditing.findings import Findings, UnusableError
-from tables.auditing.fold import Fold
-from tables.auditing.records import Record, read_record
 
 PART_BYTES = 2 * 2**20
 _EVENT_BYTES = 250  # About.

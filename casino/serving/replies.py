@@ -15,7 +15,7 @@ from django.http import HttpResponseBase
 from django.utils import translation
 from starlette.types import Message
 
-from tables.odds import child
+from tables.coaching import calculator_process
 
 PIECE_BYTES = 64 * 1024
 _WITHOUT_BODY = (204, 304)
@@ -35,11 +35,11 @@ class Reply:
         """Only a streamed reply takes several calls. It gives nothing once the client has left."""
         try:
             if self.client_left.is_set():
-                raise child.AbandonedError
+                raise calculator_process.AbandonedError
             return [self._piece()] if self._response is not None else [self._start(), self._piece()]
         except BaseException as error:
             self.close()
-            if isinstance(error, child.AbandonedError):
+            if isinstance(error, calculator_process.AbandonedError):
                 return []
             raise
 
@@ -59,7 +59,7 @@ class Reply:
                 if start["status"] not in _WITHOUT_BODY or name.lower() != "content-length"
             ]
 
-        with child.abandoned_when(self.client_left):
+        with calculator_process.abandoned_when(self.client_left):
             self._response = self._django(self._environ, cast(Any, start_response))
         self._language = translation.get_language() or self._language
         if start["status"] not in _WITHOUT_BODY and self._environ["REQUEST_METHOD"] != "HEAD":

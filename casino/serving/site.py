@@ -18,16 +18,15 @@ from starlette.routing import Router
 from starlette.types import Receive, Scope, Send
 
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
-from casino import metrics
-from casino.serving import proxies
+from casino.serving import metrics, proxies
 from casino.serving.bridges import Bridge
 from casino.serving.errors import error, unavailable
-from casino.sessions import CONSOLE
+from casino.serving.sessions import CONSOLE
 from tables.live.hub import Hub
 from tables.live.lanes import API_PREFIX, COMMANDS
-from tables.live.reading import off_loop
 from tables.live.relay import Relay
 from tables.live.socket import serve_socket
+from tables.reading.off_loop import off_loop
 from tables.writing import writer
 from tables.writing.messages import NOT_FOUND
 

@@ -17,6 +17,7 @@ COMMAND_RATE = environment.whole_number("CASINO_COMMAND_RATE", 20)
 INSTALLED_APPS = [
     "casino",
     "casino.accounts",
+    "casino.website",
     "casino.console",
     "casino.proof",
     "tables",
@@ -42,7 +43,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "casino.serving.cookies.OwnCookiesMiddleware",
-    "casino.sessions.SeparateSessionsMiddleware",
+    "casino.serving.sessions.SeparateSessionsMiddleware",
     "casino.accounts.access.breaks.RenewCookieMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -89,7 +90,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {"secrets": {"()": "casino.logs.HideSecrets"}},
+    "filters": {"secrets": {"()": "casino.serving.logs.HideSecrets"}},
     "handlers": {
         "stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["secrets"]}
     },

@@ -1,5 +1,6 @@
 """The operators' console."""
 
+OPERATOR_CALLABLE = "casino.serving.sessions.signed_in_operator"
 OTP_TOTP_ISSUER = "Vingt-et-un"
 
 UNFOLD = {

@@ -8,7 +8,7 @@ from rest_framework import exceptions
 from rest_framework.response import Response
 
 from ledger.wallets.cashier import DeclinedError
-from tables import scenes
+from tables.api import replies
 from tables.blackjack.refusals import Refusal, RefusedError, gettext_noop
 from tables.writing.messages import UNAVAILABLE
 
@@ -33,7 +33,7 @@ def status_of(code: str) -> int:
 
 def refused(refusal: Refusal) -> Response:
     headers = {"WWW-Authenticate": "Token"} if refusal is NOT_SIGNED_IN else None
-    return Response({"error": scenes.error(refusal)}, status_of(refusal.code), headers=headers)
+    return Response({"error": replies.error(refusal)}, status_of(refusal.code), headers=headers)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

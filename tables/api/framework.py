@@ -8,7 +8,7 @@ from rest_framework.request import Request
 
 from ledger.codec import encode
 from ledger.models import Player
-from tables import players
+from tables.writing import players
 
 
 class TokenAuthentication(authentication.BaseAuthentication):

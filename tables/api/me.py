@@ -9,10 +9,10 @@ from ledger.wallets import cashier, protection
 from ledger.wallets.events import LimitKind
 from ledger.wallets.state import Purse
 from ledger.wallets.stream import read_purse
-from tables import lobby
 from tables.api import shapes
 from tables.api.base import body, caller
 from tables.api.schema import described
+from tables.reading import lobby
 from tables.writing import admission
 
 

@@ -10,7 +10,7 @@ from tables.blackjack.commands import Play
 from tables.blackjack.hands import Hand, Outcome
 from tables.blackjack.rules import Rules
 from tables.blackjack.state import Phase
-from tables.lobby import Listing
+from tables.reading.lobby import Listing
 
 Cents = Annotated[int, Meta(ge=0, le=MOST_CENTS)]
 

@@ -19,12 +19,11 @@ from starlette.responses import Response
 
 from ledger import clock
 from ledger.codec import encode
-from tables import players
 from tables.api import cookies
 from tables.api.tables import HandedOver, command_reply
 from tables.blackjack.refusals import RefusedError
-from tables.live.reading import off_loop
-from tables.writing import admission
+from tables.reading.off_loop import off_loop
+from tables.writing import admission, players
 from tables.writing.messages import UNAVAILABLE, Outcome, Request
 from tables.writing.writer import ANSWER_SECONDS, Writer
 

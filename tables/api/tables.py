@@ -8,14 +8,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from tables import lobby, operating, scenes
-from tables.api import shapes
+from tables.api import replies, shapes
 from tables.api.base import body, body_bytes, caller, next_page
 from tables.api.errors import status_of
 from tables.api.schema import described
 from tables.blackjack.commands import SentCommand
 from tables.blackjack.refusals import RefusedError
-from tables.writing import admission, messages, writer
+from tables.reading import lobby, snapshots
+from tables.writing import admission, messages, operating, writer
+from tables.writing.visiting import visit
 
 # A server that can wait for a command on its event loop puts a list in the WSGI environ here.
 HANDED_OVER = "casino.handed_over"
@@ -51,14 +52,14 @@ class Tables(APIView):
         """Your private table for a game, opened if need be."""
         player = caller(request)
         table = operating.open_private_table(player, body(request, shapes.NewTable).game)
-        return Response(scenes.view(scenes.visit(table, player), player))
+        return Response(snapshots.view(visit(table, player), player))
 
 
 class Table(APIView):
     @described("view", shapes.View)
     def get(self, request: Request, table: str) -> Response:
         """A table as you see it."""
-        return Response(scenes.view(scenes.visit(table, caller(request)), caller(request)))
+        return Response(snapshots.view(visit(table, caller(request)), caller(request)))
 
 
 class Commands(APIView):
@@ -70,7 +71,7 @@ class Commands(APIView):
             command = admission.admit(text, player)
         except RefusedError as error:
             command_id = admission.id_within(text)
-            outcome = messages.Outcome(None, scenes.visit(table, player), refusal=error.refusal)
+            outcome = messages.Outcome(None, visit(table, player), refusal=error.refusal)
         else:
             command_id, admitted = command.id, messages.Request(table, command)
             if HANDED_OVER in request.META:
@@ -85,6 +86,6 @@ class Commands(APIView):
 def command_reply(
     command_id: str | None, outcome: messages.Outcome, player: int
 ) -> tuple[dict[str, Any], int]:
-    view = None if outcome.scene is None else scenes.view(outcome.scene, player)
+    view = None if outcome.scene is None else snapshots.view(outcome.scene, player)
     status = status_of(outcome.refusal.code) if outcome.refusal else 200
-    return scenes.reply(command_id, outcome.entries, outcome.refusal, view), status
+    return replies.reply(command_id, outcome.entries, outcome.refusal, view), status

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from tables.api import me, rounds, tables
+from tables.api import ended_rounds, me, tables
 from tables.api.errors import NOTHING_HERE, refused
 
 
@@ -36,7 +36,7 @@ urlpatterns = [
     path("me", me.Me.as_view()),
     path("me/limits", me.Limits.as_view()),
     path("me/top-up", me.TopUp.as_view()),
-    path("rounds", rounds.Rounds.as_view()),
-    path("rounds/<any_case:round>", rounds.Round.as_view(), name="round-record"),
+    path("rounds", ended_rounds.Rounds.as_view()),
+    path("rounds/<any_case:round>", ended_rounds.Round.as_view(), name="round-record"),
     re_path("", Unknown.as_view()),
 ]

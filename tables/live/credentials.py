@@ -11,7 +11,7 @@ from django.contrib.sessions.models import Session
 from django.http import HttpRequest
 from django.utils import timezone
 
-from tables import players
+from tables.writing import players
 
 
 class Credential(NamedTuple):

@@ -8,7 +8,7 @@ from ledger import store
 from ledger.chain import Entry
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
-from tables.live.reading import off_loop
+from tables.reading.off_loop import off_loop
 from tables.streams.table import table_stream
 
 GAP_LIMIT = 2000

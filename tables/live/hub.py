@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from django.db import Error
 
 from ledger import sql
-from tables import scenes
 from tables.blackjack.view import table_view
 from tables.live import credentials
-from tables.live.reading import off_loop
 from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, News, Watcher
+from tables.reading import snapshots
+from tables.reading.off_loop import off_loop
 from tables.writing.messages import Outcome
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ class Hub:
             tables, self._changed = self._changed, set()
             viewers = {w.credential.player for t in tables for w in self._watchers.get(t, ())}
             try:
-                found = await off_loop(scenes.read_scenes, tables, viewers)
+                found = await off_loop(snapshots.read_scenes, tables, viewers)
             except Exception as error:
                 log.warning("Could not refresh the sockets; the patrol will ask again: %s", error)
                 continue

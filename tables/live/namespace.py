@@ -6,7 +6,7 @@ from hashlib import sha256
 import redis
 from django.conf import settings
 
-from tables.dealing import dealer
+from tables.writing.dealing import dealer
 
 
 @cache

@@ -13,16 +13,16 @@ from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from tables import scenes
 from tables.api import cookies
 from tables.api.errors import NOT_SIGNED_IN, status_of
 from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_noop
 from tables.live.credentials import identify
 from tables.live.hub import Hub
-from tables.live.reading import off_loop
 from tables.live.watcher import TRY_AGAIN, News, Rejected, Watcher
+from tables.reading.off_loop import off_loop
 from tables.writing import admission
 from tables.writing.messages import UNAVAILABLE, Outcome, Request
+from tables.writing.visiting import visit
 from tables.writing.writer import Writer
 
 SOCKETS_PER_PLAYER = 16
@@ -66,7 +66,7 @@ def _let_in(scope: Scope, send: Send, table: str) -> Watcher:
         credential = None
     if credential is None:
         raise RefusedError(NOT_SIGNED_IN)
-    scene = scenes.visit(table, credential.player)
+    scene = visit(table, credential.player)
     if scene.purses[credential.player].terms.suspended:
         raise RefusedError(EXCLUDED)
     return Watcher(send, credential, get_language_from_request(request), scene)

@@ -10,13 +10,15 @@ from starlette.types import Send
 
 from ledger.chain import Entry
 from ledger.codec import encode, published
-from tables import scenes
+from tables.api import replies
 from tables.blackjack.refusals import Refusal
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
 from tables.live import gaps
 from tables.live.credentials import Credential
-from tables.writing.messages import Outcome, Scene
+from tables.reading import snapshots
+from tables.reading.snapshots import Scene
+from tables.writing.messages import Outcome
 
 OUTBOX_LIMIT = 256
 SIGNED_OUT, SUSPENDED, TRY_AGAIN = 4401, 4403, 1013
@@ -111,7 +113,7 @@ class Watcher:
         await self._push(entries)
 
     def _view(self) -> dict[str, Any]:
-        return scenes.view_for(self.table, self._common, self.purse)
+        return snapshots.view_for(self.table, self._common, self.purse)
 
     async def _push(self, entries: Sequence[Entry]) -> None:
         await self._send({"events": published(entries), "view": self._view()})
@@ -124,10 +126,10 @@ class Watcher:
         view: dict[str, Any] | None,
     ) -> None:
         if refusal is None:
-            reply = scenes.reply(command_id, entries, None, view)
+            reply = replies.reply(command_id, entries, None, view)
         else:
             with translation.override(self._language):
-                reply = scenes.reply(command_id, (), refusal, view)
+                reply = replies.reply(command_id, (), refusal, view)
         await self._send(reply)
         self.answered.set()
 

@@ -6,7 +6,7 @@ from ledger import store
 from ledger.wallets.events import Payment
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.blackjack.record import Step
-from tables.money import Paying
+from tables.streams.money import Paying
 
 
 def around(steps: Sequence[Step], player: int) -> tuple[int, int] | None:

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from tables.blackjack.odds.coach import Choice
-from tables.odds import coaching
+from tables.coaching import reviews
 from tables.pages import frames
 from tables.pages.rendering import json_reply
 
@@ -14,7 +14,7 @@ from tables.pages.rendering import json_reply
 @require_safe
 def review(request: HttpRequest, round: str) -> HttpResponse:
     row, player = frames.own_round(round, request)
-    choices = coaching.choices_in([row], player)[row.id]
+    choices = reviews.choices_in([row], player)[row.id]
     return json_reply([_described(choice, row.first_version) for choice in choices])
 
 

@@ -8,10 +8,12 @@ from django.shortcuts import get_object_or_404
 
 from ledger.codec import published
 from ledger.models import Player
-from tables import history, models, rounds, sentences
+from tables import models
 from tables.blackjack.record import MOVE_OF, Step
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
+from tables.reading import access, history, stored_rounds
+from tables.wording import sentences
 
 
 def frame(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
@@ -27,8 +29,8 @@ def names_in(steps: Sequence[Step]) -> dict[int, str]:
 
 def ending_of(round: models.Round) -> dict[str, Any]:
     """What stays in sight after a round: its last frame, and what the clock decided."""
-    entries = rounds.entries_of(round)
-    steps = rounds.steps_of(round.table, entries)
+    entries = stored_rounds.entries_of(round)
+    steps = stored_rounds.steps_of(round.table, entries)
     automatic = [
         entry
         for entry, step in zip(entries, steps, strict=True)
@@ -44,7 +46,7 @@ def ending_of(round: models.Round) -> dict[str, Any]:
 def visible_round(round_id: str, request: HttpRequest) -> models.Round:
     """A round that is closed to the caller looks the same as one that does not exist."""
     round = get_object_or_404(models.Round, id=round_id)
-    if not rounds.may_see(round, request):
+    if not access.may_see(round, request):
         raise Http404
     return round
 

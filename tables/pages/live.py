@@ -8,11 +8,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from tables import models, rounds, scenes
+from tables import models
 from tables.blackjack.refusals import RefusedError
 from tables.pages import frames
 from tables.pages.controls import CONTROLS, SHORTCUTS
 from tables.pages.rendering import frameable, json_reply, page
+from tables.reading import access, snapshots, stored_rounds
+from tables.writing.visiting import visit
 
 
 @require_safe
@@ -25,7 +27,7 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
             return redirect("join", table)
         return redirect_to_login(request.path, reverse("login"))
     try:
-        view = scenes.view(scenes.visit(table, player), player)
+        view = snapshots.view(visit(table, player), player)
     except RefusedError as error:
         raise Http404 from error
     last = models.Round.objects.filter(id=view["last_round"]).first()
@@ -43,12 +45,12 @@ def ending(request: HttpRequest, round: str) -> HttpResponse:
 @never_cache
 @frameable
 def still(request: HttpRequest, table: str) -> HttpResponse:
-    if not request.operator.has_perm("tables.view_table"):  # type: ignore[attr-defined]
+    if not access.operator_may(request, "tables.view_table"):
         raise Http404
     latest = get_object_or_404(models.Table, id=table).version
     typed = request.GET.get("version", "").strip() or str(latest)
     if not (typed.isdecimal() and len(typed) < 12 and 1 <= int(typed) <= latest):
         message = f"The version must be a whole number from 1 to {latest}."
         return HttpResponseBadRequest(message, "text/plain; charset=utf-8")
-    steps = rounds.steps_of(table, rounds.entries_up_to(table, int(typed)))
+    steps = stored_rounds.steps_of(table, stored_rounds.entries_up_to(table, int(typed)))
     return page(request, "still", {"frame": frames.frame(steps[-1].table, frames.names_in(steps))})

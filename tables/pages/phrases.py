@@ -3,8 +3,8 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from tables import sentences
 from tables.pages.controls import CONTROLS
+from tables.wording import sentences
 
 
 def phrases() -> dict[str, object]:

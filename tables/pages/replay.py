@@ -12,10 +12,12 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST, require_safe
 
 from ledger import clock
-from tables import history, models, rounds, sentences
+from tables import models
 from tables.blackjack.record import MOVE_OF, Step
 from tables.pages import balances, frames
 from tables.pages.rendering import frameable, json_reply, page
+from tables.reading import access, history, stored_rounds
+from tables.wording import sentences
 
 # The same in every frame of a round, so they are sent once.
 _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
@@ -27,7 +29,7 @@ _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", 
 @frameable
 def replay(request: HttpRequest, round: str) -> HttpResponse:
     row = frames.visible_round(round, request)
-    steps = rounds.steps_of(row.table, rounds.entries_of(row))
+    steps = stored_rounds.steps_of(row.table, stored_rounds.entries_of(row))
     names, ended = frames.names_in(steps), steps[-1].table
     embedded = request.GET.get("embed") == "1"
     viewer = None if embedded else request.user.pk
@@ -66,7 +68,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
 @require_POST
 def share(request: HttpRequest, round: str) -> HttpResponse:
     row, player = frames.own_round(round, request)
-    path = reverse("replay", args=[row.id], query={"key": rounds.share(row, player)})
+    path = reverse("replay", args=[row.id], query={"key": access.share(row, player)})
     return json_reply({"url": request.build_absolute_uri(path)})
 
 
@@ -86,7 +88,7 @@ def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str,
 def _numbered(row: models.Round, number: int, request: HttpRequest) -> str | None:
     """Another round of the same table, if it has ended and the caller may see it."""
     other = models.Round.objects.filter(table=row.table, number=number).first()
-    return other.id if other and rounds.may_see(other, request) else None
+    return other.id if other and access.may_see(other, request) else None
 
 
 def _own_neighbours(row: models.Round, player: int) -> tuple[str | None, str | None]:

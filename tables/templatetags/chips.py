@@ -2,7 +2,7 @@
 
 from django import template
 
-from tables import sentences
+from tables.wording import sentences
 
 register = template.Library()
 register.filter("chips", sentences.chips)

@@ -11,25 +11,19 @@ from ledger.chain import Entry
 from ledger.models import Event
 from ledger.wallets.protection import limit_day
 from ledger.wallets.stream import load_wallets
-from tables import dealing, models, money
+from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import Decision, decide
 from tables.blackjack.legality import UNLIMITED
 from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
+from tables.reading.snapshots import Scene
+from tables.streams import money
 from tables.streams.casino import try_lock_casino
 from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
-from tables.writing import heartbeat, rollbacks
+from tables.writing import dealing, heartbeat, rollbacks
 from tables.writing.floor import Floor
-from tables.writing.messages import (
-    BUSY,
-    ID_REUSED,
-    NOT_FOUND,
-    TABLE_FAILED,
-    Outcome,
-    Request,
-    Scene,
-)
+from tables.writing.messages import BUSY, ID_REUSED, NOT_FOUND, TABLE_FAILED, Outcome, Request
 
 log = logging.getLogger(__name__)
 

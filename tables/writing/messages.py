@@ -1,15 +1,15 @@
 """What goes into the write path, and what comes out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from msgspec import Struct, field
 
 from ledger import clock
 from ledger.chain import Entry
-from ledger.wallets.state import Purse
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.blackjack.state import Table
+from tables.reading.snapshots import Scene
 
 NOT_FOUND = Refusal("not_found", gettext_noop("There is no such table."))
 ID_REUSED = Refusal("id_reused", gettext_noop("That id was already used for another command."))
@@ -31,14 +31,6 @@ class Request(Struct):
     command: Command | None = None
     arrived_at: int = field(default_factory=lambda: clock.now())
     sender: object = None  # The socket or the future that awaits the answer.
-
-
-class Scene(Struct, gc=False):
-    """A table at one version, with the wallets and names of those it was loaded for."""
-
-    table: Table
-    purses: Mapping[int, Purse]
-    names: Mapping[int, str]
 
 
 class Outcome(Struct):

@@ -11,10 +11,10 @@ from django.utils import timezone
 from django_otp.oath import totp
 
 from casino.accounts.access import throttle
-from casino.accounts.records import balance_chart, rounds
 from casino.console.access import second_factor
 from casino.proof import incidents, runs
 from casino.proof.models import AuditRun
+from casino.website import balance_chart, history_search
 from ledger import clock
 from ledger.models import Player
 from tables.models import Incident
@@ -88,5 +88,5 @@ def test_a_players_totals_and_chart_include_rounds_that_are_dated_ahead(wait):
     wait(DAY)
     gambler.play_round()
     wait(-DAY, sweep=False)
-    assert rounds.totals(gambler.id, rounds.Search())["rounds"] == 1
+    assert history_search.totals(gambler.id, history_search.Search())["rounds"] == 1
     assert balance_chart.draw(gambler.id, None, None).last[1] == gambler.purse.balance

@@ -1,4 +1,4 @@
-"""Walks every address outside the console, whose own walk is in tests/console/test_access.py."""
+"""Walks every address outside the console, whose own walk is in console/test_access.py."""
 
 import re
 
@@ -8,7 +8,8 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 
 from ledger.models import Event, Player
-from tables import models, players
+from tables import models
+from tables.writing import players
 from tests.support.gambler import Gambler
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"

@@ -4,7 +4,7 @@ import sys
 import pytest
 import requests
 
-from benchmarks.site import ROOT, Site
+from tests.support.site import ROOT, Site
 
 
 def python(*arguments):

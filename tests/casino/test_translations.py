@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from benchmarks.services import program
-from benchmarks.site import ROOT
+from tests.support.services import program
+from tests.support.site import ROOT
 
 CATALOGUE = "casino/locale/fr/LC_MESSAGES/django"
 

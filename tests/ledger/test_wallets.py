@@ -3,7 +3,7 @@ import pytest
 from ledger import clock
 from ledger.wallets import cashier, protection
 from ledger.wallets.cashier import DeclinedError
-from tables import operating
+from tables.writing import operating
 from tests.support.gambler import Gambler
 
 pytestmark = pytest.mark.django_db

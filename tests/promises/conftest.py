@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.stacks import stack
 from tests.support.live import StackedSite
+from tests.support.stacks import stack
 
 
 @pytest.fixture(scope="module")

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.clock_steps import OFFSETS, TURN_SECONDS, steppable_site
-from benchmarks.soak import soak
-from benchmarks.stacks import stack
+from tests.support.clock_steps import OFFSETS, TURN_SECONDS, steppable_site
+from tests.support.soak import soak
+from tests.support.stacks import stack
 
 
 @pytest.mark.parametrize("full", [False, True], ids=["embedded", "full"])

@@ -1,11 +1,11 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.soak import soak
+from tests.support.soak import soak
 
 
 def test_a_thousand_deadlines_that_fall_together_are_each_acted_on_once(either):
-    found = json.loads(either.site.python("from benchmarks.deadlines import main; main(1000)"))
+    found = json.loads(either.site.python("from tests.support.deadlines import main; main(1000)"))
     assert found["acted_on"] >= 1000
     assert (found["most_times"], found["early"], found["unsettled"]) == (1, 0, 0)
 

@@ -14,9 +14,9 @@ import psycopg
 import pytest
 import requests
 
-from benchmarks.services import until
 from tables.writing.backlog import LIMIT_PER_TABLE
 from tests.support.live import Client, has_event, hear
+from tests.support.services import until
 
 STANDING_WIN = "TS 9H TD 8C"
 FLOOD = 20  # More than there are threads of any kind.

@@ -11,10 +11,10 @@ from datetime import datetime
 import pytest
 import requests
 
-from benchmarks.services import kill_tree, until
 from casino.serving.web import allow_many_sockets
 from tables.live import lanes
 from tests.support.live import Client, has_event, hear
+from tests.support.services import kill_tree, until
 
 STANDING_WIN = "TS 9H TD 8C"
 

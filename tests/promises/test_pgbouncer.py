@@ -7,9 +7,9 @@ from contextlib import ExitStack
 import psycopg
 import pytest
 
-from benchmarks.rollbacks import standby_promoted
-from benchmarks.services import PgBouncer, PostgreSQL, until
 from tests.support.live import StackedSite, has_event, hear
+from tests.support.rollbacks import standby_promoted
+from tests.support.services import PgBouncer, PostgreSQL, until
 
 SESSION = """
 from django.db import connection

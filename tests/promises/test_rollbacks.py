@@ -10,9 +10,9 @@ from contextlib import closing, contextmanager
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from benchmarks.rollbacks import copy_sqlite, file_put_back, standby_promoted
-from benchmarks.services import kill_tree, program, until
 from tests.support.live import Client, StackedSite, hear
+from tests.support.rollbacks import copy_sqlite, file_put_back, standby_promoted
+from tests.support.services import kill_tree, program, until
 
 STANDING_WIN = "TS 9H TD 8C"
 

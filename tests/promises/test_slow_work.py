@@ -12,11 +12,11 @@ from urllib.parse import urlencode
 
 import pytest
 
-from benchmarks.measures.pages import SIGN_IN
-from benchmarks.services import descendants, until
 from casino.serving.web import allow_many_sockets
 from tables.live import lanes
 from tests.support.live import StackedSite
+from tests.support.services import descendants, until
+from tests.support.site import SIGN_IN
 
 EXPORT = "/admin/audits/ledger.jsonl"
 CSRF = "a" * 32

@@ -1,6 +1,6 @@
 import subprocess
 
-from benchmarks.services import program
+from tests.support.services import program
 
 
 def certify(folder, name):

@@ -6,7 +6,7 @@ import tempfile
 
 import pytest
 
-from benchmarks.services import MissingProgramError, PostgreSQL
+from tests.support.services import MissingProgramError, PostgreSQL
 
 
 def pytest_addoption(parser):

@@ -5,10 +5,12 @@ import uuid
 
 from ledger.codec import encode
 from ledger.wallets.stream import read_purse
-from tables import operating, players, scenes
+from tables.api import replies
 from tables.blackjack.commands import parse_command
-from tables.writing import writer
+from tables.reading import snapshots
+from tables.writing import operating, players, writer
 from tables.writing.messages import Request
+from tables.writing.visiting import visit
 
 
 def plain(data):
@@ -24,7 +26,7 @@ class Gambler:
 
     @property
     def view(self):
-        return plain(scenes.view(scenes.visit(self.table, self.id), self.id))
+        return plain(snapshots.view(visit(self.table, self.id), self.id))
 
     @property
     def purse(self):
@@ -39,8 +41,8 @@ class Gambler:
     def submit(self, request):
         """The reply, as the API would give it."""
         [outcome] = writer.submit([request])
-        view = outcome.scene and scenes.view(outcome.scene, self.id)
-        return plain(scenes.reply(request.command.id, outcome.entries, outcome.refusal, view))
+        view = outcome.scene and snapshots.view(outcome.scene, self.id)
+        return plain(replies.reply(request.command.id, outcome.entries, outcome.refusal, view))
 
     def send(self, kind, **fields):
         return self.submit(self.request(kind, **fields))

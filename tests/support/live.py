@@ -7,7 +7,7 @@ import uuid
 import requests
 from websockets.sync.client import connect
 
-from benchmarks.site import ROOT, Site
+from tests.support.site import ROOT, Site
 
 
 class StackedSite(Site):

@@ -13,8 +13,8 @@ from django.conf import settings
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.http import HttpResponse
 
-from casino.cli import main
-from tables.odds import child
+from casino.management.cli import main
+from tables.coaching import calculator_process
 from tests.support.stacked_casino import stall
 
 FOLDER = Path(os.environ["CASINO_DATA_DIR"]).parent
@@ -57,15 +57,15 @@ def endless_export():
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "casino.settings"
     django.setup()
-    from casino.accounts.views import games
     from casino.proof import service
     from casino.serving import connections
+    from casino.website.views import games
 
     connections.STALL_SECONDS = int(os.environ.get("CASINO_TEST_STALL_SECONDS", 300))
     settings.EMAIL_TIMEOUT = 300
     games.rules = slow_page
     service.export_lines = endless_export
     PBKDF2PasswordHasher.encode = encode
-    child.odds = stall
-    child.COMMAND = [sys.executable, "-c", ENDLESS_CALCULATION]
+    calculator_process.odds = stall
+    calculator_process.COMMAND = [sys.executable, "-c", ENDLESS_CALCULATION]
     main()

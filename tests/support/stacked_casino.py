@@ -5,9 +5,9 @@ from pathlib import Path
 
 from celery.exceptions import Ignore
 
-from casino.cli import main
+from casino.management.cli import main
 from tables.blackjack.fair import KeyedDealer
-from tables.odds import child
+from tables.coaching import calculator_process
 
 fair_card = KeyedDealer.card
 
@@ -26,5 +26,5 @@ def stall(rules):
 if __name__ == "__main__":
     KeyedDealer.card = card
     if "CASINO_TEST_ODDS" not in os.environ:
-        child.odds = stall
+        calculator_process.odds = stall
     main()

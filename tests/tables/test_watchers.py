@@ -10,7 +10,7 @@ from tables.live.watcher import TRY_AGAIN, Watcher
 from tests.support.gambler import Gambler
 
 gambler, reads, read = Gambler("classic"), [], store.read
-scene = scenes.visit("classic", gambler.id)
+scene = visit("classic", gambler.id)
 sent = gambler.bet()["events"]
 store.read = lambda *span: reads.append(span) or read(*span)
 

@@ -10,12 +10,12 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 
-from casino.accounts.wording import moment
-from casino.session_store import RENEWAL_INTERVAL
-from casino.sessions import player_seen
+from casino.serving.session_store import RENEWAL_INTERVAL
+from casino.serving.sessions import player_seen
 from ledger import clock, sql
 from ledger.wallets.stream import load_wallets
 from tables.api import cookies
+from tables.wording.labels import moment
 
 COOKIE = "played_here"
 CODE = "excluded"

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from casino.accounts.access import breaks, names, sign_ins, throttle
 from ledger.models import Player
-from tables import players
+from tables.writing import players
 
 
 def admit_guest(request: HttpRequest, name: str | None = None) -> Player:

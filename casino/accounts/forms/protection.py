@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ledger.wallets.cashier import MOST_CENTS
 from tables.blackjack.rules import CHIP
-from tables.sentences import chips
+from tables.wording.sentences import chips
 
 # Three digits after a mark make a thousand, and one or two make cents, whichever the mark is.
 _AMOUNT = re.compile(

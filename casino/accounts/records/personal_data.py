@@ -9,8 +9,8 @@ from ledger import clock, store
 from ledger.codec import encode, published
 from ledger.models import Player
 from ledger.wallets.stream import read_purse, wallet_stream
-from tables import history
 from tables.models import Seat, ShareLink
+from tables.reading import history
 
 _ROWS_IN_A_PIECE = 1000
 

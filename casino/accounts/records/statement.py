@@ -13,7 +13,7 @@ from ledger.wallets import events as e
 from ledger.wallets.state import changes
 from ledger.wallets.stream import WalletStream, read_purse, wallet_stream
 from tables.blackjack.state import round_id
-from tables.sentences import chips
+from tables.wording.sentences import chips
 
 PAGE = 50
 MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]

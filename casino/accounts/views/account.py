@@ -15,8 +15,9 @@ from casino.accounts.forms.identity import CloseForm, EmailForm, TokenForm
 from casino.accounts.records import personal_data
 from casino.accounts.views import base, passwords
 from ledger.wallets import cashier
-from tables import lobby, players
-from tables.sentences import chips
+from tables.reading import lobby
+from tables.wording.sentences import chips
+from tables.writing import players
 
 MOST_TOKENS = 20
 

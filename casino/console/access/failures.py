@@ -6,7 +6,7 @@ from typing import Any
 from django.http import HttpRequest
 
 from casino.accounts.access import names
-from casino.sessions import CONSOLE
+from casino.serving.sessions import CONSOLE
 from ledger import clock
 from tables.models import Incident
 

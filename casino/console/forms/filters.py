@@ -7,15 +7,15 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from casino.accounts.access.spelling import tidy
-from casino.accounts.forms.history import DayField
 from casino.accounts.forms.protection import ChipsField
 from casino.console.forms.fields import MomentField
 from casino.console.queries import significant
-from casino.console.queries.rounds import Criteria
+from casino.console.queries.round_lists import Criteria
 from casino.console.queries.totals import Period, today
+from casino.website.history_form import DayField
 from ledger.models import Player
-from tables import lobby
 from tables.blackjack.hands import Outcome
+from tables.reading import lobby
 
 USUAL_DAYS = 14
 CROWDS = [("", "People and bots"), ("people", "People only"), ("bots", "Bots only")]

@@ -8,8 +8,8 @@ from casino.console.forms.actions import PUBLIC_REASON, Action
 from casino.console.forms.filters import game_choices
 from casino.console.queries.story import Whereabouts
 from ledger.models import Player
-from tables import operating
 from tables.blackjack.state import Table
+from tables.writing import operating
 
 _WHILE_PAUSED = "Bets that are not yet dealt go back. A round that has been dealt is played out."
 

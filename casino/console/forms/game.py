@@ -13,11 +13,12 @@ from casino.console import wording
 from casino.console.forms.actions import Action
 from ledger.codec import encode
 from ledger.models import Player
-from tables import models, operating
+from tables import models
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import CHIP, PRIVATE_SPOTS, Game, Rules
-from tables.odds import kept
-from tables.sentences import chips
+from tables.coaching import stored_odds
+from tables.wording.sentences import chips
+from tables.writing import operating
 
 _SECTIONS = {
     "Cards": ("decks", "penetration", "hit_soft_17", "peek"),
@@ -115,6 +116,6 @@ class GameForm(Action):
 
 def _preview(game: Game | None, rules: Rules) -> Preview:
     if game is None:
-        return Preview([], None, kept.work_out(rules))
+        return Preview([], None, stored_odds.work_out(rules))
     changes = wording.rule_changes(game.rules, rules)
-    return Preview(changes, kept.work_out(game.rules), kept.work_out(rules))
+    return Preview(changes, stored_odds.work_out(game.rules), stored_odds.work_out(rules))

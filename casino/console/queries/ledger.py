@@ -6,8 +6,8 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from casino.console.queries.paging import SIZE, Page, newest_first
 from ledger.models import Event, Highlight
-from tables import lobby
 from tables.models import Round, Table
+from tables.reading import lobby
 from tables.streams.casino import CASINO
 from tables.streams.game import game_stream
 from tables.streams.table import table_stream

@@ -11,7 +11,13 @@ from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 
 from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import StaffChange
-from casino.console.queries.happenings import Happening, of_highlight, of_incident, of_staff, of_win
+from casino.console.queries.event_summaries import (
+    Happening,
+    of_highlight,
+    of_incident,
+    of_staff,
+    of_win,
+)
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.paging import SIZE, Page
 from ledger.models import Event, Highlight

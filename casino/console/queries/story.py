@@ -18,11 +18,11 @@ from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.record import Step
 from tables.blackjack.state import Table, round_id
-from tables.money import Paying
-from tables.operating import NAME
-from tables.rounds import steps_of
-from tables.sentences import is_automatic, player_name, sentence
+from tables.reading.stored_rounds import steps_of
+from tables.streams.money import Paying
 from tables.streams.table import table_stream
+from tables.wording.sentences import is_automatic, player_name, sentence
+from tables.writing.operating import NAME
 
 
 @dataclass

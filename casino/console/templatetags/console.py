@@ -15,7 +15,7 @@ from ledger.models import Player
 from tables.blackjack import state
 from tables.blackjack.cards import Card
 from tables.blackjack.rules import CHIP
-from tables.sentences import card_face, card_name, chips, player_name, tone
+from tables.wording.sentences import card_face, card_name, chips, player_name, tone
 
 register = template.Library()
 register.filter("shell_word", shlex.quote)

@@ -2,8 +2,8 @@ from django.http import HttpResponse
 
 from casino.console import charts
 from casino.console.forms.filters import CrowdFilter
-from casino.console.queries import floor, rounds, significant, totals
-from casino.console.queries.happenings import names_in
+from casino.console.queries import floor, round_lists, significant, totals
+from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, show
 from casino.proof import service as proof
 
@@ -27,8 +27,8 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         total=sum(days.values(), totals.Figures()),
         days=list(reversed(days.items()))[:DAYS_LISTED],
         chart=charts.by_day(days),
-        wins=rounds.largest_wins(period.crowd),
-        wins_searched=rounds.WINS_SEARCHED,
+        wins=round_lists.largest_wins(period.crowd),
+        wins_searched=round_lists.WINS_SEARCHED,
         audit=proof.last_finished_audit(),
         happenings=latest,
         names=names_in(latest),

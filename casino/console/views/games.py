@@ -2,17 +2,17 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from casino.accounts.wording import highlights
 from casino.console.forms.game import GameForm
 from casino.console.queries import significant
-from casino.console.queries.happenings import names_in
+from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
 from casino.console.wording import rule_texts
-from tables import lobby
+from tables.coaching.stored_odds import kept_odds
 from tables.models import Game
-from tables.odds.kept import kept_odds
+from tables.reading import lobby
 from tables.streams.game import game_stream
+from tables.wording.labels import highlights
 
 
 def listing(request: ConsoleRequest) -> HttpResponse:

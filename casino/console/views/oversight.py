@@ -2,7 +2,7 @@ from django.http import HttpResponse
 
 from casino.console.forms.filters import EventFilter, SignificantFilter
 from casino.console.queries import ledger, significant
-from casino.console.queries.happenings import names_in
+from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, show
 
 

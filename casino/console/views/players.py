@@ -4,8 +4,8 @@ from django.urls import reverse
 
 from casino.console.forms.filters import CrowdFilter, Filter, MomentFilter
 from casino.console.forms.players import Adjust, SetLimits, Suspend
-from casino.console.queries import rounds, significant, totals, wallets
-from casino.console.queries.happenings import names_in
+from casino.console.queries import round_lists, significant, totals, wallets
+from casino.console.queries.event_summaries import names_in
 from casino.console.queries.limits import limit_rows
 from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
@@ -40,7 +40,7 @@ def one(request: ConsoleRequest, id: int) -> HttpResponse:
         form=form,
         moment=moment,
         then=None if moment is None else wallets.last_movement(id, moment),
-        rounds=rounds.find(rounds.Criteria(player), size=RECENT).rows,
+        rounds=round_lists.find(round_lists.Criteria(player), size=RECENT).rows,
         postings=wallets.postings(id, size=RECENT).rows,
         happenings=actions,
         names=names_in(actions),

@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from casino.console import charts
 from casino.console.queries.names import names_of
 from casino.console.site import ConsoleRequest, show
-from tables.odds import returns
+from tables.coaching import returns
 
 PLAYERS_SHOWN = 50
 

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from casino.console.forms.filters import RoundFilter
 from casino.console.forms.floor import Void
-from casino.console.queries import rounds, story
+from casino.console.queries import round_lists, story
 from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
 from casino.console.wording import rule_texts
@@ -11,7 +11,9 @@ from casino.console.wording import rule_texts
 
 def listing(request: ConsoleRequest) -> HttpResponse:
     form = RoundFilter(request.GET)
-    page = rounds.find(form.criteria(), form.cleaned_data["before"]) if form.is_valid() else None
+    page = (
+        round_lists.find(form.criteria(), form.cleaned_data["before"]) if form.is_valid() else None
+    )
     return show(request, "rounds", "Rounds", form=form, page=page)
 
 

@@ -4,13 +4,13 @@ from django.urls import reverse
 
 from casino.console.forms.filters import Filter, MomentFilter
 from casino.console.forms.floor import ChangeGame, OpenTable, Pause
-from casino.console.queries import floor, rounds, shoes, significant
-from casino.console.queries.happenings import names_in
+from casino.console.queries import floor, round_lists, shoes, significant
+from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
 from ledger import store
 from tables.models import Table
-from tables.rounds import entries_up_to, steps_of
+from tables.reading.stored_rounds import entries_up_to, steps_of
 from tables.streams.table import table_stream
 
 RECENT = 10
@@ -55,7 +55,7 @@ def one(request: ConsoleRequest, id: str) -> HttpResponse:
         cards_left=sum(shown.shoe),
         form=form,
         moment=moment,
-        rounds=rounds.find(rounds.Criteria(table=id), size=RECENT).rows,
+        rounds=round_lists.find(round_lists.Criteria(table=id), size=RECENT).rows,
         happenings=actions,
         names=names_in(actions),
     )

@@ -2,8 +2,13 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 from casino.management.base import unusable
+from casino.management.proof_command import (
+    ProofCommand,
+    add_kept_arguments,
+    kept_in,
+    showing_progress,
+)
 from casino.proof import runs
-from casino.proof.commands import ProofCommand, add_kept_arguments, kept_in, showing_progress
 from casino.proof.models import AuditRun
 from casino.proof.reporting import report_lines
 

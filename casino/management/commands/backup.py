@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
-from casino import backups
+from casino.management import backups
 from casino.management.base import CasinoCommand, unusable
 
 

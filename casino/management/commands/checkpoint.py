@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from casino.installation import require_data_folder
+from casino.management.installation import require_data_folder
+from casino.management.proof_command import ProofCommand
 from casino.proof.checkpoints.signing import RefusalError, sign_checkpoint
-from casino.proof.commands import ProofCommand
 from casino.proof.reporting import counted
 
 

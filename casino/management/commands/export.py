@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from casino.installation import require_data_folder
+from casino.management.installation import require_data_folder
+from casino.management.proof_command import ProofCommand, showing_progress
 from casino.proof import service
-from casino.proof.commands import ProofCommand, showing_progress
 
 
 class Command(ProofCommand):

@@ -4,8 +4,9 @@ from typing import Any
 import msgspec
 
 from casino.management.base import REASON, CasinoCommand
-from tables import models, operating
+from tables import models
 from tables.blackjack.rules import Rules, changed, parse_settings
+from tables.writing import operating
 
 
 class Command(CasinoCommand):

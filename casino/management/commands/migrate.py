@@ -4,10 +4,10 @@ from django.conf import settings
 from django.core.management.commands import migrate
 from django.db import OperationalError, connection
 
-from casino.installation import NotReadyError, require_site, stock
 from casino.management.base import unusable
+from casino.management.installation import NotReadyError, require_site, stock
 from casino.management.requirements import check_database
-from tables.dealing import DealingKeyError
+from tables.writing.dealing import DealingKeyError
 
 
 class Command(migrate.Command):

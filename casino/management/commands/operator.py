@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from casino import operators
+from casino.management import operators
 from casino.management.base import CasinoCommand
 
 

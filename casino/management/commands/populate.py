@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from casino.management.base import CasinoCommand, progress_bar, whole_number
-from tables import bots
+from tables.writing import bots
 
 
 class Command(CasinoCommand):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterator
 from typing import Any
 
-from casino.proof.commands import ProofCommand, showing_progress
+from casino.management.proof_command import ProofCommand, showing_progress
 from casino.proof.rebuild import Rebuilt, rebuild
 from casino.proof.reporting import counted, fault_lines, verdict
 

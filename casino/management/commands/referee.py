@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from casino.management.base import CasinoCommand, unusable
 from casino.proof import files
-from tables.auditing.findings import UnusableError
+from casino.proof.checks.findings import UnusableError
 from tables.blackjack.referee import answer
 
 _MOST = files.MOST_RECORD_BYTES

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from casino.installation import require_data_folder
 from casino.management.base import CasinoCommand, unusable
-from tables import dealing, operating
+from casino.management.installation import require_data_folder
+from tables.writing import dealing, operating
 from tables.writing.floor import Floor
 
 

@@ -7,20 +7,20 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import DatabaseError, connection, transaction
 
-from casino import backups
-from casino.installation import (
+from casino.management import backups, to_postgresql
+from casino.management.base import CasinoCommand, unusable
+from casino.management.installation import (
     RESTORING,
     NotReadyError,
     claim_data_folder,
     prepare_database,
     require_site,
 )
-from casino.management import to_postgresql
-from casino.management.base import CasinoCommand, unusable
+from casino.management.proof_command import showing_progress
 from casino.management.requirements import check_database
-from casino.proof.commands import showing_progress
 from ledger import clock, keys
-from tables import dealing, models, operating
+from tables import models
+from tables.writing import dealing, operating
 from tables.writing.floor import Floor
 
 

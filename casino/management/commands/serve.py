@@ -10,9 +10,9 @@ import segno
 from django.conf import settings
 from django.db import connection
 
-from casino import operators
-from casino.installation import RESTORING, claim_data_folder, prepare_database
+from casino.management import operators
 from casino.management.base import CasinoCommand, unusable, whole_number
+from casino.management.installation import RESTORING, claim_data_folder, prepare_database
 from casino.serving import web, workers
 from ledger.models import Player
 

@@ -7,7 +7,7 @@ import msgspec
 from casino.management.base import CasinoCommand, progress_bar, whole_number
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules, changed, parse_settings
-from tables.simulation import FEWEST_ROUNDS, MOST_ROUNDS, simulate
+from tables.coaching.simulation import FEWEST_ROUNDS, MOST_ROUNDS, simulate
 
 
 class Command(CasinoCommand):

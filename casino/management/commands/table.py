@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from casino.management.base import REASON, CasinoCommand
-from tables import operating
+from tables.writing import operating
 
 
 class Command(CasinoCommand):

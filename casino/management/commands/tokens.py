@@ -5,8 +5,8 @@ from django.db import transaction
 
 from casino.management.base import CasinoCommand, whole_number
 from ledger.wallets.cashier import MOST_CENTS, WELCOME_CENTS
-from tables import players
 from tables.blackjack.rules import CHIP
+from tables.writing import players
 from tables.writing.pacing import giving_way
 
 PLAYERS_PER_COMMIT = 25

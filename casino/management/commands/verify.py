@@ -8,11 +8,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from casino.management.base import unusable
+from casino.management.proof_command import (
+    ProofCommand,
+    add_kept_arguments,
+    kept_in,
+    showing_progress,
+)
 from casino.proof import verify
-from casino.proof.commands import ProofCommand, add_kept_arguments, kept_in, showing_progress
+from casino.proof.checks.findings import printable
+from casino.proof.checks.records import check_record
 from casino.proof.reporting import counted, ledger_verdict, report_lines, verdict
-from tables.auditing.findings import printable
-from tables.auditing.records import check_record
 from tables.blackjack.state import round_id
 
 

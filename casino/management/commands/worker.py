@@ -4,8 +4,8 @@ from typing import Any
 
 from django.conf import settings
 
-from casino.installation import prepare_database
 from casino.management.base import CasinoCommand, unusable
+from casino.management.installation import prepare_database
 from casino.serving import workers
 from tables.live.relay import Relay
 from tables.writing import writer

@@ -7,8 +7,8 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from django.conf import settings
 
+from casino.proof.checks.findings import UnusableError
 from ledger import keys
-from tables.auditing.findings import UnusableError
 
 KEY_NAME = "signing"
 _MOST_PEM_BYTES = 4096

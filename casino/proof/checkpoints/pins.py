@@ -10,10 +10,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from casino.proof.checks.findings import Findings
+from casino.proof.checks.fold import Fold
 from ledger.chain import Entry
 from ledger.checkpoints import Checkpoint
-from tables.auditing.findings import Findings
-from tables.auditing.fold import Fold
 
 RESTORED = (
     "If the site was restored from a backup older than that checkpoint, or this is an export "

@@ -12,6 +12,8 @@ from casino.proof import models
 from casino.proof.checkpoints import key as site_key
 from casino.proof.checkpoints import stored
 from casino.proof.checkpoints.trust import UNREADABLE, believed
+from casino.proof.checks.findings import Fault, Findings, UnusableError
+from casino.proof.checks.fold import Fold
 from casino.proof.database.projections import HEADS
 from casino.proof.database.snapshot import one_snapshot
 from casino.proof.incidents import report_once
@@ -19,8 +21,6 @@ from ledger import checkpoints, clock, sql, store
 from ledger.chain import GENESIS
 from ledger.checkpoints import Checkpoint, Head
 from ledger.codec import encode
-from tables.auditing.findings import Fault, Findings, UnusableError
-from tables.auditing.fold import Fold
 
 
 class RefusalError(Exception):

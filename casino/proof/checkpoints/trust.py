@@ -9,10 +9,10 @@ import msgspec
 from casino.proof import files
 from casino.proof.checkpoints.key import read_pem
 from casino.proof.checkpoints.pins import RESTORED
+from casino.proof.checks.findings import Findings, UnusableError
 from ledger import checkpoints
 from ledger.chain import GENESIS
 from ledger.checkpoints import Checkpoint
-from tables.auditing.findings import Findings, UnusableError
 
 UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 

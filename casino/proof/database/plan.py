@@ -15,10 +15,10 @@ from django.db import connection
 from msgspec import Struct
 
 from casino.proof import parallel
+from casino.proof.checks.fold import WINDOW
 from casino.proof.database.projections import PROJECTIONS
 from ledger import sql, store
 from ledger.chain import Entry
-from tables.auditing.fold import WINDOW
 
 MOST_STREAMS_IN_A_PART = 400
 _BEFORE_ANY_VERSION = -(2**31)  # A forged row may have any version, and must not hide.

@@ -5,12 +5,12 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from casino.proof.checks.findings import MOST_LISTED, Findings
+from casino.proof.checks.fold import Fold
 from ledger import sql
 from ledger.models import Head, Highlight, Row, Wallet
 from ledger.sql import Values
 from tables import models
-from tables.auditing.findings import MOST_LISTED, Findings
-from tables.auditing.fold import Fold
 from tables.streams.casino import CASINO
 from tables.streams.table import QUARTER_HOUR, TableStream
 

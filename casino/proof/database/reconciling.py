@@ -8,6 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
+from casino.proof.checks.findings import Findings
+from casino.proof.checks.fold import Fold
 from casino.proof.database.projections import (
     Difference,
     Marks,
@@ -16,8 +18,6 @@ from casino.proof.database.projections import (
     marks_of,
 )
 from ledger import sql, store
-from tables.auditing.findings import Findings
-from tables.auditing.fold import Fold
 
 NOT_COMPARED = "The projections of streams that are broken"
 

@@ -6,7 +6,7 @@ from importlib.metadata import packages_distributions
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchmarks.site import ROOT, Site
+from tests.support.site import ROOT, Site
 
 OURS = ("casino", "tables", "ledger")
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.services import free_port, program
-from benchmarks.site import ROOT, Site
 from casino.management import environment_file
 from tests.support.certificates import certify
+from tests.support.services import free_port, program
+from tests.support.site import ROOT, Site
 
 GUIDE = (ROOT / "docs/deploy.md").read_text()
 CASINO = str(Path(sys.executable).with_name("casino"))

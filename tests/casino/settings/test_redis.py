@@ -6,9 +6,9 @@ import subprocess
 import pytest
 import redis
 
-from benchmarks.services import Redis, free_port, kill_tree, program, until
 from tests.support.certificates import certify
 from tests.support.live import StackedSite
+from tests.support.services import Redis, free_port, kill_tree, program, until
 
 PASSWORD = "p/ss;w@rd#1?"
 # Sends a task, and pings as the relay. It prints what came of each.
@@ -18,7 +18,7 @@ from casino.celery import app
 from tables.live.relay import Relay
 def send_task():
     app.connection_for_write().ensure_connection(max_retries=0)
-    app.send_task("tables.tasks.trim_logs")
+    app.send_task("tables.writing.tasks.trim_logs")
 for name, send in [("task", send_task), ("news", Relay(settings.REDIS_URL)._redis.ping)]:
     try:
         send()

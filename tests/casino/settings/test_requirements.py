@@ -6,8 +6,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from benchmarks.services import PostgreSQL
-from benchmarks.site import Site
+from tests.support.services import PostgreSQL
+from tests.support.site import Site
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from redis.connection import parse_url
 
-from benchmarks.site import Site
+from tests.support.site import Site
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 

@@ -1,0 +1,140 @@
+"""Tells each kind of significant event in one shape: who did what to what, and why."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from msgspec import Struct, json
+
+from casino.console import wording
+from casino.console.access.failures import SIGN_IN_FAILED
+from casino.console.models import StaffChange
+from casino.console.queries.names import names_of
+from ledger.wallets import events as wallet
+from ledger.wallets.stream import WalletStream
+from tables.blackjack.commands import Command
+from tables.blackjack.state import round_id
+from tables.models import Incident, Seat
+from tables.streams.casino import CasinoStream
+from tables.streams.game import GameStream, RulesChanged
+from tables.wording.sentences import chips
+
+Tone = Literal["action", "alarm", "win", "plain"]
+
+_TONES: dict[str, Tone] = {SIGN_IN_FAILED: "plain", "operator_reset": "action"}
+_TITLES = {
+    "game_created": "Game created",
+    "rules_changed": "Rules changed",
+    "open": "Table opened",
+    "change_game": "Table’s game changed",
+    "pause": "Table paused",
+    "resume": "Table resumed",
+    "void": "Round voided",
+    "casino_paused": "Casino paused",
+    "casino_resumed": "Casino resumed",
+    "key_installed": "Dealing key installed",
+    "site_restored": "Site restored",
+    "balance_adjusted": "Balance adjusted",
+    "limit_set": "Limit set",
+    "break_taken": "Break taken",
+    "suspension_changed": "Suspension",
+    "set_aside": "Table set aside",
+    SIGN_IN_FAILED: "Failed sign-in",
+}
+_STATES = {"pause": "open → paused", "resume": "paused → open"}
+
+
+@dataclass
+class Happening:
+    at: int
+    title: str
+    tone: Tone = "action"
+    actor: int | None = None
+    reason: str = ""
+    details: list[str] = field(default_factory=list)
+    # What it happened to.
+    player: int | None = None
+    game: str = ""
+    table: str = ""
+    round: str = ""
+    subject: str = ""
+
+
+class _Ordered(Struct):
+    command: Command
+
+
+def names_in(happenings: Iterable[Happening]) -> dict[int, str]:
+    return names_of([person for each in happenings for person in (each.actor, each.player)])
+
+
+def of_highlight(row: Any) -> Happening:
+    """The row has its event's `payload` and, for a change of game, the last `opening`'s."""
+    told = Happening(row.at, _title(row.type))
+    kind, _, name = row.stream.partition(":")
+    if kind == "wallet":
+        return _of_wallet(told, row)
+    if kind == "table":
+        return _of_table(told, name, row)
+    event = (GameStream if kind == "game" else CasinoStream).codec.decode(row.type, row.payload)
+    told.actor, told.reason, told.game = event.actor, event.reason, name
+    if isinstance(event, RulesChanged):
+        told.details = wording.rule_changes(event.before, event.rules)
+    return told
+
+
+def _of_wallet(told: Happening, row: Any) -> Happening:
+    event, told.player = WalletStream.codec.decode(row.type, row.payload), row.player_id
+    told.actor, told.reason = getattr(event, "actor", told.player), getattr(event, "reason", "")
+    if isinstance(event, wallet.BalanceAdjusted):
+        told.round = event.round or ""
+        balances = f"{chips(event.balance - event.amount)} → {chips(event.balance)}"
+        told.details = [f"{chips(event.amount, signed=True)} chips: {balances}"]
+    else:
+        told.details = [wording.protection_text(event)]
+    return told
+
+
+def _of_table(told: Happening, table: str, row: Any) -> Happening:
+    command = json.decode(row.payload, type=_Ordered).command
+    told.actor, told.reason = command.actor, command.reason or ""
+    if command.round:
+        told.round = round_id(table, command.round)
+        return told
+    told.table = table
+    if command.game:
+        was = f"{json.decode(row.opening)['game']} → " if row.opening else ""
+        told.details = [f"Game: {was}{command.game.name}"]
+    else:
+        told.details = [_STATES[command.type]]
+    return told
+
+
+def of_incident(row: Incident) -> Happening:
+    told = Happening(row.at, _title(row.kind), _TONES.get(row.kind, "alarm"), details=[row.detail])
+    if row.kind == "set_aside":
+        told.table = row.subject
+    elif player := re.fullmatch(r"(?:#|player )([0-9]+)", row.subject):
+        told.player = int(player[1])
+    else:
+        told.subject = row.subject
+    return told
+
+
+def of_win(seat: Seat) -> Happening:
+    won = f"Won {chips(seat.net)} chips, having staked {chips(seat.staked)}."
+    return Happening(
+        seat.ended_at, "Large win", "win", details=[won], player=seat.player_id, round=seat.round_id
+    )
+
+
+def of_staff(row: StaffChange) -> Happening:
+    change = f"{row.before} → {row.after}" if row.before else f"Given {row.after}."
+    return Happening(
+        row.at, "Staff changed", "action", row.actor_id, row.reason, [change], row.member_id
+    )
+
+
+def _title(kind: str) -> str:
+    return _TITLES.get(kind) or kind.replace("_", " ").capitalize()

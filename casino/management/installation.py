@@ -1,0 +1,120 @@
+"""Brings a new or upgraded site to the point where it can deal."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.core.files import locks
+from django.core.management import call_command
+from django.db import connection, connections
+from django.db.backends.sqlite3 import base as sqlite
+from django.db.migrations.executor import MigrationExecutor
+
+from casino.management.requirements import check_database
+from ledger import keys
+from ledger.models import Event
+from tables import models
+from tables.blackjack.rules import Rules
+from tables.streams.casino import CASINO
+from tables.streams.game import game_stream
+from tables.streams.table import table_stream
+from tables.writing import dealing, operating
+
+SHIPPED_GAMES = {
+    "classic": Rules(),
+    "a-la-lettre": Rules(insurance_stake="3/2", peek="ace"),
+    "vegas": Rules(hit_soft_17=True, max_hands=4, surrender=True),
+}
+KEY_NAMES = ("dealing", "signing", "secret")
+RESTORING = "restoring"
+_REASON = "Shipped with the site"
+
+
+class NotReadyError(Exception):
+    pass
+
+
+def site_exists() -> bool:
+    """Looks without creating anything, although SQLite makes any file that it is asked to open."""
+    if isinstance(embedded := connections["default"], sqlite.DatabaseWrapper):
+        file = Path(embedded.settings_dict["NAME"])
+        if not (embedded.is_in_memory_db() or (file.is_file() and file.stat().st_size)):
+            return False
+    return Event._meta.db_table in connection.introspection.table_names()
+
+
+def require_site() -> None:
+    """A mistyped setting must not pass for a site that happens to be empty."""
+    if site_exists():
+        return
+    if connection.vendor == "sqlite":
+        raise NotReadyError(
+            f"There is no site in {settings.DATA_DIR}. Check CASINO_DATA_DIR and DATABASE_URL, "
+            "or make a site with `casino serve`."
+        )
+    raise NotReadyError(
+        f"There is no site in the database {connection.settings_dict['NAME']}, whose data folder "
+        f"is {settings.DATA_DIR}. Check DATABASE_URL, or make a site with `casino migrate`."
+    )
+
+
+def require_data_folder() -> None:
+    """For commands that may make a key, which the site would never find in a mistyped folder."""
+    in_environment = any(os.environ.get(keys.variable_for(name)) for name in KEY_NAMES)
+    if not (settings.DATA_DIR.is_dir() or in_environment):
+        raise NotReadyError(
+            f"The data folder {settings.DATA_DIR} does not exist. Check CASINO_DATA_DIR. "
+            "If the folder was lost with its keys, create it first."
+        )
+
+
+def prepare_database(*, check_key: bool) -> None:
+    """Migrates the embedded database. PostgreSQL may be shared, so its operator does that."""
+    check_database()
+    if connection.vendor == "sqlite":
+        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with (settings.DATA_DIR / "migrate.lock").open("w") as guard:
+            locks.lock(guard, locks.LOCK_EX)
+            if not _is_ready():
+                call_command("migrate", verbosity=0, skip_checks=True)
+    elif not _is_ready():
+        raise NotReadyError("The database is not up to date. Run `casino migrate` first.")
+    if check_key:
+        floor = models.Floor.objects.first()
+        if floor is None:
+            raise NotReadyError("The projections are missing. Run `casino rebuild` first.")
+        dealing.dealer_for(floor.key)
+
+
+@cache
+def claim_data_folder(*, alone: bool) -> IO[str]:
+    """Held until the process ends. Servers share the folder; a restore needs it to itself."""
+    settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+    claim: IO[str] = (settings.DATA_DIR / "site.lock").open("w")
+    if not locks.lock(claim, (locks.LOCK_EX if alone else locks.LOCK_SH) | locks.LOCK_NB):
+        busy = "The site is running. Stop it first." if alone else "A restore is under way."
+        raise NotReadyError(busy)
+    return claim
+
+
+def stock() -> None:
+    """Adds whatever is missing of the dealing key, the shipped games and their tables."""
+    if not _began(CASINO):
+        operating.replace_key("First start")
+    for name, rules in SHIPPED_GAMES.items():
+        if not _began(game_stream(name)):
+            operating.save_game(name, rules, None, _REASON)
+        if not _began(table_stream(name)):
+            operating.open_table(name, name, None, _REASON)
+
+
+def _began(stream: str) -> bool:
+    return Event.objects.filter(stream=stream).exists()
+
+
+def _is_ready() -> bool:
+    executor = MigrationExecutor(connection)
+    pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    return not pending and _began(table_stream(list(SHIPPED_GAMES)[-1]))

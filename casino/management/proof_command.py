@@ -1,0 +1,63 @@
+"""What the commands that prove the books share."""
+
+from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator
+from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError
+from django.db import DatabaseError
+
+from casino.management.base import FAULT_FOUND, CasinoCommand, progress_bar, unusable
+from casino.proof.checking import Progress
+from casino.proof.checkpoints.trust import Kept
+from casino.proof.checks.findings import UnusableError, printable
+
+
+class ProofCommand(CasinoCommand):
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute(*args, **options)
+        except UnusableError as error:
+            raise unusable(printable(str(error))) from error
+        except DatabaseError as error:
+            raise unusable(printable(f"The database cannot be used: {error}")) from error
+        except BrokenExecutor as error:
+            raise unusable("One of the processes was killed, so the work is unfinished.") from error
+
+    def conclude(self, lines: Iterable[str], *, failed: bool) -> None:
+        try:
+            for line in lines:
+                self.stdout.write(line)
+        finally:
+            # Even if the reader has gone, the exit status must tell.
+            if failed:
+                raise CommandError("Faults were found.", returncode=FAULT_FOUND)
+
+
+def add_kept_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--checkpoint", type=Path, metavar="FILE", help="checkpoints that were kept elsewhere"
+    )
+    parser.add_argument(
+        "--public-key", type=Path, metavar="FILE", help="the key that signed them, in PEM"
+    )
+
+
+def kept_in(options: dict[str, Any]) -> Kept | None:
+    checkpoints, public_key = options["checkpoint"], options["public_key"]
+    if bool(checkpoints) != bool(public_key):
+        raise unusable("--checkpoint and --public-key go together.")
+    return Kept(Path(checkpoints), Path(public_key)) if checkpoints else None
+
+
+@contextmanager
+def showing_progress(label: str, *, quiet: bool = False) -> Iterator[Progress]:
+    if quiet:
+        yield lambda done, total: None
+        return
+    with progress_bar() as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,153 @@
+"""What streams must agree on with each other, summed so that it takes no more room as they grow."""
+
+from collections import Counter
+from hashlib import blake2b
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from casino.proof.checks.findings import Findings
+from ledger.wallets import events as wallet
+from ledger.wallets.stream import wallet_stream
+from tables.blackjack.rules import Game
+from tables.streams.table import table_stream
+
+BUCKETS = 4093
+MOST_BUCKETS_WATCHED = 64
+
+Place = tuple[str, int, int]  # A stream, a version and a round.
+
+
+class Transfer(NamedTuple):
+    """What a table and a wallet must both say of one payment."""
+
+    table: str
+    event: int
+    round: int
+    player: int
+    type: str
+    amount: int
+    stake: int
+
+    @classmethod
+    def of(cls, player: int, payment: wallet.Payment) -> "Transfer":
+        stake = payment.stake if isinstance(payment, wallet.StakeSettled) else 0
+        table, event, round = payment.table, payment.event, payment.round
+        return cls(table, event, round, player, payment.type, payment.amount, stake)
+
+    def __str__(self) -> str:
+        stake = f" on a stake of {self.stake}" if self.stake else ""
+        return f"{self.type} of {self.amount} cents{stake}"
+
+
+class Books(Struct):
+    # Secret and fresh for each run, so that no one can craft payments whose digests cancel out.
+    salt: bytes = b""
+    # Payments are listed one by one only for the buckets whose sums were off in an earlier pass.
+    watched: frozenset[int] | range = frozenset()
+    sums: dict[int, int] = {}
+    owed: Counter[Transfer] = field(default_factory=Counter)
+    booked: dict[Transfer, list[int]] = {}  # The wallet's versions that hold each.
+
+    cashier: int = 0
+    balances: int = 0
+    held: int = 0
+    house: int = 0
+    on_tables: int = 0
+
+    games: set[Game] = set()
+    games_played: dict[Game, Place] = {}
+    keys: set[str] = set()
+    keys_used: dict[str, Place] = {}
+    keys_replaced: set[str] = set()
+    keys_said_lost: dict[str, Place] = {}
+    restored_at: int | None = None
+    restores: dict[int, bool] = {}  # By number: whether it voided every round of a lower number.
+    restores_named: dict[int, Place] = {}
+    restores_played_through: dict[int, Place] = {}
+
+    def table_pays(self, transfer: Transfer) -> None:
+        if self._add(transfer, 1):
+            self.owed[transfer] += 1
+
+    def wallet_books(self, transfer: Transfer, version: int) -> None:
+        if self._add(transfer, -1):
+            self.booked.setdefault(transfer, []).append(version)
+
+    def include(self, other: "Books") -> None:
+        for bucket, digest in other.sums.items():
+            self.sums[bucket] = self.sums.get(bucket, 0) + digest
+        self.owed.update(other.owed)
+        self.booked |= other.booked
+        self.cashier += other.cashier
+        self.balances += other.balances
+        self.held += other.held
+        self.house += other.house
+        self.on_tables += other.on_tables
+        self.games |= other.games
+        self.games_played = other.games_played | self.games_played
+        self.keys |= other.keys
+        self.keys_used = other.keys_used | self.keys_used
+        self.keys_replaced |= other.keys_replaced
+        self.keys_said_lost = other.keys_said_lost | self.keys_said_lost
+        self.restored_at = other.restored_at or self.restored_at
+        self.restores |= other.restores
+        self.restores_named = other.restores_named | self.restores_named
+        self.restores_played_through = other.restores_played_through | self.restores_played_through
+
+    def uneven_buckets(self) -> frozenset[int]:
+        uneven = sorted(bucket for bucket, total in self.sums.items() if total)
+        return frozenset(uneven[:MOST_BUCKETS_WATCHED])
+
+    def report_payments(self, findings: Findings) -> None:
+        """Names each watched payment that is not written exactly once on each side."""
+        for transfer in sorted({*self.owed, *self.booked}):
+            owed, versions = self.owed[transfer], self.booked.get(transfer, [])
+            purse = wallet_stream(transfer.player)
+            problems = [f"{purse} has no {transfer} for this event."] * (owed - len(versions)) + [
+                f"{purse}, version {version}, has a {transfer} that this event does not call for."
+                for version in versions[owed:]
+            ]
+            for problem in problems:
+                table = table_stream(transfer.table)
+                findings.fault("payment", problem, table, transfer.event, transfer.round)
+        if any(total and bucket not in self.watched for bucket, total in self.sums.items()):
+            findings.fault("payment", "More payments than these do not match.")
+
+    def report_totals(self, findings: Findings) -> None:
+        if stray := self.balances + self.held + self.house - self.cashier:
+            findings.fault(
+                "chips",
+                f"Chips sum to {stray} cents, not to zero: the cashier issued {self.cashier}, "
+                f"players have {self.balances} and {self.held} held, and the house {self.house}.",
+            )
+        if self.held != self.on_tables:
+            message = f"Wallets hold {self.held} cents for stakes; tables have {self.on_tables}."
+            findings.fault("chips", message)
+        for game, place in self.games_played.items():
+            if game not in self.games:
+                message = f"These rules are not those of game:{game.name}, version {game.version}."
+                findings.fault("rules", message, *place)
+        for key, place in self.keys_used.items():
+            if key not in self.keys:
+                findings.fault("proof", f"The casino never installed dealing key {key}.", *place)
+        for key, place in self.keys_said_lost.items():
+            if key not in self.keys_replaced:
+                message = "The seed was withheld, although its dealing key was never replaced."
+                findings.fault("proof", message, *place)
+        self._report_restores(findings)
+
+    def _report_restores(self, findings: Findings) -> None:
+        for number, place in self.restores_named.items():
+            if number not in self.restores:
+                findings.fault("proof", f"The casino never recorded restore {number}.", *place)
+        for number, place in self.restores_played_through.items():
+            if self.restores.get(number):
+                message = f"This round was open at restore {number}, and was not voided."
+                findings.fault("proof", message, *place)
+
+    def _add(self, transfer: Transfer, sign: int) -> bool:
+        bucket = (transfer.event + 7919 * transfer.player) % BUCKETS
+        digest = blake2b(ascii(transfer[:]).encode(), digest_size=16, key=self.salt).digest()
+        self.sums[bucket] = self.sums.get(bucket, 0) + sign * int.from_bytes(digest)
+        return bucket in self.watched

@@ -1,0 +1,140 @@
+"""Follows one stream's chain and folds its events, trusting none of them."""
+
+import re
+import struct
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from casino.proof.checks.findings import Check, Findings
+from ledger.chain import GENESIS, Entry, link
+from ledger.sql import Writes
+from ledger.stream import Stream
+from ledger.wallets.stream import WalletStream
+from tables.blackjack import events as e
+from tables.streams.casino import CASINO, CasinoStream
+from tables.streams.game import GameStream
+from tables.streams.table import TableStream
+
+# How many events' rows may gather in memory before `on_window` is asked to take them.
+WINDOW = 10_000
+ENDINGS = (e.RoundSettled, e.RoundVoided)
+
+
+def blank(name: str, writes: Writes) -> Stream[Any, Any] | None:
+    """None for a name that no stream may have."""
+    kind, colon, key = name.partition(":")
+    if kind == "table" and colon:
+        return TableStream.blank(key, writes)
+    if kind == "wallet" and re.fullmatch("0|-?[1-9][0-9]{0,18}", key):
+        return WalletStream.blank(int(key), writes)
+    if kind == "game" and colon:
+        return GameStream.blank(key, writes)
+    return CasinoStream.blank(writes) if name == CASINO else None
+
+
+class Fold:
+    def __init__(
+        self, name: str, findings: Findings, version: int = 0, hash: bytes | None = GENESIS
+    ) -> None:
+        """Starts after `version`. With no `hash`, the events have none either, as in a record."""
+        self.name, self.findings = name, findings
+        self.version, self.hash, self.at = version, hash, 0
+        self.writes = Writes()
+        self.stream = blank(name, self.writes)
+        self.on_window: Callable[[Fold], object] = Fold.drop_rows
+        self.broken = False  # Whether the chain or the fold failed, so that its rows mean nothing.
+        self.round = 0
+        self._between_rounds = False
+
+    def fault(self, check: Check, message: str, version: int, round: int | None = None) -> None:
+        self.findings.fault(check, message, self.name, version, round or self.round or None)
+
+    def drop_rows(self) -> None:
+        self.writes.rows.clear()
+        self.writes.sums.clear()
+
+    def read(self, entries: Iterable[Entry]) -> None:
+        for entry, event in self.events(entries):
+            self.absorb(entry, event)
+
+    def events(self, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Any]]:
+        """Those that can be read, decoded. The caller absorbs each."""
+        for count, entry in enumerate(entries, 1):
+            self.findings.events += 1
+            if not count % WINDOW:
+                self.on_window(self)
+            if self.follow(entry) and (event := self._decode(entry)) is not None:
+                yield entry, event
+
+    def follow(self, entry: Entry) -> bool:
+        """Checks one link, then goes on from the stored hash, so that one change is one fault."""
+        _, version, kind, at, payload, stored = entry
+        try:
+            computed = link(self.hash or b"", self.name, version, kind, at, payload.encode())
+        except (struct.error, AttributeError, UnicodeError):
+            self._break("format", "A field of this event has the wrong type.", self.version + 1)
+            return False
+        hashed = self.hash is not None
+        if version != self.version + 1:
+            self._break_sequence(version)
+        elif hashed and computed != stored:
+            message = f"The hash does not follow from this {kind} event and the one before it."
+            self._break("chain", message, version, opening=kind == e.RoundOpened.type)
+        elif at < self.at:
+            self._break("chain", "This event is dated before the one that it follows.", version)
+        self.version, self.at = version, at
+        if hashed:
+            self.hash = stored if type(stored) is bytes else computed
+        return True
+
+    def absorb(self, entry: Entry, event: Any, state: Any = None) -> bool:
+        """Whether the event could be folded."""
+        stream = self.stream
+        if stream is None:
+            return False
+        try:
+            if state is None and type(stream) is TableStream and stream.version + 1 < entry.version:
+                stream.state = replace(stream.state, version=entry.version - 1)
+            stream.absorb(entry, event, state)
+        except Exception as error:
+            # Folding checks nothing, so a forged event can make it fail in any way.
+            if not self.broken:
+                message = f"This {entry.type} event cannot follow those before it ({error})."
+                self._break("play", message, entry.version)
+            return False
+        return True
+
+    def _decode(self, entry: Entry) -> Any:
+        if self.stream is None:
+            if not self.broken:
+                self._break("format", "No stream may have this name.", entry.version)
+            return None
+        try:
+            event = self.stream.codec.decode(entry.type, entry.payload)
+        except KeyError:
+            problem = "is of a type that this release does not know"
+        except (msgspec.DecodeError, RecursionError) as error:
+            problem = f"cannot be read ({error})"
+        else:
+            if type(event) is e.RoundOpened:
+                self.round, self._between_rounds = event.round, False
+            elif type(event) in ENDINGS:
+                self._between_rounds = True
+            return event
+        self._break("format", f"This {entry.type} event {problem}.", entry.version)
+        return None
+
+    def _break_sequence(self, version: int) -> None:
+        first, last = self.version + 1, version - 1
+        if last < first:
+            self._break("chain", f"This event comes after version {self.version}.", version)
+        else:
+            missing = "This event is" if first == last else f"Versions {first} to {last} are"
+            self._break("chain", f"{missing} missing.", first, opening=True)
+
+    def _break(self, check: Check, message: str, version: int, *, opening: bool = False) -> None:
+        self.broken = True
+        self.fault(check, message, version, self.round + (opening and self._between_rounds))

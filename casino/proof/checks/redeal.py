@@ -1,0 +1,251 @@
+"""Decides a table's stored commands again, and compares the events with the stored ones."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, cast
+
+import msgspec
+
+from casino.proof.checks.books import Books, Transfer
+from casino.proof.checks.findings import Check
+from casino.proof.checks.fold import ENDINGS, Fold
+from ledger.chain import Entry
+from ledger.codec import encode
+from tables.blackjack import events as e
+from tables.blackjack import fair
+from tables.blackjack.cards import CARDS, Card, Shoe
+from tables.blackjack.decide import Decision, decide
+from tables.blackjack.record import cards_drawn
+from tables.blackjack.refusals import RefusedError
+from tables.blackjack.state import Table, round_id
+from tables.streams import money
+from tables.streams.table import TableStream
+
+Stored = list[tuple[Entry, e.Event]]  # One command's events.
+
+IN_PLAY = "The cards of rounds still in play, whose seeds are not yet public"
+NO_SEED = "The cards of rounds voided without a seed, after the dealing key was lost"
+
+# Far above what play can cause; they bound the memory that a forged stream takes.
+MOST_EVENTS_OF_A_COMMAND = 1000
+MOST_EVENTS_OF_A_DEAL = 50_000
+_ABOUT_CARDS = (e.CardDealt, e.DealerDrew, e.DealerPeeked, e.RoundOpened, e.ShoeShuffled)
+_BOUNDS = (e.RoundOpened.type, e.RoundSettled.type, e.RoundVoided.type)
+# A hole card that is still down was no blackjack at the peek, and decides nothing else.
+_HARMLESS_HOLE_CARD = "2S"
+
+
+def opens(seed: str, commitment: str) -> bool:
+    is_hex = re.fullmatch("[0-9a-f]{64}", seed)
+    return bool(is_hex) and fair.commitment(bytes.fromhex(seed)) == commitment
+
+
+def is_a_shoe(shoe: Shoe, decks: int) -> bool:
+    return len(shoe) == len(CARDS) and min(shoe) >= 0 and max(shoe) <= decks
+
+
+def is_one_round(entries: Sequence[Entry]) -> bool:
+    bounds = [entry for entry in entries if entry.type in _BOUNDS]
+    opened = [entry.type == e.RoundOpened.type for entry in bounds] == [True, False]
+    return opened and bounds == [entries[0], entries[-1]]
+
+
+class _PublicDealer:
+    """Knows only what the ledger has published: the seed, or else the cards that were shown."""
+
+    def __init__(self, commands: Sequence[Stored], seed: str | None, *, from_seed: bool) -> None:
+        self._commands, self._seed, self._from_seed = commands, seed, from_seed
+        self._cards: fair.Draws | list[Card] | None = None
+
+    def card(self, table: Table, index: int) -> Card:
+        if self._cards is None:
+            if self._seed and self._from_seed:
+                self._cards = fair.draws_for(table, bytes.fromhex(self._seed))
+            else:
+                shown = cards_drawn(event for stored in self._commands for _, event in stored)
+                self._cards = [card or _HARMLESS_HOLE_CARD for card in shown]
+        return self._cards[index]
+
+    def seed(self, table: Table) -> str | None:
+        return self._seed
+
+    def pledge(self, table: str, number: int) -> fair.Pledge:
+        for _, event in reversed(self._commands[-1]):
+            if type(event) is e.RoundOpened:
+                return fair.Pledge(event.commitment, event.nonce, event.key)
+        return fair.Pledge("", "", "")
+
+
+class Redeal:
+    def __init__(
+        self, fold: Fold, books: Books, *, one_round: bool = False, from_seed: bool = True
+    ) -> None:
+        """`one_round` takes its opening as given; without `from_seed`, so are the cards."""
+        self._fold, self._books = fold, books
+        self._one_round, self._from_seed = one_round, from_seed
+        self._stream = cast(TableStream, fold.stream)
+        # After a fault the table's state means little, until an opening states it afresh.
+        self._lost = one_round
+
+    def read(self, entries: Iterable[Entry]) -> None:
+        waiting: list[Stored] = []  # From the deal on, commands wait for the round's seed.
+        dealt, event_count = False, 0
+        for stored in _by_command(self._fold.events(entries)):
+            waiting.append(stored)
+            ending, event_count = None, event_count + len(stored)
+            for entry, event in stored:
+                if type(event) is e.BetsClosed:
+                    dealt = True
+                elif type(event) in ENDINGS:
+                    dealt, ending = False, (entry.version, cast(e.RoundVoided, event).seed)
+            if not dealt or event_count > MOST_EVENTS_OF_A_DEAL:
+                self._replay(waiting, ending)
+                waiting, event_count = [], 0
+        self._replay(waiting, None)
+        table = self._stream.state
+        if table.stage != "ended":
+            self._books.on_tables += sum(spot.staked for spot in table.spots)
+            if table.cards_drawn:
+                self._fold.findings.doubt(IN_PLAY, round_id(table.id, table.round))
+
+    def _replay(self, commands: list[Stored], ending: tuple[int, str | None] | None) -> None:
+        table, findings = self._stream.state, self._fold.findings
+        version, seed = ending or (0, None)
+        genuine = seed is not None and opens(seed, table.commitment)
+        if ending and seed is None:
+            findings.doubt(NO_SEED, round_id(table.id, table.round))
+            self._books.keys_said_lost.setdefault(
+                table.key, (self._fold.name, version, table.round)
+            )
+        elif ending and not genuine and not self._lost:
+            message = "The seed is not the one that the table committed to before the bets."
+            self._fold.fault("proof", message, version, table.round)
+        dealer = _PublicDealer(commands, seed, from_seed=genuine and self._from_seed)
+        agreed = False
+        for stored in commands:
+            states = None if self._lost else self._decide(stored, dealer)
+            self._lost, agreed = states is None, states is not None
+            for position, (entry, event) in enumerate(stored):
+                self._absorb(entry, event, states[position] if states else None)
+        findings.rounds += genuine and agreed
+
+    def _decide(self, stored: Stored, dealer: _PublicDealer) -> list[Table] | None:
+        """The table after each event, if deciding the command again gives those very events."""
+        (first, cause), table = stored[0], self._stream.state
+        if (first.version, stored[-1][0].version) != (
+            table.version + 1,
+            table.version + len(stored),
+        ):
+            return None  # A gap, which the chain's check has named.
+        if cause.command is None:
+            problem = f"No command caused this {first.type} event."
+        else:
+            restore, now = self._last_restore(stored), first.at - cause.ahead
+            try:
+                decision = decide(table, cause.command, now, dealer, last_restore=restore)
+            except RefusedError as error:
+                problem = f"The game refuses this `{cause.command.type}`: {error}"
+            except Exception as error:
+                # The engine trusts its state and its cards, which here may be forged.
+                problem = f"This `{cause.command.type}` cannot be decided again ({error!r})."
+            else:
+                return decision.states if self._agrees(stored, decision) else None
+        self._fold.fault("play", problem, first.version, table.round)
+        return None
+
+    def _last_restore(self, stored: Stored) -> int:
+        """The restore that a command knew of. Only the round that it opens can show a new one."""
+        table, (entry, opening) = self._stream.state, stored[-1]
+        if type(opening) is not e.RoundOpened or opening.last_restore <= table.last_restore:
+            return table.last_restore
+        number, name = opening.last_restore, self._fold.name
+        self._books.restores_named.setdefault(number, (name, entry.version, opening.round))
+        if any(type(event) is e.RoundSettled for _, event in stored):
+            place = (name, stored[0][0].version, table.round)
+            self._books.restores_played_through.setdefault(number, place)
+        return number
+
+    def _agrees(self, stored: Stored, decision: Decision) -> bool:
+        at, (events, states) = stored[0][0].at, decision
+        # Events are dated ahead of the clock only to keep the date of the one before them.
+        ahead = stored[0][1].ahead if at == self._stream.at else 0
+        for (entry, event), due, table in zip(stored, events, states, strict=False):
+            due.ahead = ahead
+            if entry.type != due.type or entry.payload != encode(due).decode() or entry.at != at:
+                check: Check = "proof" if isinstance(due, _ABOUT_CARDS) else "play"
+                if type(event) is not e.RoundOpened or event.engine == e.ENGINE:
+                    self._fold.fault(check, _difference(event, due), entry.version, table.round)
+                return False
+        count, last = len(stored), stored[-1]
+        if count == len(events) or (count < len(events) and self._ends_the_record(last[1])):
+            return True
+        table = states[min(count, len(states)) - 1] if states else self._stream.state
+        if count < len(events):
+            message, version = f"A {events[count].type} event is missing here.", last[0].version + 1
+        else:
+            extra = stored[len(events)][0]
+            message, version = f"No command caused this {extra.type} event.", extra.version
+        self._fold.fault("play", message, version, table.round)
+        return False
+
+    def _ends_the_record(self, event: e.Event) -> bool:
+        return self._one_round and type(event) in ENDINGS
+
+    def _absorb(self, entry: Entry, event: e.Event, state: Table | None) -> None:
+        if not self._fold.absorb(entry, event, state):
+            return
+        if isinstance(event, money.Paying):
+            # The day that a payment counts on depends on the site's time zone, so it is left out.
+            payment = money.payment(event, self._stream.state, day="")
+            self._books.table_pays(Transfer.of(event.player, payment))
+            if isinstance(event, e.Settled):
+                self._books.house += event.stake - event.paid
+        elif type(event) is e.RoundOpened:
+            self._open(entry.version, event)
+
+    def _open(self, version: int, event: e.RoundOpened) -> None:
+        place = (self._fold.name, version, event.round)
+        self._books.games_played.setdefault(self._stream.state.game, place)
+        self._books.keys_used.setdefault(event.key, place)
+        self._lost = True
+        if event.engine != e.ENGINE:
+            message = (
+                f"This round was dealt by engine version {event.engine}, and this release knows "
+                f"only version {e.ENGINE}. Check it with a later release."
+            )
+            self._fold.fault("format", message, version, event.round)
+        elif not is_a_shoe(event.shoe, event.rules.decks):
+            message = f"This is not a shoe of {event.rules.decks} decks."
+            self._fold.fault("proof", message, version, event.round)
+        else:
+            self._lost = False
+
+
+def _by_command(events: Iterable[tuple[Entry, e.Event]]) -> Iterator[Stored]:
+    stored: Stored = []
+    for pair in events:
+        if stored and (pair[1].command is not None or len(stored) == MOST_EVENTS_OF_A_COMMAND):
+            yield stored
+            stored = []
+        stored.append(pair)
+        if type(pair[1]) is e.RoundOpened:  # No command goes on after it.
+            yield stored
+            stored = []
+    if stored:
+        yield stored
+
+
+def _difference(stored: e.Event, due: e.Event) -> str:
+    if type(stored) is not type(due):
+        return f"This is a {stored.type} event, but playing again gives {due.type}."
+    theirs, ours = msgspec.structs.asdict(stored), msgspec.structs.asdict(due)
+    names = [name for name in ours if theirs[name] != ours[name]]
+    if not names:
+        return f"The text or the time of this {due.type} event is not as the table wrote it."
+    if "shoe" in names:
+        return "This shoe does not follow from the round before."
+
+    def shown(values: dict[str, Any]) -> str:
+        return ", ".join(f"{name} {encode(values[name]).decode()}" for name in names)
+
+    return f"This {due.type} event has {shown(theirs)}, but playing again gives {shown(ours)}."

@@ -1,0 +1,67 @@
+"""Every check that one stream allows by itself. What needs other streams goes into the books."""
+
+from collections.abc import Iterable
+
+from casino.proof.checks.books import Books, Transfer
+from casino.proof.checks.fold import Fold
+from casino.proof.checks.redeal import Redeal
+from ledger.chain import Entry
+from ledger.wallets import events as wallet
+from ledger.wallets.stream import WalletStream
+from tables.blackjack.rules import Game
+from tables.streams.casino import KeyInstalled, SiteRestored
+from tables.streams.game import GameStream, RulesChanged
+from tables.streams.table import TableStream
+
+
+def check_stream(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
+    match fold.stream:
+        case TableStream():
+            Redeal(fold, books).read(entries)
+        case WalletStream() as stream:
+            _check_wallet(fold, stream, entries, books)
+        case GameStream() as stream:
+            _check_game(fold, stream, entries, books)
+        case _:
+            _check_casino(fold, entries, books)
+
+
+def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], books: Books) -> None:
+    drift = (0, 0)  # One wrong amount puts every later balance off, and is still one fault.
+    for entry, event in fold.events(entries):
+        if isinstance(event, wallet.Payment):
+            books.wallet_books(Transfer.of(stream.state.player, event), entry.version)
+        if fold.absorb(entry, event) and isinstance(event, wallet.Movement):
+            purse = stream.state
+            books.cashier += 0 if isinstance(event, wallet.Payment) else event.amount
+            before, drift = drift, (event.balance - purse.balance, event.held - purse.held)
+            if drift not in (before, (0, 0)):
+                message = (
+                    f"This event states a balance of {event.balance} with {event.held} held, "
+                    f"but the amounts add up to {purse.balance} with {purse.held} held."
+                )
+                fold.fault("balance", message, entry.version)
+    books.balances += stream.state.balance
+    books.held += stream.state.held
+
+
+def _check_game(fold: Fold, stream: GameStream, entries: Iterable[Entry], books: Books) -> None:
+    for entry, event in fold.events(entries):
+        before = event.before if isinstance(event, RulesChanged) else None
+        if before != (stream.state.rules if entry.version > 1 else None):
+            fold.fault("rules", "This does not follow from the rules before it.", entry.version)
+        fold.absorb(entry, event)
+        books.games.add(Game(stream.state.name, entry.version, event.rules))
+
+
+def _check_casino(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
+    for entry, event in fold.events(entries):
+        fold.absorb(entry, event)
+        if isinstance(event, KeyInstalled):
+            books.keys_replaced |= books.keys - {event.key}
+            books.keys.add(event.key)
+        elif isinstance(event, SiteRestored):
+            books.restored_at = entry.at
+            if event.number and event.number <= max(books.restores, default=0):
+                fold.fault("proof", "This restore's number is not a new one.", entry.version)
+            books.restores[event.number or 1] = event.number != 0

@@ -1,0 +1,176 @@
+"""Checks one ended round now, in two queries whatever the number of players."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import msgspec
+from django.db import connection
+
+from casino.proof.checks.books import BUCKETS, Books, Transfer
+from casino.proof.checks.findings import Fault, Findings
+from casino.proof.checks.fold import Fold
+from casino.proof.checks.redeal import Redeal, is_one_round
+from ledger import clock
+from ledger.chain import GENESIS, Entry
+from ledger.codec import encode
+from ledger.models import Event
+from ledger.wallets import events as wallet
+from ledger.wallets.stream import WalletStream, wallet_stream
+from tables import models
+from tables.streams.table import table_stream
+
+# A wallet's event is never dated before the table's, and after it only if clocks disagree.
+_CLOCK_SKEW = 5 * clock.MINUTE
+_UNFINISHED = "Another fault keeps the round from being played again to its end."
+
+
+class Tick(NamedTuple):
+    ok: bool | None  # None if it can be neither proved nor disproved.
+    explanation: str
+
+
+class Movement(NamedTuple):
+    """A wallet's event for the round. `event` has the amount, and the balance after it."""
+
+    player: int
+    entry: Entry
+    event: wallet.Payment
+
+
+class RoundCheck(NamedTuple):
+    chain: Tick
+    proof: Tick
+    payout: Tick
+    movements: list[Movement]
+
+
+def check_round(round: models.Round) -> RoundCheck:
+    before, entries, after = _entries_around(round)
+    dealt, _, _ = _replay(round, before, entries, from_seed=True)
+    # With the cards as they were shown, so that the payout has a verdict of its own.
+    paid, books, fold = _replay(round, before, entries, from_seed=False)
+    if after:
+        fold.follow(after)
+    last_payments = {transfer.player: transfer.event for transfer in sorted(books.owed)}
+    times = [entry.at for entry in entries if isinstance(entry.at, int) and entry.at > 0]
+    since = min([*times, round.ended_at])
+    found = movements_of(round.table, round.number, last_payments, since, round.ended_at)
+    # A round that was opened again under new rules has left its earlier bets behind.
+    movements = [movement for movement in found if movement.event.event >= round.first_version]
+    for player, entry, event in movements:
+        books.wallet_books(Transfer.of(player, event), entry.version)
+    books.report_payments(paid)
+    if round.net != -books.house:
+        message = f"The summary's net is {round.net} cents, but the events give {-books.house}."
+        paid.fault("payment", message)
+    if not is_one_round(entries):
+        paid.fault("chain", "The events do not run from the round's opening to its end.")
+    chained = f"All {len(entries)} events hash to their place in the table's chain."
+    settled = f"Every move was legal, and the wallets hold exactly its {len(movements)} payments."
+    return RoundCheck(
+        _tick(paid.found("chain", "format"), chained),
+        _proof(dealt),
+        _payout(paid, settled),
+        movements,
+    )
+
+
+def movements_of(
+    table: str, number: int, last_payments: Mapping[int, int], since: int, until: int
+) -> list[Movement]:
+    """The wallet events of a round that ran from `since` to `until`, in order.
+
+    `last_payments` has, by player, the version of the last table event that moved their chips.
+    """
+    movements = _movements_between(table, number, last_payments, since, until + _CLOCK_SKEW)
+    if last_payments.items() <= {(each.player, each.event.event) for each in movements}:
+        return movements
+    # A clock that was once ahead leaves a wallet dated later than the table, by any amount.
+    return _movements_between(table, number, last_payments, since, clock.NEVER)
+
+
+def _movements_between(
+    table: str, number: int, players: Collection[int], since: int, until: int
+) -> list[Movement]:
+    streams = {wallet_stream(player): player for player in players or [0]}
+    moments = [(name, at) for name in streams for at in (since - 1, until)]
+    # Time never goes back within a stream, so each wallet's stretch is found by bisection.
+    middle = "(low + high + 1) / 2"
+    reached = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {middle}) <= moment"
+    pattern = f'%"table":{encode(table).decode()},"round":{number},%'
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "WITH RECURSIVE moments (name, moment) AS"
+            f" (VALUES {', '.join(['(%s, CAST(%s AS BIGINT))'] * len(moments))}),"
+            " bounds (name, moment, low, high) AS (SELECT name, moment, 0,"
+            " (SELECT coalesce(max(version), 0) FROM ledger_event WHERE stream = name) FROM moments"
+            f" UNION ALL SELECT name, moment, CASE WHEN {reached} THEN {middle} ELSE low END,"
+            f" CASE WHEN {reached} THEN high ELSE {middle} - 1 END FROM bounds WHERE low < high),"
+            " spans AS (SELECT name, min(low) AS low, max(low) AS high FROM bounds"
+            " WHERE low = high GROUP BY name)"
+            " SELECT stream, version, type, at, payload, hash FROM spans CROSS JOIN ledger_event"
+            " WHERE stream = name AND version > low AND version <= high AND payload LIKE %s",
+            [*(v for pair in moments for v in pair), pattern],
+        )
+        found = _payments(map(Entry._make, cursor.fetchall()))
+    movements = [
+        Movement(streams[entry.stream], entry, event)
+        for entry, event in found
+        if (event.table, event.round) == (table, number)
+    ]
+    return sorted(movements, key=lambda movement: movement.event.event)
+
+
+def _payments(entries: Iterable[Entry]) -> Iterator[tuple[Entry, wallet.Payment]]:
+    for entry in entries:
+        try:
+            event = WalletStream.codec.decode(entry.type, entry.payload)
+        except (KeyError, msgspec.DecodeError, RecursionError):
+            continue  # Its payment then shows as missing.
+        if isinstance(event, wallet.Payment):
+            yield entry, event
+
+
+def _entries_around(round: models.Round) -> tuple[bytes, list[Entry], Entry | None]:
+    """The hash before the round, its events, and the event after it."""
+    first, last = round.first_version, round.last_version
+    rows = Event.objects.filter(stream=table_stream(round.table))
+    rows = rows.filter(version__range=(first - 1, last + 1)).order_by("version")
+    entries = {row[1]: Entry._make(row) for row in rows.values_list(*Entry._fields)}
+    before, after = entries.pop(first - 1, None), entries.pop(last + 1, None)
+    return before.hash if before else GENESIS, list(entries.values()), after
+
+
+def _replay(
+    round: models.Round, before: bytes, entries: list[Entry], *, from_seed: bool
+) -> tuple[Findings, Books, Fold]:
+    findings, books = Findings(), Books(watched=range(BUCKETS))
+    fold = Fold(table_stream(round.table), findings, round.first_version - 1, before)
+    Redeal(fold, books, one_round=True, from_seed=from_seed).read(entries)
+    return findings, books, fold
+
+
+def _proof(dealt: Findings) -> Tick:
+    if faults := dealt.found("proof"):
+        return _tick(faults, "")
+    if dealt.rounds:
+        return Tick(True, "The seed matches the commitment, and deals these very cards.")
+    if dealt.fault_count:
+        return Tick(None, _UNFINISHED)
+    return Tick(None, "The round has no seed: it was voided after the dealing key was lost.")
+
+
+def _payout(paid: Findings, praise: str) -> Tick:
+    faults = paid.found("play", "payment")
+    if faults or not paid.fault_count:
+        return _tick(faults, praise)
+    return Tick(None, _UNFINISHED)
+
+
+def _tick(faults: list[Fault], praise: str) -> Tick:
+    if not faults:
+        return Tick(True, praise)
+    first = faults[0]
+    return Tick(
+        False, f"Version {first.version}: {first.message}" if first.version else first.message
+    )

@@ -1,0 +1,112 @@
+"""`/metrics`, for Prometheus."""
+
+import os
+import secrets
+from collections import Counter as Tally
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Count, Min
+from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
+from django.views.decorators.http import require_GET
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    generate_latest,
+)
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
+
+from casino.proof.service import last_finished_audit
+from casino.serving.sessions import signed_in_operator
+from ledger import clock
+from tables.models import SetAside, Table
+from tables.writing.messages import Outcome
+
+_own = CollectorRegistry()
+_commands = Counter("casino_commands", "Players' commands, by result", ["result"], registry=_own)
+_latency = Histogram(
+    "casino_command_seconds",
+    "From a command's arrival to its commit",
+    buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
+    registry=_own,
+)
+_batch_size = Histogram(
+    "casino_batch_size",
+    "Commands that shared one commit",
+    buckets=(1, 2, 4, 8, 16, 32, 64, 128, 256),
+    registry=_own,
+)
+sockets = Gauge("casino_sockets", "Open sockets", multiprocess_mode="livesum", registry=_own)
+
+
+def count(outcomes: Sequence[Outcome]) -> None:
+    now, results = clock.now(), Tally[str]()
+    for outcome in outcomes:
+        request = outcome.request
+        if request and request.command and request.command.id:
+            results[outcome.refusal.code if outcome.refusal else "accepted"] += 1
+            # Outside these bounds the clock was set while the command waited.
+            if 0 <= (waited := now - request.arrived_at) < clock.MINUTE:
+                _latency.observe(waited / clock.SECOND)
+    for result, number in results.items():
+        _commands.labels(result).inc(number)
+    if results:
+        _batch_size.observe(results.total())
+
+
+class _FromDatabase(Collector):
+    """The whole site's figures, the same from any process."""
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        now = clock.now()
+        due = Table.objects.filter(deadline__lte=now).aggregate(n=Count("*"), first=Min("deadline"))
+        lateness = (now - (due["first"] or now)) / clock.SECOND
+        yield GaugeMetricFamily(
+            "casino_deadline_lateness_seconds", "Age of the oldest deadline not acted on", lateness
+        )
+        yield GaugeMetricFamily("casino_deadlines_overdue", "Deadlines not acted on", due["n"])
+        resting = SetAside.objects.filter(retry_at__gt=0).count()
+        yield GaugeMetricFamily("casino_tables_set_aside", "Tables that keep failing", resting)
+        if audit := last_finished_audit():
+            passed = audit.state == "passed"
+            yield GaugeMetricFamily("casino_last_audit_passed", "1 if it found no fault", passed)
+            ended = (audit.finished_at or 0) / clock.SECOND
+            yield GaugeMetricFamily("casino_last_audit_timestamp_seconds", "When it ended", ended)
+
+
+def has_token(headers: Mapping[str, str]) -> bool:
+    sent, token = headers.get("Authorization", "").encode(), settings.METRICS_TOKEN
+    return bool(token) and secrets.compare_digest(sent, f"Bearer {token}".encode())
+
+
+def render() -> bytes:
+    site = CollectorRegistry()
+    site.register(_FromDatabase())
+    if folder := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
+        _forget_dead_processes(Path(folder))
+        MultiProcessCollector(site)  # type: ignore[no-untyped-call]
+    else:
+        site.register(_own)
+    return generate_latest(site)
+
+
+def _forget_dead_processes(folder: Path) -> None:
+    for gauge in folder.glob("gauge_livesum_*.db"):
+        try:
+            os.kill(int(gauge.stem.rpartition("_")[2]), 0)
+        except ProcessLookupError:
+            gauge.unlink(missing_ok=True)
+
+
+@require_GET
+def expose(request: HttpRequest) -> HttpResponse:
+    """For staff. A request with the token is answered before it gets to Django."""
+    if not signed_in_operator(request).is_staff:
+        return HttpResponseForbidden("Sign in to the console, or send the metrics token.")
+    return HttpResponse(render(), CONTENT_TYPE_LATEST)

@@ -1,0 +1,85 @@
+"""A visit renews a player's session. The console keeps one of its own, which no visit renews.
+
+So signing in there never displaces the guest who plays in the same browser, and a password typed
+on a player's page, where no second factor is asked, never grants an operator's rights.
+"""
+
+from importlib import import_module
+from typing import cast
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.auth.models import AnonymousUser
+from django.contrib.sessions.middleware import SessionMiddleware
+from django.http import HttpRequest, HttpResponse
+from django_otp import DEVICE_ID_SESSION_KEY
+
+from casino.serving.session_store import SessionStore
+from ledger.models import Player
+from tables.api import cookies
+
+CONSOLE = "/admin/"
+
+
+class SeparateSessionsMiddleware(SessionMiddleware):
+    def process_request(self, request: HttpRequest) -> None:
+        console_key = request.COOKIES.get(settings.CONSOLE_COOKIE_NAME)
+        if request.path_info.startswith(CONSOLE):
+            request.COOKIES.pop(settings.SESSION_COOKIE_NAME, None)
+            if console_key:
+                request.COOKIES[settings.SESSION_COOKIE_NAME] = console_key
+        super().process_request(request)
+        # A session of one kind is worthless under the other's cookie.
+        if request.path_info.startswith(CONSOLE) and console_key and not _is_console(request):
+            request.session = self.SessionStore(None)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        if not request.path_info.startswith(CONSOLE):
+            if response.status_code < 500 and player_seen(request) and not request.session.modified:
+                _renew(request, response)
+            return super().process_response(request, response)
+        if request.session.modified and not request.session.is_empty():
+            request.session["console"] = True
+            request.session.set_expiry(settings.CONSOLE_SESSION_SECONDS)
+        response = super().process_response(request, response)
+        if cookie := response.cookies.pop(settings.SESSION_COOKIE_NAME, None):
+            cookie.set(settings.CONSOLE_COOKIE_NAME, cookie.value, cookie.coded_value)
+            response.cookies[settings.CONSOLE_COOKIE_NAME] = cookie
+        return response
+
+
+def player_seen(request: HttpRequest) -> int | None:
+    """Whose session the request has used on the players' site. It costs no query."""
+    if cast(SessionStore, request.session).stored_until is None or _is_console(request):
+        return None
+    player = request.session.get(auth.SESSION_KEY)
+    return int(player) if player else None
+
+
+def _renew(request: HttpRequest, response: HttpResponse) -> None:
+    session = cast(SessionStore, request.session)
+    if session.renew_if_due() or not cookies.has_own(request, settings.SESSION_COOKIE_NAME):
+        response.set_cookie(
+            settings.SESSION_COOKIE_NAME,
+            session.session_key or "",
+            max_age=session.get_expiry_age(),
+            secure=settings.SESSION_COOKIE_SECURE,
+            httponly=True,
+            samesite="Lax",
+        )
+
+
+def _is_console(request: HttpRequest) -> bool:
+    return bool(request.session.get("console"))
+
+
+def signed_in_operator(visit: HttpRequest) -> Player | AnonymousUser:
+    """Who is fully signed in to the console in this browser, for pages outside it."""
+    request, console_key = HttpRequest(), visit.COOKIES.get(settings.CONSOLE_COOKIE_NAME)
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(console_key)
+    verified = DEVICE_ID_SESSION_KEY in request.session or not settings.STAFF_NEED_SECOND_FACTOR
+    if verified and _is_console(request):
+        user = auth.get_user(request)
+        if isinstance(user, Player) and user.is_staff:
+            return user
+    return AnonymousUser()

@@ -1,0 +1,67 @@
+"""Narrows a player's history."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.utils.timezone import make_aware
+from django.utils.translation import gettext_lazy as _
+
+from casino.website.history_search import Search
+from ledger import clock
+from tables import models
+from tables.reading import lobby
+from tables.wording import labels
+from tables.wording.sentences import game_title
+
+
+class DayField(forms.DateField):
+    widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+    def validate(self, value: date | None) -> None:
+        if value and not 1970 <= value.year <= 9000:
+            raise ValidationError(self.error_messages["invalid"])
+
+
+class HistoryForm(forms.Form):
+    first_day = DayField(label=_("From"), required=False)
+    last_day = DayField(label=_("To"), required=False)
+    table = forms.SlugField(label=_("Table"), required=False, max_length=64, widget=forms.Select)
+    outcome = forms.ChoiceField(
+        label=_("Outcome"),
+        required=False,
+        choices=[("", _("Any outcome")), *labels.OUTCOMES.items()],
+    )
+    # Where a page starts: after a round, or before a time.
+    before = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)
+    earlier = forms.IntegerField(
+        required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput
+    )
+
+    def __init__(self, private_tables: dict[str, str], data: Any) -> None:
+        super().__init__(data)
+        shared = models.Table.objects.filter(owner=None).order_by("id")[: lobby.PAGE]
+        tables = private_tables | {id: game_title(id) for id in shared.values_list("id", flat=True)}
+        if asked := data.get("table"):
+            tables.setdefault(asked, asked)
+        self.fields["table"].widget.choices = [("", _("Any table")), *tables.items()]
+
+    def clean(self) -> None:
+        first, last = self.cleaned_data.get("first_day"), self.cleaned_data.get("last_day")
+        if first and last and last < first:
+            self.add_error("last_day", _("The last day comes before the first."))
+
+    def search(self) -> Search:
+        typed = self.cleaned_data
+        first, last = typed["first_day"], typed["last_day"]
+        return Search(
+            start=_midnight(first) if first else None,
+            end=_midnight(last + timedelta(days=1)) if last else None,
+            table=typed["table"].lower(),
+            outcome=typed["outcome"],
+        )
+
+
+def _midnight(day: date) -> int:
+    return clock.from_datetime(make_aware(datetime.combine(day, time())))

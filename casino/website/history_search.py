@@ -1,0 +1,75 @@
+"""Finds a player's rounds, and sums them up."""
+
+from typing import NamedTuple, cast
+
+from django.db.models import F, QuerySet, Sum
+
+from ledger import clock
+from tables.blackjack.hands import Outcome
+from tables.models import Seat, Total
+from tables.models.projections import OUTCOME_BITS
+from tables.reading import history
+
+# A page looks through this many rounds at most, however few of them match.
+ROUNDS_SEARCHED = 2000
+DAYS_SUMMED = 30
+MOST_DAYS_SUMMED = 366
+
+
+class Search(NamedTuple):
+    start: int | None = None
+    end: int | None = None
+    table: str = ""
+    outcome: str = ""
+
+
+class Page(NamedTuple):
+    """The next page comes after the round `before`, or else before the time `earlier`."""
+
+    seats: list[Seat]
+    before: str | None = None
+    earlier: int | None = None
+
+
+def find(player: int, search: Search, before: str = "", earlier: int | None = None) -> Page:
+    # One bound on each side: given two, SQLite may walk the index from the looser.
+    seats, start = history.seats_of(player), search.start or 0
+    if before:
+        seats = history.before(seats, before)
+    elif (end := earlier or search.end) is not None:
+        seats = seats.filter(ended_at__lt=end)
+    times = (
+        seats.filter(ended_at__gte=start).order_by("-ended_at").values_list("ended_at", flat=True)
+    )
+    horizon = times[ROUNDS_SEARCHED:].first() if search.table or search.outcome else None
+    seats = seats.filter(ended_at__gte=horizon or start)
+    found = list(_matching(seats, search)[: history.PAGE + 1])
+    if len(found) > history.PAGE:
+        return Page(found[:-1], before=found[-2].round_id)
+    return Page(found, earlier=horizon)
+
+
+def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:
+    if search.table:
+        # Not `table=`, which would tempt the database into reading all of a busy table's seats.
+        seats = seats.filter(table__iexact=search.table)
+    if search.outcome == "voided":
+        return seats.filter(voided=True)
+    if search.outcome:
+        bit = OUTCOME_BITS[cast("Outcome", search.outcome)]
+        return seats.alias(bit=F("outcomes").bitand(bit)).filter(bit=bit)
+    return seats
+
+
+def totals(player: int, search: Search) -> dict[str, int | None]:
+    """Rounds, stakes and net. `days` is set if they cover only the last days of the search."""
+    end = clock.now() + 1 if search.end is None else search.end
+    days = DAYS_SUMMED if search.start is None else MOST_DAYS_SUMMED
+    start = max(search.start or 0, end - days * 24 * clock.HOUR)
+    rows = Total.objects.filter(player_id=player, quarter__gte=start)
+    if search.end is not None:  # Otherwise rounds that are dated ahead of the clock count too.
+        rows = rows.filter(quarter__lt=end)
+    if search.table:
+        rows = rows.filter(table__iexact=search.table)
+    sums = rows.aggregate(**{name: Sum(name, default=0) for name in ("rounds", "staked", "net")})
+    return sums | {"days": None if start == search.start else days}

@@ -1,0 +1,79 @@
+from typing import Any
+
+from django import template
+
+from casino.website import sitting
+from ledger import clock
+from ledger.models import Player
+from ledger.wallets import cashier
+from ledger.wallets.state import Purse
+from ledger.wallets.stream import read_purse
+from tables.blackjack.cards import Card
+from tables.blackjack.odds.edge import Odds
+from tables.blackjack.rules import Rules
+from tables.reading import lobby
+from tables.wording import labels
+from tables.wording.sentences import card_face, card_name, game_title, tone
+
+register = template.Library()
+
+
+@register.inclusion_tag("website/meter.html")
+def meter(player: Player) -> dict[str, Any]:
+    """The balance, time played and net result, which every page shows."""
+    purse = read_purse(player.pk)
+    seconds, net = sitting.current(player.pk, clock.now())
+    minutes = (seconds or 0) // 60
+    return {
+        "purse": purse,
+        "worth": purse.balance + purse.held,
+        "seconds": seconds,
+        "time_played": f"{minutes // 60}:{minutes % 60:02}:{(seconds or 0) % 60:02}",
+        "net": net,
+    }
+
+
+@register.inclusion_tag("website/standing.html", takes_context=True)
+def standing(context: template.Context) -> dict[str, Any]:
+    """Says why the player cannot bet, if they cannot, and offers the top-up when it is due."""
+    if not context["user"].is_authenticated:
+        return {}
+    purse, now = read_purse(context["user"].pk), clock.now()
+    objection = cashier.top_up_objection(purse, lobby.lowest_minimum_bet(), now)
+    waiting = objection is not None and objection.code == "rate_limited"
+    return {
+        "suspended": purse.terms.suspended,
+        "break_until": purse.terms.break_until if purse.terms.break_until > now else None,
+        "may_top_up": objection is None,
+        "top_up_at": purse.terms.topped_up_at + cashier.TOP_UP_INTERVAL if waiting else None,
+        "csrf_token": context.get("csrf_token"),
+    }
+
+
+@register.simple_tag
+def purse_of(player: Player) -> Purse:
+    return read_purse(player.pk)
+
+
+@register.filter
+def odds_of(odds: dict[Rules, Odds], rules: Rules) -> Odds | None:
+    return odds.get(rules)
+
+
+@register.inclusion_tag("website/small_card.html")
+def small_card(card: Card) -> dict[str, str]:
+    return {"face": "".join(card_face(card)), "suit": card[1], "name": card_name(card)}
+
+
+@register.filter
+def move(name: str) -> str:
+    return str(labels.MOVES[name])
+
+
+register.filter("tone", tone)
+register.filter("percent", labels.percent)
+register.filter("titled", game_title)
+register.filter("highlights", labels.highlights)
+register.filter("moment", labels.moment)
+register.filter("duration", labels.duration)
+register.filter("when", clock.to_datetime)

@@ -1,0 +1,60 @@
+"""The pages that anyone may read: the front page, the lobby and each game's rules."""
+
+import re
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+
+from casino.website import strategy_chart
+from tables import models
+from tables.blackjack.rules import CHIP, SHARED_SPOTS
+from tables.coaching.stored_odds import kept_odds
+from tables.reading import lobby as listings
+from tables.writing import operating
+
+EXAMPLE_BET = 10 * CHIP
+
+
+@gzip_page
+def home(request: HttpRequest) -> HttpResponse:
+    games = listings.games()
+    odds = kept_odds(game.current.rules for game in games)
+    return render(request, "website/home.html", {"games": games, "odds": odds})
+
+
+@gzip_page
+@never_cache
+def lobby(request: HttpRequest) -> HttpResponse:
+    after = request.GET.get("after", "")
+    tables, more = listings.listings(after if re.fullmatch(operating.NAME, after) else "")
+    games = listings.games()
+    order = {game.name: game.number for game in games}
+    context = {
+        "games": games,
+        "tables": sorted(tables, key=lambda table: order.get(table["game"], 0)),
+        # A table in mid-round may still be on its game's earlier rules.
+        "odds": kept_odds([*(g.current.rules for g in games), *(t["rules"] for t in tables)]),
+        "more": more,
+        "spots": range(1, SHARED_SPOTS + 1),
+    }
+    return render(request, "website/lobby.html", context)
+
+
+@gzip_page
+def rules(request: HttpRequest, name: str) -> HttpResponse:
+    game = get_object_or_404(models.Game, name=name.lower())
+    settings = game.current.rules
+    odds = kept_odds([settings])
+    context = {
+        "games": listings.games(),
+        "game": game,
+        "rules": settings,
+        "odds": odds,
+        "chart": strategy_chart.laid_out(odds[settings].strategy) if odds else None,
+        "example_bet": EXAMPLE_BET,
+        "example_prize": settings.blackjack_prize(EXAMPLE_BET),
+        "example_insurance": settings.insurance_price(EXAMPLE_BET),
+    }
+    return render(request, "website/rules.html", context)

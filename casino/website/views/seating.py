@@ -1,0 +1,46 @@
+"""Gets a visitor to a table."""
+
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.cache import never_cache
+
+from casino.accounts.access import names, newcomers
+from casino.accounts.forms.identity import NameForm
+from casino.accounts.views import base
+from tables import models
+from tables.api import replies
+from tables.blackjack.refusals import RefusedError
+from tables.writing import operating
+
+
+@base.remembers_player
+def play(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("home")
+    try:
+        game = operating.game_named(request.POST.get("game") or "classic")
+    except RefusedError as error:
+        raise Http404 from error
+    try:
+        player = newcomers.admit_guest(request)
+        return redirect("table", operating.open_private_table(player.pk, game.name))
+    except ValidationError as error:
+        return base.refusal_page(request, error)
+    except RefusedError as error:
+        refusal = ValidationError(replies.error(error.refusal)["message"], error.refusal.code)
+        return base.refusal_page(request, refusal)
+
+
+@never_cache
+@base.remembers_player
+def join(request: HttpRequest, table: str) -> HttpResponse:
+    """Asks for a name, unless the visitor has one that others could call them by."""
+    shared = get_object_or_404(models.Table, id=table.lower(), owner=None)
+    player = base.visitor_of(request)
+    if player and not (player.is_guest and names.is_generated(player.username)):
+        return redirect("table", shared.id)
+    form = NameForm(player, base.posted(request))
+    if base.succeeds(form, lambda typed: newcomers.admit_guest(request, typed["username"])):
+        return redirect("table", shared.id)
+    return base.form_page(request, "website/join.html", form, table=shared.current)

@@ -1,0 +1,50 @@
+"""A player's statement, on a page and as CSV."""
+
+from collections.abc import Iterator
+
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils import translation
+from django.utils.timezone import get_default_timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.gzip import gzip_page
+
+from casino.accounts.records import statement as lines
+from casino.accounts.views import base
+from casino.serving.spreadsheets import csv_response, in_chips
+from ledger import clock
+from ledger.store import LAST_VERSION
+from tables.models import Round
+
+
+@gzip_page
+@base.personal
+def statement(request: HttpRequest) -> HttpResponse:
+    before = request.GET.get("before") or str(LAST_VERSION)
+    if not (before.isdecimal() and len(before) <= 10):
+        raise Http404
+    found = lines.newest(base.player_of(request).pk, int(before), lines.PAGE + 1)
+    page = found[: lines.PAGE]
+    ended = Round.objects.filter(id__in={line.round for line in page if line.round})
+    context = {
+        "lines": page,
+        "ended": set(ended.values_list("id", flat=True)),
+        "more": page[-1].version if len(found) > lines.PAGE else None,
+    }
+    return render(request, "website/statement.html", context)
+
+
+@base.personal
+def download(request: HttpRequest) -> StreamingHttpResponse:
+    language = translation.get_language()
+    header = [_("Time"), _("Entry"), _("Round"), _("Amount"), _("Balance"), _("Held"), _("Note")]
+    rows = _rows(base.player_of(request).pk)
+    return csv_response("statement.csv", header, rows, decimal_comma=language == "fr")
+
+
+def _rows(player: int) -> Iterator[list[object]]:
+    zone = get_default_timezone()
+    for line in lines.whole(player):
+        time = clock.to_datetime(line.at).astimezone(zone).isoformat(" ", "seconds")
+        money = map(in_chips, (line.amount, line.event.balance, line.event.held))
+        yield [time, line.kind, line.round, *money, line.note]

@@ -1,0 +1,53 @@
+"""Ended rounds."""
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from ledger import clock
+from tables import models
+from tables.api import shapes
+from tables.api.base import caller, next_page
+from tables.api.schema import described
+from tables.reading import access, history, stored_rounds
+
+
+class Rounds(APIView):
+    @described("history", shapes.History, query={"before": "The round that this page follows"})
+    def get(self, request: Request) -> Response:
+        """Your ended rounds, newest first."""
+        seats = history.seats_of(caller(request))
+        if edge := request.query_params.get("before"):
+            seats = history.before(seats, edge)
+        page = list(seats[: history.PAGE + 1])
+        results = [
+            {
+                "id": seat.round_id,
+                "table": seat.table,
+                "number": seat.number,
+                "ended_at": clock.iso(seat.ended_at),
+                "status": "voided" if seat.voided else "settled",
+                "bet": seat.bet,
+                "staked": seat.staked,
+                "net": seat.net,
+                "outcomes": history.outcome_names(seat.outcomes),
+            }
+            for seat in page[: history.PAGE]
+        ]
+        more = next_page(request, before=page[-2].round_id) if len(page) > history.PAGE else None
+        return Response({"results": results, "next": more})
+
+
+class Round(APIView):
+    permission_classes = [AllowAny]
+
+    @described("round_record", shapes.RoundRecord, query={"key": "The key of a share link"})
+    def get(self, request: Request, round: str) -> Response:
+        """An ended round with its proof, as `casino verify` reads it."""
+        row = get_object_or_404(models.Round, id=round)
+        if not access.may_see(row, request):
+            raise Http404
+        return Response(stored_rounds.record_of(row))

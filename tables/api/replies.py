@@ -1,0 +1,29 @@
+"""The answer to a command, which is the same over REST and the socket."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.utils.translation import gettext
+
+from ledger.chain import Entry
+from ledger.codec import published
+from tables.blackjack.refusals import Refusal
+
+
+def error(refusal: Refusal) -> dict[str, str]:
+    """In the active language."""
+    sentence = gettext(refusal.sentence)
+    message = sentence % refusal.values if refusal.values else sentence
+    return {"code": refusal.code, "message": message}
+
+
+def reply(
+    command_id: str | None,
+    entries: Sequence[Entry],
+    refusal: Refusal | None,
+    view: dict[str, Any] | None,
+) -> dict[str, Any]:
+    if refusal is None:
+        return {"id": command_id, "events": published(entries), "view": view}
+    refused = {"id": command_id, "error": error(refusal)}
+    return refused if view is None else refused | {"view": view}

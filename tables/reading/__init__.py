@@ -1,0 +1,1 @@
+"""Reads tables as they stand, the lobby, history and ended rounds."""

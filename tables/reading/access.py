@@ -1,0 +1,37 @@
+"""Says who may see a round or a table, and makes the keys of share links."""
+
+import secrets
+
+from django.conf import settings
+from django.db.models import Q
+from django.http import HttpRequest
+from django.utils.module_loading import import_string
+
+from tables import models
+
+
+def operator_may(request: HttpRequest, permission: str) -> bool:
+    """Operators sign in outside this package, so a setting names the function that finds them."""
+    return bool(import_string(settings.OPERATOR_CALLABLE)(request).has_perm(permission))
+
+
+def may_see(round: models.Round, request: HttpRequest) -> bool:
+    """Any player may see a shared table's round, as they could have watched it.
+
+    A private round is open to its player, to staff in the console, and by its share link's `key`.
+    """
+    if request.user.is_authenticated:
+        reachable = Q(owner=None) | Q(owner_id=request.user.pk)
+        if models.Table.objects.filter(reachable, id=round.table).exists():
+            return True
+    if key := request.GET.get("key"):
+        link = models.ShareLink.objects.filter(round=round.id).first()
+        if link and secrets.compare_digest(link.key.encode(), key.encode()):
+            return True
+    return operator_may(request, "tables.view_round")
+
+
+def share(round: models.Round, player: int) -> str:
+    """The key that opens the round to anyone."""
+    defaults = {"key": secrets.token_urlsafe(16), "player_id": player}
+    return models.ShareLink.objects.get_or_create(round=round.id, defaults=defaults)[0].key

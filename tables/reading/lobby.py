@@ -1,0 +1,50 @@
+"""The games, and the shared tables with their free spots."""
+
+from typing import TypedDict
+
+from tables import models
+from tables.blackjack.rules import Rules
+from tables.blackjack.state import Phase, Table
+
+PAGE = 100
+
+
+class Listing(TypedDict):
+    id: str
+    game: str
+    rules: Rules
+    phase: Phase
+    players: int
+    free_spots: list[int]
+
+
+def games() -> list[models.Game]:
+    return list(models.Game.objects.order_by("number"))
+
+
+def private_table_id(player: int, game: models.Game) -> str:
+    """Derived, so that a player can never have two; short, since every event repeats it."""
+    return f"p{player}g{game.number}"
+
+
+def lowest_minimum_bet() -> int:
+    return min(game.current.rules.min_bet for game in games())
+
+
+def listings(after: str = "") -> tuple[list[Listing], str | None]:
+    """A page of shared tables, and the id that the next page comes after."""
+    rows = list(models.Table.objects.filter(owner=None, id__gt=after).order_by("id")[: PAGE + 1])
+    more = rows[PAGE - 1].id if len(rows) > PAGE else None
+    return [_listing(row.current) for row in rows[:PAGE]], more
+
+
+def _listing(table: Table) -> Listing:
+    holders = table.holders
+    return Listing(
+        id=table.id,
+        game=table.game.name,
+        rules=table.game.rules,
+        phase=table.phase,
+        players=len(set(holders.values())),
+        free_spots=[spot for spot in range(1, table.spot_count + 1) if spot not in holders],
+    )

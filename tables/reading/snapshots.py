@@ -1,0 +1,42 @@
+"""Reads tables as they stand, and writes them out for one player's eyes."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from ledger import clock, sql
+from ledger.wallets.state import Purse
+from ledger.wallets.stream import load_wallets
+from tables.blackjack.state import Table
+from tables.blackjack.view import own_view, table_view
+from tables.streams import money
+from tables.streams.table import load_tables
+
+
+class Scene(Struct, gc=False):
+    """A table at one version, with the wallets and names of those it was loaded for."""
+
+    table: Table
+    purses: Mapping[int, Purse]
+    names: Mapping[int, str]
+
+
+def read_scenes(tables: Collection[str], viewers: Iterable[int] = ()) -> dict[str, Scene]:
+    writes = sql.Writes()
+    states = [stream.state for stream in load_tables(tables, writes, lock=False).values()]
+    players = {*viewers, *[player for table in states for player in table.holders.values()]}
+    wallets = load_wallets(players, writes, lock=False)
+    purses = {player: wallet.state for player, wallet in wallets.items()}
+    names = {player: wallet.player_name for player, wallet in wallets.items() if wallet.player_name}
+    return {table.id: Scene(table, purses, names) for table in states}
+
+
+def view_for(table: Table, common: dict[str, Any], purse: Purse) -> dict[str, Any]:
+    """`common` is the table's view, which a caller with many viewers works out once."""
+    now = clock.now()
+    return common | own_view(table, purse.player, money.funds(purse, now), purse.held, now)
+
+
+def view(scene: Scene, player: int) -> dict[str, Any]:
+    return view_for(scene.table, table_view(scene.table, scene.names), scene.purses[player])

@@ -1,0 +1,42 @@
+"""Reads rounds back from the ledger."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ledger import clock, store
+from ledger.chain import Entry
+from ledger.codec import published
+from ledger.models import Event
+from tables import models
+from tables.blackjack.events import RoundOpened, TableOpened
+from tables.blackjack.record import Step, fold, round_record
+from tables.streams.table import TableStream, table_stream
+
+
+def entries_of(round: models.Round) -> list[Entry]:
+    return list(store.read(table_stream(round.table), round.first_version, round.last_version))
+
+
+def steps_of(table: str, entries: Sequence[Entry]) -> list[Step]:
+    """`entries` start at an opening."""
+    events = [(TableStream.codec.decode(entry.type, entry.payload), entry.at) for entry in entries]
+    return list(fold(table, entries[0].version, events))
+
+
+def entries_up_to(table: str, version: int) -> list[Entry]:
+    """From the opening of the round that was open at `version`; empty before the table's first."""
+    openings = Event.objects.filter(
+        stream=table_stream(table),
+        version__lte=version,
+        type__in=[RoundOpened.type, TableOpened.type],
+    )
+    first = openings.order_by("-version").values_list("version", flat=True).first()
+    return [] if first is None else list(store.read(table_stream(table), first, version))
+
+
+def record_of(round: models.Round) -> dict[str, Any]:
+    entries = entries_of(round)
+    return round_record(steps_of(round.table, entries)) | {
+        "ended_at": clock.iso(round.ended_at),
+        "events": published(entries),
+    }

@@ -1,0 +1,1 @@
+"""Rules and events as sentences, for the players' pages and the console alike."""

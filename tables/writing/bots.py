@@ -1,0 +1,129 @@
+"""Bots that fill a site with real rounds, at their private tables."""
+
+import random
+import secrets
+import time
+from collections.abc import Callable
+from functools import cache
+
+from ledger.wallets import cashier
+from tables.blackjack.commands import Command, Play
+from tables.blackjack.legality import options
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.odds.strategy import Strategy
+from tables.blackjack.refusals import PAUSED, RefusedError
+from tables.blackjack.rules import CHIP, Rules
+from tables.blackjack.state import Table
+from tables.coaching.stored_odds import work_out
+from tables.reading import lobby, snapshots
+from tables.reading.snapshots import Scene
+from tables.streams import money
+from tables.writing import operating, players
+from tables.writing.messages import Request
+from tables.writing.pacing import giving_way, submit_in_steps
+
+MOST_MISTAKES = 0.15  # The share of decisions that the worst of bots takes at random.
+
+
+class Bot:
+    """Has a table for each game, and moves on while one shuffles."""
+
+    def __init__(
+        self,
+        player: int,
+        tables: list[str],
+        strategy: Callable[[Rules], Strategy],
+        chance: random.Random,
+    ) -> None:
+        self._strategy = strategy
+        self.player = player
+        self.scenes = snapshots.read_scenes(tables, [player])
+        self.balance = self._bankroll = self.scenes[tables[0]].purses[player].balance
+        self._chance = chance
+        self._at = chance.choice(tables)
+        self._mistake_rate = chance.uniform(0, MOST_MISTAKES)
+
+    def request(self, *, may_start: bool) -> Request | None:
+        scene = self.scenes[self._at]
+        if self.balance < self._bankroll // 4:
+            self.balance = cashier.welcome(self.player, self._bankroll).balance
+        if scene.table.phase == "betting" and not scene.table.spots:
+            return self._request(self._bet(scene.table)) if may_start else None
+        if scene.table.phase == "shuffling":
+            self._at = self._chance.choice(list(self.scenes))
+            return Request(scene.table.id)
+        return self._request(self._decision(scene))
+
+    def _request(self, command: Command) -> Request:
+        return Request(self._at, command)
+
+    def _bet(self, table: Table) -> Command:
+        rules, chance = table.game.rules, self._chance
+        spots = min(chance.choice((1, 1, 1, 1, 2, 3)), rules.spots_per_player)
+        amount = min(max(chance.choice((5, 10, 10, 25, 100)) * CHIP, rules.min_bet), rules.max_bet)
+        bets = dict.fromkeys(range(1, spots + 1), amount)
+        return Command("bet", self.player, _fresh(), table.version, bets, _fresh())
+
+    def _decision(self, scene: Scene) -> Command:
+        table = scene.table
+        legal, _ = options(table, self.player, money.funds(scene.purses[self.player], 0))
+        if "deal" in legal:
+            play: Play = "deal"
+        elif self._chance.random() < self._mistake_rate:
+            play = self._chance.choice(legal)
+        else:
+            play = self._strategy(table.game.rules).play(table, legal)
+        return Command(play, self.player, _fresh(), table.version)
+
+
+def _is_bet(request: Request) -> bool:
+    return request.command is not None and request.command.type == "bet"
+
+
+def _fresh() -> str:
+    return secrets.token_hex(8)
+
+
+def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> None:
+    games, chance = lobby.games(), random.Random()
+    largest_bet = max(*[game.current.rules.min_bet for game in games], 100 * CHIP)
+    # Enough for a long bad run. A bot that still goes broke draws on the cashier again.
+    cents = largest_bet * (50 + rounds // bot_count // 20)
+    strategy = cache(lambda rules: work_out(rules, odds_for).strategy)
+    bots = []
+    for _ in range(bot_count):
+        with giving_way():
+            player = players.enrol("bot", cents=cents).pk
+        tables = {lobby.private_table_id(player, game): game for game in games}
+        openings = [Request(t, operating.private_opening(player, g)) for t, g in tables.items()]
+        for outcome in submit_in_steps(openings):
+            if outcome.refusal:
+                raise RefusedError(outcome.refusal)
+        bots.append(Bot(player, list(tables), strategy, chance))
+    play_with(bots, rounds, on_progress)
+
+
+def play_with(bots: list[Bot], rounds: int, on_progress: Callable[[int], object]) -> None:
+    started = ended = 0
+    while ended < rounds:
+        turns = []
+        for bot in bots:
+            if request := bot.request(may_start=started < rounds):
+                started += _is_bet(request)
+                turns.append((bot, request))
+        outcomes = submit_in_steps([request for _, request in turns])
+        for (bot, request), outcome in zip(turns, outcomes, strict=True):
+            if outcome.scene is None or outcome.scene.table.phase == "paused":
+                raise RefusedError(outcome.refusal or PAUSED)
+            # A bet can be refused if the rules have just changed.
+            started -= outcome.refusal is not None and _is_bet(request)
+            ended += any(
+                entry.type in ("round_settled", "round_voided") for entry in outcome.entries
+            )
+            bot.scenes[request.table] = outcome.scene
+            if purse := outcome.scene.purses.get(bot.player):
+                bot.balance = purse.balance
+        if not any(request.command for _, request in turns):
+            started = ended  # No round is open, even if a void or a clock ended one unseen.
+            time.sleep(0.01)
+        on_progress(ended)

@@ -1,0 +1,138 @@
+"""What operators do to games, tables and the whole floor. Each act is an event with who and why."""
+
+import re
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from ledger import clock, keys
+from tables import models
+from tables.blackjack.commands import Command
+from tables.blackjack.refusals import RefusedError, bad_input
+from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
+from tables.reading.lobby import private_table_id
+from tables.streams import casino as casino_events
+from tables.streams.casino import locked_casino
+from tables.streams.game import GameCreated, GameStream, RulesChanged
+from tables.writing import dealing, rollbacks, writer
+from tables.writing.messages import Request
+from tables.writing.pacing import submit_in_steps
+
+NAME = "[a-z0-9][a-z0-9_-]{0,63}"
+_PRIVATE_ID = r"p\d+g\d+"
+
+
+def tidy_name(typed: str) -> str:
+    name = typed.strip().lower()
+    if not re.fullmatch(NAME, name):
+        raise bad_input(
+            f"{typed!r} is not a name: use up to 64 letters, digits, - and _, "
+            "starting with a letter or a digit"
+        )
+    return name
+
+
+def game_named(name: str) -> models.Game:
+    game = models.Game.objects.filter(name=tidy_name(name)).first()
+    if game is None:
+        known = ", ".join(models.Game.objects.order_by("number").values_list("name", flat=True))
+        raise bad_input(f"there is no game named {name!r}; the games are {known}")
+    return game
+
+
+def save_game(name: str, rules: Rules, actor: int | None, reason: str) -> Game:
+    """Creates a game, or changes its rules."""
+    name = tidy_name(name)
+    tables = models.Table.objects.filter(game=name)
+    with locked_casino() as casino:
+        rules.require_room_for(
+            SHARED_SPOTS if tables.filter(owner=None).exists() else PRIVATE_SPOTS
+        )
+        game = GameStream.load(name, casino.writes)
+        if not game.version:
+            number = models.Game.objects.count() + 1
+            game.append(GameCreated(rules, actor, reason, number), clock.now())
+        elif rules != game.state.rules:
+            game.append(RulesChanged(rules, actor, reason, game.state.rules), clock.now())
+        game.save_head()
+    catch_up(_in_use(tables))
+    return Game(name, game.version, rules)
+
+
+def open_table(table: str, game: str, actor: int | None, reason: str) -> str:
+    table = tidy_name(table)
+    if re.fullmatch(_PRIVATE_ID, table):
+        raise bad_input(f"ids like {table!r} are kept for private tables")
+    writer.order(table, Command("open", actor, reason=reason, game=game_named(game).current))
+    return table
+
+
+def private_opening(player: int, game: models.Game) -> Command:
+    return Command("open", player, game=game.current, owner=player)
+
+
+def open_private_table(player: int, game_name: str) -> str:
+    game = game_named(game_name)
+    table = private_table_id(player, game)
+    if not models.Table.objects.filter(id=table).exists():
+        try:
+            writer.order(table, private_opening(player, game))
+        except RefusedError as error:
+            if error.refusal.code != "illegal_move":  # Another tab opened it first.
+                raise
+    return table
+
+
+def change_table_game(table: str, game: str, actor: int | None, reason: str) -> None:
+    if re.fullmatch(_PRIVATE_ID, table):
+        raise bad_input("a private table keeps the game that it was opened for")
+    writer.order(table, Command("change_game", actor, reason=reason, game=game_named(game).current))
+
+
+def set_table_paused(table: str, paused: bool, actor: int | None, reason: str) -> None:
+    writer.order(table, Command("pause" if paused else "resume", actor, reason=reason))
+
+
+def void_round(table: str, number: int, actor: int | None, reason: str) -> None:
+    writer.order(table, Command("void", actor, reason=reason, round=number))
+
+
+def set_casino_paused(paused: bool, actor: int | None, reason: str) -> None:
+    with locked_casino() as casino:
+        if casino.state.paused == paused:
+            raise bad_input(f"the casino is {'already' if paused else 'not'} paused")
+        kind = casino_events.CasinoPaused if paused else casino_events.CasinoResumed
+        casino.append(kind(actor, reason), clock.now())
+    catch_up(_in_use(models.Table.objects.all()))
+
+
+def replace_key(reason: str) -> None:
+    """Adopts the key that is in place, or a new one. Rounds open under another are refunded."""
+    with locked_casino() as casino:
+        _install_key(casino, reason)
+    catch_up(models.Table.objects.all())
+
+
+def record_restore(reason: str, *, key_lost: bool = False) -> None:
+    """Voids every open round, since its seed may have been published after the backup."""
+    with locked_casino() as casino:
+        if key_lost:
+            _install_key(casino, reason)
+        rollbacks.append_restore(casino, reason)
+    catch_up(models.Table.objects.all())
+
+
+def _install_key(casino: casino_events.CasinoStream, reason: str) -> None:
+    keys.read_or_create(settings.DATA_DIR, dealing.KEY_NAME)
+    fingerprint = dealing.dealer().fingerprint
+    casino.append(casino_events.KeyInstalled(None, reason, fingerprint), clock.now())
+
+
+def catch_up(tables: QuerySet[models.Table]) -> None:
+    submit_in_steps([Request(table) for table in tables.values_list("id", flat=True)])
+
+
+def _in_use(tables: QuerySet[models.Table]) -> QuerySet[models.Table]:
+    """Those that someone may be looking at. The rest catch up when their player returns."""
+    recently = clock.now() - clock.HOUR
+    return tables.filter(Q(owner=None) | Q(deadline__isnull=False) | Q(at__gt=recently))

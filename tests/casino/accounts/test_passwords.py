@@ -1,0 +1,114 @@
+import re
+import runpy
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.test import Client
+
+from ledger.models import Player
+from tables.live.credentials import Credential, revoked
+from tests.support.page_client import PASSWORD, browser_of, sign_in, who, words
+
+NEW = {"new_password1": "ivory felt 1789", "new_password2": "ivory felt 1789"}
+
+
+def has_lost_its_sockets(key):
+    return bool(revoked([Credential(0, session_key=key)]))
+
+
+def reset_link(client, mailoutbox):
+    client.post("/reset", {"email": " ALICE@example.org "})
+    return re.search(r"http://testserver(\S+)", mailoutbox[-1].body)[1]
+
+
+def test_changing_a_password_ends_the_players_other_sessions(alice, hers, guest):
+    elsewhere = browser_of(alice.player).session.session_key
+    assert hers.post("/account/password", NEW | {"password": PASSWORD}).url == "/account"
+    assert has_lost_its_sockets(elsewhere)
+    assert not has_lost_its_sockets(guest.session.session_key)
+    assert who(hers) == alice.player
+
+    phone, renewed = Client(), hers.session.session_key
+    sign_in(phone, password=NEW["new_password1"])
+    again = {"new_password1": PASSWORD, "new_password2": PASSWORD}
+    phone.post("/account/password", again | {"password": NEW["new_password1"]})
+    assert has_lost_its_sockets(renewed)
+
+
+def test_the_current_password_is_needed_and_cannot_be_guessed_at_length(alice, hers):
+    for _ in range(10):
+        assert "not your password" in words(hers.post("/account/password", NEW | {"password": "x"}))
+    assert "too often" in words(hers.post("/account/password", NEW | {"password": PASSWORD}))
+    assert who(hers).check_password(PASSWORD)
+
+
+def test_an_e_mail_address_changes_only_with_the_password(hers):
+    hers.post("/account/email", {"email": "thief@example.org", "password": "wrong"})
+    assert who(hers).email == "alice@example.org"
+    hers.post("/account/email", {"email": "new@example.org", "password": PASSWORD})
+    assert who(hers).email == "new@example.org"
+
+
+@pytest.mark.parametrize("signed_in", [False, True])
+def test_a_reset_link_works_once_and_ends_every_session(alice, mailoutbox, signed_in):
+    client = browser_of(alice.player) if signed_in else Client()
+    elsewhere = browser_of(alice.player).session.session_key
+    for _ in range(5):
+        sign_in(Client(), password="wrong")
+    link = reset_link(client, mailoutbox)
+    assert client.post(client.get(link).url, NEW).url == "/login"
+    assert has_lost_its_sockets(elsewhere)
+    assert sign_in(client, password=NEW["new_password1"]).status_code == 302
+    assert "has been used" in words(Client().get(link))
+
+
+def test_a_reset_link_names_the_public_address(alice, client, mailoutbox, settings):
+    settings.PUBLIC_URL = "https://casino.example.org"
+    client.post("/reset", {"email": "alice@example.org"}, HTTP_HOST="localhost:81")
+    assert "\nhttps://casino.example.org/reset/" in mailoutbox[0].body
+
+
+def test_an_unknown_address_gets_the_same_answer_and_no_mail(db, client, mailoutbox):
+    assert client.post("/reset", {"email": "nobody@example.org"}).url == "/reset/sent"
+    assert not mailoutbox
+
+
+def test_resets_are_limited_for_a_mailbox_and_for_an_address(alice, mailoutbox, settings):
+    settings.ACCOUNT_RATES = settings.ACCOUNT_RATES | {"reset": 2}
+    for number in range(4):
+        Client(REMOTE_ADDR=f"192.0.2.{number}").post("/reset", {"email": "alice@example.org"})
+    assert len(mailoutbox) == 3
+    replies = [Client().post("/reset", {"email": f"{name}@example.org"}) for name in "abc"]
+    assert [reply.status_code for reply in replies] == [302, 302, 429]
+
+
+def test_staff_passwords_are_not_changed_or_reset_here(alice, hers, mailoutbox):
+    link = reset_link(Client(), mailoutbox)
+    Player.objects.update(is_staff=True)
+    assert "has been used" in words(Client().get(link))
+    Client().post("/reset", {"email": "alice@example.org"})
+    assert len(mailoutbox) == 1
+    assert hers.post("/account/password", NEW | {"password": PASSWORD}).status_code == 403
+
+
+def account_settings(monkeypatch, url):
+    monkeypatch.setenv("EMAIL_URL", url)
+    return runpy.run_module("casino.settings.accounts")
+
+
+@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+class TestEmailUrl:
+    def test_without_one_the_page_says_that_reset_is_off(self, alice, settings, monkeypatch):
+        settings.EMAIL_BACKEND = account_settings(monkeypatch, "")["EMAIL_BACKEND"]
+        page = Client().post("/reset", {"email": "alice@example.org"})
+        assert "Reset by e-mail is off" in words(page)
+
+    def test_it_sets_the_server_and_the_sender(self, monkeypatch):
+        found = account_settings(monkeypatch, "smtp+tls://me%40example.org:pw@mail.example.org")
+        keys = ("EMAIL_HOST", "EMAIL_PORT", "EMAIL_USE_TLS", "DEFAULT_FROM_EMAIL")
+        assert [found[key] for key in keys] == ["mail.example.org", 587, True, "me@example.org"]
+
+    @pytest.mark.parametrize("url", ["mail.example.org", "smtp://host:port"])
+    def test_an_unusable_one_is_named(self, monkeypatch, url):
+        with pytest.raises(ImproperlyConfigured, match="EMAIL_URL"):
+            account_settings(monkeypatch, url)

@@ -1,0 +1,128 @@
+"""Every address of the console, tried by everyone."""
+
+import pytest
+from django.contrib.auth.models import Group
+from django.core.management import call_command
+
+from casino.console import urls
+from casino.console.models import StaffChange
+from casino.proof import runs
+from casino.proof.models import AuditRun
+from ledger.models import Event, Player
+from tests.casino.console.pages import address, text
+
+OPEN_TO_ALL = {"login", "second-factor"}
+OWN = {"logout", "password_change"}
+READING = {
+    "index", "search", "rounds", "round", "players", "player", "player-statement", "tables",
+    "table", "shoes", "games", "game", "reports", "report", "report-csv", "statement",
+    "statement-csv", "returns", "significant",
+}  # fmt: skip
+ALLOWED = {
+    None: set(),
+    "Auditor": READING
+    | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key", "staff"},
+    "Floor manager": READING
+    | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
+    | {"table-game", "pause-table", "resume-table", "create-game", "change-game"},
+    "Cashier": READING | {"adjust"},
+}
+# Enough for every action's form to be valid.
+FILLED = {
+    "reason": "Because", "amount": "5", "seen": 0, "daily_stake": "5", "game": "vegas",
+    "table": "new", "name": "new", "roles": "Administrator", "active": "on",
+}  # fmt: skip
+
+
+@pytest.fixture
+def everywhere(ann, play, member):
+    """An address for each pattern, so a new page fails here until its readers are named above."""
+    ended, other = play(ann, "win"), member().pk
+    run = runs.book(AuditRun.Origin.CONSOLE, None)
+    by_section = {
+        "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
+        "reports": "player", "audits": run.pk, "staff": other,
+    }  # fmt: skip
+    found = {}
+    for pattern in urls.urlpatterns:
+        route = str(pattern.pattern)
+        arguments = [by_section[route.split("/")[0]]] if "<" in route else []
+        found[pattern.name] = address(pattern.name, *arguments)
+    found["void"] = address("void", "classic-1")
+    return found
+
+
+def books():
+    return [model.objects.count() for model in (Event, Player, StaffChange, AuditRun)]
+
+
+@pytest.mark.parametrize("who", ["stranger", "player", "player with a console session"])
+def test_no_page_opens_to_anyone_but_staff(who, client, console_client, everywhere, ann):
+    if who == "player":
+        client.force_login(ann.player, "django.contrib.auth.backends.ModelBackend")
+    elif who != "stranger":
+        client = console_client(ann.player)
+    before = books()
+    for name, path in everywhere.items():
+        for response in (client.get(path), client.post(path, FILLED)):
+            if name == "login":
+                assert "Sign in" in text(response)
+            else:
+                assert response.status_code == 302, name
+                assert response.url.startswith("/admin/login/") or name == "logout", name
+    assert books() == before
+
+
+@pytest.mark.parametrize("group", ALLOWED)
+def test_a_group_opens_its_own_pages_and_no_others(group, console_client, member, everywhere):
+    client = console_client(member(group) if group else member())
+    before = books()
+    for name in everywhere.keys() - OPEN_TO_ALL - OWN:
+        status = client.get(everywhere[name]).status_code
+        if name in ALLOWED[group]:
+            assert status == (405 if name == "start-audit" else 200), name
+        else:
+            assert status == client.post(everywhere[name], FILLED).status_code == 403, name
+    assert books() == before
+
+
+def test_an_auditor_changes_nothing_whatever_they_post(console_client, member, everywhere):
+    client = console_client(member("Auditor"))
+    before = books()
+    for name in everywhere.keys() - {"logout"}:
+        client.post(everywhere[name], FILLED)
+    assert books() == before
+
+
+@pytest.mark.parametrize("group", ["Auditor", "Floor manager", "Cashier"])
+def test_every_group_can_open_the_frames_of_a_private_table(
+    group, console_client, member, ann, play
+):
+    round, client = play(ann, "win"), console_client(member(group))
+    assert client.get(f"/rounds/{round}?embed=1").status_code == 200
+    assert client.get(f"/tables/{ann.table}/still").status_code == 200
+
+
+def test_the_sidebar_offers_only_what_opens(console_client, member):
+    page = console_client(member("Cashier")).get(address("index")).text
+    assert f'href="{address("reports")}"' in page
+    assert address("audits") not in page
+    assert address("pause-casino") not in page
+
+
+def test_an_action_needs_the_csrf_token(console, ann):
+    console.handler.enforce_csrf_checks = True
+    assert console.post(address("adjust", ann.id), FILLED).status_code == 403
+    assert ann.purse.balance == 100_000
+
+
+def test_the_console_is_in_english_whatever_the_browser_asks(console, ann, play):
+    response = console.get(address("round", play(ann, "win")), HTTP_ACCEPT_LANGUAGE="fr")
+    assert "ann wins 10 on spot 1." in text(response)
+    assert "1,010.00" in text(response)
+
+
+def test_migrating_again_restores_a_shipped_group(db):
+    Group.objects.get(name="Cashier").delete()
+    call_command("migrate", verbosity=0)
+    assert Group.objects.get(name="Cashier").permissions.filter(codename="adjust_balances")

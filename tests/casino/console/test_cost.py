@@ -1,0 +1,87 @@
+"""No page's work grows with the ledger."""
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import resolve
+
+from casino.console import urls
+from casino.console.queries import paging, round_lists, shoes
+from casino.proof import runs
+from casino.proof.models import AuditRun
+from ledger.wallets import cashier
+from tables.blackjack.rules import Rules
+from tables.writing import operating
+from tests.casino.console.pages import address
+from tests.support import console_tour
+from tests.support.gambler import Gambler
+
+NOT_PAGES = {
+    "login", "logout", "start-audit", "report-csv", "statement-csv", "export", "checkpoints",
+    "public-key",
+}  # fmt: skip
+
+
+def cost(console, path):
+    """Queries made and, on SQLite, the steps that its engine took to answer them."""
+    steps = []
+    if connection.vendor == "sqlite":
+        connection.connection.set_progress_handler(lambda: steps.append(10), 10)
+    with CaptureQueriesContext(connection) as queries:
+        assert console.get(path).status_code == 200, path
+    if connection.vendor == "sqlite":
+        connection.connection.set_progress_handler(None, 0)
+    return len(queries), sum(steps)
+
+
+def test_every_page_of_an_empty_site_opens(console):
+    assert all(console.get(path).status_code == 200 for path in console_tour.addresses().values())
+
+
+def test_the_tour_visits_every_page(console, ann, play):
+    play(ann, "win")
+    runs.book(AuditRun.Origin.CONSOLE, None)
+    visited = {
+        resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
+    }
+    assert visited == {pattern.name for pattern in urls.urlpatterns} - NOT_PAGES
+
+
+def test_no_page_works_harder_after_ten_times_the_play(
+    console, boss, ann, stack, go_to, monkeypatch
+):
+    monkeypatch.setattr(paging, "WINDOW", 30)
+    monkeypatch.setattr(shoes, "ROUNDS_READ", 30)
+    monkeypatch.setattr(round_lists, "WINS_SEARCHED", 30)
+    stack("AS 9H KD 8C")
+    operating.save_game("classic", Rules(penetration=0, shuffle_seconds=0), None, "No waiting")
+    gamblers = [Gambler(), Gambler()]
+    console.get(address("second-factor"))
+
+    def play_and_measure(count):
+        go_to("01-01 12:00")  # A statement does read each adjustment of its own period.
+        for _ in range(count):
+            cashier.adjust(ann.id, 1, boss.pk, "Test", None)
+        go_to("06-01 12:00")
+        for _ in range(count):
+            for kind, fields in (("bet", {"bets": {1: 50_000}}), ("deal", {})):
+                operating.writer.submit([each.request(kind, **fields) for each in gamblers])
+        return {name: cost(console, path) for name, path in console_tour.addresses().items()}
+
+    small, large = play_and_measure(35), play_and_measure(315)
+    assert {name: large[name][0] for name in large} == {name: small[name][0] for name in small}
+    grown = {n: (small[n], large[n]) for n in small if large[n][1] > 1.5 * small[n][1] + 100}
+    assert grown == {}
+
+
+def test_a_full_table_costs_its_pages_no_more_queries_than_one_player(console, stack, wait):
+    def measure(table, count):
+        stack(" ".join(["AS"] * count + ["9H"] + ["KD"] * count + ["8C"]))
+        for spot in range(1, count + 1):
+            Gambler(table).bet(first_spot=spot)
+        paths = [address("round", f"{table}-1"), address("table", table), address("rounds")]
+        paths += [address(name) for name in ("index", "players", "tables", "significant")]
+        while_open = [cost(console, path)[0] for path in paths]
+        wait(16)
+        return while_open, [cost(console, path)[0] for path in paths]
+
+    assert measure("classic", 1) == measure("vegas", 7)

@@ -1,0 +1,161 @@
+"""The search box, the filters and the lists."""
+
+import pytest
+
+from casino.console.queries import paging
+from tables.writing import operating, players
+from tests.casino.console.pages import address, every_page, rows, text
+from tests.support.gambler import Gambler
+
+
+def test_one_box_finds_a_round_a_player_or_a_table(console, ann, play):
+    round = play(ann, "win")
+    expected = {
+        f" {round.upper()} ": address("round", round),
+        f"https://casino.example/rounds/{round}?key=abc": address("round", round),
+        "classic-1": address("round", "classic-1"),
+        "Vegas": address("table", "vegas"),
+        "ANN": address("player", ann.id),
+        "an": address("player", ann.id),
+        f"#{ann.id}": address("player", ann.id),
+    }
+    assert {q: console.get(address("search"), {"q": q}).url for q in expected} == expected
+
+
+def test_the_box_lists_the_matches_when_there_are_several(console):
+    for name in ("classic", "classical", "other"):
+        players.enrol("player", name=name)
+    listed = rows(console.get(address("search"), {"q": "classic"}))
+    assert listed == ["classic Table", "classic Player", "classical Player"]
+
+
+@pytest.mark.parametrize("typed", ["", "%", "a\0b", "9" * 40, "x" * 400, "'; --", "/", "💥"])
+def test_odd_searches_find_nothing(typed, console, ann):
+    assert "Type a round’s id" in text(console.get(address("search"), {"q": typed}))
+
+
+@pytest.fixture
+def played(ann, play, stack, wait, go_to):
+    bob, rounds = Gambler(game="vegas", name="bob"), {}
+    go_to("06-01 10:00")
+    rounds["won"] = play(ann, "win", 5000)
+    go_to("06-01 11:00")
+    rounds["lost"] = play(ann, "lose", 1000)
+    rounds["blackjack"] = play(bob, "blackjack", 2000)
+    go_to("06-01 12:00")
+    stack("TS TH 7D 9C")
+    ann.deal(100)
+    wait(301)
+    rounds["timed out"] = ann.view["last_round"]
+    operating.void_round(bob.table, bob.deal()["view"]["round"], None, "Test")
+    rounds["voided"] = bob.view["last_round"]
+    return rounds
+
+
+def test_each_filter_finds_its_rounds_alone_and_for_a_player_or_a_table(console, played, ann):
+    cases = [
+        ({}, "voided, timed out, blackjack, lost, won"),
+        ({"game": "vegas"}, "voided, blackjack"),
+        ({"outcome": "lose"}, "timed out, lost"),
+        ({"least_stake": " 20,00 "}, "blackjack, won"),
+        ({"least_win": "30.01"}, "won"),
+        ({"timed_out": "on"}, "timed out"),
+        ({"voided": "on"}, "voided"),
+        ({"since": "2099-06-01T10:59", "until": "2099-06-01T11:30"}, "blackjack, lost"),
+        ({"until": "2099-06-01T08:30Z"}, "won"),
+    ]
+    for query, names in cases:
+        wanted = [played[name] for name in names.split(", ")]
+        hers = [id for id in wanted if id.startswith(f"{ann.table}-")]
+        scopes = [({}, wanted), ({"player": " Ann"}, hers), ({"table": ann.table.upper()}, hers)]
+        for scope, expected in scopes:
+            found, _ = every_page(console, address("rounds"), **query, **scope)
+            assert [round.id for round in found] == expected, (query, scope)
+
+
+def test_a_players_list_shows_their_own_share_of_a_shared_round(console, stack):
+    stack("TS TS 9H TD 7D 9C")
+    winner, loser = Gambler("classic", name="winner"), Gambler("classic", name="loser")
+    winner.bet(1000)
+    loser.bet(3000, first_spot=2)
+    for kind in ("deal", "stand"):
+        winner.play(kind)
+        loser.play(kind)
+    assert rows(console.get(address("rounds")))[0].endswith("win lose 40.00 −20.00")
+    assert rows(console.get(address("rounds"), {"player": "winner"}))[0].endswith(
+        "win 10.00 +10.00"
+    )
+
+
+def test_pages_miss_and_repeat_nothing_when_rounds_end_together(console, stack, monkeypatch):
+    stack("AS 9H KD 8C")
+    gamblers = [Gambler() for _ in range(9)]
+    for _ in range(4):
+        for gambler in gamblers:
+            gambler.bet()
+        operating.writer.submit([gambler.request("deal") for gambler in gamblers])
+    monkeypatch.setattr(paging, "WINDOW", 4)
+    for query in ({}, {"outcome": "blackjack"}):
+        found, pages = every_page(console, address("rounds"), **query)
+        assert len(found) == len({round.id for round in found}) == 36
+        assert pages > 1
+
+
+def test_a_rare_round_is_found_by_searching_on(console, ann, play, monkeypatch):
+    rare = play(ann, "push")
+    for _ in range(8):
+        play(ann, "win")
+    monkeypatch.setattr(paging, "WINDOW", 2)
+    assert rows(console.get(address("rounds"), {"outcome": "push"})) == ["Searching further back…"]
+    found, pages = every_page(console, address("rounds"), outcome="push")
+    assert [round.id for round in found] == [rare]
+    assert pages >= 3
+
+
+@pytest.mark.parametrize(
+    ("query", "problem"),
+    [
+        ({"player": "nobody"}, "No player has that name"),
+        ({"since": "0001-01-01T00:00"}, "Type a year from 1970"),
+        ({"since": "2099-03-29T02:30"}, "may be ambiguous or it may not exist"),
+        ({"since": "2030-01-02", "until": "2030-01-01"}, "ends before it begins"),
+        ({"least_win": "1e9"}, "Enter a number of chips"),
+        ({"game": "poker"}, "Select a valid choice"),
+        ({"table": "a\0"}, "Null characters"),
+    ],
+)
+def test_a_filter_that_cannot_be_used_says_why(query, problem, console):
+    assert problem in text(console.get(address("rounds"), query))
+
+
+@pytest.mark.parametrize(
+    "before", ["x", "-1", "9" * 30, "1.\0", "1.a.b", "..", "1.a.1.1", "x" * 300]
+)
+def test_a_damaged_place_in_a_list_is_never_a_crash(before, console, ann):
+    lists = [address(name) for name in ("rounds", "players", "tables", "significant", "events")]
+    for path in (*lists, address("shoes", "classic"), address("player-statement", ann.id)):
+        assert console.get(path, {"before": before}).status_code in (200, 400), path
+
+
+def test_the_ledger_is_browsed_a_stream_at_a_time(console, ann, play):
+    for _ in range(3):
+        play(ann, "win")
+    events, pages = every_page(console, address("events"))
+    assert [event.version for event in events] == list(range(ann.view["version"], 0, -1))
+    assert pages == 2
+    held = rows(
+        console.get(address("events"), {"stream": f"WALLET:{ann.id}", "type": "stake_held"})
+    )
+    assert len(held) == 3
+    assert all('stake_held {"amount":1000,' in row for row in held)
+
+
+def test_wallets_are_listed_with_or_without_the_bots(console, ann):
+    players.enrol("bot", name="robot")
+    ann.bet(2500)
+    [row] = rows(console.get(address("players"), {"crowd": "people"}))
+    assert row.startswith("ann")
+    assert row.endswith("25.00 975.00")
+    assert [row[:5] for row in rows(console.get(address("players"), {"crowd": "bots"}))] == [
+        "robot"
+    ]

@@ -1,0 +1,107 @@
+"""Plays and operates a site until its ledger holds every type of event."""
+
+import random
+
+from ledger import clock
+from ledger.models import Event
+from ledger.wallets import cashier, protection
+from ledger.wallets.stream import WalletStream
+from tables import models
+from tables.blackjack.fair import KeyedDealer
+from tables.blackjack.rules import Rules
+from tables.streams.casino import CasinoStream
+from tables.streams.game import GameStream
+from tables.streams.table import TableStream
+from tables.writing import dealing, operating
+from tests.support.gambler import Gambler
+
+ALL_TYPES = {
+    kind
+    for stream in (TableStream, WalletStream, GameStream, CasinoStream)
+    for kind in stream.codec._decoders
+}
+_RARE_MOVES = {
+    "insure": "insurance_taken",
+    "pass": "insurance_passed",
+    "split": "hand_split",
+    "double": "hand_doubled",
+    "surrender": "hand_surrendered",
+    "hit": "hand_hit",
+}
+
+
+def types_in_ledger():
+    return set(Event.objects.values_list("type", flat=True).distinct())
+
+
+def deal_until_a_decision(gambler, wait):
+    while True:
+        if gambler.view["phase"] == "shuffling":
+            wait(4)
+        if gambler.deal(1000)["view"]["phase"] in ("insurance", "playing"):
+            return
+
+
+def use_key(monkeypatch, key):
+    """Deals from this key with counted nonces, so that the cards are the same every time."""
+    chance = random.Random(21)
+    dealer = KeyedDealer(key * 32, lambda: chance.randbytes(16).hex())
+    monkeypatch.setattr(dealing, "dealer", lambda: dealer)
+    operating.replace_key("The key was lost")
+
+
+def make_history(wait, monkeypatch):
+    use_key(monkeypatch, b"a")
+    rules = Rules(decks=2, penetration=30, surrender=True)
+    operating.save_game("brisk", rules, None, "Déjà vu \N{PLAYING CARD ACE OF SPADES}")
+    operating.open_table("corner", "brisk", None, "A new table")
+    ann, bob = Gambler("corner"), Gambler("corner")
+    _play_every_move(ann, bob, wait)
+    _let_clocks_run_out(ann, bob, wait)
+    _operate(ann, bob, wait)
+    alone = Gambler(game="brisk")
+    deal_until_a_decision(alone, wait)
+    operating.record_restore("From last night's backup")
+    deal_until_a_decision(alone, wait)
+    use_key(monkeypatch, b"b")
+    deal_until_a_decision(alone, wait)
+
+
+def _play_every_move(ann, bob, wait):
+    while {*_RARE_MOVES.values(), "shuffle_started"} - types_in_ledger():
+        ann.bet(1000)
+        bob.bet(500, first_spot=4)
+        ann.play("deal")
+        bob.play("deal")
+        while ann.view["phase"] in ("insurance", "playing"):
+            for player in (bob, ann):
+                view, seen = player.view, types_in_ledger()
+                if view["phase"] != "betting" and (legal := view["you"]["legal"]):
+                    new = [m for m in _RARE_MOVES if m in legal and _RARE_MOVES[m] not in seen]
+                    player.play([*new, "stand" if "stand" in legal else "pass"][0])
+        wait(4)
+
+
+def _let_clocks_run_out(ann, bob, wait):
+    ann.play("rebet", client_seed="lucky")
+    ann.bet(2000)
+    now = clock.now()
+    models.Pulse(1, now + clock.HOUR, now + 1).save()  # The site has just come back up.
+    for _ in range(10):
+        wait(21)
+    models.Pulse.objects.all().delete()
+
+
+def _operate(ann, bob, wait):
+    ann.bet(1000)
+    operating.set_table_paused("corner", True, bob.id, "A spill")
+    operating.set_table_paused("corner", False, bob.id, "Dry again")
+    operating.set_casino_paused(True, None, "Fire drill")
+    operating.set_casino_paused(False, None, "All clear")
+    operating.save_game("brisk", Rules(decks=2, min_bet=200), None, "Higher stakes")
+    operating.void_round("corner", ann.bet(1000)["view"]["round"], bob.id, "A dispute")
+    cashier.adjust(ann.id, -ann.purse.balance, bob.id, "A correction", "corner-1")
+    cashier.top_up(ann.id, 100)
+    protection.set_limits(ann.id, {"daily_stake": 5000}, "player", ann.id)
+    protection.take_break(ann.id, clock.HOUR)
+    protection.set_suspended(bob.id, True, None, "Under review")

@@ -1,0 +1,90 @@
+"""What holds for every page."""
+
+import re
+
+import pytest
+from django.test import Client
+
+from casino.accounts import urls
+from ledger.models import Player
+from ledger.wallets import cashier
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.rules import Rules
+from tables.coaching import stored_odds
+from tables.reading import lobby
+from tables.writing import players
+from tests.support.page_client import LOSS, phrases, words
+
+FIXED = [f"/{url.pattern}" for url in urls.urlpatterns if not url.pattern.converters]
+PAGES = [*FIXED, "/games/classic", "/games/a-la-lettre", "/tables/vegas/join", "/reset/x/y", "/no"]
+PRIVATE = [path for path in FIXED if path.startswith(("/account", "/history", "/statement"))]
+SAME_IN_FRENCH = re.compile(
+    r"[^a-z]*|\w{1,2}|p\d+g\d-\d+|guest-\w+|alice@example.org|casino verify.*|HMAC.*"
+    r"|Alice|Vingt-et-un|(, )?(Vegas|À la lettre)|Menu|Table|Push|Bust"
+)
+
+
+def html_pages(client, **headers):
+    replies = [client.get(path, headers=headers) for path in PAGES]
+    return [r for r in replies if r.status_code != 302 and "html" in r.get("Content-Type", "")]
+
+
+def all_phrases(client, language):
+    pages = html_pages(client, accept_language=language)
+    return {phrase for page in pages for phrase in phrases(page)}
+
+
+def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
+    stored_odds.work_out(Rules(), odds_for)
+    stack(LOSS)
+    alice.play_round()
+    for client in (Client(), guest, hers):
+        english, french = all_phrases(client, "en"), all_phrases(client, "fr")
+        assert len(french) > 150
+        assert [each for each in english & french if not SAME_IN_FRENCH.fullmatch(each)] == []
+
+
+def test_the_switch_outranks_the_browsers_language_and_sets_number_formats(alice, hers):
+    cashier.adjust(alice.id, 50, None, "Test", None)
+    assert hers.post("/language", {"language": "fr", "next": "/account"}).url == "/account"
+    assert "Jetons 1\u00a0000,50" in words(hers.get("/account", headers={"Accept-Language": "en"}))
+
+
+def test_hostile_text_stays_text(alice, hers):
+    hostile = "<img src=x>\"'{{ 7 }}"
+    Player.objects.update(username=hostile, email=hostile)
+    players.issue_token(alice.player, hostile)
+    cashier.adjust(alice.id, 100, None, hostile, None)
+    pages = [page for page in html_pages(hers) if "site-header" in page.text]
+    assert len(pages) > 15
+    for page in pages:
+        assert hostile in phrases(page)
+        assert "<img src=x" not in page.text
+
+
+@pytest.mark.parametrize("path", PRIVATE)
+def test_a_players_own_page_needs_a_sign_in_and_is_never_cached(hers, client, path):
+    assert client.get(path).url == client.post(path).url == f"/login?next={path}"
+    assert "no-store" in hers.get(path)["Cache-Control"]
+
+
+@pytest.mark.parametrize("junk", ["", "\0", "\U0001f0a1" * 300])
+def test_no_form_fails_on_junk(alice, hers, guest, junk):
+    fields = "username password password1 password2 new_password1 new_password2 email label game"
+    form = dict.fromkeys([*fields.split(), "days", "daily_stake", "next", "language"], junk)
+    for client in (Client(), guest, hers):
+        for path in sorted(PAGES, key=lambda path: path in ("/play", "/logout")):
+            assert client.post(path, form).status_code < 500
+
+
+def test_errors_have_pages_of_their_own(db, monkeypatch):
+    monkeypatch.setattr(lobby, "games", lambda: 1 / 0)
+    replies = {
+        "Nothing on this spot": Client().get("/games/roulette"),
+        "That form has expired": Client(enforce_csrf_checks=True).post("/play"),
+        "That request cannot be used": Client().get("/", headers={"Host": "example.org"}),
+        "Something went wrong": Client(raise_request_exception=False).get("/lobby"),
+    }
+    assert [reply.status_code for reply in replies.values()] == [404, 403, 400, 500]
+    for heading, reply in replies.items():
+        assert f"<h1>{heading}</h1>" in reply.text

@@ -1,0 +1,187 @@
+import csv
+import io
+import re
+from datetime import date, timedelta
+from decimal import Decimal
+
+import pytest
+
+from casino.accounts.records import statement
+from casino.serving.spreadsheets import csv_response, in_chips
+from casino.website import balance_chart, history_search
+from ledger import clock
+from ledger.wallets import cashier
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.rules import Rules
+from tables.coaching import stored_odds
+from tables.reading import history
+from tables.writing import operating
+from tests.support.gambler import Gambler
+from tests.support.page_client import LOSS, PUSH, WIN, downloaded, gambler_in, words
+
+
+@pytest.fixture
+def play(alice, stack):
+    def one_round(cards, *amounts, gambler=alice):
+        stack(cards)
+        return gambler.play_round(*amounts)
+
+    return one_round
+
+
+def listed(page):
+    return re.findall(r'href="/rounds/([\w-]+)"', page.text)
+
+
+def pages(client, path):
+    """Follows the links to older pages."""
+    yield (page := client.get(path))
+    while more := re.search(r'rel="next" href="([^"]+)"', page.text):
+        yield (page := client.get(path.split("?")[0] + more[1].replace("&amp;", "&")))
+
+
+def test_history_is_filtered_by_table_and_outcome(alice, hers, play):
+    won, lost = play(WIN), play(LOSS)
+    pushed = play(PUSH, gambler=gambler_in(hers, "vegas"))
+    play(WIN, gambler=Gambler())
+    alice.deal()
+    operating.void_round(alice.table, 3, None, "Test")
+    voided = f"{alice.table}-3"
+    assert listed(hers.get("/history")) == [voided, pushed, lost, won]
+    assert listed(hers.get(f"/history?table={alice.table}")) == [voided, lost, won]
+    assert listed(hers.get("/history?outcome=win")) == [won]
+    assert listed(hers.get("/history?outcome=voided")) == [voided]
+    assert listed(hers.get(f"/history?outcome=push&table={alice.table}")) == []
+
+
+def test_days_run_from_midnight_to_midnight_in_the_sites_zone(hers, play, wait):
+    first_day = date.fromisoformat(clock.local_day(clock.now())) + timedelta(days=2)
+    second_day = first_day + timedelta(days=1)
+    search = hers.get(f"/history?last_day={first_day}").context["search"]
+    assert clock.to_datetime(search.end).hour in (22, 23)
+    wait((search.end - clock.now()) / clock.SECOND - 120)
+    late = play(WIN)
+    wait(121)
+    early = play(LOSS, 3000)
+    page = hers.get(f"/history?first_day={first_day}&last_day={first_day}")
+    assert (listed(page), page.context["totals"]["net"]) == ([late], 1000)
+    page = hers.get(f"/history?first_day={second_day}")
+    assert (listed(page), page.context["totals"]["net"]) == ([early], -3000)
+    assert page.context["chart"].first[1] == 101_000
+
+
+def test_the_sums_say_which_days_they_cover(hers, play, wait):
+    for days in (400, 40, 0):
+        play(WIN)
+        wait(days * 86_400)
+    assert "The last 30 days Rounds 1 " in words(hers.get("/history"))
+    assert "The last 366 days Rounds 2 " in words(hers.get("/history?first_day=1999-01-01"))
+    recently = clock.local_day(clock.now() - clock.HOUR)
+    assert "In these days Rounds 1 " in words(hers.get(f"/history?first_day={recently}"))
+
+
+def test_paging_finds_every_match_once_however_far_back(hers, play, monkeypatch):
+    monkeypatch.setattr(history, "PAGE", 2)
+    monkeypatch.setattr(history_search, "ROUNDS_SEARCHED", 3)
+    deals = [WIN, *[LOSS] * 9, WIN, WIN, WIN, LOSS]
+    played = [(play(cards), cards) for cards in deals][::-1]
+    for query, wanted in (("", (WIN, LOSS)), ("?outcome=win", (WIN,))):
+        found = [each for page in pages(hers, f"/history{query}") for each in listed(page)]
+        assert found == [round_id for round_id, cards in played if cards in wanted]
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *["/history?first_day=soon", "/history?last_day=9999-12-31", "/history?table=%00"],
+        *["/history?first_day=0001-01-01", "/history?first_day=2026-02-02&last_day=2026-02-01"],
+        *["/history?outcome=x", "/history?before=none-1", f"/history?earlier={10**30}"],
+        *["/statement?before=-1", f"/statement?before={10**30}", "/statement?before=²"],
+    ],
+)
+def test_an_unusable_query_is_refused_on_a_page(hers, path):
+    page = hers.get(path)
+    assert page.status_code in (400, 404)
+    assert 'role="alert"' in page.text or "no such page" in page.text
+
+
+def test_the_chart_runs_from_the_first_balance_to_the_last(alice, play, monkeypatch):
+    assert balance_chart.draw(alice.id, None, None) is None
+    for cards in (WIN, WIN, LOSS, LOSS, LOSS):
+        play(cards, 10_000)
+    alice.bet()
+    chart = balance_chart.draw(alice.id, None, None)
+    assert (chart.first[1], chart.last[1]) == (100_000, 90_000)
+    assert chart.ticks == [130_000, 120_000, 110_000, 100_000, 90_000]
+    monkeypatch.setattr(balance_chart, "POINTS", 3)
+    assert balance_chart.draw(alice.id, None, None).path == "M0 750L500 250L1000 1000"
+
+
+def test_each_line_of_the_statement_has_the_balance_that_it_left(alice, hers, play, monkeypatch):
+    monkeypatch.setattr(statement, "PAGE", 4)
+    ended = play("AS 9H KD 8C", 500)
+    hers.post("/account/limits", {"daily_loss": "500"})
+    alice.bet(300)
+    alice.bet(200)
+    found = list(pages(hers, "/statement"))
+    lines = [line for page in found for line in page.context["lines"]][::-1]
+    assert [(line.kind, line.amount, line.event.balance) for line in lines] == [
+        ("Welcome chips", 100_000, 100_000),
+        ("Stake placed", -500, 99_500),
+        ("Payout", 1250, 100_750),
+        ("Stake placed", -300, 100_450),
+        ("Stake returned", 300, 100_750),
+        ("Stake placed", -200, 100_550),
+    ]
+    assert set(listed(found[0])) == {ended}  # The open round has no replay yet.
+
+
+@pytest.mark.parametrize(("language", "separator"), [("en", ","), ("fr", ";")])
+def test_the_csv_adds_up_and_holds_no_formula(alice, hers, play, language, separator):
+    play("AS 9H KD 8C", 500)
+    cashier.adjust(alice.id, -25, None, '=SUM(A1), "x"\nmore', None)
+    text = downloaded(hers.get("/statement.csv", headers={"Accept-Language": language}))
+    header, *rows = csv.reader(io.StringIO(text.removeprefix("\ufeff")), delimiter=separator)
+    assert header[4] == {"en": "Balance", "fr": "Solde"}[language]
+    assert rows[-1][3] == {"en": "-0.25", "fr": "-0,25"}[language]
+    assert sum(Decimal(row[3].replace(",", ".")) for row in rows) * 100 == alice.purse.balance
+    assert rows[-1][6] == '\'=SUM(A1), "x"\nmore'
+
+
+def test_text_that_a_spreadsheet_would_run_is_quoted_and_numbers_are_not():
+    rows = [["+1", "-1", "@a", "\t=b", "\r=c", "é", -1, in_chips(-1250), None]]
+    text = downloaded(csv_response("x.csv", ["=h"], rows))
+    assert text == "\ufeff'=h\r\n'+1,'-1,'@a,'\t=b,\"'\r=c\",é,-1,-12.50,\r\n"
+
+
+def meter(client):
+    page = client.get("/lobby").text
+    seconds = re.search(r'id="session-clock" data-seconds="(\d+)"', page)[1]
+    return int(re.search(r'id="session-net" data-cents="(-?\d+)"', page)[1]), int(seconds) // 600
+
+
+def test_the_header_counts_play_since_the_last_rest_and_no_gift(alice, hers, play, wait):
+    play(LOSS, 3000)
+    wait(1200)
+    play(WIN)
+    cashier.adjust(alice.id, 50_000, None, "A gift", None)
+    assert meter(hers) == (-2000, 2)
+    wait(2701)
+    assert meter(hers) == (0, 0)
+    play(WIN, 700)
+    assert meter(hers) == (700, 0)
+
+
+def test_the_coach_shows_accuracy_luck_and_the_costliest_mistake(hers, play):
+    assert "nothing to review" in words(hers.get("/history/coach"))
+    stored_odds.work_out(Rules(), odds_for)
+    play(WIN)
+    blunder = play("5S 6H 6D TC KS", 10_000)  # Stands on 11 against a 6, and wins.
+    page = hers.get("/history/coach")
+    assert "50% The best move in 1 of 2 decisions" in words(page)
+    assert "You chose Stand. Best: Double" in words(page)
+    luck, mistakes, edge = [cents for _, cents, _ in page.context["parts"]]
+    assert luck + mistakes + edge == 11_000
+    assert -9000 < mistakes < -7500
+    step = int(re.search(rf"/rounds/{blunder}\?step=(\d+)", page.text)[1])
+    assert hers.get(f"/api/v1/rounds/{blunder}").json()["events"][step]["type"] == "hand_stood"

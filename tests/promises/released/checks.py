@@ -1,0 +1,105 @@
+"""What must still hold at a stored site, wherever it now runs."""
+
+from tests.promises.released.sites import STORED, Browser, finish_round, one_time_code, unpacked
+from tests.support.live import Client
+
+
+def refusal_of_a_bet(player, cents):
+    return player.sit("patient").send("bet", bets={"1": cents}).get("error", {}).get("code")
+
+
+def is_as_it_was(player, known):
+    """Later releases may add fields."""
+    rounds = player.get("rounds")["results"]
+    pairs = [(player.get("me"), known["me"]), *zip(rounds, known["rounds"], strict=True)]
+    return all(now.items() >= before.items() for now, before in pairs)
+
+
+def the_account_opens_by_cookie_token_and_password(site, facts):
+    account, returning = facts["account"], Browser(site)
+    returning.submit("/login", username="amélie", password=account["password"])
+    for player in (
+        Browser(site, account["cookies"]),
+        Client(site.port, account["token"]),
+        returning,
+    ):
+        assert is_as_it_was(player, account)
+
+
+def a_command_sent_again_is_answered_as_before(site, facts):
+    player, sent = Client(site.port, facts["account"]["token"]), facts["account"]["repeated"]
+    path = f"tables/{player.sit('patient').view['table']}/commands"
+    reply = player.call("POST", path, sent["command"]).json()
+    assert (reply["events"], reply["view"]["you"]["held"]) == (sent["events"], 0)
+
+
+def a_limit_holds_while_its_loosening_waits(site, facts):
+    player = Client(site.port, facts["account"]["token"])
+    assert player.get("me/limits").items() >= facts["account"]["limits"].items()
+    # The limit is 50 chips a day, and 30 were staked before the site was stored.
+    assert [refusal_of_a_bet(player, cents) for cents in (2100, 2000)] == ["limit_reached", None]
+    assert "error" not in player.send("bet", bets={})
+
+
+def a_break_and_a_suspension_hold(site, facts):
+    resting = Browser(site, facts["resting"]["cookies"])
+    resting.open("/")
+    assert is_as_it_was(resting, facts["resting"])
+    assert refusal_of_a_bet(resting, 100) == "excluded"
+    assert refusal_of_a_bet(Client(site.port, facts["suspended"]["token"]), 100) == "excluded"
+    signed_out = Browser(site, {"played_here": facts["resting"]["cookies"]["played_here"]})
+    assert "is on a break until" in signed_out.submit("/play", "/").text
+
+
+def a_share_link_opens_its_round(site, facts):
+    stranger, link = Browser(site), facts["share_link"]
+    assert stranger.open(link).status_code == 200
+    assert stranger.open(link.partition("?")[0]).status_code == 404
+
+
+def staff_keep_their_session_second_factor_and_rights(site, facts):
+    admin, console, cashier = facts["admin"], Browser(site), Browser(site)
+    assert Browser(site, admin["cookies"]).open("/admin/staff/").url.endswith("/admin/staff/")
+    asked = console.submit("/admin/login/", username="admin", password=admin["password"])
+    assert "/admin/second-factor/" in asked.url
+    assert admin["second_factor"] not in asked.text
+    console.submit("/admin/second-factor/", code=one_time_code(site, admin["second_factor"]))
+    assert "cashier" in console.open("/admin/staff/").text
+    cashier.submit("/admin/login/", username="cashier", password=facts["cashier"]["password"])
+    adjusting = cashier.open(f"/admin/players/{facts['account']['me']['id']}/adjust/")
+    assert "Adjust the balance of Amélie" in adjusting.text
+    assert cashier.open("/admin/staff/").status_code == 403
+
+
+def a_newcomer_gets_a_new_id_and_plays(site, facts):
+    newcomer = Browser(site)
+    newcomer.submit("/play", "/")
+    assert newcomer.get("me")["id"] > facts["resting"]["me"]["id"]
+    assert "error" not in newcomer.sit().deal()
+    finish_round(newcomer)
+    assert len(newcomer.get("rounds")["results"]) == 1
+
+
+CHECKS = [
+    the_account_opens_by_cookie_token_and_password,
+    a_command_sent_again_is_answered_as_before,
+    a_limit_holds_while_its_loosening_waits,
+    a_break_and_a_suspension_hold,
+    a_share_link_opens_its_round,
+    staff_keep_their_session_second_factor_and_rights,
+    a_newcomer_gets_a_new_id_and_plays,
+]
+
+
+def stored_events(export):
+    return {line for line in export.splitlines() if line.startswith('{"stream"')}
+
+
+def the_books_hold(site, database):
+    """Against the checkpoints that an auditor kept, and with no stored event changed."""
+    folder, before = STORED / database, stored_events(unpacked(database, "export.jsonl").decode())
+    kept = ["--checkpoint", folder / "checkpoints.jsonl", "--public-key", folder / "public-key.pem"]
+    site.run("checkpoint")
+    site.run("audit", *kept)
+    assert len(before) > 300
+    assert before < stored_events(site.run("export"))

@@ -1,0 +1,180 @@
+"""`casino restore FILE` moves an embedded site into PostgreSQL, whole or not at all."""
+
+import sqlite3
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from tests.promises.released import checks, sites
+from tests.promises.released.sites import Browser
+from tests.support.live import StackedSite
+from tests.support.services import PostgreSQL, kill_tree, until
+from tests.support.site import Site
+
+
+@pytest.fixture(scope="module")
+def server():
+    server = PostgreSQL()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(scope="module")
+def migrated(server, tmp_path_factory):
+    """The name of a database that was set up as the manual says, with keys of its own."""
+    site = Site(tmp_path_factory.mktemp("migrated"), DATABASE_URL=server.new_database("migrated"))
+    site.run("migrate")
+    site.operator()
+    return "migrated"
+
+
+@pytest.fixture(scope="module")
+def make_target(server, tmp_path_factory):
+    """A site on a copy of a database, with the stored site's keys and its backup at hand."""
+    made = []
+
+    def make(template="template1"):
+        name = f"target_{len(made)}"
+        server.query(f"CREATE DATABASE {name} TEMPLATE {template}")
+        site = StackedSite(tmp_path_factory.mktemp(name), DATABASE_URL=server.url(name))
+        made.append(site)
+        site.facts = sites.install_keys(site, "sqlite")
+        site.query = lambda statement: server.query(statement, name)
+        (site.folder / "backup").write_bytes(sites.unpacked("sqlite", "backup"))
+        return site
+
+    yield make
+    for site in made:
+        site.stop()
+
+
+@pytest.fixture(scope="module")
+def moved(make_target, migrated):
+    site = make_target(migrated)
+    in_backup(site, "UPDATE sqlite_sequence SET seq = 70 WHERE name = 'tables_apitoken'")
+    assert "secret.key" not in (done := site.attempt("restore", "backup")).stderr
+    assert done.returncode == 0, done.stderr
+    site.counts = {table: site.query(f"SELECT count(*) FROM {table}") for table in tables_of(site)}
+    site.serve()
+    return site
+
+
+def in_backup(site, statement):
+    with closing(sqlite3.connect(site.folder / "backup", isolation_level=None)) as backup:
+        return backup.execute(statement).fetchall()
+
+
+def tables_of(site):
+    return [name for (name,) in site.query("SELECT relname FROM pg_stat_user_tables ORDER BY 1")]
+
+
+def contents(site):
+    return {table: site.query(f"SELECT * FROM {table}") for table in tables_of(site)}
+
+
+def refusal(site):
+    before, done = contents(site), site.attempt("restore", "backup")
+    assert (done.returncode, done.stdout, contents(site)) == (2, "", before)
+    return done.stderr
+
+
+def test_no_table_loses_a_row_and_no_id_is_given_out_twice(moved):
+    stored = in_backup(moved, "SELECT name FROM sqlite_schema WHERE type = 'table'")
+    for table in {name for (name,) in stored} - {"sqlite_sequence"}:
+        assert moved.counts[table] >= in_backup(moved, f"SELECT count(*) FROM {table}"), table
+    assert moved.query("SELECT nextval('tables_apitoken_id_seq')") == [(71,)]
+    assert not (moved.folder / "data/casino.sqlite3").exists()
+
+
+@pytest.mark.parametrize("check", checks.CHECKS)
+def test_after_the_move(moved, check):
+    check(moved, moved.facts)
+
+
+def test_a_guest_keeps_their_chips_and_their_open_round_is_refunded(moved):
+    before, guest = moved.facts["guest"]["me"], Browser(moved, moved.facts["guest"]["cookies"])
+    assert guest.get("me")["balance"] == before["balance"] + before["held"] > before["balance"]
+    assert guest.get("rounds")["results"][0]["status"] == "voided"
+
+
+def test_the_books_hold_and_are_still_append_only(moved):
+    checks.the_books_hold(moved, "sqlite")
+    for table in ("ledger_event", "proof_checkpoint"):
+        with pytest.raises(psycopg.Error, match="append-only"):
+            moved.query(f"DELETE FROM {table}")
+    assert "Traceback" not in moved.log
+
+
+def test_a_running_site_is_not_replaced_from_another_machine(moved, make_target):
+    other = make_target()
+    other.environment["DATABASE_URL"] = moved.environment["DATABASE_URL"]
+    assert "Stop it first" in other.attempt("restore", "backup").stderr
+
+
+def test_an_empty_database_takes_a_backup_of_this_release_once(make_target):
+    site = make_target()
+    url = site.environment.pop("DATABASE_URL")
+    site.run("restore", "backup")
+    (site.folder / "backup").unlink()
+    site.run("backup", "backup")
+    site.environment["DATABASE_URL"] = url
+    assert str(site.folder / "data") in site.attempt("audit").stderr
+    (site.folder / "data/secret.key").write_text("another site's")
+    assert "guests lose their chips" in site.attempt("restore", "backup").stderr
+    site.run("audit")
+    assert "already holds a site with players" in refusal(site)
+
+
+def test_a_move_that_is_killed_changes_nothing_and_can_be_run_again(make_target, migrated):
+    site = make_target(migrated)
+    before = contents(site)
+    # The move stalls at its last table, by when it has dropped the old ones and copied the ledger.
+    site.query(
+        "CREATE FUNCTION stall() RETURNS boolean LANGUAGE sql AS"
+        " 'SELECT pg_advisory_xact_lock(1) IS NOT NULL';"
+        "CREATE FUNCTION add_stall() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN"
+        " IF EXISTS (SELECT FROM pg_event_trigger_ddl_commands() WHERE command_tag = 'CREATE TABLE'"
+        " AND object_identity = 'public.tables_total') THEN"
+        " ALTER TABLE tables_total ADD CHECK (stall()); END IF; END $$;"
+        "CREATE EVENT TRIGGER stalling ON ddl_command_end EXECUTE FUNCTION add_stall()"
+    )
+    with psycopg.connect(site.environment["DATABASE_URL"]) as holder:
+        holder.execute("SELECT pg_advisory_xact_lock(1)")
+        restoring = site.spawn("restore", "backup")
+        until(lambda: site.query("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'advisory'"))
+        kill_tree(restoring)
+    assert contents(site) == before
+    site.run("restore", "backup")
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        ("INSERT INTO django_migrations VALUES (99, 'tables', '9999_x', '')", "a later release"),
+        ("UPDATE tables_total SET net = 'much'", "tables_total could not be copied"),
+        ("UPDATE tables_apitoken SET player_id = 999", "tables_apitoken"),
+        ("UPDATE tables_floor SET key = 'other'", "The dealing key is not the one"),
+    ],
+)
+def test_a_backup_that_cannot_be_moved_is_refused(make_target, migrated, damage, cause):
+    site = make_target(migrated)
+    in_backup(site, damage)
+    assert cause in refusal(site)
+
+
+def test_another_programs_database_is_left_alone(make_target):
+    site = make_target()
+    site.query("CREATE TABLE invoices AS SELECT 1 AS number")
+    assert "such as invoices" in refusal(site)
+
+
+def test_no_key_is_made_in_a_mistyped_data_folder(make_target, migrated):
+    site = make_target(migrated)
+    site.environment["CASINO_DATA_DIR"] = str(mistyped := site.folder / "dta")
+    for command in (["checkpoint"], ["replace-key"], ["export", "--public-key"]):
+        done = site.attempt(*command)
+        assert (done.returncode, str(mistyped) in done.stderr) == (2, True)
+    for command in ("audit", "export", "rebuild"):  # They need only the database.
+        site.run(command)
+    assert not mistyped.exists()

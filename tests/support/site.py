@@ -1,0 +1,100 @@
+"""A real site in processes of its own, driven through the `casino` command."""
+
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+from tests.support.services import free_port, kill_tree, until
+
+ROOT = Path(__file__).resolve().parents[2]
+CASINO = (sys.executable, str(ROOT / "manage.py"))
+# Code for `Site.python`, which defines a function that signs someone in.
+SIGN_IN = """
+import json
+from django.test import Client
+from ledger.models import Player
+def session_of(user, **extra):
+    client = Client()
+    client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+    session = client.session
+    session.update(extra)
+    session.save()
+    return session.session_key
+"""
+
+
+class Site:
+    def __init__(self, folder: Path, command: Sequence[str] = CASINO, **settings: str) -> None:
+        self.folder = folder
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = command
+        folder.mkdir(parents=True, exist_ok=True)
+        self.log_path = folder / "site.log"
+        ours = ("CASINO_", "DATABASE_URL", "REDIS_URL", "DJANGO_", "PYTHONDONTWRITEBYTECODE")
+        self.environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
+            "CASINO_DATA_DIR": str(folder / "data"),
+            "CASINO_COMMAND_RATE": "100000",
+            **settings,
+        }
+        self.processes: list[subprocess.Popen[bytes]] = []
+        self.server: subprocess.Popen[bytes]
+
+    def attempt(self, *arguments: object) -> "subprocess.CompletedProcess[str]":
+        command = [*self.command, *map(str, arguments)]
+        return subprocess.run(
+            command, env=self.environment, cwd=self.folder, capture_output=True, text=True
+        )
+
+    def run(self, *arguments: object) -> str:
+        """The output of a command that must succeed."""
+        done = self.attempt(*arguments)
+        if done.returncode:
+            raise RuntimeError(f"{arguments} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+        return done.stdout
+
+    def python(self, code: str) -> str:
+        """The output of code that runs with the site's settings and database."""
+        prelude = f"import sys; sys.path.append({str(ROOT)!r})\n"
+        return self.run("shell", "--no-imports", "-c", prelude + code)
+
+    def spawn(self, *arguments: object) -> "subprocess.Popen[bytes]":
+        with self.log_path.open("ab") as log:
+            command = [*self.command, *map(str, arguments)]
+            process = subprocess.Popen(
+                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
+            )
+        self.processes.append(process)
+        return process
+
+    def serve(self, *arguments: object, port: int = 0) -> "subprocess.Popen[bytes]":
+        """Returns once it takes bets. With a port, it is one more web process for the same site."""
+        process = self.spawn("serve", "--port", port or self.port, *arguments)
+        if not port:
+            self.server = process
+
+        def healthy() -> bool:
+            if process.poll() is not None:
+                raise RuntimeError(f"the site stopped:\n{self.log}")
+            address = f"http://127.0.0.1:{port or self.port}/healthz"
+            with build_opener(ProxyHandler({})).open(address, timeout=5):
+                return True
+
+        until(healthy, 120)
+        return process
+
+    @property
+    def log(self) -> str:
+        return self.log_path.read_text()
+
+    def operator(self, name: str = "admin") -> str:
+        """Resets an operator, and returns their password."""
+        return str(re.findall(r"Password (\S+)", self.run("operator", name))[0])
+
+    def stop(self) -> None:
+        while self.processes:
+            kill_tree(self.processes.pop())

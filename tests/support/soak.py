@@ -1,0 +1,213 @@
+"""`make soak`: kills, rollbacks and clock steps while people play, and then a check of all."""
+
+import argparse
+import asyncio
+import json
+import random
+import tempfile
+import uuid
+from collections import Counter
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import aiohttp
+
+from tests.support.api_client import Json, Seat, client
+from tests.support.clock_steps import OFFSETS, TURN_SECONDS, AbsentPlayer, steppable_site
+from tests.support.rollbacks import undone
+from tests.support.services import kill_tree
+from tests.support.stacks import Stack, stack
+
+PLAYERS = 8
+PATIENCE_SECONDS = 120
+# Prints [table, version, player, id] for each command in the ledger.
+_COMMANDS_IN_LEDGER = """
+import json
+from ledger.models import Event
+rows = Event.objects.filter(stream__startswith="table:", payload__contains='"id":')
+for stream, version, payload in rows.values_list("stream", "version", "payload").iterator():
+    command = json.loads(payload)["command"]
+    print(json.dumps([stream.removeprefix("table:"), version, command["actor"], command["id"]]))
+"""
+_RESTORES_IN_LEDGER = """
+from ledger.models import Event
+print(Event.objects.filter(stream="casino", type="site_restored").count())
+"""
+
+
+@dataclass
+class Report:
+    kills: Counter[str] = field(default_factory=Counter)
+    answered: list[tuple[str, int, int, str]] = field(default_factory=list)
+    resent: int = 0
+    lost: int = 0
+    doubled_or_unanswered: int = 0
+    audit: str = ""
+    rollbacks: int = 0
+    undone: set[tuple[str, int, int, str]] = field(
+        default_factory=set
+    )  # A rollback may lose these.
+    settlements: set[tuple[str, str]] = field(default_factory=set)  # Each one's seed and time.
+    seeds_played_again: int = 0
+    restores_recorded: int = 0
+    absent_turn_seconds: list[float] = field(default_factory=list)  # One for each clock step.
+
+
+class _Persistent(Seat):
+    """Sends each command again, to any web process, until it has an answer."""
+
+    def __init__(self, sessions: list[aiohttp.ClientSession], token: str, report: Report) -> None:
+        super().__init__(sessions[0], token)
+        self._sessions, self._report = sessions, report
+
+    async def play(self, spot: int, by_socket: bool, stop: asyncio.Event) -> None:
+        table, player = self.view["table"], self.view["you"]["player"]
+        while not stop.is_set():
+            await asyncio.sleep(0.01)
+            if not self.view["you"]["legal"]:
+                with suppress(aiohttp.ClientError, KeyError):
+                    self.http = random.choice(self._sessions)
+                    view = await self.call("GET", f"tables/{table}")
+                    self.view = view if view["table"] else self.view
+                continue
+            command = self.next_command({str(spot): 100})
+            command |= {"id": uuid.uuid4().hex, "version": self.view["version"]}
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                reply = await self._insist(command, by_socket)
+            if "events" in reply:
+                version = reply["events"][0]["version"]
+                self._report.answered.append((table, version, player, command["id"]))
+                self._report.settlements.update(
+                    (event["seed"], f"{event['at']} {event.get('ahead')}")
+                    for event in reply["events"]
+                    if event["type"] == "round_settled"
+                )
+
+    async def _insist(self, command: Json, by_socket: bool) -> Json:
+        while True:
+            with suppress(aiohttp.ClientError, aiohttp.WSMessageTypeError, OSError):
+                if by_socket and self.socket is None:
+                    address = f"/ws/tables/{self.view['table']}"
+                    self.socket = await self.http.ws_connect(address, headers=self.headers)
+                reply = await self.send(command)
+                if reply.get("error", {}).get("code") != "unavailable":
+                    return reply
+            self._report.resent += 1
+            if self.socket:
+                await self.socket.close()
+            self.socket, self.http = None, random.choice(self._sessions)
+            await asyncio.sleep(0.1)
+
+
+def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> None:
+    site = running.site
+    if victim == "postgresql" and running.postgresql:
+        running.postgresql.kill()
+        running.postgresql.start()
+    elif victim == "worker":
+        running.replace_worker()
+    else:
+        port = chance.choice(sorted(running.web))
+        kill_tree(running.web[port])
+        running.web[port] = site.serve(port=port)
+
+
+async def _play_through(
+    running: Stack, kills: int, rollbacks: int, clock_steps: int, seed: int, report: Report
+) -> None:
+    chance, stop = random.Random(seed), asyncio.Event()
+    victims = ["web", "worker", "postgresql"] if running.postgresql else ["web"]
+    tokens = running.site.run("tokens", PLAYERS, "--chips", 10**6).split()
+    absent = AbsentPlayer(running.site) if clock_steps else None
+    sessions = [client(port) for port in running.web]
+
+    async def everyone_moves_on() -> None:
+        seen = len(report.answered)
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while len({each[2] for each in report.answered[seen:]}) < PLAYERS:
+                await asyncio.sleep(0.05)
+
+    async def roll_back() -> None:
+        first, rollback = len(report.answered), ExitStack()
+        await asyncio.to_thread(rollback.enter_context, undone(running))
+        for _ in range(3):  # Enough moves to end most of the rounds that the copy holds.
+            await everyone_moves_on()
+        await asyncio.to_thread(rollback.close)
+        report.undone.update(report.answered[first:])
+        report.rollbacks += 1
+
+    async def step_clock_up_to(count: int) -> None:
+        turns = report.absent_turn_seconds
+        while absent and len(turns) < count:
+            offset = OFFSETS[len(turns) % len(OFFSETS)]
+            turns.append(await asyncio.to_thread(absent.seconds_until_stood_after, offset))
+            await everyone_moves_on()
+
+    async with asyncio.TaskGroup() as players:
+        for number, token in enumerate(tokens):
+            seat, shared = _Persistent(sessions, token, report), number < 3
+            await seat.sit(game="soak", table="soak" if shared else "")
+            players.create_task(seat.play(number + 1 if shared else 1, number % 2 == 0, stop))
+        for number in range(kills):
+            await everyone_moves_on()
+            await step_clock_up_to(number * clock_steps // kills)
+            await asyncio.sleep(chance.random() / 2)
+            victim = victims[number % len(victims)]
+            await asyncio.to_thread(_kill_and_restart, running, victim, chance)
+            report.kills[victim] += 1
+            while report.rollbacks < (number + 1) * rollbacks // kills:
+                await roll_back()
+        await everyone_moves_on()
+        await step_clock_up_to(clock_steps)
+        stop.set()
+    for session in sessions:
+        await session.close()
+
+
+def soak(running: Stack, kills: int, seed: int, rollbacks: int = 0, clock_steps: int = 0) -> Report:
+    """Clock steps need a `steppable_site`."""
+    site, report = running.site, Report()
+    site.run("game", "soak", "bet_seconds=1", "turn_seconds=2", "shuffle_seconds=1")
+    site.run("table", "soak", "--game", "soak")
+    asyncio.run(_play_through(running, kills, rollbacks, clock_steps, seed, report))
+    lines = site.python(_COMMANDS_IN_LEDGER).splitlines()
+    answered, ours = set(report.answered), {each[2] for each in report.answered}
+    stored = Counter(each for line in lines if (each := tuple(json.loads(line)))[2] in ours)
+    report.lost = len(answered - set(stored) - report.undone)
+    report.doubled_or_unanswered = stored.total() - len(answered & set(stored))
+    report.seeds_played_again = len(report.settlements) - len(dict(report.settlements))
+    report.restores_recorded = int(site.python(_RESTORES_IN_LEDGER))
+    report.audit = site.run("audit").strip()
+    return report
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=100, help="for each of the two stacks")
+    parser.add_argument("--rollbacks", type=int, default=5, help="spread among the kills")
+    parser.add_argument("--clock-steps", type=int, default=12, help="spread among the kills")
+    parser.add_argument("--seed", type=int, default=21)
+    parser.add_argument("--only", choices=["sqlite", "postgresql"])
+    chosen = parser.parse_args()
+    for full in {None: (False, True), "sqlite": (False,), "postgresql": (True,)}[chosen.only]:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            stack(Path(folder), full=full, make_site=steppable_site) as made,
+        ):
+            made.start(web=2, workers=2)
+            found = soak(made, chosen.kills, chosen.seed, chosen.rollbacks, chosen.clock_steps)
+        turns = found.absent_turn_seconds
+        cut_short = sum(seconds < TURN_SECONDS for seconds in turns)
+        print(
+            f"{made.name}: kills {dict(found.kills)}, {len(found.answered)} commands answered, "
+            f"{found.resent} resendings, {found.lost} lost, {found.doubled_or_unanswered} doubled "
+            f"or unanswered; {found.rollbacks} rollbacks, {found.restores_recorded} noticed, "
+            f"{found.seeds_played_again} seeds played again; {len(turns)} clock steps, "
+            f"{cut_short} turns cut short.\n{found.audit}",
+            flush=True,
+        )
+        miscounted = found.restores_recorded != found.rollbacks
+        wrong = found.lost + found.doubled_or_unanswered + found.seeds_played_again + cut_short
+        if wrong or miscounted:
+            raise SystemExit(1)

@@ -1,0 +1,60 @@
+"""The two ways to run the site, ready to be started and broken."""
+
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tests.support.services import PostgreSQL, Redis, free_port, kill_tree, until
+from tests.support.site import Site
+
+
+@dataclass
+class Stack:
+    site: Site
+    postgresql: PostgreSQL | None = None
+    redis: Redis | None = None
+    web: dict[int, "subprocess.Popen[bytes]"] = field(default_factory=dict)  # By port.
+    workers: list["subprocess.Popen[bytes]"] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return "PostgreSQL + Redis" if self.postgresql else "SQLite"
+
+    def start(self, web: int = 1, workers: int = 1) -> None:
+        """The embedded site is one process, whatever is asked for."""
+        self.workers = [self.site.spawn("worker") for _ in range(workers if self.redis else 0)]
+        self.web = {self.site.port: self.site.serve()}
+        for port in [free_port() for _ in range(web - 1 if self.redis else 0)]:
+            self.web[port] = self.site.serve(port=port)
+        until(lambda: self._workers_ready() == len(self.workers))
+
+    def replace_worker(self) -> None:
+        """Returns once the new one runs: it would not start without the database."""
+        ready = self._workers_ready()
+        kill_tree(self.workers.pop(0))
+        self.workers.append(self.site.spawn("worker"))
+        until(lambda: self._workers_ready() > ready)
+
+    def _workers_ready(self) -> int:
+        return self.site.log.count("The worker is running.")
+
+
+@contextmanager
+def stack(folder: Path, *, full: bool, make_site: Callable[..., Site] = Site) -> Iterator[Stack]:
+    with ExitStack() as cleanup:
+        if full:
+            postgresql = PostgreSQL()
+            cleanup.callback(postgresql.remove)
+            redis = Redis()
+            cleanup.callback(redis.kill)
+            url = postgresql.new_database("casino")
+            made = Stack(
+                make_site(folder, DATABASE_URL=url, REDIS_URL=redis.url), postgresql, redis
+            )
+        else:
+            made = Stack(make_site(folder))
+        cleanup.callback(made.site.stop)
+        made.site.run("migrate")
+        yield made

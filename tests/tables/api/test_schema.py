@@ -1,0 +1,55 @@
+import re
+import subprocess
+import sys
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from tables.api import shapes
+from tables.blackjack.events import EVENTS
+from tables.blackjack.hands import Hand
+from tests.support.site import ROOT
+
+API_DOCS = (ROOT / "docs/api.md").read_text()
+
+
+def test_the_schema_is_valid_openapi():
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=(out := StringIO()))
+    assert "/api/v1/tables/{table}/commands" in out.getvalue()
+
+
+@pytest.mark.postgresql_too
+def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site, tmp_path):
+    site.stack("AS 9H KD 8C")
+    player = site.client().sit()
+    round_id = player.deal()["view"]["last_round"]
+    site.stack()
+    known = f'[parameters]\n"path.table" = "{player.view["table"]}"\n"path.round" = "{round_id}"\n'
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,"
+    checks += "response_schema_conformance,ignored_auth"
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/schema"]
+    command += ["--header", f"Authorization: Token {player.token}", "--checks", checks]
+    command += ["--phases", "coverage,fuzzing", "--max-examples", "15", "--seed", "21"]
+    for configuration in ("", known):
+        (tmp_path / "schemathesis.toml").write_text(configuration)
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_bot_in_the_docs_plays(site):
+    [bot] = re.findall(r"```python\n(.*?)```", API_DOCS, re.DOTALL)
+    player = site.client()
+    command = [sys.executable, "-c", bot, site.url, player.token]
+    output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    assert len(player.get("rounds")["results"]) == 5
+    assert output.split()[-1] == str(player.get("me")["balance"])
+
+
+def test_the_docs_name_every_view_field_and_every_event_field():
+    for shape in (shapes.View, shapes.Spot, shapes.You, Hand):
+        assert [name for name in shape.__annotations__ if f"`{name}`" not in API_DOCS] == []
+    for kind in EVENTS:
+        [row] = [line for line in API_DOCS.splitlines() if line.startswith(f"| `{kind.type}` |")]
+        fields = set(kind.__struct_fields__) - {"command"}
+        assert {name for name in fields if f"`{name}`" not in row} == set()

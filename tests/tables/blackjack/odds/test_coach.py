@@ -1,0 +1,126 @@
+import random
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from tables.blackjack import events as e
+from tables.blackjack.cards import CARDS, full_shoe
+from tables.blackjack.commands import Command
+from tables.blackjack.decide import decide
+from tables.blackjack.evolve import evolve
+from tables.blackjack.legality import UNLIMITED, options
+from tables.blackjack.odds.coach import Review, expected_net, review
+from tables.blackjack.record import Step
+from tables.blackjack.referee import ListedDealer
+from tables.blackjack.rules import Rules
+from tables.blackjack.state import Table
+from tables.coaching.simulation import seeded_dealer
+
+BET = 10_000
+EDGE = 0.46
+
+
+class Round:
+    def __init__(self, dealer, rules, players=1, shoe=None):
+        self.dealer = dealer
+        shoe = shoe or full_shoe(rules.decks)
+        opening = e.RoundOpened(1, "g", 1, rules, shoe, *dealer.pledge("t", 1), 1, ())
+        self.steps = [Step(opening, 0, evolve(Table("t"), opening, 0))]
+        for player in range(1, players + 1):
+            self.send("bet", player, bets={player: BET})
+        for player in range(1, players + 1):
+            self.send("deal", player)
+
+    @property
+    def table(self):
+        return self.steps[-1].table
+
+    def send(self, kind, player=1, now=0, **fields):
+        command = Command(kind, player, version=self.table.version, **fields)
+        for event, table in zip(*decide(self.table, command, now, self.dealer), strict=True):
+            if self.table.stage != "ended":
+                self.steps.append(Step(event, now, table))
+        return self
+
+    def review(self, player=1):
+        return review(self.steps, player, EDGE)
+
+
+def dealt(ranks, players=1, **rules):
+    return Round(ListedDealer([rank + "S" for rank in ranks]), Rules(**rules), players)
+
+
+def test_a_mistake_costs_the_gap_to_the_best_move_and_the_rest_is_luck():
+    result = dealt("7T87", hit_soft_17=True).send("stand").review()
+    (choice,) = result.choices
+    published = {"stand": -0.536220, "hit": -0.499763, "double": -0.999525}
+    assert choice.values == pytest.approx(published, abs=1e-6)
+    assert (choice.move, choice.best, choice.cost) == ("stand", "hit", 365)
+    assert (result.bet, result.net, result.expected_net) == (BET, -BET, -46 - 365)
+    assert result.luck == -BET + 46 + 365
+    assert msgspec.json.decode(msgspec.json.encode(result), type=Review) == result
+
+
+def test_values_know_nothing_of_the_hole_card_or_of_cards_to_come():
+    first, second = (dealt(ranks).send("stand").review() for ranks in ("T96T", "T965T"))
+    assert first.net != second.net
+    assert first.choices == second.choices
+
+
+def test_other_players_cards_count_and_their_decisions_do_not():
+    def stands(ranks):
+        return dealt(ranks, players=2).send("stand", 1).send("stand", 2).review(2).choices
+
+    (beside_fives,), (beside_tens,) = stands("5TT469"), stands("TTTT69")
+    assert (beside_fives.spot, beside_fives.cards) == (2, ("TS", "6S"))
+    assert (beside_fives.best, beside_tens.best) == ("stand", "hit")
+
+
+def test_insurance_is_judged_as_a_bet_of_its_own():
+    insurance, stand = dealt("TAT9").send("insure").send("stand").review().choices
+    assert insurance.values == pytest.approx({"pass": 0, "insure": (3 * 94 / 309 - 1) / 2})
+    assert (insurance.best, insurance.cost) == ("pass", 437)
+    assert (stand.best, stand.cost) == ("stand", 0)
+
+
+def test_each_split_hand_that_the_clock_stood_is_marked_automatic():
+    played = dealt("868T3TT").send("split").send("time_out", None, now=10**12)
+    summary = [(c.hand, c.move, c.best, c.automatic) for c in played.review().choices]
+    assert summary == [
+        (0, "split", "split", False),
+        (0, "stand", "double", True),
+        (1, "stand", "stand", True),
+    ]
+
+
+def test_a_voided_round_counts_for_neither_luck_nor_play():
+    result = dealt("T9682").send("hit").send("void", None, round=1).review()
+    assert result == Review(result.choices)
+    assert [choice.move for choice in result.choices] == ["hit"]
+
+
+def test_the_edge_on_small_bets_is_not_lost_when_they_are_summed():
+    assert expected_net(1000 * 100, 25, EDGE) == -485
+
+
+@pytest.mark.parametrize("left", [1, 2, 4, 7, 9, 12, 20])
+def test_any_play_from_a_nearly_empty_shoe_is_reviewed_with_exactly_the_legal_moves(left):
+    chance = random.Random(left)
+    for seed in range(8):
+        kept = chance.sample(CARDS, left)
+        rules = Rules(decks=1, max_hands=3, surrender=True, peek=chance.choice(["ace", "ace_ten"]))
+        shoe = tuple(int(card in kept) for card in CARDS)
+        played = Round(seeded_dealer(str(seed)), replace(rules, hit_soft_17=seed % 2 == 0), 2, shoe)
+        offered = {1: [], 2: []}
+        while played.table.stage != "ended":
+            for player in offered:
+                if played.table.stage != "ended" and (
+                    legal := options(played.table, player, UNLIMITED)[0]
+                ):
+                    offered[player].append(set(legal))
+                    played.send("split" if "split" in legal else chance.choice(legal), player)
+        for player, legal in offered.items():
+            choices = played.review(player).choices
+            assert [set(choice.values) for choice in choices] == legal
+            assert all(abs(value) <= 6 for choice in choices for value in choice.values.values())

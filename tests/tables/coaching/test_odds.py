@@ -1,0 +1,77 @@
+import pytest
+from django.core.management import call_command
+
+from ledger.models import Player
+from tables import models
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.rules import Rules
+from tables.coaching import calculator_process, returns, reviews, stored_odds, tasks
+from tables.writing import operating
+from tests.support.gambler import Gambler
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def classic_odds():
+    return stored_odds.work_out(Rules(), odds_for)
+
+
+def test_celery_keeps_a_games_odds_and_limits_and_clocks_do_not_change_them():
+    assert stored_odds.kept_odds([Rules()]) == {}
+    operating.save_game("classic", Rules(min_bet=500, turn_seconds=5), None, "test")
+    tasks.keep_odds()
+    assert stored_odds.kept_odds([Rules()])[Rules()].house_edge_percent == pytest.approx(
+        0.46, abs=0.001
+    )
+
+
+def test_the_coach_finds_a_mistake_prices_it_and_works_only_once(classic_odds, stack, monkeypatch):
+    gambler = Gambler()
+    stack("TS 6H TD TC TH")
+    gambler.play_round(1000)
+    gambler.deal(1000)
+    blunder = gambler.play("hit")["view"]["last_round"]
+    report = reviews.report(gambler.id)
+    [(round_id, choice)] = report.costliest
+    assert (report.decisions, report.best_moves, round_id, choice.best) == (2, 1, blunder, "stand")
+    assert 1500 < choice.cost == report.mistakes_cost < 1600
+    assert (report.net, report.house_edge, report.luck) == (0, 9, 9 + choice.cost)
+    monkeypatch.delattr(calculator_process, "choices")
+    assert reviews.report(gambler.id) == report
+
+
+def test_a_player_who_cannot_lose_raises_both_alarms_once(classic_odds, stack):
+    honest, cheat = Gambler(), Gambler()
+    stack("TS TH TD TC")
+    honest.play_round()
+    tasks.watch_returns()
+    assert not models.Incident.objects.exists()
+    stack("AS 9H KD 8C")
+    for _ in range(45):
+        cheat.play_round()
+    tasks.watch_returns()
+    tasks.watch_returns()
+    assert sorted(models.Incident.objects.values_list("kind", "subject")) == [
+        ("improbable_player", f"player {cheat.id}"),
+        ("return_alarm", "classic version 1"),
+    ]
+
+
+def test_hands_that_share_a_dealer_count_as_one_round(classic_odds, stack):
+    stack("AS AH 9C KS KH 8D")
+    pair = [Gambler("classic"), Gambler("classic")]
+    for spot, gambler in enumerate(pair, 1):
+        gambler.bet(1000, first_spot=spot)
+    for gambler in pair:
+        gambler.play("deal")
+    verdict = returns.by_game()["classic", 1][-1][1]
+    assert (verdict.rounds, verdict.bet, verdict.actual_percent) == (1, 2000, 250)
+    assert sorted(models.Total.objects.values_list("table_net_squares", flat=True)) == [0, 900]
+
+
+def test_bots_play_the_rounds_asked_for_and_mostly_play_them_well():
+    call_command("populate", "--rounds=100", "--players=1")
+    assert models.Round.objects.count() == 100
+    report = reviews.report(Player.objects.get(is_bot=True).pk)
+    assert report.best_moves > 0.7 * report.decisions
