@@ -18,7 +18,7 @@ EVENTS_PER_ROUND = 21  # A little over what a bot's round takes, so that growing
 
 
 def events() -> int:
-    heads = (models.Table, Wallet, models.Game, models.Floor)
+    heads = (models.Table, Wallet, models.Game, models.Casino)
     return sum(head.objects.aggregate(n=Sum("version", default=0))["n"] for head in heads)
 
 

@@ -17,7 +17,7 @@ Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Count = Annotated[int, Meta(ge=1, le=2**63 - 1)]
 
 
-class Head(Struct, frozen=True, array_like=True, gc=False):
+class StreamPosition(Struct, frozen=True, array_like=True, gc=False):
     stream: Annotated[str, Meta(pattern=r"\A[!-~]+\Z")]
     version: Count
     hash: Digest
@@ -30,7 +30,7 @@ class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
     previous: Digest
     key: Digest
     events: Count  # The sum of the versions last signed, over all streams.
-    heads: list[Head]
+    heads: list[StreamPosition]
     signature: Annotated[str, Meta(pattern=r"\A[0-9a-f]{128}\Z")] | None = None
 
     def __post_init__(self) -> None:
@@ -68,7 +68,11 @@ def key_name(key: Ed25519PublicKey) -> str:
 
 
 def sign(
-    key: Ed25519PrivateKey, last: Checkpoint | None, at: int, heads: list[Head], new_events: int
+    key: Ed25519PrivateKey,
+    last: Checkpoint | None,
+    at: int,
+    heads: list[StreamPosition],
+    new_events: int,
 ) -> Checkpoint:
     number, previous, events = (
         (last.checkpoint, last.hash(), last.events) if last else (0, GENESIS.hex(), 0)

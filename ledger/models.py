@@ -83,7 +83,7 @@ class Wallet(Head):
         return f"Wallet of {self.player}"
 
 
-class Highlight(Row):
+class NotableEvent(Row):
     """Points at each event that is not play: the cashier, limits and operators' actions."""
 
     pk = models.CompositePrimaryKey("stream", "version")
@@ -95,6 +95,7 @@ class Highlight(Row):
     amount = models.BigIntegerField()
 
     class Meta:
+        db_table = "ledger_highlight"
         indexes = [models.Index(fields=["type", "at"])]
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from ledger.chain import GENESIS, Entry, link
 from ledger.codec import Codec, F, encode
-from ledger.models import Event, Head, Highlight
+from ledger.models import Event, Head, NotableEvent
 from ledger.sql import Values, Writes
 
 S = TypeVar("S")
@@ -73,5 +73,7 @@ class Stream(ABC, Generic[S, F]):
             self.writes.rows[self.head_model].append(head)
             self._saved_version = self.version
 
-    def highlight(self, kind: str, player: int | None = None, amount: int = 0) -> None:
-        self.writes.rows[Highlight].append((self.name, self.version, kind, self.at, player, amount))
+    def mark_notable(self, kind: str, player: int | None = None, amount: int = 0) -> None:
+        self.writes.rows[NotableEvent].append(
+            (self.name, self.version, kind, self.at, player, amount)
+        )

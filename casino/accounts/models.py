@@ -13,13 +13,16 @@ class SignIn(models.Model):
         return f"A session of player {self.player_id}"
 
 
-class Likeness(models.Model):
+class NameSkeleton(models.Model):
     """What a chosen name looks like, so that no two players' names look the same."""
 
     player = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="likeness"
     )
     outline = models.TextField(unique=True)
+
+    class Meta:
+        db_table = "accounts_likeness"
 
     def __str__(self) -> str:
         return self.outline

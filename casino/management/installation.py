@@ -82,7 +82,7 @@ def prepare_database(*, check_key: bool) -> None:
     elif not _is_ready():
         raise NotReadyError("The database is not up to date. Run `casino migrate` first.")
     if check_key:
-        floor = models.Floor.objects.first()
+        floor = models.Casino.objects.first()
         if floor is None:
             raise NotReadyError("The projections are missing. Run `casino rebuild` first.")
         dealing.dealer_for(floor.key)

@@ -6,14 +6,14 @@ from functools import partial
 from itertools import chain
 
 from casino.proof import parallel
-from casino.proof.checking import Brief, Outcome, Progress, check_ledger, check_part
+from casino.proof.checking import AuditContext, PartReport, Progress, check_ledger, check_part
 from casino.proof.checkpoints import key, stored
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.trust import Kept, believed
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
-from casino.proof.database.accepted_commands import SPANS, Span, stray_receipts
+from casino.proof.database.accepted_commands import SPANS, Span, stray_accepted_commands
 from casino.proof.database.plan import Part, Plan, cut_ledger
 from casino.proof.database.projections import Difference, report
 from casino.proof.database.reconciling import Reconciler
@@ -26,7 +26,7 @@ def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: 
     # Checkpoints before the cut, so that none of them is ahead of it.
     newest, site_key = stored.newest_number(), key.existing_key()
     if newest and site_key is None:
-        findings.doubt(f"Who signed the checkpoints: there is no key in {key.whereabouts()}")
+        findings.doubt(f"Who signed the checkpoints: there is no key in {key.key_location()}")
     own_key = key_name(site_key.public_key()) if site_key else None
     with (
         pinned_heads(believed(stored.lines(newest), own_key, kept, findings)) as pins,
@@ -36,24 +36,24 @@ def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: 
     return findings
 
 
-def _check_parts(plan: Plan, on_progress: Progress, brief: Brief) -> Iterator[Outcome]:
-    jobs: Iterator[Part | Span] = chain(plan, () if brief.watched else SPANS)
+def _check_parts(plan: Plan, on_progress: Progress, context: AuditContext) -> Iterator[PartReport]:
+    jobs: Iterator[Part | Span] = chain(plan, () if context.watched else SPANS)
     done = 0
     on_progress(done, plan.events)
-    for outcome in parallel.run(partial(_check, brief), jobs, plan.process_count()):
+    for outcome in parallel.run(partial(_check, context), jobs, plan.process_count()):
         done += outcome.findings.events
         on_progress(done, plan.events)
         yield outcome
 
 
-def _check(brief: Brief, job: Part | Span) -> Outcome:
+def _check(context: AuditContext, job: Part | Span) -> PartReport:
     auditor = _Auditor(findings := Findings())
     if isinstance(job, Span):
-        for strays in stray_receipts(job):
+        for strays in stray_accepted_commands(job):
             auditor.act(strays)
-        return Outcome(findings, Books())
+        return PartReport(findings, Books())
     streams = ((auditor.fold(name), entries) for name, entries in job.streams())
-    outcome = check_part(brief, (job.since, job.until), streams, findings)
+    outcome = check_part(context, (job.since, job.until), streams, findings)
     auditor.finish()
     return outcome
 

@@ -19,7 +19,7 @@ from ledger.chain import Entry
 Progress: TypeAlias = Callable[[int, int], object]
 
 
-class Brief(NamedTuple):
+class AuditContext(NamedTuple):
     """What every part is checked with."""
 
     pins: Path
@@ -27,41 +27,41 @@ class Brief(NamedTuple):
     watched: frozenset[int] = frozenset()
 
 
-class Outcome(NamedTuple):
+class PartReport(NamedTuple):
     findings: Findings
     books: Books
 
 
 def check_part(
-    brief: Brief,
+    context: AuditContext,
     names: tuple[str, str | None],
     streams: Iterable[tuple[Fold, Iterable[Entry]]],
     findings: Findings,
-) -> Outcome:
+) -> PartReport:
     """`streams` are all that the ledger has from the first of `names` up to the second."""
-    books, seen = Books(brief.salt, brief.watched), set()
-    with closing(Pins(brief.pins)) as pins:
+    books, seen = Books(context.salt, context.watched), set()
+    with closing(Pins(context.pins)) as pins:
         for fold, entries in streams:
             check_stream(fold, pins.holding(fold, entries), books)
             findings.streams += fold.version != 0
             seen.add(fold.name)
         pins.miss_streams(*names, seen, findings)
-    return Outcome(findings, books)
+    return PartReport(findings, books)
 
 
 def check_ledger(
-    check_parts: Callable[[Brief], Iterator[Outcome]], pins: Path, findings: Findings
+    check_parts: Callable[[AuditContext], Iterator[PartReport]], pins: Path, findings: Findings
 ) -> None:
     """Checks every part, and then what the streams must agree on."""
-    brief = partial(Brief, pins, secrets.token_bytes(16))
+    context = partial(AuditContext, pins, secrets.token_bytes(16))
     books = Books()
-    for outcome in check_parts(brief()):
+    for outcome in check_parts(context()):
         findings.include(outcome.findings)
         books.include(outcome.books)
     books.report_totals(findings)
     if uneven := books.uneven_buckets():
         closer_look = Books(watched=uneven)
-        for outcome in check_parts(brief(uneven)):
+        for outcome in check_parts(context(uneven)):
             closer_look.include(outcome.books)
         closer_look.report_payments(findings)
     if books.restored_at is not None and findings.found("checkpoint"):

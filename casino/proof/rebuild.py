@@ -13,7 +13,7 @@ from casino.proof import parallel
 from casino.proof.checking import Progress
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
-from casino.proof.database.accepted_commands import SPANS, Span, stray_receipts
+from casino.proof.database.accepted_commands import SPANS, Span, stray_accepted_commands
 from casino.proof.database.plan import Part, cut_ledger
 from casino.proof.database.projections import FLOOR, HEADS, Difference, report
 from casino.proof.database.reconciling import Reconciler
@@ -47,7 +47,7 @@ def rebuild(
             on_progress(whole.findings.events, plan.events)
     # While any stream is refused, receipts that seem stray may be evidence of its lost events.
     for span in () if whole.findings.fault_count else whole.untidy_spans:
-        for strays in stray_receipts(span):
+        for strays in stray_accepted_commands(span):
             with giving_way(), transaction.atomic():
                 _Repairer(whole, lost_tails).act(strays)
     return whole
@@ -55,7 +55,7 @@ def rebuild(
 
 def _rebuild(lost_tails: Collection[str], job: Part | Span) -> Rebuilt:
     if isinstance(job, Span):
-        return Rebuilt(untidy_spans=[job] if any(stray_receipts(job)) else [])
+        return Rebuilt(untidy_spans=[job] if any(stray_accepted_commands(job)) else [])
     repairer = _Repairer(rebuilt := Rebuilt(), lost_tails)
     try:
         for name, entries in job.streams():
@@ -83,7 +83,7 @@ class _Repairer(Reconciler):
                 sql.select(f"SELECT pg_advisory_xact_lock({_REBUILDS_LOCK})::text")
                 for head in HEADS:
                     owners = head.owners_among(folds)
-                    if owners and head.model in (models.Floor, models.Game):
+                    if owners and head.model in (models.Casino, models.Game):
                         sql.select(f"SELECT 1 FROM {FLOOR.table} h", lock="h")
                     elif owners:
                         rows = f"{head.table} h WHERE {head.owner} {{keys}} ORDER BY {head.owner}"

@@ -24,12 +24,12 @@ _CLOCK_SKEW = 5 * clock.MINUTE
 _UNFINISHED = "Another fault keeps the round from being played again to its end."
 
 
-class Tick(NamedTuple):
+class CheckResult(NamedTuple):
     ok: bool | None  # None if it can be neither proved nor disproved.
     explanation: str
 
 
-class Movement(NamedTuple):
+class RoundPayment(NamedTuple):
     """A wallet's event for the round. `event` has the amount, and the balance after it."""
 
     player: int
@@ -38,10 +38,10 @@ class Movement(NamedTuple):
 
 
 class RoundCheck(NamedTuple):
-    chain: Tick
-    proof: Tick
-    payout: Tick
-    movements: list[Movement]
+    chain: CheckResult
+    proof: CheckResult
+    payout: CheckResult
+    movements: list[RoundPayment]
 
 
 def check_round(round: models.Round) -> RoundCheck:
@@ -77,7 +77,7 @@ def check_round(round: models.Round) -> RoundCheck:
 
 def movements_of(
     table: str, number: int, last_payments: Mapping[int, int], since: int, until: int
-) -> list[Movement]:
+) -> list[RoundPayment]:
     """The wallet events of a round that ran from `since` to `until`, in order.
 
     `last_payments` has, by player, the version of the last table event that moved their chips.
@@ -91,7 +91,7 @@ def movements_of(
 
 def _movements_between(
     table: str, number: int, players: Collection[int], since: int, until: int
-) -> list[Movement]:
+) -> list[RoundPayment]:
     streams = {wallet_stream(player): player for player in players or [0]}
     moments = [(name, at) for name in streams for at in (since - 1, until)]
     # Time never goes back within a stream, so each wallet's stretch is found by bisection.
@@ -114,7 +114,7 @@ def _movements_between(
         )
         found = _payments(map(Entry._make, cursor.fetchall()))
     movements = [
-        Movement(streams[entry.stream], entry, event)
+        RoundPayment(streams[entry.stream], entry, event)
         for entry, event in found
         if (event.table, event.round) == (table, number)
     ]
@@ -150,27 +150,27 @@ def _replay(
     return findings, books, fold
 
 
-def _proof(dealt: Findings) -> Tick:
+def _proof(dealt: Findings) -> CheckResult:
     if faults := dealt.found("proof"):
         return _tick(faults, "")
     if dealt.rounds:
-        return Tick(True, "The seed matches the commitment, and deals these very cards.")
+        return CheckResult(True, "The seed matches the commitment, and deals these very cards.")
     if dealt.fault_count:
-        return Tick(None, _UNFINISHED)
-    return Tick(None, "The round has no seed: it was voided after the dealing key was lost.")
+        return CheckResult(None, _UNFINISHED)
+    return CheckResult(None, "The round has no seed: it was voided after the dealing key was lost.")
 
 
-def _payout(paid: Findings, praise: str) -> Tick:
+def _payout(paid: Findings, praise: str) -> CheckResult:
     faults = paid.found("play", "payment")
     if faults or not paid.fault_count:
         return _tick(faults, praise)
-    return Tick(None, _UNFINISHED)
+    return CheckResult(None, _UNFINISHED)
 
 
-def _tick(faults: list[Fault], praise: str) -> Tick:
+def _tick(faults: list[Fault], praise: str) -> CheckResult:
     if not faults:
-        return Tick(True, praise)
+        return CheckResult(True, praise)
     first = faults[0]
-    return Tick(
+    return CheckResult(
         False, f"Version {first.version}: {first.message}" if first.version else first.message
     )

@@ -9,13 +9,19 @@ from casino.proof.checks.findings import UnusableError
 from casino.proof.database.snapshot import one_snapshot
 from casino.proof.export import checkpoint_lines, export_lines
 from casino.proof.models import AuditRun
-from casino.proof.round_check import Movement, RoundCheck, Tick, check_round, movements_of
+from casino.proof.round_check import (
+    CheckResult,
+    RoundCheck,
+    RoundPayment,
+    check_round,
+    movements_of,
+)
 
 __all__ = [
     "AuditRun",
-    "Movement",
+    "CheckResult",
     "RoundCheck",
-    "Tick",
+    "RoundPayment",
     "UnusableError",
     "check_round",
     "checkpoint_lines",
@@ -54,5 +60,5 @@ def public_key_pem() -> str:
     """Raises UnusableError if the signing key is damaged, or lost after it has been used."""
     secret = key.existing_key() if stored.newest_number() else key.existing_or_new_key()
     if secret is None:
-        raise UnusableError(f"The signing key is missing from {key.whereabouts()}.")
+        raise UnusableError(f"The signing key is missing from {key.key_location()}.")
     return key.to_pem(secret.public_key())

@@ -12,7 +12,7 @@ from typing import IO, NamedTuple
 import msgspec
 
 from casino.proof import files, parallel
-from casino.proof.checking import Brief, Outcome, Progress, check_ledger, check_part
+from casino.proof.checking import AuditContext, PartReport, Progress, check_ledger, check_part
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.trust import UNREADABLE, Kept, believed
 from casino.proof.checks.findings import Findings, UnusableError
@@ -110,10 +110,10 @@ def _end(file: IO[bytes], start: int) -> tuple[int, End | None]:
 
 
 def _check_slices(
-    path: Path, start: int, stop: int, on_progress: Progress, brief: Brief
-) -> Iterator[Outcome]:
+    path: Path, start: int, stop: int, on_progress: Progress, context: AuditContext
+) -> Iterator[PartReport]:
     about = (stop - start) // _EVENT_BYTES
-    done, work = 0, partial(_check_slice, path, brief)
+    done, work = 0, partial(_check_slice, path, context)
     for outcome in parallel.run(work, _slices(path, start, stop), parallel.process_count(about)):
         done += outcome.findings.events
         on_progress(done, max(done, about))
@@ -147,12 +147,12 @@ def _next_stream(file: IO[bytes], place: int, stop: int) -> tuple[int, str] | No
     return None
 
 
-def _check_slice(path: Path, brief: Brief, part: _Slice) -> Outcome:
+def _check_slice(path: Path, context: AuditContext, part: _Slice) -> PartReport:
     findings = Findings()
     with path.open("rb") as file:
         grouped = groupby(_entries(file, part, findings), attrgetter("stream"))
         streams = ((Fold(name, findings), entries) for name, entries in grouped)
-        return check_part(brief, (part.since, part.until), streams, findings)
+        return check_part(context, (part.since, part.until), streams, findings)
 
 
 def _entries(file: IO[bytes], part: _Slice, findings: Findings) -> Iterator[Entry]:

@@ -26,7 +26,7 @@ from casino.proof.service import last_finished_audit
 from casino.serving.sessions import signed_in_operator
 from ledger import clock
 from tables.models import SetAside, Table
-from tables.writing.messages import Outcome
+from tables.writing.messages import WriteResult
 
 _own = CollectorRegistry()
 _commands = Counter("casino_commands", "Players' commands, by result", ["result"], registry=_own)
@@ -45,19 +45,19 @@ _batch_size = Histogram(
 sockets = Gauge("casino_sockets", "Open sockets", multiprocess_mode="livesum", registry=_own)
 
 
-def count(outcomes: Sequence[Outcome]) -> None:
-    now, results = clock.now(), Tally[str]()
-    for outcome in outcomes:
-        request = outcome.request
+def count(results: Sequence[WriteResult]) -> None:
+    now, by_code = clock.now(), Tally[str]()
+    for result in results:
+        request = result.request
         if request and request.command and request.command.id:
-            results[outcome.refusal.code if outcome.refusal else "accepted"] += 1
+            by_code[result.refusal.code if result.refusal else "accepted"] += 1
             # Outside these bounds the clock was set while the command waited.
             if 0 <= (waited := now - request.arrived_at) < clock.MINUTE:
                 _latency.observe(waited / clock.SECOND)
-    for result, number in results.items():
-        _commands.labels(result).inc(number)
-    if results:
-        _batch_size.observe(results.total())
+    for code, number in by_code.items():
+        _commands.labels(code).inc(number)
+    if by_code:
+        _batch_size.observe(by_code.total())
 
 
 class _FromDatabase(Collector):

@@ -82,7 +82,7 @@ class Site:
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
         on_loop = asyncio.get_running_loop().call_soon_threadsafe
-        writer.listeners += [lambda outcomes: on_loop(self._hub.deliver, outcomes), metrics.count]
+        writer.listeners += [lambda results: on_loop(self._hub.deliver, results), metrics.count]
         if settings.REDIS_URL:
             relay = Relay(settings.REDIS_URL)
             writer.listeners.append(relay.announce)

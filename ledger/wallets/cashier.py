@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from ledger import clock
 from ledger.wallets import events as e
-from ledger.wallets.state import Purse
+from ledger.wallets.state import WalletState
 from ledger.wallets.stream import locked_wallet
 
 WELCOME_CENTS = 100_000
@@ -20,35 +20,37 @@ class DeclinedError(Exception):
         self.code = code
 
 
-def welcome(player: int, cents: int = WELCOME_CENTS) -> Purse:
+def welcome(player: int, cents: int = WELCOME_CENTS) -> WalletState:
     with locked_wallet(player) as wallet:
         wallet.move(e.ChipsIssued(amount=cents, why="welcome"), clock.now())
     return wallet.state
 
 
-def top_up_objection(purse: Purse, minimum_bet: int, now: int) -> DeclinedError | None:
-    if purse.terms.excluded(now):
+def top_up_objection(wallet_state: WalletState, minimum_bet: int, now: int) -> DeclinedError | None:
+    if wallet_state.terms.excluded(now):
         return DeclinedError("excluded", _("Your account cannot stake chips at present."))
     # Held chips count, or betting everything and clearing the bet would double a balance.
-    if purse.balance + purse.held >= min(minimum_bet, WELCOME_CENTS):
+    if wallet_state.balance + wallet_state.held >= min(minimum_bet, WELCOME_CENTS):
         return DeclinedError("illegal_move", _("You still have enough chips for a bet."))
     # On either side of now, so that a clock that was far ahead does not bar the next one.
-    if abs(now - purse.terms.topped_up_at) < TOP_UP_INTERVAL:
+    if abs(now - wallet_state.terms.topped_up_at) < TOP_UP_INTERVAL:
         return DeclinedError("rate_limited", _("The cashier tops you up once an hour."))
     return None
 
 
-def top_up(player: int, minimum_bet: int) -> Purse:
+def top_up(player: int, minimum_bet: int) -> WalletState:
     with locked_wallet(player) as wallet:
-        purse, now = wallet.state, clock.now()
-        if objection := top_up_objection(purse, minimum_bet, now):
+        wallet_state, now = wallet.state, clock.now()
+        if objection := top_up_objection(wallet_state, minimum_bet, now):
             raise objection
-        missing = WELCOME_CENTS - purse.balance - purse.held
+        missing = WELCOME_CENTS - wallet_state.balance - wallet_state.held
         wallet.move(e.ChipsIssued(amount=missing, why="top_up"), now)
     return wallet.state
 
 
-def adjust(player: int, cents: int, actor: int | None, reason: str, round: str | None) -> Purse:
+def adjust(
+    player: int, cents: int, actor: int | None, reason: str, round: str | None
+) -> WalletState:
     if actor == player:
         raise DeclinedError("bad_input", "No one may adjust their own wallet.")
     if not 0 < abs(cents) <= MOST_CENTS:

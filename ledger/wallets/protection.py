@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ledger import clock
 from ledger.wallets import events as e
 from ledger.wallets.cashier import DeclinedError
-from ledger.wallets.state import Purse, Terms, is_looser
+from ledger.wallets.state import Terms, WalletState, is_looser
 from ledger.wallets.stream import locked_wallet
 
 LOOSENING_DELAY = 48 * clock.HOUR
@@ -28,7 +28,7 @@ def set_limits(
     setter: e.Setter,
     actor: int | None,
     reason: str = "",
-) -> Purse:
+) -> WalletState:
     """None removes a limit. Tightening is immediate, and cancels any loosening that waits."""
     if setter == "operator" and actor == player:
         raise DeclinedError("bad_input", "No one may set an operator's limit on themselves.")
@@ -47,7 +47,7 @@ def set_limits(
     return wallet.state
 
 
-def take_break(player: int, duration: int) -> Purse:
+def take_break(player: int, duration: int) -> WalletState:
     """A later, shorter break never ends an earlier one."""
     with locked_wallet(player) as wallet:
         now = clock.now()
@@ -55,7 +55,7 @@ def take_break(player: int, duration: int) -> Purse:
     return wallet.state
 
 
-def set_suspended(player: int, suspended: bool, actor: int | None, reason: str) -> Purse:
+def set_suspended(player: int, suspended: bool, actor: int | None, reason: str) -> WalletState:
     if actor == player:
         raise DeclinedError("bad_input", "No one may change their own suspension.")
     with locked_wallet(player) as wallet:

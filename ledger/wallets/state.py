@@ -47,7 +47,7 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
         return self.suspended or now < self.break_until
 
 
-class Purse(Struct, frozen=True, gc=False):
+class WalletState(Struct, frozen=True, gc=False):
     player: int
     version: int = 0
     balance: int = 0
@@ -79,15 +79,21 @@ def changes(event: e.Movement) -> tuple[int, int]:
     return event.amount, -event.amount if isinstance(event, e.StakeReturned) else 0
 
 
-def evolve(purse: Purse, event: e.Event, at: int) -> Purse:
+def evolve(wallet_state: WalletState, event: e.Event, at: int) -> WalletState:
     """Adds up the amounts; it never trusts the balance that an event states."""
-    balance, held = purse.balance, purse.held
+    balance, held = wallet_state.balance, wallet_state.held
     if isinstance(event, e.Movement):
         to_balance, to_held = changes(event)
         balance, held = balance + to_balance, held + to_held
         if balance < 0 or held < 0:
-            raise OverdrawnError(f"{event.type} would overdraw the wallet of {purse.player}")
-    return Purse(purse.player, purse.version + 1, balance, held, _terms(purse.terms, event, at))
+            raise OverdrawnError(f"{event.type} would overdraw the wallet of {wallet_state.player}")
+    return WalletState(
+        wallet_state.player,
+        wallet_state.version + 1,
+        balance,
+        held,
+        _terms(wallet_state.terms, event, at),
+    )
 
 
 def _terms(terms: Terms, event: e.Event, at: int) -> Terms:

@@ -11,7 +11,7 @@ from ledger.codec import Codec, encode
 from ledger.models import Wallet
 from ledger.stream import Stream
 from ledger.wallets import events as e
-from ledger.wallets.state import Purse, Terms, evolve
+from ledger.wallets.state import Terms, WalletState, evolve
 
 decode_terms = msgspec.json.Decoder(Terms).decode
 
@@ -20,26 +20,31 @@ def wallet_stream(player: int) -> str:
     return f"wallet:{player}"
 
 
-class WalletStream(Stream[Purse, e.Event]):
+class WalletStream(Stream[WalletState, e.Event]):
     codec = Codec(e.EVENTS)
     head_model = Wallet
     player_name: str | None = None
 
     @classmethod
     def blank(cls, player: int, writes: sql.Writes) -> "WalletStream":
-        return cls(wallet_stream(player), Purse(player), writes)
+        return cls(wallet_stream(player), WalletState(player), writes)
 
-    def evolve(self, event: e.Event, at: int) -> Purse:
+    def evolve(self, event: e.Event, at: int) -> WalletState:
         return evolve(self.state, event, at)
 
     def project(self, event: e.Event) -> None:
         if not isinstance(event, e.Payment):
             amount = event.amount if isinstance(event, e.Movement) else 0
-            self.highlight(event.type, self.state.player, amount)
+            self.mark_notable(event.type, self.state.player, amount)
 
     def head_values(self) -> sql.Values:
-        purse = self.state
-        return purse.player, purse.balance, purse.held, encode(purse.terms).decode()
+        wallet_state = self.state
+        return (
+            wallet_state.player,
+            wallet_state.balance,
+            wallet_state.held,
+            encode(wallet_state.terms).decode(),
+        )
 
     def mark_ahead(self, event: e.Event, ahead: int) -> None:
         event.ahead = ahead
@@ -65,9 +70,9 @@ def load_wallets(
         lock="w" if lock else "",
     )
     for player, version, head, at, balance, held, terms, name in rows:
-        purse = Purse(player, version, balance, held, decode_terms(terms))
+        wallet_state = WalletState(player, version, balance, held, decode_terms(terms))
         wallet = WalletStream(
-            wallet_stream(player), purse, writes, version, bytes.fromhex(head), at
+            wallet_stream(player), wallet_state, writes, version, bytes.fromhex(head), at
         )
         wallet.player_name, wallet.busy = name, player in busy
         wallets[player] = wallet
@@ -77,7 +82,7 @@ def load_wallets(
     return wallets
 
 
-def read_purse(player: int) -> Purse:
+def read_wallet_state(player: int) -> WalletState:
     return load_wallets([player], sql.Writes(), lock=False)[player].state
 
 

@@ -7,8 +7,8 @@ from rest_framework.views import APIView
 from ledger import clock
 from ledger.wallets import cashier, protection
 from ledger.wallets.events import LimitKind
-from ledger.wallets.state import Purse
-from ledger.wallets.stream import read_purse
+from ledger.wallets.state import WalletState
+from ledger.wallets.stream import read_wallet_state
 from tables.api import shapes
 from tables.api.base import body, caller
 from tables.api.schema import described
@@ -16,13 +16,17 @@ from tables.reading import lobby
 from tables.writing import admission
 
 
-def _me(request: Request, purse: Purse) -> Response:
+def _me(request: Request, wallet_state: WalletState) -> Response:
     name = request.user.get_username()
-    return Response(shapes.Me(id=purse.player, name=name, balance=purse.balance, held=purse.held))
+    return Response(
+        shapes.Me(
+            id=wallet_state.player, name=name, balance=wallet_state.balance, held=wallet_state.held
+        )
+    )
 
 
-def _limits(purse: Purse) -> Response:
-    now, terms = clock.now(), purse.terms
+def _limits(wallet_state: WalletState) -> Response:
+    now, terms = clock.now(), wallet_state.terms
     pending = [
         shapes.PendingLimit(
             kind=limit.kind,
@@ -41,20 +45,20 @@ class Me(APIView):
     @described("me", shapes.Me)
     def get(self, request: Request) -> Response:
         """Your name and chips, in cents. `held` is staked, and is not in `balance`."""
-        return _me(request, read_purse(caller(request)))
+        return _me(request, read_wallet_state(caller(request)))
 
 
 class Limits(APIView):
     @described("limits", shapes.Limits)
     def get(self, request: Request) -> Response:
         """The daily limits in force, and changes that wait."""
-        return _limits(read_purse(caller(request)))
+        return _limits(read_wallet_state(caller(request)))
 
     @described("set_limits", shapes.Limits, shapes.NewLimits)
     def put(self, request: Request) -> Response:
         """Tightening is immediate; loosening waits 48 hours."""
         sent, player = body(request, shapes.NewLimits), caller(request)
-        admission.keep_to_rate(player)
+        admission.enforce_rate_limit(player)
         kinds: tuple[LimitKind, ...] = ("daily_stake", "daily_loss")
         values = {k: v for k in kinds if isinstance(v := getattr(sent, k), int | None)}
         return _limits(protection.set_limits(player, values, "player", player))

@@ -24,7 +24,7 @@ from tables.api.tables import HandedOver, command_reply
 from tables.blackjack.refusals import RefusedError
 from tables.reading.off_loop import off_loop
 from tables.writing import admission, players
-from tables.writing.messages import UNAVAILABLE, Outcome, Request
+from tables.writing.messages import UNAVAILABLE, Request, WriteResult
 from tables.writing.writer import ANSWER_SECONDS, Writer
 
 _PATH = re.compile(r"/api/v1/tables/([\w-]+)/commands", re.ASCII)
@@ -45,20 +45,20 @@ async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> R
         command = admission.admit(body, player)
     except (DisallowedHost, Error, KeyError, RefusedError):
         return None
-    outcome = await _outcome(Request(address[1].lower(), command, arrived_at), writer)
+    result = await _result_of(Request(address[1].lower(), command, arrived_at), writer)
     language = None
-    if outcome.refusal:
+    if result.refusal:
         cookies.use_plain_names(request)
         language = translation.get_language_from_request(request)
-    return _response(outcome, player, language, _HEADERS)
+    return _response(result, player, language, _HEADERS)
 
 
 async def finish_command(
     handed: HandedOver, view_headers: list[tuple[bytes, bytes]], writer: Writer
 ) -> Response:
     """The reply keeps what Django's middleware gave the view's, such as a renewed cookie."""
-    outcome = await _outcome(handed.request, writer)
-    response = _response(outcome, handed.player, handed.language, {})
+    result = await _result_of(handed.request, writer)
+    response = _response(result, handed.player, handed.language, {})
     response.raw_headers += [
         (name, value) for name, value in view_headers if name.decode() not in response.headers
     ]
@@ -66,19 +66,19 @@ async def finish_command(
 
 
 def _response(
-    outcome: Outcome, player: int, language: str | None, headers: dict[str, str]
+    result: WriteResult, player: int, language: str | None, headers: dict[str, str]
 ) -> Response:
-    command = outcome.request and outcome.request.command
-    with translation.override(language) if outcome.refusal else nullcontext():
-        reply, status = command_reply(command.id if command else None, outcome, player)
+    command = result.request and result.request.command
+    with translation.override(language) if result.refusal else nullcontext():
+        reply, status = command_reply(command.id if command else None, result, player)
     return Response(encode(reply), status, headers, "application/json")
 
 
-async def _outcome(request: Request, writer: Writer) -> Outcome:
-    answer: asyncio.Future[Outcome] = asyncio.get_running_loop().create_future()
+async def _result_of(request: Request, writer: Writer) -> WriteResult:
+    answer: asyncio.Future[WriteResult] = asyncio.get_running_loop().create_future()
     request.sender = answer
     if writer.offer(request):
         with suppress(TimeoutError):
             async with asyncio.timeout(ANSWER_SECONDS):
                 return await answer
-    return Outcome(request, refusal=UNAVAILABLE)
+    return WriteResult(request, refusal=UNAVAILABLE)

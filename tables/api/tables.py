@@ -71,7 +71,7 @@ class Commands(APIView):
             command = admission.admit(text, player)
         except RefusedError as error:
             command_id = admission.id_within(text)
-            outcome = messages.Outcome(None, visit(table, player), refusal=error.refusal)
+            result = messages.WriteResult(None, visit(table, player), refusal=error.refusal)
         else:
             command_id, admitted = command.id, messages.Request(table, command)
             if HANDED_OVER in request.META:
@@ -79,13 +79,13 @@ class Commands(APIView):
                 language = translation.get_language()
                 request.META[HANDED_OVER].append(HandedOver(admitted, player, language))
                 return Response(status=202)  # The server puts the real reply in its place.
-            [outcome] = writer.submit([admitted])
-        return Response(*command_reply(command_id, outcome, player))
+            [result] = writer.submit([admitted])
+        return Response(*command_reply(command_id, result, player))
 
 
 def command_reply(
-    command_id: str | None, outcome: messages.Outcome, player: int
+    command_id: str | None, result: messages.WriteResult, player: int
 ) -> tuple[dict[str, Any], int]:
-    view = None if outcome.scene is None else snapshots.view(outcome.scene, player)
-    status = status_of(outcome.refusal.code) if outcome.refusal else 200
-    return replies.reply(command_id, outcome.entries, outcome.refusal, view), status
+    view = None if result.snapshot is None else snapshots.view(result.snapshot, player)
+    status = status_of(result.refusal.code) if result.refusal else 200
+    return replies.reply(command_id, result.entries, result.refusal, view), status

@@ -13,7 +13,7 @@ from tables.live import credentials
 from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, News, Watcher
 from tables.reading import snapshots
 from tables.reading.off_loop import off_loop
-from tables.writing.messages import Outcome
+from tables.writing.messages import WriteResult
 
 log = logging.getLogger(__name__)
 
@@ -39,16 +39,16 @@ class Hub:
         if not watchers:
             del self._watchers[watcher.table.id]
 
-    def deliver(self, outcomes: Sequence[Outcome]) -> None:
+    def deliver(self, results: Sequence[WriteResult]) -> None:
         """Takes what this process committed, and answers whoever waits for it on the loop."""
-        for outcome in outcomes:
-            scene, sender = outcome.scene, outcome.request and outcome.request.sender
-            if scene and outcome.before and scene.table.id in self._watchers:
-                self._post(outcome, self._watchers[scene.table.id])
+        for result in results:
+            snapshot, sender = result.snapshot, result.request and result.request.sender
+            if snapshot and result.before and snapshot.table.id in self._watchers:
+                self._post(result, self._watchers[snapshot.table.id])
             elif isinstance(sender, Watcher):
-                self._post(outcome, [sender])
+                self._post(result, [sender])
             if isinstance(sender, asyncio.Future) and not sender.done():
-                sender.set_result(outcome)
+                sender.set_result(result)
 
     def nudge(self, tables: Iterable[str]) -> None:
         """Takes word that another process may have changed these tables."""
@@ -63,12 +63,12 @@ class Hub:
             tables, self._changed = self._changed, set()
             viewers = {w.credential.player for t in tables for w in self._watchers.get(t, ())}
             try:
-                found = await off_loop(snapshots.read_scenes, tables, viewers)
+                found = await off_loop(snapshots.read_snapshots, tables, viewers)
             except Exception as error:
                 log.warning("Could not refresh the sockets; the patrol will ask again: %s", error)
                 continue
-            for table, scene in found.items():
-                self._post(Outcome(None, scene), self._watchers.get(table, ()))
+            for table, snapshot in found.items():
+                self._post(WriteResult(None, snapshot), self._watchers.get(table, ()))
 
     async def patrol(self) -> None:
         """Finds what no one announced, so that live updates need nothing but the database."""
@@ -87,7 +87,7 @@ class Hub:
             return
         held = {watcher.credential for watcher in watchers}
         ids = {watcher.table.id for watcher in watchers}
-        seen = [(watcher.table.version, watcher.purse.version) for watcher in watchers]
+        seen = [(watcher.table.version, watcher.wallet_state.version) for watcher in watchers]
         tables, wallets, revoked = await off_loop(_standing, ids, held)
         for watcher, (table_seen, wallet_seen) in zip(watchers, seen, strict=True):
             table = tables.get(watcher.table.id, 0)
@@ -96,14 +96,16 @@ class Hub:
                 watcher.drop(SIGNED_OUT)
             elif table < table_seen or wallet < wallet_seen:
                 watcher.drop(TRY_AGAIN)  # The database went back, so its client must start again.
-            elif table > watcher.table.version or wallet > watcher.purse.version:
+            elif table > watcher.table.version or wallet > watcher.wallet_state.version:
                 self.nudge([watcher.table.id])
 
-    def _post(self, outcome: Outcome, watchers: Iterable[Watcher]) -> None:
-        scene = outcome.scene
-        news = News(outcome, None if scene is None else table_view(scene.table, scene.names))
+    def _post(self, result: WriteResult, watchers: Iterable[Watcher]) -> None:
+        snapshot = result.snapshot
+        news = News(
+            result, None if snapshot is None else table_view(snapshot.table, snapshot.names)
+        )
         for watcher in watchers:
-            if scene and scene.table.last_restore > watcher.table.last_restore:
+            if snapshot and snapshot.table.last_restore > watcher.table.last_restore:
                 watcher.drop(TRY_AGAIN)  # These events may not follow from those that it was sent.
             else:
                 watcher.post(news)

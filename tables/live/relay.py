@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 import redis
 
 from tables.live.namespace import redis_prefix
-from tables.writing.messages import Outcome
+from tables.writing.messages import WriteResult
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +34,8 @@ class Relay:
         self._ready = threading.Condition()
         threading.Thread(target=self._publish, name="relay-out", daemon=True).start()
 
-    def announce(self, outcomes: Sequence[Outcome]) -> None:
-        changed = [o.before.id for o in outcomes if o.before]
+    def announce(self, results: Sequence[WriteResult]) -> None:
+        changed = [o.before.id for o in results if o.before]
         if changed:
             with self._ready:
                 self._changed.update(changed)

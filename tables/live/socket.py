@@ -21,7 +21,7 @@ from tables.live.hub import Hub
 from tables.live.watcher import TRY_AGAIN, News, Rejected, Watcher
 from tables.reading.off_loop import off_loop
 from tables.writing import admission
-from tables.writing.messages import UNAVAILABLE, Outcome, Request
+from tables.writing.messages import UNAVAILABLE, Request, WriteResult
 from tables.writing.visiting import visit
 from tables.writing.writer import Writer
 
@@ -66,10 +66,10 @@ def _let_in(scope: Scope, send: Send, table: str) -> Watcher:
         credential = None
     if credential is None:
         raise RefusedError(NOT_SIGNED_IN)
-    scene = visit(table, credential.player)
-    if scene.purses[credential.player].terms.suspended:
+    snapshot = visit(table, credential.player)
+    if snapshot.wallet_states[credential.player].terms.suspended:
         raise RefusedError(EXCLUDED)
-    return Watcher(send, credential, get_language_from_request(request), scene)
+    return Watcher(send, credential, get_language_from_request(request), snapshot)
 
 
 async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
@@ -111,4 +111,4 @@ async def _hear(receive: Receive, watcher: Watcher, writer: Writer) -> None:
             continue
         request = Request(watcher.table.id, command, sender=watcher)
         if not writer.offer(request):
-            watcher.post(News(Outcome(request, refusal=UNAVAILABLE), None))
+            watcher.post(News(WriteResult(request, refusal=UNAVAILABLE), None))

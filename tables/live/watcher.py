@@ -17,16 +17,16 @@ from tables.blackjack.view import table_view
 from tables.live import gaps
 from tables.live.credentials import Credential
 from tables.reading import snapshots
-from tables.reading.snapshots import Scene
-from tables.writing.messages import Outcome
+from tables.reading.snapshots import TableSnapshot
+from tables.writing.messages import WriteResult
 
 OUTBOX_LIMIT = 256
 SIGNED_OUT, SUSPENDED, TRY_AGAIN = 4401, 4403, 1013
 
 
 class News(NamedTuple):
-    outcome: Outcome
-    common: dict[str, Any] | None  # The scene's table view, worked out once for all watchers.
+    result: WriteResult
+    common: dict[str, Any] | None  # The snapshot's table view, worked out once for all watchers.
 
 
 class Rejected(NamedTuple):
@@ -37,16 +37,16 @@ class Rejected(NamedTuple):
 
 
 class Watcher:
-    def __init__(self, send: Send, credential: Credential, language: str, scene: Scene):
+    def __init__(self, send: Send, credential: Credential, language: str, snapshot: TableSnapshot):
         self.credential = credential
-        self.table = scene.table
-        self.purse = scene.purses[credential.player]
+        self.table = snapshot.table
+        self.wallet_state = snapshot.wallet_states[credential.player]
         self.close_code: int | None = None
         self.answered = asyncio.Event()
         self.answered.set()
         self._send_frame = send
         self._language = language
-        self._common = table_view(scene.table, scene.names)
+        self._common = table_view(snapshot.table, snapshot.names)
         self._outbox: deque[News | Rejected] = deque()
         self._posted = asyncio.Event()
         self._sender: asyncio.Task[Any] | None = None
@@ -77,32 +77,32 @@ class Watcher:
             else:
                 await self._answer(item.command_id, (), item.refusal, self._view())
 
-    async def _tell(self, outcome: Outcome, common: dict[str, Any] | None) -> None:
-        request, scene = outcome.request, outcome.scene
+    async def _tell(self, result: WriteResult, common: dict[str, Any] | None) -> None:
+        request, snapshot = result.request, result.snapshot
         mine = request is not None and request.sender is self
-        if scene is not None and common is not None:
-            if outcome.before and outcome.before.version > self.table.version:
-                await self._fill_gap(outcome.before, scene.names)
-            paid = self._adopt_purse(scene)
-            if scene.table.version <= self.table.version:
+        if snapshot is not None and common is not None:
+            if result.before and result.before.version > self.table.version:
+                await self._fill_gap(result.before, snapshot.names)
+            paid = self._adopt_wallet_state(snapshot)
+            if snapshot.table.version <= self.table.version:
                 if paid and not mine:
                     await self._push(())
-            elif outcome.before is None:
-                await self._fill_gap(scene.table, scene.names)
+            elif result.before is None:
+                await self._fill_gap(snapshot.table, snapshot.names)
             else:
-                self.table, self._common = scene.table, common
+                self.table, self._common = snapshot.table, common
                 if not mine:
-                    await self._push(outcome.entries)
+                    await self._push(result.entries)
         if mine and request and request.command:
-            view = None if scene is None else self._view()
-            await self._answer(request.command.id, outcome.entries, outcome.refusal, view)
+            view = None if snapshot is None else self._view()
+            await self._answer(request.command.id, result.entries, result.refusal, view)
 
-    def _adopt_purse(self, scene: Scene) -> bool:
-        purse = scene.purses.get(self.credential.player)
-        if purse is None or purse.version <= self.purse.version:
+    def _adopt_wallet_state(self, snapshot: TableSnapshot) -> bool:
+        wallet_state = snapshot.wallet_states.get(self.credential.player)
+        if wallet_state is None or wallet_state.version <= self.wallet_state.version:
             return False
-        self.purse = purse
-        if purse.terms.suspended:
+        self.wallet_state = wallet_state
+        if wallet_state.terms.suspended:
             self.drop(SUSPENDED)
         return True
 
@@ -113,7 +113,7 @@ class Watcher:
         await self._push(entries)
 
     def _view(self) -> dict[str, Any]:
-        return snapshots.view_for(self.table, self._common, self.purse)
+        return snapshots.view_for(self.table, self._common, self.wallet_state)
 
     async def _push(self, entries: Sequence[Entry]) -> None:
         await self._send({"events": published(entries), "view": self._view()})

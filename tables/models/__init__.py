@@ -1,18 +1,18 @@
 from tables.models.access import ApiToken, ShareLink
 from tables.models.odds import KeptOdds, Review
-from tables.models.operations import DatabaseIdentity, Incident, LateCommand, Pulse, SetAside
-from tables.models.projections import Floor, Game, Receipt, Round, Seat, Table, Total
+from tables.models.operations import DatabaseIdentity, Heartbeat, Incident, LateCommand, SetAside
+from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
 
 __all__ = [
+    "AcceptedCommand",
     "ApiToken",
+    "Casino",
     "DatabaseIdentity",
-    "Floor",
     "Game",
+    "Heartbeat",
     "Incident",
     "KeptOdds",
     "LateCommand",
-    "Pulse",
-    "Receipt",
     "Review",
     "Round",
     "Seat",

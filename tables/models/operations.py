@@ -5,12 +5,15 @@ from django.db import models
 from ledger.models import Row, player_column
 
 
-class Pulse(Row):
+class Heartbeat(Row):
     """One row: when a web process last could take bets, and since when without a gap."""
 
     id = models.IntegerField(primary_key=True)
     beat_at = models.BigIntegerField()
     up_since = models.BigIntegerField()
+
+    class Meta:
+        db_table = "tables_pulse"
 
     def __str__(self) -> str:
         return "The heartbeat"

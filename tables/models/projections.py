@@ -15,7 +15,7 @@ LARGE_WIN_CENTS = 50_000
 decode_table = msgspec.json.Decoder(game_state.Table).decode
 
 
-class Floor(Head):
+class Casino(Head):
     """The casino as a whole: one row."""
 
     id = models.IntegerField(primary_key=True)
@@ -23,6 +23,9 @@ class Floor(Head):
     key = models.TextField()
     void_before = models.BigIntegerField()
     last_restore = models.IntegerField()
+
+    class Meta:
+        db_table = "tables_floor"
 
     def __str__(self) -> str:
         return "The casino"
@@ -66,7 +69,7 @@ class Table(Head):
         return decode_table(self.state)
 
 
-class Receipt(Row):
+class AcceptedCommand(Row):
     """Finds an accepted command's events from its player and id."""
 
     # An auto field only because SQLite then stores rows in the key's own tree.
@@ -74,6 +77,9 @@ class Receipt(Row):
     table = models.TextField()
     first_version = models.IntegerField()
     last_version = models.IntegerField()
+
+    class Meta:
+        db_table = "tables_receipt"
 
     def __str__(self) -> str:
         return f"{self.table} {self.first_version}"

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from ledger import clock, sql
-from ledger.wallets.state import Purse
+from ledger.wallets.state import WalletState
 from ledger.wallets.stream import load_wallets
 from tables.blackjack.state import Table
 from tables.blackjack.view import own_view, table_view
@@ -14,29 +14,35 @@ from tables.streams import money
 from tables.streams.table import load_tables
 
 
-class Scene(Struct, gc=False):
+class TableSnapshot(Struct, gc=False):
     """A table at one version, with the wallets and names of those it was loaded for."""
 
     table: Table
-    purses: Mapping[int, Purse]
+    wallet_states: Mapping[int, WalletState]
     names: Mapping[int, str]
 
 
-def read_scenes(tables: Collection[str], viewers: Iterable[int] = ()) -> dict[str, Scene]:
+def read_snapshots(
+    tables: Collection[str], viewers: Iterable[int] = ()
+) -> dict[str, TableSnapshot]:
     writes = sql.Writes()
     states = [stream.state for stream in load_tables(tables, writes, lock=False).values()]
     players = {*viewers, *[player for table in states for player in table.holders.values()]}
     wallets = load_wallets(players, writes, lock=False)
-    purses = {player: wallet.state for player, wallet in wallets.items()}
+    wallet_states = {player: wallet.state for player, wallet in wallets.items()}
     names = {player: wallet.player_name for player, wallet in wallets.items() if wallet.player_name}
-    return {table.id: Scene(table, purses, names) for table in states}
+    return {table.id: TableSnapshot(table, wallet_states, names) for table in states}
 
 
-def view_for(table: Table, common: dict[str, Any], purse: Purse) -> dict[str, Any]:
+def view_for(table: Table, common: dict[str, Any], wallet_state: WalletState) -> dict[str, Any]:
     """`common` is the table's view, which a caller with many viewers works out once."""
     now = clock.now()
-    return common | own_view(table, purse.player, money.funds(purse, now), purse.held, now)
+    return common | own_view(
+        table, wallet_state.player, money.funds(wallet_state, now), wallet_state.held, now
+    )
 
 
-def view(scene: Scene, player: int) -> dict[str, Any]:
-    return view_for(scene.table, table_view(scene.table, scene.names), scene.purses[player])
+def view(snapshot: TableSnapshot, player: int) -> dict[str, Any]:
+    return view_for(
+        snapshot.table, table_view(snapshot.table, snapshot.names), snapshot.wallet_states[player]
+    )

@@ -49,7 +49,7 @@ class State(Struct, frozen=True):
 
 class CasinoStream(Stream[State, Event]):
     codec = Codec([KeyInstalled, CasinoPaused, CasinoResumed, SiteRestored])
-    head_model = models.Floor
+    head_model = models.Casino
 
     @classmethod
     def blank(cls, writes: sql.Writes) -> "CasinoStream":
@@ -65,7 +65,7 @@ class CasinoStream(Stream[State, Event]):
         return replace(self.state, paused=isinstance(event, CasinoPaused))
 
     def project(self, event: Event) -> None:
-        self.highlight(event.type)
+        self.mark_notable(event.type)
 
     def head_values(self) -> sql.Values:
         return 1, *astuple(self.state)
@@ -84,7 +84,7 @@ def locked_casino() -> Iterator[CasinoStream]:
     with transaction.atomic():
         casino = CasinoStream.blank(writes)
         waiting.until_free(CASINO, lambda: try_lock_casino() or None)
-        if row := models.Floor.objects.first():
+        if row := models.Casino.objects.first():
             state = State(row.paused, row.key, row.void_before, row.last_restore)
             casino = CasinoStream(CASINO, state, writes, row.version, bytes(row.hash), row.at)
         yield casino

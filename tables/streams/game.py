@@ -61,7 +61,7 @@ class GameStream(Stream[State, Event]):
         return replace(self.state, number=number, rules=event.rules)
 
     def project(self, event: Event) -> None:
-        self.highlight(event.type)
+        self.mark_notable(event.type)
 
     def head_values(self) -> sql.Values:
         return self.state.name, self.state.number, encode(self.state.rules).decode()

@@ -2,7 +2,7 @@
 
 from ledger.wallets import events as wallet
 from ledger.wallets.protection import limit_day
-from ledger.wallets.state import Purse
+from ledger.wallets.state import WalletState
 from tables.blackjack import events as e
 from tables.blackjack.legality import Funds
 from tables.blackjack.state import Table
@@ -25,6 +25,10 @@ def payment(event: Paying, table: Table, day: str) -> wallet.Payment:
     return kind(amount=event.amount, table=table.id, round=table.round, event=table.version)
 
 
-def funds(purse: Purse, now: int) -> Funds:
-    allowance = purse.allowance(now, limit_day(purse.terms, now)) if purse.terms.limits else None
-    return Funds(purse.balance, allowance, purse.terms.excluded(now))
+def funds(wallet_state: WalletState, now: int) -> Funds:
+    allowance = (
+        wallet_state.allowance(now, limit_day(wallet_state.terms, now))
+        if wallet_state.terms.limits
+        else None
+    )
+    return Funds(wallet_state.balance, allowance, wallet_state.terms.excluded(now))

@@ -21,7 +21,7 @@ def table_stream(table: str) -> str:
     return f"table:{table}"
 
 
-def receipt_key(command: Command) -> int:
+def command_key(command: Command) -> int:
     """Eight bytes keep the index small. A collision only refuses an id; it never repeats one."""
     digest = blake2b(f"{command.actor}:{command.id}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
@@ -30,7 +30,9 @@ def receipt_key(command: Command) -> int:
 class TableStream(Stream[Table, e.Event]):
     codec = Codec(e.EVENTS)
     head_model = models.Table
-    _receipt: tuple[int, int] | None = None  # The key and first version of the command under way.
+    _open_command: tuple[int, int] | None = (
+        None  # The key and first version of the command under way.
+    )
 
     @classmethod
     def blank(cls, table: str, writes: sql.Writes) -> "TableStream":
@@ -44,16 +46,16 @@ class TableStream(Stream[Table, e.Event]):
 
     def project(self, event: e.Event) -> None:
         if (command := event.command) is not None:
-            self._close_receipt(self.version - 1)
+            self._close_command(self.version - 1)
             if command.id is not None:
-                self._receipt = receipt_key(command), self.version
+                self._open_command = command_key(command), self.version
             elif command.reason is not None:
-                self.highlight(command.type)
+                self.mark_notable(command.type)
         if isinstance(event, e.RoundSettled | e.RoundVoided):
             self._summarise_round()
 
     def save_head(self) -> None:
-        self._close_receipt(self.version)
+        self._close_command(self.version)
         super().save_head()
 
     def head_values(self) -> sql.Values:
@@ -61,13 +63,13 @@ class TableStream(Stream[Table, e.Event]):
         game = table.next_game or table.game
         return table.id, table.owner, game.name, table.deadline, encode(table).decode()
 
-    def _close_receipt(self, last_version: int) -> None:
-        if self._receipt:
-            key, first_version = self._receipt
-            self.writes.rows[models.Receipt].append(
+    def _close_command(self, last_version: int) -> None:
+        if self._open_command:
+            key, first_version = self._open_command
+            self.writes.rows[models.AcceptedCommand].append(
                 (key, self.state.id, first_version, last_version)
             )
-            self._receipt = None
+            self._open_command = None
 
     def _summarise_round(self) -> None:
         table, at, rows = self.state, self.at, self.writes.rows

@@ -41,11 +41,11 @@ def admit(text: bytes | str, player: int) -> Command:
     if len(text) > COMMAND_BYTES:
         raise bad_input(f"a command is at most {COMMAND_BYTES} bytes")
     command = parse_command(text, player)
-    keep_to_rate(player)
+    enforce_rate_limit(player)
     return command
 
 
-def keep_to_rate(player: int) -> None:
+def enforce_rate_limit(player: int) -> None:
     if not _bucket(player, settings.COMMAND_RATE).take():
         raise RefusedError(RATE_LIMITED)
 

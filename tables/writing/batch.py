@@ -17,19 +17,19 @@ from tables.blackjack.decide import Decision, decide
 from tables.blackjack.legality import UNLIMITED
 from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
-from tables.reading.snapshots import Scene
+from tables.reading.snapshots import TableSnapshot
 from tables.streams import money
 from tables.streams.casino import try_lock_casino
-from tables.streams.table import TableStream, load_tables, receipt_key, table_stream
+from tables.streams.table import TableStream, command_key, load_tables, table_stream
 from tables.writing import dealing, heartbeat, rollbacks
 from tables.writing.floor import Floor
-from tables.writing.messages import BUSY, ID_REUSED, NOT_FOUND, TABLE_FAILED, Outcome, Request
+from tables.writing.messages import BUSY, ID_REUSED, NOT_FOUND, TABLE_FAILED, Request, WriteResult
 
 log = logging.getLogger(__name__)
 
 
-def commit(requests: Sequence[Request], *, serving: bool) -> list[Outcome]:
-    """All that happened, in order, with one outcome for each request. Raises if it fails."""
+def commit(requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
+    """All that happened, in order, with one result for each request. Raises if it fails."""
     outermost = not connection.in_atomic_block
     with transaction.atomic():
         if outermost:
@@ -39,7 +39,7 @@ def commit(requests: Sequence[Request], *, serving: bool) -> list[Outcome]:
         for request in requests:
             batch.handle(request)
         batch.write()
-    return batch.outcomes
+    return batch.results
 
 
 class _Batch:
@@ -69,22 +69,22 @@ class _Batch:
             # The clock has just gone back. Recording that makes its correction show as an outage.
             heartbeat.beat()
             self.floor, self.now = Floor.read(), clock.now()
-        self.outcomes: list[Outcome] = []
+        self.results: list[WriteResult] = []
 
     def handle(self, request: Request) -> None:
         command, stream = request.command, self.tables.get(request.table)
         if stream is None and command and command.type == "open":
             stream = TableStream.blank(request.table, self.writes)
         if stream is None or not _may_reach(stream.state, command):
-            self.outcomes.append(Outcome(request, refusal=NOT_FOUND))
+            self.results.append(WriteResult(request, refusal=NOT_FOUND))
         elif stream.busy or (command and self._must_wait(request.table, command)):
-            self.outcomes.append(Outcome(request, refusal=BUSY))
+            self.results.append(WriteResult(request, refusal=BUSY))
         elif command and command.id is not None and (first := self._first_answer(command)):
             self._repeat(request, stream, first)
         elif stream.version and (obstacle := self._catch_up(stream, request.arrived_at)):
-            self.outcomes.append(Outcome(request, refusal=obstacle))
+            self.results.append(WriteResult(request, refusal=obstacle))
         elif command is None:
-            self.outcomes.append(Outcome(request, self._scene(stream.state, None)))
+            self.results.append(WriteResult(request, self._snapshot(stream.state, None)))
         elif refusal := self._apply(stream, self._with_current_rules(command), request):
             self._refuse(request, command, stream.state, refusal)
 
@@ -115,11 +115,11 @@ class _Batch:
     def _repeat(self, request: Request, stream: TableStream, entries: Sequence[Entry]) -> None:
         first = entries[0]
         command = stream.codec.decode(first.type, first.payload).command
-        scene = self._scene(stream.state, request.command)
+        snapshot = self._snapshot(stream.state, request.command)
         if first.stream == stream.name and command == request.command:
-            self.outcomes.append(Outcome(request, scene, entries))
+            self.results.append(WriteResult(request, snapshot, entries))
         else:
-            self.outcomes.append(Outcome(request, scene, refusal=ID_REUSED))
+            self.results.append(WriteResult(request, snapshot, refusal=ID_REUSED))
 
     def _catch_up(self, stream: TableStream, arrived_at: int) -> Refusal | None:
         """Does what is due, as commands that stand even if the caller's is refused."""
@@ -158,8 +158,8 @@ class _Batch:
         self.tables[before.id] = stream
         if command.id is not None:
             self.accepted[command.actor, command.id] = entries
-        scene = self._scene(stream.state, command, before)
-        self.outcomes.append(Outcome(request, scene, entries, before=before))
+        snapshot = self._snapshot(stream.state, command, before)
+        self.results.append(WriteResult(request, snapshot, entries, before=before))
         return None
 
     def _record(self, stream: TableStream, decision: Decision, now: int) -> list[Entry]:
@@ -178,15 +178,19 @@ class _Batch:
             self.writes.rows[models.LateCommand].append(late)
         elif refusal is BUSY:
             self.held_up.add((table.id, command.actor))
-        scene = None if _is_obstacle(refusal) else self._scene(table, command)
-        self.outcomes.append(Outcome(request, scene, refusal=refusal))
+        snapshot = None if _is_obstacle(refusal) else self._snapshot(table, command)
+        self.results.append(WriteResult(request, snapshot, refusal=refusal))
 
-    def _scene(self, table: Table, command: Command | None, before: Table | None = None) -> Scene:
+    def _snapshot(
+        self, table: Table, command: Command | None, before: Table | None = None
+    ) -> TableSnapshot:
         wallets = self.wallets
-        purses = {spot.player: wallets[spot.player].state for spot in (before or table).spots}
+        wallet_states = {
+            spot.player: wallets[spot.player].state for spot in (before or table).spots
+        }
         if command and command.actor in wallets:
-            purses[command.actor] = wallets[command.actor].state
-        return Scene(table, purses, self.names)
+            wallet_states[command.actor] = wallets[command.actor].state
+        return TableSnapshot(table, wallet_states, self.names)
 
 
 def _is_obstacle(refusal: Refusal | None) -> bool:
@@ -209,7 +213,7 @@ def _accepted_before(
     """The events of those commands whose ids the ledger already holds."""
     if not plays:
         return {}
-    by_key = {receipt_key(play): (play.actor, play.id) for play in plays}
+    by_key = {command_key(play): (play.actor, play.id) for play in plays}
     rows = sql.look_up(
         'key, "table", first_version, last_version',
         "tables_receipt WHERE key {keys}",

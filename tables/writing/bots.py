@@ -16,7 +16,7 @@ from tables.blackjack.rules import CHIP, Rules
 from tables.blackjack.state import Table
 from tables.coaching.stored_odds import work_out
 from tables.reading import lobby, snapshots
-from tables.reading.snapshots import Scene
+from tables.reading.snapshots import TableSnapshot
 from tables.streams import money
 from tables.writing import operating, players
 from tables.writing.messages import Request
@@ -37,22 +37,22 @@ class Bot:
     ) -> None:
         self._strategy = strategy
         self.player = player
-        self.scenes = snapshots.read_scenes(tables, [player])
-        self.balance = self._bankroll = self.scenes[tables[0]].purses[player].balance
+        self.snapshots = snapshots.read_snapshots(tables, [player])
+        self.balance = self._bankroll = self.snapshots[tables[0]].wallet_states[player].balance
         self._chance = chance
         self._at = chance.choice(tables)
         self._mistake_rate = chance.uniform(0, MOST_MISTAKES)
 
     def request(self, *, may_start: bool) -> Request | None:
-        scene = self.scenes[self._at]
+        snapshot = self.snapshots[self._at]
         if self.balance < self._bankroll // 4:
             self.balance = cashier.welcome(self.player, self._bankroll).balance
-        if scene.table.phase == "betting" and not scene.table.spots:
-            return self._request(self._bet(scene.table)) if may_start else None
-        if scene.table.phase == "shuffling":
-            self._at = self._chance.choice(list(self.scenes))
-            return Request(scene.table.id)
-        return self._request(self._decision(scene))
+        if snapshot.table.phase == "betting" and not snapshot.table.spots:
+            return self._request(self._bet(snapshot.table)) if may_start else None
+        if snapshot.table.phase == "shuffling":
+            self._at = self._chance.choice(list(self.snapshots))
+            return Request(snapshot.table.id)
+        return self._request(self._decision(snapshot))
 
     def _request(self, command: Command) -> Request:
         return Request(self._at, command)
@@ -64,9 +64,9 @@ class Bot:
         bets = dict.fromkeys(range(1, spots + 1), amount)
         return Command("bet", self.player, _fresh(), table.version, bets, _fresh())
 
-    def _decision(self, scene: Scene) -> Command:
-        table = scene.table
-        legal, _ = options(table, self.player, money.funds(scene.purses[self.player], 0))
+    def _decision(self, snapshot: TableSnapshot) -> Command:
+        table = snapshot.table
+        legal, _ = options(table, self.player, money.funds(snapshot.wallet_states[self.player], 0))
         if "deal" in legal:
             play: Play = "deal"
         elif self._chance.random() < self._mistake_rate:
@@ -96,9 +96,9 @@ def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> N
             player = players.enrol("bot", cents=cents).pk
         tables = {lobby.private_table_id(player, game): game for game in games}
         openings = [Request(t, operating.private_opening(player, g)) for t, g in tables.items()]
-        for outcome in submit_in_steps(openings):
-            if outcome.refusal:
-                raise RefusedError(outcome.refusal)
+        for result in submit_in_steps(openings):
+            if result.refusal:
+                raise RefusedError(result.refusal)
         bots.append(Bot(player, list(tables), strategy, chance))
     play_with(bots, rounds, on_progress)
 
@@ -111,18 +111,18 @@ def play_with(bots: list[Bot], rounds: int, on_progress: Callable[[int], object]
             if request := bot.request(may_start=started < rounds):
                 started += _is_bet(request)
                 turns.append((bot, request))
-        outcomes = submit_in_steps([request for _, request in turns])
-        for (bot, request), outcome in zip(turns, outcomes, strict=True):
-            if outcome.scene is None or outcome.scene.table.phase == "paused":
-                raise RefusedError(outcome.refusal or PAUSED)
+        results = submit_in_steps([request for _, request in turns])
+        for (bot, request), result in zip(turns, results, strict=True):
+            if result.snapshot is None or result.snapshot.table.phase == "paused":
+                raise RefusedError(result.refusal or PAUSED)
             # A bet can be refused if the rules have just changed.
-            started -= outcome.refusal is not None and _is_bet(request)
+            started -= result.refusal is not None and _is_bet(request)
             ended += any(
-                entry.type in ("round_settled", "round_voided") for entry in outcome.entries
+                entry.type in ("round_settled", "round_voided") for entry in result.entries
             )
-            bot.scenes[request.table] = outcome.scene
-            if purse := outcome.scene.purses.get(bot.player):
-                bot.balance = purse.balance
+            bot.snapshots[request.table] = result.snapshot
+            if wallet_state := result.snapshot.wallet_states.get(bot.player):
+                bot.balance = wallet_state.balance
         if not any(request.command for _, request in turns):
             started = ended  # No round is open, even if a void or a clock ended one unseen.
             time.sleep(0.01)

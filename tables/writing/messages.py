@@ -9,7 +9,7 @@ from ledger.chain import Entry
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.blackjack.state import Table
-from tables.reading.snapshots import Scene
+from tables.reading.snapshots import TableSnapshot
 
 NOT_FOUND = Refusal("not_found", gettext_noop("There is no such table."))
 ID_REUSED = Refusal("id_reused", gettext_noop("That id was already used for another command."))
@@ -33,11 +33,13 @@ class Request(Struct):
     sender: object = None  # The socket or the future that awaits the answer.
 
 
-class Outcome(Struct):
+class WriteResult(Struct):
     """One thing that happened at a table, or the answer to a request, or both."""
 
     request: Request | None  # None for what the table did by itself.
-    scene: Scene | None = None  # None if there is no such table, or the commit's fate is unknown.
+    snapshot: TableSnapshot | None = (
+        None  # None if there is no such table, or the commit's fate is unknown.
+    )
     entries: Sequence[Entry] = ()
     refusal: Refusal | None = None
     before: Table | None = None  # Set when `entries` are new, rather than a repeat's.

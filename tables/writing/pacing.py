@@ -13,9 +13,9 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from ledger import clock
-from tables.models import Pulse
+from tables.models import Heartbeat
 from tables.writing import writer
-from tables.writing.messages import BUSY, Outcome, Request
+from tables.writing.messages import BUSY, Request, WriteResult
 
 _LONGEST_SLEEP_SECONDS = 0.1  # A waiter never sleeps longer than this.
 _MARGIN_SECONDS = 0.005
@@ -33,7 +33,7 @@ def giving_way() -> Iterator[None]:
         time.sleep(min(held, _LONGEST_SLEEP_SECONDS) + _MARGIN_SECONDS)
 
 
-def submit_in_steps(requests: Sequence[Request]) -> list[Outcome]:
+def submit_in_steps(requests: Sequence[Request]) -> list[WriteResult]:
     """`writer.submit` for many tables. Those that are locked are waited for last."""
     answers = []
     for start in range(0, len(requests), _REQUESTS_PER_STEP):
@@ -50,4 +50,4 @@ def delete_in_steps(rows: QuerySet[Any]) -> None:
 
 
 def _site_is_running() -> bool:
-    return Pulse.objects.filter(beat_at__gt=clock.now() - clock.MINUTE).exists()
+    return Heartbeat.objects.filter(beat_at__gt=clock.now() - clock.MINUTE).exists()

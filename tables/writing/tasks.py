@@ -69,8 +69,8 @@ def sweep() -> None:
 def act_on_deadlines(tables: list[str]) -> None:
     """Stands, passes, closes bets and reshuffles."""
     # A table that is locked is left to the next sweep, so that the other clocks go on.
-    outcomes = writer.submit([Request(table) for table in tables], wait=False)
-    refusals = {table: outcome.refusal for table, outcome in zip(tables, outcomes, strict=True)}
+    results = writer.submit([Request(table) for table in tables], wait=False)
+    refusals = {table: result.refusal for table, result in zip(tables, results, strict=True)}
     if SetAside.objects.exists():
         SetAside.objects.filter(
             table__in=[table for table in tables if not refusals[table]]

@@ -18,7 +18,7 @@ from tables.blackjack.refusals import RefusedError
 from tables.models import Table
 from tables.writing import batch, heartbeat, rollbacks
 from tables.writing.backlog import Backlog
-from tables.writing.messages import BUSY, TABLE_FAILED, UNAVAILABLE, Outcome, Request
+from tables.writing.messages import BUSY, TABLE_FAILED, UNAVAILABLE, Request, WriteResult
 
 log = logging.getLogger(__name__)
 
@@ -29,27 +29,27 @@ QUEUE_LIMIT = 4096
 ANSWER_SECONDS = 10
 
 # Each is told of every batch once it is durable, on the writer's thread, and must not block.
-listeners: list[Callable[[Sequence[Outcome]], object]] = []
+listeners: list[Callable[[Sequence[WriteResult]], object]] = []
 
 
-def execute(requests: Sequence[Request]) -> list[Outcome]:
+def execute(requests: Sequence[Request]) -> list[WriteResult]:
     """Commits on the calling thread, and answers every request whatever fails."""
-    outcomes = _commit_or_isolate(requests)
-    _announce([outcome for outcome in outcomes if outcome.refusal is not BUSY])
-    return outcomes
+    results = _commit_or_isolate(requests)
+    _announce([result for result in results if result.refusal is not BUSY])
+    return results
 
 
-def _announce(outcomes: Sequence[Outcome]) -> None:
-    if not outcomes:
+def _announce(results: Sequence[WriteResult]) -> None:
+    if not results:
         return
     for listener in listeners:
         try:
-            listener(outcomes)
+            listener(results)
         except Exception:
             log.exception("A committed batch could not be announced")
 
 
-def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> list[Outcome]:
+def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> list[WriteResult]:
     # A failed batch's memory is thrown away: a view of it would show the next card.
     try:
         return _after_any_rollback(lambda: batch.commit(requests, serving=running is not None))
@@ -60,7 +60,7 @@ def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> li
         if outage:
             _drop_connection()
         elif len(requests) > 1:
-            return [outcome for request in requests for outcome in _commit_or_isolate([request])]
+            return [result for request in requests for result in _commit_or_isolate([request])]
         # The connection may only have been old, or two processes may have raced to open a table.
         # Trying again is safe even if the commit did land, since ids make a repeat harmless.
         if again:
@@ -69,7 +69,7 @@ def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> li
             log.error("The database is unavailable: %s", error)
         else:
             log.exception("A command at table %s could not be committed", requests[0].table)
-    return [Outcome(r, refusal=UNAVAILABLE if outage else TABLE_FAILED) for r in requests]
+    return [WriteResult(r, refusal=UNAVAILABLE if outage else TABLE_FAILED) for r in requests]
 
 
 def _after_any_rollback(commit: Callable[[], T]) -> T:
@@ -86,14 +86,14 @@ def _after_any_rollback(commit: Callable[[], T]) -> T:
     return commit()
 
 
-def _isolate_locked(requests: Sequence[Request]) -> list[Outcome]:
+def _isolate_locked(requests: Sequence[Request]) -> list[WriteResult]:
     """Finds the table that needs a lock which cannot be skipped, such as that of its totals."""
     by_table = defaultdict(list)
     for request in requests:
         by_table[request.table].append(request)
     if len(by_table) == 1:
-        return [Outcome(request, refusal=BUSY) for request in requests]
-    return [outcome for some in by_table.values() for outcome in _commit_or_isolate(some)]
+        return [WriteResult(request, refusal=BUSY) for request in requests]
+    return [result for some in by_table.values() for result in _commit_or_isolate(some)]
 
 
 def _drop_connection() -> None:
@@ -139,13 +139,15 @@ class Writer(threading.Thread):
 
     def _commit(self, requests: Sequence[Request]) -> None:
         busy = []
-        for outcome in execute(requests):
-            request = outcome.request
+        for result in execute(requests):
+            request = result.request
             if request and isinstance(request.sender, Future):
-                request.sender.set_result(outcome)  # A thread does its own waiting, in `submit`.
-            elif request and outcome.refusal is BUSY:
+                request.sender.set_result(result)  # A thread does its own waiting, in `submit`.
+            elif request and result.refusal is BUSY:
                 busy.append(request)
-        _announce([Outcome(request, refusal=UNAVAILABLE) for request in self._backlog.keep(busy)])
+        _announce(
+            [WriteResult(request, refusal=UNAVAILABLE) for request in self._backlog.keep(busy)]
+        )
 
     def _take(self) -> list[Request]:
         """All that waits. A lone command waits for nothing."""
@@ -192,7 +194,7 @@ class Writer(threading.Thread):
 running: Writer | None = None  # Set in a web process.
 
 
-def submit(requests: Sequence[Request], *, wait: bool = True) -> list[Outcome]:
+def submit(requests: Sequence[Request], *, wait: bool = True) -> list[WriteResult]:
     """The answer to each request, once it is durable.
 
     It is BUSY if a row stays locked, or, without `wait`, if one is locked just now.
@@ -200,7 +202,7 @@ def submit(requests: Sequence[Request], *, wait: bool = True) -> list[Outcome]:
     answers = _submit_once(requests)
     busy = [index for index, answer in enumerate(answers) if answer.refusal is BUSY]
 
-    def try_again() -> list[Outcome] | None:
+    def try_again() -> list[WriteResult] | None:
         for index, answer in zip(busy, _submit_once([requests[i] for i in busy]), strict=True):
             answers[index] = answer
         busy[:] = [index for index in busy if answers[index].refusal is BUSY]
@@ -212,37 +214,37 @@ def submit(requests: Sequence[Request], *, wait: bool = True) -> list[Outcome]:
     return answers
 
 
-def order(table: str, command: Command | None) -> Outcome:
+def order(table: str, command: Command | None) -> WriteResult:
     """Submits one command, and raises RefusedError if it is refused."""
-    [outcome] = submit([Request(table, command)])
-    if outcome.refusal:
-        raise RefusedError(outcome.refusal)
-    return outcome
+    [result] = submit([Request(table, command)])
+    if result.refusal:
+        raise RefusedError(result.refusal)
+    return result
 
 
-def _submit_once(requests: Sequence[Request]) -> list[Outcome]:
+def _submit_once(requests: Sequence[Request]) -> list[WriteResult]:
     answers = []
     for start in range(0, len(requests), BATCH_LIMIT):
         some = requests[start : start + BATCH_LIMIT]
         if running is None:
-            by_request = {id(outcome.request): outcome for outcome in execute(some)}
+            by_request = {id(result.request): result for result in execute(some)}
             answers += [by_request[id(request)] for request in some]
         else:
             answers += _wait_for(running, some)
     return answers
 
 
-def _wait_for(writer: Writer, requests: Sequence[Request]) -> list[Outcome]:
-    futures: list[Future[Outcome]] = []
+def _wait_for(writer: Writer, requests: Sequence[Request]) -> list[WriteResult]:
+    futures: list[Future[WriteResult]] = []
     for request in requests:
-        request.sender = future = Future[Outcome]()
+        request.sender = future = Future[WriteResult]()
         futures.append(future)
         if not writer.offer(request):
-            future.set_result(Outcome(request, refusal=UNAVAILABLE))
+            future.set_result(WriteResult(request, refusal=UNAVAILABLE))
     answers, give_up = [], time.monotonic() + ANSWER_SECONDS
     for request, future in zip(requests, futures, strict=True):
         try:
             answers.append(future.result(timeout=max(give_up - time.monotonic(), 0)))
         except TimeoutError:
-            answers.append(Outcome(request, refusal=UNAVAILABLE))
+            answers.append(WriteResult(request, refusal=UNAVAILABLE))
     return answers

@@ -89,4 +89,4 @@ def test_a_players_totals_and_chart_include_rounds_that_are_dated_ahead(wait):
     gambler.play_round()
     wait(-DAY, sweep=False)
     assert history_search.totals(gambler.id, history_search.Search())["rounds"] == 1
-    assert balance_chart.draw(gambler.id, None, None).last[1] == gambler.purse.balance
+    assert balance_chart.draw(gambler.id, None, None).last[1] == gambler.wallet_state.balance

@@ -12,7 +12,7 @@ HOUR = 3600
 
 def limit(gambler, setter="player", **values):
     protection.set_limits(gambler.id, values, setter, None)
-    return gambler.purse.terms.limit(next(iter(values)), clock.now())
+    return gambler.wallet_state.terms.limit(next(iter(values)), clock.now())
 
 
 def test_tightening_is_immediate_and_loosening_waits_48_hours(wait):
@@ -22,7 +22,7 @@ def test_tightening_is_immediate_and_loosening_waits_48_hours(wait):
     wait(47 * HOUR)
     assert limit(gambler, daily_stake=None) == 5000
     wait(HOUR)
-    assert gambler.purse.terms.limit("daily_stake", clock.now()) is None
+    assert gambler.wallet_state.terms.limit("daily_stake", clock.now()) is None
 
 
 def test_tightening_cancels_a_loosening_that_waits(wait):
@@ -30,7 +30,7 @@ def test_tightening_cancels_a_loosening_that_waits(wait):
     for value in (5000, 9000, 5000):
         limit(gambler, daily_stake=value)
     wait(49 * HOUR)
-    assert gambler.purse.terms.limit("daily_stake", clock.now()) == 5000
+    assert gambler.wallet_state.terms.limit("daily_stake", clock.now()) == 5000
 
 
 def test_the_stricter_of_the_players_and_the_operators_limits_wins():

@@ -13,8 +13,8 @@ from tests.support.services import PgBouncer, PostgreSQL, until
 
 SESSION = """
 from django.db import connection
-from tables import scenes
-scenes.read_scenes(["classic"])
+from tables import snapshots
+snapshots.read_snapshots(["classic"])
 with connection.cursor() as cursor:
     cursor.execute(
         "SELECT count(*) > 0, current_setting('tcp_keepalives_idle') = '5'"

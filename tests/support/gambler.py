@@ -4,7 +4,7 @@ import json
 import uuid
 
 from ledger.codec import encode
-from ledger.wallets.stream import read_purse
+from ledger.wallets.stream import read_wallet_state
 from tables.api import replies
 from tables.blackjack.commands import parse_command
 from tables.reading import snapshots
@@ -29,8 +29,8 @@ class Gambler:
         return plain(snapshots.view(visit(self.table, self.id), self.id))
 
     @property
-    def purse(self):
-        return read_purse(self.id)
+    def wallet_state(self):
+        return read_wallet_state(self.id)
 
     def request(self, kind, **fields):
         sent = {"id": uuid.uuid4().hex, "type": kind} | fields
@@ -40,9 +40,9 @@ class Gambler:
 
     def submit(self, request):
         """The reply, as the API would give it."""
-        [outcome] = writer.submit([request])
-        view = outcome.scene and snapshots.view(outcome.scene, self.id)
-        return plain(replies.reply(request.command.id, outcome.entries, outcome.refusal, view))
+        [result] = writer.submit([request])
+        view = result.snapshot and snapshots.view(result.snapshot, self.id)
+        return plain(replies.reply(request.command.id, result.entries, result.refusal, view))
 
     def send(self, kind, **fields):
         return self.submit(self.request(kind, **fields))

@@ -3,21 +3,21 @@ import json
 CROWD = """
 import asyncio, json
 from ledger import store
-from tables import scenes
+from tables import snapshots
 from tables.live.credentials import Credential
 from tables.live.hub import Hub
 from tables.live.watcher import TRY_AGAIN, Watcher
 from tests.support.gambler import Gambler
 
 gambler, reads, read = Gambler("classic"), [], store.read
-scene = visit("classic", gambler.id)
+snapshot = visit("classic", gambler.id)
 sent = gambler.bet()["events"]
 store.read = lambda *span: reads.append(span) or read(*span)
 
 async def main():
     hub, heard = Hub(), asyncio.Queue()
     credential = Credential(gambler.id, None, None)
-    watchers = [Watcher(heard.put, credential, "en", scene) for _ in range(1000)]
+    watchers = [Watcher(heard.put, credential, "en", snapshot) for _ in range(1000)]
     tasks = [asyncio.create_task(watcher.send_all()) for watcher in watchers]
     for watcher in watchers:
         await heard.get()

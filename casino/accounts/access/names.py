@@ -7,7 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, outline, tidy
-from casino.accounts.models import Likeness
+from casino.accounts.models import NameSkeleton
 from ledger.models import Player
 
 LONGEST = 32
@@ -77,7 +77,9 @@ def give(player: Player, name: str) -> None:
     try:
         with transaction.atomic():
             Player.objects.filter(pk=player.pk).update(username=name)
-            Likeness.objects.update_or_create(player=player, defaults={"outline": outline(name)})
+            NameSkeleton.objects.update_or_create(
+                player=player, defaults={"outline": outline(name)}
+            )
     except IntegrityError as error:
         raise taken() from error
     player.username = name

@@ -8,7 +8,7 @@ from casino.proof.service import one_snapshot
 from ledger import clock, store
 from ledger.codec import encode, published
 from ledger.models import Player
-from ledger.wallets.stream import read_purse, wallet_stream
+from ledger.wallets.stream import read_wallet_state, wallet_stream
 from tables.models import Seat, ShareLink
 from tables.reading import history
 
@@ -18,7 +18,7 @@ _ROWS_IN_A_PIECE = 1000
 def document(player: Player) -> Iterator[bytes]:
     """As it stood when the first piece was asked for, however slowly the rest are."""
     with one_snapshot():
-        purse = read_purse(player.pk)
+        wallet_state = read_wallet_state(player.pk)
         newest_seats = list(history.seats_of(player.pk)[:_ROWS_IN_A_PIECE])
     account = {
         "id": player.pk,
@@ -27,15 +27,15 @@ def document(player: Player) -> Iterator[bytes]:
         "guest": player.is_guest,
         "joined": player.date_joined,
         "last_sign_in": player.last_login,
-        "balance": purse.balance,
-        "held": purse.held,
+        "balance": wallet_state.balance,
+        "held": wallet_state.held,
         "tokens": list(player.tokens.values("label", "created")),
         "shared_rounds": list(
             ShareLink.objects.filter(player=player).values_list("round", flat=True)
         ),
     }
     yield b'{"money":"cents of a play chip","account":%b,\n"wallet_events":[' % encode(account)
-    yield from _joined(_wallet_events(player.pk, purse.version))
+    yield from _joined(_wallet_events(player.pk, wallet_state.version))
     yield b'],\n"rounds":['
     yield from _joined(_rounds(player.pk, newest_seats))
     yield b"]}\n"

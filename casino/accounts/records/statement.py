@@ -11,7 +11,7 @@ from ledger.chain import Entry
 from ledger.models import Event
 from ledger.wallets import events as e
 from ledger.wallets.state import changes
-from ledger.wallets.stream import WalletStream, read_purse, wallet_stream
+from ledger.wallets.stream import WalletStream, read_wallet_state, wallet_stream
 from tables.blackjack.state import round_id
 from tables.wording.sentences import chips
 
@@ -75,4 +75,4 @@ def at_versions(player: int, versions: Iterable[int]) -> list[Line]:
 
 def whole(player: int) -> Iterator[Line]:
     """Oldest first, up to the moment of the call."""
-    return _lines(store.read(wallet_stream(player), last=read_purse(player).version))
+    return _lines(store.read(wallet_stream(player), last=read_wallet_state(player).version))

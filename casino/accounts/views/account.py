@@ -55,12 +55,14 @@ def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
 def top_up(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         try:
-            purse = cashier.top_up(base.player_of(request).pk, lobby.lowest_minimum_bet())
+            wallet_state = cashier.top_up(base.player_of(request).pk, lobby.lowest_minimum_bet())
         except cashier.DeclinedError as error:
             messages.error(request, str(error))
         else:
             sentence = _("The cashier has topped you up to %(chips)s chips.")
-            messages.success(request, sentence % {"chips": chips(purse.balance + purse.held)})
+            messages.success(
+                request, sentence % {"chips": chips(wallet_state.balance + wallet_state.held)}
+            )
     return redirect("lobby")
 
 

@@ -12,8 +12,8 @@ from casino.accounts.views import base
 from ledger import clock
 from ledger.wallets import protection
 from ledger.wallets.events import LimitKind
-from ledger.wallets.state import Purse
-from ledger.wallets.stream import read_purse
+from ledger.wallets.state import WalletState
+from ledger.wallets.stream import read_wallet_state
 
 
 @base.personal
@@ -40,29 +40,42 @@ def take_break(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, **forms: Any) -> HttpResponse:
-    purse, now = read_purse(base.player_of(request).pk), clock.now()
+    wallet_state, now = read_wallet_state(base.player_of(request).pk), clock.now()
     own: dict[str, Any] = {
-        limit.kind: limit.value for limit in purse.terms.limits if limit.setter == "player"
+        limit.kind: limit.value for limit in wallet_state.terms.limits if limit.setter == "player"
     }
-    terms, today = purse.terms, purse.terms.day == protection.limit_day(purse.terms, now)
+    terms, today = (
+        wallet_state.terms,
+        wallet_state.terms.day == protection.limit_day(wallet_state.terms, now),
+    )
     context = {
         "limits_form": LimitsForm(initial=own),
         "break_form": BreakForm(),
         "gauges": [
-            _gauge(purse, "daily_stake", _("Staked today"), terms.day_staked if today else 0, now),
-            _gauge(purse, "daily_loss", _("Lost today"), -terms.day_net if today else 0, now),
+            _gauge(
+                wallet_state,
+                "daily_stake",
+                _("Staked today"),
+                terms.day_staked if today else 0,
+                now,
+            ),
+            _gauge(
+                wallet_state, "daily_loss", _("Lost today"), -terms.day_net if today else 0, now
+            ),
         ],
     }
     return render(request, "accounts/limits.html", context | forms)
 
 
-def _gauge(purse: Purse, kind: LimitKind, label: str, settled: int, now: int) -> dict[str, Any]:
-    of_kind = [limit for limit in purse.terms.limits if limit.kind == kind]
+def _gauge(
+    wallet_state: WalletState, kind: LimitKind, label: str, settled: int, now: int
+) -> dict[str, Any]:
+    of_kind = [limit for limit in wallet_state.terms.limits if limit.kind == kind]
     imposed = [limit.at(now) for limit in of_kind if limit.setter == "operator"]
     return {
         "label": label,
-        "used": max(0, settled + purse.held),
-        "limit": purse.terms.limit(kind, now),
+        "used": max(0, settled + wallet_state.held),
+        "limit": wallet_state.terms.limit(kind, now),
         "imposed": imposed[0] if imposed else None,
         "pending": [each for each in of_kind if each.setter == "player" and each.waits(now)],
     }

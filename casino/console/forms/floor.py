@@ -6,7 +6,7 @@ from django import forms
 
 from casino.console.forms.actions import PUBLIC_REASON, Action
 from casino.console.forms.filters import game_choices
-from casino.console.queries.story import Whereabouts
+from casino.console.queries.story import RoundLocation
 from ledger.models import Player
 from tables.blackjack.state import Table
 from tables.writing import operating
@@ -77,7 +77,7 @@ class Void(Action):
     notice = "Every stake goes back, the seed is published and the shoe is shuffled. It is final."
     reason_help = PUBLIC_REASON
 
-    def __init__(self, data: Any, round: Whereabouts) -> None:
+    def __init__(self, data: Any, round: RoundLocation) -> None:
         self.round, self.title = round, f"Void round {round.id}"
         super().__init__(data)
 

@@ -12,7 +12,7 @@ from casino.console.queries.wallets import last_adjustment
 from casino.console.wording import LIMIT_LABELS
 from ledger.models import Player
 from ledger.wallets import cashier, protection
-from ledger.wallets.stream import locked_wallet, read_purse
+from ledger.wallets.stream import locked_wallet, read_wallet_state
 from tables.models import Round, Seat
 from tables.wording.sentences import chips
 
@@ -30,7 +30,7 @@ class Adjust(Action):
 
     def __init__(self, data: Any, player: Player, round: str) -> None:
         self.player, self.title = player, f"Adjust the balance of {player}"
-        self.notice = f"The balance is now {chips(read_purse(player.pk).balance)} chips."
+        self.notice = f"The balance is now {chips(read_wallet_state(player.pk).balance)} chips."
         super().__init__(data, initial={"round": round, "seen": last_adjustment(player.pk)})
 
     def clean_amount(self) -> int:
@@ -58,9 +58,9 @@ class Adjust(Action):
                     "This balance was adjusted after you opened the form. "
                     "Check the statement, and send the form again only if this one is still due."
                 )
-            purse = cashier.adjust(player, data["amount"], actor.pk, reason, data["round"])
+            wallet_state = cashier.adjust(player, data["amount"], actor.pk, reason, data["round"])
         moved = chips(data["amount"], signed=True)
-        return f"Adjusted by {moved} chips. The balance is now {chips(purse.balance)}."
+        return f"Adjusted by {moved} chips. The balance is now {chips(wallet_state.balance)}."
 
 
 class Suspend(Action):
@@ -89,7 +89,7 @@ class SetLimits(Action):
 
     def __init__(self, data: Any, player: Player) -> None:
         self.player, self.title = player, f"Daily limits for {player}"
-        limits = read_purse(player.pk).terms.limits
+        limits = read_wallet_state(player.pk).terms.limits
         self.current = {each.kind: each.value for each in limits if each.setter == "operator"}
         super().__init__(data, initial=self.current)
         for kind, label in LIMIT_LABELS.items():

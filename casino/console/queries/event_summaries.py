@@ -46,7 +46,7 @@ _STATES = {"pause": "open → paused", "resume": "paused → open"}
 
 
 @dataclass
-class Happening:
+class EventSummary:
     at: int
     title: str
     tone: Tone = "action"
@@ -65,13 +65,13 @@ class _Ordered(Struct):
     command: Command
 
 
-def names_in(happenings: Iterable[Happening]) -> dict[int, str]:
+def names_in(happenings: Iterable[EventSummary]) -> dict[int, str]:
     return names_of([person for each in happenings for person in (each.actor, each.player)])
 
 
-def of_highlight(row: Any) -> Happening:
+def of_notable_event(row: Any) -> EventSummary:
     """The row has its event's `payload` and, for a change of game, the last `opening`'s."""
-    told = Happening(row.at, _title(row.type))
+    told = EventSummary(row.at, _title(row.type))
     kind, _, name = row.stream.partition(":")
     if kind == "wallet":
         return _of_wallet(told, row)
@@ -84,7 +84,7 @@ def of_highlight(row: Any) -> Happening:
     return told
 
 
-def _of_wallet(told: Happening, row: Any) -> Happening:
+def _of_wallet(told: EventSummary, row: Any) -> EventSummary:
     event, told.player = WalletStream.codec.decode(row.type, row.payload), row.player_id
     told.actor, told.reason = getattr(event, "actor", told.player), getattr(event, "reason", "")
     if isinstance(event, wallet.BalanceAdjusted):
@@ -96,7 +96,7 @@ def _of_wallet(told: Happening, row: Any) -> Happening:
     return told
 
 
-def _of_table(told: Happening, table: str, row: Any) -> Happening:
+def _of_table(told: EventSummary, table: str, row: Any) -> EventSummary:
     command = json.decode(row.payload, type=_Ordered).command
     told.actor, told.reason = command.actor, command.reason or ""
     if command.round:
@@ -111,8 +111,10 @@ def _of_table(told: Happening, table: str, row: Any) -> Happening:
     return told
 
 
-def of_incident(row: Incident) -> Happening:
-    told = Happening(row.at, _title(row.kind), _TONES.get(row.kind, "alarm"), details=[row.detail])
+def of_incident(row: Incident) -> EventSummary:
+    told = EventSummary(
+        row.at, _title(row.kind), _TONES.get(row.kind, "alarm"), details=[row.detail]
+    )
     if row.kind == "set_aside":
         told.table = row.subject
     elif player := re.fullmatch(r"(?:#|player )([0-9]+)", row.subject):
@@ -122,16 +124,16 @@ def of_incident(row: Incident) -> Happening:
     return told
 
 
-def of_win(seat: Seat) -> Happening:
+def of_win(seat: Seat) -> EventSummary:
     won = f"Won {chips(seat.net)} chips, having staked {chips(seat.staked)}."
-    return Happening(
+    return EventSummary(
         seat.ended_at, "Large win", "win", details=[won], player=seat.player_id, round=seat.round_id
     )
 
 
-def of_staff(row: StaffChange) -> Happening:
+def of_staff(row: StaffChange) -> EventSummary:
     change = f"{row.before} → {row.after}" if row.before else f"Given {row.after}."
-    return Happening(
+    return EventSummary(
         row.at, "Staff changed", "action", row.actor_id, row.reason, [change], row.member_id
     )
 

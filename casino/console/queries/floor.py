@@ -28,7 +28,7 @@ class Now:
 
 
 def is_paused() -> bool:
-    return models.Floor.objects.filter(paused=True).exists()
+    return models.Casino.objects.filter(paused=True).exists()
 
 
 def overdue_before() -> int:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from casino.console.queries.paging import SIZE, Page, newest_first
-from ledger.models import Event, Highlight
+from ledger.models import Event, NotableEvent
 from tables.models import Round, Table
 from tables.reading import lobby
 from tables.streams.casino import CASINO
@@ -18,7 +18,7 @@ def events_of(stream: str, before: str, kind: str) -> Page[Event]:
     return newest_first(Event.objects.filter(stream=stream), ("version",), before, wanted)
 
 
-def with_payloads(highlights: QuerySet[Highlight]) -> QuerySet[Any]:
+def with_payloads(highlights: QuerySet[NotableEvent]) -> QuerySet[Any]:
     event = Event.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
     return highlights.annotate(payload=Subquery(event.values("payload")))
 

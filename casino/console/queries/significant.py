@@ -12,15 +12,15 @@ from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import StaffChange
 from casino.console.queries.event_summaries import (
-    Happening,
-    of_highlight,
+    EventSummary,
     of_incident,
+    of_notable_event,
     of_staff,
     of_win,
 )
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.paging import SIZE, Page
-from ledger.models import Event, Highlight
+from ledger.models import Event, NotableEvent
 from ledger.wallets.events import ChipsIssued
 from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
@@ -43,38 +43,38 @@ class _Reach:
     count: int
 
 
-def _highlights(kinds: Iterable[str], reach: _Reach) -> list[Happening]:
-    rows = Highlight.objects.filter(type__in=kinds, at__range=(reach.since, reach.until))
+def _highlights(kinds: Iterable[str], reach: _Reach) -> list[EventSummary]:
+    rows = NotableEvent.objects.filter(type__in=kinds, at__range=(reach.since, reach.until))
     return _told(rows.order_by("-at", "stream", "-version"), reach.count)
 
 
-def _told(rows: QuerySet[Highlight], count: int) -> list[Happening]:
+def _told(rows: QuerySet[NotableEvent], count: int) -> list[EventSummary]:
     openings = Event.objects.filter(
         stream=OuterRef("stream"), version__lt=OuterRef("version"), type=RoundOpened.type
     )
     last_opening = Subquery(openings.order_by("-version").values("payload")[:1])
     told = with_payloads(rows).annotate(opening=Case(When(type="change_game", then=last_opening)))
-    return list(map(of_highlight, told[:count]))
+    return list(map(of_notable_event, told[:count]))
 
 
-def _incidents(wanted: Q, reach: _Reach) -> list[Happening]:
+def _incidents(wanted: Q, reach: _Reach) -> list[EventSummary]:
     rows = Incident.objects.filter(wanted, at__range=(reach.since, reach.until))
     return list(map(of_incident, rows.order_by("-at", "-id")[: reach.count]))
 
 
-def _large_wins(reach: _Reach) -> list[Happening]:
+def _large_wins(reach: _Reach) -> list[EventSummary]:
     rows = Seat.objects.filter(net__gte=LARGE_WIN_CENTS, ended_at__range=(reach.since, reach.until))
     return list(
         map(of_win, rows.order_by("-ended_at", "table", "number", "player_id")[: reach.count])
     )
 
 
-def _staff_changes(reach: _Reach) -> list[Happening]:
+def _staff_changes(reach: _Reach) -> list[EventSummary]:
     rows = StaffChange.objects.filter(at__range=(reach.since, reach.until))
     return list(map(of_staff, rows.order_by("-at", "-id")[: reach.count]))
 
 
-KINDS: dict[str, tuple[str, list[Callable[[_Reach], list[Happening]]]]] = {
+KINDS: dict[str, tuple[str, list[Callable[[_Reach], list[EventSummary]]]]] = {
     "alarms": ("Alarms", [partial(_incidents, ~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))]),
     "floor": ("Games and tables", [partial(_highlights, _FLOOR_ACTIONS)]),
     "adjustments": ("Adjustments", [partial(_highlights, ["balance_adjusted"])]),
@@ -87,7 +87,7 @@ KINDS: dict[str, tuple[str, list[Callable[[_Reach], list[Happening]]]]] = {
 
 def happenings(
     kind: str = "", since: int = 0, until: int = 2**62, before: str = "", size: int = SIZE
-) -> Page[Happening]:
+) -> Page[EventSummary]:
     """`before` is a time, and how many of that very time have been shown: one commit holds many."""
     shown = 0
     if before:
@@ -110,7 +110,7 @@ def happenings(
     return Page(rows, f"{rows[-1].at}.{tied}")
 
 
-def done_to(stream: str, count: int = 10) -> list[Happening]:
+def done_to(stream: str, count: int = 10) -> list[EventSummary]:
     """The latest actions on one game, table or wallet."""
-    rows = Highlight.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
+    rows = NotableEvent.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
     return _told(rows.order_by("-version"), count)

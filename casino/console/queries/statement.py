@@ -7,7 +7,7 @@ from django.db.models import Sum
 from casino.console.queries import totals
 from casino.console.queries.balances import Owed, owed_before
 from casino.console.queries.totals import Figures, Period
-from ledger.models import Highlight
+from ledger.models import NotableEvent
 from ledger.wallets.events import BalanceAdjusted, ChipsIssued
 
 
@@ -40,7 +40,7 @@ def statement_for(period: Period) -> Statement:
 
 
 def _moved(period: Period, kind: str) -> int:
-    rows = Highlight.objects.filter(
+    rows = NotableEvent.objects.filter(
         period.players, type=kind, at__gte=period.start, at__lt=period.end
     )
     return int(rows.aggregate(cents=Sum("amount", default=0))["cents"])

@@ -12,7 +12,7 @@ from casino.console.queries.wallets import Posting, posting
 from casino.proof import service as proof
 from ledger import store
 from ledger.chain import Entry
-from ledger.models import Highlight
+from ledger.models import NotableEvent
 from ledger.wallets.stream import wallet_stream
 from tables import models
 from tables.blackjack.commands import Command
@@ -26,7 +26,7 @@ from tables.writing.operating import NAME
 
 
 @dataclass
-class Whereabouts:
+class RoundLocation:
     table: str
     number: int
     first_version: int
@@ -47,7 +47,7 @@ class Whereabouts:
         return round_id(self.table, self.number + 1) if self.number < self.latest else None
 
 
-def locate(round: str) -> Whereabouts | None:
+def locate(round: str) -> RoundLocation | None:
     if not (named := re.fullmatch(f"({NAME})-[0-9]+", round)):
         return None
     # The table first: a round that ends between the two queries is then found by the second.
@@ -55,10 +55,10 @@ def locate(round: str) -> Whereabouts | None:
     table = row.current if row else Table(named[1])
     if ended := models.Round.objects.filter(id=round).first():
         versions = ended.first_version, ended.last_version
-        return Whereabouts(table.id, ended.number, *versions, ended, table.round)
+        return RoundLocation(table.id, ended.number, *versions, ended, table.round)
     if table.stage != "ended" and round_id(table.id, table.round) == round:
         versions = table.opened_version, table.version
-        return Whereabouts(table.id, table.round, *versions, None, table.round)
+        return RoundLocation(table.id, table.round, *versions, None, table.round)
     return None
 
 
@@ -93,7 +93,7 @@ class Story:
         return {spot.player: player_name(spot.player, self.names) for spot in spots}
 
 
-def tell(round: Whereabouts) -> Story:
+def tell(round: RoundLocation) -> Story:
     entries = list(store.read(table_stream(round.table), round.first_version, round.last_version))
     check = proof.check_round(round.ended) if round.ended else None
     try:
@@ -122,9 +122,9 @@ def _told(entry: Entry, step: Step, names: dict[int, str]) -> Told:
     return Told(entry, sentence(event, step.table, names), is_automatic(event), order, event.ahead)
 
 
-def _adjustments(round: Whereabouts, players: set[int]) -> list[Posting]:
+def _adjustments(round: RoundLocation, players: set[int]) -> list[Posting]:
     """Those that a cashier tied to the round."""
     wallets = [wallet_stream(player) for player in players | {0}]
-    made = Highlight.objects.filter(stream__in=wallets).exclude(amount=0)
+    made = NotableEvent.objects.filter(stream__in=wallets).exclude(amount=0)
     tied = with_payloads(made).filter(payload__contains=f'"round":"{round.id}"')
     return sorted(map(posting, tied), key=lambda each: each.line.at)

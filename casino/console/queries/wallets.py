@@ -7,7 +7,7 @@ from django.db.models import Q
 from casino.accounts.records import statement
 from casino.console.queries.paging import SIZE, Page, newest_first
 from ledger import store
-from ledger.models import Event, Highlight, Wallet
+from ledger.models import Event, NotableEvent, Wallet
 from ledger.wallets import events as e
 from ledger.wallets.stream import WalletStream, wallet_stream
 
@@ -41,7 +41,9 @@ def last_movement(player: int, moment: int) -> statement.Line | None:
 
 def last_adjustment(player: int) -> int:
     """Its version; 0 if there has been none."""
-    adjusted = Highlight.objects.filter(stream=wallet_stream(player), type=e.BalanceAdjusted.type)
+    adjusted = NotableEvent.objects.filter(
+        stream=wallet_stream(player), type=e.BalanceAdjusted.type
+    )
     return adjusted.order_by("-version").values_list("version", flat=True).first() or 0
 
 

@@ -11,7 +11,7 @@ from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
 from ledger import clock
 from ledger.models import Player
-from ledger.wallets.stream import read_purse, wallet_stream
+from ledger.wallets.stream import read_wallet_state, wallet_stream
 
 RECENT = 10
 
@@ -24,7 +24,7 @@ def listing(request: ConsoleRequest) -> HttpResponse:
 
 
 def one(request: ConsoleRequest, id: int) -> HttpResponse:
-    player, purse, now = get_object_or_404(Player, id=id), read_purse(id), clock.now()
+    player, wallet_state, now = get_object_or_404(Player, id=id), read_wallet_state(id), clock.now()
     form = MomentFilter(request.GET)
     moment = form.cleaned_data["at"] if form.is_valid() else None
     actions = significant.done_to(wallet_stream(id))
@@ -33,9 +33,9 @@ def one(request: ConsoleRequest, id: int) -> HttpResponse:
         "player",
         f"Player {player}",
         player=player,
-        purse=purse,
-        on_break=purse.terms.break_until > now,
-        limits=limit_rows(purse.terms, now),
+        wallet_state=wallet_state,
+        on_break=wallet_state.terms.break_until > now,
+        limits=limit_rows(wallet_state.terms, now),
         lifetime=totals.lifetime(id),
         form=form,
         moment=moment,

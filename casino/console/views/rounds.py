@@ -17,7 +17,7 @@ def listing(request: ConsoleRequest) -> HttpResponse:
     return show(request, "rounds", "Rounds", form=form, page=page)
 
 
-def _located(id: str) -> story.Whereabouts:
+def _located(id: str) -> story.RoundLocation:
     if round := story.locate(id):
         return round
     raise Http404("There is no such round.")

@@ -14,7 +14,7 @@ KEY_NAME = "signing"
 _MOST_PEM_BYTES = 4096
 
 
-def whereabouts() -> str:
+def key_location() -> str:
     return f"{keys.path_for(settings.DATA_DIR, KEY_NAME)} or {keys.variable_for(KEY_NAME)}"
 
 
@@ -48,4 +48,4 @@ def _parse(text: str) -> Ed25519PrivateKey:
     try:
         return Ed25519PrivateKey.from_private_bytes(bytes.fromhex(text))
     except ValueError:
-        raise UnusableError(f"The key in {whereabouts()} is not 64 hexadecimal digits.") from None
+        raise UnusableError(f"The key in {key_location()} is not 64 hexadecimal digits.") from None

@@ -19,7 +19,7 @@ from casino.proof.database.snapshot import one_snapshot
 from casino.proof.incidents import report_once
 from ledger import checkpoints, clock, sql, store
 from ledger.chain import GENESIS
-from ledger.checkpoints import Checkpoint, Head
+from ledger.checkpoints import Checkpoint, StreamPosition
 from ledger.codec import encode
 
 
@@ -75,7 +75,7 @@ def _sign(most_events: int | None, new_key: bool) -> Checkpoint | None:
         raise BacklogError
     for move in moves:
         _require_extension(move)
-    heads = [Head(move.stream, move.version, move.hash.hex()) for move in sorted(moves)]
+    heads = [StreamPosition(move.stream, move.version, move.hash.hex()) for move in sorted(moves)]
     checkpoint = checkpoints.sign(key, last, clock.now(), heads, new_events)
     return checkpoint if _store(key, checkpoint) else None
 
@@ -102,7 +102,7 @@ def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
     problem = "is not the one that signed the last checkpoint" if key else "is missing"
     raise RefusalError(
         "signing key",
-        f"The signing key {problem}. Put it in {site_key.whereabouts()}. If it is lost, "
+        f"The signing key {problem}. Put it in {site_key.key_location()}. If it is lost, "
         "`casino checkpoint --new-key` goes on with a new one, which auditors must then fetch.",
     )
 
@@ -176,7 +176,7 @@ def _store(key: Ed25519PrivateKey, checkpoint: Checkpoint) -> bool:
     return True
 
 
-def _sealed(key: Ed25519PrivateKey, heads: Iterable[Head]) -> sql.Writes:
+def _sealed(key: Ed25519PrivateKey, heads: Iterable[StreamPosition]) -> sql.Writes:
     writes = sql.Writes()
     for head in heads:
         row = (head.stream, head.version, bytes.fromhex(head.hash))

@@ -103,9 +103,9 @@ class Books(Struct):
         """Names each watched payment that is not written exactly once on each side."""
         for transfer in sorted({*self.owed, *self.booked}):
             owed, versions = self.owed[transfer], self.booked.get(transfer, [])
-            purse = wallet_stream(transfer.player)
-            problems = [f"{purse} has no {transfer} for this event."] * (owed - len(versions)) + [
-                f"{purse}, version {version}, has a {transfer} that this event does not call for."
+            stream = wallet_stream(transfer.player)
+            problems = [f"{stream} has no {transfer} for this event."] * (owed - len(versions)) + [
+                f"{stream}, version {version}, has a {transfer} that this event does not call for."
                 for version in versions[owed:]
             ]
             for problem in problems:

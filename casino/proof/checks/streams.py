@@ -32,13 +32,13 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
         if isinstance(event, wallet.Payment):
             books.wallet_books(Transfer.of(stream.state.player, event), entry.version)
         if fold.absorb(entry, event) and isinstance(event, wallet.Movement):
-            purse = stream.state
+            summed = stream.state
             books.cashier += 0 if isinstance(event, wallet.Payment) else event.amount
-            before, drift = drift, (event.balance - purse.balance, event.held - purse.held)
+            before, drift = drift, (event.balance - summed.balance, event.held - summed.held)
             if drift not in (before, (0, 0)):
                 message = (
                     f"This event states a balance of {event.balance} with {event.held} held, "
-                    f"but the amounts add up to {purse.balance} with {purse.held} held."
+                    f"but the amounts add up to {summed.balance} with {summed.held} held."
                 )
                 fold.fault("balance", message, entry.version)
     books.balances += stream.state.balance

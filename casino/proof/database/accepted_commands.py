@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from casino.proof.database.projections import RECEIPT, Difference
 from tables.blackjack.commands import Command
-from tables.streams.table import receipt_key
+from tables.streams.table import command_key
 
 _PAGE = 2000
 _SPAN_COUNT = 16
@@ -33,7 +33,7 @@ class _Caused(Struct, gc=False):
 _decode = msgspec.json.Decoder(_Caused).decode
 
 
-def stray_receipts(span: Span) -> Iterator[list[Difference]]:
+def stray_accepted_commands(span: Span) -> Iterator[list[Difference]]:
     """A page at a time. A receipt commits with its events, so play raises no false alarm."""
     first = span.first
     while first <= span.last:
@@ -57,4 +57,4 @@ def _key(payload: str | None) -> int | None:
         command = _decode(payload or "").command
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
-    return None if command.id is None else receipt_key(command)
+    return None if command.id is None else command_key(command)

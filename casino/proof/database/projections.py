@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from casino.proof.checks.findings import MOST_LISTED, Findings
 from casino.proof.checks.fold import Fold
 from ledger import sql
-from ledger.models import Head, Highlight, Row, Wallet
+from ledger.models import Head, NotableEvent, Row, Wallet
 from ledger.sql import Values
 from tables import models
 from tables.streams.casino import CASINO
@@ -54,14 +54,14 @@ class Projection:
         return sql.select(f"SELECT {names} FROM {self.table} WHERE {condition}", keys)
 
 
-FLOOR = Projection(models.Floor, CASINO)
-RECEIPT = Projection(models.Receipt, "table:", "table")
+FLOOR = Projection(models.Casino, CASINO)
+RECEIPT = Projection(models.AcceptedCommand, "table:", "table")
 PROJECTIONS = (
     FLOOR,
     Projection(models.Game, "game:", "name"),
     Projection(models.Table, "table:", "id"),
     Projection(Wallet, "wallet:", "player_id"),
-    Projection(Highlight, "", "stream", "version"),
+    Projection(NotableEvent, "", "stream", "version"),
     Projection(models.Round, "table:", "table", "number"),
     Projection(models.Seat, "table:", "table", "number"),
     Projection(models.Total, "table:", "table", "quarter"),

@@ -6,8 +6,8 @@ from casino.website import sitting
 from ledger import clock
 from ledger.models import Player
 from ledger.wallets import cashier
-from ledger.wallets.state import Purse
-from ledger.wallets.stream import read_purse
+from ledger.wallets.state import WalletState
+from ledger.wallets.stream import read_wallet_state
 from tables.blackjack.cards import Card
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Rules
@@ -21,12 +21,12 @@ register = template.Library()
 @register.inclusion_tag("website/meter.html")
 def meter(player: Player) -> dict[str, Any]:
     """The balance, time played and net result, which every page shows."""
-    purse = read_purse(player.pk)
+    wallet_state = read_wallet_state(player.pk)
     seconds, net = sitting.current(player.pk, clock.now())
     minutes = (seconds or 0) // 60
     return {
-        "purse": purse,
-        "worth": purse.balance + purse.held,
+        "wallet_state": wallet_state,
+        "worth": wallet_state.balance + wallet_state.held,
         "seconds": seconds,
         "time_played": f"{minutes // 60}:{minutes % 60:02}:{(seconds or 0) % 60:02}",
         "net": net,
@@ -38,21 +38,23 @@ def standing(context: template.Context) -> dict[str, Any]:
     """Says why the player cannot bet, if they cannot, and offers the top-up when it is due."""
     if not context["user"].is_authenticated:
         return {}
-    purse, now = read_purse(context["user"].pk), clock.now()
-    objection = cashier.top_up_objection(purse, lobby.lowest_minimum_bet(), now)
+    wallet_state, now = read_wallet_state(context["user"].pk), clock.now()
+    objection = cashier.top_up_objection(wallet_state, lobby.lowest_minimum_bet(), now)
     waiting = objection is not None and objection.code == "rate_limited"
     return {
-        "suspended": purse.terms.suspended,
-        "break_until": purse.terms.break_until if purse.terms.break_until > now else None,
+        "suspended": wallet_state.terms.suspended,
+        "break_until": wallet_state.terms.break_until
+        if wallet_state.terms.break_until > now
+        else None,
         "may_top_up": objection is None,
-        "top_up_at": purse.terms.topped_up_at + cashier.TOP_UP_INTERVAL if waiting else None,
+        "top_up_at": wallet_state.terms.topped_up_at + cashier.TOP_UP_INTERVAL if waiting else None,
         "csrf_token": context.get("csrf_token"),
     }
 
 
 @register.simple_tag
-def purse_of(player: Player) -> Purse:
-    return read_purse(player.pk)
+def wallet_state_of(player: Player) -> WalletState:
+    return read_wallet_state(player.pk)
 
 
 @register.filter

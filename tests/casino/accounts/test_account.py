@@ -55,7 +55,7 @@ def test_the_top_up_is_offered_when_it_is_due_and_once_an_hour(alice, hers, wait
     cashier.adjust(alice.id, -99_950, None, "Test", None)
     assert "/account/top-up" in hers.get("/lobby").text
     hers.post("/account/top-up")
-    assert alice.purse.balance == 100_000
+    assert alice.wallet_state.balance == 100_000
     cashier.adjust(alice.id, -100_000, None, "Test", None)
     assert "next top-up is ready on" in words(hers.get("/account"))
     wait(3601)
@@ -73,7 +73,7 @@ def test_a_players_data_is_whole_and_is_theirs_alone(alice, hers, monkeypatch):
     assert [token["label"] for token in data["account"]["tokens"]] == ["My bot"]
     assert [each["id"] for each in data["rounds"]] == played[::-1]
     assert [event["version"] for event in data["wallet_events"]] == [1, 2, 3, 4, 5, 6, 7]
-    assert data["wallet_events"][-1]["balance"] == alice.purse.balance
+    assert data["wallet_events"][-1]["balance"] == alice.wallet_state.balance
     assert alice.player.password not in text
 
 

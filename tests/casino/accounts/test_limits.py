@@ -58,13 +58,13 @@ def test_the_page_shows_what_is_used_and_the_casinos_own_limit(alice, hers, stac
 def test_one_bad_amount_saves_neither(alice, hers):
     page = hers.post("/account/limits", {"daily_stake": "50", "daily_loss": "lots"})
     assert "Enter a number of chips" in words(page)
-    assert not alice.purse.terms.limits
+    assert not alice.wallet_state.terms.limits
 
 
 def test_a_break_needs_confirming_starts_at_once_and_cannot_be_cut_short(alice, hers, wait):
     hers.post("/account/break", {"days": 7})
     hers.post("/account/break", {"days": -1, "confirm": "on"})
-    assert alice.purse.terms.break_until == 0
+    assert alice.wallet_state.terms.break_until == 0
     assert "You are on a break" in words(hers.post("/account/break", A_WEEK_OFF, follow=True))
     hers.post("/account/break", {"days": 1, "confirm": "on"})
     wait(7 * DAY - 60)

@@ -7,7 +7,7 @@ from django.apps import apps
 from django.test import Client
 
 from casino.accounts.access import names
-from casino.accounts.models import Likeness
+from casino.accounts.models import NameSkeleton
 from casino.management import operators
 from ledger.models import Player
 from tables.blackjack.refusals import RefusedError
@@ -121,7 +121,7 @@ def test_an_operator_needs_a_usable_name(name):
 def test_names_stored_by_the_first_release_stay_protected_and_sign_in():
     stored = {"OʼBrien": "oʼbrlen", "OʻBrien": "oʻbrlen", "แพร": "แพร", "Zoé": "zoe"}
     for name, outline in stored.items():
-        Likeness.objects.create(player=players.enrol(name=name), outline=outline)
+        NameSkeleton.objects.create(player=players.enrol(name=name), outline=outline)
     for name in ("Émile", "Zoe", "Ｐit"):
         Player.objects.create(username=name, is_staff=True)
     import_module("casino.accounts.migrations.0002_outlines").redraw_outlines(apps, None)

@@ -9,7 +9,7 @@ from django.test import Client
 from casino.accounts.access import names
 from casino.management import operators
 from ledger.models import Player
-from ledger.wallets.stream import read_purse
+from ledger.wallets.stream import read_wallet_state
 from tables.writing import players
 from tests.support.page_client import PASSWORD, WIN, gambler_in, sign_in, sign_up, who, words
 
@@ -18,7 +18,7 @@ def test_a_newcomer_signs_up_out_and_in(db, client):
     assert sign_up(client, "Émile", email="emile@example.org").url == "/lobby"
     player = who(client)
     assert (player.is_guest, player.email) == (False, "emile@example.org")
-    assert read_purse(player.pk).balance == 100_000
+    assert read_wallet_state(player.pk).balance == 100_000
     client.post("/logout")
     assert who(client).is_anonymous
     sign_in(client, " éMILE ")
@@ -31,7 +31,7 @@ def test_a_guest_who_signs_up_keeps_chips_and_history_under_a_new_session(guest,
     played = gambler.play_round()
     sign_up(guest)
     assert (who(guest).pk, who(guest).username) == (gambler.id, "Bob")
-    assert gambler.purse.balance == 101_000
+    assert gambler.wallet_state.balance == 101_000
     assert f"/rounds/{played}" in guest.get("/history").text
     assert not guest.session.exists(old_key)
 

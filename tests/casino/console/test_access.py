@@ -113,7 +113,7 @@ def test_the_sidebar_offers_only_what_opens(console_client, member):
 def test_an_action_needs_the_csrf_token(console, ann):
     console.handler.enforce_csrf_checks = True
     assert console.post(address("adjust", ann.id), FILLED).status_code == 403
-    assert ann.purse.balance == 100_000
+    assert ann.wallet_state.balance == 100_000
 
 
 def test_the_console_is_in_english_whatever_the_browser_asks(console, ann, play):

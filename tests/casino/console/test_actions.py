@@ -65,7 +65,7 @@ def test_the_forms_whose_reason_players_can_read_say_so(console):
 def test_an_adjustment_is_tied_to_its_round_and_recorded(console, ann, play):
     round = play(ann, "lose")
     do(console, "adjust", ann.id, amount=" 12,5", round=round.upper(), seen=0)
-    assert ann.purse.balance == 100_250
+    assert ann.wallet_state.balance == 100_250
     assert latest(console) == (
         f"Balance adjusted ann {round} +12.50 chips: 990 → 1,002.50 Good cause boss"
     )
@@ -77,9 +77,9 @@ def test_an_adjustment_sent_twice_pays_once_unless_it_is_confirmed(console, ann)
     do(console, "adjust", ann.id, amount="5", seen=0)
     again = console.post(address("adjust", ann.id), {"amount": "5", "seen": 0, "reason": "x"})
     assert "adjusted after you opened the form" in text(again)
-    assert ann.purse.balance == 100_500
+    assert ann.wallet_state.balance == 100_500
     do(console, "adjust", ann.id, amount="5", seen=again.context["form"]["seen"].value())
-    assert ann.purse.balance == 101_000
+    assert ann.wallet_state.balance == 101_000
 
 
 def test_an_adjustment_that_makes_no_sense_is_refused(console, boss, ann, play):
@@ -100,7 +100,7 @@ def test_a_void_refunds_the_stakes_and_publishes_the_seed(console, ann, stack):
     ann.deal(2500)
     round = f"{ann.table}-1"
     do(console, "void", round)
-    assert (ann.purse.balance, ann.purse.held) == (100_000, 0)
+    assert (ann.wallet_state.balance, ann.wallet_state.held) == (100_000, 0)
     assert latest(console) == f"Round voided {round} Good cause boss"
     page = console.get(address("round", round))
     assert "Ordered by boss : Good cause" in text(page)

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from django.db.models import F
 
-from ledger.models import Highlight, Player, Wallet
+from ledger.models import NotableEvent, Player, Wallet
 from ledger.wallets import cashier, protection
 from tables import models
 from tables.blackjack.rules import Rules
@@ -102,7 +102,7 @@ def test_the_statement_reconciles_with_chips_held_over_midnight(console, three_d
 
 
 @pytest.mark.parametrize(
-    ("model", "column"), [(models.Total, "net"), (Highlight, "amount"), (Wallet, "balance")]
+    ("model", "column"), [(models.Total, "net"), (NotableEvent, "amount"), (Wallet, "balance")]
 )
 def test_the_statement_shows_a_cent_out_of_place_in_any_source(model, column, console, three_days):
     model.objects.filter(player_id=three_days.id).update(**{column: F(column) + 1})

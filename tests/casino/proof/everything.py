@@ -86,10 +86,10 @@ def _let_clocks_run_out(ann, bob, wait):
     ann.play("rebet", client_seed="lucky")
     ann.bet(2000)
     now = clock.now()
-    models.Pulse(1, now + clock.HOUR, now + 1).save()  # The site has just come back up.
+    models.Heartbeat(1, now + clock.HOUR, now + 1).save()  # The site has just come back up.
     for _ in range(10):
         wait(21)
-    models.Pulse.objects.all().delete()
+    models.Heartbeat.objects.all().delete()
 
 
 def _operate(ann, bob, wait):
@@ -100,7 +100,7 @@ def _operate(ann, bob, wait):
     operating.set_casino_paused(False, None, "All clear")
     operating.save_game("brisk", Rules(decks=2, min_bet=200), None, "Higher stakes")
     operating.void_round("corner", ann.bet(1000)["view"]["round"], bob.id, "A dispute")
-    cashier.adjust(ann.id, -ann.purse.balance, bob.id, "A correction", "corner-1")
+    cashier.adjust(ann.id, -ann.wallet_state.balance, bob.id, "A correction", "corner-1")
     cashier.top_up(ann.id, 100)
     protection.set_limits(ann.id, {"daily_stake": 5000}, "player", ann.id)
     protection.take_break(ann.id, clock.HOUR)

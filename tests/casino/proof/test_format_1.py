@@ -66,6 +66,6 @@ def test_its_open_round_can_be_played_to_the_end_and_signed(old_ledger, casino, 
     gambler = Returning(table)
     while (phase := gambler.view["phase"]) in ("insurance", "playing"):
         gambler.play("pass" if phase == "insurance" else "stand")
-    assert gambler.purse.held == 0
+    assert gambler.wallet_state.held == 0
     assert "Signed checkpoint 3, with 2 streams" in casino("checkpoint").out
     assert casino("audit").status == 0

@@ -6,7 +6,7 @@ from casino.proof.checks import fold
 from casino.proof.database import plan
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.database.reconciling import Reconciler
-from ledger.models import Event, Highlight, Row, Wallet
+from ledger.models import Event, NotableEvent, Row, Wallet
 from tables import models
 from tests.casino.proof.everything import ALL_TYPES, make_history, types_in_ledger
 
@@ -31,7 +31,7 @@ def any_window(request, monkeypatch):
 
 def test_every_model_written_in_bulk_is_a_projection_or_known_not_to_be():
     in_bulk = {model.__name__ for model in apps.get_models() if issubclass(model, Row)}
-    others = {"Event", "Pulse", "LateCommand", "Checkpoint", "SignedHead"}
+    others = {"Event", "Heartbeat", "LateCommand", "Checkpoint", "SignedHead"}
     assert in_bulk - others == {model.__name__ for model in MODELS}
 
 
@@ -54,11 +54,11 @@ def test_audit_finds_and_rebuild_repairs_a_change_to_any_projection(played, casi
     before = all_rows()
     damage = {
         Wallet: {"balance": F("balance") + 1},
-        Highlight: {"amount": 5},
-        models.Floor: {"paused": True},
+        NotableEvent: {"amount": 5},
+        models.Casino: {"paused": True},
         models.Game: {"rules": "{"},
         models.Table: {"state": "[]", "version": 1},
-        models.Receipt: {"first_version": 1},
+        models.AcceptedCommand: {"first_version": 1},
         models.Round: {"table": "elsewhere"},
         models.Seat: {"net": 1},
         models.Total: {"rounds": F("rounds") + 1},
@@ -75,17 +75,17 @@ def test_audit_finds_and_rebuild_repairs_a_change_to_any_projection(played, casi
 def test_stray_rows_are_found_and_removed(played, casino, any_window):
     before = all_rows()
     strays = [
-        (models.Receipt, {"key": 7}),
-        (models.Receipt, {"key": -(2**63), "table": "ghost"}),
+        (models.AcceptedCommand, {"key": 7}),
+        (models.AcceptedCommand, {"key": -(2**63), "table": "ghost"}),
         (models.Round, {"id": "twin"}),
         (models.Round, {"id": "ghost-1", "table": "ghost"}),
         (models.Seat, {"number": 0}),
         (models.Seat, {"number": 99}),
         (models.Total, {"quarter": 0}),
         (models.Total, {"table": "ghost"}),
-        (models.Floor, {"id": 2}),
-        (Highlight, {"version": 999}),
-        (Highlight, {"stream": "nonsense"}),
+        (models.Casino, {"id": 2}),
+        (NotableEvent, {"version": 999}),
+        (NotableEvent, {"stream": "nonsense"}),
         (Wallet, {"player_id": 9999, "version": 0}),
     ]
     for model, changes in strays:
@@ -98,12 +98,12 @@ def test_stray_rows_are_found_and_removed(played, casino, any_window):
 
 
 def test_rebuild_leaves_a_broken_stream_alone_and_repairs_the_others(played, owner, casino):
-    balance, event = played.purse.balance, played.event("hand_settled")
+    balance, event = played.wallet_state.balance, played.event("hand_settled")
     owner.edit(event, paid=7777)
     Wallet.objects.update(balance=0)
     net = played.round(2).net
     assert casino("rebuild").names("[chain]", played.place(event))
-    assert (played.round(2).net, played.purse.balance) == (net, balance)
+    assert (played.round(2).net, played.wallet_state.balance) == (net, balance)
 
 
 @pytest.mark.parametrize("first_lost", [1, 20])

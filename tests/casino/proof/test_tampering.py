@@ -155,11 +155,13 @@ def test_a_stream_removed_whole_is_caught_by_a_checkpoint(played, owner, both, k
 
 
 def test_an_edited_balance_is_located(played, owner, casino):
-    balance = played.purse.balance
+    balance = played.wallet_state.balance
     Wallet.objects.filter(pk=played.id).update(balance=F("balance") + 5)
     ran = casino("audit")
     told = f"balance {balance + 5} where the events give {balance}"
-    assert ran.names("[projection]", f"{played.wallet}, version {played.purse.version}", told)
+    assert ran.names(
+        "[projection]", f"{played.wallet}, version {played.wallet_state.version}", told
+    )
     assert len(ran.faults) == 1
 
 

@@ -144,7 +144,9 @@ def test_the_csv_adds_up_and_holds_no_formula(alice, hers, play, language, separ
     header, *rows = csv.reader(io.StringIO(text.removeprefix("\ufeff")), delimiter=separator)
     assert header[4] == {"en": "Balance", "fr": "Solde"}[language]
     assert rows[-1][3] == {"en": "-0.25", "fr": "-0,25"}[language]
-    assert sum(Decimal(row[3].replace(",", ".")) for row in rows) * 100 == alice.purse.balance
+    assert (
+        sum(Decimal(row[3].replace(",", ".")) for row in rows) * 100 == alice.wallet_state.balance
+    )
     assert rows[-1][6] == '\'=SUM(A1), "x"\nmore'
 
 

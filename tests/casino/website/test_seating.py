@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from ledger.models import Player
-from ledger.wallets.stream import read_purse
+from ledger.wallets.stream import read_wallet_state
 from tables import models
 from tests.support.page_client import sign_up, who, words
 
@@ -11,7 +11,7 @@ def test_play_now_seats_a_newcomer_as_a_guest_at_a_private_classic_table(db, cli
     table = models.Table.objects.get(id=client.post("/play").url.removeprefix("/tables/"))
     assert (table.game, table.owner_id) == ("classic", who(client).pk)
     assert who(client).is_guest
-    assert read_purse(table.owner_id).balance == 100_000
+    assert read_wallet_state(table.owner_id).balance == 100_000
 
 
 def test_playing_again_keeps_the_same_guest(guest):

@@ -84,7 +84,7 @@ def test_a_turn_that_began_while_the_clock_was_ahead_lasts_its_time(stack, step,
     step(290)
     assert gambler.view["phase"] == "playing"
     step(11)
-    assert gambler.purse.balance == 101_000
+    assert gambler.wallet_state.balance == 101_000
     assert_all_is_proved()
 
 
@@ -203,7 +203,7 @@ def test_a_worker_whose_clock_is_slow_cuts_no_turn_short(stack, step):
 def test_a_clock_that_is_slow_for_one_command_cuts_no_turn_short(stack, wait, monkeypatch):
     stack(STANDING_WIN)
     gambler = Gambler()
-    models.Pulse.objects.create(id=1, beat_at=clock.now(), up_since=0)
+    models.Heartbeat.objects.create(id=1, beat_at=clock.now(), up_since=0)
     gambler.bet()
     request = gambler.request("deal")
     wait(-HOUR, sweep=False)
@@ -224,7 +224,7 @@ def test_a_table_set_aside_while_the_clock_was_ahead_is_tried_again(stack, step)
     retry_at = clock.now() + 24 * clock.HOUR
     models.SetAside.objects.create(table=gambler.table, failures=3, retry_at=retry_at)
     step(301)
-    assert gambler.purse.balance == 101_000
+    assert gambler.wallet_state.balance == 101_000
 
 
 def test_a_clock_that_jumps_years_ahead_deletes_no_guests_session(wait):
@@ -235,7 +235,7 @@ def test_a_clock_that_jumps_years_ahead_deletes_no_guests_session(wait):
         tasks.trim_logs()
         heartbeat.beat()
     assert Session.objects.exists()
-    models.Pulse.objects.update(up_since=clock.now() - 2 * clock.HOUR)
+    models.Heartbeat.objects.update(up_since=clock.now() - 2 * clock.HOUR)
     tasks.trim_logs()
     assert not Session.objects.exists()
 

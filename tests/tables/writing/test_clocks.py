@@ -50,9 +50,9 @@ def test_undealt_bets_go_back_at_a_private_table(wait):
     gambler = Gambler()
     gambler.bet()
     wait(290)
-    assert gambler.purse.held == 1000
+    assert gambler.wallet_state.held == 1000
     wait(11)
-    assert (gambler.purse.held, gambler.purse.balance) == (0, 100_000)
+    assert (gambler.wallet_state.held, gambler.wallet_state.balance) == (0, 100_000)
 
 
 def test_a_deadline_is_applied_before_a_late_command_and_stands(stack, wait):
@@ -62,7 +62,7 @@ def test_a_deadline_is_applied_before_a_late_command_and_stands(stack, wait):
     wait(301, sweep=False)
     reply = gambler.send("hit")
     assert reply["error"]["code"] == "stale"
-    assert reply["view"]["you"]["balance"] == gambler.purse.balance == 101_000
+    assert reply["view"]["you"]["balance"] == gambler.wallet_state.balance == 101_000
 
 
 def test_waiting_in_the_queue_does_not_make_a_command_late(stack, wait):
@@ -125,9 +125,9 @@ def test_a_worker_waits_for_a_heartbeat_to_show_that_the_site_outlived_the_deadl
     gambler.deal()
     wait(1)
     assert gambler.view["phase"] == "playing"
-    models.Pulse.objects.update(beat_at=clock.now())
+    models.Heartbeat.objects.update(beat_at=clock.now())
     wait(0)
-    assert gambler.purse.balance == 101_000
+    assert gambler.wallet_state.balance == 101_000
 
 
 def test_a_table_that_keeps_failing_is_set_aside_and_the_others_go_on(stack, wait, monkeypatch):
@@ -142,11 +142,11 @@ def test_a_table_that_keeps_failing_is_set_aside_and_the_others_go_on(stack, wai
         )
         for seconds in (301, 0, 0):
             wait(seconds)
-    assert sound.purse.balance == 101_000
+    assert sound.wallet_state.balance == 101_000
     assert tasks.due_tables(clock.now()) == []
     assert models.Incident.objects.get(kind="set_aside").subject == broken.table
     wait(61)
-    assert broken.purse.balance == 101_000
+    assert broken.wallet_state.balance == 101_000
     assert not models.SetAside.objects.exists()
 
 

@@ -48,7 +48,7 @@ def test_a_repeat_within_one_batch_is_played_once():
     bet = gambler.request("bet", bets={1: 1000})
     first, second = writer.submit([bet, Request(bet.table, bet.command)])
     assert first.entries == second.entries
-    assert gambler.purse.version == 2
+    assert gambler.wallet_state.version == 2
 
 
 def test_an_id_is_refused_with_another_table_version_or_content_but_is_free_to_others():
@@ -139,7 +139,7 @@ def test_a_fault_in_one_command_costs_only_that_command(monkeypatch):
     unlucky.bet()
     monkeypatch.setattr(KeyedDealer, "card", lambda *_: 1 / 0)
     failed, done = writer.submit([unlucky.request("deal"), lucky.request("bet", bets={1: 100})])
-    assert (failed.refusal.code, failed.scene) == ("unavailable", None)
+    assert (failed.refusal.code, failed.snapshot) == ("unavailable", None)
     assert done.refusal is None
     assert unlucky.view["phase"] == "betting"
 
@@ -157,9 +157,9 @@ def test_a_commit_that_fails_shows_no_card_and_spares_the_rest_of_its_batch(monk
 
     monkeypatch.setattr(sql.Writes, "flush", failing)
     failed, done = writer.submit([unlucky.request("deal"), lucky.request("bet", bets={1: 100})])
-    assert (failed.refusal.code, failed.scene, failed.entries) == ("unavailable", None, ())
+    assert (failed.refusal.code, failed.snapshot, failed.entries) == ("unavailable", None, ())
     assert done.refusal is None
-    assert (unlucky.view["phase"], lucky.purse.held) == ("betting", 100)
+    assert (unlucky.view["phase"], lucky.wallet_state.held) == ("betting", 100)
 
 
 def test_a_batch_takes_as_many_statements_for_many_players_as_for_one(monkeypatch, stack):

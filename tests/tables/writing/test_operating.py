@@ -98,7 +98,7 @@ def test_a_pause_returns_undealt_bets_and_lets_a_dealt_round_finish(stack):
     betting.bet()
     playing.deal()
     operating.set_casino_paused(True, None, "test")
-    assert (betting.view["phase"], betting.purse.held) == ("paused", 0)
+    assert (betting.view["phase"], betting.wallet_state.held) == ("paused", 0)
     assert playing.play("stand")["view"]["phase"] == "paused"
     operating.set_table_paused(betting.table, True, None, "test")
     operating.set_casino_paused(False, None, "test")

@@ -11,7 +11,7 @@ from django.db.models import Sum
 
 from ledger import clock, store
 from ledger.codec import published
-from ledger.models import Event, Highlight, Wallet
+from ledger.models import Event, NotableEvent, Wallet
 from tables import models
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS
@@ -23,7 +23,14 @@ from tables.writing import dealing, operating, writer
 from tables.writing.messages import Request
 from tests.support.gambler import Gambler, plain
 
-PROJECTIONS = [Wallet, Highlight, models.Floor, models.Game, models.Table, models.Receipt]
+PROJECTIONS = [
+    Wallet,
+    NotableEvent,
+    models.Casino,
+    models.Game,
+    models.Table,
+    models.AcceptedCommand,
+]
 PROJECTIONS += [models.Round, models.Seat, models.Total]
 STEPS, CHIPS = 150, 3000
 
@@ -141,7 +148,7 @@ def go_back(chance, gamblers, sent, wait, undone):
     assert restores.count() == restore_count + 1
     assert not Wallet.objects.exclude(held=0).exists()
     for table in reopened:
-        now = writer.order(table.id, None).scene.table
+        now = writer.order(table.id, None).snapshot.table
         assert now.stage == "ended" or now.commitment != table.commitment
         if table.stage != "ended":
             assert models.Round.objects.get(table=table.id, number=table.round).voided

@@ -34,7 +34,7 @@ def test_a_restore_voids_a_round_that_opened_later_by_the_clock(wait):
     gambler.bet()
     wait(-3600, sweep=False)
     operating.record_restore("test")
-    assert (gambler.purse.held, gambler.view["round"]) == (0, 2)
+    assert (gambler.wallet_state.held, gambler.view["round"]) == (0, 2)
     call_command("audit")
 
 
@@ -59,8 +59,8 @@ def test_a_restore_without_a_number_voids_only_the_rounds_opened_before_it(monke
         released.setattr(Floor, "read", lambda read=Floor.read: unnumbered(read()))
         later = Gambler()
         later.bet()
-    assert (behind.view["round"], behind.purse.held) == (2, 0)
-    assert (later.view["round"], later.purse.held) == (1, 1000)
+    assert (behind.view["round"], behind.wallet_state.held) == (2, 0)
+    assert (later.view["round"], later.wallet_state.held) == (1, 1000)
     assert not models.Round.objects.get(id=later.play_round()).voided
     call_command("audit")
 
@@ -81,9 +81,9 @@ def test_the_audit_finds_a_round_that_was_played_through_a_restore(monkeypatch, 
 
 
 def test_the_audit_finds_a_round_that_names_a_restore_that_never_was(capsys):
-    models.Floor.objects.update(last_restore=7)
+    models.Casino.objects.update(last_restore=7)
     Gambler()
-    models.Floor.objects.update(last_restore=0)
+    models.Casino.objects.update(last_restore=0)
     with pytest.raises(Exception, match="Faults were found"):
         call_command("audit")
     assert "never recorded restore 7" in capsys.readouterr().out
