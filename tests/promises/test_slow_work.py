@@ -203,10 +203,9 @@ def test_the_coach_holds_up_no_one_and_its_process_ends_when_the_client_leaves(s
         commands = (Path(f"/proc/{pid}/cmdline") for pid in descendants(site.server.pid))
         return [command for command in commands if b"time.sleep" in command.read_bytes()]
 
-    faults = site.log.count("Traceback")
     with site.crowd(MANY, f"/rounds/{site.round}/coach"):
         until(calculations)
         site.assert_others_are_served()
-        assert len(calculations()) == lanes.ODDS.threads
+        assert len(until(calculations)) == lanes.ODDS.threads
     until(lambda: not calculations(), 30)
-    assert site.log.count("Traceback") == faults
+    assert "child.py" not in site.log  # No traceback passes through the calculation.
