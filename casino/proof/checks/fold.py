@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from casino.proof.checks.findings import Check, Findings
 from ledger.chain import GENESIS, Entry, link
+from ledger.codec import require_plain_keys
 from ledger.sql import Writes
 from ledger.stream import Stream
 from ledger.wallets.stream import WalletStream
@@ -114,6 +115,7 @@ class Fold:
             return None
         try:
             event = self.stream.codec.decode(entry.type, entry.payload)
+            require_plain_keys(entry.payload, event)
         except KeyError:
             problem = "is of a type that this release does not know"
         except (msgspec.DecodeError, RecursionError) as error:

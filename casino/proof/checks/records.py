@@ -13,7 +13,7 @@ from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import NO_SEED, Redeal, is_a_shoe, is_one_round, opens
 from ledger import clock
 from ledger.chain import Entry
-from ledger.codec import encode
+from ledger.codec import encode, require_plain_keys
 from tables.blackjack.cards import Card, Shoe
 from tables.blackjack.commands import ANSWERS, MOVES
 from tables.blackjack.fair import Draws
@@ -195,7 +195,8 @@ class _RecordCheck:
         """The event as it was stored, whatever has been done to the layout of its JSON."""
         try:
             envelope = msgspec.json.decode(text, type=_Envelope)
-            event = TableStream.codec.decode(envelope.type, bytes(text).decode())
+            event = TableStream.codec.decode(envelope.type, written := bytes(text).decode())
+            require_plain_keys(written, event, beside=_Envelope.__struct_fields__)
             at = clock.from_datetime(envelope.at)
             clock.to_datetime(at)  # A zone's offset can put a date beyond the calendar.
         except KeyError as error:

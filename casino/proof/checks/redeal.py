@@ -171,7 +171,7 @@ class Redeal:
         ahead = stored[0][1].ahead if at == self._stream.at else 0
         for (entry, event), due, table in zip(stored, events, states, strict=False):
             due.ahead = ahead
-            if entry.type != due.type or entry.payload != encode(due).decode() or entry.at != at:
+            if event != due or entry.at != at:
                 check: Check = "proof" if isinstance(due, _ABOUT_CARDS) else "play"
                 if type(event) is not e.RoundOpened or event.engine == e.ENGINE:
                     self._fold.fault(check, _difference(event, due), entry.version, table.round)
@@ -241,7 +241,7 @@ def _difference(stored: e.Event, due: e.Event) -> str:
     theirs, ours = msgspec.structs.asdict(stored), msgspec.structs.asdict(due)
     names = [name for name in ours if theirs[name] != ours[name]]
     if not names:
-        return f"The text or the time of this {due.type} event is not as the table wrote it."
+        return f"The time of this {due.type} event is not as the table wrote it."
     if "shoe" in names:
         return "This shoe does not follow from the round before."
 

@@ -5,17 +5,25 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+import msgspec
+
 from casino.proof.checks.findings import MOST_LISTED, Findings
 from casino.proof.checks.fold import Fold
 from ledger import sql
+from ledger.codec import require_plain_keys
 from ledger.models import Head, NotableEvent, Row, Wallet
 from ledger.sql import Values
+from ledger.wallets.state import Terms
 from tables import models
+from tables.blackjack.rules import Rules
+from tables.blackjack.state import Table
 from tables.streams.casino import CASINO
 from tables.streams.table import QUARTER_HOUR, TableStream
 
 # For each column that grows with a stream, a value below which no row can change any more.
 Marks = Mapping[str, int]
+# The columns that hold JSON. An earlier release may have written the same value in other words.
+_SHAPES: dict[str, Any] = {"rules": Rules, "state": Table, "terms": Terms}
 
 
 class Projection:
@@ -44,6 +52,10 @@ class Projection:
     def stream_of(self, row: Values) -> str:
         return f"{self.prefix}{row[self.columns.index(self.owner)] if self.owner else ''}"
 
+    def differing(self, due: Values, stored: Values) -> list[tuple[str, Any, Any]]:
+        """Each column in which two rows differ, with both of its values."""
+        return [each for each in zip(self.columns, due, stored, strict=True) if not _agree(*each)]
+
     def owners_among(self, folds: Sequence[Fold]) -> list[str | int]:
         known = [fold.name for fold in folds if fold.stream or not self.prefix]
         keys = [name.removeprefix(self.prefix) for name in known if name.startswith(self.prefix)]
@@ -52,6 +64,17 @@ class Projection:
     def select(self, condition: str, keys: Sequence[object] | None) -> list[Values]:
         names = ", ".join(f'"{column}"' for column in self.columns)
         return sql.select(f"SELECT {names} FROM {self.table} WHERE {condition}", keys)
+
+
+def _agree(column: str, due: Any, stored: Any) -> bool:
+    if due == stored or column not in _SHAPES or not isinstance(stored, str):
+        return bool(due == stored)
+    try:
+        value = msgspec.json.decode(stored, type=_SHAPES[column])
+        require_plain_keys(stored, value)
+    except (msgspec.DecodeError, RecursionError):
+        return False
+    return bool(value == msgspec.json.decode(due, type=_SHAPES[column]))
 
 
 FLOOR = Projection(models.Casino, CASINO)
@@ -93,8 +116,7 @@ class Difference(NamedTuple):
             f"{column} {stored} where the events give {due}"
             if isinstance(due, int)
             else f"another {column} than the events give"
-            for column, due, stored in zip(projection.columns, self.due, self.stored, strict=True)
-            if due != stored
+            for column, due, stored in projection.differing(self.due, self.stored)
         ]
         return f"{row} has {', and '.join(parts)}."
 
@@ -128,7 +150,8 @@ def differences(
             continue
         due = {projection.key(row): row for fold in folds for row in _rows(fold, projection, until)}
         for row in _stored(projection, owners, list(due), since, until):
-            if (wanted := due.pop(projection.key(row), None)) != row:
+            wanted = due.pop(projection.key(row), None)
+            if wanted is None or (wanted != row and projection.differing(wanted, row)):
                 yield Difference(projection, wanted, row)
         for row in due.values():
             yield Difference(projection, row, None)
