@@ -31,7 +31,7 @@ _SCHEDULE = {
         "schedule": 60,
         "options": {"expires": 60},
     },
-    # Later tries find the night's audit done, unless its process died.
+    # It is sent four times in the hour. The later ones do nothing unless the first audit died.
     "nightly audit": {
         "task": "casino.proof.tasks.nightly_audit",
         "schedule": crontab(hour="4", minute="*/15"),
@@ -42,14 +42,15 @@ _SCHEDULE = {
 
 def make_app() -> Celery:
     forget_celery_variables()
-    # No Django fix-up: it reconnects to the database for every task, five times a second.
+    # Celery's Django fix-up is left out, because it would reconnect to the database for every task,
+    # five times a second.
     app = Celery("casino", set_as_current=False, fixups=[])
     app.conf.update(
         **broker_settings(),
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
         task_ignore_result=True,
-        task_publish_retry=False,  # A lost task costs one sweep.
+        task_publish_retry=False,  # If a task is lost, the next sweep sends it again.
         # Long jobs have a queue of their own, so that no hand waits on an audit.
         task_default_queue=JOBS_QUEUE,
         task_routes={

@@ -4,7 +4,7 @@ from django.db import models
 
 
 class SignIn(models.Model):
-    """Whose session it is. The session's own row says so only inside its encoded data."""
+    """Links a session to its player. Django stores that only inside the session's encoded data."""
 
     session = models.OneToOneField(Session, models.CASCADE, primary_key=True)
     player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
@@ -14,10 +14,10 @@ class SignIn(models.Model):
 
 
 class NameSkeleton(models.Model):
-    """What a chosen name looks like, so that no two players' names look the same."""
+    """A player's name as `spelling.skeleton` reduces it, unique so that no two names look alike."""
 
     player = models.OneToOneField(
-        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="likeness"
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="name_skeleton"
     )
     outline = models.TextField(unique=True)
 

@@ -12,7 +12,7 @@ def read_only(path: Path) -> sqlite3.Connection:
 
 
 def copy(source: Path, target: Path) -> None:
-    """One snapshot, which blocks no writer. The target appears only once it is whole."""
+    """Copies one snapshot, without blocking writers. The target appears only once it is whole."""
     if target.exists():
         raise bad_input(f"{target} already exists")
     draft = target.with_name(f"{target.name}.partial")
@@ -30,7 +30,7 @@ def copy(source: Path, target: Path) -> None:
 
 
 def dealing_key_of(backup: Path) -> str:
-    """The fingerprint of the key that a backup was dealt with, once the file proves sound."""
+    """Checks that the backup is sound, and returns the fingerprint of its dealing key."""
     if not backup.is_file():
         raise bad_input(f"there is no file {backup}")
     try:
@@ -44,13 +44,16 @@ def dealing_key_of(backup: Path) -> str:
 
 
 def files_of(database: Path) -> list[Path]:
-    """A journal can outlive its database, and SQLite would replay it over the next one."""
+    """Lists a database's file and its journals.
+
+    They must move together, or SQLite would replay an old journal over the next database.
+    """
     paths = [database.with_name(database.name + end) for end in ("", "-wal", "-shm", "-journal")]
     return [path for path in paths if path.exists()]
 
 
-def set_aside(database: Path, folder: Path) -> None:
-    """Moves a database out of the way; it may be damaged, but is kept."""
+def move_database(database: Path, folder: Path) -> None:
+    """Moves a database and its journals into a new folder. Even a damaged one is worth keeping."""
     folder.mkdir(mode=0o700)
     for path in files_of(database):
         path.rename(folder / path.name)

@@ -23,7 +23,7 @@ from tables.writing.dealing import DealingKeyError
 
 FAULT_FOUND = 1
 UNUSABLE_INPUT = 2
-REASON = "From the command line"
+DEFAULT_REASON = "From the command line"
 
 
 class CasinoCommand(BaseCommand):
@@ -38,7 +38,7 @@ class CasinoCommand(BaseCommand):
                 self._open_site()
             return super().execute(*args, **options)
         except BrokenPipeError:
-            return None  # The reader, such as `head`, has what it wanted.
+            return None  # The output's reader, such as `head`, has stopped reading.
         except OperationalError as error:
             raise unusable(f"The database cannot be used: {error}") from error
         except (RefusedError, DeclinedError, DealingKeyError, NotReadyError, OSError) as error:
@@ -59,13 +59,13 @@ def unusable(message: str) -> CommandError:
 
 
 def progress_bar() -> Progress:
-    """On stderr, so that stdout holds only results."""
+    """The bar is drawn on stderr, so that stdout holds only results."""
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
 
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
-    """An argument type that says what it accepts."""
+    """Makes an argparse type whose error message states the allowed range."""
 
     def parse(text: str) -> int:
         digits = text.strip()

@@ -36,7 +36,7 @@ def read(path: Path) -> dict[str, str]:
 
 
 def _value(quoted: str, bare: str) -> str:
-    """A backslash continues a line or escapes a character: within double quotes, only a few."""
+    """A backslash continues a line or escapes a character (in double quotes, only a few)."""
     parts = [
         single + re.sub(r'\\(?:\n|(["\\`$]))', r"\1", double)
         for single, double in _QUOTED.findall(quoted)

@@ -28,7 +28,7 @@ SHIPPED_GAMES = {
     "vegas": Rules(hit_soft_17=True, max_hands=4, surrender=True),
 }
 KEY_NAMES = ("dealing", "signing", "secret")
-RESTORING = "restoring"
+RESTORE_MARKER = "restoring"
 _REASON = "Shipped with the site"
 
 
@@ -37,7 +37,7 @@ class NotReadyError(Exception):
 
 
 def site_exists() -> bool:
-    """Looks without creating anything, although SQLite makes any file that it is asked to open."""
+    """Checks for SQLite's file before connecting, because connecting would create it."""
     if isinstance(embedded := connections["default"], sqlite.DatabaseWrapper):
         file = Path(embedded.settings_dict["NAME"])
         if not (embedded.is_in_memory_db() or (file.is_file() and file.stat().st_size)):
@@ -46,7 +46,7 @@ def site_exists() -> bool:
 
 
 def require_site() -> None:
-    """A mistyped setting must not pass for a site that happens to be empty."""
+    """Raises if there is no site, so that a mistyped setting is not mistaken for an empty site."""
     if site_exists():
         return
     if connection.vendor == "sqlite":
@@ -61,7 +61,7 @@ def require_site() -> None:
 
 
 def require_data_folder() -> None:
-    """For commands that may make a key, which the site would never find in a mistyped folder."""
+    """Stops a command from making a key in a mistyped folder, where the site would not look."""
     in_environment = any(os.environ.get(keys.variable_for(name)) for name in KEY_NAMES)
     if not (settings.DATA_DIR.is_dir() or in_environment):
         raise NotReadyError(
@@ -71,7 +71,7 @@ def require_data_folder() -> None:
 
 
 def prepare_database(*, check_key: bool) -> None:
-    """Migrates the embedded database. PostgreSQL may be shared, so its operator does that."""
+    """Migrates SQLite, but only checks PostgreSQL, which other machines may be using."""
     check_database()
     if connection.vendor == "sqlite":
         settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -82,15 +82,15 @@ def prepare_database(*, check_key: bool) -> None:
     elif not _is_ready():
         raise NotReadyError("The database is not up to date. Run `casino migrate` first.")
     if check_key:
-        floor = models.Casino.objects.first()
-        if floor is None:
+        casino_row = models.Casino.objects.first()
+        if casino_row is None:
             raise NotReadyError("The projections are missing. Run `casino rebuild` first.")
-        dealing.dealer_for(floor.key)
+        dealing.dealer_for(casino_row.key)
 
 
 @cache
 def claim_data_folder(*, alone: bool) -> IO[str]:
-    """Held until the process ends. Servers share the folder; a restore needs it to itself."""
+    """Locks the folder until the process ends. Servers share it, but a restore needs it alone."""
     settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
     claim: IO[str] = (settings.DATA_DIR / "site.lock").open("w")
     if not locks.lock(claim, (locks.LOCK_EX if alone else locks.LOCK_SH) | locks.LOCK_NB):
@@ -99,22 +99,22 @@ def claim_data_folder(*, alone: bool) -> IO[str]:
     return claim
 
 
-def stock() -> None:
+def install_defaults() -> None:
     """Adds whatever is missing of the dealing key, the shipped games and their tables."""
-    if not _began(CASINO):
+    if not _has_events(CASINO):
         operating.replace_key("First start")
     for name, rules in SHIPPED_GAMES.items():
-        if not _began(game_stream(name)):
+        if not _has_events(game_stream(name)):
             operating.save_game(name, rules, None, _REASON)
-        if not _began(table_stream(name)):
+        if not _has_events(table_stream(name)):
             operating.open_table(name, name, None, _REASON)
 
 
-def _began(stream: str) -> bool:
+def _has_events(stream: str) -> bool:
     return Event.objects.filter(stream=stream).exists()
 
 
 def _is_ready() -> bool:
     executor = MigrationExecutor(connection)
     pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    return not pending and _began(table_stream(list(SHIPPED_GAMES)[-1]))
+    return not pending and _has_events(table_stream(list(SHIPPED_GAMES)[-1]))

@@ -1,4 +1,4 @@
-"""Creates an operator, or lets one back in."""
+"""Creates an operator, or resets one's password and second factor."""
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -15,8 +15,8 @@ FIRST_OPERATOR = "admin"
 
 
 def create_or_reset(name: str) -> tuple[Player, str]:
-    """Returns the new password. A member of staff keeps the rights that they had."""
-    # A terminal in another encoding gives signs that no database can look for.
+    """Returns the operator and their new password. An existing operator keeps their rights."""
+    # A terminal in another encoding can give characters that no database accepts in a query.
     name = name.strip().encode(errors="replace").decode()
     password = new_password()
     with transaction.atomic():
@@ -43,7 +43,10 @@ def create_or_reset(name: str) -> tuple[Player, str]:
 
 
 def _named(name: str) -> Player | None:
-    """In any letter case, but never a mere look-alike, whose password would be lost."""
+    """Finds the name in any letter case.
+
+    A name that only looks alike does not match, or the wrong person's password would be reset.
+    """
     holder = names.holder(name)
     is_same = holder and tidy(holder.username).casefold() == tidy(name).casefold()
     return Player.objects.named(name).first() or (holder if is_same else None)

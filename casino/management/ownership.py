@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-_SWEEP_SECONDS = 0.1
+_REPEAT_SECONDS = 0.1
 # The site cannot run without these, so they are handed over even if root put them there earlier.
 _SITE_FILES = ("*.key", "*.lock", "casino.sqlite3*")
 
@@ -19,7 +19,7 @@ _SITE_FILES = ("*.key", "*.lock", "casino.sqlite3*")
 def handing_over(folder: Path) -> Iterator[None]:
     """Gives the folder's owner whatever root creates in it.
 
-    It does so all along as well as at the end, since a server may run for months and be killed.
+    This is repeated while the command runs, since a server may run for months and then be killed.
     """
     if os.name != "posix" or os.geteuid() != 0 or not folder.is_dir() or not folder.stat().st_uid:
         yield
@@ -29,7 +29,7 @@ def handing_over(folder: Path) -> Iterator[None]:
         path for path, _ in _owned_by_root(folder) if not any(map(path.match, _SITE_FILES))
     }
 
-    def sweep() -> None:
+    def hand_over() -> None:
         for path, descriptor in _owned_by_root(folder):
             if path not in unrelated:
                 with suppress(FileNotFoundError):
@@ -41,24 +41,25 @@ def handing_over(folder: Path) -> Iterator[None]:
                         follow_symlinks=False,
                     )
 
-    def keep_sweeping() -> None:
-        while not finished.wait(_SWEEP_SECONDS):
-            sweep()
+    def keep_handing_over() -> None:
+        while not finished.wait(_REPEAT_SECONDS):
+            hand_over()
 
-    sweep()
-    threading.Thread(target=keep_sweeping, name="ownership", daemon=True).start()
+    hand_over()
+    threading.Thread(target=keep_handing_over, name="ownership", daemon=True).start()
     try:
         yield
     finally:
         finished.set()
-        sweep()
+        hand_over()
 
 
 def _owned_by_root(folder: Path) -> Iterator[tuple[Path, int]]:
-    """Each with its parent's descriptor.
+    """Yields each of root's files and folders, with a descriptor of the folder that holds it.
 
-    Links are left out, or the folder's owner could have root give away a file from elsewhere. So
-    is a file that root shares with another group, which is a way to let the service only read it.
+    Links are left out, or the folder's owner could make root give away a file from elsewhere. A
+    file that root shares with another group is left out too, since that is how an administrator
+    lets the service read it but not change it.
     """
     for parent, folders, files, descriptor in os.fwalk(folder):
         for name in folders + files:

@@ -32,7 +32,7 @@ class ProofCommand(CasinoCommand):
             for line in lines:
                 self.stdout.write(line)
         finally:
-            # Even if the reader has gone, the exit status must tell.
+            # The exit status must report faults even if the output's pipe was closed.
             if failed:
                 raise CommandError("Faults were found.", returncode=FAULT_FOUND)
 

@@ -31,7 +31,7 @@ def _check_sqlite() -> None:
 def _check_postgresql() -> None:
     try:
         connection.ensure_connection()
-    except NotSupportedError as error:  # Django's refusal of an old server, which names it.
+    except NotSupportedError as error:  # Django raises this for a server that is too old.
         raise OperationalError(error) from error
     with connection.cursor() as cursor:
         cursor.execute("SHOW server_encoding")

@@ -28,7 +28,7 @@ _ROWS_AT_ONCE = 1000
 def move(backup: Path, on_progress: Progress) -> None:
     """The caller holds a transaction, so a move that fails or is killed changes nothing."""
     with closing(backups.read_only(backup)) as source:
-        source.execute("BEGIN")  # One snapshot, in case something still writes to the file.
+        source.execute("BEGIN")  # Read one snapshot, in case something still writes to the file.
         _drop_unused_site()
         _create_schema_of(source, backup)
         _copy_tables(source, backup, on_progress)
@@ -39,7 +39,7 @@ def move(backup: Path, on_progress: Progress) -> None:
 
 
 def _drop_unused_site() -> None:
-    """`casino migrate` stocks a ledger of its own, which cannot be joined to the backup's."""
+    """Drops the new ledger that `casino migrate` makes, which cannot be joined to the backup's."""
     tables, name = _tables(), connection.settings_dict["NAME"]
     if not tables:
         return
@@ -61,7 +61,7 @@ def _drop_unused_site() -> None:
 
 
 def _is_served() -> bool:
-    """Watches for a heartbeat, so it does not depend on any machine's clock."""
+    """Waits to see whether the heartbeat changes, so that no machine's clock has to be right."""
     before = _run("SELECT * FROM tables_pulse")
     if before:
         time.sleep(4 * heartbeat.INTERVAL_SECONDS)
@@ -69,7 +69,7 @@ def _is_served() -> bool:
 
 
 def _has_players() -> bool:
-    """An operator who was only set up does not count. One who has had chips does."""
+    """Staff count as players only if one of them has had chips."""
     return bool(
         _run("SELECT 1 FROM ledger_player WHERE NOT is_staff LIMIT 1")
         or _run("SELECT 1 FROM ledger_event WHERE starts_with(stream, 'wallet:') LIMIT 1")
@@ -115,7 +115,7 @@ def _copy_tables(source: sqlite3.Connection, backup: Path, on_progress: Progress
 
 
 def _continue_sequences(source: sqlite3.Connection) -> None:
-    """From the last id that SQLite gave out, so that a deleted row's id is never used again."""
+    """Starts each sequence after SQLite's last id, so that a deleted row's id is never reused."""
     last_ids = dict(source.execute("SELECT name, seq FROM sqlite_sequence WHERE seq > 0"))
     for table in last_ids.keys() & _tables() - {_MIGRATIONS_TABLE}:
         with connection.cursor() as cursor:

@@ -1,4 +1,4 @@
-"""Django runs as WSGI on threads; this carries each request from the event loop to its lane."""
+"""Carries each request from the event loop to its lane's threads, where Django runs as WSGI."""
 
 import asyncio
 from collections import Counter
@@ -15,7 +15,7 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from casino.serving.errors import error, unavailable
-from casino.serving.replies import Reply
+from casino.serving.replies import DjangoReply
 from tables.api.shortcut import finish_command, try_command
 from tables.api.tables import HANDED_OVER
 from tables.live import lanes
@@ -59,7 +59,7 @@ class Bridge:
         if response := await try_command(environ, body, self._writer):
             return await response(scope, receive, send)
         environ[HANDED_OVER] = []
-        messages = await self._next_messages(Reply(self._django, environ), lanes.COMMANDS)
+        messages = await self._next_messages(DjangoReply(self._django, environ), lanes.COMMANDS)
         if handed := environ[HANDED_OVER]:
             response = await finish_command(handed[0], messages[0]["headers"], self._writer)
             return await response(scope, receive, send)
@@ -70,8 +70,8 @@ class Bridge:
     async def _answer(
         self, environ: dict[str, Any], lane: Lane, receive: Receive, send: Send
     ) -> None:
-        """A reply that is cut short lacks its last message, so no client takes it for whole."""
-        reply, watching = Reply(self._django, environ), None
+        """Sends Django's reply. One that fails midway is never ended, so the client can tell."""
+        reply, watching = DjangoReply(self._django, environ), None
         # A quick change, such as a limit or a break, is made even if no one awaits the answer.
         if lane in lanes.SLOW_LANES or environ["REQUEST_METHOD"] in lanes.READING_METHODS:
             watching = asyncio.create_task(_notice_leaving(receive, reply))
@@ -80,16 +80,16 @@ class Bridge:
                 for message in await self._next_messages(reply, lane):
                     await send(message)
         finally:
-            reply.client_left.set()  # When the server stops, so does a calculation.
+            reply.client_left.set()  # This also stops a running calculation when the server stops.
             if watching:
                 watching.cancel()
 
-    async def _next_messages(self, reply: Reply, lane: Lane) -> list[Message]:
+    async def _next_messages(self, reply: DjangoReply, lane: Lane) -> list[Message]:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._threads[lane], reply.next_messages)
 
 
-async def _notice_leaving(receive: Receive, reply: Reply) -> None:
+async def _notice_leaving(receive: Receive, reply: DjangoReply) -> None:
     while (await receive())["type"] != "http.disconnect":
         pass
     reply.client_left.set()
@@ -106,7 +106,7 @@ def _too_busy(environ: dict[str, Any]) -> Response:
 
 
 async def read_body(scope: Scope, receive: Receive) -> bytes | JSONResponse:
-    """Reads it on the loop, so that a slow sender holds no thread."""
+    """Reads the body on the event loop, so that a slow sender does not occupy a thread."""
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
     promised = next((int(v) for k, v in scope["headers"] if k == b"content-length"), 0)
     body = b""

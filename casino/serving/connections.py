@@ -1,4 +1,4 @@
-"""uvicorn's HTTP connection, with limits on a request's head and on a reader who stalls."""
+"""uvicorn's HTTP connection, with limits on headers' size and on clients that stop reading."""
 
 import asyncio
 import socket
@@ -17,7 +17,7 @@ _SYSTEM_DEFAULT = 0
 
 
 class BoundedConnection(HttpToolsProtocol):
-    # The parser keeps an unfinished header to itself, so what it is given is counted too.
+    # The parser does not report a header until it ends, so the bytes fed to it are counted too.
     _head_bytes = 0
     _refused = False
     _stall_check: asyncio.TimerHandle | None = None
@@ -69,35 +69,35 @@ class BoundedConnection(HttpToolsProtocol):
 
     def pause_writing(self) -> None:
         super().pause_writing()
-        self._expect_reading()
+        self._watch_for_stall()
 
     def resume_writing(self) -> None:
         super().resume_writing()
-        self._stop_expecting()
+        self._stop_watching()
 
     def handle_websocket_upgrade(self) -> None:
-        self._stop_expecting()
+        self._stop_watching()
         self._limit_unsent(_SYSTEM_DEFAULT)
         super().handle_websocket_upgrade()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._stop_expecting()
+        self._stop_watching()
 
     def _limit_unsent(self, size: int) -> None:
-        """Left alone, the system buffers megabytes, behind which a slow reader looks stalled."""
+        """Stops the kernel buffering megabytes, which would make a slow reader look stalled."""
         with suppress(AttributeError, OSError):  # Not every system has this option.
             connection = self.transport.get_extra_info("socket")
             connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, size)
 
-    def _expect_reading(self, unsent_before: int | None = None) -> None:
+    def _watch_for_stall(self, unsent_before: int | None = None) -> None:
         """Drops the connection if the client takes nothing between one check and the next."""
         unsent = self.transport.get_write_buffer_size()
         if unsent == unsent_before:
             self.transport.abort()
         else:
-            self._stall_check = self.loop.call_later(STALL_SECONDS, self._expect_reading, unsent)
+            self._stall_check = self.loop.call_later(STALL_SECONDS, self._watch_for_stall, unsent)
 
-    def _stop_expecting(self) -> None:
+    def _stop_watching(self) -> None:
         if self._stall_check:
             self._stall_check.cancel()

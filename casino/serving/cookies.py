@@ -1,4 +1,4 @@
-"""Reads and sets cookies under this site's own names, and never spoils another site's."""
+"""Gives cookies names of this site's own, so that two sites on one host do not clash."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,8 @@ class OwnCookiesMiddleware:
         response = self.get_response(request)
         for name, cookie in list(response.cookies.items()):
             patch_vary_headers(response, ["Cookie"])
-            # A deletion that another site's cookie prompted could arrive just after a sign-in.
+            # Delete our cookie only if the browser sent it. A deletion caused by another site's
+            # cookie could arrive just after a sign-in, and undo it.
             if cookie.value or cookies.has_own(request, name):
                 own = cookie.copy()
                 own.set(cookies.own_name(name), cookie.value, cookie.coded_value)
@@ -29,7 +30,7 @@ class OwnCookiesMiddleware:
 
 
 def _keeps_plain_name_too(request: HttpRequest, name: str) -> bool:
-    """Programs look for the session and the CSRF token by their plain names."""
+    """Whether to set the plain name as well: programs look for the session and CSRF token by it."""
     if name != settings.SESSION_COOKIE_NAME:
         return name == settings.CSRF_COOKIE_NAME
     # Another site's session under that name may be a guest's only way back to their chips.

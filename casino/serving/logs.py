@@ -34,7 +34,7 @@ class HideSecrets(logging.Filter):
 
 
 def log_crashes() -> None:
-    """Python would print an uncaught exception itself, past the filter."""
+    """Logs uncaught exceptions, which Python would otherwise print without hiding secrets."""
 
     def log(error: BaseException | None) -> None:
         if not isinstance(error, SystemExit):
@@ -45,7 +45,7 @@ def log_crashes() -> None:
 
 
 def _configured_secrets() -> list[str]:
-    """Longest first, since one may be the start of another."""
+    """The longest comes first, since one secret may be the start of another."""
     database: dict[str, Any] = settings.DATABASES["default"]
     found = [
         database.get("PASSWORD"),

@@ -28,21 +28,23 @@ from ledger import clock
 from tables.models import SetAside, Table
 from tables.writing.messages import WriteResult
 
-_own = CollectorRegistry()
-_commands = Counter("casino_commands", "Players' commands, by result", ["result"], registry=_own)
+_registry = CollectorRegistry()
+_commands = Counter(
+    "casino_commands", "Players' commands, by result", ["result"], registry=_registry
+)
 _latency = Histogram(
     "casino_command_seconds",
     "From a command's arrival to its commit",
     buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
-    registry=_own,
+    registry=_registry,
 )
 _batch_size = Histogram(
     "casino_batch_size",
     "Commands that shared one commit",
     buckets=(1, 2, 4, 8, 16, 32, 64, 128, 256),
-    registry=_own,
+    registry=_registry,
 )
-sockets = Gauge("casino_sockets", "Open sockets", multiprocess_mode="livesum", registry=_own)
+sockets = Gauge("casino_sockets", "Open sockets", multiprocess_mode="livesum", registry=_registry)
 
 
 def count(results: Sequence[WriteResult]) -> None:
@@ -61,7 +63,7 @@ def count(results: Sequence[WriteResult]) -> None:
 
 
 class _FromDatabase(Collector):
-    """The whole site's figures, the same from any process."""
+    """Figures for the whole site. They come from the database, so every process gives the same."""
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         now = clock.now()
@@ -71,8 +73,8 @@ class _FromDatabase(Collector):
             "casino_deadline_lateness_seconds", "Age of the oldest deadline not acted on", lateness
         )
         yield GaugeMetricFamily("casino_deadlines_overdue", "Deadlines not acted on", due["n"])
-        resting = SetAside.objects.filter(retry_at__gt=0).count()
-        yield GaugeMetricFamily("casino_tables_set_aside", "Tables that keep failing", resting)
+        failing = SetAside.objects.filter(retry_at__gt=0).count()
+        yield GaugeMetricFamily("casino_tables_set_aside", "Tables that keep failing", failing)
         if audit := last_finished_audit():
             passed = audit.state == "passed"
             yield GaugeMetricFamily("casino_last_audit_passed", "1 if it found no fault", passed)
@@ -92,7 +94,7 @@ def render() -> bytes:
         _forget_dead_processes(Path(folder))
         MultiProcessCollector(site)  # type: ignore[no-untyped-call]
     else:
-        site.register(_own)
+        site.register(_registry)
     return generate_latest(site)
 
 
@@ -106,7 +108,7 @@ def _forget_dead_processes(folder: Path) -> None:
 
 @require_GET
 def expose(request: HttpRequest) -> HttpResponse:
-    """For staff. A request with the token is answered before it gets to Django."""
+    """Serves staff. A request with the metrics token is answered by `Site`, before Django."""
     if not signed_in_operator(request).is_staff:
         return HttpResponseForbidden("Sign in to the console, or send the metrics token.")
     return HttpResponse(render(), CONTENT_TYPE_LATEST)

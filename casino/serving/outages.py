@@ -1,4 +1,4 @@
-"""When the database is away, pages say so with a 503 rather than fail with a 500."""
+"""When the database cannot be reached, pages say so with a 503 rather than fail with a 500."""
 
 import sys
 
@@ -9,7 +9,7 @@ from django.views import defaults
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django's last resort, so it also covers middleware and the page for a 404."""
+    """This is Django's handler500, so it also covers errors in middleware and in the 404 page."""
     if not isinstance(sys.exception(), OperationalError | InterfaceError):
         return defaults.server_error(request)
     message = _("The casino cannot reach its database just now. Your chips are safe.")

@@ -1,4 +1,4 @@
-"""Copes with what a proxy leaves out, and says so when it is not believed."""
+"""Restores the port that a proxy drops, and explains a proxy that is set up wrongly."""
 
 import logging
 from functools import lru_cache
@@ -14,7 +14,7 @@ _SIGNS_OF_A_PROXY = ("x-forwarded-for", "x-forwarded-proto", "x-real-ip", "forwa
 
 
 def restore_port(scope: Scope) -> None:
-    """nginx's `$host` has no port, and share links and redirects are built from Host."""
+    """Adds the public port to Host, from which links are built. nginx's `$host` leaves it out."""
     public = urlsplit(settings.PUBLIC_URL)
     if public.port not in (None, 443):
         headers = MutableHeaders(scope=scope)
@@ -23,7 +23,7 @@ def restore_port(scope: Scope) -> None:
 
 
 def misconfiguration(scope: Scope) -> str | None:
-    """What is wrong, if a redirect to HTTPS would only bring the same request back."""
+    """Says what is wrong with the proxy, if a redirect to HTTPS would loop for ever."""
     if not settings.PUBLIC_URL or scope["scheme"] == "https":
         return None
     headers = Headers(scope=scope)

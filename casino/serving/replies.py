@@ -21,7 +21,7 @@ PIECE_BYTES = 64 * 1024
 _WITHOUT_BODY = (204, 304)
 
 
-class Reply:
+class DjangoReply:
     def __init__(self, django: WSGIHandler, environ: dict[str, Any]) -> None:
         self.client_left = threading.Event()
         self.finished = False
@@ -32,7 +32,7 @@ class Reply:
         self._ahead: bytes | None = b""
 
     def next_messages(self) -> list[Message]:
-        """Only a streamed reply takes several calls. It gives nothing once the client has left."""
+        """Returns the next ASGI messages, or none once the client has left."""
         try:
             if self.client_left.is_set():
                 raise calculator_process.AbandonedError

@@ -10,7 +10,7 @@ RENEWAL_INTERVAL = timedelta(days=1)
 
 
 class SessionStore(db.SessionStore):
-    # When the row was to expire as it was read. None if it was not read, or is not there.
+    # The expiry that the row had when it was read. None if it was not read, or does not exist.
     stored_until: datetime | None = None
 
     def __init__(self, session_key: str | None = None) -> None:
@@ -24,7 +24,7 @@ class SessionStore(db.SessionStore):
         return row
 
     def renew_if_due(self) -> bool:
-        """Writes the expiry alone, so it cannot undo what another request has saved or deleted."""
+        """Writes only the expiry, so it cannot undo what another request has saved or deleted."""
         until = self.get_expiry_date()
         if self.stored_until is None or until - self.stored_until < RENEWAL_INTERVAL:
             return False

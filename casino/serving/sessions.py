@@ -1,7 +1,8 @@
-"""A visit renews a player's session. The console keeps one of its own, which no visit renews.
+"""Keeps the console's session apart from the player's. A visit renews only the player's.
 
-So signing in there never displaces the guest who plays in the same browser, and a password typed
-on a player's page, where no second factor is asked, never grants an operator's rights.
+Signing in to the console therefore never displaces a guest who plays in the same browser. And a
+password typed on a player's page, which asks for no second factor, never grants an operator's
+rights.
 """
 
 from importlib import import_module
@@ -29,13 +30,17 @@ class SeparateSessionsMiddleware(SessionMiddleware):
             if console_key:
                 request.COOKIES[settings.SESSION_COOKIE_NAME] = console_key
         super().process_request(request)
-        # A session of one kind is worthless under the other's cookie.
+        # A player's session must not open the console, even if it is sent in the console's cookie.
         if request.path_info.startswith(CONSOLE) and console_key and not _is_console(request):
             request.session = self.SessionStore(None)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if not request.path_info.startswith(CONSOLE):
-            if response.status_code < 500 and player_seen(request) and not request.session.modified:
+            if (
+                response.status_code < 500
+                and session_player_id(request)
+                and not request.session.modified
+            ):
                 _renew(request, response)
             return super().process_response(request, response)
         if request.session.modified and not request.session.is_empty():
@@ -48,8 +53,8 @@ class SeparateSessionsMiddleware(SessionMiddleware):
         return response
 
 
-def player_seen(request: HttpRequest) -> int | None:
-    """Whose session the request has used on the players' site. It costs no query."""
+def session_player_id(request: HttpRequest) -> int | None:
+    """The id of the signed-in player, if the request has already loaded their session."""
     if cast(SessionStore, request.session).stored_until is None or _is_console(request):
         return None
     player = request.session.get(auth.SESSION_KEY)

@@ -56,7 +56,7 @@ class Site:
             health = JSONResponse({"status": "ok"}) if takes_bets else unavailable()
             await health(scope, receive, send)
         elif scope["path"] == "/metrics" and metrics.has_token(Headers(scope=scope)):
-            # Ahead of Django's checks on host and HTTPS, so that each machine can be scraped.
+            # This skips Django's checks on host and HTTPS, so each machine can be scraped directly.
             await (await _scrape())(scope, receive, send)
         else:
             await self._request(scope, receive, send)
@@ -91,7 +91,7 @@ class Site:
         self._writer.start()
         chores = [self._hub.patrol(), self._hub.refresh_when_nudged()]
         tasks = [asyncio.create_task(chore) for chore in chores]
-        gc.freeze()  # What is loaded by now lives for ever, so no collection need walk it.
+        gc.freeze()  # Objects loaded by now are never freed, so the collector can skip them.
         yield
         for task in tasks:
             task.cancel()
@@ -100,7 +100,7 @@ class Site:
 
 
 def lan_admits(client: str, path: str) -> bool:
-    """The local network may play; only this machine may operate."""
+    """Lets the local network play, but keeps the console and the metrics to this machine."""
     address = ip_address(client)
     return address.is_loopback if path.startswith((CONSOLE, "/metrics")) else not address.is_global
 

@@ -27,10 +27,10 @@ def csv_response(
     decimal_comma: bool = False,
     from_cursor: bool = False,
 ) -> StreamingHttpResponse:
-    """Spreadsheets that write a decimal comma also expect semicolons between fields.
+    """Streams the rows as CSV. With `decimal_comma`, fields are separated by semicolons.
 
-    Rows that come `from_cursor` are all read before any is sent. An open cursor holds a snapshot,
-    and SQLite's log would grow for as long as the reader paused.
+    With `from_cursor`, all the rows are read before any is sent. An open cursor holds a snapshot,
+    so SQLite's log would grow for as long as the client paused.
     """
     chunks = _chunks(chain([header], rows), decimal_comma)
     return StreamingHttpResponse(

@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 
 MESSAGE_BYTES = 64 * 1024
 OPEN_FILES = 65_536
-FEW_OPEN_FILES = 8192  # With fewer, a crowd and full lanes together could use them all.
+FEW_OPEN_FILES = 8192  # Below this, many players and full lanes could use up every file.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -35,7 +35,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def allow_many_sockets() -> None:
-    """The usual limit of 1,024 open files would be a limit of 1,000 players."""
+    """Raises the open-file limit, since the usual 1,024 would allow only about 1,000 players."""
     if sys.platform != "win32":
         import resource
 

@@ -19,7 +19,7 @@ _LEAST_CLOCK_STEP_SECONDS = 0.1
 
 def start() -> None:
     """The threads end with the process. Every task is safe to cut short and to run again."""
-    # A sweep that expires, as it should when a worker is behind, is no news.
+    # Sweeps are meant to expire when a worker is behind, so Celery need not warn about each one.
     logging.getLogger("celery.worker.request").setLevel(logging.ERROR)
     for name, run in (
         ("clock", partial(_work, CLOCK_QUEUE)),
@@ -41,14 +41,14 @@ def _keep_running(run: Callable[[], None]) -> None:
 
 
 def _work(queue: str) -> None:
-    # An app each, since a worker's choice of queues is kept on its app.
+    # Each worker needs its own app, because Celery stores a worker's queues on the app.
     app = make_app()
     app.set_current()
     app.WorkController(
         queues=[queue],
         pool_cls="solo",
         concurrency=1,
-        use_eventloop=False,  # Celery's event loop is one to a process.
+        use_eventloop=False,  # Celery allows only one event loop in a process.
         without_heartbeat=True,
         without_mingle=True,
         without_gossip=True,
@@ -70,7 +70,7 @@ class _PunctualScheduler(Scheduler):
         return super().tick(*arguments, **options)
 
     def adjust(self, n: float, drift: float = 0) -> float:
-        """Celery's own wakes 10 ms early and spins, which for our sweeps is 5% of a core."""
+        """Celery would wake 10 ms early and spin, which at five sweeps a second is 5% of a core."""
         return n
 
 

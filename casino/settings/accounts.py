@@ -32,7 +32,7 @@ AXES_LOCKOUT_TEMPLATE = "registration/locked_out.html"
 AXES_DISABLE_ACCESS_LOG = True
 AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "otp_token", "csrfmiddlewaretoken"]
 
-# In ten minutes, from one address unless said otherwise.
+# How often each action is allowed in ten minutes, for each IP address unless noted.
 _NEWCOMERS = environment.whole_number("CASINO_NEWCOMER_RATE", 100)
 ACCOUNT_RATES = {
     "guest": _NEWCOMERS,

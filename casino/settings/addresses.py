@@ -62,7 +62,7 @@ def redis_url() -> str:
 
 @contextmanager
 def _reading(name: str, example: str) -> Iterator[str]:
-    """Gives the variable as a strict URL, and replaces a parser's error, which may quote it."""
+    """Yields the variable as a strict URL. Hides a parser's error, which may quote a password."""
     try:
         text = environment.text(name)
         yield text and _strict(text)
@@ -80,9 +80,10 @@ def _strict(text: str) -> str:
 
 
 def _escaped(pasted: str) -> str:
-    """A name or password, whether or not it was escaped already."""
+    """Percent-escapes a user name or password, whether or not it was escaped already."""
     plain = pasted
-    with suppress(UnicodeDecodeError):  # Escapes that spell no text were not meant as escapes.
+    # If it does not decode as UTF-8, its % signs were not meant as escapes.
+    with suppress(UnicodeDecodeError):
         plain = unquote(pasted, errors="strict")
     if plain != pasted and re.search("[/?#]", pasted):
         raise ValueError  # Only partly escaped, so its % could be meant either way.

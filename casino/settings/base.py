@@ -58,7 +58,7 @@ MIDDLEWARE = [
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # The first is where a wheel holds them, the second where a checkout does.
+        # A wheel keeps the templates in the package, and a checkout keeps them beside it.
         "DIRS": [_PACKAGE / "templates", _PACKAGE.parent / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
@@ -96,7 +96,8 @@ LOGGING = {
     },
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "django": {"handlers": [], "level": "ERROR"},  # A refusal is no news.
+        # Django logs each 4xx reply as a warning, which would be noise.
+        "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
     },
 }

@@ -13,7 +13,7 @@ _REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keep
 
 
 def forget_celery_variables() -> None:
-    """Celery prefers CELERY_BROKER_URL and its like to any setting. They are another program's."""
+    """Drops CELERY_* variables, which are meant for other programs but would override settings."""
     for name in [name for name in os.environ if name.startswith("CELERY_")]:
         del os.environ[name]
 
@@ -23,8 +23,8 @@ def broker_settings() -> dict[str, Any]:
         # The memory transport polls, by default once a second.
         polling = {"polling_interval": 0.05}
         return {"broker_url": "memory://localhost", "broker_transport_options": polling}
-    # redis-py reads the address, as it does for the relay. Celery's own reading differs, and
-    # checks no certificate.
+    # redis-py parses the URL, as it does for the relay. Celery would parse it differently, and
+    # would not check the server's certificate.
     options = parse_url(settings.REDIS_URL)  # type: ignore[no-untyped-call]
     host = options.pop("host", "localhost")
     tls = {name: options.pop(name) for name in list(options) if name.startswith("ssl_")}

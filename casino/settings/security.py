@@ -1,4 +1,4 @@
-"""Safe on loopback as it is, and strict as soon as the site has a public address."""
+"""Security settings. The defaults suit loopback, and CASINO_PUBLIC_URL turns on the strict ones."""
 
 from functools import cache
 from ipaddress import ip_network
@@ -23,7 +23,7 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *LAN_ADDRESSES]
 for _proxy in [] if PROXIES == ["*"] else PROXIES:
     try:
         ip_network(_proxy)
-    except ValueError as _error:  # uvicorn would take it for a name that no proxy ever has.
+    except ValueError as _error:  # uvicorn would accept it in silence, and never match a proxy.
         _problem = f"CASINO_PROXIES takes addresses and networks such as 10.0.0.0/8: {_error}"
         raise ImproperlyConfigured(_problem) from _error
 

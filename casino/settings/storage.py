@@ -11,8 +11,8 @@ _SQLITE_PRAGMAS = (
     "journal_mode=WAL",
     "synchronous=FULL",
     "fullfsync=ON",  # Without it, macOS leaves a commit in the drive's cache.
-    "recursive_triggers=ON",  # Or INSERT OR REPLACE would slip past the trigger on DELETE.
-    "temp_store=MEMORY",  # Or each many-row INSERT journals its pages to a temporary file.
+    "recursive_triggers=ON",  # Without it, INSERT OR REPLACE would not fire the DELETE trigger.
+    "temp_store=MEMORY",  # Without it, each many-row INSERT writes to a temporary file.
     "cache_size=-16384",
     "wal_autocheckpoint=8192",
 )
@@ -34,7 +34,7 @@ def _database() -> dict[str, Any]:
 
 DATABASES = {"default": _database() | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
-# Holds only rate-limit counters, which a process may as well keep to itself.
+# The cache holds only rate-limit counters, which need not be shared between processes.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",

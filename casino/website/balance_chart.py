@@ -1,4 +1,4 @@
-"""A player's chips from one movement to the next, from a fixed number of look-ups."""
+"""The chart of a player's chips over time, sampled so that its cost does not grow with play."""
 
 from typing import NamedTuple
 
@@ -8,18 +8,18 @@ from ledger.wallets.stream import wallet_stream
 from tables.blackjack.rules import CHIP
 
 POINTS = 160
-SIZE = 1000  # Of both sides of the drawing, which the page stretches.
+SIZE = 1000  # The drawing's width and height. The page stretches it to fit.
 _MOST_STEPS = 5
 
 
-class Chart(NamedTuple):
+class BalanceChart(NamedTuple):
     path: str
     ticks: list[int]  # Evenly spaced amounts, from the top of the drawing to its bottom.
     first: tuple[int, int]  # A time and an amount.
     last: tuple[int, int]
 
 
-def draw(player: int, start: int | None, end: int | None) -> Chart | None:
+def draw(player: int, start: int | None, end: int | None) -> BalanceChart | None:
     """Held chips count as the player's, or every bet would look like a loss."""
     stream = wallet_stream(player)
     first = max(1, store.version_at(stream, start or 0))
@@ -38,11 +38,13 @@ def draw(player: int, start: int | None, end: int | None) -> Chart | None:
         for index, amount in enumerate(amounts)
     ]
     began = max(lines[0].at, start or 0)
-    return Chart("M" + "L".join(points), ticks, (began, amounts[0]), (lines[-1].at, amounts[-1]))
+    return BalanceChart(
+        "M" + "L".join(points), ticks, (began, amounts[0]), (lines[-1].at, amounts[-1])
+    )
 
 
 def _ticks(low: int, high: int) -> list[int]:
-    """Round amounts that enclose both."""
+    """Round amounts for the axis, highest first, that enclose `low` and `high`."""
     steps = (digit * 10**power * CHIP for power in range(20) for digit in (1, 2, 5))
     step = next(step for step in steps if high // step - low // step < _MOST_STEPS)
     return [step * count for count in range(high // step + 1, low // step - 1, -1)]

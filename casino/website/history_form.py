@@ -1,4 +1,4 @@
-"""Narrows a player's history."""
+"""The form that filters a player's history."""
 
 from datetime import date, datetime, time, timedelta
 from typing import Any

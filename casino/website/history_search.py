@@ -10,7 +10,7 @@ from tables.models import Seat, Total
 from tables.models.projections import OUTCOME_BITS
 from tables.reading import history
 
-# A page looks through this many rounds at most, however few of them match.
+# One page searches at most this many rounds, however few of them match.
 ROUNDS_SEARCHED = 2000
 DAYS_SUMMED = 30
 MOST_DAYS_SUMMED = 366
@@ -32,7 +32,7 @@ class Page(NamedTuple):
 
 
 def find(player: int, search: Search, before: str = "", earlier: int | None = None) -> Page:
-    # One bound on each side: given two, SQLite may walk the index from the looser.
+    # Give one bound on each side. With two, SQLite may scan the index from the looser one.
     seats, start = history.seats_of(player), search.start or 0
     if before:
         seats = history.before(seats, before)
@@ -51,7 +51,8 @@ def find(player: int, search: Search, before: str = "", earlier: int | None = No
 
 def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:
     if search.table:
-        # Not `table=`, which would tempt the database into reading all of a busy table's seats.
+        # With `table=`, the database might use the table's index and read all of a busy table's
+        # seats.
         seats = seats.filter(table__iexact=search.table)
     if search.outcome == "voided":
         return seats.filter(voided=True)
@@ -62,12 +63,12 @@ def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:
 
 
 def totals(player: int, search: Search) -> dict[str, int | None]:
-    """Rounds, stakes and net. `days` is set if they cover only the last days of the search."""
+    """Sums rounds, stakes and net. `days` is set if only the search's last days were summed."""
     end = clock.now() + 1 if search.end is None else search.end
     days = DAYS_SUMMED if search.start is None else MOST_DAYS_SUMMED
     start = max(search.start or 0, end - days * 24 * clock.HOUR)
     rows = Total.objects.filter(player_id=player, quarter__gte=start)
-    if search.end is not None:  # Otherwise rounds that are dated ahead of the clock count too.
+    if search.end is not None:  # With no end, rounds dated ahead of the clock must count too.
         rows = rows.filter(quarter__lt=end)
     if search.table:
         rows = rows.filter(table__iexact=search.table)

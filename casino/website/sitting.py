@@ -1,6 +1,6 @@
-"""How long a player has been playing, and to what effect.
+"""How long a player has been playing without a rest, and what they have won or lost in that time.
 
-It follows from their rounds alone, so signing out or changing device does not reset it.
+It is worked out from their rounds, so signing out or changing device does not reset it.
 """
 
 from typing import NamedTuple

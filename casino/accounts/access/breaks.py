@@ -1,6 +1,7 @@
 """Stops a player on a break from starting afresh, as someone new, in the same browser.
 
-A cookie of its own lists who has played here, and outlives signing out and closing an account.
+A separate cookie lists who has played in the browser. It survives signing out and closing an
+account.
 """
 
 from collections.abc import Callable, Iterable
@@ -11,7 +12,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.utils.translation import gettext as _
 
 from casino.serving.session_store import RENEWAL_INTERVAL
-from casino.serving.sessions import player_seen
+from casino.serving.sessions import session_player_id
 from ledger import clock, sql
 from ledger.wallets.stream import load_wallets
 from tables.api import cookies
@@ -20,7 +21,7 @@ from tables.wording.labels import moment
 COOKIE = "played_here"
 CODE = "excluded"
 _PLAYERS_KEPT = 10
-_COOKIE_SECONDS = 400 * 86_400  # Browsers keep none for longer, so each visit renews it.
+_COOKIE_SECONDS = 400 * 86_400  # Browsers keep no cookie for longer, so visits renew it.
 
 
 def _players_here(request: HttpRequest) -> list[int]:
@@ -48,7 +49,7 @@ class RenewCookieMiddleware:
         response = self.get_response(request)
         is_recent = request.get_signed_cookie(COOKIE, None, max_age=RENEWAL_INTERVAL)
         if COOKIE not in response.cookies and not (is_recent and cookies.has_own(request, COOKIE)):
-            remember(request, response, filter(None, [player_seen(request)]))
+            remember(request, response, filter(None, [session_player_id(request)]))
         return response
 
 

@@ -25,20 +25,20 @@ def close(player: Player) -> None:
             raise ValidationError(
                 _("You have chips on a table. Finish the round or take your bets back first.")
             )
-        stand_in = f"closed-{secrets.token_hex(5)}"
-        _erase_from_logs(player, stand_in)
+        placeholder = f"closed-{secrets.token_hex(5)}"
+        _erase_from_logs(player, placeholder)
         for model in (ApiToken, ShareLink, NameSkeleton):
             model.objects.filter(player=player).delete()
         sign_ins.end_all(player)
-        player.username, player.is_active, player.last_login = stand_in, False, None
+        player.username, player.is_active, player.last_login = placeholder, False, None
         player.email = player.first_name = player.last_name = ""
         player.set_unusable_password()
         player.save()
 
 
-def _erase_from_logs(player: Player, stand_in: str) -> None:
+def _erase_from_logs(player: Player, placeholder: str) -> None:
     lockout.clear(player)
-    Incident.objects.filter(subject=player.username).update(subject=stand_in)
+    Incident.objects.filter(subject=player.username).update(subject=placeholder)
     LogEntry.objects.filter(
         content_type=ContentType.objects.get_for_model(Player), object_id=str(player.pk)
-    ).update(object_repr=stand_in)
+    ).update(object_repr=placeholder)

@@ -1,4 +1,4 @@
-"""Fits django-axes to our names, and to a clock that can go back."""
+"""Adapts django-axes to look-alike names, and to a clock that can be set back."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -15,17 +15,17 @@ from ledger.models import Player
 
 
 def attempted_name(request: HttpRequest, credentials: Mapping[str, str | None] | None) -> str:
-    """Every spelling that reaches one account counts against that account."""
+    """The name that a failure counts against. Every spelling of one account gives the same."""
     typed = ((credentials or request.POST).get("username") or "").replace("\0", "")
     if player := names.holder(typed):
         return player.username.lower()
-    # What is no one's name may be a password, typed in the wrong box.
-    return salted_hmac(__name__, spelling.outline(typed), algorithm="sha256").hexdigest()
+    # An unknown name may be a password typed in the wrong box, so only its hash is stored.
+    return salted_hmac(__name__, spelling.skeleton(typed), algorithm="sha256").hexdigest()
 
 
 class Handler(AxesDatabaseHandler):
     def is_locked(self, request: HttpRequest, credentials: dict[str, Any] | None = None) -> bool:
-        """A failure that a wrong clock dated ahead counts from now, so its lock ends on time."""
+        """Moves failures that are dated in the future to now, so that their lock ends on time."""
         now = timezone.now()
         if (ahead := AccessAttempt.objects.filter(attempt_time__gt=now)).exists():
             ahead.update(attempt_time=now)

@@ -1,4 +1,4 @@
-"""Who may have which name. Others see a player's at shared tables."""
+"""The rules on who may take which name. Other players see names at shared tables."""
 
 import re
 
@@ -6,14 +6,14 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, outline, tidy
+from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, skeleton, tidy
 from casino.accounts.models import NameSkeleton
 from ledger.models import Player
 
 LONGEST = 32
 LONGEST_FOR_STAFF = 150
 _GENERATED = re.compile(r"(guest|bot|player|closed)-[0-9a-f]{10}")
-_GENERATED_OUTLINE = re.compile(r"(guest|bot|player|closed)-[ol2-9a-f]{10}")
+_GENERATED_SKELETON = re.compile(r"(guest|bot|player|closed)-[ol2-9a-f]{10}")
 _RESERVED = ("admin", "casino", "croupier", "dealer", "operator", "vingt-et-un", "you", "vous")
 
 
@@ -22,13 +22,13 @@ def is_generated(name: str) -> bool:
 
 
 def holder(typed: str) -> Player | None:
-    """The player that someone means. SQLite alone would tell É from é."""
+    """Finds the player with this name or a look-alike. SQLite cannot match É to é by itself."""
     exact = Player.objects.named(tidy(typed)).first()
-    return exact or Player.objects.filter(likeness__outline=outline(typed)).first()
+    return exact or Player.objects.filter(name_skeleton__outline=skeleton(typed)).first()
 
 
 def as_stored(typed: str) -> str:
-    """For signing in: the name of the player that someone means, if there is one."""
+    """The stored spelling of a typed name, or the typed name if no player has it."""
     player = holder(typed)
     return player.username if player else typed
 
@@ -36,12 +36,13 @@ def as_stored(typed: str) -> str:
 def check(name: str, player: Player | None) -> None:
     """Raises unless `player`, or a newcomer, may take this tidied name."""
     _check_spelling(name)
-    # A member of staff has no outline of their own if an older name looked like theirs.
+    # Staff names are compared here too, because a member of staff has no stored skeleton if an
+    # older name already looked like theirs.
     staff = Player.objects.filter(is_staff=True).values_list("username", flat=True)
-    drawn = outline(name)
-    kept = drawn in map(outline, [*_RESERVED, *staff]) or _GENERATED_OUTLINE.fullmatch(drawn)
+    wanted, reserved = skeleton(name), map(skeleton, [*_RESERVED, *staff])
+    is_reserved = wanted in reserved or _GENERATED_SKELETON.fullmatch(wanted)
     owner = holder(name)
-    if (kept and owner is None) or owner not in (None, player):
+    if (is_reserved and owner is None) or owner not in (None, player):
         raise taken()
 
 
@@ -73,12 +74,12 @@ def taken() -> ValidationError:
 
 
 def give(player: Player, name: str) -> None:
-    """Raises if someone else took the name since it was checked."""
+    """Gives the player this name. Raises if someone else has taken it since it was checked."""
     try:
         with transaction.atomic():
             Player.objects.filter(pk=player.pk).update(username=name)
             NameSkeleton.objects.update_or_create(
-                player=player, defaults={"outline": outline(name)}
+                player=player, defaults={"outline": skeleton(name)}
             )
     except IntegrityError as error:
         raise taken() from error

@@ -1,4 +1,4 @@
-"""Makes guests and accounts. Each raises a ValidationError that says why it would not."""
+"""Makes guests and accounts. A refusal is a ValidationError that gives the reason."""
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
@@ -14,7 +14,7 @@ def admit_guest(request: HttpRequest, name: str | None = None) -> Player:
     if not request.user.is_authenticated:
         throttle.count_request("guest", request)
     with transaction.atomic():
-        player = _present_or_new(request)
+        player = _current_or_new_player(request)
         if name:
             names.give(player, name)
     if not request.user.is_authenticated:
@@ -27,14 +27,14 @@ def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
     throttle.count_request("sign_up", request)
     hashed = make_password(password)  # Slow, so it is done before any lock is taken.
     with transaction.atomic():
-        player = _present_or_new(request)
+        player = _current_or_new_player(request)
         names.give(player, name)
         player.email, player.password, player.is_guest = email, hashed, False
         player.save(update_fields=["email", "password", "is_guest"])
     sign_ins.sign_in(request, player)
 
 
-def _present_or_new(request: HttpRequest) -> Player:
+def _current_or_new_player(request: HttpRequest) -> Player:
     if request.user.is_authenticated:
         return request.user
     breaks.refuse_newcomer_during_break(request)

@@ -9,12 +9,12 @@ from ledger.models import Player
 
 
 def sign_in(request: HttpRequest, player: Player) -> None:
-    """For a player who was just made, and so has had no password checked."""
+    """Signs in a player who has just been created, without checking a password."""
     auth.login(request, player, "django.contrib.auth.backends.ModelBackend")
 
 
 def record(request: HttpRequest, user: Player, **_: object) -> None:
-    """Also receives Django's `user_logged_in`."""
+    """Notes whose session this is. It is also the receiver of Django's `user_logged_in` signal."""
     if request.session.session_key is None:
         request.session.save()
     SignIn.objects.get_or_create(session_id=request.session.session_key, player=user)
@@ -24,17 +24,17 @@ def end_all(player: Player) -> None:
     Session.objects.filter(signin__player=player).delete()
 
 
-def shut_out(player: Player) -> None:
-    """After a reset of the password. Whoever had stolen the account may have made a token."""
+def end_sessions_and_tokens(player: Player) -> None:
+    """Used when a password is reset, since someone who stole the account may have made a token."""
     end_all(player)
     player.tokens.all().delete()
 
 
 def end_others(request: HttpRequest, player: Player, *, revoke_tokens: bool = False) -> None:
-    """After a change of password. This browser stays signed in, under a new key."""
+    """Signs out the player's other browsers. This one stays signed in, under a new session key."""
     auth.update_session_auth_hash(request, player)
     if revoke_tokens:
-        shut_out(player)
+        end_sessions_and_tokens(player)
     else:
         end_all(player)
     record(request, player)

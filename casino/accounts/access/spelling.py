@@ -41,21 +41,22 @@ def tidy(typed: str) -> str:
     return " ".join(name.split())
 
 
-def outline(name: str) -> str:
-    """The same for names that differ only by letter case, accents or look-alike signs.
+def skeleton(name: str) -> str:
+    """Reduces a name to a form that ignores letter case, accents and look-alike characters.
 
-    Outlines are stored, so a change here needs a migration that draws them again.
+    Skeletons are stored, so a change here needs a migration that computes them again.
     """
     signs = unicodedata.normalize("NFKD", tidy(name).casefold()).translate(_IN_PIECES)
-    # A mark that is typed twice, or out of order, is drawn in the same place.
+    # A mark that is typed twice, or out of order, looks the same, so marks are sorted and made
+    # unique.
     return "".join(
-        base + "".join(sorted({mark for mark in marks if _spells(mark, base)}))
+        base + "".join(sorted({mark for mark in marks if _is_part_of_spelling(mark, base)}))
         for base, marks in _with_marks(signs)
     ).translate(_LOOK_ALIKES)
 
 
 def is_well_formed(name: str, also_allowed: str = "") -> bool:
-    """Letters with their marks, digits, and some punctuation after the first of them."""
+    """Allows letters with their marks, digits, and some punctuation after the first character."""
     if not name or not (name[0].isalnum() or name[0] in also_allowed):
         return False
     return all(
@@ -71,7 +72,7 @@ def mixes_alphabets(name: str) -> bool:
 
 
 def _with_marks(text: str) -> Iterator[tuple[str, str]]:
-    """Each sign that stands by itself, and the marks that follow it."""
+    """Yields each base character with the combining marks that follow it."""
     base = marks = ""
     for sign in text:
         if sign in _JOINERS or unicodedata.category(sign) in ("Mn", "Mc"):
@@ -92,8 +93,8 @@ def _is_legible(letter: str, marks: str) -> bool:
     return sum(unicodedata.category(mark) != "Mc" for mark in marks) <= _MOST_STACKED_MARKS
 
 
-def _spells(mark: str, letter: str) -> bool:
-    """Whether the mark is a vowel, a tone or a virama of the letter's script, and no accent."""
+def _is_part_of_spelling(mark: str, letter: str) -> bool:
+    """Whether the mark is a vowel, tone or virama of the letter's script, rather than an accent."""
     # Unicode's combining classes: 0 for most vowel signs, 9 for viramas, and 84 to 132 for the
     # other vowels and tones of Telugu, Thai, Lao and Tibetan.
     kind = unicodedata.combining(mark)

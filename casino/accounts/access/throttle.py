@@ -17,13 +17,13 @@ _counting = threading.Lock()
 
 
 def client_address(request: HttpRequest) -> str | None:
-    """The server has already put a configured proxy's word in REMOTE_ADDR."""
+    """Behind a trusted proxy, uvicorn has already put the client's address in REMOTE_ADDR."""
     try:
         address = ip_address(request.META.get("REMOTE_ADDR", ""))
     except ValueError:
         return None
     if isinstance(address, IPv6Address):
-        # One subscriber holds a whole /64.
+        # One subscriber usually has a whole /64, so it counts as one address.
         return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False)[0])
     return str(address)
 
@@ -31,7 +31,8 @@ def client_address(request: HttpRequest) -> str | None:
 def count(action: str, who: object) -> None:
     """Counts one of `settings.ACCOUNT_RATES`, and raises if that was one too many."""
     key = f"{action}:{hashlib.sha256(str(who).encode()).hexdigest()}"
-    # The cache's own expiry goes by the wall clock, which can jump. It still drops the least used.
+    # The window is timed here, because the cache's expiry goes by the wall clock, which can jump.
+    # The cache still drops its least used entries when it is full.
     with _counting:
         now = time.monotonic()
         window_ends, done = cache.get(key, (now, 0))

@@ -98,8 +98,11 @@ class SignInForm(auth_forms.AuthenticationForm):
         return super().clean()
 
 
-class ConfirmedForm(PlayerForm):
-    """For changes that someone at an unattended screen must not make. Guests have no password."""
+class PasswordConfirmedForm(PlayerForm):
+    """Asks for the password, so that no one can make the change at an unattended screen.
+
+    Guests have no password, and are not asked.
+    """
 
     password = _password(_("Current password"), "current-password")
 
@@ -115,12 +118,12 @@ class ConfirmedForm(PlayerForm):
             raise ValidationError(_("That is not your password."))
 
 
-class EmailForm(ConfirmedForm):
+class EmailForm(PasswordConfirmedForm):
     email = _email()
     field_order = ["email"]
 
 
-class CloseForm(ConfirmedForm):
+class CloseForm(PasswordConfirmedForm):
     confirm = forms.BooleanField(label=_("I understand that this cannot be undone."))
 
 
@@ -129,7 +132,7 @@ class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]
     new_password2 = _password(_("New password again"), "new-password")
 
 
-class ChangePasswordForm(ConfirmedForm, NewPasswordForm):
+class ChangePasswordForm(PasswordConfirmedForm, NewPasswordForm):
     revoke_tokens = forms.BooleanField(
         label=_("Also revoke my API tokens"),
         help_text=_("Do this if someone else may have used your account."),
@@ -147,7 +150,7 @@ class ResetForm(auth_forms.PasswordResetForm):
         self.fields["email"].label = _("E-mail address")
 
     def get_users(self, email: str) -> Iterator[Any]:
-        """Never staff, for whom a mailbox would stand in for the password."""
+        """Leaves out staff, or access to their mailbox would be as good as their password."""
         return (user for user in super().get_users(email) if not user.is_staff)
 
 

@@ -13,7 +13,8 @@ from ledger.wallets.cashier import MOST_CENTS
 from tables.blackjack.rules import CHIP
 from tables.wording.sentences import chips
 
-# Three digits after a mark make a thousand, and one or two make cents, whichever the mark is.
+# A dot or a comma is a thousands separator before three digits, and a decimal point before one or
+# two.
 _AMOUNT = re.compile(
     r"(?P<whole>[0-9]{0,15}|[1-9][0-9]{0,2}(?P<mark>[ ,.'’])[0-9]{3}(?:(?P=mark)[0-9]{3}){0,4})"
     r"(?:(?!(?P=mark))[.,](?P<cents>[0-9]{1,2}))?"

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.db import migrations
 
-from casino.accounts.access.spelling import outline
+from casino.accounts.access.spelling import skeleton
 
 
 def redraw_outlines(apps: Any, schema_editor: Any) -> None:
@@ -14,9 +14,9 @@ def redraw_outlines(apps: Any, schema_editor: Any) -> None:
     likenesses = apps.get_model("accounts", "Likeness").objects
     players = apps.get_model(settings.AUTH_USER_MODEL).objects
     named = players.filter(likeness__isnull=False) | players.filter(is_staff=True)
-    stored = named.order_by("id").values_list("id", "username", "likeness__outline")
+    stored = named.order_by("id").values_list("id", "username", "name_skeleton__outline")
     for player, name, before in stored:
-        after = outline(name)
+        after = skeleton(name)
         if after != before and not likenesses.filter(outline=after).exists():
             likenesses.update_or_create(player_id=player, defaults={"outline": after})
 

@@ -1,1 +1,1 @@
-"""What a player can read back about their own play, at a cost that does not grow with it."""
+"""A player's own records: their statement, and the download of their data."""

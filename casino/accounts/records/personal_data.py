@@ -16,7 +16,7 @@ _ROWS_IN_A_PIECE = 1000
 
 
 def document(player: Player) -> Iterator[bytes]:
-    """As it stood when the first piece was asked for, however slowly the rest are."""
+    """Yields the data as it stood at the first piece, however slowly the rest is downloaded."""
     with one_snapshot():
         wallet_state = read_wallet_state(player.pk)
         newest_seats = list(history.seats_of(player.pk)[:_ROWS_IN_A_PIECE])
@@ -42,7 +42,7 @@ def document(player: Player) -> Iterator[bytes]:
 
 
 def _joined(arrays: Iterable[list[dict[str, object]] | msgspec.Raw]) -> Iterator[bytes]:
-    """The items of several arrays, none of them empty."""
+    """Joins the items of several non-empty JSON arrays, without their brackets."""
     for position, array in enumerate(arrays):
         yield (b",\n" if position else b"") + encode(array)[1:-1]
 

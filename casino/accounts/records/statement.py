@@ -74,5 +74,5 @@ def at_versions(player: int, versions: Iterable[int]) -> list[Line]:
 
 
 def whole(player: int) -> Iterator[Line]:
-    """Oldest first, up to the moment of the call."""
+    """Every line of the statement up to the moment of the call, oldest first."""
     return _lines(store.read(wallet_stream(player), last=read_wallet_state(player).version))

@@ -24,7 +24,7 @@ MOST_TOKENS = 20
 
 @base.personal
 def account(request: HttpRequest) -> HttpResponse:
-    """A new token is in this one reply and is kept nowhere, not even in the session."""
+    """A new API token is shown in this reply only. Its text is not stored, even in the session."""
     player, form = base.player_of(request), TokenForm(base.posted(request))
     made: dict[str, str] = {}
 

@@ -19,7 +19,7 @@ _STATUS = {throttle.CODE: 429, breaks.CODE: 403, "unavailable": 503}
 
 
 def player_of(request: HttpRequest) -> Player:
-    """On a page that only a signed-in player reaches."""
+    """Use this only in views that require a signed-in player."""
     return cast(Player, request.user)
 
 
@@ -36,7 +36,7 @@ def personal(view: View) -> View:
 
 
 def for_account_holders(view: View) -> View:
-    """Not for guests, who have no password, nor for staff, whom no second factor guards here."""
+    """Turns away guests, who have no password, and staff, as these pages ask no second factor."""
 
     @wraps(view)
     def guarded(request: HttpRequest) -> HttpResponseBase:
@@ -48,7 +48,7 @@ def for_account_holders(view: View) -> View:
 
 
 def remembers_player(view: View) -> View:
-    """For pages that may change who is signed in: see `breaks`."""
+    """Notes the player in the `breaks` cookie. Use it on views that change who is signed in."""
 
     @wraps(view)
     def remembering(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
@@ -61,7 +61,7 @@ def remembers_player(view: View) -> View:
 
 
 def succeeds(form: BaseForm, act: Callable[[dict[str, Any]], object]) -> bool:
-    """Acts on a valid form. If the act is refused, the form says why."""
+    """Calls `act` if the form is valid. A ValidationError from it becomes an error on the form."""
     if form.is_valid():
         try:
             act(form.cleaned_data)

@@ -40,42 +40,32 @@ def take_break(request: HttpRequest) -> HttpResponse:
 
 
 def _page(request: HttpRequest, **forms: Any) -> HttpResponse:
-    wallet_state, now = read_wallet_state(base.player_of(request).pk), clock.now()
+    wallet, now = read_wallet_state(base.player_of(request).pk), clock.now()
+    terms = wallet.terms
     own: dict[str, Any] = {
-        limit.kind: limit.value for limit in wallet_state.terms.limits if limit.setter == "player"
+        each.kind: each.value for each in terms.limits if each.setter == "player"
     }
-    terms, today = (
-        wallet_state.terms,
-        wallet_state.terms.day == protection.limit_day(wallet_state.terms, now),
-    )
+    today = terms.day == protection.limit_day(terms, now)
     context = {
         "limits_form": LimitsForm(initial=own),
         "break_form": BreakForm(),
         "gauges": [
-            _gauge(
-                wallet_state,
-                "daily_stake",
-                _("Staked today"),
-                terms.day_staked if today else 0,
-                now,
-            ),
-            _gauge(
-                wallet_state, "daily_loss", _("Lost today"), -terms.day_net if today else 0, now
-            ),
+            _gauge(wallet, "daily_stake", _("Staked today"), terms.day_staked if today else 0, now),
+            _gauge(wallet, "daily_loss", _("Lost today"), -terms.day_net if today else 0, now),
         ],
     }
     return render(request, "accounts/limits.html", context | forms)
 
 
 def _gauge(
-    wallet_state: WalletState, kind: LimitKind, label: str, settled: int, now: int
+    wallet: WalletState, kind: LimitKind, label: str, settled: int, now: int
 ) -> dict[str, Any]:
-    of_kind = [limit for limit in wallet_state.terms.limits if limit.kind == kind]
+    of_kind = [limit for limit in wallet.terms.limits if limit.kind == kind]
     imposed = [limit.at(now) for limit in of_kind if limit.setter == "operator"]
     return {
         "label": label,
-        "used": max(0, settled + wallet_state.held),
-        "limit": wallet_state.terms.limit(kind, now),
+        "used": max(0, settled + wallet.held),
+        "limit": wallet.terms.limit(kind, now),
         "imposed": imposed[0] if imposed else None,
         "pending": [each for each in of_kind if each.setter == "player" and each.waits(now)],
     }

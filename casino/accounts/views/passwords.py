@@ -49,7 +49,7 @@ def reset(request: HttpRequest) -> HttpResponse:
         throttle.count_request("reset", request)
         throttle.count("reset_mail", typed["email"].casefold())
         form.save(
-            # Never the request's own Host where there is a public address: it may name any port.
+            # The public address is preferred, because a request's Host may name any port.
             domain_override=urlsplit(settings.PUBLIC_URL).netloc or request.get_host(),
             use_https=bool(settings.PUBLIC_URL),
             subject_template_name="registration/reset_subject.txt",
@@ -75,7 +75,7 @@ class ConfirmReset(PasswordResetConfirmView):
         response = super().form_valid(form)
         if signed_in_here:
             auth.logout(self.request)
-        sign_ins.shut_out(form.user)
+        sign_ins.end_sessions_and_tokens(form.user)
         lockout.clear(form.user)
         messages.success(self.request, _("Your password is changed. Sign in with it."))
         messages.success(self.request, _("Your API tokens are revoked."))

@@ -15,7 +15,7 @@ from casino.accounts.forms.identity import SignInForm, SignUpForm
 from casino.accounts.views import base
 
 
-class SignIn(LoginView):
+class SignInView(LoginView):
     form_class = SignInForm
 
     def form_invalid(self, form: Any) -> HttpResponse:
@@ -24,7 +24,7 @@ class SignIn(LoginView):
         )
 
 
-sign_in = base.remembers_player(SignIn.as_view())
+sign_in = base.remembers_player(SignInView.as_view())
 
 
 @never_cache
@@ -49,7 +49,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 @never_cache
 @base.remembers_player
 def sign_out(request: HttpRequest) -> HttpResponse:
-    """A guest has no password to come back with, and so is asked first."""
+    """A guest is asked to confirm, because they have no password to sign in with again."""
     player = base.visitor_of(request)
     if player and (request.method != "POST" or (player.is_guest and "confirm" not in request.POST)):
         return render(request, "registration/logout.html")

@@ -26,5 +26,5 @@ def let_back_in(member: Player, password: NewPassword) -> None:
     member.password = password.hashed
     member.save()
     TOTPDevice.objects.filter(user=member).delete()
-    sign_ins.shut_out(member)
+    sign_ins.end_sessions_and_tokens(member)
     lockout.clear(member)

@@ -18,7 +18,8 @@ class Command(ProofCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_kept_arguments(parser)
-        parser.add_argument("--run", type=int, help=SUPPRESS)  # One that a worker has booked.
+        # A worker passes the id of the AuditRun that it has already created.
+        parser.add_argument("--run", type=int, help=SUPPRESS)
 
     def handle(self, *args: Any, run: int | None, verbosity: int, **options: Any) -> None:
         kept = kept_in(options)

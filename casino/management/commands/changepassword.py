@@ -12,5 +12,7 @@ class Command(changepassword.Command):
 
     def handle(self, *args: Any, **options: Any) -> str:
         done = super().handle(*args, **options)
-        sign_ins.shut_out(Player.objects.named(options["username"] or getpass.getuser()).get())
+        sign_ins.end_sessions_and_tokens(
+            Player.objects.named(options["username"] or getpass.getuser()).get()
+        )
         return f"{done}. Their sessions have ended, and their API tokens are revoked."

@@ -3,7 +3,7 @@ from typing import Any
 
 import msgspec
 
-from casino.management.base import REASON, CasinoCommand
+from casino.management.base import DEFAULT_REASON, CasinoCommand
 from tables import models
 from tables.blackjack.rules import Rules, changed, parse_settings
 from tables.writing import operating
@@ -17,7 +17,7 @@ class Command(CasinoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
         parser.add_argument("rules", nargs="*", metavar="KEY=VALUE")
-        parser.add_argument("--reason", default=REASON)
+        parser.add_argument("--reason", default=DEFAULT_REASON)
 
     def handle(self, *args: Any, name: str, rules: list[str], reason: str, **options: Any) -> None:
         existing = models.Game.objects.filter(name=operating.tidy_name(name)).first()

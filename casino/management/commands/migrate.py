@@ -5,7 +5,7 @@ from django.core.management.commands import migrate
 from django.db import OperationalError, connection
 
 from casino.management.base import unusable
-from casino.management.installation import NotReadyError, require_site, stock
+from casino.management.installation import NotReadyError, install_defaults, require_site
 from casino.management.requirements import check_database
 from tables.writing.dealing import DealingKeyError
 
@@ -23,6 +23,6 @@ class Command(migrate.Command):
                 settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
             super().execute(*args, **options)
             if not (only_looks or options["app_label"]):
-                stock()
+                install_defaults()
         except (OperationalError, DealingKeyError, NotReadyError, OSError) as error:
             raise unusable(f"The database cannot be prepared: {error}") from error

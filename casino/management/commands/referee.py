@@ -41,7 +41,8 @@ def _answers(text: IO[str]) -> Iterator[dict[str, Any]]:
             while line and not line.endswith("\n"):
                 line = text.readline(_MOST)
         elif line := line.strip():
-            # No case begins with a key, so this line carries on from the one before.
+            # A case never begins with a key or a lone brace, so this line continues the one before
+            # it.
             if open_line and (line.startswith('"') or line == "{"):
                 raise unusable(
                     f"The JSON that begins on line {open_line} is indented over several "

@@ -10,7 +10,7 @@ from django.db import DatabaseError, connection, transaction
 from casino.management import backups, to_postgresql
 from casino.management.base import CasinoCommand, unusable
 from casino.management.installation import (
-    RESTORING,
+    RESTORE_MARKER,
     NotReadyError,
     claim_data_folder,
     prepare_database,
@@ -53,7 +53,7 @@ class Command(CasinoCommand):
             claim_data_folder(alone=True)
             restore = self._put_back if embedded else self._move_to_postgresql
             restore(file, reason, key_lost=key_lost)
-        settings.DATA_DIR.joinpath(RESTORING).unlink(missing_ok=True)
+        settings.DATA_DIR.joinpath(RESTORE_MARKER).unlink(missing_ok=True)
         self.stdout.write(
             f"Restored. The open rounds of {models.Table.objects.count()} tables are void and "
             "refunded. Run `casino audit`, then start the site."
@@ -78,7 +78,7 @@ class Command(CasinoCommand):
             raise unusable(f"{file} could not be moved to PostgreSQL: {cause}") from error
 
     def _warn_of_wrong_secret_key(self) -> None:
-        """The site would start without complaint, and make a new key in place of a missing one."""
+        """With the wrong secret key, or none, the site would start and sign everyone out."""
         session = Session.objects.order_by("expire_date").last()
         if session and not (keys.read(settings.DATA_DIR, "secret") and session.get_decoded()):
             self.stderr.write(
@@ -90,13 +90,13 @@ class Command(CasinoCommand):
         database = Path(connection.settings_dict["NAME"])
         incoming = database.with_name(f"incoming-{clock.now()}.sqlite3")
         backups.copy(file, incoming)
-        # Left until the restore is recorded, so that a restore cut short cannot be served.
-        settings.DATA_DIR.joinpath(RESTORING).touch()
+        # `serve` refuses to start while this file exists, so half a restore is never served.
+        settings.DATA_DIR.joinpath(RESTORE_MARKER).touch()
         if backups.files_of(database):
             folder = (
                 settings.DATA_DIR / f"replaced-{clock.to_datetime(clock.now()):%Y%m%d-%H%M%S-%f}"
             )
-            backups.set_aside(database, folder)
+            backups.move_database(database, folder)
             self.stdout.write(f"The database that was here is kept in {folder}")
         incoming.rename(database)
         prepare_database(check_key=not key_lost)

@@ -12,14 +12,14 @@ from django.db import connection
 
 from casino.management import operators
 from casino.management.base import CasinoCommand, unusable, whole_number
-from casino.management.installation import RESTORING, claim_data_folder, prepare_database
+from casino.management.installation import RESTORE_MARKER, claim_data_folder, prepare_database
 from casino.serving import web, workers
 from ledger.models import Player
 
 
 class Command(CasinoCommand):
     help = "Runs the whole site. Without REDIS_URL it runs the Celery worker and beat too."
-    needs_database = False  # Not until the port is known to be free.
+    needs_database = False  # `handle` opens it, once the port is known to be free.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=whole_number(0, 65_535), default=8000)
@@ -34,7 +34,7 @@ class Command(CasinoCommand):
             _open_to_lan()
         if connection.vendor == "sqlite":
             claim_data_folder(alone=False)
-        if settings.DATA_DIR.joinpath(RESTORING).exists():
+        if settings.DATA_DIR.joinpath(RESTORE_MARKER).exists():
             raise unusable("A restore was cut short. Run `casino restore` again.")
         prepare_database(check_key=True)
         self._greet(listener.getsockname()[1], "127.0.0.1" if host.version == 4 else "[::1]")
@@ -89,8 +89,10 @@ def _open_to_lan() -> None:
     local = [str(a) for a in addresses if not (a.is_loopback or a.is_global or a.is_link_local)]
     if not local:
         raise unusable("This machine has no address on a local network.")
-    local.sort(key=lambda address: not address.startswith("192.168."))  # Likeliest to be Wi-Fi.
-    os.environ["CASINO_LAN_ADDRESSES"] = " ".join(local)  # For web processes that start afresh.
+    # The join link uses the first address, and 192.168.x.x is the likeliest to be the Wi-Fi's.
+    local.sort(key=lambda address: not address.startswith("192.168."))
+    # Extra web processes read their settings from the environment.
+    os.environ["CASINO_LAN_ADDRESSES"] = " ".join(local)
     settings.LAN_ADDRESSES = local
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *local]
     settings.SECURE_CROSS_ORIGIN_OPENER_POLICY = None

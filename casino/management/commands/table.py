@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from casino.management.base import REASON, CasinoCommand
+from casino.management.base import DEFAULT_REASON, CasinoCommand
 from tables.writing import operating
 
 
@@ -13,7 +13,7 @@ class Command(CasinoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("id")
         parser.add_argument("--game", required=True)
-        parser.add_argument("--reason", default=REASON)
+        parser.add_argument("--reason", default=DEFAULT_REASON)
 
     def handle(self, *args: Any, id: str, game: str, reason: str, **options: Any) -> None:
         table = operating.open_table(id, game, None, reason)

@@ -49,7 +49,7 @@ class Command(ProofCommand):
 
 @contextmanager
 def _on_disk(file: str) -> Iterator[Path]:
-    """A pipe is copied, since an export is read in several places at once."""
+    """Copies a pipe to a temporary file, because an export is read in several places at once."""
     if file != "-" and Path(file).is_file():
         yield Path(file).resolve()
         return

@@ -47,7 +47,7 @@ def history(request: HttpRequest) -> HttpResponse:
 
 @base.personal
 def coach(request: HttpRequest) -> HttpResponse:
-    """A part of the history page, fetched after it: a first review may take a second."""
+    """The history page fetches this part separately, because a first review may take a second."""
     report = reviews.report(base.player_of(request).pk)
     context: dict[str, Any] = {"report": report}
     if report:
@@ -57,12 +57,12 @@ def coach(request: HttpRequest) -> HttpResponse:
             _("The house edge"): -report.house_edge,
         }
         largest = max(1, *map(abs, parts.values()))
-        # Each with the length of its bar, in hundredths of the longest.
+        # The third value is the bar's length, as a percentage of the longest.
         context["parts"] = [
             (name, cents, 100 * abs(cents) // largest) for name, cents in parts.items()
         ]
         ended = Round.objects.in_bulk([round_id for round_id, _choice in report.costliest])
-        # Each with the replay's step for that decision.
+        # The second value is the step of the replay at which the decision was made.
         context["mistakes"] = [
             (round_id, choice.version - ended[round_id].first_version, choice)
             for round_id, choice in report.costliest
