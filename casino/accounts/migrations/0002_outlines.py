@@ -14,7 +14,7 @@ def redraw_outlines(apps: Any, schema_editor: Any) -> None:
     likenesses = apps.get_model("accounts", "Likeness").objects
     players = apps.get_model(settings.AUTH_USER_MODEL).objects
     named = players.filter(likeness__isnull=False) | players.filter(is_staff=True)
-    stored = named.order_by("id").values_list("id", "username", "name_skeleton__outline")
+    stored = named.order_by("id").values_list("id", "username", "likeness__outline")
     for player, name, before in stored:
         after = skeleton(name)
         if after != before and not likenesses.filter(outline=after).exists():
