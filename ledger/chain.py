@@ -8,7 +8,8 @@ from typing import NamedTuple
 FORMAT_VERSION = 1
 GENESIS = bytes(32)
 
-# Every field is its length in four bytes, then its bytes; integers take eight. All big-endian.
+# Each field is hashed as its length in four bytes, then its own bytes. An integer takes eight
+# bytes. Lengths and integers are big-endian.
 _start = Struct(">IqI").pack(8, FORMAT_VERSION, 32)
 _version = Struct(">Iq").pack
 _time_and_length = Struct(">IqI").pack
@@ -32,6 +33,7 @@ def _text(text: str) -> bytes:
 
 
 def link(previous: bytes, stream: str, version: int, kind: str, at: int, payload: bytes) -> bytes:
+    """The hash of an event, which covers `previous`, the hash of the event before it."""
     fields = (
         _start,
         previous,

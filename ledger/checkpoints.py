@@ -1,4 +1,7 @@
-"""A signed statement of where streams stood, tied to the statement before it: format version 1."""
+"""Checkpoints: signed lists of the version and hash that streams had reached.
+
+Each checkpoint includes the hash of the one before it. This is format version 1.
+"""
 
 from hashlib import sha256
 from typing import Annotated
@@ -24,12 +27,12 @@ class StreamPosition(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
-    checkpoint: Count  # Its number, from 1.
+    checkpoint: Count  # Checkpoints are numbered from 1.
     format_version: int
     at: Count
     previous: Digest
     key: Digest
-    events: Count  # The sum of the versions last signed, over all streams.
+    events: Count  # The number of events that this checkpoint and the earlier ones cover.
     heads: list[StreamPosition]
     signature: Annotated[str, Meta(pattern=r"\A[0-9a-f]{128}\Z")] | None = None
 
@@ -41,7 +44,10 @@ class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
             )
 
     def message(self) -> bytes:
-        """What is signed. It is built from the values, so no layout of the JSON can change it."""
+        """The bytes that are signed.
+
+        They are built from the values, so reformatting the JSON does not break the signature.
+        """
         lines = [f"vingt-et-un checkpoint {self.format_version}"]
         lines += map(str, (self.checkpoint, self.at, self.previous, self.key, self.events))
         lines += [f"{head.stream} {head.version} {head.hash}" for head in self.heads]
@@ -51,7 +57,7 @@ class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
         return sha256(self.message()).hexdigest()
 
     def is_signed(self) -> bool:
-        """By the key that it names. Whether that key is to be trusted is the caller's question."""
+        """Whether the key that it names signed it. The caller decides whether to trust that key."""
         try:
             key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.key))
             key.verify(bytes.fromhex(self.signature or ""), self.message())

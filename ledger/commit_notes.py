@@ -1,7 +1,7 @@
 """Remembers, outside the database, the last event that each writer on this machine committed.
 
-Whatever a database is put back to, it holds the commits up to some moment. So if it still has a
-writer's last event, it has all of that writer's earlier ones.
+A restored database holds every commit up to some moment, and none after it. So if it still has a
+writer's last event, it has all of that writer's earlier ones too.
 """
 
 import mmap
@@ -20,24 +20,26 @@ _SLOT_BYTES = len(_USED) + 4 + _NOTE.size
 
 
 class CommitNote(NamedTuple):
-    last_restore: int  # The number of the latest restore at the time. A later one settles the note.
+    # The number of the latest restore when the note was made. Once a later restore is recorded, the
+    # note is ignored, because the loss of its event has been dealt with.
+    last_restore: int
     stream: str
     version: int
     hash: bytes
 
 
 class CommitNotes:
-    """One writer's view of the notes: it reads every slot, and writes only its own.
+    """One writer's access to the notes: it reads every slot, and writes only its own.
 
-    The file is mapped into memory, so that a commit makes no system call for it. A note survives
-    its process being killed, and the system takes it to the disk in its own time.
+    The file is mapped into memory, so that noting a commit needs no system call. A note survives if
+    its process is killed, and the operating system writes it to the disk later.
     """
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         size = SLOTS * _SLOT_BYTES
         with (folder / "notes").open("a+b") as file:
-            # Real zeros take their room now, so that a disk that fills up later has no effect.
+            # Writing zeros reserves the space now, so notes can still be made if the disk fills up.
             file.write(bytes(max(size - file.tell(), 0)))
             file.flush()
             self._memory = mmap.mmap(file.fileno(), size)
@@ -59,7 +61,10 @@ class CommitNotes:
         self._memory[self._start : self._start + _SLOT_BYTES] = _seal(packed)
 
     def _claim_slot(self, folder: Path) -> int:
-        """The first that no living writer holds. Its last owner's note stays until replaced."""
+        """Locks the first slot that no running writer holds, and returns its number.
+
+        The note of the slot's previous owner stays there until this writer replaces it.
+        """
         for slot in range(SLOTS):
             claim = (folder / f"{slot}.lock").open("ab")
             if locks.lock(claim, locks.LOCK_EX | locks.LOCK_NB):

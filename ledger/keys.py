@@ -22,11 +22,12 @@ def read(folder: Path, name: str) -> str | None:
 
 
 def read_or_create(folder: Path, name: str) -> str:
-    """32 random bytes, in hex."""
+    """The key of that name. If there is none, it is made from 32 random bytes, in hex."""
     if value := read(folder, name):
         return value
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    # Linked into place whole, so that two first starts agree on one key. The mode is 0600.
+    # The file is written first and then linked into place, so two processes that start together end
+    # up with the same key. A temporary file's mode is already 0600.
     with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
         draft.write(secrets.token_hex(32) + "\n")
         draft.flush()

@@ -9,7 +9,7 @@ from django.db.models.functions import Lower
 
 class Players(UserManager["Player"]):
     def named(self, name: str) -> "models.QuerySet[Player]":
-        """Whatever its letter case, by the index that keeps names unique."""
+        """Finds a player by name in any letter case, using the index that keeps names unique."""
         return self.alias(lower=Lower("username")).filter(lower=Lower(models.Value(name.strip())))
 
     def get_by_natural_key(self, username: str | None) -> "Player":
@@ -32,21 +32,24 @@ class Player(AbstractUser):
 
 
 def player_column(**options: Any) -> "models.ForeignKey[Any, Any]":
-    """Players are never deleted, so hot rows skip the constraint and its index."""
+    """A reference to a player, without the constraint and index that would slow every write.
+
+    It needs no constraint, because players are never deleted.
+    """
     return models.ForeignKey(
         Player, models.DO_NOTHING, related_name="+", db_constraint=False, db_index=False, **options
     )
 
 
 class Row(models.Model):
-    """Written in bulk by `ledger.sql`, as tuples in the order of the fields."""
+    """A model that `ledger.sql` writes in bulk, from tuples in the order of its fields."""
 
     class Meta:
         abstract = True
 
 
 class Event(Row):
-    """Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
+    """A stored event. Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
 
     pk = models.CompositePrimaryKey("stream", "version")
     stream = models.TextField()
@@ -61,7 +64,7 @@ class Event(Row):
 
 
 class Head(Row):
-    """The one row that sums up a stream. Locking it locks the stream."""
+    """The row that holds a stream's latest version, hash and state. Locking it locks the stream."""
 
     version = models.IntegerField()
     hash = models.BinaryField(max_length=32)

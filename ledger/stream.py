@@ -1,4 +1,8 @@
-"""A stream in memory. New events and stored ones reach the projections by the same code."""
+"""A stream in memory.
+
+New events and stored ones update the projections through the same code, so a rebuild gives the same
+rows as live play did.
+"""
 
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar, Generic, TypeVar
@@ -14,7 +18,7 @@ S = TypeVar("S")
 class Stream(ABC, Generic[S, F]):
     codec: ClassVar[Codec[Any]]
     head_model: ClassVar[type[Head]]
-    busy = False  # Another transaction holds its lock, so nothing may be appended.
+    busy = False  # True if another transaction holds the stream's lock, so nothing may be appended.
 
     def __init__(
         self,
@@ -42,13 +46,16 @@ class Stream(ABC, Generic[S, F]):
 
     @abstractmethod
     def head_values(self) -> Values:
-        """The head row's own columns."""
+        """The values of the head row's columns, other than its version, hash and time."""
 
     def mark_ahead(self, event: F, ahead: int) -> None:
-        """Notes in an event how far its date is ahead of the clock, for streams that go by time."""
+        """Records in an event how far its date is ahead of the clock.
+
+        Only streams that work out deadlines or waiting periods from their events need this.
+        """
 
     def append(self, event: F, now: int, state: S | None = None) -> Entry:
-        """Adds a new event. `state` is its result, for a caller who has already folded it."""
+        """Adds a new event. A caller that already has the resulting state may pass it in."""
         self.at = at = now if now > self.at else self.at
         if at != now:
             self.mark_ahead(event, at - now)
@@ -62,7 +69,7 @@ class Stream(ABC, Generic[S, F]):
         return entry
 
     def absorb(self, entry: Entry, event: F, state: S | None = None) -> None:
-        """Folds a stored event, which `codec` has decoded."""
+        """Updates the state and the projections from an event that is already in the ledger."""
         self.version, self.hash, self.at = entry.version, entry.hash, entry.at
         self.state = self.evolve(event, entry.at) if state is None else state
         self.project(event)

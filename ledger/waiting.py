@@ -1,4 +1,4 @@
-"""How a thread waits for a row that someone else has locked, without using up its pool."""
+"""Lets a thread wait for a locked row, while keeping most threads free for other requests."""
 
 import threading
 import time
@@ -24,12 +24,12 @@ class RowBusyError(OperationalError):
 
 
 def retry_delay(waited_seconds: float) -> float:
-    """Short at first, since most locks last for one commit."""
+    """How long to sleep before the next try. It starts short, as most locks last one commit."""
     return min(max(waited_seconds / 8, 0.002), 0.05)
 
 
 def until_free(row: str, attempt: Callable[[], T | None]) -> T:
-    """Repeats `attempt`, which gives None while `row` is locked, and returns its result.
+    """Calls `attempt` until it returns something other than None, which means "`row` is locked".
 
     A process lets only a few threads wait for long, and only one for each row. The others get
     RowBusyError, so a flood of requests for one row leaves threads for everyone else.

@@ -1,4 +1,4 @@
-"""Django's backend, which keeps nothing in its session when it finds itself behind a pooler.
+"""Django's PostgreSQL backend, changed to keep no session state when it is behind a pooler.
 
 PgBouncer in transaction mode may run each transaction in a different session of the server.
 """
@@ -16,7 +16,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def init_connection_state(self) -> None:
         session = self.connection
-        # A pooler greets its client with a process id of its own invention.
+        # A pooler gives its client a made-up process id, which differs from the server's real one.
         [(server_pid,)] = session.execute("SELECT pg_backend_pid()", prepare=False)
         self.behind_pooler = server_pid != session.info.backend_pid
         if self.behind_pooler:

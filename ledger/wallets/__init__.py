@@ -1,1 +1,1 @@
-"""A player's chips, limits and exclusions, as one stream each."""
+"""Wallets. Each is a stream that holds one player's chips, limits, breaks and suspensions."""

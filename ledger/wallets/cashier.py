@@ -13,7 +13,7 @@ MOST_CENTS = 10**14
 
 
 class DeclinedError(Exception):
-    """A wallet turns a request down, with a code for programs and a sentence for people."""
+    """A request to a wallet was refused. It has a code for programs and a sentence for people."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -26,24 +26,26 @@ def welcome(player: int, cents: int = WELCOME_CENTS) -> WalletState:
     return wallet.state
 
 
-def top_up_objection(wallet_state: WalletState, minimum_bet: int, now: int) -> DeclinedError | None:
-    if wallet_state.terms.excluded(now):
+def top_up_objection(state: WalletState, minimum_bet: int, now: int) -> DeclinedError | None:
+    """Why the player may not have a top-up now, or None if they may."""
+    if state.terms.excluded(now):
         return DeclinedError("excluded", _("Your account cannot stake chips at present."))
     # Held chips count, or betting everything and clearing the bet would double a balance.
-    if wallet_state.balance + wallet_state.held >= min(minimum_bet, WELCOME_CENTS):
+    if state.balance + state.held >= min(minimum_bet, WELCOME_CENTS):
         return DeclinedError("illegal_move", _("You still have enough chips for a bet."))
-    # On either side of now, so that a clock that was far ahead does not bar the next one.
-    if abs(now - wallet_state.terms.topped_up_at) < TOP_UP_INTERVAL:
+    # The last top-up may be dated in the future, if the clock was wrong then. Taking the distance
+    # either way keeps that from barring top-ups until the date comes.
+    if abs(now - state.terms.topped_up_at) < TOP_UP_INTERVAL:
         return DeclinedError("rate_limited", _("The cashier tops you up once an hour."))
     return None
 
 
 def top_up(player: int, minimum_bet: int) -> WalletState:
     with locked_wallet(player) as wallet:
-        wallet_state, now = wallet.state, clock.now()
-        if objection := top_up_objection(wallet_state, minimum_bet, now):
+        state, now = wallet.state, clock.now()
+        if objection := top_up_objection(state, minimum_bet, now):
             raise objection
-        missing = WELCOME_CENTS - wallet_state.balance - wallet_state.held
+        missing = WELCOME_CENTS - state.balance - state.held
         wallet.move(e.ChipsIssued(amount=missing, why="top_up"), now)
     return wallet.state
 

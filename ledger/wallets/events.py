@@ -1,4 +1,4 @@
-"""The facts of a wallet's stream. They are stored for ever: read docs/ledger.md before a change."""
+"""A wallet's events. They are stored for ever, so read docs/ledger.md before changing one."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -15,7 +15,10 @@ class Event(Struct, kw_only=True, gc=False):
 
 
 class Movement(Event, kw_only=True):
-    """`balance` and `held` are as the event leaves them, so a statement is a look-up."""
+    """An event that moves chips.
+
+    It states the `balance` and `held` that result, so a statement needs no adding up.
+    """
 
     amount: int
     balance: int = 0
@@ -35,7 +38,7 @@ class BalanceAdjusted(Movement, kw_only=True):
 
 
 class Payment(Movement, kw_only=True):
-    """Its counterparty is the event at version `event` of the table's stream."""
+    """A movement caused by play. `event` is the version of the table's event that caused it."""
 
     table: str
     round: int
@@ -51,7 +54,7 @@ class StakeReturned(Payment):
 
 
 class StakeSettled(Payment, kw_only=True):
-    """`stake` stops being held and `amount` is paid. `day` is the date that limits count it on."""
+    """The `stake` is no longer held, and `amount` is paid. Daily limits count it on `day`."""
 
     type = "stake_settled"
     stake: int

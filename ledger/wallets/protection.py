@@ -13,10 +13,11 @@ _WIDEST_ZONE_GAP = 26 * clock.HOUR  # From UTC-12 to UTC+14.
 
 
 def limit_day(terms: Terms, now: int) -> str:
-    """The date that daily limits count on.
+    """The date that a stake made now counts on, for daily limits.
 
-    It does not go back when the time zone or the clock does, or the limits would start afresh. The
-    exception is a date that no zone could explain: keeping that would bar the player until it came.
+    If the time zone or the clock goes back, the wallet keeps its later date, or the limits would
+    start afresh. A date too far ahead for any time zone came from a wrong clock. That one is
+    dropped, because the player's limits would otherwise not start afresh until it came.
     """
     today = clock.local_day(now)
     return terms.day if today < terms.day <= clock.local_day(now + _WIDEST_ZONE_GAP) else today
@@ -29,7 +30,10 @@ def set_limits(
     actor: int | None,
     reason: str = "",
 ) -> WalletState:
-    """None removes a limit. Tightening is immediate, and cancels any loosening that waits."""
+    """Sets daily limits, and removes those whose value is None.
+
+    A tighter limit applies at once, and cancels any looser one that is waiting to apply.
+    """
     if setter == "operator" and actor == player:
         raise DeclinedError("bad_input", "No one may set an operator's limit on themselves.")
     with locked_wallet(player) as wallet:
@@ -48,7 +52,7 @@ def set_limits(
 
 
 def take_break(player: int, duration: int) -> WalletState:
-    """A later, shorter break never ends an earlier one."""
+    """Starts a break. If a longer one is already running, that one still holds."""
     with locked_wallet(player) as wallet:
         now = clock.now()
         wallet.append(e.BreakTaken(now + duration), now)

@@ -1,4 +1,4 @@
-"""A wallet as its events leave it."""
+"""A wallet's state, and how each event changes it."""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -7,7 +7,10 @@ from ledger.wallets import events as e
 
 
 class Limit(Struct, frozen=True, gc=False):
-    """One setter's limit of one kind. A looser `value` replaces `before` at `effective_at`."""
+    """A daily limit set by the player or by an operator.
+
+    If `value` is looser than `before`, then `before` stays in force until `effective_at`.
+    """
 
     kind: e.LimitKind
     setter: e.Setter
@@ -16,7 +19,10 @@ class Limit(Struct, frozen=True, gc=False):
     effective_at: int
 
     def waits(self, now: int) -> bool:
-        """A tighter limit never waits, even if the clock has since gone back."""
+        """Whether `value` is not yet in force.
+
+        A tighter limit never waits, even if the clock has gone back since it was set.
+        """
         return now < self.effective_at and is_looser(self.value, self.before)
 
     def at(self, now: int) -> int | None:
@@ -39,7 +45,7 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
     topped_up_at: int = 0
 
     def limit(self, kind: e.LimitKind, now: int) -> int | None:
-        """The stricter of the player's and the operator's."""
+        """The limit in force, which is the stricter of the player's own and the operator's."""
         values = [limit.at(now) for limit in self.limits if limit.kind == kind]
         return min((value for value in values if value is not None), default=None)
 
@@ -55,7 +61,10 @@ class WalletState(Struct, frozen=True, gc=False):
     terms: Terms = Terms()
 
     def allowance(self, now: int, day: str) -> int | None:
-        """What the limits still let the player stake. Held chips count as staked, and as lost."""
+        """How much more the daily limits let the player stake, or None if there is no limit.
+
+        Held chips count as already staked, and as already lost.
+        """
         terms = self.terms
         staked, net = (terms.day_staked, terms.day_net) if terms.day == day else (0, 0)
         rooms = []
@@ -67,7 +76,7 @@ class WalletState(Struct, frozen=True, gc=False):
 
 
 class OverdrawnError(Exception):
-    """A money invariant broke: callers check funds first, so this is a fault, not a refusal."""
+    """An event would take a wallet below zero. Callers check funds first, so this is a bug."""
 
 
 def changes(event: e.Movement) -> tuple[int, int]:
@@ -79,20 +88,16 @@ def changes(event: e.Movement) -> tuple[int, int]:
     return event.amount, -event.amount if isinstance(event, e.StakeReturned) else 0
 
 
-def evolve(wallet_state: WalletState, event: e.Event, at: int) -> WalletState:
-    """Adds up the amounts; it never trusts the balance that an event states."""
-    balance, held = wallet_state.balance, wallet_state.held
+def evolve(state: WalletState, event: e.Event, at: int) -> WalletState:
+    """The wallet after an event. It adds up amounts, and ignores the balance the event states."""
+    balance, held = state.balance, state.held
     if isinstance(event, e.Movement):
         to_balance, to_held = changes(event)
         balance, held = balance + to_balance, held + to_held
         if balance < 0 or held < 0:
-            raise OverdrawnError(f"{event.type} would overdraw the wallet of {wallet_state.player}")
+            raise OverdrawnError(f"{event.type} would overdraw the wallet of {state.player}")
     return WalletState(
-        wallet_state.player,
-        wallet_state.version + 1,
-        balance,
-        held,
-        _terms(wallet_state.terms, event, at),
+        state.player, state.version + 1, balance, held, _terms(state.terms, event, at)
     )
 
 

@@ -38,19 +38,18 @@ class WalletStream(Stream[WalletState, e.Event]):
             self.mark_notable(event.type, self.state.player, amount)
 
     def head_values(self) -> sql.Values:
-        wallet_state = self.state
-        return (
-            wallet_state.player,
-            wallet_state.balance,
-            wallet_state.held,
-            encode(wallet_state.terms).decode(),
-        )
+        state = self.state
+        return (state.player, state.balance, state.held, encode(state.terms).decode())
 
     def mark_ahead(self, event: e.Event, ahead: int) -> None:
         event.ahead = ahead
 
     def move(self, event: e.Movement, now: int, not_before: int = 0) -> None:
-        """`not_before` is the date of its counterparty, from which searches for a payment start."""
+        """Appends a movement, after filling in the balance and held chips that result.
+
+        `not_before` is the date of the table's event that caused it. A payment is never dated
+        earlier, because searches for it start from that date.
+        """
         self.at = max(self.at, not_before)
         after = evolve(self.state, event, now)
         event.balance, event.held = after.balance, after.held
@@ -60,7 +59,10 @@ class WalletStream(Stream[WalletState, e.Event]):
 def load_wallets(
     players: Collection[int], writes: sql.Writes, *, lock: bool
 ) -> dict[int, WalletStream]:
-    """One that cannot be locked is `busy`. A player with no events has an empty wallet."""
+    """Each player's wallet, which is empty if they have no events yet.
+
+    With `lock`, a wallet that another transaction has locked is marked `busy`.
+    """
     wallets = {}
     rows, busy = sql.load_heads(
         "w.player_id, w.version, hex(w.hash), w.at, w.balance, w.held, w.terms, p.username",
@@ -70,9 +72,9 @@ def load_wallets(
         lock="w" if lock else "",
     )
     for player, version, head, at, balance, held, terms, name in rows:
-        wallet_state = WalletState(player, version, balance, held, decode_terms(terms))
+        state = WalletState(player, version, balance, held, decode_terms(terms))
         wallet = WalletStream(
-            wallet_stream(player), wallet_state, writes, version, bytes.fromhex(head), at
+            wallet_stream(player), state, writes, version, bytes.fromhex(head), at
         )
         wallet.player_name, wallet.busy = name, player in busy
         wallets[player] = wallet
@@ -88,7 +90,7 @@ def read_wallet_state(player: int) -> WalletState:
 
 @contextmanager
 def locked_wallet(player: int) -> Iterator[WalletStream]:
-    """Commits what is appended to the wallet, for changes that involve no table."""
+    """Locks a wallet and commits what is appended to it, for changes that involve no table."""
     writes = sql.Writes()
 
     def lock() -> WalletStream | None:

@@ -9,7 +9,10 @@ from django.utils.crypto import salted_hmac
 
 
 def own_name(plain_name: str) -> str:
-    """It follows the secret key, as sessions do, so it outlasts a move to another port."""
+    """The name under which a browser holds one of this site's cookies.
+
+    The suffix comes from the secret key, as sessions do, so it stays the same if the port changes.
+    """
     suffix = salted_hmac("cookie names", "", algorithm="sha256").hexdigest()[:10]
     return f"{plain_name}-{suffix}"
 
@@ -24,15 +27,16 @@ def has_own(request: HttpRequest, plain_name: str) -> bool:
 
 
 def use_plain_names(request: HttpRequest) -> None:
-    """Fills `request.COOKIES` with this site's cookies.
+    """Fills `request.COOKIES` with this site's cookies, under their plain names.
 
-    Where the site's own is missing, one with the plain name stands in: programs send those, and
-    so do browsers that last came to release 0.1.0. Another site's session or signature is
-    worthless here.
+    If the site's own cookie is missing, one that was sent with the plain name is used. Programs
+    send those, and so do browsers that last visited release 0.1.0. This is safe, because another
+    site's session or signature is not valid here.
     """
     if sent := as_sent(request):
         suffix = own_name("")
         own = {name.removesuffix(suffix): sent[name] for name in sent if name.endswith(suffix)}
-        # It could not be deleted once it was read, so its messages would show on every page.
+        # A messages cookie with the plain name is ignored. This site could not delete it after
+        # reading it, so its messages would show on every page.
         sent.pop(CookieStorage.cookie_name, None)
         request.COOKIES = sent | own

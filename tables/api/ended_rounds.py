@@ -15,7 +15,7 @@ from tables.api.schema import described
 from tables.reading import access, history, stored_rounds
 
 
-class Rounds(APIView):
+class RoundsEndpoint(APIView):
     @described("history", shapes.History, query={"before": "The round that this page follows"})
     def get(self, request: Request) -> Response:
         """Your ended rounds, newest first."""
@@ -41,7 +41,7 @@ class Rounds(APIView):
         return Response({"results": results, "next": more})
 
 
-class Round(APIView):
+class RoundEndpoint(APIView):
     permission_classes = [AllowAny]
 
     @described("round_record", shapes.RoundRecord, query={"key": "The key of a share link"})

@@ -13,7 +13,7 @@ from tables.writing import players
 
 class TokenAuthentication(authentication.BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[Player, None] | None:
-        digest = players.token_in(request.META.get("HTTP_AUTHORIZATION", ""))
+        digest = players.token_digest_in(request.META.get("HTTP_AUTHORIZATION", ""))
         if digest is None:
             return None
         player = players.token_holders([digest]).get(digest)
@@ -25,7 +25,7 @@ class TokenAuthentication(authentication.BaseAuthentication):
 
 class SessionAuthentication(authentication.SessionAuthentication):
     def enforce_csrf(self, request: Request) -> None:
-        # Reading the body first keeps it for the view, should the check parse it as a form.
+        # The CSRF check may consume the body as a form. Reading it first keeps it for the view.
         _ = request.body
         super().enforce_csrf(request._request)  # type: ignore[arg-type]
 
@@ -36,7 +36,7 @@ class JSONRenderer(renderers.JSONRenderer):
 
 
 class FirstRenderer(DefaultContentNegotiation):
-    """Each view has one form, whatever the client says that it accepts."""
+    """Always picks a view's first renderer, whatever the client's Accept header says."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type

@@ -16,17 +16,15 @@ from tables.reading import lobby
 from tables.writing import admission
 
 
-def _me(request: Request, wallet_state: WalletState) -> Response:
+def _me(request: Request, wallet: WalletState) -> Response:
     name = request.user.get_username()
     return Response(
-        shapes.Me(
-            id=wallet_state.player, name=name, balance=wallet_state.balance, held=wallet_state.held
-        )
+        shapes.Me(id=wallet.player, name=name, balance=wallet.balance, held=wallet.held)
     )
 
 
-def _limits(wallet_state: WalletState) -> Response:
-    now, terms = clock.now(), wallet_state.terms
+def _limits(wallet: WalletState) -> Response:
+    now, terms = clock.now(), wallet.terms
     pending = [
         shapes.PendingLimit(
             kind=limit.kind,
@@ -41,14 +39,14 @@ def _limits(wallet_state: WalletState) -> Response:
     return Response(shapes.Limits(daily_stake=stake, daily_loss=loss, pending=pending))
 
 
-class Me(APIView):
+class MeEndpoint(APIView):
     @described("me", shapes.Me)
     def get(self, request: Request) -> Response:
         """Your name and chips, in cents. `held` is staked, and is not in `balance`."""
         return _me(request, read_wallet_state(caller(request)))
 
 
-class Limits(APIView):
+class LimitsEndpoint(APIView):
     @described("limits", shapes.Limits)
     def get(self, request: Request) -> Response:
         """The daily limits in force, and changes that wait."""
@@ -64,7 +62,7 @@ class Limits(APIView):
         return _limits(protection.set_limits(player, values, "player", player))
 
 
-class TopUp(APIView):
+class TopUpEndpoint(APIView):
     @described("top_up", shapes.Me)
     def post(self, request: Request) -> Response:
         """Brings a player who is below the minimum bet back to 1,000 chips, once an hour."""

@@ -11,7 +11,7 @@ from tables.blackjack.refusals import Refusal
 
 
 def error(refusal: Refusal) -> dict[str, str]:
-    """In the active language."""
+    """A refusal's code, with its message in the active language."""
     sentence = gettext(refusal.sentence)
     message = sentence % refusal.values if refusal.values else sentence
     return {"code": refusal.code, "message": message}

@@ -1,8 +1,9 @@
-"""Waits for a command's commit on the event loop, as the socket does.
+"""Lets a REST command wait for its commit on the event loop, as a socket's command does.
 
-A thread that waited for each commit would keep batches small, and cost more than the game.
-A token holder's well-formed command needs no thread at all. Any other goes to the view, so that
-each refusal is worded in one place, and the view hands it back if it is admitted.
+If each command held a thread while it waited, batches would stay small, and the threads would cost
+more than the game does. A well-formed command with a valid token skips Django's view altogether.
+Any other goes to the view, so that each refusal is worded in one place, and the view hands the
+command back here if it is admitted.
 """
 
 import asyncio
@@ -32,8 +33,9 @@ _HEADERS = {"X-Content-Type-Options": "nosniff"}
 
 
 async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> Response | None:
+    """Answers a well-formed command with a valid token. Returns None for any other request."""
     address = _PATH.fullmatch(environ["PATH_INFO"])
-    digest = players.token_in(environ.get("HTTP_AUTHORIZATION", ""))
+    digest = players.token_digest_in(environ.get("HTTP_AUTHORIZATION", ""))
     if not address or not digest or environ["REQUEST_METHOD"] != "POST":
         return None
     request, arrived_at = WSGIRequest(environ), clock.now()
@@ -56,7 +58,10 @@ async def try_command(environ: dict[str, Any], body: bytes, writer: Writer) -> R
 async def finish_command(
     handed: HandedOver, view_headers: list[tuple[bytes, bytes]], writer: Writer
 ) -> Response:
-    """The reply keeps what Django's middleware gave the view's, such as a renewed cookie."""
+    """Commits a command that the view has admitted, and answers it.
+
+    The reply keeps the headers that Django's middleware added, such as a renewed cookie.
+    """
     result = await _result_of(handed.request, writer)
     response = _response(result, handed.player, handed.language, {})
     response.raw_headers += [

@@ -18,7 +18,8 @@ from tables.reading import lobby, snapshots
 from tables.writing import admission, messages, operating, writer
 from tables.writing.visiting import visit
 
-# A server that can wait for a command on its event loop puts a list in the WSGI environ here.
+# A server that can wait for a commit on its event loop puts a list under this key of the WSGI
+# environ. The view then adds the admitted command to that list, instead of waiting itself.
 HANDED_OVER = "casino.handed_over"
 
 
@@ -28,7 +29,7 @@ class HandedOver(NamedTuple):
     language: str | None
 
 
-class Games(APIView):
+class GamesEndpoint(APIView):
     permission_classes = [AllowAny]
 
     @described("games", shapes.Games)
@@ -37,7 +38,7 @@ class Games(APIView):
         return Response({"results": [game.current for game in lobby.games()], "next": None})
 
 
-class Tables(APIView):
+class TablesEndpoint(APIView):
     permission_classes = [IsAuthenticatedOrReadOnly]
 
     @described("lobby", shapes.Lobby, query={"after": "The id that this page comes after"})
@@ -55,14 +56,14 @@ class Tables(APIView):
         return Response(snapshots.view(visit(table, player), player))
 
 
-class Table(APIView):
+class TableEndpoint(APIView):
     @described("view", shapes.View)
     def get(self, request: Request, table: str) -> Response:
         """A table as you see it."""
         return Response(snapshots.view(visit(table, caller(request)), caller(request)))
 
 
-class Commands(APIView):
+class CommandsEndpoint(APIView):
     @described("command", shapes.Reply, SentCommand)
     def post(self, request: Request, table: str) -> Response:
         """Plays one command. The reply is sent once its events are durable."""
@@ -70,12 +71,12 @@ class Commands(APIView):
         try:
             command = admission.admit(text, player)
         except RefusedError as error:
-            command_id = admission.id_within(text)
+            command_id = admission.command_id_in(text)
             result = messages.WriteResult(None, visit(table, player), refusal=error.refusal)
         else:
             command_id, admitted = command.id, messages.Request(table, command)
             if HANDED_OVER in request.META:
-                # Commands for one locked table could otherwise take every thread.
+                # If the view waited here, commands for one locked table could take every thread.
                 language = translation.get_language()
                 request.META[HANDED_OVER].append(HandedOver(admitted, player, language))
                 return Response(status=202)  # The server puts the real reply in its place.

@@ -11,7 +11,7 @@ from tables.api.errors import NOTHING_HERE, refused
 
 
 @extend_schema(exclude=True)
-class Unknown(APIView):
+class UnknownEndpoint(APIView):
     authentication_classes = []
     permission_classes = [AllowAny]
 
@@ -29,14 +29,14 @@ class AnyCase(SlugConverter):
 register_converter(AnyCase, "any_case")
 
 urlpatterns = [
-    path("tables/<any_case:table>/commands", tables.Commands.as_view()),
-    path("tables/<any_case:table>", tables.Table.as_view()),
-    path("tables", tables.Tables.as_view()),
-    path("games", tables.Games.as_view()),
-    path("me", me.Me.as_view()),
-    path("me/limits", me.Limits.as_view()),
-    path("me/top-up", me.TopUp.as_view()),
-    path("rounds", ended_rounds.Rounds.as_view()),
-    path("rounds/<any_case:round>", ended_rounds.Round.as_view(), name="round-record"),
-    re_path("", Unknown.as_view()),
+    path("tables/<any_case:table>/commands", tables.CommandsEndpoint.as_view()),
+    path("tables/<any_case:table>", tables.TableEndpoint.as_view()),
+    path("tables", tables.TablesEndpoint.as_view()),
+    path("games", tables.GamesEndpoint.as_view()),
+    path("me", me.MeEndpoint.as_view()),
+    path("me/limits", me.LimitsEndpoint.as_view()),
+    path("me/top-up", me.TopUpEndpoint.as_view()),
+    path("rounds", ended_rounds.RoundsEndpoint.as_view()),
+    path("rounds/<any_case:round>", ended_rounds.RoundEndpoint.as_view(), name="round-record"),
+    re_path("", UnknownEndpoint.as_view()),
 ]

@@ -1,4 +1,4 @@
-"""Who is at the other end of a socket, and whether they still may be."""
+"""Identifies the player who opens a socket, and finds tokens and sessions that have ended."""
 
 from collections.abc import Collection
 from importlib import import_module
@@ -22,10 +22,10 @@ class Credential(NamedTuple):
 
 def identify(request: HttpRequest) -> Credential | None:
     host = request.get_host()
-    if digest := players.token_in(request.headers.get("Authorization", "")):
+    if digest := players.token_digest_in(request.headers.get("Authorization", "")):
         player = players.token_holders([digest]).get(digest)
         return None if player is None else Credential(player, token_digest=digest)
-    # A browser sends the cookie to a socket from any site; only the Origin tells which.
+    # A page on any site can open a socket with the player's cookie, so the Origin must be ours.
     origin = request.headers.get("Origin", "").lower()
     if urlsplit(origin).netloc != host.lower() and origin not in settings.CSRF_TRUSTED_ORIGINS:
         return None

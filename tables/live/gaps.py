@@ -16,16 +16,16 @@ GAP_LIMIT = 2000
 
 class Gap(NamedTuple):
     entries: list[Entry]
-    common: dict[str, Any]  # The table's view after them.
+    public_view: dict[str, Any]  # The table's view after those events.
 
 
-# Only reads that are under way. A table's watchers are all told of a change in one turn of the
-# loop, so they all ask before the first read has ended.
+# This holds only the reads that are under way. That is enough, because all of a table's watchers
+# hear of a change in one turn of the event loop, and so ask before the first read has ended.
 _reads: dict[tuple[str, int, int], asyncio.Task[Gap]] = {}
 
 
 async def read(first: int, table: Table, names: Mapping[int, str]) -> Gap:
-    """From version `first` up to the table's own."""
+    """The events from version `first` up to the table's current version."""
     if table.version - first > GAP_LIMIT:
         raise OverflowError("too far behind to catch up")
     key = table.id, first, table.version

@@ -10,7 +10,7 @@ from django.db import Error
 from ledger import sql
 from tables.blackjack.view import table_view
 from tables.live import credentials
-from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, News, Watcher
+from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, TableUpdate, Watcher
 from tables.reading import snapshots
 from tables.reading.off_loop import off_loop
 from tables.writing.messages import WriteResult
@@ -18,7 +18,7 @@ from tables.writing.messages import WriteResult
 log = logging.getLogger(__name__)
 
 PATROL_SECONDS = 1
-# Small enough that reading for one part never holds the other sockets up for long.
+# Sockets are checked this many at a time, so that no one read holds up the others for long.
 PATROL_PART = 200
 
 
@@ -31,7 +31,8 @@ class Hub:
 
     def join(self, watcher: Watcher) -> None:
         self._watchers.setdefault(watcher.table.id, set()).add(watcher)
-        self.nudge([watcher.table.id])  # It may have moved since the watcher's view was read.
+        # The table may have changed since the watcher's view was read.
+        self.nudge([watcher.table.id])
 
     def leave(self, watcher: Watcher) -> None:
         watchers = self._watchers[watcher.table.id]
@@ -40,7 +41,7 @@ class Hub:
             del self._watchers[watcher.table.id]
 
     def deliver(self, results: Sequence[WriteResult]) -> None:
-        """Takes what this process committed, and answers whoever waits for it on the loop."""
+        """Passes this process's results to the tables' watchers, and to waiting REST commands."""
         for result in results:
             snapshot, sender = result.snapshot, result.request and result.request.sender
             if snapshot and result.before and snapshot.table.id in self._watchers:
@@ -51,7 +52,7 @@ class Hub:
                 sender.set_result(result)
 
     def nudge(self, tables: Iterable[str]) -> None:
-        """Takes word that another process may have changed these tables."""
+        """Asks for these tables to be read again, since another process may have changed them."""
         self._changed.update(table for table in tables if table in self._watchers)
         if self._changed:
             self._nudged.set()
@@ -71,7 +72,11 @@ class Hub:
                 self._post(WriteResult(None, snapshot), self._watchers.get(table, ()))
 
     async def patrol(self) -> None:
-        """Finds what no one announced, so that live updates need nothing but the database."""
+        """Compares every socket with the database, once a second.
+
+        This closes sockets whose credentials were revoked. It also finds changes that no process
+        announced, so live updates work without Redis.
+        """
         while True:
             everyone = [watcher for watchers in self._watchers.values() for watcher in watchers]
             parts = [everyone[n : n + PATROL_PART] for n in range(0, len(everyone), PATROL_PART)]
@@ -88,7 +93,7 @@ class Hub:
         held = {watcher.credential for watcher in watchers}
         ids = {watcher.table.id for watcher in watchers}
         seen = [(watcher.table.version, watcher.wallet_state.version) for watcher in watchers]
-        tables, wallets, revoked = await off_loop(_standing, ids, held)
+        tables, wallets, revoked = await off_loop(_versions_and_revoked, ids, held)
         for watcher, (table_seen, wallet_seen) in zip(watchers, seen, strict=True):
             table = tables.get(watcher.table.id, 0)
             wallet = wallets.get(watcher.credential.player, 0)
@@ -101,17 +106,18 @@ class Hub:
 
     def _post(self, result: WriteResult, watchers: Iterable[Watcher]) -> None:
         snapshot = result.snapshot
-        news = News(
+        update = TableUpdate(
             result, None if snapshot is None else table_view(snapshot.table, snapshot.names)
         )
         for watcher in watchers:
             if snapshot and snapshot.table.last_restore > watcher.table.last_restore:
-                watcher.drop(TRY_AGAIN)  # These events may not follow from those that it was sent.
+                # After a restore, these events may not follow on from those the client already has.
+                watcher.drop(TRY_AGAIN)
             else:
-                watcher.post(news)
+                watcher.post(update)
 
 
-def _standing(
+def _versions_and_revoked(
     tables: set[str], held: set[credentials.Credential]
 ) -> tuple[dict[str, int], dict[int, int], set[credentials.Credential]]:
     players = [credential.player for credential in held]

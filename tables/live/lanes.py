@@ -21,16 +21,18 @@ READING_METHODS = ("GET", "HEAD")
 
 class Lane(NamedTuple):
     name: str
-    threads: int  # Each keeps a database connection, and docs/deploy.md gives their total.
-    limit: int  # Requests in the lane at once, waiting or being answered. More get a 503.
+    threads: int  # Each thread keeps a database connection. docs/deploy.md gives the total.
+    # The most requests that may be waiting or being answered at once. Any more get a 503.
+    limit: int
 
 
 COMMANDS = Lane("commands", threads=3, limit=1024)
 API = Lane("api", threads=4, limit=1024)
 PAGES = Lane("pages", threads=5, limit=1024)
-# Downloads take turns, a piece each. A second thread would only compete with play for the GIL.
+# Downloads take turns to make one piece each. A second thread would only compete with play for the
+# GIL.
 DOWNLOADS = Lane("downloads", threads=1, limit=64)
-# A hash fills a core, and one core is always left for play.
+# Hashing a password keeps a core busy, so this leaves at least one core for play.
 PASSWORDS = Lane("passwords", threads=2 if (os.cpu_count() or 1) > 2 else 1, limit=128)
 MAIL = Lane("mail", threads=1, limit=64)
 ODDS = Lane("odds", threads=1, limit=128)
@@ -40,7 +42,7 @@ LANES = (COMMANDS, API, PAGES, *SLOW_LANES)
 
 
 def in_lane(lane: Lane, view: View, *, only_posts: bool = False) -> View:
-    """Decorators may be put around the result, as long as they use `functools.wraps`."""
+    """Marks a view to run in `lane`. Any decorator around the result must use `functools.wraps`."""
 
     @wraps(view)
     def declared(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
@@ -51,17 +53,18 @@ def in_lane(lane: Lane, view: View, *, only_posts: bool = False) -> View:
 
 
 def posts_in_lane(lane: Lane, view: View) -> View:
-    """For a form that is quick to show, and slow to act on."""
+    """Marks only a view's posts, for a form that is quick to show but slow to act on."""
     return in_lane(lane, view, only_posts=True)
 
 
 def lane_for(method: str, path: str) -> Lane:
     reading, in_api = method in READING_METHODS, path.startswith(API_PREFIX)
     if in_api and not reading and path.endswith("/commands"):
-        return COMMANDS  # Without resolving the address, which would slow every bet.
+        # Commands are recognised by their path, because resolving it would slow every bet.
+        return COMMANDS
     try:
         view = resolve(path).func
     except Resolver404:
-        return PAGES  # A static file, or nothing.
+        return PAGES  # The path is a static file's, or does not exist.
     declared = getattr(view, "lane_for_reads" if reading else "lane_for_posts", None)
     return declared or (API if in_api else PAGES)

@@ -1,4 +1,4 @@
-"""Keeps apart the tasks and news of sites that share one Redis."""
+"""Keeps apart the tasks and announcements of different sites that share one Redis."""
 
 from functools import cache
 from hashlib import sha256
@@ -11,7 +11,7 @@ from tables.writing.dealing import dealer
 
 @cache
 def redis_prefix() -> str:
-    """Starts the name of every key and channel. Each machine of a site works out the same one."""
+    """The prefix of this site's keys and channels, which is the same on all of its machines."""
     identity = (
         dealer().fingerprint,
         # A copy of a site has the same key, but another database.

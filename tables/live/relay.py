@@ -1,6 +1,7 @@
 """Tells other processes, through Redis, which tables changed.
 
-It only makes news travel sooner: no command waits for it, and the hub's patrol covers any loss.
+This only makes updates arrive sooner. No command waits for it, and if a message is lost, the hub's
+patrol finds the change in the database.
 """
 
 import logging
@@ -35,7 +36,7 @@ class Relay:
         threading.Thread(target=self._publish, name="relay-out", daemon=True).start()
 
     def announce(self, results: Sequence[WriteResult]) -> None:
-        changed = [o.before.id for o in results if o.before]
+        changed = [result.before.id for result in results if result.before]
         if changed:
             with self._ready:
                 self._changed.update(changed)

@@ -18,7 +18,7 @@ from tables.api.errors import NOT_SIGNED_IN, status_of
 from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_noop
 from tables.live.credentials import identify
 from tables.live.hub import Hub
-from tables.live.watcher import TRY_AGAIN, News, Rejected, Watcher
+from tables.live.watcher import TRY_AGAIN, EarlyRefusal, TableUpdate, Watcher
 from tables.reading.off_loop import off_loop
 from tables.writing import admission
 from tables.writing.messages import UNAVAILABLE, Request, WriteResult
@@ -32,7 +32,8 @@ TOO_MANY_SOCKETS = Refusal("rate_limited", gettext_noop("You have too many table
 async def serve_socket(
     scope: Scope, receive: Receive, send: Send, table: str, hub: Hub, writer: Writer
 ) -> None:
-    socket = WebSocket(scope, receive, send)  # For the handshake; frames go straight to the server.
+    # Starlette handles only the opening and closing. Messages use `send` and `receive` directly.
+    socket = WebSocket(scope, receive, send)
     try:
         watcher = await off_loop(_let_in, scope, send, table, may_wait=True)
     except RefusedError as error:
@@ -88,7 +89,8 @@ async def _converse(socket: WebSocket, receive: Receive, watcher: Watcher, write
     left, fault = await asyncio.gather(hearing, sending, return_exceptions=True)
     if isinstance(left, asyncio.CancelledError):
         with suppress(TimeoutError, RuntimeError):
-            async with asyncio.timeout(1):  # A socket that is not read never takes the goodbye.
+            # Closing would wait for ever on a client that has stopped reading.
+            async with asyncio.timeout(1):
                 await socket.close(watcher.close_code or TRY_AGAIN)
     for ending in (left, fault):
         expected = WebSocketDisconnect | OSError | OverflowError | Error
@@ -97,7 +99,10 @@ async def _converse(socket: WebSocket, receive: Receive, watcher: Watcher, write
 
 
 async def _hear(receive: Receive, watcher: Watcher, writer: Writer) -> None:
-    """One command at a time, so replies keep their order and a flood waits in its own socket."""
+    """Passes the socket's commands to the writer, each once the one before has been answered.
+
+    Replies therefore keep their order, and a flood of commands waits in the sender's own socket.
+    """
     player = watcher.credential.player
     while (message := await receive())["type"] == "websocket.receive":
         text = message.get("text") or message.get("bytes") or ""
@@ -107,8 +112,8 @@ async def _hear(receive: Receive, watcher: Watcher, writer: Writer) -> None:
         try:
             command = admission.admit(text, player)
         except RefusedError as error:
-            watcher.post(Rejected(admission.id_within(text), error.refusal))
+            watcher.post(EarlyRefusal(admission.command_id_in(text), error.refusal))
             continue
         request = Request(watcher.table.id, command, sender=watcher)
         if not writer.offer(request):
-            watcher.post(News(WriteResult(request, refusal=UNAVAILABLE), None))
+            watcher.post(TableUpdate(WriteResult(request, refusal=UNAVAILABLE), None))

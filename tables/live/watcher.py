@@ -24,13 +24,14 @@ OUTBOX_LIMIT = 256
 SIGNED_OUT, SUSPENDED, TRY_AGAIN = 4401, 4403, 1013
 
 
-class News(NamedTuple):
+class TableUpdate(NamedTuple):
     result: WriteResult
-    common: dict[str, Any] | None  # The snapshot's table view, worked out once for all watchers.
+    # The view of the result's table, which is worked out once for all of its watchers.
+    public_view: dict[str, Any] | None
 
 
-class Rejected(NamedTuple):
-    """A message that never reached the write path."""
+class EarlyRefusal(NamedTuple):
+    """A command that was refused before it reached the writer."""
 
     command_id: str | None
     refusal: Refusal
@@ -46,13 +47,16 @@ class Watcher:
         self.answered.set()
         self._send_frame = send
         self._language = language
-        self._common = table_view(snapshot.table, snapshot.names)
-        self._outbox: deque[News | Rejected] = deque()
+        self._public_view = table_view(snapshot.table, snapshot.names)
+        self._outbox: deque[TableUpdate | EarlyRefusal] = deque()
         self._posted = asyncio.Event()
         self._sender: asyncio.Task[Any] | None = None
 
-    def post(self, item: News | Rejected) -> None:
-        """Never waits, so a slow socket delays no one. One that falls far behind is dropped."""
+    def post(self, item: TableUpdate | EarlyRefusal) -> None:
+        """Queues an item without waiting, so that a slow socket delays no one else.
+
+        A socket that has fallen too far behind is dropped.
+        """
         if len(self._outbox) >= OUTBOX_LIMIT:
             self.drop(TRY_AGAIN)
         elif self.close_code is None:
@@ -72,25 +76,25 @@ class Watcher:
             if not self._outbox:
                 self._posted.clear()
                 await self._posted.wait()
-            elif isinstance(item := self._outbox.popleft(), News):
+            elif isinstance(item := self._outbox.popleft(), TableUpdate):
                 await self._tell(*item)
             else:
                 await self._answer(item.command_id, (), item.refusal, self._view())
 
-    async def _tell(self, result: WriteResult, common: dict[str, Any] | None) -> None:
+    async def _tell(self, result: WriteResult, public_view: dict[str, Any] | None) -> None:
         request, snapshot = result.request, result.snapshot
         mine = request is not None and request.sender is self
-        if snapshot is not None and common is not None:
+        if snapshot is not None and public_view is not None:
             if result.before and result.before.version > self.table.version:
                 await self._fill_gap(result.before, snapshot.names)
-            paid = self._adopt_wallet_state(snapshot)
+            wallet_changed = self._adopt_wallet_state(snapshot)
             if snapshot.table.version <= self.table.version:
-                if paid and not mine:
+                if wallet_changed and not mine:
                     await self._push(())
             elif result.before is None:
                 await self._fill_gap(snapshot.table, snapshot.names)
             else:
-                self.table, self._common = snapshot.table, common
+                self.table, self._public_view = snapshot.table, public_view
                 if not mine:
                     await self._push(result.entries)
         if mine and request and request.command:
@@ -98,6 +102,7 @@ class Watcher:
             await self._answer(request.command.id, result.entries, result.refusal, view)
 
     def _adopt_wallet_state(self, snapshot: TableSnapshot) -> bool:
+        """Takes the player's wallet from the snapshot if it is newer, and says whether it was."""
         wallet_state = snapshot.wallet_states.get(self.credential.player)
         if wallet_state is None or wallet_state.version <= self.wallet_state.version:
             return False
@@ -107,13 +112,13 @@ class Watcher:
         return True
 
     async def _fill_gap(self, table: Table, names: Mapping[int, str]) -> None:
-        """Sends what another process committed, from the ledger."""
-        entries, common = await gaps.read(self.table.version + 1, table, names)
-        self.table, self._common = table, common
+        """Reads from the ledger the events that this socket has missed, and sends them."""
+        entries, public_view = await gaps.read(self.table.version + 1, table, names)
+        self.table, self._public_view = table, public_view
         await self._push(entries)
 
     def _view(self) -> dict[str, Any]:
-        return snapshots.view_for(self.table, self._common, self.wallet_state)
+        return snapshots.view_for(self.table, self._public_view, self.wallet_state)
 
     async def _push(self, entries: Sequence[Entry]) -> None:
         await self._send({"events": published(entries), "view": self._view()})

@@ -1,11 +1,11 @@
-"""Secrets that let someone in."""
+"""API tokens and share links, which give access to whoever holds them."""
 
 from django.conf import settings
 from django.db import models
 
 
 class ApiToken(models.Model):
-    """Only the token's SHA-256 is kept."""
+    """A program's token. Only its SHA-256 is stored, so a copy of the database reveals none."""
 
     digest = models.CharField(max_length=64, unique=True)
     player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")

@@ -6,7 +6,7 @@ from ledger.models import Row, player_column
 
 
 class Heartbeat(Row):
-    """One row: when a web process last could take bets, and since when without a gap."""
+    """A single row: when a web process was last able to take bets, and when the last gap ended."""
 
     id = models.IntegerField(primary_key=True)
     beat_at = models.BigIntegerField()
@@ -20,7 +20,10 @@ class Heartbeat(Row):
 
 
 class DatabaseIdentity(models.Model):
-    """One row, on PostgreSQL: which database this was. A copy or a promoted standby is another."""
+    """A single row that identifies the PostgreSQL database in which it was written.
+
+    In a restored copy or a promoted standby it no longer matches, which is how those are noticed.
+    """
 
     id = models.IntegerField(primary_key=True)
     identity = models.TextField()
@@ -30,7 +33,10 @@ class DatabaseIdentity(models.Model):
 
 
 class LateCommand(Row):
-    """A command refused as stale. The deadline is that of the table at `seen_version`."""
+    """A command that was refused as stale, kept so that an operator can see how late it was.
+
+    The deadline that it missed is the one that the table had at `seen_version`.
+    """
 
     table = models.TextField()
     seen_version = models.BigIntegerField()
@@ -57,7 +63,7 @@ class SetAside(models.Model):
 
 
 class Incident(models.Model):
-    """Something that operators should know of and that is no fact of the ledger."""
+    """Something that operators should know about, but that does not belong in the ledger."""
 
     at = models.BigIntegerField(db_index=True)
     kind = models.TextField()

@@ -16,7 +16,7 @@ decode_table = msgspec.json.Decoder(game_state.Table).decode
 
 
 class Casino(Head):
-    """The casino as a whole: one row."""
+    """The head of the casino's stream. There is a single row."""
 
     id = models.IntegerField(primary_key=True)
     paused = models.BooleanField()
@@ -70,9 +70,10 @@ class Table(Head):
 
 
 class AcceptedCommand(Row):
-    """Finds an accepted command's events from its player and id."""
+    """Where an accepted command's events are, so that a repeat gets the same answer."""
 
-    # An auto field only because SQLite then stores rows in the key's own tree.
+    # The key is a hash of the player and the command's id. It is declared as an auto field because
+    # SQLite then uses it as the row id, and needs no separate index.
     key = models.BigAutoField(primary_key=True)
     table = models.TextField()
     first_version = models.IntegerField()
@@ -86,7 +87,7 @@ class AcceptedCommand(Row):
 
 
 class Round(Row):
-    """An ended round. `net` is the players'; a voided round stakes and wins nothing."""
+    """An ended round. `net` is what the players won. A voided round stakes and wins nothing."""
 
     ended_at = models.BigIntegerField(db_index=True)
     bet = models.BigIntegerField()
@@ -96,7 +97,7 @@ class Round(Row):
     first_version = models.IntegerField()
     last_version = models.IntegerField()
     game_version = models.IntegerField()
-    outcomes = models.SmallIntegerField()  # OUTCOME_BITS of its hands.
+    outcomes = models.SmallIntegerField()  # The OUTCOME_BITS of all its hands, combined.
     voided = models.BooleanField()
     timed_out = models.BooleanField()
     id = models.TextField(primary_key=True)
@@ -151,16 +152,18 @@ class Total(Row):
 
     pk = models.CompositePrimaryKey("table", "quarter", "player_id", "game", "game_version")
     table = models.TextField()
-    quarter = models.BigIntegerField(db_index=True)  # When it begins.
+    quarter = models.BigIntegerField(db_index=True)  # The time at which the quarter-hour begins.
     player = player_column()
     game = models.TextField()
     game_version = models.IntegerField()
     rounds = models.IntegerField()
-    dealt = models.IntegerField()  # Counts each round once, on its first player.
+    # Only a round's first player counts it here, so a sum over players counts each round once.
+    dealt = models.IntegerField()
     bet = models.BigIntegerField()
     staked = models.BigIntegerField()
     net = models.BigIntegerField()
-    # For the variance, in squared chips. The whole table's are on its first player too.
+    # Sums of squares, in chips, from which the variance is worked out. Those of the whole table are
+    # also kept on the round's first player.
     spot_squares = models.BigIntegerField()
     bet_squares = models.BigIntegerField()
     net_squares = models.BigIntegerField()

@@ -16,9 +16,10 @@ def operator_may(request: HttpRequest, permission: str) -> bool:
 
 
 def may_see(round: models.Round, request: HttpRequest) -> bool:
-    """Any player may see a shared table's round, as they could have watched it.
+    """Whether the request may see an ended round.
 
-    A private round is open to its player, to staff in the console, and by its share link's `key`.
+    Any player may see a shared table's round, since they could have watched it. A private round is
+    open to its player, to staff in the console, and to anyone with its share link's `key`.
     """
     if request.user.is_authenticated:
         reachable = Q(owner=None) | Q(owner_id=request.user.pk)
@@ -32,6 +33,6 @@ def may_see(round: models.Round, request: HttpRequest) -> bool:
 
 
 def share(round: models.Round, player: int) -> str:
-    """The key that opens the round to anyone."""
+    """The key of the round's share link, which is made the first time that it is asked for."""
     defaults = {"key": secrets.token_urlsafe(16), "player_id": player}
     return models.ShareLink.objects.get_or_create(round=round.id, defaults=defaults)[0].key

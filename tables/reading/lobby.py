@@ -23,7 +23,11 @@ def games() -> list[models.Game]:
 
 
 def private_table_id(player: int, game: models.Game) -> str:
-    """Derived, so that a player can never have two; short, since every event repeats it."""
+    """The id of a player's private table for a game.
+
+    It follows from the two, so a player can never have a second table for one game. It is short
+    because every event repeats it.
+    """
     return f"p{player}g{game.number}"
 
 

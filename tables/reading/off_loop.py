@@ -15,7 +15,11 @@ _waiters = ThreadPoolExecutor(2, thread_name_prefix="waiter")
 
 
 async def off_loop(read: Callable[[*Ts], T], *args: *Ts, may_wait: bool = False) -> T:
-    """Work that `may_wait` for the writer gets other threads, so that no quick read waits too."""
+    """Runs `read` on a thread, and returns its result.
+
+    Pass `may_wait` for work that may wait for the writer. It runs on separate threads, so that
+    quick reads do not queue behind it.
+    """
 
     def attempt() -> T:
         try:

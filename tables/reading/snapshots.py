@@ -1,4 +1,4 @@
-"""Reads tables as they stand, and writes them out for one player's eyes."""
+"""Reads tables as they stand, and builds the view that one player is sent."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -15,7 +15,7 @@ from tables.streams.table import load_tables
 
 
 class TableSnapshot(Struct, gc=False):
-    """A table at one version, with the wallets and names of those it was loaded for."""
+    """A table at one version, with the wallets and names of the players who were loaded with it."""
 
     table: Table
     wallet_states: Mapping[int, WalletState]
@@ -34,12 +34,11 @@ def read_snapshots(
     return {table.id: TableSnapshot(table, wallet_states, names) for table in states}
 
 
-def view_for(table: Table, common: dict[str, Any], wallet_state: WalletState) -> dict[str, Any]:
-    """`common` is the table's view, which a caller with many viewers works out once."""
+def view_for(table: Table, public_view: dict[str, Any], wallet: WalletState) -> dict[str, Any]:
+    """Adds one player's own part to `public_view`, which is the same for all who watch."""
     now = clock.now()
-    return common | own_view(
-        table, wallet_state.player, money.funds(wallet_state, now), wallet_state.held, now
-    )
+    funds = money.funds(wallet, now)
+    return public_view | own_view(table, wallet.player, funds, wallet.held, now)
 
 
 def view(snapshot: TableSnapshot, player: int) -> dict[str, Any]:

@@ -18,13 +18,16 @@ def entries_of(round: models.Round) -> list[Entry]:
 
 
 def steps_of(table: str, entries: Sequence[Entry]) -> list[Step]:
-    """`entries` start at an opening."""
+    """Each event with the table's state. The first entry must open a round or the table."""
     events = [(TableStream.codec.decode(entry.type, entry.payload), entry.at) for entry in entries]
     return list(fold(table, entries[0].version, events))
 
 
 def entries_up_to(table: str, version: int) -> list[Entry]:
-    """From the opening of the round that was open at `version`; empty before the table's first."""
+    """The table's events up to `version`, from the opening of the round that was then open.
+
+    The list is empty if the table had not been opened by then.
+    """
     openings = Event.objects.filter(
         stream=table_stream(table),
         version__lte=version,

@@ -1,1 +1,1 @@
-"""The one write path. Sockets, REST, Celery, the console and bots all come through `submit`."""
+"""The one write path. Sockets, REST, Celery, the console and bots all go through `writer`."""

@@ -14,7 +14,7 @@ COMMAND_BYTES = 4096
 
 
 class _Bucket:
-    """Holds a second's worth of commands, and refills as time passes."""
+    """A token bucket that allows one second's worth of commands at once, and refills steadily."""
 
     def __init__(self, rate: int) -> None:
         self._rate = rate
@@ -31,7 +31,7 @@ class _Bucket:
         return True
 
 
-# In this process's memory, so that Redis is never in a bet's way.
+# The buckets are in this process's memory, so that a bet never has to wait for Redis.
 @lru_cache(maxsize=50_000)
 def _bucket(player: int, rate: int) -> _Bucket:
     return _Bucket(rate)
@@ -50,13 +50,13 @@ def enforce_rate_limit(player: int) -> None:
         raise RefusedError(RATE_LIMITED)
 
 
-class _Labelled(msgspec.Struct):
+class _OnlyId(msgspec.Struct):
     id: str
 
 
-def id_within(text: bytes | str) -> str | None:
+def command_id_in(text: bytes | str) -> str | None:
     """The id of a command that was not admitted, so that its refusal can still name it."""
     try:
-        return msgspec.json.decode(text[:COMMAND_BYTES], type=_Labelled).id
+        return msgspec.json.decode(text[:COMMAND_BYTES], type=_OnlyId).id
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None

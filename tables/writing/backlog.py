@@ -12,18 +12,18 @@ LIMIT = 2048
 
 
 class Backlog:
-    """Belongs to the writer's thread."""
+    """Only the writer's thread uses it, so it needs no lock."""
 
     def __init__(self) -> None:
         self._requests: list[Request] = []
-        self._since: dict[int, float] = {}  # When each began to wait, by its `id()`.
+        self._since: dict[int, float] = {}  # When each request began to wait, by its `id()`.
         self._retry_at = 0.0
 
     def seconds_to_retry(self) -> float | None:
         return max(self._retry_at - time.monotonic(), 0) if self._requests else None
 
     def split(self, arrivals: list[Request]) -> tuple[list[Request], list[Request]]:
-        """The requests to try again now, and the arrivals that have nothing to do with them.
+        """Two batches: the requests to try again now, and the arrivals that are unrelated to them.
 
         An arrival that shares a table or a player with a waiting request goes behind it in the
         same batch, so that it cannot overtake.
@@ -45,7 +45,7 @@ class Backlog:
         return again, unrelated
 
     def keep(self, busy: Sequence[Request]) -> list[Request]:
-        """Returns those that have waited too long, or for which there is no room."""
+        """Keeps requests for another try. Returns those that waited too long, or did not fit."""
         now, refused = time.monotonic(), []
         if busy:
             by_table = Counter(request.table for request in self._requests)

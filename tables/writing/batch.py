@@ -29,7 +29,11 @@ log = logging.getLogger(__name__)
 
 
 def commit(requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
-    """All that happened, in order, with one result for each request. Raises if it fails."""
+    """Decides and commits the requests in one transaction, and raises if that fails.
+
+    The results are in order. There is one for each request, and one for each thing that a table did
+    by itself, such as timing out.
+    """
     outermost = not connection.in_atomic_block
     with transaction.atomic():
         if outermost:
@@ -45,7 +49,7 @@ def commit(requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
 class _Batch:
     def __init__(self, requests: Sequence[Request], serving: bool) -> None:
         self.serving = serving
-        # A locked row is skipped, so the batch neither waits nor deadlocks.
+        # Rows that another transaction has locked are skipped, so a batch never waits or deadlocks.
         self.writes = sql.Writes()
         self.tables = load_tables({request.table for request in requests}, self.writes, lock=True)
         busy = {table for table, stream in self.tables.items() if stream.busy}
@@ -58,15 +62,18 @@ class _Batch:
         self.wallets = load_wallets(players, self.writes, lock=True)
         self.names = {p: w.player_name for p, w in self.wallets.items() if w.player_name}
         self.busy_wallets = {player for player, wallet in self.wallets.items() if wallet.busy}
-        self.held_up: set[tuple[str, int | None]] = set()  # Tables and actors that were told BUSY.
-        # Rules change under the casino's lock, so a change sees every shared table of its game.
+        # Once a player is told BUSY at a table, their later commands there must not overtake it.
+        self.held_up: set[tuple[str, int | None]] = set()
+        # Giving a shared table a game takes the casino's lock, as a change of rules does. The
+        # change is therefore checked against every shared table of its game.
         self.games_busy = any(map(_sets_shared_game, commands)) and not try_lock_casino()
         self.accepted = _accepted_before(plays)
         self.floor = Floor.read()
         self.dealer = dealing.dealer_for(self.floor.key)
         self.now = clock.now()
         if serving and self.floor.beat_is_ahead(self.now):
-            # The clock has just gone back. Recording that makes its correction show as an outage.
+            # The clock has just gone back. A heartbeat at this earlier time means that, if the
+            # clock is put forward again, the jump counts as an outage and times no player out.
             heartbeat.beat()
             self.floor, self.now = Floor.read(), clock.now()
         self.results: list[WriteResult] = []
@@ -103,7 +110,7 @@ class _Batch:
         return command.actor in self.busy_wallets or (table, command.actor) in self.held_up
 
     def _with_current_rules(self, command: Command) -> Command:
-        """The game may have changed since the caller read it."""
+        """The command with its game's latest rules, which may be newer than the caller's copy."""
         game = command.game
         if game is None or game.version >= self.floor.game_versions.get(game.name, 0):
             return command
@@ -113,6 +120,7 @@ class _Batch:
         return self.accepted.get((command.actor, command.id))
 
     def _repeat(self, request: Request, stream: TableStream, entries: Sequence[Entry]) -> None:
+        """Answers a command whose id was used before. Only an exact repeat gets its events."""
         first = entries[0]
         command = stream.codec.decode(first.type, first.payload).command
         snapshot = self._snapshot(stream.state, request.command)
@@ -122,7 +130,11 @@ class _Batch:
             self.results.append(WriteResult(request, snapshot, refusal=ID_REUSED))
 
     def _catch_up(self, stream: TableStream, arrived_at: int) -> Refusal | None:
-        """Does what is due, as commands that stand even if the caller's is refused."""
+        """Applies what is due at the table: the casino's orders, and then its deadline.
+
+        These are separate commands, so they stand even if the caller's own is refused. Returns a
+        refusal only if one of them could not be decided.
+        """
         for order in self.floor.orders(stream.state):
             if _is_obstacle(refusal := self._apply(stream, order, None)):
                 return refusal
@@ -130,7 +142,8 @@ class _Batch:
         if due is None:
             return None
         if not self.busy_wallets.isdisjoint(stream.state.holders.values()):
-            return BUSY  # That player may have acted in time, and be waiting for their wallet.
+            # A seated player may have acted in time, and still be waiting for their wallet's lock.
+            return BUSY
         refusal = self._apply(stream, due, None)
         return refusal if _is_obstacle(refusal) else None
 
@@ -203,14 +216,14 @@ def _sets_shared_game(command: Command) -> bool:
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:
-    """A private table does not exist for other players."""
+    """Whether the command may see the table. A private one is hidden from other players."""
     return command is None or command.id is None or table.owner in (None, command.actor)
 
 
 def _accepted_before(
     plays: Sequence[Command],
 ) -> dict[tuple[int | None, str | None], Sequence[Entry]]:
-    """The events of those commands whose ids the ledger already holds."""
+    """The events of each command that was accepted earlier, by its player and id."""
     if not plays:
         return {}
     by_key = {command_key(play): (play.actor, play.id) for play in plays}

@@ -1,7 +1,7 @@
-"""What the casino asks of every table. A table catches up before it takes a command.
+"""What the casino asks of every table, which each table applies before it takes a command.
 
-So a change of rules, a pause or a restore takes effect the moment its one event commits, however
-many tables there are and whatever crashes next.
+A change of rules, a pause or a restore therefore takes effect as soon as its one event commits,
+however many tables there are, and even if the process then crashes.
 """
 
 from collections.abc import Iterator
@@ -14,10 +14,13 @@ from tables.blackjack.commands import Command
 from tables.blackjack.state import Table
 
 OUTAGE = 3 * clock.SECOND  # A longer gap in the heartbeat means that the site was down.
-CLOCK_SKEW = clock.SECOND  # The most that machines which are kept in step differ by.
+# The clocks of a site's machines are taken to differ by no more than this.
+CLOCK_SKEW = clock.SECOND
 
 
 class Floor(Struct):
+    """The casino's state, the heartbeat and each game's version, read together in one query."""
+
     paused: bool
     key: str
     void_before: int
@@ -28,7 +31,8 @@ class Floor(Struct):
 
     @classmethod
     def read(cls) -> "Floor":
-        # The ids tell PostgreSQL that these are single rows; it would guess millions, and compile.
+        # The conditions on `id` tell PostgreSQL that these are single rows. Without them it expects
+        # millions, and spends time compiling the query.
         rows = sql.look_up(
             "f.paused, f.key, f.void_before, f.last_restore, p.beat_at, p.up_since, g.name,"
             " g.version",
@@ -48,6 +52,7 @@ class Floor(Struct):
         return self.beat_at is not None and self.beat_at > now + OUTAGE
 
     def orders(self, table: Table) -> Iterator[Command]:
+        """The commands that bring a table into line with its game's rules and with the casino."""
         game = table.next_game or table.game
         if game.version < self.game_versions.get(game.name, 0):
             yield Command("change_game", game=models.Game.objects.get(name=game.name).current)
@@ -59,16 +64,18 @@ class Floor(Struct):
     def _predates_restore(self, table: Table) -> bool:
         if table.last_restore >= self.last_restore:
             return False
-        # Release 0.1.0 numbered neither restores nor rounds, so between those only time can tell.
+        # Release 0.1.0 did not number its restores. If it recorded the last one, only the times can
+        # tell whether the round was opened before it.
         return not self.void_before or table.opened_at < self.void_before
 
     def clock_order(
         self, table: Table, now: int, arrived_at: int, *, serving: bool
     ) -> Command | None:
-        """Time during which the site was down, or its clock was wrong, counts against no player.
+        """The command that the table's deadline calls for, if any: a time-out or a fresh clock.
 
-        Lateness goes by `arrived_at`, so that waiting in the queue never makes a player late.
-        `serving` says that this is a web process, which can vouch that the site is up.
+        Time during which the site was down, or its clock was wrong, counts against no player.
+        Lateness goes by `arrived_at`, so waiting in the queue never makes a player late. `serving`
+        is true in a web process, which knows that the site is up.
         """
         deadline = table.deadline
         if deadline is None:
@@ -79,13 +86,16 @@ class Floor(Struct):
         if interrupted and up_since <= now:
             return Command("restart_clock")
         if interrupted or started_ahead(table, now):
-            # If this process's own clock is the slow one, a restart would cut the turn short.
+            # A worker whose clock is behind the heartbeat may be the one that is wrong. If it
+            # restarted the turn by that clock, the turn would be cut short.
             return None if not serving and self.beat_is_ahead(now) else Command("restart_clock")
         if min(now, arrived_at) < deadline:
             return None
         if for_a_player and self.beat_at is not None and self.beat_at < deadline:
             if not serving:
-                return None  # Until a heartbeat shows that the player could have acted.
+                # A worker cannot tell whether the web process was up, so it waits for a heartbeat
+                # that is later than the deadline.
+                return None
             if self.is_down(arrived_at):
                 return Command("restart_clock")
         return Command("time_out")

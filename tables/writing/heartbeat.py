@@ -9,10 +9,11 @@ INTERVAL_SECONDS = 0.5
 
 
 def beat(*, starting: bool = False) -> bool:
-    """Returns whether an outage has just ended.
+    """Records a heartbeat, and returns whether an outage has just ended.
 
-    A running process allows for being slow. To one that is starting, any missed beat means that
-    no other was up. A clock that jumps, either way, counts as an outage too.
+    A running process may just have been slow, so it counts only a long gap as an outage. A process
+    that is starting counts any missed beat, since that shows that no other process was up. A jump
+    of the clock, in either direction, also counts.
     """
     now = clock.now()
     gap = int(2 * INTERVAL_SECONDS * clock.SECOND) if starting else OUTAGE

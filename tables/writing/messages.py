@@ -19,15 +19,16 @@ UNAVAILABLE = Refusal(
 )
 
 
-# Reads the same, but is this table's own failure rather than the whole site's.
+# Clients see the next two as UNAVAILABLE, and the write path tells them apart with `is`.
+# TABLE_FAILED means that one table failed, while the rest of the site works.
 TABLE_FAILED = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence)
-# Reads the same too. Another transaction has locked a row that the request needs.
+# BUSY means that another transaction has locked a row that the request needs.
 BUSY = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence)
 
 
 class Request(Struct):
     table: str
-    # With no command, the table only does what is due: its clock, new rules, a pause.
+    # With no command, the table only applies what is due: a deadline, new rules or a pause.
     command: Command | None = None
     arrived_at: int = field(default_factory=lambda: clock.now())
     sender: object = None  # The socket or the future that awaits the answer.
@@ -36,10 +37,10 @@ class Request(Struct):
 class WriteResult(Struct):
     """One thing that happened at a table, or the answer to a request, or both."""
 
-    request: Request | None  # None for what the table did by itself.
-    snapshot: TableSnapshot | None = (
-        None  # None if there is no such table, or the commit's fate is unknown.
-    )
+    request: Request | None  # This is None for something that the table did by itself.
+    # This is None if there is no such table, or if it is not known whether the commit happened.
+    snapshot: TableSnapshot | None = None
     entries: Sequence[Entry] = ()
     refusal: Refusal | None = None
-    before: Table | None = None  # Set when `entries` are new, rather than a repeat's.
+    # The table before `entries`. It is None if nothing new happened, as for a repeated command.
+    before: Table | None = None

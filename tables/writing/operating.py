@@ -1,4 +1,4 @@
-"""What operators do to games, tables and the whole floor. Each act is an event with who and why."""
+"""What operators do to games, tables and the casino. Each act's event says who did it and why."""
 
 import re
 
@@ -107,7 +107,10 @@ def set_casino_paused(paused: bool, actor: int | None, reason: str) -> None:
 
 
 def replace_key(reason: str) -> None:
-    """Adopts the key that is in place, or a new one. Rounds open under another are refunded."""
+    """Starts dealing with the key that is in place, making one if there is none.
+
+    Rounds that were opened under another key are voided and refunded.
+    """
     with locked_casino() as casino:
         _install_key(casino, reason)
     catch_up(models.Table.objects.all())
@@ -129,10 +132,11 @@ def _install_key(casino: casino_events.CasinoStream, reason: str) -> None:
 
 
 def catch_up(tables: QuerySet[models.Table]) -> None:
+    """Makes each table apply what is due now, so that its watchers see the change at once."""
     submit_in_steps([Request(table) for table in tables.values_list("id", flat=True)])
 
 
 def _in_use(tables: QuerySet[models.Table]) -> QuerySet[models.Table]:
-    """Those that someone may be looking at. The rest catch up when their player returns."""
+    """The tables that someone may be looking at. The rest catch up when their player returns."""
     recently = clock.now() - clock.HOUR
     return tables.filter(Q(owner=None) | Q(deadline__isnull=False) | Q(at__gt=recently))

@@ -1,7 +1,8 @@
 """Keeps long jobs from shutting a running site out of SQLite's one write lock.
 
-SQLite keeps no queue for that lock. A waiter looks again after a sleep about as long as it has
-waited so far, so a job that goes straight from one transaction to the next always wins.
+SQLite keeps no queue for that lock. A process that wants it sleeps for about as long as it has
+already waited, and then tries again. So a job that goes straight from one transaction to the next
+would hold the lock every time that the site tried.
 """
 
 import time
@@ -17,7 +18,7 @@ from tables.models import Heartbeat
 from tables.writing import writer
 from tables.writing.messages import BUSY, Request, WriteResult
 
-_LONGEST_SLEEP_SECONDS = 0.1  # A waiter never sleeps longer than this.
+_LONGEST_SLEEP_SECONDS = 0.1  # SQLite never sleeps longer than this between tries.
 _MARGIN_SECONDS = 0.005
 _REQUESTS_PER_STEP = 64
 _ROWS_PER_DELETE = 500
@@ -25,7 +26,7 @@ _ROWS_PER_DELETE = 500
 
 @contextmanager
 def giving_way() -> Iterator[None]:
-    """Goes round one short transaction of a long job, and then lets in whoever waited for it."""
+    """Wraps one short transaction of a long job, and then pauses so that the site can write."""
     started = time.monotonic()
     yield
     held = time.monotonic() - started
@@ -34,7 +35,7 @@ def giving_way() -> Iterator[None]:
 
 
 def submit_in_steps(requests: Sequence[Request]) -> list[WriteResult]:
-    """`writer.submit` for many tables. Those that are locked are waited for last."""
+    """Submits many requests, a few at a time. Locked tables are waited for after all the rest."""
     answers = []
     for start in range(0, len(requests), _REQUESTS_PER_STEP):
         with giving_way():

@@ -39,7 +39,7 @@ def issue_token(player: Player, label: str = "") -> str:
 
 
 def token_holders(digests: list[str]) -> dict[str, int]:
-    """The active player behind each of these tokens that still stands."""
+    """The player who holds each token. Revoked tokens and inactive players are left out."""
     rows = sql.look_up(
         "t.digest, p.id",
         "tables_apitoken t JOIN ledger_player p ON p.id = t.player_id"
@@ -49,7 +49,7 @@ def token_holders(digests: list[str]) -> dict[str, int]:
     return dict(rows)
 
 
-def token_in(authorization: str) -> str | None:
+def token_digest_in(authorization: str) -> str | None:
     """The digest of the token in an Authorization header; None for any other scheme."""
     scheme, _, token = authorization.strip().partition(" ")
     return token_digest(token.strip()) if scheme.lower() == "token" else None

@@ -50,15 +50,23 @@ class _Signs(NamedTuple):
 
 
 def check() -> None:
-    """Call it before reading the floor, which then holds any restore that let the check pass."""
+    """Raises RollbackSuspectedError if the database may have gone back.
+
+    Call it before `Floor.read`. If the check passes because another process has just recorded a
+    restore, the floor that is read afterwards includes that restore.
+    """
     signs = _read_signs()
     if signs.events_lost or signs.stored_identity != signs.identity:
         raise RollbackSuspectedError
 
 
 def investigate() -> bool:
-    """Records a restore if one is due, and says whether it did. One of several callers does."""
-    _this_thread.notes = None  # This may be another site's database, which has notes of its own.
+    """Records a restore if the database did go back, and returns whether it recorded one.
+
+    It looks again under the casino's lock, so only one of several processes records the restore.
+    """
+    # The database may now be another site's, which has its own folder of notes.
+    _this_thread.notes = None
     with transaction.atomic():
         sql.tune_transaction()
         with locked_casino() as casino:
@@ -80,14 +88,18 @@ def investigate() -> bool:
 
 
 def append_restore(casino: CasinoStream, reason: str) -> None:
-    # The database may have forgotten earlier restores, and this one must settle every note.
+    # The database may have lost earlier restores too. The new number must be above every note's, so
+    # that none of those notes raises the alarm again.
     number = 1 + max([casino.state.last_restore, *[note.last_restore for note in _read_notes()]])
     _store_identity(_read_signs())
     note_on_commit(casino.append(SiteRestored(None, reason, number), clock.now()), number)
 
 
 def note_on_commit(entry: Entry, last_restore: int) -> None:
-    """Any event of a transaction stands for all of it. The note is made before anyone is told."""
+    """Notes the event once its transaction commits, which is before any client is answered.
+
+    One event is enough, because a database holds either all of a transaction or none of it.
+    """
     if notes := _notes():
         note = CommitNote(last_restore, entry.stream, entry.version, entry.hash)
         transaction.on_commit(partial(notes.write, note))
@@ -121,10 +133,14 @@ def _read_notes() -> list[CommitNote]:
 
 
 def _notes() -> CommitNotes | None:
-    """Each thread has a slot of its own, since only its own commits come in a known order."""
+    """This thread's access to the commit notes, or None if there can be none yet.
+
+    Each thread writes its own slot, because only its own commits come in a known order.
+    """
     notes: CommitNotes | None = getattr(_this_thread, "notes", None)
     if notes is None and (first := next(store.read(CASINO, 1, 1), None)):
-        # Named by the ledger's first event, so that a new site in an old folder starts clean.
+        # The folder is named after the ledger's first event, so that a new site in an old data
+        # folder does not inherit the old site's notes.
         folder = settings.DATA_DIR / NOTES_FOLDER / bytes(first.hash).hex()[:16]
         try:
             notes = _this_thread.notes = CommitNotes(folder)

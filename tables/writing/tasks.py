@@ -1,4 +1,7 @@
-"""A deadline is data; these tasks act on it. One that comes twice or late finds nothing to do."""
+"""The Celery tasks that act on tables' deadlines, and trim logs.
+
+Deadlines are stored in the tables' rows, so a task that runs twice or late finds nothing to do.
+"""
 
 import logging
 
@@ -28,7 +31,7 @@ _NOT_SET_ASIDE = 'id NOT IN (SELECT "table" FROM tables_setaside WHERE retry_at 
 
 
 def due_tables(now: int) -> list[str]:
-    with connection.cursor() as cursor:  # Plain SQL, since it runs five times a second.
+    with connection.cursor() as cursor:  # This is plain SQL because it runs five times a second.
         cursor.execute(
             f"SELECT id FROM tables_table WHERE deadline <= %s AND {_NOT_SET_ASIDE}"
             " ORDER BY deadline LIMIT %s",
@@ -38,7 +41,7 @@ def due_tables(now: int) -> list[str]:
 
 
 def tables_started_ahead(now: int) -> list[str]:
-    """Those whose deadline was set by a clock that has since gone back."""
+    """The tables whose deadline was set before the clock went back."""
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT state FROM tables_table WHERE deadline > %s AND at > %s AND {_NOT_SET_ASIDE}",
@@ -49,7 +52,10 @@ def tables_started_ahead(now: int) -> list[str]:
 
 
 def _retries_awaited(now: int) -> tuple[int, int]:
-    """A retry further off than these bounds was set by a clock that was ahead."""
+    """The range of `retry_at` in which a table stays set aside.
+
+    A later time can only have been set by a clock that was ahead, so it is ignored.
+    """
     return now, now + 2 * SET_ASIDE_FOR
 
 
@@ -67,7 +73,7 @@ def sweep() -> None:
 
 @shared_task
 def act_on_deadlines(tables: list[str]) -> None:
-    """Stands, passes, closes bets and reshuffles."""
+    """Applies each table's deadline, which may stand, pass, close the bets or reshuffle."""
     # A table that is locked is left to the next sweep, so that the other clocks go on.
     results = writer.submit([Request(table) for table in tables], wait=False)
     refusals = {table: result.refusal for table, result in zip(tables, results, strict=True)}
@@ -94,12 +100,13 @@ def _count_failure(table: str) -> None:
 
 @shared_task
 def trim_logs() -> None:
-    """Keeps what is outside the ledger bounded."""
-    # Strangers can cause these without end. They must never push out an alarm.
+    """Deletes old late commands, old failed sign-ins and expired sessions."""
+    # Anyone can cause these rows without limit. Other incidents, such as alarms, are never trimmed.
     for rows in (LateCommand.objects.all(), Incident.objects.filter(kind="sign_in_failed")):
         newest = rows.aggregate(newest=Max("id"))["newest"] or 0
         delete_in_steps(rows.filter(id__lte=newest - LOG_ROWS_KEPT))
-    # A guest has nothing but a session, and a clock that has jumped ahead would expire them all.
+    # A guest whose session is deleted loses their account. A clock that has jumped ahead makes
+    # every session look expired, so none is deleted until the clock has run steadily for a while.
     floor, now = Floor.read(), clock.now()
     if not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER:
         delete_in_steps(Session.objects.filter(expire_date__lt=timezone.now()))

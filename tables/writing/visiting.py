@@ -8,7 +8,6 @@ from tables.writing.messages import BUSY, NOT_FOUND, Request
 
 
 def visit(table: str, player: int) -> TableSnapshot:
-    """The table as a player finds it, after it has taken up any change that it missed."""
     snapshot = read_snapshots([table], [player]).get(table)
     if snapshot is None or snapshot.table.owner not in (None, player):
         raise RefusedError(NOT_FOUND)

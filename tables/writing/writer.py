@@ -108,7 +108,8 @@ class Writer(threading.Thread):
         self._queue: SimpleQueue[Request] = SimpleQueue()
         self._backlog = Backlog()
         self._stopping = False
-        self._starting = True  # Until a heartbeat is recorded, at the start or after an outage.
+        # This is true from the start, or from an outage, until a heartbeat has been recorded.
+        self._starting = True
         self._beat_due = 0.0
         self._last_beat: float | None = None
 
@@ -142,7 +143,8 @@ class Writer(threading.Thread):
         for result in execute(requests):
             request = result.request
             if request and isinstance(request.sender, Future):
-                request.sender.set_result(result)  # A thread does its own waiting, in `submit`.
+                # A thread that is told BUSY tries again by itself, in `submit`.
+                request.sender.set_result(result)
             elif request and result.refusal is BUSY:
                 busy.append(request)
         _announce(
@@ -150,7 +152,7 @@ class Writer(threading.Thread):
         )
 
     def _take(self) -> list[Request]:
-        """All that waits. A lone command waits for nothing."""
+        """Takes the queued requests, up to a batch. It does not wait for a batch to fill."""
         requests, retry_in = [], self._backlog.seconds_to_retry()
         with suppress(Empty):
             requests.append(self._queue.get(timeout=0.1 if retry_in is None else retry_in))
@@ -161,7 +163,8 @@ class Writer(threading.Thread):
     def _beat(self) -> None:
         try:
             if self._record_beat():
-                # Those that do not fit get their fresh clock from their next command or sweep.
+                # An outage has ended, so running turns start again. Tables that do not fit in the
+                # queue get their fresh clock from their next command or sweep.
                 running = Table.objects.filter(deadline__isnull=False).order_by("deadline")
                 for table in running.values_list("id", flat=True)[: QUEUE_LIMIT // 2]:
                     self.offer(Request(table))
@@ -174,7 +177,7 @@ class Writer(threading.Thread):
         self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
 
     def _record_beat(self) -> bool:
-        """Whether an outage has just ended. A beat whose row is locked is left out."""
+        """Returns whether an outage has just ended. If the row is locked, this beat is skipped."""
         try:
             outage_ended = _after_any_rollback(self._commit_beat)
         except OperationalError as error:
@@ -187,17 +190,19 @@ class Writer(threading.Thread):
     def _commit_beat(self) -> bool:
         with transaction.atomic():
             sql.tune_transaction()
-            rollbacks.check()  # So that an idle site notices too, and one that is starting.
+            # Checking here lets a site notice a rollback while it is idle or starting.
+            rollbacks.check()
             return heartbeat.beat(starting=self._starting)
 
 
-running: Writer | None = None  # Set in a web process.
+running: Writer | None = None  # Only a web process has a writer thread.
 
 
 def submit(requests: Sequence[Request], *, wait: bool = True) -> list[WriteResult]:
-    """The answer to each request, once it is durable.
+    """Returns the answer to each request, once it is durable.
 
-    It is BUSY if a row stays locked, or, without `wait`, if one is locked just now.
+    An answer is BUSY if a row that it needs stays locked. With `wait=False`, it is BUSY as soon as
+    the row is found locked.
     """
     answers = _submit_once(requests)
     busy = [index for index, answer in enumerate(answers) if answer.refusal is BUSY]
