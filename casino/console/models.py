@@ -6,7 +6,7 @@ from ledger.models import player_column
 
 
 class StaffChange(models.Model):
-    """Kept apart from incidents, which a flood of failed sign-ins would push out."""
+    """A change to staff rights. It is no Incident, or failed sign-ins could crowd it out."""
 
     at = models.BigIntegerField(db_index=True)
     actor = player_column()

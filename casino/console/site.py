@@ -17,14 +17,14 @@ View = Callable[..., HttpResponseBase]
 
 
 class ConsoleRequest(HttpRequest):
-    """A request that the site has let in."""
+    """A request from a signed-in member of staff."""
 
     user: Player
 
 
 class ConsoleSite(UnfoldAdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
-        if not hasattr(request, "_admitted"):  # Every page asks several times.
+        if not hasattr(request, "_admitted"):  # Cached, because every page asks several times.
             member = cast(Any, request.user)
             request._admitted = super().has_permission(request) and (  # type: ignore[attr-defined]
                 member.is_verified() or not second_factor.is_required(member)
@@ -48,7 +48,7 @@ def in_english(view: View) -> View:
 
 
 def guarded(view: View, right: str | None) -> View:
-    """For signed-in staff who have the right; with None, for all of them."""
+    """Limits a view to signed-in staff who have `right`, or to any staff if it is None."""
 
     @wraps(view)
     def checked(request: ConsoleRequest, **arguments: Any) -> HttpResponseBase:

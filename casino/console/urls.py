@@ -44,7 +44,7 @@ def _page(route: str, view: View, name: str, right: str | None, **fixed: Any) ->
 _PLAY, _REPORTS, _PROOF = rights.READ_PLAY, rights.READ_REPORTS, rights.PROVE_BOOKS
 _FLOOR, _PROTECT, _STAFF = rights.RUN_FLOOR, rights.PROTECT_PLAYERS, rights.MANAGE_STAFF
 
-# No name of a game or table starts with an underscore, so `_new` hides none.
+# No game's or table's name starts with an underscore, so `_new` cannot clash with one.
 app_name = "admin"
 urlpatterns = [
     path(

@@ -23,7 +23,8 @@ from ledger.checkpoints import key_name
 
 def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: None) -> Findings:
     findings = Findings()
-    # Checkpoints before the cut, so that none of them is ahead of it.
+    # Note the newest checkpoint before cutting the ledger, so that none signs an event past the
+    # cut.
     newest, site_key = stored.newest_number(), key.existing_key()
     if newest and site_key is None:
         findings.doubt(f"Who signed the checkpoints: there is no key in {key.key_location()}")

@@ -15,7 +15,7 @@ from casino.proof.checks.streams import check_stream
 from ledger import clock
 from ledger.chain import Entry
 
-# Told how much is done, and of how much.
+# It is called with the work done so far, and the total.
 Progress: TypeAlias = Callable[[int, int], object]
 
 
@@ -38,7 +38,7 @@ def check_part(
     streams: Iterable[tuple[Fold, Iterable[Entry]]],
     findings: Findings,
 ) -> PartReport:
-    """`streams` are all that the ledger has from the first of `names` up to the second."""
+    """Checks one part. `streams` must be all those from `names[0]` up to `names[1]`."""
     books, seen = Books(context.salt, context.watched), set()
     with closing(Pins(context.pins)) as pins:
         for fold, entries in streams:

@@ -42,7 +42,7 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def export_lines(on_progress: Progress = lambda done, total: None) -> Iterator[str]:
-    """Whole lines, many at a time, of the ledger as it stood when the first was asked for."""
+    """Yields the ledger in batches of whole lines, as it stood when the first was asked for."""
     newest = stored.newest_number()
     with cut_ledger(with_projections=False) as plan:
         yield _text([Header(NAME, chain.FORMAT_VERSION, clock.now(), stored.count(newest))])
@@ -63,12 +63,12 @@ def checkpoint_lines(last: int | None = None) -> Iterator[str]:
 
 
 def _hex(stored_hash: object) -> str:
-    """A damaged row is exported too, for `verify` to name."""
+    """A damaged hash is exported as empty, so that `verify` can report its event."""
     return stored_hash.hex() if isinstance(stored_hash, bytes) else ""
 
 
 def _text(lines: Iterable[Struct]) -> str:
-    """In ASCII, which no terminal or code page can change on the way to a file."""
+    """Escapes all but ASCII, which no terminal or code page can change on the way to a file."""
     text = _encode_lines(lines).decode()
     if text.isascii():
         return text

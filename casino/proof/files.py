@@ -15,13 +15,13 @@ _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|([^\0]\0){2}|(\0[^\0]){2}")
 
 
 def refuse_utf_16(file: BufferedReader, what: str = "This") -> None:
-    """Windows PowerShell's `>` and Notepad's "Unicode" both save it. Nothing is consumed."""
+    """Refuses UTF-16, which PowerShell's `>` and Notepad may save. It consumes no input."""
     if _UTF_16.match(file.peek(4)):
         raise UnusableError(f"{what} is saved as UTF-16. Save it as UTF-8, and try again.")
 
 
 def lines(file: IO[bytes]) -> Iterator[bytes]:
-    """From the file's position. It never reads ahead, so `tell` gives the next line's place."""
+    """Yields the non-blank lines. It never reads ahead, so `tell` gives the next line's place."""
     while line := file.readline(MOST_LINE_BYTES):
         if len(line) == MOST_LINE_BYTES:
             raise UnusableError(f"A line is longer than {MOST_LINE_BYTES // 2**20} MiB.")

@@ -11,9 +11,9 @@ REMINDER_INTERVAL = 24 * clock.HOUR
 
 
 def report_once(kind: str, subject: str, detail: str, since: int) -> None:
-    """Unless the same trouble has been reported after `since`, and within the last day."""
+    """Records an incident, unless the same one was recorded after `since` and in the last day."""
     now = clock.now()
-    # Times that are still to come were dated by a clock that was ahead, and say nothing.
+    # A time in the future came from a clock that was ahead, and is ignored.
     latest = now + clock.MINUTE
     earliest = max(since if since <= latest else 0, now - REMINDER_INTERVAL)
     reported = Incident.objects.filter(at__gt=earliest, at__lte=latest)

@@ -7,12 +7,12 @@ from casino.proof.checks.findings import Fault
 from ledger import clock
 from ledger.models import Row, player_column
 
-# A run that has given no sign of life for this long has lost its process.
+# An audit with no heartbeat for this long is taken to have lost its process.
 SILENCE = 2 * clock.MINUTE
 
 
 class Checkpoint(Row):
-    """Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
+    """A signed checkpoint. Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
 
     number = models.IntegerField(primary_key=True)
     at = models.BigIntegerField()
@@ -23,7 +23,7 @@ class Checkpoint(Row):
 
 
 class SignedHead(Row):
-    """Each stream's head as last signed. It follows from the checkpoints, and mends itself."""
+    """A stream's head as last signed. If damaged, it is rebuilt from the checkpoints."""
 
     stream = models.TextField(primary_key=True)
     version = models.IntegerField()
@@ -39,7 +39,7 @@ class AuditRun(models.Model):
         RUNNING = "running"
         PASSED = "passed"
         FAILED = "failed"
-        ABANDONED = "abandoned"  # It stopped short, and says nothing of the books.
+        ABANDONED = "abandoned"  # It did not finish, so it proves nothing.
 
     class Origin(models.TextChoices):
         CONSOLE = "console"
@@ -86,5 +86,5 @@ class AuditRun(models.Model):
 
     @property
     def faults(self) -> list[Fault]:
-        """The first of each kind; `fault_count` counts them all."""
+        """The faults that were listed, which are capped. `fault_count` counts them all."""
         return msgspec.json.decode(self.listed_faults, type=list[Fault])

@@ -34,7 +34,7 @@ class Rebuilt(Struct):
 def rebuild(
     lost_tails: Collection[str] = (), on_progress: Progress = lambda done, total: None
 ) -> Rebuilt:
-    """`lost_tails` names streams to rebuild although their rows had got further than they do."""
+    """`lost_tails` names streams to rebuild even though their last events have been lost."""
     whole = Rebuilt()
     with cut_ledger(with_projections=True) as plan:
         work, processes = partial(_rebuild, lost_tails), plan.process_count()
@@ -45,7 +45,7 @@ def rebuild(
             whole.added += part.added
             whole.untidy_spans += part.untidy_spans
             on_progress(whole.findings.events, plan.events)
-    # While any stream is refused, receipts that seem stray may be evidence of its lost events.
+    # If any stream has a fault, stray AcceptedCommand rows are kept as evidence of its lost events.
     for span in () if whole.findings.fault_count else whole.untidy_spans:
         for strays in stray_accepted_commands(span):
             with giving_way(), transaction.atomic():
@@ -79,7 +79,8 @@ class _Repairer(Reconciler):
         """Takes the locks that a writer would, in the same order. A part has one kind of stream."""
         with giving_way(), transaction.atomic():
             if connection.vendor == "postgresql":
-                # A missing head has no row to lock. No play can reach it, but another rebuild can.
+                # A missing head has no row to lock. Play cannot touch it, but another rebuild
+                # could, so rebuilds take turns.
                 sql.select(f"SELECT pg_advisory_xact_lock({_REBUILDS_LOCK})::text")
                 for head in HEADS:
                     owners = head.owners_among(folds)
@@ -112,7 +113,7 @@ class _Repairer(Reconciler):
 
 
 def _delete(stray: Difference) -> None:
-    """By every column that names it, so as to spare a row that has been put right meanwhile."""
+    """Matches on all its identifying columns, so a row that was corrected meanwhile is spared."""
     projection, values = stray.projection, stray.values
     columns = {*projection.key_columns, projection.owner, "first_version"} & set(values)
     condition = " AND ".join(f'"{column}" = %s' for column in columns)

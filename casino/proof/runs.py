@@ -27,9 +27,9 @@ def running() -> QuerySet[AuditRun]:
 
 
 def book(origin: str, actor: int | None = None, night: date | None = None) -> AuditRun | None:
-    """None if an audit is already running in the background, or that night has had its own."""
+    """Creates a run. None if one is already running in the background, or `night` has had one."""
     now = clock.now()
-    alive = (now - SILENCE, now + SILENCE)  # A later heartbeat was dated by a clock that was ahead.
+    alive = (now - SILENCE, now + SILENCE)  # A heartbeat beyond this came from a wrong clock.
     abandon(running().exclude(alive_at__range=alive), "Its process stopped.")
     if night:
         AuditRun.objects.filter(night=night, started_at__gt=now + clock.HOUR).update(night=None)
@@ -48,7 +48,7 @@ def book(origin: str, actor: int | None = None, night: date | None = None) -> Au
 
 
 def abandon(runs: QuerySet[AuditRun], why: str) -> None:
-    # Without its night, so that the night's audit is tried again.
+    # Clearing `night` lets that night's audit be tried again.
     runs.update(result=AuditRun.Result.ABANDONED, summary=why, night=None)
 
 
@@ -74,7 +74,8 @@ def _finish(run: AuditRun, findings: Findings) -> None:
     run.rounds, run.fault_count = findings.rounds, findings.fault_count
     run.listed_faults = encode(findings.faults).decode()
     run.unproved, run.summary = list(findings.unproved()), ledger_verdict(findings)
-    run.night = AuditRun.objects.get(pk=run.pk).night  # It may have been given up for dead.
+    # `abandon` may have cleared `night` meanwhile, and another run may have taken it.
+    run.night = AuditRun.objects.get(pk=run.pk).night
     with transaction.atomic():
         run.save()
         if findings.fault_count:
@@ -98,7 +99,7 @@ def _heartbeat(run: AuditRun) -> Iterator[None]:
         connection.close()
 
     if connection.in_atomic_block:
-        stop.set()  # No other connection can see the run.
+        stop.set()  # The thread's own connection could not see the uncommitted run.
     thread = threading.Thread(target=beat, daemon=True)
     thread.start()
     try:

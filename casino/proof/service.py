@@ -36,7 +36,7 @@ __all__ = [
 
 
 def start_audit(actor: int | None) -> AuditRun | None:
-    """None if one is already running. The run is abandoned at once if the broker is down."""
+    """Returns None if an audit is already running, and an abandoned run if the broker is down."""
     run = runs.book(AuditRun.Origin.CONSOLE, actor)
     if run:
         try:
@@ -48,7 +48,7 @@ def start_audit(actor: int | None) -> AuditRun | None:
 
 
 def latest_audit() -> AuditRun | None:
-    """Perhaps still running: see its `state` and `percent`."""
+    """The newest audit, which may still be running."""
     return AuditRun.objects.order_by("-id").first()
 
 

@@ -1,4 +1,4 @@
-"""Gives a member of staff a fresh start."""
+"""Resets a member of staff's password and second factor."""
 
 import secrets
 from typing import NamedTuple
@@ -16,13 +16,13 @@ class NewPassword(NamedTuple):
 
 
 def new_password() -> NewPassword:
-    """Slow, so call it before a transaction: on SQLite, every bet waits for one that is open."""
+    """Hashing is slow, so call this outside a transaction, which on SQLite holds up every bet."""
     text = secrets.token_urlsafe(15)
     return NewPassword(text, make_password(text))
 
 
 def let_back_in(member: Player, password: NewPassword) -> None:
-    """Their sessions and API tokens end, and the second factor is enrolled afresh."""
+    """Sets the password, ends sessions and API tokens, and clears second factor and lock-out."""
     member.password = password.hashed
     member.save()
     TOTPDevice.objects.filter(user=member).delete()

@@ -14,7 +14,8 @@ RUN_FLOOR = "console.run_floor"
 PROTECT_PLAYERS = "console.protect_players"
 ADJUST_BALANCES = "console.adjust_balances"
 READ_STAFF = "console.read_staff"
-# No such permission exists, so only a superuser has it: whoever hands out rights has them all.
+# No such permission exists, so only a superuser has this right. Anyone who could hand out rights
+# could take them all anyway.
 MANAGE_STAFF = "console.manage_staff"
 
 _EVERYONES = (READ_PLAY, WATCH_TABLES, READ_REPORTS)
@@ -26,12 +27,12 @@ GROUPS = {
 
 
 def install_groups(**signal: Any) -> None:
-    """Runs after every migration, and does nothing after one that left the console out."""
+    """Creates the shipped groups after each `migrate`, unless the console is not yet migrated."""
     try:
         signal.get("apps", apps).get_model("console", "StaffChange")
     except LookupError:
         return
-    for label in ("console", "tables"):  # Their own turn may not have come yet.
+    for label in ("console", "tables"):  # Django may not have created these apps' permissions yet.
         create_permissions(apps.get_app_config(label), verbosity=0)
     permissions = {
         f"{permission.content_type.app_label}.{permission.codename}": permission

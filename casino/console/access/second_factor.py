@@ -16,7 +16,7 @@ from ledger import clock
 from ledger.models import Player
 
 CODE_WAIT = 10 * clock.MINUTE
-_CLOCK_WAS_WRONG = timedelta(seconds=30)  # More than machines that are kept in step differ by.
+_CLOCK_WAS_WRONG = timedelta(seconds=30)  # Synchronised clocks differ by less than this.
 _WAITING = "awaiting_code"
 
 
@@ -29,7 +29,7 @@ def is_required(member: Player) -> bool:
 
 
 def await_code(request: HttpRequest, member: Player, backend: str) -> None:
-    """Remembers that the password was right."""
+    """Notes in the session that the password was right, without signing anyone in yet."""
     request.session.flush()
     until = clock.now() + CODE_WAIT
     request.session[_WAITING] = [member.pk, member.get_session_auth_hash(), backend, until]
@@ -56,10 +56,11 @@ def device_of(member: Player) -> TOTPDevice:
 
 
 def accepts(device: TOTPDevice, code: str) -> bool:
-    """Under the device's lock, so that a code works once and every wrong one slows the next."""
+    """Checks the code under a lock, so that it works once and each wrong one slows the next."""
     with transaction.atomic():
         devices = TOTPDevice.objects.filter(id=device.pk)
-        # Right codes fail while the clock is ahead, and their delay would outlast its correction.
+        # Right codes fail while the clock is ahead. The delay that those failures earned is cleared
+        # here, or it would last long after the clock was corrected.
         ahead = devices.filter(throttling_failure_timestamp__gt=timezone.now() + _CLOCK_WAS_WRONG)
         ahead.update(throttling_failure_timestamp=None, throttling_failure_count=0)
         locked = devices.select_for_update().first()
@@ -72,6 +73,7 @@ def accepts(device: TOTPDevice, code: str) -> bool:
 def admit(request: HttpRequest, member: Player, device: TOTPDevice) -> None:
     if waiting := request.session.pop(_WAITING, None):
         auth.login(request, member, backend=waiting[2])
-    if not device.confirmed:  # Until this code. A password alone let their other sessions in.
+    # This code enrolled the device, so their other sessions were opened with a password alone.
+    if not device.confirmed:
         sign_ins.end_others(request, member)
     request.session[DEVICE_ID_SESSION_KEY] = device.persistent_id

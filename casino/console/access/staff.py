@@ -31,7 +31,10 @@ def roles_of(member: Player) -> list[str]:
 
 
 def add(name: str, roles: Collection[str], actor: Player, reason: str) -> str:
-    """Returns their first password. A player is never promoted: their tokens would come along."""
+    """Creates a new account, and returns its first password.
+
+    A player is never promoted, because their API tokens would then belong to a member of staff.
+    """
     password = new_password()
     with transaction.atomic():
         member = names.create_staff(name)
@@ -64,7 +67,7 @@ def reset(member_id: int, actor: Player, reason: str) -> str:
 
 
 def _locked(member_id: int, actor: Player) -> Player:
-    """Locks both, so that two administrators cannot remove each other and leave none."""
+    """Locks member and actor, so that two administrators cannot remove each other at once."""
     if member_id == actor.pk:
         raise bad_input("no one may change their own rights")
     both = Player.objects.select_for_update().filter(id__in=[member_id, actor.pk]).order_by("id")

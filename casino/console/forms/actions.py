@@ -1,4 +1,4 @@
-"""An action is a form with a reason. It calls the function that does the work, and no more."""
+"""The base of operators' actions: a form that asks for a reason, then calls what does the work."""
 
 from copy import copy
 from typing import Any, cast
@@ -26,7 +26,7 @@ class Action(forms.Form):
 
     def __init__(self, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
-        self.fields["reason"] = self.fields.pop("reason")  # Last.
+        self.fields["reason"] = self.fields.pop("reason")  # Moves it to the end of the form.
         self.fields["reason"].help_text = self.reason_help
 
     def perform(self, actor: Player, reason: str) -> str:
@@ -40,7 +40,7 @@ class Action(forms.Form):
             data[name] = str(value)
 
     def attempt(self, actor: Player) -> str | None:
-        """None if it was not done, and then the form says why."""
+        """Performs the action if the form is valid. If not done, returns None with errors set."""
         if not self.is_valid():
             return None
         try:

@@ -17,7 +17,8 @@ class SignedChipsField(ChipsField):
 
     def clean(self, value: Any) -> int | None:
         typed = (value or "").strip()
-        if re.fullmatch(r"[^.,]*\.[0-9]{3}", typed):  # A slip here would pay a thousand times over.
+        # "1.500" could mean 1.5 or 1500, and a wrong guess would pay a thousand times too much.
+        if re.fullmatch(r"[^.,]*\.[0-9]{3}", typed):
             raise ValidationError("That dot could mark cents or thousands. Type it another way.")
         sign = typed[:1] if typed.startswith(("+", "-", "−")) else ""
         cents = super().clean(typed.removeprefix(sign))
@@ -25,7 +26,7 @@ class SignedChipsField(ChipsField):
 
 
 class MomentField(forms.DateTimeField):
-    """A time in the site's zone in, microseconds out. `through` takes in all of its second."""
+    """Cleans a time in the site's zone to microseconds. `through` gives that second's end."""
 
     widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
 

@@ -1,4 +1,4 @@
-"""What narrows a list or a report. Every field may be left empty."""
+"""The forms that filter lists and reports. Every field may be left empty."""
 
 from datetime import date, timedelta
 from typing import Any, get_args
@@ -48,7 +48,7 @@ class PeriodFilter(CrowdFilter):
         period = self.period()
         if period.first > period.last:
             raise ValidationError("The period ends before it begins.")
-        if not self.errors:  # Shows the days that an empty field stood for.
+        if not self.errors:  # Fill in the default days, so that the form shows the period in use.
             self.data = {"first": period.first, "last": period.last, "crowd": self["crowd"].data}
 
     @staticmethod

@@ -22,7 +22,7 @@ class PasswordForm(AdminAuthenticationForm):
         try:
             super().confirm_login_allowed(user)
         except ValidationError:
-            if self.request:  # The password was right, so Django has told no one.
+            if self.request:  # Django sends no failure signal when the password was right.
                 failures.record(self.request, user.pk, "Refused as not staff")
             raise
 

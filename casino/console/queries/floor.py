@@ -16,7 +16,7 @@ _SWEEP_GRACE = 2 * clock.SECOND
 @dataclass
 class Now:
     paused: bool
-    tables: int  # With a clock running.
+    tables: int  # Only those with a clock running.
     overdue: int
     players: int
     balance: int
@@ -32,7 +32,7 @@ def is_paused() -> bool:
 
 
 def overdue_before() -> int:
-    """The sweep takes a moment, so a deadline that has only just passed is no news."""
+    """Deadlines before this time are overdue. The sweep is allowed a moment to act on each."""
     return clock.now() - _SWEEP_GRACE
 
 
@@ -51,7 +51,7 @@ def floor_now(players: Q) -> Now:
 
 
 def running_tables(count: int = SIZE) -> list[models.Table]:
-    """Those with a clock running, the most pressing first."""
+    """The tables with a clock running, earliest deadline first."""
     running = models.Table.objects.filter(deadline__isnull=False).select_related("owner")
     return list(running.order_by("deadline")[:count])
 
@@ -61,6 +61,6 @@ def set_aside() -> list[models.SetAside]:
 
 
 def shared_tables(after: str) -> Page[models.Table]:
-    """By name."""
+    """One page of the shared tables, in order of name."""
     rows = list(models.Table.objects.filter(owner=None, id__gt=after).order_by("id")[: SIZE + 1])
     return Page(rows[:SIZE], rows[SIZE - 1].id if len(rows) > SIZE else None)

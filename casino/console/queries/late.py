@@ -1,4 +1,4 @@
-"""Commands that came too late for the decision that they answered, set beside its deadline."""
+"""Commands that arrived too late, each with the deadline of the decision that it answered."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,14 +23,14 @@ class Late:
 
     @property
     def overdue(self) -> int | None:
-        """How long after the deadline it came. None if it was in time, and only out of date."""
+        """How long after the deadline it arrived. None if it was in time but out of date."""
         if self.deadline is None or self.arrived_at < self.deadline:
             return None
         return self.arrived_at - self.deadline
 
 
 def late_commands(steps: Sequence[Step]) -> list[Late]:
-    """Of the round that the steps tell, from its opening."""
+    """The late commands of one round. `steps` must start at the round's opening."""
     first, last = steps[0].table, steps[-1].table
     rows = LateCommand.objects.filter(
         table=first.id, seen_version__range=(first.version, last.version)
@@ -48,7 +48,7 @@ def late_commands(steps: Sequence[Step]) -> list[Late]:
 
 
 def _deadline(late: LateCommand, since_seen: Sequence[Step]) -> int | None:
-    """That of the table as the player saw it, unless an outage then gave them a fresh clock."""
+    """The deadline that the player saw, or the later one if an outage restarted their clock."""
 
     def still_open(step: Step) -> bool:
         return not is_stale(step.table, late.player_id, late.type, late.seen_version)

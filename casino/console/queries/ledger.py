@@ -24,7 +24,7 @@ def with_payloads(highlights: QuerySet[NotableEvent]) -> QuerySet[Any]:
 
 
 def latest_stream() -> str:
-    """That of the table where a round last ended."""
+    """The stream of the table where a round last ended."""
     table = Round.objects.order_by("-ended_at").values_list("table", flat=True).first()
     return table_stream(table) if table else CASINO
 

@@ -1,4 +1,4 @@
-"""Events hold ids; pages show names."""
+"""Looks up players' names, since events hold only their ids."""
 
 from collections.abc import Iterable
 
@@ -6,5 +6,6 @@ from ledger.models import Player
 
 
 def names_of(players: Iterable[int | None]) -> dict[int, str]:
-    wanted = {player or 0 for player in players} | {0}  # Never empty, so always one query.
+    # Django skips the query for an empty list. Adding 0 keeps the page's number of queries fixed.
+    wanted = {player or 0 for player in players} | {0}
     return dict(Player.objects.filter(id__in=wanted).values_list("id", "username"))

@@ -18,7 +18,7 @@ M = TypeVar("M", bound=Model)
 class Page(Generic[T]):
     rows: list[T]
     older: str | None  # Where the next page starts.
-    searching: bool = False  # It is short because the search stopped, not because it ended.
+    searching: bool = False  # True if the search paused at its limit, so older rows may match.
 
 
 def newest_first(

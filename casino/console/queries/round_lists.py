@@ -35,7 +35,7 @@ class Criteria:
 
 @dataclass
 class Listed:
-    """With a player among the criteria, the money and outcomes are that player's alone."""
+    """A round in a list. When filtered by player, the money and outcomes are that player's."""
 
     id: str
     table: str
@@ -108,7 +108,7 @@ def _listed(rows: list[Round] | list[Seat]) -> list[Listed]:
         )
         for row in rows
     }
-    # The id that no round has keeps the list from being empty, so there is always one query.
+    # Django skips the query for an empty list. A dummy id keeps the number of queries fixed.
     tables, numbers = zip(("", 0), *listed, strict=True)
     seats = Seat.objects.filter(table__in=tables, number__in=numbers)
     columns = ("table", "number", "player", "player__username")
@@ -126,7 +126,7 @@ class Win(NamedTuple):
 
 
 def largest_wins(crowd: Crowd, count: int = 6) -> list[Win]:
-    """One crowd's are picked from the largest of all, since no index tells bots from people."""
+    """No index tells bots from people, so either's wins are picked from the largest of all."""
     columns = ("player", "player__username", "player__is_bot", "table", "number", "net")
     largest = Seat.objects.filter(net__gt=0).order_by("-net").values_list(*columns)
     searched = largest[: count if crowd == "all" else WINS_SEARCHED]

@@ -1,4 +1,4 @@
-"""One box finds a round, a table or a player."""
+"""The console's search box, which finds a round, a table or a player."""
 
 import re
 from typing import NamedTuple
@@ -36,7 +36,7 @@ def search(typed: str) -> list[Match]:
 
 def _players(word: str) -> list[Match]:
     number = int(word.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,18}", word) else 0
-    # Read from the index on names, starting where this one would be.
+    # This reads the index on names, from the place where the typed word would be.
     following = Player.objects.alias(lower=Lower("username")).filter(lower__gte=Lower(Value(word)))
     found = [*Player.objects.filter(id=number), *following.order_by("lower")[:SHOWN]]
     return [

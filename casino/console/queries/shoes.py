@@ -1,4 +1,4 @@
-"""A table's shoes, told by the rounds that were dealt from them."""
+"""A table's shoes, worked out from the rounds that were dealt from them."""
 
 from dataclasses import dataclass
 

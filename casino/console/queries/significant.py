@@ -1,4 +1,4 @@
-"""One list of what matters: the ledger's highlights, large wins, incidents and staff changes."""
+"""Merges notable events, large wins, incidents and staff changes into one list."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -88,7 +88,11 @@ KINDS: dict[str, tuple[str, list[Callable[[_Reach], list[EventSummary]]]]] = {
 def happenings(
     kind: str = "", since: int = 0, until: int = 2**62, before: str = "", size: int = SIZE
 ) -> Page[EventSummary]:
-    """`before` is a time, and how many of that very time have been shown: one commit holds many."""
+    """One page of the list, newest first.
+
+    Events of one commit share a time, so `before` holds a time and how many events of that time
+    have been shown.
+    """
     shown = 0
     if before:
         if not (place := re.fullmatch(r"([0-9]{1,18})\.([0-9]{1,3})", before)):

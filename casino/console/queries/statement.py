@@ -29,7 +29,7 @@ class Statement:
 
 
 def statement_for(period: Period) -> Statement:
-    """Call it in a snapshot, or a round that settles meanwhile shows as a difference."""
+    """Call this in `one_snapshot`, or a round that settles meanwhile shows as a difference."""
     return Statement(
         opening=owed_before(period.start, period.players),
         cashier=_moved(period, ChipsIssued.type),

@@ -38,7 +38,7 @@ class Period:
 
     @property
     def end(self) -> int:
-        """The first moment after it."""
+        """The first moment after the period."""
         return _midnight(self.last + timedelta(days=1))
 
     @property
@@ -59,7 +59,7 @@ class Figures:
     rounds: int = 0
     bet: int = 0
     staked: int = 0
-    net: int = 0  # The players'.
+    net: int = 0  # What players won, less what they lost.
 
     def __add__(self, other: "Figures") -> "Figures":
         return Figures(
@@ -80,7 +80,7 @@ class Figures:
 
     @property
     def return_percent(self) -> Decimal | None:
-        """Against first bets, as a house edge is stated."""
+        """The return as a share of first bets, which is how a house edge is stated."""
         return round(100 + Decimal(100 * self.net) / self.bet, 2) if self.bet else None
 
 
@@ -88,7 +88,7 @@ Line = tuple[tuple[Any, ...], Figures]
 
 
 def _sums(*, each_player: bool = False) -> dict[str, Sum]:
-    """A round that several players share is one round, but one for each of them."""
+    """A shared round counts once, or once for each of its players with `each_player`."""
     columns = ("rounds" if each_player else "dealt", "bet", "staked", "net")
     return {f"sum_{column}": Sum(column, default=0) for column in columns}
 

@@ -23,7 +23,7 @@ class Posting:
 
 
 def posting(row: Event) -> Posting:
-    """Of an event that moves chips."""
+    """The row must be a wallet event that moves chips."""
     line = statement.Line(row.version, row.at, WalletStream.codec.decode(row.type, row.payload))
     return Posting(int(row.stream.partition(":")[2]), line)
 
@@ -40,7 +40,7 @@ def last_movement(player: int, moment: int) -> statement.Line | None:
 
 
 def last_adjustment(player: int) -> int:
-    """Its version; 0 if there has been none."""
+    """The wallet's version at its latest adjustment, or 0 if there has been none."""
     adjusted = NotableEvent.objects.filter(
         stream=wallet_stream(player), type=e.BalanceAdjusted.type
     )

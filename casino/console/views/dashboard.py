@@ -12,7 +12,7 @@ DAYS_LISTED = 6
 
 def dashboard(request: ConsoleRequest) -> HttpResponse:
     form = CrowdFilter(request.GET)
-    form.full_clean()  # A crowd that makes no sense is everyone.
+    form.full_clean()  # An invalid choice is ignored, and everyone is counted.
     period = form.period()
     days = totals.every_day(period)
     latest = significant.happenings(size=5).rows

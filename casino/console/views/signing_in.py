@@ -1,4 +1,4 @@
-"""A password, then a code if one is needed; and an operator's own password and device."""
+"""Signing in with a password and then a code, enrolling a device, and changing a password."""
 
 from base64 import b32encode
 
@@ -47,7 +47,7 @@ class Password(LoginView):
 
 @method_decorator(never_cache, "dispatch")
 class Code(RedirectURLMixin, View):
-    """Asks for a code, after showing the device's key if it has never given one."""
+    """Asks for a code. A device that is not yet enrolled has its key shown first."""
 
     next_page = "admin:index"
 

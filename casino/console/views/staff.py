@@ -30,7 +30,7 @@ def reset(request: ConsoleRequest, id: int) -> HttpResponse:
 
 
 def _hand_over_password(request: ConsoleRequest, form: Action) -> HttpResponse:
-    """In the reply itself: a message would be stored in a cookie."""
+    """Shows the password on the page itself, because a Django message is stored in a cookie."""
     if password := form.attempt(request.user):
         return show(request, "password", form.title, password=password)
     return ask(request, form, reverse("admin:staff"))

@@ -30,10 +30,10 @@ def listing(request: ConsoleRequest) -> HttpResponse:
 
 
 def one(request: ConsoleRequest, id: str) -> HttpResponse:
-    """As it stands, or as it stood at the moment asked for."""
+    """Shows a table as it stands, or as it stood at the moment asked for."""
     row = get_object_or_404(Table.objects.select_related("owner"), id=id)
     if request.GET.get("seen") == str(row.version):
-        return HttpResponse(status=204)  # The live view asks every two seconds.
+        return HttpResponse(status=204)  # Nothing has changed since the page last polled.
     form, shown = MomentFilter(request.GET), row.current
     moment = form.cleaned_data["at"] if form.is_valid() else None
     if moment is not None:

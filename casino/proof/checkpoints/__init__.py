@@ -1,1 +1,1 @@
-"""Signs checkpoints, and holds the ledger to them."""
+"""Signs checkpoints, and checks the ledger against them."""

@@ -1,7 +1,7 @@
-"""Holds streams to the heads that checkpoints signed.
+"""Checks streams against the heads that checkpoints signed. One signed head is called a pin.
 
-A year of checkpoints does not fit in memory and comes in the order of time, not of streams, so
-the heads are sorted through a scratch SQLite file that every process can read.
+A year of checkpoints does not fit in memory, and is ordered by time rather than by stream. So the
+pins are sorted in a temporary SQLite file that every process can read.
 """
 
 import sqlite3
@@ -46,7 +46,10 @@ class Pins:
         self._scratch.close()
 
     def holding(self, fold: Fold, entries: Iterable[Entry]) -> Iterator[Entry]:
-        """Passes the entries on. Only the first mismatch is a fault: the rest follow from it."""
+        """Yields the entries, and checks the fold against each pin on the way.
+
+        Only the first mismatch is reported, since the others follow from it.
+        """
         pins = self._scratch.execute(
             "SELECT version, hash, number FROM pin WHERE stream = ? ORDER BY version, number",
             [fold.name],
@@ -79,7 +82,7 @@ class Pins:
     def miss_streams(
         self, since: str, until: str | None, seen: Collection[str], findings: Findings
     ) -> None:
-        """Names the signed streams of this range that the ledger no longer has."""
+        """Reports the streams in this range that were signed, but are no longer in the ledger."""
         bound, names = ("", [since]) if until is None else ("AND stream < ?", [since, until])
         query = f"SELECT stream, min(number) FROM pin WHERE stream >= ? {bound} GROUP BY stream"
         for stream, number in self._scratch.execute(query, names):

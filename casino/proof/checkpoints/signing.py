@@ -1,4 +1,4 @@
-"""Signs the heads of the streams that moved, once they prove to extend the heads last signed."""
+"""Signs the heads of the streams that moved, after checking that each extends its signed head."""
 
 import hmac
 from collections.abc import Iterable
@@ -45,7 +45,7 @@ class _Move(NamedTuple):
 
 
 def sign_checkpoint(*, most_events: int | None = None, new_key: bool = False) -> Checkpoint | None:
-    """None if nothing has moved, or another worker was first. A refusal is also an incident."""
+    """Returns None if nothing moved or another worker signed first. A refusal is an incident."""
     try:
         return _sign(most_events, new_key)
     except RefusalError as refusal:
@@ -59,7 +59,8 @@ def _sign(most_events: int | None, new_key: bool) -> Checkpoint | None:
         signed_events = models.SignedHead.objects.aggregate(sum=Sum("version"))["sum"] or 0
     key = _key(last, new_key)
     rekeyed = last is not None and last.key != checkpoints.key_name(key.public_key())
-    # Whoever can rewrite the ledger can rewrite the signed heads, but not their seals or their sum.
+    # Someone who rewrites the ledger can rewrite the SignedHead rows too. But they cannot forge a
+    # row's seal, or the count of events that the last checkpoint signed.
     if rekeyed or signed_events != (last.events if last else 0) or not _are_sealed(key, moves):
         if most_events is not None:
             raise BacklogError
@@ -108,7 +109,7 @@ def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
 
 
 def _moves() -> list[_Move]:
-    """The database finds them, so idle streams cost one look-up each and never reach Python."""
+    """Finds the heads that moved in SQL, so an idle stream costs only one index look-up."""
     heads = " UNION ALL ".join(
         f"SELECT {head.stream_sql} AS stream, version, hash FROM {head.table}" for head in HEADS
     )

@@ -18,7 +18,7 @@ UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 class Kept(NamedTuple):
-    """What an auditor took away."""
+    """The files that an auditor keeps away from the site."""
 
     checkpoints: Path
     public_key: Path
@@ -27,10 +27,10 @@ class Kept(NamedTuple):
 def believed(
     own: Iterable[str | bytes], own_key: str | None, kept: Kept | None, findings: Findings
 ) -> Iterator[Checkpoint]:
-    """Every checkpoint that is signed. `own_key` is the site's, if it is at hand.
+    """Yields every checkpoint with a valid signature. `own_key` is the site's key, if known.
 
-    A checkpoint lists only the streams that moved. But it holds its predecessor's hash, so one
-    that was kept vouches for all of the ledger's own before it, and so for every stream.
+    A checkpoint lists only the streams that moved. But it holds its predecessor's hash, so one that
+    was kept vouches for all of the ledger's own before it, and so for every stream.
     """
     anchor = None
     if kept:
@@ -100,7 +100,10 @@ def _require_key(checkpoint: Checkpoint, key: str, findings: Findings) -> None:
 
 
 def _read(path: Path) -> Iterator[Checkpoint]:
-    """One to a line, or laid out by a pretty-printer. Only a checkpoint's end closes a brace."""
+    """Reads checkpoints that are one to a line, or pretty-printed over several.
+
+    Heads are arrays, so a line that ends in a brace ends the checkpoint.
+    """
     count, text = 0, bytearray()
     with path.open("rb") as file:
         files.refuse_utf_16(file, str(path))

@@ -1,1 +1,1 @@
-"""The checks on streams and rounds. They take events, and care not where those were stored."""
+"""The checks on streams and rounds. They work alike on a database, an export or a record."""

@@ -1,4 +1,4 @@
-"""What streams must agree on with each other, summed so that it takes no more room as they grow."""
+"""Checks that streams agree with each other, using sums so that memory does not grow with them."""
 
 from collections import Counter
 from hashlib import blake2b
@@ -19,7 +19,7 @@ Place = tuple[str, int, int]  # A stream, a version and a round.
 
 
 class Transfer(NamedTuple):
-    """What a table and a wallet must both say of one payment."""
+    """One payment, as both the table's stream and the wallet's must state it."""
 
     table: str
     event: int
@@ -41,13 +41,14 @@ class Transfer(NamedTuple):
 
 
 class Books(Struct):
-    # Secret and fresh for each run, so that no one can craft payments whose digests cancel out.
+    # The salt is secret and new for each run, so no one can craft payments whose digests cancel
+    # out.
     salt: bytes = b""
     # Payments are listed one by one only for the buckets whose sums were off in an earlier pass.
     watched: frozenset[int] | range = frozenset()
     sums: dict[int, int] = {}
     owed: Counter[Transfer] = field(default_factory=Counter)
-    booked: dict[Transfer, list[int]] = {}  # The wallet's versions that hold each.
+    booked: dict[Transfer, list[int]] = {}  # The wallet versions that record each payment.
 
     cashier: int = 0
     balances: int = 0
@@ -62,7 +63,8 @@ class Books(Struct):
     keys_replaced: set[str] = set()
     keys_said_lost: dict[str, Place] = {}
     restored_at: int | None = None
-    restores: dict[int, bool] = {}  # By number: whether it voided every round of a lower number.
+    # For each restore's number, whether it voided all the rounds that were opened before it.
+    restores: dict[int, bool] = {}
     restores_named: dict[int, Place] = {}
     restores_played_through: dict[int, Place] = {}
 

@@ -1,4 +1,4 @@
-"""What a check found wrong, and what it could not prove. Both stay small however bad the ledger."""
+"""What a check found wrong or could not prove. Lists are capped, however bad the ledger is."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ class UnusableError(Exception):
 
 
 def printable(text: str) -> str:
-    """Messages quote damaged data, which must neither steer a terminal nor flood it."""
+    """Escapes and shortens text, since damaged data must not control or flood a terminal."""
     short = text if len(text) <= _LONGEST_LINE else f"{text[:_LONGEST_LINE]}..."
     return "".join([each if each.isprintable() else ascii(each)[1:-1] for each in short])
 
@@ -53,7 +53,7 @@ class Findings(Struct):
     streams: int = 0
     events: int = 0
     signed_events: int = 0
-    rounds: int = 0  # Those dealt again from their seeds, with the same result.
+    rounds: int = 0  # Rounds that were dealt again from their seeds, with the same result.
     _doubts: Counter[str] = field(default_factory=Counter)
     _examples: dict[str, list[str]] = {}
 
@@ -97,7 +97,7 @@ class Findings(Struct):
             yield f"{what}: {listed}" if examples else printable(what)
 
     def _list(self, fault: Fault) -> None:
-        # Each check has its share, so that a flood of one kind hides no other.
+        # Each kind of check has its own cap, so that a flood of one kind hides no other.
         alike = [each for each in self.faults if each.check == fault.check]
         nearby = sum(each.stream == fault.stream for each in alike)
         if len(alike) < MOST_LISTED and nearby < MOST_LISTED_FOR_A_STREAM:

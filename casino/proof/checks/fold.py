@@ -25,7 +25,7 @@ ENDINGS = (e.RoundSettled, e.RoundVoided)
 
 
 def blank(name: str, writes: Writes) -> Stream[Any, Any] | None:
-    """None for a name that no stream may have."""
+    """An empty stream of the kind that the name calls for, or None if the name is invalid."""
     kind, colon, key = name.partition(":")
     if kind == "table" and colon:
         return TableStream.blank(key, writes)
@@ -46,7 +46,7 @@ class Fold:
         self.writes = Writes()
         self.stream = blank(name, self.writes)
         self.on_window: Callable[[Fold], object] = Fold.drop_rows
-        self.broken = False  # Whether the chain or the fold failed, so that its rows mean nothing.
+        self.broken = False  # Set once the chain or the fold fails. Its rows then mean nothing.
         self.round = 0
         self._between_rounds = False
 
@@ -62,7 +62,7 @@ class Fold:
             self.absorb(entry, event)
 
     def events(self, entries: Iterable[Entry]) -> Iterator[tuple[Entry, Any]]:
-        """Those that can be read, decoded. The caller absorbs each."""
+        """Yields each readable event, decoded. The caller must `absorb` each one."""
         for count, entry in enumerate(entries, 1):
             self.findings.events += 1
             if not count % WINDOW:
@@ -71,7 +71,7 @@ class Fold:
                 yield entry, event
 
     def follow(self, entry: Entry) -> bool:
-        """Checks one link, then goes on from the stored hash, so that one change is one fault."""
+        """Checks one link, then goes on from the stored hash, so one altered event is one fault."""
         _, version, kind, at, payload, stored = entry
         try:
             computed = link(self.hash or b"", self.name, version, kind, at, payload.encode())
@@ -92,7 +92,7 @@ class Fold:
         return True
 
     def absorb(self, entry: Entry, event: Any, state: Any = None) -> bool:
-        """Whether the event could be folded."""
+        """Folds the event into the stream, and returns whether that succeeded."""
         stream = self.stream
         if stream is None:
             return False

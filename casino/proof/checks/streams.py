@@ -1,4 +1,4 @@
-"""Every check that one stream allows by itself. What needs other streams goes into the books."""
+"""The checks that need only one stream. Facts to compare across streams go into `Books`."""
 
 from collections.abc import Iterable
 
@@ -27,7 +27,8 @@ def check_stream(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
 
 
 def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], books: Books) -> None:
-    drift = (0, 0)  # One wrong amount puts every later balance off, and is still one fault.
+    # One wrong amount puts every later balance off by the same drift, and is reported only once.
+    drift = (0, 0)
     for entry, event in fold.events(entries):
         if isinstance(event, wallet.Payment):
             books.wallet_books(Transfer.of(stream.state.player, event), entry.version)

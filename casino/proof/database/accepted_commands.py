@@ -1,4 +1,7 @@
-"""Finds the receipts that point at no command of theirs. Nothing else could: see `projections`."""
+"""Finds AcceptedCommand rows that match no command in the ledger.
+
+No index finds these rows by table, so they cannot be checked stream by stream as others are.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,7 +19,7 @@ _SPAN_COUNT = 16
 
 
 class Span(NamedTuple):
-    """A share of the keys, which are spread evenly over all 64-bit integers."""
+    """A range of command keys. Keys are spread evenly over all 64-bit integers."""
 
     first: int
     last: int
@@ -34,7 +37,7 @@ _decode = msgspec.json.Decoder(_Caused).decode
 
 
 def stray_accepted_commands(span: Span) -> Iterator[list[Difference]]:
-    """A page at a time. A receipt commits with its events, so play raises no false alarm."""
+    """Yields them a page at a time. A row commits with its events, so live play is no stray."""
     first = span.first
     while first <= span.last:
         with connection.cursor() as cursor:

@@ -1,4 +1,4 @@
-"""Cuts the ledger at one moment, into parts that can be read one by one and side by side.
+"""Cuts the ledger at one moment, into parts that can be read separately and in parallel.
 
 Events never change, so reading each stream up to its version at that moment gives a consistent
 ledger however long it takes, with no transaction held open.
@@ -21,11 +21,11 @@ from ledger import sql, store
 from ledger.chain import Entry
 
 MOST_STREAMS_IN_A_PART = 400
-_BEFORE_ANY_VERSION = -(2**31)  # A forged row may have any version, and must not hide.
+_BEFORE_ANY_VERSION = -(2**31)  # Reading from here finds a forged row with any version.
 
 
 class Part(Struct):
-    """One long stream, or some short ones of one kind. It answers for the names in its range."""
+    """One long stream, or some short ones of one kind: all those from `since` up to `until`."""
 
     since: str = ""
     until: str | None = None
@@ -50,7 +50,7 @@ class Part(Struct):
 
 
 class Plan:
-    """Kept in a temporary file, since there may be millions of streams."""
+    """The ledger's parts. They are kept in a temporary file, as streams may number millions."""
 
     def __init__(self, spool: IO[bytes], parts: Iterable[Part]) -> None:
         self._spool, self._count, self.events = spool, 0, 0
@@ -88,7 +88,7 @@ def _streams(with_projections: bool) -> Iterator[tuple[str, int, int]]:
                 f"SELECT {projection.stream_sql}, 0, 0 FROM {projection.table}{grouping}"
             )
     by_bytes = "BINARY" if connection.vendor == "sqlite" else '"C"'
-    # One statement, so one snapshot.
+    # A single statement sees a single snapshot.
     with connection.chunked_cursor() as cursor:
         cursor.execute(
             f"SELECT stream, max(version), max(events) FROM ({' UNION ALL '.join(sources)}) found"

@@ -20,7 +20,7 @@ from tables.blackjack.state import Table
 from tables.streams.casino import CASINO
 from tables.streams.table import QUARTER_HOUR, TableStream
 
-# For each column that grows with a stream, a value below which no row can change any more.
+# For each column that rises as a stream grows, the value below which its rows are final.
 Marks = Mapping[str, int]
 # The columns that hold JSON. An earlier release may have written the same value in other words.
 _SHAPES: dict[str, Any] = {"rules": Rules, "state": Table, "terms": Terms}
@@ -143,7 +143,7 @@ def marks_of(fold: Fold) -> Marks:
 def differences(
     folds: Sequence[Fold], since: Marks | None, until: Marks | None
 ) -> Iterator[Difference]:
-    """Among the rows from one set of marks to the next. Heads come last, with no `until`."""
+    """Compares the rows between two sets of marks. Heads are compared only with no `until`."""
     for projection in PROJECTIONS:
         owners = projection.owners_among(folds)
         if not owners or (until and projection.is_head):
@@ -158,7 +158,7 @@ def differences(
 
 
 def forget_rows(fold: Fold, until: Marks) -> None:
-    """Keeps only the totals of the quarter-hour that is still running."""
+    """Frees the fold's rows, except for the totals of the quarter-hour that is still running."""
     totals = fold.writes.sums[models.Total]
     running = {key: amounts for key, amounts in totals.items() if not _is_past(key, until)}
     fold.drop_rows()
@@ -185,7 +185,7 @@ def _stored(
     if projection is FLOOR:
         return projection.select("true", None)
     if projection is RECEIPT:
-        # No index finds a table's receipts, so strays have a pass of their own.
+        # No index finds these rows by table, so `stray_accepted_commands` looks for the strays.
         return projection.select("key {keys}", keys) if keys else []
     conditions = [f'"{projection.owner}" {{keys}}']
     for marks, comparison in ((since, ">="), (until, "<")):

@@ -1,7 +1,7 @@
-"""Holds projections to their streams while play goes on.
+"""Compares projections with their streams while play goes on.
 
-Rows are first compared with no lock at all. Play that came after the cut makes some of them
-differ, so those streams alone are brought up to date and compared again, under a guard.
+Rows are first compared with no lock at all. Play that came after the cut makes some of them differ,
+so those streams alone are brought up to date and compared again, under a guard.
 """
 
 from abc import ABC, abstractmethod
@@ -23,7 +23,7 @@ NOT_COMPARED = "The projections of streams that are broken"
 
 
 class Reconciler(ABC):
-    """For one part of the plan."""
+    """Compares the projections of one part of the plan. Audit and rebuild each subclass it."""
 
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
@@ -32,11 +32,11 @@ class Reconciler(ABC):
 
     @abstractmethod
     def guard(self, folds: Sequence[Fold]) -> AbstractContextManager[object]:
-        """Within it, these streams and their rows do not seem to move."""
+        """A context in which these streams and their rows do not appear to change."""
 
     @abstractmethod
     def act(self, found: Sequence[Difference]) -> None:
-        """Deals with true differences, within the guard."""
+        """Reports or repairs confirmed differences. It is called within the guard."""
 
     def accepts_loss(self, stream: str, loss: str) -> bool:
         return False
@@ -47,11 +47,11 @@ class Reconciler(ABC):
         return fold
 
     def finish(self) -> None:
-        """Once every stream of the part has been read up to the cut."""
+        """Compares the rest. Call it once the part's streams have all been read up to the cut."""
         everyone = list(self._folds.values())
         suspects = {each.stream for each in differences(_saved(everyone), self._since, None)}
         if folds := [fold for fold in everyone if fold.name in suspects]:
-            self._catch_up(folds)  # Most of the way, so that the guard is short.
+            self._catch_up(folds)  # Catching up once beforehand keeps the guard short.
             with self.guard(folds):
                 self._catch_up(folds)
                 found = list(differences(_saved(folds), self._since, None))

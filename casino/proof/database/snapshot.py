@@ -1,4 +1,4 @@
-"""Several reads that see one moment, and hold up no writer."""
+"""Lets several reads see the database at one moment, without holding up any writer."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ from django.db import connection, transaction
 
 @contextmanager
 def one_snapshot() -> Iterator[None]:
-    """Read only. Within a transaction that is already open, it sees what that one sees."""
+    """A read-only transaction. Inside one that is already open, it does nothing."""
     if connection.in_atomic_block:
         yield
     elif connection.vendor == "sqlite":
