@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from django.db import connection
+from django.db.models import Func, IntegerField
 
 from ledger.chain import Entry
 
@@ -31,19 +32,25 @@ def read(stream: str, first: int = 1, last: int = LAST_VERSION) -> Iterator[Entr
         first = page[-1].version + 1
 
 
-def version_at(stream: str, at: int) -> int:
-    """The stream's version at a moment; 0 before its first event.
+class VersionAt(Func):
+    """`VersionAt(stream, moment)` is a stream's version at that moment; 0 before its first event.
 
-    Time never goes back within a stream, so one statement bisects it without an index on time.
+    Time never goes back within a stream, so the database bisects it without an index on time.
     """
-    middle = "(low + high + 1) / 2"
-    reached = f"(SELECT at FROM ledger_event WHERE stream = %s AND version = {middle}) <= %s"
-    [(version,)] = _query(
-        "WITH RECURSIVE bounds (low, high) AS ("
-        " SELECT 0, coalesce(max(version), 0) FROM ledger_event WHERE stream = %s UNION ALL"
-        f" SELECT CASE WHEN {reached} THEN {middle} ELSE low END,"
-        f" CASE WHEN {reached} THEN high ELSE {middle} - 1 END FROM bounds WHERE low < high"
-        ") SELECT max(low) FROM bounds",
-        *(stream, stream, at, stream, at),
+
+    _middle = "(low + high + 1) / 2"
+    _passed = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {_middle}) <= moment"
+    template = (
+        "(WITH RECURSIVE asked (name, moment) AS (SELECT %(expressions)s),"
+        " bounds (name, moment, low, high) AS (SELECT name, moment, 0,"
+        " (SELECT coalesce(max(version), 0) FROM ledger_event WHERE stream = name) FROM asked"
+        f" UNION ALL SELECT name, moment, CASE WHEN {_passed} THEN {_middle} ELSE low END,"
+        f" CASE WHEN {_passed} THEN high ELSE {_middle} - 1 END FROM bounds WHERE low < high)"
+        " SELECT max(low) FROM bounds)"
     )
+    output_field = IntegerField()
+
+
+def version_at(stream: str, at: int) -> int:
+    [(version,)] = _query("SELECT " + VersionAt.template % {"expressions": "%s, %s"}, stream, at)
     return int(str(version))

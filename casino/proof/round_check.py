@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import msgspec
-from django.db import connection
+from django.db.models import Value
 
 from casino.proof.checks.books import BUCKETS, Books, Transfer
 from casino.proof.checks.findings import Fault, Findings
@@ -14,6 +14,7 @@ from ledger import clock
 from ledger.chain import GENESIS, Entry
 from ledger.codec import encode
 from ledger.models import Event
+from ledger.store import VersionAt
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables import models
@@ -93,26 +94,18 @@ def _movements_between(
     table: str, number: int, players: Collection[int], since: int, until: int
 ) -> list[RoundPayment]:
     streams = {wallet_stream(player): player for player in players or [0]}
-    moments = [(name, at) for name in streams for at in (since - 1, until)]
-    # Time never goes back within a stream, so each wallet's stretch is found by bisection.
-    middle = "(low + high + 1) / 2"
-    reached = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {middle}) <= moment"
-    pattern = f'%"table":{encode(table).decode()},"round":{number},%'
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "WITH RECURSIVE moments (name, moment) AS"
-            f" (VALUES {', '.join(['(%s, CAST(%s AS BIGINT))'] * len(moments))}),"
-            " bounds (name, moment, low, high) AS (SELECT name, moment, 0,"
-            " (SELECT coalesce(max(version), 0) FROM ledger_event WHERE stream = name) FROM moments"
-            f" UNION ALL SELECT name, moment, CASE WHEN {reached} THEN {middle} ELSE low END,"
-            f" CASE WHEN {reached} THEN high ELSE {middle} - 1 END FROM bounds WHERE low < high),"
-            " spans AS (SELECT name, min(low) AS low, max(low) AS high FROM bounds"
-            " WHERE low = high GROUP BY name)"
-            " SELECT stream, version, type, at, payload, hash FROM spans CROSS JOIN ledger_event"
-            " WHERE stream = name AND version > low AND version <= high AND payload LIKE %s",
-            [*(v for pair in moments for v in pair), pattern],
+    mentions = Event.objects.filter(
+        payload__contains=f'"table":{encode(table).decode()},"round":{number},'
+    ).values_list(*Entry._fields)
+    first, *others = (
+        mentions.filter(
+            stream=name,
+            version__gt=VersionAt(Value(name), since - 1),
+            version__lte=VersionAt(Value(name), until),
         )
-        found = _payments(map(Entry._make, cursor.fetchall()))
+        for name in streams
+    )
+    found = _payments(map(Entry._make, first.union(*others, all=True)))
     movements = [
         RoundPayment(streams[entry.stream], entry, event)
         for entry, event in found
