@@ -1,8 +1,6 @@
 """Long work goes to a child process: a worker may be a thread of the web process, with its GIL."""
 
-import os
 import subprocess
-import sys
 import threading
 from contextlib import suppress
 
@@ -14,11 +12,11 @@ from casino.proof.checkpoints import stored
 from casino.proof.checkpoints.signing import BacklogError, RefusalError, sign_checkpoint
 from casino.proof.models import AuditRun
 from ledger import clock
+from tables import processes
 
 # Every worker's beat sends the task each minute, at its own second.
 LEAST_CHECKPOINT_INTERVAL = 55 * clock.SECOND
 MOST_EVENTS_IN_THE_WORKER = 10_000
-_NICENESS = 10
 
 
 @shared_task
@@ -46,19 +44,10 @@ def run_audit(run: int) -> None:
 
 
 def _start(*arguments: str) -> "subprocess.Popen[bytes]":
-    # -P keeps the working directory, which could hold anything, off the import path.
     command = [
-        sys.executable,
-        "-P",
+        *processes.PYTHON,
         "-c",
         "from casino.management.cli import main; main()",
         *arguments,
     ]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    child = subprocess.Popen(
-        command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
-    )
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, child.pid, _NICENESS)  # Play comes first.
-    return child
+    return processes.start(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)

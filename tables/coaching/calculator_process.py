@@ -1,6 +1,5 @@
 """Runs the calculator in a process of its own, where it cannot hold the GIL against live play."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from typing import TypeVar
 import msgspec
 
 from ledger.codec import Codec
+from tables import processes
 from tables.blackjack.events import EVENTS
 from tables.blackjack.odds.coach import Choice, review
 from tables.blackjack.odds.edge import Odds, odds_for
@@ -23,7 +23,7 @@ from tables.blackjack.rules import Rules
 
 T = TypeVar("T")
 
-COMMAND = [sys.executable, "-P", "-m", __name__]
+COMMAND = [*processes.PYTHON, "-m", __name__]
 LONGEST_SECONDS = 300
 
 _unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=None)
@@ -65,12 +65,11 @@ def _ask(question: object, answer: type[T]) -> T:
     with TemporaryFile() as asked:
         asked.write(msgspec.json.encode(question))
         asked.seek(0)
-        with subprocess.Popen(
+        with processes.start(
             COMMAND,
             stdin=asked,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is for the server; this ends by itself in seconds.
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         ) as process:
             try:
                 output = _output_of(process)
@@ -104,7 +103,6 @@ def _answer(question: Rules | list[Played]) -> Odds | list[list[Choice]]:
 
 if __name__ == "__main__":
     if sys.platform != "win32":
-        os.nice(10)
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly if the server has gone.
     asked = msgspec.json.decode(sys.stdin.buffer.read(), type=Rules | list[Played])
     sys.stdout.buffer.write(msgspec.json.encode(_answer(asked)))

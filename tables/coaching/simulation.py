@@ -1,12 +1,9 @@
 """Plays a strategy through the real game and the fair draws, to measure the house edge."""
 
 import hashlib
-import multiprocessing
 import secrets
-import signal
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from math import sqrt
@@ -22,6 +19,7 @@ from tables.blackjack.legality import UNLIMITED, options
 from tables.blackjack.odds.strategy import Strategy
 from tables.blackjack.rules import CHIP, Game, Rules
 from tables.blackjack.state import Table
+from tables.processes import in_parallel
 
 PLAYER = 1
 FEWEST_ROUNDS = 2  # One round has no standard error.
@@ -58,14 +56,7 @@ def simulate(
     batches = [(start, min(size, rounds - start)) for start in range(0, rounds, size)]
     play = partial(_play_batch, rules, strategy, seed)
     net = squares = 0
-    with ExitStack() as stack:
-        if workers == 1 or len(batches) == 1:
-            results: Iterator[tuple[int, int]] = map(play, batches)
-        else:
-            # Not forked: the caller may have threads, such as a progress bar's.
-            pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _stop_quietly)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(play, batches)
+    with closing(in_parallel(play, batches, workers if len(batches) > 1 else 1)) as results:
         for (_, played), (batch_net, batch_squares) in zip(batches, results, strict=True):
             net += batch_net
             squares += batch_squares
@@ -115,8 +106,3 @@ def _play_batch(
     tables = played_rounds(replace(rules, min_bet=CHIP), dealer, strategy.play, {1: CHIP})
     nets = [table.spots[0].net for table in islice(tables, rounds)]
     return sum(nets), sum(net**2 for net in nets)
-
-
-def _stop_quietly() -> None:
-    """Ctrl-C reaches every process, and only the parent should speak of it."""
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
