@@ -184,6 +184,7 @@ class RoundRecord(TypedDict):
     status: Literal["settled", "voided"]
     ended_at: str
     rules: Rules
+    engine: NotRequired[int]
     seats: list[dict[str, Any]]
     bets: list[int]
     cards: list[str | None]

@@ -11,13 +11,21 @@ from tables.blackjack.state import Table
 class Croupier:
     """Gathers one command's events, folding each as it goes."""
 
-    __slots__ = ("_dealer", "_last_restore", "events", "now", "states", "table")
+    __slots__ = ("_dealer", "_last_restore", "_next_engine", "events", "now", "states", "table")
 
-    def __init__(self, table: Table, now: int, dealer: Dealer, last_restore: int = 0) -> None:
+    def __init__(
+        self,
+        table: Table,
+        now: int,
+        dealer: Dealer,
+        last_restore: int = 0,
+        next_engine: int | None = None,
+    ) -> None:
         self.table = table
         self.now = now
         self._dealer = dealer
         self._last_restore = last_restore
+        self._next_engine = next_engine or e.ENGINE
         self.events: list[e.Event] = []
         self.states: list[Table] = []
 
@@ -102,7 +110,7 @@ class Croupier:
                 game.rules,
                 shoe,
                 *self._dealer.pledge(table.id, number),
-                engine=e.ENGINE,
+                engine=self._next_engine,
                 last_bets=bets,
                 owner=table.owner,
                 released=released,

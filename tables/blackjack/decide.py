@@ -1,11 +1,10 @@
 """Turns a command into events, or refuses it."""
 
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, assert_never
 
 from tables.blackjack import events as e
 from tables.blackjack import legality, refusals
-from tables.blackjack.commands import ANSWERS, MOVES, Command
+from tables.blackjack.commands import Command, Move, Play
 from tables.blackjack.croupier import Croupier
 from tables.blackjack.fair import Dealer
 from tables.blackjack.legality import UNLIMITED, Funds
@@ -28,13 +27,33 @@ def decide(
     dealer: Dealer,
     funds: Funds = UNLIMITED,
     last_restore: int = 0,
+    next_engine: int | None = None,
 ) -> Decision:
-    """Raises RefusedError for a refusal. A clock command with nothing to do gives no events."""
-    croupier = Croupier(table, now, dealer, last_restore)
-    if order := _ORDERS.get(command.type):
-        order(croupier, command)
-    else:
-        _play(croupier, command, funds)
+    """Raises RefusedError for a refusal. A clock command with nothing to do gives no events.
+
+    The open round goes by `table.engine`. A round that the command opens gets the newest engine,
+    unless an audit passes the one that it really got as `next_engine`.
+    """
+    if table.engine > e.ENGINE:
+        raise RuntimeError(f"a later release opened this round, with engine {table.engine}")
+    croupier = Croupier(table, now, dealer, last_restore, next_engine)
+    match command.type:
+        case "open":
+            _open(croupier, command)
+        case "time_out":
+            _time_out(croupier)
+        case "restart_clock":
+            _restart_clock(croupier)
+        case "change_game":
+            _change_game(croupier, command)
+        case "pause":
+            _pause(croupier, command)
+        case "resume":
+            _resume(croupier, command)
+        case "void":
+            _void(croupier, command)
+        case play:  # mypy rejects this call if an order is missing above.
+            _play(croupier, command, play, funds)
     if croupier.events:
         croupier.events[0].command = command
     return Decision(croupier.events, croupier.states)
@@ -45,8 +64,8 @@ def _refuse(objection: Refusal | int | None) -> None:
         raise RefusedError(objection)
 
 
-def _play(croupier: Croupier, command: Command, funds: Funds) -> None:
-    table, player, play = croupier.table, command.actor, command.type
+def _play(croupier: Croupier, command: Command, play: Play, funds: Funds) -> None:
+    table, player = croupier.table, command.actor
     if player is None or command.version is None:
         raise refusals.bad_input("a play names its player and the version that they saw")
     if legality.is_stale(table, player, play, command.version):
@@ -59,21 +78,24 @@ def _play(croupier: Croupier, command: Command, funds: Funds) -> None:
     price = legality.price_or_objection(table, player, play, funds)
     if isinstance(price, Refusal):
         raise RefusedError(price)
-    if play in MOVES:
-        _move(croupier, play, price)
-    elif play in ANSWERS:
-        _answer(croupier, player, price)
-    elif play == "rebet":
-        _bet(croupier, player, legality.last_bets(table, player), command.client_seed)
-    elif play == "bet":
-        croupier.emit(e.BetsReturned(player, table.staked_by(player), "cleared"))
-        _deal_if_ready(croupier)
-        _adopt_rules_if_idle(croupier)
-    elif table.owner is None:
-        croupier.emit(e.PlayerReadied(player))
-        _deal_if_ready(croupier)
-    else:
-        croupier.deal()
+    match play:
+        case "hit" | "stand" | "double" | "split" | "surrender":
+            _move(croupier, play, price)
+        case "insure" | "pass":
+            _answer(croupier, player, price)
+        case "rebet":
+            _bet(croupier, player, legality.last_bets(table, player), command.client_seed)
+        case "bet":
+            croupier.emit(e.BetsReturned(player, table.staked_by(player), "cleared"))
+            _deal_if_ready(croupier)
+            _adopt_rules_if_idle(croupier)
+        case "deal" if table.owner is None:
+            croupier.emit(e.PlayerReadied(player))
+            _deal_if_ready(croupier)
+        case "deal":
+            croupier.deal()
+        case _:
+            assert_never(play)
 
 
 def _bet(croupier: Croupier, player: int, bets: dict[int, int], client_seed: str) -> None:
@@ -99,7 +121,7 @@ def _answer(croupier: Croupier, player: int, price: int) -> None:
         croupier.peek_if_answered()
 
 
-def _move(croupier: Croupier, move: str, price: int) -> None:
+def _move(croupier: Croupier, move: Move, price: int) -> None:
     if turn := croupier.table.turn:
         player, number, index = turn[0].player, turn[0].number, turn[1]
         if move == "stand":
@@ -112,14 +134,16 @@ def _move(croupier: Croupier, move: str, price: int) -> None:
         elif move == "double":
             croupier.emit(e.HandDoubled(player, number, price, index))
             croupier.deal_to(number, index)
-        else:
+        elif move == "split":
             croupier.emit(e.HandSplit(player, number, price, index))
             croupier.deal_to(number, index)
             croupier.deal_to(number, index + 1)
+        else:
+            assert_never(move)
         croupier.finish_if_played()
 
 
-def _time_out(croupier: Croupier, command: Command) -> None:
+def _time_out(croupier: Croupier) -> None:
     table = croupier.table
     if table.deadline is None or croupier.now < table.deadline:
         return
@@ -155,7 +179,7 @@ def _return_bets(croupier: Croupier, why: Literal["time_out", "pause"]) -> None:
         croupier.emit(e.BetsReturned(player, table.staked_by(player), why, automatic=True))
 
 
-def _restart_clock(croupier: Croupier, command: Command) -> None:
+def _restart_clock(croupier: Croupier) -> None:
     if croupier.table.deadline is not None:
         croupier.emit(e.ClockRestarted())
 
@@ -211,14 +235,3 @@ def _void(croupier: Croupier, command: Command) -> None:
     if table.staked_by(command.actor):
         raise refusals.bad_input("no one may void a round that they play in")
     croupier.void()
-
-
-_ORDERS: dict[str, Callable[[Croupier, Command], None]] = {
-    "open": _open,
-    "time_out": _time_out,
-    "restart_clock": _restart_clock,
-    "change_game": _change_game,
-    "pause": _pause,
-    "resume": _resume,
-    "void": _void,
-}

@@ -9,6 +9,8 @@ from tables.blackjack.commands import Command, Scope
 from tables.blackjack.hands import Outcome
 from tables.blackjack.rules import Game, Rules
 
+# The version of the game's logic that new rounds get. Code that plays differently from one version
+# to the next asks `table.engine`, so that earlier rounds can still be finished and proved.
 ENGINE = 1
 
 

@@ -78,6 +78,7 @@ def _round_opened(table: Table, event: e.RoundOpened, at: int) -> Table:
         last_bets=event.last_bets,
         released=event.released,
         last_restore=event.last_restore,
+        engine=event.engine,
         stage="betting",
         decision_version=table.version,
     )

@@ -1,11 +1,12 @@
 """What a player may do now. The same objections refuse a command and build the legal list."""
 
 from collections.abc import Mapping
+from typing import assert_never
 
 from msgspec import Struct
 
 from tables.blackjack import refusals as r
-from tables.blackjack.commands import ANSWERS, BETTING, MOVES, Play
+from tables.blackjack.commands import ANSWERS, BETTING, MOVES, Answer, Move, Play
 from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.blackjack.rules import CHIP
 from tables.blackjack.state import Table
@@ -36,13 +37,18 @@ _CANDIDATES: Mapping[str, tuple[Play, ...]] = {
 }
 
 
-def is_stale(table: Table, player: int, play: str, version: int) -> bool:
+def is_stale(table: Table, player: int, play: Play, version: int) -> bool:
     """Whether the player acted on a view from before the decision that they would answer."""
     opened = table.opened_version
-    if play in MOVES:
-        opened = table.decision_version
-    elif play in ANSWERS:
-        opened = max([opened, *[s.asked_version for s in table.spots if s.player == player]])
+    match play:
+        case "hit" | "stand" | "double" | "split" | "surrender":
+            opened = table.decision_version
+        case "insure" | "pass":
+            opened = max([opened, *[s.asked_version for s in table.spots if s.player == player]])
+        case "bet" | "rebet" | "deal":
+            pass
+        case _:
+            assert_never(play)
     return not opened <= version <= table.version
 
 
@@ -58,24 +64,20 @@ def options(table: Table, player: int, funds: Funds) -> tuple[list[Play], dict[P
     return legal, prices
 
 
-def price_or_objection(table: Table, player: int, play: str, funds: Funds) -> int | Refusal:
+def price_or_objection(table: Table, player: int, play: Play, funds: Funds) -> int | Refusal:
     """For `bet`, this says whether any bet could pass; `bets_objection` judges a given one."""
-    if play in MOVES:
-        return _move(table, player, play, funds)
-    if play in ANSWERS:
-        spot = table.unanswered(player)
-        if spot is None:
-            return r.NO_INSURANCE
-        return 0 if play == "pass" else _priced(table.game.rules.insurance_price(spot.bet), funds)
-    if closed := betting_objection(table):
-        return closed
-    if play == "bet":
-        return _any_bet(table, player, funds)
-    if play == "rebet":
-        if not (bets := last_bets(table, player)):
-            return r.NO_LAST_BET
-        return bets_objection(table, player, bets, funds) or sum(bets.values())
-    return _deal(table, player, funds)
+    match play:
+        case "hit" | "stand" | "double" | "split" | "surrender":
+            return _move(table, player, play, funds)
+        case "insure" | "pass":
+            return _answer(table, player, play, funds)
+        case "bet":
+            return betting_objection(table) or _any_bet(table, player, funds)
+        case "rebet":
+            return betting_objection(table) or _rebet(table, player, funds)
+        case "deal":
+            return betting_objection(table) or _deal(table, player, funds)
+    assert_never(play)
 
 
 def betting_objection(table: Table) -> Refusal | None:
@@ -127,6 +129,12 @@ def _any_bet(table: Table, player: int, funds: Funds) -> int | Refusal:
     return funds.objection(table.game.rules.min_bet) or 0
 
 
+def _rebet(table: Table, player: int, funds: Funds) -> int | Refusal:
+    if not (bets := last_bets(table, player)):
+        return r.NO_LAST_BET
+    return bets_objection(table, player, bets, funds) or sum(bets.values())
+
+
 def _deal(table: Table, player: int, funds: Funds) -> int | Refusal:
     for spot in table.spots:
         if spot.player == player:
@@ -134,7 +142,14 @@ def _deal(table: Table, player: int, funds: Funds) -> int | Refusal:
     return r.NO_BET
 
 
-def _move(table: Table, player: int, move: str, funds: Funds) -> int | Refusal:
+def _answer(table: Table, player: int, answer: Answer, funds: Funds) -> int | Refusal:
+    spot = table.unanswered(player)
+    if spot is None:
+        return r.NO_INSURANCE
+    return 0 if answer == "pass" else _priced(table.game.rules.insurance_price(spot.bet), funds)
+
+
+def _move(table: Table, player: int, move: Move, funds: Funds) -> int | Refusal:
     turn = table.turn
     if turn is None:
         return r.INSURANCE_FIRST if table.stage == "insurance" else r.NO_HAND
@@ -146,6 +161,8 @@ def _move(table: Table, player: int, move: str, funds: Funds) -> int | Refusal:
         return _priced(hand.stake, funds) if hand.may_double(rules) else r.NO_DOUBLE
     if move == "split":
         return _priced(hand.stake, funds) if hand.may_split(rules, len(spot.hands)) else r.NO_SPLIT
-    if move == "surrender" and not hand.may_surrender(rules):
-        return r.NO_SURRENDER
-    return 0
+    if move == "surrender":
+        return 0 if hand.may_surrender(rules) else r.NO_SURRENDER
+    if move in ("hit", "stand"):
+        return 0
+    assert_never(move)

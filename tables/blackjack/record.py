@@ -91,6 +91,7 @@ def round_record(steps: Sequence[Step]) -> dict[str, Any]:
         "game": table.game.name,
         "status": "voided" if table.voided else "settled",
         "rules": table.game.rules,
+        **({"engine": table.engine} if table.engine > 1 else {}),
         "seats": [{"spot": spot.number, "player": spot.player} for spot in table.spots],
         "bets": [spot.bet for spot in table.spots],
         "cards": cards_drawn(events),

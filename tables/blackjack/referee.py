@@ -50,7 +50,8 @@ def answer(line: bytes | str) -> dict[str, Any]:
         return {"error": {"code": error.refusal.code, "message": error.refusal.message}}
 
 
-def referee(case: Case) -> dict[str, Any]:
+def referee(case: Case, engine: int | None = None) -> dict[str, Any]:
+    """Plays by the newest engine, unless given the one that dealt a recorded round."""
     if unknown := [card for card in case.cards if card not in POSITION]:
         raise bad_input(f"{unknown[0]!r} is not a card; write rank then suit, as in AS or TD")
     try:
@@ -61,7 +62,8 @@ def referee(case: Case) -> dict[str, Any]:
         raise _refused("bad_bet", f"A round has from 1 to {SHARED_SPOTS} bets.")
     dealer = ListedDealer(case.cards)
     game = Game("referee", 1, case.rules)
-    table = Table("referee", game=game, round=1, shoe=full_shoe(game.rules.decks), stage="betting")
+    shoe, engine = full_shoe(game.rules.decks), engine or e.ENGINE
+    table = Table("referee", game=game, round=1, shoe=shoe, stage="betting", engine=engine)
 
     def send(command: Command) -> Table:
         """The table after the command, stopping at the end of the round."""

@@ -21,6 +21,8 @@ _DOUBLE_TOTALS = {"any": range(21), "9-11": range(9, 12), "10-11": range(10, 12)
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+    """A game's settings. One that a stored game or round leaves out has the default given here."""
+
     decks: Annotated[int, Meta(ge=1, le=8)] = 6
     penetration: Annotated[int, Meta(ge=0, le=90)] = 75
     hit_soft_17: bool = False
@@ -69,6 +71,11 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
                 f"{spots} spots with max_hands={self.max_hands} could need more cards "
                 f"in one round than decks={self.decks} holds"
             )
+
+
+# What a new game starts from. To change a default for new games, set it here: the defaults in
+# `Rules` give stored rounds their meaning, and never change.
+NEW_GAME = Rules()
 
 
 class Game(Struct, frozen=True, gc=False):

@@ -67,6 +67,7 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
     next_game: Game | None = None
     paused_by: tuple[Scope, ...] = ()
     last_restore: int = 0  # As it was when the round opened.
+    engine: int = 1  # The version of the game's logic that the round is played by.
 
     @property
     def spot_count(self) -> int:

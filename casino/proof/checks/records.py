@@ -10,7 +10,15 @@ from msgspec import Meta, Struct
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Check, Findings, UnusableError
 from casino.proof.checks.fold import Fold
-from casino.proof.checks.redeal import NO_SEED, Redeal, is_a_shoe, is_one_round, opens
+from casino.proof.checks.redeal import (
+    NO_SEED,
+    UNKNOWN_ENGINE,
+    Redeal,
+    is_a_shoe,
+    is_known,
+    is_one_round,
+    opens,
+)
 from ledger import clock
 from ledger.chain import Entry
 from ledger.codec import encode, require_plain_keys
@@ -86,6 +94,7 @@ class Record(Struct):
     dealer: list[Card]
     spots: list[_Spot]
     proof: _Proof
+    engine: int = 1
     id: str | None = None
     game: str | None = None
     seats: list[_Seat] | None = None
@@ -156,9 +165,12 @@ class _RecordCheck:
 
     def payouts(self) -> None:
         record = self._record
+        if not is_known(record.engine):
+            self._fault("format", UNKNOWN_ENGINE.format(record.engine))
+            return
         cards = [card or "" for card in record.cards]
         try:
-            result = referee(Case(record.bets, cards, record.moves, record.rules))
+            result = referee(Case(record.bets, cards, record.moves, record.rules), record.engine)
         except RefusedError as error:
             self._fault("play", f"These bets, cards and moves are no round of this game. {error}")
             return
@@ -188,7 +200,7 @@ class _RecordCheck:
         earlier_faults = self.findings.fault_count
         Redeal(fold, Books(), one_round=True).read(entries)
         if self.findings.fault_count == earlier_faults:
-            told = round_record(steps_of(self._record.table, entries))
+            told = {"engine": 1} | round_record(steps_of(self._record.table, entries))
             self._compare(told | {"ended_at": clock.to_datetime(entries[-1].at)}, "its events give")
 
     def _entry(self, position: int, text: msgspec.Raw) -> Entry:

@@ -25,6 +25,10 @@ Stored = list[tuple[Entry, e.Event]]  # One command's events.
 
 IN_PLAY = "The cards of rounds still in play, whose seeds are not yet public"
 NO_SEED = "The cards of rounds voided without a seed, after the dealing key was lost"
+UNKNOWN_ENGINE = (
+    "This round was dealt by engine version {}, which this release does not know. "
+    "Check it with a later release."
+)
 
 # Far above what play can cause; they bound the memory that a forged stream takes.
 MOST_EVENTS_OF_A_COMMAND = 1000
@@ -38,6 +42,10 @@ _HARMLESS_HOLE_CARD = "2S"
 def opens(seed: str, commitment: str) -> bool:
     is_hex = re.fullmatch("[0-9a-f]{64}", seed)
     return bool(is_hex) and fair.commitment(bytes.fromhex(seed)) == commitment
+
+
+def is_known(engine: int) -> bool:
+    return 1 <= engine <= e.ENGINE
 
 
 def is_a_shoe(shoe: Shoe, decks: int) -> bool:
@@ -141,8 +149,13 @@ class Redeal:
             problem = f"No command caused this {first.type} event."
         else:
             restore, now = self._last_restore(stored), first.at - cause.ahead
+            # A table's next round may have a later engine than its last, but never an earlier one.
+            last = stored[-1][1]
+            engine = max(table.engine, last.engine if type(last) is e.RoundOpened else 0)
             try:
-                decision = decide(table, cause.command, now, dealer, last_restore=restore)
+                decision = decide(
+                    table, cause.command, now, dealer, last_restore=restore, next_engine=engine
+                )
             except RefusedError as error:
                 problem = f"The game refuses this `{cause.command.type}`: {error}"
             except Exception as error:
@@ -173,7 +186,7 @@ class Redeal:
             due.ahead = ahead
             if event != due or entry.at != at:
                 check: Check = "proof" if isinstance(due, _ABOUT_CARDS) else "play"
-                if type(event) is not e.RoundOpened or event.engine == e.ENGINE:
+                if type(event) is not e.RoundOpened or is_known(event.engine):
                     self._fold.fault(check, _difference(event, due), entry.version, table.round)
                 return False
         count, last = len(stored), stored[-1]
@@ -208,12 +221,8 @@ class Redeal:
         self._books.games_played.setdefault(self._stream.state.game, place)
         self._books.keys_used.setdefault(event.key, place)
         self._lost = True
-        if event.engine != e.ENGINE:
-            message = (
-                f"This round was dealt by engine version {event.engine}, and this release knows "
-                f"only version {e.ENGINE}. Check it with a later release."
-            )
-            self._fold.fault("format", message, version, event.round)
+        if not is_known(event.engine):
+            self._fold.fault("format", UNKNOWN_ENGINE.format(event.engine), version, event.round)
         elif not is_a_shoe(event.shoe, event.rules.decks):
             message = f"This is not a shoe of {event.rules.decks} decks."
             self._fold.fault("proof", message, version, event.round)
