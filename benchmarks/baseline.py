@@ -1,4 +1,4 @@
-"""The yardstick: one average blackjack command, stored the textbook way with DRF and the ORM.
+"""The baseline: one average blackjack command, stored the textbook way with DRF and the ORM.
 
 It plays no game, which favours it, and runs on the fastest server found for it:
 

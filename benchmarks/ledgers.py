@@ -11,7 +11,7 @@ from tests.support.services import PostgreSQL, Redis
 from tests.support.site import CASINO, Site
 from tests.support.stacks import Stack
 
-# For each: what it is copied from, and what then grows it.
+# Each site's name, with the site that it is copied from and the call that then grows it.
 RECIPES = {
     "empty": (None, "grow_to(0)"),
     "100k": ("empty", "grow_to(100_000)"),
@@ -30,7 +30,7 @@ class Ledgers:
 
     @contextmanager
     def copy_of(self, name: str) -> Iterator[Stack]:
-        """A site to use up, not yet started."""
+        """A throwaway copy of the named site, which has not been started."""
         self.prepare(name)
         with ExitStack() as cleanup:
             redis = Redis() if self.postgresql else None
@@ -52,7 +52,7 @@ class Ledgers:
         site = self._clone(parent, name, {})
         site.run("migrate")
         site.python(f"from benchmarks.growing import *; {growth}")
-        site.run("checkpoint")  # As a site that had been running would have.
+        site.run("checkpoint")  # A site that had been running would have signed one.
         if self.postgresql:
             self.postgresql.query("VACUUM ANALYZE", f"site_{name}")
         done.touch()
@@ -68,7 +68,7 @@ class Ledgers:
                 f"CREATE DATABASE site_{name} TEMPLATE {template} STRATEGY file_copy"
             )
             settings = settings | {"DATABASE_URL": self.postgresql.url(f"site_{name}")}
-        os.sync()  # Or writing the copy out would slow the first commits.
+        os.sync()  # Otherwise the first commits would wait while the copy is written to the disk.
         return Site(self.folder / name, CASINO, **settings)
 
     def _discard(self, name: str) -> None:

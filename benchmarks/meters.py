@@ -18,7 +18,7 @@ class Cost(NamedTuple):
 
 
 def megabytes(pids: Iterable[int]) -> float:
-    """Of these processes and all that they started, with shared pages counted once."""
+    """The memory of these processes and their descendants, with shared pages counted once."""
     kilobytes = 0
     for pid in {each for root in pids for each in (root, *descendants(root))}:
         with suppress(OSError, IndexError):
@@ -34,7 +34,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def cost(site: Site, *arguments: object, output: str = "output") -> Cost:
-    """Of a `casino` command, which must succeed."""
+    """Runs a `casino` command, which must succeed, and returns its time and peak memory."""
     start, peak = time.perf_counter(), 0.0
     with (site.folder / output).open("wb") as out, site.log_path.open("ab") as log:
         command = [*site.command, *map(str, arguments)]

@@ -7,15 +7,15 @@ from itertools import cycle
 
 import psycopg
 
-from benchmarks.slow_requests import Going, Target
-from tests.support.api_client import Seat, client
+from benchmarks.slow_requests import MeasuredSite, SlowWork
+from tests.support.api_client import ApiPlayer, client
 from tests.support.services import kill_tree
 
 WATCHERS, SOCKETS_EACH = 1000, 10
 
 _MANY_TABLES = """
 from django.db import transaction
-from tables import operating, players
+from tables.writing import operating, players
 with transaction.atomic():
     operating.save_game("crowded", operating.Rules(), None, "benchmark")
     for _ in range(5000):
@@ -23,7 +23,7 @@ with transaction.atomic():
 """
 _KEEP_CHANGING = """
 import itertools, time
-from tables import operating
+from tables.writing import operating
 for paused in itertools.cycle([True, False]):
     operating.set_table_paused("watched", paused, None, "benchmark")
     time.sleep(0.5)
@@ -31,13 +31,13 @@ for paused in itertools.cycle([True, False]):
 
 
 @asynccontextmanager
-async def _locked(target: Target, rows: str) -> AsyncIterator[None]:
+async def _locked(target: MeasuredSite, rows: str) -> AsyncIterator[None]:
     """An outside session locks one player's `rows`, while that player sends 100 requests."""
     site = target.running.site
     token = site.run("tokens", 1).strip()
     async with client(site.port) as http:
-        by_socket = await Seat(http, token).sit(game="classic", socket=True)
-        by_rest = await Seat(http, token).sit(game="classic")
+        by_socket = await ApiPlayer(http, token).sit(game="classic", socket=True)
+        by_rest = await ApiPlayer(http, token).sit(game="classic")
         keys = {"table": by_rest.view["table"], "player": (await by_rest.call("GET", "me"))["id"]}
         bet = {"type": "bet", "bets": {"1": 100}}
         requests = [
@@ -52,16 +52,16 @@ async def _locked(target: Target, rows: str) -> AsyncIterator[None]:
         await answers
 
 
-def locked_table(target: Target) -> Going:
+def locked_table(target: MeasuredSite) -> SlowWork:
     return _locked(target, "tables_table WHERE id = %(table)s")
 
 
-def locked_wallet(target: Target) -> Going:
+def locked_wallet(target: MeasuredSite) -> SlowWork:
     return _locked(target, "ledger_wallet WHERE player_id = %(player)s")
 
 
 @asynccontextmanager
-async def _running(target: Target, *commands: Sequence[str]) -> AsyncIterator[None]:
+async def _running(target: MeasuredSite, *commands: Sequence[str]) -> AsyncIterator[None]:
     """Runs these `casino` commands in turn, again and again, until the case ends."""
 
     async def repeat() -> None:
@@ -79,37 +79,39 @@ async def _running(target: Target, *commands: Sequence[str]) -> AsyncIterator[No
         task.cancel()
 
 
-def tokens(target: Target) -> Going:
+def tokens(target: MeasuredSite) -> SlowWork:
     return _running(target, ["tokens", "5000"])
 
 
-def populate(target: Target) -> Going:
+def populate(target: MeasuredSite) -> SlowWork:
     return _running(target, ["populate", "--rounds", "5000"])
 
 
-def rebuild(target: Target) -> Going:
+def rebuild(target: MeasuredSite) -> SlowWork:
     return _running(target, ["rebuild"])
 
 
-def changing_game(target: Target) -> Going:
+def changing_game(target: MeasuredSite) -> SlowWork:
     target.running.site.python(_MANY_TABLES)
     return _running(target, ["game", "crowded", "decks=8"], ["game", "crowded", "decks=6"])
 
 
 @asynccontextmanager
-async def watchers(target: Target) -> AsyncIterator[None]:
-    """Another process changes their table, so its events must be read from the ledger."""
+async def watchers(target: MeasuredSite) -> AsyncIterator[None]:
+    """Many sockets watch a table that another process changes, so they must read the ledger."""
     site = target.running.site
     site.run("table", "watched", "--game", "classic")
     players = site.run("tokens", WATCHERS // SOCKETS_EACH).split()
 
-    async def listen(seat: Seat) -> None:
+    async def listen(seat: ApiPlayer) -> None:
         while seat.socket and not seat.socket.closed:
             await seat.socket.receive()
 
     async with client(site.port) as http, asyncio.TaskGroup() as group:
         listeners = [
-            group.create_task(listen(await Seat(http, token).sit(table="watched", socket=True)))
+            group.create_task(
+                listen(await ApiPlayer(http, token).sit(table="watched", socket=True))
+            )
             for token in players * SOCKETS_EACH
         ]
         async with _running(target, ["shell", "--no-imports", "-c", _KEEP_CHANGING]):

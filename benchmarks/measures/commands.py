@@ -19,7 +19,7 @@ from tests.support.stacks import Stack
 RUNS = 3
 
 
-class Target(NamedTuple):
+class LoadTarget(NamedTuple):
     mode: str
     port: int
     tokens: list[str]
@@ -27,7 +27,7 @@ class Target(NamedTuple):
 
 
 @contextmanager
-def _baseline(ledgers: Ledgers) -> Iterator[Target]:
+def _baseline(ledgers: Ledgers) -> Iterator[LoadTarget]:
     file, port = ledgers.folder / "baseline.sqlite3", free_port()
     for old in ledgers.folder.glob(f"{file.name}*"):
         old.unlink()
@@ -43,20 +43,20 @@ def _baseline(ledgers: Ledgers) -> Iterator[Target]:
     server = subprocess.Popen(command, env=environment, cwd=ROOT)
     try:
         until(lambda: socket.create_connection(("127.0.0.1", port))).close()
-        yield Target("baseline", port, token.decode().split())
+        yield LoadTarget("baseline", port, token.decode().split())
     finally:
         kill_tree(server)
 
 
-def ready_for_load(running: Stack) -> Target:
+def ready_for_load(running: Stack) -> LoadTarget:
     running.site.run("game", "bench", "shuffle_seconds=0")
     tokens = running.site.run("tokens", 64, "--chips", 100_000).split()
     running.start()
-    return Target("socket", running.site.port, tokens)
+    return LoadTarget("socket", running.site.port, tokens)
 
 
-def _in_turn(*targets: Target) -> list[dict[str, float]]:
-    """Each one's medians. They take turns, so that a slow minute falls on all alike."""
+def _in_turn(*targets: LoadTarget) -> list[dict[str, float]]:
+    """Each target's median figures. The targets take turns, so a slow minute affects them all."""
     runs = [[asyncio.run(load.measure(*target)) for target in targets] for _ in range(RUNS)]
     return [
         {key: median(r[key] for r in each) for key in each[0]} for each in zip(*runs, strict=True)

@@ -14,21 +14,23 @@ import aiohttp
 
 from benchmarks.ledgers import Ledgers
 from benchmarks.meters import megabytes
-from tests.support.api_client import Json, Seat, client
+from tests.support.api_client import ApiPlayer, Json, client
 from tests.support.stacks import Stack
 
 PLAYERS, SPOTS = 2000, 7
-WARM_UP_SECONDS, SECONDS = 10, 70  # Longer than a minute, so that a checkpoint falls within it.
+# The measure lasts more than a minute, so that a checkpoint is signed during it.
+WARM_UP_SECONDS, SECONDS = 10, 70
 
 
 class _Timings:
     def __init__(self) -> None:
-        self.sent: dict[str, tuple[float, int]] = {}  # When, and how many seats must see it.
+        # For each command's id: when it was sent, and how many players must see it.
+        self.sent: dict[str, tuple[float, int]] = {}
         self.seen: defaultdict[str, list[float]] = defaultdict(list)
         self.refused = 0
 
 
-class _Patron(Seat):
+class _CrowdPlayer(ApiPlayer):
     async def listen(self, timings: _Timings, moved: asyncio.Event) -> None:
         async for frame in self._socket():
             message: Json = json.loads(frame.data)
@@ -70,12 +72,12 @@ async def _gather(running: Stack, tokens: list[str]) -> str:
     async with client(running.site.port) as http:
         for number, token in enumerate(tokens):
             table, spot = divmod(number, SPOTS)
-            patron = await _Patron(http, token).sit(table=f"crowd-{table}", socket=True)
+            patron = await _CrowdPlayer(http, token).sit(table=f"crowd-{table}", socket=True)
             seats, moved = min(SPOTS, len(tokens) - table * SPOTS), asyncio.Event()
             tasks.append(asyncio.create_task(patron.listen(timings, moved)))
             tasks.append(asyncio.create_task(patron.play(spot + 1, seats, timings, moved)))
         await asyncio.sleep(WARM_UP_SECONDS)
-        gc.disable()  # This generator's own pauses would count against the site.
+        gc.disable()  # Pauses of the load generator itself would count against the site.
         start, memory = time.perf_counter(), 0.0
         timings.refused = 0
         for _ in range(SECONDS // 10):

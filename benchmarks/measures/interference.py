@@ -19,41 +19,42 @@ import aiohttp
 
 from benchmarks import slow_requests, slow_writes
 from benchmarks.ledgers import Ledgers
-from benchmarks.slow_requests import Target
-from tests.support.api_client import Seat, client
+from benchmarks.slow_requests import MeasuredSite
+from tests.support.api_client import ApiPlayer, client
 from tests.support.site import SIGN_IN
 
 BET_TARGET_SECONDS, PAGE_TARGET_SECONDS = 0.25, 0.5
-PAUSE_SECONDS = 0.05  # Between one of the bystander's requests and the next of its kind.
+PAUSE_SECONDS = 0.05  # The bystander waits this long between requests of one kind.
 
 
-class Case(NamedTuple):
+class SlowCase(NamedTuple):
     name: str
-    going_on: Callable[[Target], AbstractAsyncContextManager[object]]
+    going_on: Callable[[MeasuredSite], AbstractAsyncContextManager[object]]
     seconds: float = 3
     needs_postgresql: bool = False
 
 
 CASES = [
-    Case("nothing", lambda target: nullcontext()),
-    Case("12 paused downloads", slow_requests.paused_downloads),
-    Case("12 cancelled downloads", slow_requests.cancelled_downloads),
-    Case("12 running downloads", slow_requests.running_downloads),
-    Case("40 sign-ins", slow_requests.sign_ins),
-    Case("40 sign-ups", slow_requests.sign_ups),
-    Case("12 resets, mail server silent", slow_requests.password_resets),
-    Case("40 coach requests", slow_requests.coach_requests),
-    Case("a locked table, 100 requests", slow_writes.locked_table, needs_postgresql=True),
-    Case("a locked wallet, 100 requests", slow_writes.locked_wallet, needs_postgresql=True),
-    Case("1,000 watchers at one table", slow_writes.watchers, seconds=8),
-    Case("casino rebuild", slow_writes.rebuild, seconds=8),
-    Case("casino tokens 5000", slow_writes.tokens, seconds=8),
-    Case("casino game, at 5,000 tables", slow_writes.changing_game, seconds=8),
-    Case("casino populate", slow_writes.populate, seconds=20),
+    SlowCase("nothing", lambda target: nullcontext()),
+    SlowCase("12 paused downloads", slow_requests.paused_downloads),
+    SlowCase("12 cancelled downloads", slow_requests.cancelled_downloads),
+    SlowCase("12 running downloads", slow_requests.running_downloads),
+    SlowCase("40 sign-ins", slow_requests.sign_ins),
+    SlowCase("40 sign-ups", slow_requests.sign_ups),
+    SlowCase("12 resets, mail server silent", slow_requests.password_resets),
+    SlowCase("40 coach requests", slow_requests.coach_requests),
+    SlowCase("a locked table, 100 requests", slow_writes.locked_table, needs_postgresql=True),
+    SlowCase("a locked wallet, 100 requests", slow_writes.locked_wallet, needs_postgresql=True),
+    SlowCase("1,000 watchers at one table", slow_writes.watchers, seconds=8),
+    SlowCase("casino rebuild", slow_writes.rebuild, seconds=8),
+    SlowCase("casino tokens 5000", slow_writes.tokens, seconds=8),
+    SlowCase("casino game, at 5,000 tables", slow_writes.changing_game, seconds=8),
+    SlowCase("casino populate", slow_writes.populate, seconds=20),
 ]
 
 _PREPARE = """
-from tables import history, players
+from tables.reading import history
+from tables.writing import players
 veteran, pit = Player.objects.get(username="veteran"), Player.objects.create_superuser("pit")
 bystander = players.enrol(name="bystander", cents=10**9)
 for number in range(12):
@@ -81,7 +82,10 @@ async def _time(act: Callable[[], Awaitable[object]], seconds: float) -> list[fl
 
 
 class _Bystander:
-    """Lives in a process of its own, so that the work of causing a case does not delay it."""
+    """The player whose requests are timed.
+
+    It runs in a process of its own, so that the work of causing a case does not delay it.
+    """
 
     def __init__(self, port: int, token: str, cookie: str) -> None:
         self._port, self._token, self._cookie = port, token, cookie
@@ -91,7 +95,7 @@ class _Bystander:
 
     async def _visit(self, seconds: float) -> list[list[float]]:
         async with client(self._port) as http:
-            seats = [Seat(http, self._token), Seat(http, self._token)]
+            seats = [ApiPlayer(http, self._token), ApiPlayer(http, self._token)]
             sitting = [
                 partial(seats[0].sit, game="side-0", socket=True),
                 partial(seats[1].sit, game="side-1"),
@@ -111,7 +115,9 @@ class _Bystander:
             return await asyncio.gather(*(_time(act, seconds) for act in acts))
 
 
-async def _measure(case: Case, target: Target, bystander: _Bystander, pool: Executor) -> str:
+async def _measure(
+    case: SlowCase, target: MeasuredSite, bystander: _Bystander, pool: Executor
+) -> str:
     async with case.going_on(target):
         visit = pool.submit(bystander.visit, case.seconds)
         by_socket, by_rest, pages = await asyncio.wrap_future(visit)
@@ -133,10 +139,10 @@ def of_slow_things(ledgers: Ledgers) -> Iterator[str]:
         token, cookie, cookies, rounds = json.loads(running.site.python(SIGN_IN + _PREPARE))
         running.site.environment["EMAIL_URL"] = mail_url
         running.start()
-        target = Target(running, cookies, rounds)
+        target = MeasuredSite(running, cookies, rounds)
         bystander = _Bystander(running.site.port, token, cookie)
         for case in CASES:
             if running.postgresql or not case.needs_postgresql:
-                # Untimed, while caches fill and the last case's work ends.
+                # This visit is not timed. It lets caches fill, and the last case's work end.
                 pool.submit(bystander.visit, 1).result()
                 yield asyncio.run(_measure(case, target, bystander, pool))

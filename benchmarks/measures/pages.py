@@ -18,7 +18,7 @@ key = session_of(Player.objects.create_superuser("pit"), console=True)
 print(json.dumps([f"consoleid={key}", addresses()]))
 """
 _PLAYER = """
-from tables import history
+from tables.reading import history
 player = Player.objects.get(username="veteran")
 seats = history.seats_of(player.pk)
 old = seats[seats.count() // 2]
@@ -40,7 +40,7 @@ print(json.dumps([f"sessionid={session_of(player)}", {
 }]))
 """
 _DOWNLOADS = """
-from tables import history
+from tables.reading import history
 player, pit = Player.objects.get(username="veteran"), Player.objects.create_superuser("pit")
 cookies = f"sessionid={session_of(player)}; consoleid={session_of(pit, console=True)}"
 print(json.dumps([cookies, {
@@ -83,15 +83,15 @@ def _compare(
 
 
 def of_a_player(ledgers: Ledgers) -> Iterator[str]:
-    """With 1,000 rounds, then with 100,000."""
+    """Times a player's pages when they have played 1,000 rounds, then 100,000."""
     yield from _compare(ledgers, "newcomer", "veteran", _PLAYER)
 
 
 def downloads(ledgers: Ledgers) -> Iterator[str]:
-    """With 1,000 rounds, then with 100,000. Each is fetched once, so nothing is warm."""
+    """Times downloads with 1,000 rounds, then 100,000. Each is fetched once, with cold caches."""
     yield from _compare(ledgers, "newcomer", "veteran", _DOWNLOADS, fetches=1)
 
 
 def of_the_console(ledgers: Ledgers) -> Iterator[str]:
-    """With 100,000 events, then with 1,000,000."""
+    """Times the console's pages on a site of 100,000 events, then of 1,000,000."""
     yield from _compare(ledgers, "100k", "1m", _CONSOLE)

@@ -11,7 +11,7 @@ from benchmarks import load
 from benchmarks.ledgers import Ledgers
 from benchmarks.measures.commands import ready_for_load
 from benchmarks.meters import seconds
-from tests.support.api_client import Seat, client
+from tests.support.api_client import ApiPlayer, client
 from tests.support.site import ROOT
 from tests.support.stacks import Stack
 
@@ -29,12 +29,16 @@ with connection.cursor() as cursor:
 
 
 def disk(ledgers: Ledgers) -> Iterator[str]:
-    """The growth of the whole database under one-hand rounds. Ids are part of every event."""
+    """How much the database grows for each one-hand round.
+
+    It is measured with short player ids and with longer ones, since events repeat the ids.
+    """
     for earlier_players in (1, 2000):
         with ledgers.copy_of("empty") as running:
             running.site.run("tokens", earlier_players)
             target = ready_for_load(running)
-            # PostgreSQL reuses the room of old row versions once its vacuum has been by.
+            # Play first, untimed: PostgreSQL only reuses the space of old rows after it has
+            # vacuumed.
             asyncio.run(load.measure(*target, seconds=20))
             before, played = map(int, running.site.python(_SIZE).split())
             asyncio.run(load.measure(*target, seconds=15))
@@ -45,7 +49,7 @@ def disk(ledgers: Ledgers) -> Iterator[str]:
 
 async def _first_bet(port: int, token: str) -> None:
     async with client(port) as http:
-        seat = await Seat(http, token).sit(game="classic")
+        seat = await ApiPlayer(http, token).sit(game="classic")
         if "error" in (reply := await seat.send({"type": "bet", "bets": {"1": 100}})):
             raise RuntimeError(reply)
 
@@ -79,8 +83,9 @@ def small_commands(ledgers: Ledgers) -> Iterator[str]:
         (site.folder / "50-rounds").write_text(cases)
         (site.folder / "50000-rounds").write_text(cases * 1000)
         record = site.python(
-            "from ledger.codec import encode; from tables import models, rounds\n"
-            "print(encode(rounds.record_of(models.Round.objects.first())).decode())"
+            "from ledger.codec import encode; from tables import models\n"
+            "from tables.reading.stored_rounds import record_of\n"
+            "print(encode(record_of(models.Round.objects.first())).decode())"
         )
         (site.folder / "one-record").write_text(record)
         commands = [

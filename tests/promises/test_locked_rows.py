@@ -153,7 +153,7 @@ def test_a_locked_table_that_has_missed_a_change_is_shown_as_it_stands(full):
     stuck = full.site.client().sit("changing")
     # The game changes, and the tables are not told, as happens to those that are idle.
     full.site.python(
-        "from tables import operating; operating.catch_up = lambda tables: None\n"
+        "from tables.writing import operating; operating.catch_up = lambda tables: None\n"
         "operating.save_game('changing', operating.Rules(decks=8), None, 'test')"
     )
     with locked(full, table_row(stuck)), stuck.socket() as socket:
@@ -214,7 +214,8 @@ def test_play_needs_no_lock_on_the_rows_that_everyone_shares(full, others_are_se
 def test_a_shared_table_does_not_open_while_rules_may_be_changing(full):
     opening = (
         "from ledger import waiting; waiting.LONGEST_SECONDS = 0\n"
-        "from tables import operating; operating.open_table('late', 'classic', None, 'test')"
+        "from tables.writing import operating\n"
+        "operating.open_table('late', 'classic', None, 'test')"
     )
     with locked(full, "tables_floor"), pytest.raises(RuntimeError, match="cannot answer just now"):
         full.site.python(opening)

@@ -8,7 +8,7 @@ import pytest
 
 MANY_TABLES = """
 from django.db import transaction
-from tables import operating, players
+from tables.writing import operating, players
 with transaction.atomic():
     operating.save_game("crowded", operating.Rules(), None, "test")
     for _ in range(600):

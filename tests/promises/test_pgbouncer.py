@@ -13,7 +13,7 @@ from tests.support.services import PgBouncer, PostgreSQL, until
 
 SESSION = """
 from django.db import connection
-from tables import snapshots
+from tables.reading import snapshots
 snapshots.read_snapshots(["classic"])
 with connection.cursor() as cursor:
     cursor.execute(

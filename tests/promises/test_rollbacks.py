@@ -90,7 +90,10 @@ def test_one_card_seen_is_enough_and_open_sockets_start_again(embedded):
 
 
 def test_a_seed_from_the_command_line_counts_and_so_does_a_second_rollback(embedded):
-    void = "from tables import operating; operating.void_round({table!r}, {round}, None, 'test')"
+    void = (
+        "from tables.writing import operating\n"
+        "operating.void_round({table!r}, {round}, None, 'test')"
+    )
     with round_is_voided_once(embedded) as player, restored_while_open(embedded):
         before = len(restores(embedded))
         with restored_while_open(embedded):
@@ -160,7 +163,7 @@ def test_a_seed_that_another_machine_published_counts(full, tmp_path, rollback):
     going_back = standby_promoted(server) if rollback == "standby" else restored_in_place()
     with round_is_voided_once(full) as player, going_back:
         order = f"operating.void_round({player.view['table']!r}, 1, None, 'test')"
-        elsewhere.python(f"from tables import operating; {order}")
+        elsewhere.python(f"from tables.writing import operating; {order}")
     assert "PostgreSQL was restored" in restores(full)[-1]["reason"]
 
 

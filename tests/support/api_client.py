@@ -12,7 +12,7 @@ Json = dict[str, Any]
 WEIGHTS = {"hit": 3, "stand": 5, "double": 1, "split": 5, "insure": 1, "pass": 2, "surrender": 1}
 
 
-class Seat:
+class ApiPlayer:
     """One player at one table, over REST or over the socket."""
 
     view: Json

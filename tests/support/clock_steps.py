@@ -1,4 +1,4 @@
-"""Sets the wall clock of a running site's processes, through the tests' launcher."""
+"""Sets the wall clock of a running site that was started through `stepped_casino`."""
 
 import json
 import sys
@@ -13,9 +13,11 @@ from tests.support.services import until
 from tests.support.site import ROOT, Site
 
 DAY = 86_400
-OFFSETS = (DAY, 0, -300, 0)  # Seconds from the true time: each is wrong, and then corrected.
+# Seconds from the true time. The clock is set ahead, corrected, set back and corrected.
+OFFSETS = (DAY, 0, -300, 0)
 TURN_SECONDS = 2
-_PATIENCE_SECONDS = 60  # Far less than the shortest step, which a stalled clock would wait out.
+# A turn that stalled would last for the whole of a step, which is much longer than this.
+_PATIENCE_SECONDS = 60
 
 
 def steppable_site(folder: Path, **settings: str) -> Site:
@@ -27,13 +29,13 @@ def steppable_site(folder: Path, **settings: str) -> Site:
 
 
 def set_clock(site: Site, offset_seconds: int) -> None:
-    """Every process follows within a few hundredths of a second."""
+    """Sets the site's clock. Each of its processes follows within a few hundredths of a second."""
     (draft := site.folder / "next-clock").write_text(str(offset_seconds))
     draft.replace(site.environment["CASINO_TEST_CLOCK"])
 
 
 class AbsentPlayer:
-    """Is dealt a hand at a private table, and leaves it to the clock."""
+    """A player who is dealt a hand at a private table, and then lets their time run out."""
 
     def __init__(self, site: Site) -> None:
         site.run("game", "absent", f"private_turn_seconds={TURN_SECONDS}")
@@ -41,7 +43,10 @@ class AbsentPlayer:
         self._path = f"tables/{self._call('tables', {'game': 'absent'})['table']}"
 
     def seconds_until_stood_after(self, offset_seconds: int) -> float:
-        """Sets the clock in mid-turn. Raises if the turn then never ends."""
+        """Sets the clock during a turn, and returns how long the turn lasted.
+
+        It raises TimeoutError if the turn never ends.
+        """
         while (view := self._call(self._path))["phase"] not in ("insurance", "playing"):
             began = time.monotonic()
             play = {"type": "deal"} if view["spots"] else {"type": "bet", "bets": {"1": 100}}
@@ -52,7 +57,7 @@ class AbsentPlayer:
         return time.monotonic() - began
 
     def _call(self, path: str, body: object = None) -> Any:
-        """A refusal is an answer like any other: the caller looks at the table again."""
+        """The API's answer, even a refusal, after which the caller reads the table again."""
         request = Request(
             f"{self._site.url}/api/v1/{path}",
             None if body is None else json.dumps(body).encode(),

@@ -1,4 +1,4 @@
-"""An address for every page, built from whatever rows exist. Benchmarks and tests walk it."""
+"""An address for every console page, built from the rows that exist, for tests and benchmarks."""
 
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -19,7 +19,10 @@ _NEED_NO_ROW = (
 
 
 def addresses() -> dict[str, str]:
-    """Each answers a superuser's GET with 200. Downloads, which grow by nature, are left out."""
+    """Addresses that answer a superuser's GET with 200.
+
+    Downloads are left out, because their cost is meant to grow with the site.
+    """
     pages = {name: _address(name) for name in _NEED_NO_ROW}
     pages |= {f"report by {by}": _address("report", by) for by in ("game", "table", "player")}
     pages |= {

@@ -19,7 +19,7 @@ def plain(data):
 
 class Gambler:
     def __init__(self, table=None, game="classic", **enrolment):
-        """Sits at a shared table, or else at their private one."""
+        """Enrols a player who sits at `table`, or else at their private table for `game`."""
         self.player = players.enrol("player", **enrolment)
         self.id = self.player.pk
         self.table = table or operating.open_private_table(self.id, game)
@@ -39,7 +39,7 @@ class Gambler:
         return Request(self.table, parse_command(json.dumps(sent), self.id))
 
     def submit(self, request):
-        """The reply, as the API would give it."""
+        """Sends a request to the writer, and returns the reply as the API would give it."""
         [result] = writer.submit([request])
         view = result.snapshot and snapshots.view(result.snapshot, self.id)
         return plain(replies.reply(request.command.id, result.entries, result.refusal, view))

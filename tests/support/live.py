@@ -11,7 +11,7 @@ from tests.support.site import ROOT, Site
 
 
 class StackedSite(Site):
-    """Deals fairly until `stack` is called."""
+    """A site whose cards a test can choose. It deals fairly until `stack` is called."""
 
     def __init__(self, folder, **settings):
         command = (sys.executable, "-m", "tests.support.stacked_casino")
@@ -19,7 +19,10 @@ class StackedSite(Site):
         self._tokens = []
 
     def stack(self, cards=""):
-        """Every round deals these first: each spot, the up card, each spot, the hole card, …"""
+        """Makes every round begin with these cards, in the order in which they are drawn.
+
+        That order is a card to each spot, the up card, a second card to each spot, the hole card.
+        """
         (self.folder / "stack").write_text(cards)
 
     def client(self, port=None):

@@ -23,7 +23,7 @@ def who(client):
 
 
 def gambler_in(client, game="classic"):
-    """Plays as whoever is signed in to that browser."""
+    """A Gambler who plays as whoever is signed in to that client."""
     gambler = Gambler.__new__(Gambler)
     gambler.player = who(client)
     gambler.id = gambler.player.pk

@@ -13,7 +13,7 @@ from tests.support.stacks import Stack
 
 
 def undone(running: Stack) -> AbstractContextManager[None]:
-    """Whatever is committed within it is lost."""
+    """A context manager that loses whatever is committed inside it."""
     return standby_promoted(running.postgresql) if running.postgresql else file_put_back(running)
 
 
@@ -37,7 +37,7 @@ def copy_sqlite(source: Path, target: Path) -> None:
 
 @contextmanager
 def standby_promoted(server: PostgreSQL) -> Iterator[None]:
-    """A standby falls behind, and later takes over the server's address. The site runs on."""
+    """Makes a standby that stops following the server, and then replaces it as the site runs."""
     standby = _standby_of(server)
     try:
         [(position,)] = server.query("SELECT pg_current_wal_flush_lsn()")

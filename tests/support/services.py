@@ -34,7 +34,10 @@ def program(name: str, package: str) -> str:
 
 
 def free_port() -> int:
-    """From below the range that the system gives to outgoing connections, which could take it."""
+    """A free port, below the range from which the system gives ports to outgoing connections.
+
+    A port in that range could be taken before the server has started.
+    """
     while True:
         port = 10_000 + secrets.randbelow(20_000)
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
@@ -58,7 +61,7 @@ def descendants(pid: int) -> list[int]:
 
 
 def kill_tree(process: "subprocess.Popen[Any]") -> None:
-    """kill -9 of a process and all that it started."""
+    """Kills a process and all of its descendants with signal 9."""
     if process.poll() is None:
         process.send_signal(signal.SIGSTOP)
         for pid in descendants(process.pid):
@@ -69,7 +72,7 @@ def kill_tree(process: "subprocess.Popen[Any]") -> None:
 
 
 class PostgreSQL:
-    """With its default, durable settings."""
+    """A PostgreSQL server with its default settings, so commits are durable."""
 
     process: "subprocess.Popen[bytes]"
 
@@ -132,7 +135,7 @@ class PostgreSQL:
 
 
 class PgBouncer:
-    """In transaction mode. Of the other settings, only its address and sign-in are changed."""
+    """A PgBouncer in transaction mode, with default settings but for its address and sign-in."""
 
     def __init__(self, postgresql: PostgreSQL) -> None:
         command = [program("pgbouncer", "pgbouncer"), "pgbouncer.ini"]

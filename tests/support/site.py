@@ -72,7 +72,10 @@ class Site:
         return process
 
     def serve(self, *arguments: object, port: int = 0) -> "subprocess.Popen[bytes]":
-        """Returns once it takes bets. With a port, it is one more web process for the same site."""
+        """Starts a web process, and returns once it takes bets.
+
+        With `port`, it is an extra web process for the same site.
+        """
         process = self.spawn("serve", "--port", port or self.port, *arguments)
         if not port:
             self.server = process

@@ -1,4 +1,4 @@
-"""`make soak`: kills, rollbacks and clock steps while people play, and then a check of all."""
+"""`make soak`: plays through kills, rollbacks and clock steps, and then checks the ledger."""
 
 import argparse
 import asyncio
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import aiohttp
 
-from tests.support.api_client import Json, Seat, client
+from tests.support.api_client import ApiPlayer, Json, client
 from tests.support.clock_steps import OFFSETS, TURN_SECONDS, AbsentPlayer, steppable_site
 from tests.support.rollbacks import undone
 from tests.support.services import kill_tree
@@ -37,7 +37,7 @@ print(Event.objects.filter(stream="casino", type="site_restored").count())
 
 
 @dataclass
-class Report:
+class SoakReport:
     kills: Counter[str] = field(default_factory=Counter)
     answered: list[tuple[str, int, int, str]] = field(default_factory=list)
     resent: int = 0
@@ -45,19 +45,22 @@ class Report:
     doubled_or_unanswered: int = 0
     audit: str = ""
     rollbacks: int = 0
-    undone: set[tuple[str, int, int, str]] = field(
-        default_factory=set
-    )  # A rollback may lose these.
-    settlements: set[tuple[str, str]] = field(default_factory=set)  # Each one's seed and time.
+    # The answered commands that a rollback was allowed to lose.
+    undone: set[tuple[str, int, int, str]] = field(default_factory=set)
+    # The seed and time of each settled round.
+    settlements: set[tuple[str, str]] = field(default_factory=set)
     seeds_played_again: int = 0
     restores_recorded: int = 0
-    absent_turn_seconds: list[float] = field(default_factory=list)  # One for each clock step.
+    # How long the absent player's turn lasted, for each step of the clock.
+    absent_turn_seconds: list[float] = field(default_factory=list)
 
 
-class _Persistent(Seat):
+class _PersistentPlayer(ApiPlayer):
     """Sends each command again, to any web process, until it has an answer."""
 
-    def __init__(self, sessions: list[aiohttp.ClientSession], token: str, report: Report) -> None:
+    def __init__(
+        self, sessions: list[aiohttp.ClientSession], token: str, report: SoakReport
+    ) -> None:
         super().__init__(sessions[0], token)
         self._sessions, self._report = sessions, report
 
@@ -114,7 +117,7 @@ def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> Non
 
 
 async def _play_through(
-    running: Stack, kills: int, rollbacks: int, clock_steps: int, seed: int, report: Report
+    running: Stack, kills: int, rollbacks: int, clock_steps: int, seed: int, report: SoakReport
 ) -> None:
     chance, stop = random.Random(seed), asyncio.Event()
     victims = ["web", "worker", "postgresql"] if running.postgresql else ["web"]
@@ -131,7 +134,8 @@ async def _play_through(
     async def roll_back() -> None:
         first, rollback = len(report.answered), ExitStack()
         await asyncio.to_thread(rollback.enter_context, undone(running))
-        for _ in range(3):  # Enough moves to end most of the rounds that the copy holds.
+        # This is enough play to end most of the rounds that are open in the copy.
+        for _ in range(3):
             await everyone_moves_on()
         await asyncio.to_thread(rollback.close)
         report.undone.update(report.answered[first:])
@@ -146,7 +150,7 @@ async def _play_through(
 
     async with asyncio.TaskGroup() as players:
         for number, token in enumerate(tokens):
-            seat, shared = _Persistent(sessions, token, report), number < 3
+            seat, shared = _PersistentPlayer(sessions, token, report), number < 3
             await seat.sit(game="soak", table="soak" if shared else "")
             players.create_task(seat.play(number + 1 if shared else 1, number % 2 == 0, stop))
         for number in range(kills):
@@ -165,9 +169,11 @@ async def _play_through(
         await session.close()
 
 
-def soak(running: Stack, kills: int, seed: int, rollbacks: int = 0, clock_steps: int = 0) -> Report:
-    """Clock steps need a `steppable_site`."""
-    site, report = running.site, Report()
+def soak(
+    running: Stack, kills: int, seed: int, rollbacks: int = 0, clock_steps: int = 0
+) -> SoakReport:
+    """Runs the soak. For `clock_steps`, the site must have been made by `steppable_site`."""
+    site, report = running.site, SoakReport()
     site.run("game", "soak", "bet_seconds=1", "turn_seconds=2", "shuffle_seconds=1")
     site.run("table", "soak", "--game", "soak")
     asyncio.run(_play_through(running, kills, rollbacks, clock_steps, seed, report))

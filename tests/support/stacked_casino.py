@@ -19,7 +19,7 @@ def card(self, table, index):
 
 
 def stall(rules):
-    """Working out three games' odds would cost every test site seconds that few tests need."""
+    """Skips working out the games' odds, which takes seconds and which few tests need."""
     raise Ignore
 
 

@@ -1,4 +1,4 @@
-"""The two ways to run the site, ready to be started and broken."""
+"""A test site with its services: embedded on SQLite, or on PostgreSQL with Redis."""
 
 import subprocess
 from collections.abc import Callable, Iterator
@@ -15,7 +15,8 @@ class Stack:
     site: Site
     postgresql: PostgreSQL | None = None
     redis: Redis | None = None
-    web: dict[int, "subprocess.Popen[bytes]"] = field(default_factory=dict)  # By port.
+    # The web processes, by port.
+    web: dict[int, "subprocess.Popen[bytes]"] = field(default_factory=dict)
     workers: list["subprocess.Popen[bytes]"] = field(default_factory=list)
 
     @property
@@ -23,7 +24,7 @@ class Stack:
         return "PostgreSQL + Redis" if self.postgresql else "SQLite"
 
     def start(self, web: int = 1, workers: int = 1) -> None:
-        """The embedded site is one process, whatever is asked for."""
+        """Starts the site's processes. An embedded site has just one, whatever is asked for."""
         self.workers = [self.site.spawn("worker") for _ in range(workers if self.redis else 0)]
         self.web = {self.site.port: self.site.serve()}
         for port in [free_port() for _ in range(web - 1 if self.redis else 0)]:
@@ -31,7 +32,10 @@ class Stack:
         until(lambda: self._workers_ready() == len(self.workers))
 
     def replace_worker(self) -> None:
-        """Returns once the new one runs: it would not start without the database."""
+        """Kills a worker and starts another.
+
+        It waits until the new one runs, because a worker cannot start once the database is killed.
+        """
         ready = self._workers_ready()
         kill_tree(self.workers.pop(0))
         self.workers.append(self.site.spawn("worker"))

@@ -21,7 +21,10 @@ def serious_findings(page):
 
 @contextmanager
 def visitors_to(browser, site):
-    """Makes visitors. None may meet a console error, or be sent to another host."""
+    """Yields a function that makes visitors.
+
+    Afterwards, it fails if any of them met a console error or made a request to another host.
+    """
     visitors = []
 
     def arrive(**options):
@@ -67,7 +70,7 @@ class Visitor:
         return self
 
     def control(self, name):
-        """The contract's name, and perhaps a price."""
+        """The button with this name, which may be followed by a price."""
         return self.page.get_by_role("button", name=re.compile(rf"^{name}( [\d.,\s]+)?$"))
 
     def click(self, *names):
@@ -108,7 +111,7 @@ class Visitor:
         expect(self.page.locator("#caption")).not_to_be_empty()
 
     def excuse_failed_connections(self):
-        """Chromium logs each attempt to connect, which is no fault while the site is away."""
+        """Forgets the errors that Chromium logs when it tries to reach a site that is down."""
         self.errors[:] = [e for e in self.errors if "net::ERR_" not in e and "WebSocket" not in e]
 
     def api(self, path):

@@ -3,7 +3,7 @@ import json
 CROWD = """
 import asyncio, json
 from ledger import store
-from tables import snapshots
+from tables.reading import snapshots
 from tables.live.credentials import Credential
 from tables.live.hub import Hub
 from tables.live.watcher import TRY_AGAIN, Watcher
