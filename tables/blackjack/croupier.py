@@ -47,20 +47,24 @@ class Croupier:
         self._draw()
         for spot in self.table.spots:
             self.deal_to(spot.number, 0)
-        self.emit(e.HoleDealt())
+        if self.table.game.rules.has_hole_card:
+            self.emit(e.HoleDealt())
         if POINTS[self.table.dealer.cards[0]] == ACE:
             self.emit(e.InsuranceOffered())
         else:
-            self._peek()
+            self._start_play()
 
-    def peek_if_answered(self) -> None:
+    def start_play_if_answered(self) -> None:
         if all(spot.insurance is not None for spot in self.table.spots):
-            self._peek()
+            self._start_play()
 
     def finish_if_played(self) -> None:
         if self.table.turn is not None:
             return
-        self._turn_hole()
+        if self.table.face_down:
+            self._turn_hole()
+        else:
+            self._draw()
         table = self.table
         if any(hand.waits_for_dealer for spot in table.spots for hand in spot.hands):
             while table.game.rules.dealer_draws(self.table.dealer.total, self.table.dealer.soft):
@@ -137,9 +141,11 @@ class Croupier:
         card = self._hole_card()
         self.emit(e.HoleTurned(card, *_after(self.table.dealer, card)))
 
-    def _peek(self) -> None:
-        dealer = self.table.dealer
-        if self.table.game.rules.peeks_under(POINTS[dealer.cards[0]]):
+    def _start_play(self) -> None:
+        dealer, rules = self.table.dealer, self.table.game.rules
+        if not rules.has_hole_card:
+            self.emit(e.PlayStarted())
+        elif rules.peeks_under(POINTS[dealer.cards[0]]):
             self.emit(e.DealerPeeked(dealer.taking(self._hole_card()).blackjack))
         self.finish_if_played()
 

@@ -118,7 +118,7 @@ def _answer(croupier: Croupier, player: int, price: int) -> None:
             croupier.emit(e.InsuranceTaken(player, spot.number, price))
         else:
             croupier.emit(e.InsurancePassed(player, spot.number))
-        croupier.peek_if_answered()
+        croupier.start_play_if_answered()
 
 
 def _move(croupier: Croupier, move: Move, price: int) -> None:
@@ -153,7 +153,7 @@ def _time_out(croupier: Croupier) -> None:
         for spot in table.spots:
             if spot.insurance is None and table.insurance_deadline(spot) <= croupier.now:
                 croupier.emit(e.InsurancePassed(spot.player, spot.number, automatic=True))
-        croupier.peek_if_answered()
+        croupier.start_play_if_answered()
     elif table.stage == "ended":
         croupier.open_round(automatic=True)
     elif not table.spots:

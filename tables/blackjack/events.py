@@ -143,6 +143,12 @@ class DealerPeeked(Event):
     blackjack: bool
 
 
+class PlayStarted(Event):
+    """The first turn begins, in a game where no hole card or peek marks that moment."""
+
+    type = "play_started"
+
+
 class Decided(Event):
     """A decision that costs nothing."""
 
@@ -231,7 +237,7 @@ class TableResumed(Event):
 EVENTS: tuple[type[Event], ...] = (
     TableOpened, RoundOpened, BetPlaced, BetsReturned, SpotsReleased, PlayerReadied, BetsClosed,
     CardDealt, DealerDrew, HoleDealt, HoleTurned, InsuranceOffered, InsuranceTaken,
-    InsurancePassed, DealerPeeked, HandHit, HandStood, HandSurrendered, HandDoubled, HandSplit,
-    InsuranceSettled, HandSettled, StakesRefunded, RoundSettled, RoundVoided, ShuffleStarted,
-    ShoeShuffled, ClockRestarted, GameChanged, TablePaused, TableResumed,
+    InsurancePassed, DealerPeeked, PlayStarted, HandHit, HandStood, HandSurrendered, HandDoubled,
+    HandSplit, InsuranceSettled, HandSettled, StakesRefunded, RoundSettled, RoundVoided,
+    ShuffleStarted, ShoeShuffled, ClockRestarted, GameChanged, TablePaused, TableResumed,
 )  # fmt: skip

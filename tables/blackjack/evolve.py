@@ -116,7 +116,15 @@ def _bets_closed(table: Table, event: e.BetsClosed, at: int) -> Table:
 
 @_on(e.CardDealt)
 def _card_dealt(table: Table, event: e.CardDealt, at: int) -> Table:
-    table = _change_hand(table, event.spot, event.hand, at, lambda hand: [hand.taking(event.card)])
+    def take(hand: Hand) -> list[Hand]:
+        hand = hand.taking(event.card)
+        if hand.split_ace:
+            # It can take no more cards, but has a decision left if it may be split again.
+            hands_on_spot = len(_find(table, event.spot)[1].hands)
+            hand = replace(hand, done=not hand.may_split(table.game.rules, hands_on_spot))
+        return [hand]
+
+    table = _change_hand(table, event.spot, event.hand, at, take)
     return replace(table, cards_drawn=table.cards_drawn + 1)
 
 
@@ -169,6 +177,11 @@ def _dealer_peeked(table: Table, event: e.DealerPeeked, at: int) -> Table:
     return replace(table, stage=stage, decision_version=table.version, clock_started=at)
 
 
+@_on(e.PlayStarted)
+def _play_started(table: Table, event: e.PlayStarted, at: int) -> Table:
+    return replace(table, stage="playing", decision_version=table.version, clock_started=at)
+
+
 @_on(e.HandStood)
 def _hand_stood(table: Table, event: e.HandStood, at: int) -> Table:
     def stand(hand: Hand) -> list[Hand]:
@@ -203,7 +216,13 @@ def _hand_split(table: Table, event: e.HandSplit, at: int) -> Table:
             Hand(event.amount, split=True).taking(second),
         ]
 
-    return _change_hand(table, event.spot, event.hand, at, split)
+    table = _change_hand(table, event.spot, event.hand, at, split)
+    hands = _find(table, event.spot)[1].hands
+    if len(hands) < table.game.rules.max_hands:
+        return table
+    # The spot is now full, so a pair of aces that was waiting to be split again has no decision.
+    closed = [replace(h, done=True) if h.split_ace and len(h.cards) == 2 else h for h in hands]
+    return _change_spot(table, event.spot, hands=tuple(closed))
 
 
 @_on(e.InsuranceSettled)

@@ -25,10 +25,15 @@ class Hand(Struct, frozen=True, gc=False):
     paid: int | None = None
 
     def taking(self, card: Card) -> "Hand":
+        """The hand with one more card. It is `done` if it can take no further card."""
         total, soft = add_points(self.total, self.soft, POINTS[card])
-        split_ace = self.split and bool(self.cards) and POINTS[self.cards[0]] == ACE
-        done = total >= 21 or self.doubled or split_ace
+        done = total >= 21 or self.doubled or self.split_ace
         return replace(self, cards=(*self.cards, card), total=total, soft=soft, done=done)
+
+    @property
+    def split_ace(self) -> bool:
+        """Whether the hand began as one of a split pair of aces. Such a hand gets one card."""
+        return self.split and bool(self.cards) and POINTS[self.cards[0]] == ACE
 
     @property
     def blackjack(self) -> bool:
@@ -38,13 +43,18 @@ class Hand(Struct, frozen=True, gc=False):
     def waits_for_dealer(self) -> bool:
         return not (self.total > 21 or self.surrendered or self.blackjack)
 
+    def may_hit(self) -> bool:
+        return not self.split_ace
+
     def may_double(self, rules: Rules) -> bool:
-        return len(self.cards) == 2 and rules.doubles(self.total, after_split=self.split)
+        allowed = rules.doubles(self.total, after_split=self.split)
+        return allowed and len(self.cards) == 2 and self.may_hit()
 
     def may_split(self, rules: Rules, hands_on_spot: int) -> bool:
         cards = self.cards
         pair = len(cards) == 2 and POINTS[cards[0]] == POINTS[cards[1]]
-        return pair and hands_on_spot < rules.max_hands
+        allowed = rules.resplit_aces or not self.split_ace
+        return pair and allowed and hands_on_spot < rules.max_hands
 
     def may_surrender(self, rules: Rules) -> bool:
         return rules.surrender and len(self.cards) == 2 and not self.split

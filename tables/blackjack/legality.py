@@ -157,6 +157,8 @@ def _move(table: Table, player: int, move: Move, funds: Funds) -> int | Refusal:
     if spot.player != player:
         return r.NOT_YOUR_TURN
     hand, rules = spot.hands[index], table.game.rules
+    if move == "hit" and not hand.may_hit():
+        return r.NO_HIT
     if move == "double":
         return _priced(hand.stake, funds) if hand.may_double(rules) else r.NO_DOUBLE
     if move == "split":

@@ -51,6 +51,7 @@ ALREADY_READY = _illegal(gettext_noop("You are ready; the deal waits for the oth
 NO_INSURANCE = _illegal(gettext_noop("Insurance is not on offer to you now."))
 INSURANCE_FIRST = _illegal(gettext_noop("Insurance is answered before any hand is played."))
 NO_HAND = _illegal(gettext_noop("No hand is in play."))
+NO_HIT = _illegal(gettext_noop("A split ace gets only one card."))
 NO_DOUBLE = _illegal(gettext_noop("This hand cannot be doubled."))
 NO_SPLIT = _illegal(gettext_noop("This hand cannot be split."))
 NO_SURRENDER = _illegal(gettext_noop("This hand cannot be surrendered."))

@@ -17,6 +17,7 @@ Bet = Annotated[int, Meta(ge=CHIP, le=1_000_000 * CHIP, multiple_of=CHIP)]
 Seconds = Annotated[int, Meta(ge=1, le=86_400)]
 
 _RATIOS = {"3:2": (3, 2), "6:5": (6, 5), "1/2": (1, 2), "3/2": (3, 2)}
+_PEEKS_UNDER = {"ace_ten": (ACE, TEN), "ace": (ACE,), "none": ()}
 _DOUBLE_TOTALS = {"any": range(21), "9-11": range(9, 12), "10-11": range(10, 12)}
 
 
@@ -28,10 +29,11 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     hit_soft_17: bool = False
     blackjack_pays: Literal["3:2", "6:5"] = "3:2"
     insurance_stake: Literal["1/2", "3/2"] = "1/2"
-    peek: Literal["ace_ten", "ace"] = "ace_ten"
+    peek: Literal["ace_ten", "ace", "none"] = "ace_ten"
     double_on: Literal["any", "9-11", "10-11"] = "any"
     double_after_split: bool = True
     max_hands: Annotated[int, Meta(ge=2, le=4)] = 2
+    resplit_aces: bool = False
     surrender: bool = False
     spots_per_player: Annotated[int, Meta(ge=1, le=3)] = 3
     min_bet: Bet = 100
@@ -48,8 +50,12 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     def dealer_draws(self, total: int, soft: bool) -> bool:
         return total < 17 or (total == 17 and soft and self.hit_soft_17)
 
+    @property
+    def has_hole_card(self) -> bool:
+        return self.peek != "none"
+
     def peeks_under(self, points: int) -> bool:
-        return points == ACE or (points == TEN and self.peek == "ace_ten")
+        return points in _PEEKS_UNDER[self.peek]
 
     def doubles(self, total: int, *, after_split: bool) -> bool:
         """Whether a hand of two cards may double."""
@@ -65,7 +71,9 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
         return bet * numerator // denominator
 
     def require_room_for(self, spots: int) -> None:
-        # In points: a hand ends on at most 30, the dealer on 26, and a deck holds 340.
+        """Refuses rules under which one round could use up more than a full shoe."""
+        # Counting aces as 1, a player's hand ends on at most 30 points and the dealer's on 26.
+        # A deck holds 340 points.
         if spots * self.max_hands * 30 + 26 > 340 * self.decks:
             raise bad_input(
                 f"{spots} spots with max_hands={self.max_hands} could need more cards "
