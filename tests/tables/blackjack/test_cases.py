@@ -12,7 +12,9 @@ def cases(name):
     return [json.loads(line) for line in lines]
 
 
-@pytest.mark.parametrize("case", cases("rounds.jsonl"), ids=lambda case: case["name"])
+@pytest.mark.parametrize(
+    "case", cases("rounds.jsonl") + cases("house-rules.jsonl"), ids=lambda case: case["name"]
+)
 def test_a_round_comes_out_as_the_rules_say(case):
     result = answer(json.dumps(case))
     if "error" in result:

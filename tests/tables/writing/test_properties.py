@@ -40,9 +40,10 @@ def random_rules(chance):
         decks=3,
         penetration=chance.choice([0, 20, 90]),
         hit_soft_17=chance.random() < 0.5,
-        peek=chance.choice(["ace", "ace_ten"]),
+        peek=chance.choice(["ace", "ace_ten", "none"]),
         insurance_stake=chance.choice(["1/2", "3/2"]),
         max_hands=4,
+        resplit_aces=chance.random() < 0.5,
         surrender=True,
         shuffle_seconds=chance.choice([0, 3]),
     )
