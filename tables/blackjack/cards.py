@@ -1,4 +1,4 @@
-"""Cards, their points, and the shoe as 52 counts."""
+"""Cards and their points. A shoe has no order: it is the number left of each of the 52 cards."""
 
 from collections.abc import Iterable
 from typing import TypeAlias

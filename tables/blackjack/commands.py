@@ -22,10 +22,10 @@ PLAYS: tuple[Play, ...] = get_args(Play)
 
 
 class Command(Struct, frozen=True, omit_defaults=True, gc=False):
-    """Stored whole in the first event that it causes, so an audit can decide it again."""
+    """A command is stored in the first event that it causes, so an audit can decide it again."""
 
     type: Literal[Play, Order]
-    actor: int | None = None  # None is the site itself, or its command line.
+    actor: int | None = None  # None if the site itself or its command line gave the command.
     id: str | None = None
     version: int | None = None
     bets: dict[int, int] | None = None
@@ -38,7 +38,7 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class SentCommand(Struct, forbid_unknown_fields=True, gc=False):
-    # \Z, because $ would let a final newline through.
+    # The patterns end in \Z because $ would accept a final newline.
     id: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
     version: Annotated[int, Meta(ge=0, le=2**53)]
     type: Play

@@ -9,7 +9,7 @@ from tables.blackjack.state import Table
 
 
 class Croupier:
-    """Gathers one command's events, folding each as it goes."""
+    """Collects one command's events, and applies each to `table` as soon as it is emitted."""
 
     __slots__ = ("_dealer", "_last_restore", "_next_engine", "events", "now", "states", "table")
 
@@ -93,7 +93,7 @@ class Croupier:
             self.open_round()
 
     def open_round(self, *, automatic: bool = False) -> None:
-        """Opens the next round, or opens an untouched one again under new rules."""
+        """Opens the next round. A round that has no bets yet is reopened under the new rules."""
         table = self.table
         game = table.next_game or table.game
         if not table.round or table.next_game or table.voided or self._cut_card_is_out():

@@ -14,7 +14,7 @@ from tables.blackjack.state import Table
 
 
 class Decision(NamedTuple):
-    """A command's events, and the table after each, so that callers need not fold them again."""
+    """A command's events, and the table's state after each of them."""
 
     events: list[e.Event]
     states: list[Table]
@@ -29,7 +29,7 @@ def decide(
     last_restore: int = 0,
     next_engine: int | None = None,
 ) -> Decision:
-    """Raises RefusedError for a refusal. A clock command with nothing to do gives no events.
+    """Raises RefusedError if the command is refused. A time-out that is not due has no events.
 
     The open round goes by `table.engine`. A round that the command opens gets the newest engine,
     unless an audit passes the one that it really got as `next_engine`.

@@ -1,4 +1,4 @@
-"""The facts of a table's stream. They are stored for ever: read docs/ledger.md before a change."""
+"""A table's events. They are stored for ever, so read docs/ledger.md before changing one."""
 
 from typing import Annotated, ClassVar, Literal
 
@@ -17,7 +17,8 @@ ENGINE = 1
 class Event(Struct, kw_only=True, omit_defaults=True, gc=False):
     type: ClassVar[str]
     command: Command | None = None
-    # How far the event's `at`, which never goes back, was ahead of the clock that the game went by.
+    # An event is never dated before the previous one, so after the clock is set back its date runs
+    # ahead of the clock. This is the difference, in microseconds.
     ahead: Annotated[int, Meta(ge=0, le=2**62)] = 0
 
 
@@ -34,7 +35,7 @@ class TableOpened(Event):
 
 
 class RoundOpened(Event):
-    """Holds all that a round needs, so a round folds without the table's past."""
+    """Holds all that a round needs, so that it can be replayed without any earlier event."""
 
     type = "round_opened"
     round: int
@@ -49,7 +50,8 @@ class RoundOpened(Event):
     last_bets: tuple[LastBet, ...]
     owner: int | None = None
     released: bool = False
-    last_restore: int = 0  # The number of the site's latest restore. The next one voids the round.
+    # The number of the site's latest restore. A later restore voids this round if it is still open.
+    last_restore: int = 0
 
 
 class Staked(Event):
@@ -61,7 +63,7 @@ class Staked(Event):
 
 
 class Settled(Event):
-    """A stake ends, and `paid` goes back to the player."""
+    """A stake is won, lost or pushed. `paid` is all that the player gets back, stake included."""
 
     player: int
     spot: int
@@ -114,7 +116,7 @@ class DealerDrew(Event):
 
 
 class HoleDealt(Event):
-    """Has no value: the card is derived again from the seed when it is needed."""
+    """Does not name the card, which is secret. It is derived from the seed when it is needed."""
 
     type = "hole_dealt"
 
@@ -150,7 +152,7 @@ class PlayStarted(Event):
 
 
 class Decided(Event):
-    """A decision that costs nothing."""
+    """A player's move that stakes no more chips."""
 
     player: int
     spot: int

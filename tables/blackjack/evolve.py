@@ -1,4 +1,4 @@
-"""Folds events into a table. It checks nothing: an event is a fact."""
+"""Applies events to a table's state. It checks nothing, since `decide` has already done so."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -16,7 +16,7 @@ _STEPS: dict[type[e.Event], _Step[Any]] = {}
 
 
 def evolve(table: Table, event: e.Event, at: int) -> Table:
-    """The times in a table's state are the clock's, which the event's date may be ahead of."""
+    """The table after an event dated `at`. Its clocks start from the time that the clock read."""
     return _STEPS[type(event)](replace(table, version=table.version + 1), event, at - event.ahead)
 
 
@@ -38,7 +38,7 @@ def _find(table: Table, number: int) -> tuple[int, Spot]:
 def _change_hand(
     table: Table, number: int, index: int, at: int, change: Callable[[Hand], list[Hand]]
 ) -> Table:
-    """Whatever changes a hand opens the next decision, and starts its clock."""
+    """Any change to a hand also begins a new decision, and restarts the turn's clock."""
     position, spot = _find(table, number)
     hands, spots = list(spot.hands), list(table.spots)
     hands[index : index + 1] = change(hands[index])
@@ -258,7 +258,7 @@ def _shuffle_started(table: Table, event: e.ShuffleStarted, at: int) -> Table:
 @_on(e.ClockRestarted)
 def _clock_restarted(table: Table, event: e.ClockRestarted, at: int) -> Table:
     if table.clock_started is None:
-        return replace(table, opened_at=at)  # Reserved spots are released by this time.
+        return replace(table, opened_at=at)  # The wait to free reserved spots counts from here.
     spots = tuple([replace(spot, asked_at=at) for spot in table.spots])
     return replace(table, clock_started=at, spots=spots)
 
@@ -279,7 +279,7 @@ def _table_resumed(table: Table, event: e.TableResumed, at: int) -> Table:
 
 
 def _unchanged(table: Table, event: e.Event, at: int) -> Table:
-    """The event that follows carries the change: a card, the void, or the opening."""
+    """For events whose effect comes with the next one: a card, a void or a round's opening."""
     return table
 
 

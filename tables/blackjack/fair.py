@@ -1,4 +1,4 @@
-"""Where cards come from: each is an HMAC of the round's seed, indexing the cards that are left."""
+"""Where cards come from. An HMAC under the round's seed picks each one from those left."""
 
 import hashlib
 import hmac
@@ -30,7 +30,7 @@ class Dealer(Protocol):
         """The open round's seed in hex, or None if it cannot be known."""
 
     def pledge(self, table: str, number: int) -> Pledge:
-        """Binds a fresh seed to the round that is about to open."""
+        """Commits to a fresh seed for the round that is about to open."""
 
 
 def commitment(seed: bytes) -> str:
@@ -54,7 +54,7 @@ class _Mac:
 
 
 class Draws:
-    """One round's cards in the order drawn, worked out as far as they are asked for."""
+    """One round's cards in the order drawn. Each is worked out when it is first asked for."""
 
     def __init__(
         self, seed: bytes, table: str, number: int, client_seeds: str, shoe: Shoe, decks: int
@@ -94,7 +94,7 @@ class KeyedDealer:
         self._mac = _Mac(key)
         self._fresh_nonce = fresh_nonce
         self.fingerprint = key_fingerprint(key)
-        # Saves drawing a round's earlier cards again for each of its commands.
+        # Without this cache, each command would draw all of its round's earlier cards again.
         self._draws = lru_cache(maxsize=4096)(self._start_draws)
 
     def card(self, table: Table, index: int) -> Card:

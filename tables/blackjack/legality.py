@@ -1,4 +1,4 @@
-"""What a player may do now. The same objections refuse a command and build the legal list."""
+"""What a player may do now. The same checks refuse a command and list the legal plays."""
 
 from collections.abc import Mapping
 from typing import assert_never
@@ -16,7 +16,7 @@ class Funds(Struct, frozen=True, gc=False):
     """What a player may still stake."""
 
     balance: int
-    allowance: int | None = None  # What the daily limits leave; None without limits.
+    allowance: int | None = None  # What the daily limits still allow; None without limits.
     excluded: bool = False
 
     def objection(self, price: int) -> Refusal | None:
@@ -38,7 +38,7 @@ _CANDIDATES: Mapping[str, tuple[Play, ...]] = {
 
 
 def is_stale(table: Table, player: int, play: Play, version: int) -> bool:
-    """Whether the player acted on a view from before the decision that they would answer."""
+    """Whether `version`, the last that the player saw, is older than the decision now open."""
     opened = table.opened_version
     match play:
         case "hit" | "stand" | "double" | "split" | "surrender":
@@ -65,7 +65,10 @@ def options(table: Table, player: int, funds: Funds) -> tuple[list[Play], dict[P
 
 
 def price_or_objection(table: Table, player: int, play: Play, funds: Funds) -> int | Refusal:
-    """For `bet`, this says whether any bet could pass; `bets_objection` judges a given one."""
+    """What the play costs in cents, or why it is refused.
+
+    For `bet`, this only says whether some bet is possible. `bets_objection` checks given amounts.
+    """
     match play:
         case "hit" | "stand" | "double" | "split" | "surrender":
             return _move(table, player, play, funds)
@@ -157,14 +160,14 @@ def _move(table: Table, player: int, move: Move, funds: Funds) -> int | Refusal:
     if spot.player != player:
         return r.NOT_YOUR_TURN
     hand, rules = spot.hands[index], table.game.rules
-    if move == "hit" and not hand.may_hit():
-        return r.NO_HIT
     if move == "double":
         return _priced(hand.stake, funds) if hand.may_double(rules) else r.NO_DOUBLE
     if move == "split":
         return _priced(hand.stake, funds) if hand.may_split(rules, len(spot.hands)) else r.NO_SPLIT
     if move == "surrender":
         return 0 if hand.may_surrender(rules) else r.NO_SURRENDER
-    if move in ("hit", "stand"):
+    if move == "hit":
+        return 0 if hand.may_hit() else r.NO_HIT
+    if move == "stand":
         return 0
     assert_never(move)

@@ -1,4 +1,4 @@
-"""The round record: one format for history, bug reports, fixtures and proof."""
+"""The record of an ended round, which history, the API and the proofs all use."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -68,7 +68,11 @@ def cards_drawn(events: Iterable[e.Event]) -> list[Card | None]:
 
 
 def moves_made(events: Iterable[e.Event]) -> list[str]:
-    """In the order of play, which side-by-side answers and a late player's stands can jump."""
+    """The moves as the referee takes them: insurance answers, then hands, each in spot order.
+
+    Events may come in another order. Players answer insurance at the same time, and a player who
+    runs out of time stands on all of their spots at once.
+    """
     moves = [
         (not isinstance(event, e.InsuranceTaken | e.InsurancePassed), event.spot, MOVE_OF[kind])
         for event in events
@@ -79,7 +83,7 @@ def moves_made(events: Iterable[e.Event]) -> list[str]:
 
 
 def round_record(steps: Sequence[Step]) -> dict[str, Any]:
-    """Of the steps from a round's opening to its end. The caller adds `events`."""
+    """`steps` run from the round's opening to its end. The caller adds the key `events`."""
     ending, table = steps[-1].event, steps[-1].table
     if not isinstance(ending, e.RoundSettled | e.RoundVoided):
         raise ValueError("a round has no record until it ends")

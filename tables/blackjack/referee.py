@@ -76,7 +76,7 @@ def referee(case: Case, engine: int | None = None) -> dict[str, Any]:
         table = send(Command("bet", spot, version=table.version, bets={spot: bet}))
     for spot in range(1, len(case.bets) + 1):
         table = send(Command("deal", spot, version=table.version))
-    dealer.card(table, table.cards_drawn - 1)  # The hole card, even if it is never turned.
+    dealer.card(table, table.cards_drawn - 1)  # Refuses a list that lacks the hole card.
     for move in moves:
         table = send(Command(move, _whose_decision(table), version=table.version))
     if table.stage != "ended":

@@ -1,4 +1,4 @@
-"""A table as its events leave it. It holds no secret. Times are microseconds since 1970."""
+"""A table's state after its events. It holds no secret. Times are microseconds since 1970."""
 
 from typing import Literal
 
@@ -27,7 +27,7 @@ class Spot(Struct, frozen=True, array_like=True, gc=False):
     ready: bool = False
     insurance: int | None = None  # None until answered; 0 is a pass.
     insurance_paid: int = 0
-    # Players answer insurance side by side, so each has a version and a clock of their own.
+    # Players answer insurance at the same time, so each has a version and a clock of their own.
     asked_version: int = 0
     asked_at: int = 0
 
@@ -37,7 +37,7 @@ class Spot(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def net(self) -> int:
-        """Meaningful once the spot has settled."""
+        """What the spot won, or lost if negative. Read it only after the spot has settled."""
         return sum([hand.paid or 0 for hand in self.hands], self.insurance_paid) - self.staked
 
 
@@ -66,7 +66,7 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
     voided: bool = False
     next_game: Game | None = None
     paused_by: tuple[Scope, ...] = ()
-    last_restore: int = 0  # As it was when the round opened.
+    last_restore: int = 0  # The number of the site's latest restore when the round opened.
     engine: int = 1  # The version of the game's logic that the round is played by.
 
     @property
@@ -98,7 +98,7 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def reserved(self) -> tuple[LastBet, ...]:
-        """Last round's bets, while they keep their spots for their players."""
+        """Last round's bets, for as long as their spots are kept for the same players."""
         kept = self.owner is None and self.stage == "betting" and not self.released
         return self.last_bets if kept else ()
 

@@ -50,10 +50,11 @@ def table_view(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
 
 
 def seconds_left(table: Table, player: int | None, now: int) -> float | None:
-    """On the player's own insurance clock if they have one, else on the table's."""
+    """The time left on the player's own insurance clock if they have one, else on the table's."""
     if table.clock_started is None:
         return None
-    now = max(now, table.last_clock_start)  # A clock that started ahead is about to start again.
+    # If the system's clock was set back, show the full time: the table will soon restart its clock.
+    now = max(now, table.last_clock_start)
     spot = table.unanswered(player)
     deadline = table.insurance_deadline(spot) if spot else table.deadline
     return None if deadline is None else max(deadline - now, 0) // 1000 * 1000 / SECOND
