@@ -105,6 +105,34 @@ def test_verify_passes_on_fair_rounds_and_the_downloaded_record_passes_too(guest
     assert site.attempt("verify", download.value.path()).returncode == 0
 
 
+def test_aces_split_again_without_a_hole_card_and_a_fair_round_of_that_game_verifies(visit, site):
+    site.run("game", "europeen", "resplit_aces=true", "max_hands=3", "turn_seconds=600")
+    guest = visit().join("europeen", "Zoé")
+    guest.deal("AS KH AD AH AC 9C TD AS")
+    expect(guest.control("Split")).to_be_enabled()
+    assert guest.cards() == "KH AS AD"
+    guest.click("Split")
+    expect(guest.page.locator(".hand.active .card")).to_have_count(2)
+    expect(guest.page.locator(".control:enabled")).to_have_text([re.compile("Stand|Split")] * 2)
+    guest.click("Split")
+    guest.sees(".result", "You lose 30")
+    as_played = felt_of(guest)
+    assert as_played[0] == "KH AS AS 9C AH TD AD AC"
+    guest.open_replay()
+    assert felt_of(guest) == as_played
+
+    site.stack()
+    guest.page.goto("/tables/europeen")
+    play_fairly(guest)
+    assert verify(guest, "fair") == []
+
+
+def test_verify_accepts_notes_taken_before_an_upgrade_added_a_rule(guest):
+    play_fairly(guest)
+    tamper(guest, lambda record: record["rules"].update(added_later=False))
+    assert verify(guest, "fair") == []
+
+
 def test_verify_fails_on_each_thing_that_a_server_could_alter(guest):
     def other_card(record):
         record["cards"][2] = "2C" if record["cards"][2] != "2C" else "3C"

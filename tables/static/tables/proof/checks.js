@@ -3,7 +3,6 @@
 import { commitmentOf, draw, fullShoe, shoeLess } from "./draws.js";
 
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-const sorted = (object) => Object.entries(object).sort();
 const finding = (result, says, values) => ({ result, says, ...values });
 const judged = (holds, subject) => finding(holds ? "passed" : "failed", `${subject}:${holds ? "passed" : "failed"}`);
 const layout = ({ dealer, spots }) => [dealer, ...spots.flatMap((spot) => spot.hands.map((hand) => hand.cards))];
@@ -51,7 +50,8 @@ function checkSeen({ proof, rules }, seen) {
   if (!seen || (!seen.seed && seen.commitment !== proof.commitment)) return finding("unknown", "seen:unknown");
   if (seen.commitment !== proof.commitment) return finding("failed", "seen:commitment");
   if (!same(seen.shoe, proof.shoe)) return finding("failed", "seen:shoe");
-  if (!same(sorted(seen.rules), sorted(rules))) return finding("failed", "seen:rules");
+  // Notes taken before the site was upgraded lack the rules that the upgrade added.
+  if (Object.entries(seen.rules).some(([key, value]) => rules[key] !== value)) return finding("failed", "seen:rules");
   return finding("passed", "seen:passed");
 }
 
