@@ -26,7 +26,10 @@ SHIPPED_GAMES = {
     "classic": Rules(),
     "a-la-lettre": Rules(insurance_stake="3/2", peek="ace"),
     "vegas": Rules(hit_soft_17=True, max_hands=4, surrender=True),
+    "europeen": Rules(peek="none", double_on="9-11"),
 }
+# Every release opens this table last, so a site that has it is fully installed.
+_LAST_TABLE = "vegas"
 KEY_NAMES = ("dealing", "signing", "secret")
 RESTORE_MARKER = "restoring"
 _REASON = "Shipped with the site"
@@ -100,12 +103,19 @@ def claim_data_folder(*, alone: bool) -> IO[str]:
 
 
 def install_defaults() -> None:
-    """Adds whatever is missing of the dealing key, the shipped games and their tables."""
+    """Gives a new site its dealing key, and the shipped games with a table each.
+
+    An installation that was interrupted is completed. An upgraded site is left as it is: its
+    operator chooses its games, and may already use the name of one that was shipped since.
+    """
+    if _is_installed():
+        return
     if not _has_events(CASINO):
         operating.replace_key("First start")
     for name, rules in SHIPPED_GAMES.items():
         if not _has_events(game_stream(name)):
             operating.save_game(name, rules, None, _REASON)
+    for name in sorted(SHIPPED_GAMES, key=lambda name: name == _LAST_TABLE):
         if not _has_events(table_stream(name)):
             operating.open_table(name, name, None, _REASON)
 
@@ -114,7 +124,11 @@ def _has_events(stream: str) -> bool:
     return Event.objects.filter(stream=stream).exists()
 
 
+def _is_installed() -> bool:
+    return _has_events(table_stream(_LAST_TABLE))
+
+
 def _is_ready() -> bool:
     executor = MigrationExecutor(connection)
     pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
-    return not pending and _has_events(table_stream(list(SHIPPED_GAMES)[-1]))
+    return not pending and _is_installed()

@@ -59,6 +59,7 @@ def make_history(wait, monkeypatch):
     _play_every_move(ann, bob, wait)
     _let_clocks_run_out(ann, bob, wait)
     _operate(ann, bob, wait)
+    Gambler(game="europeen").play_round()
     alone = Gambler(game="brisk")
     deal_until_a_decision(alone, wait)
     operating.record_restore("From last night's backup")

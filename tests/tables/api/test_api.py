@@ -142,7 +142,7 @@ def test_the_lobby_lists_shared_tables_with_their_free_spots(monkeypatch, client
     Gambler()
     Gambler("vegas").bet(100, 100)
     free = {each["id"]: len(each["free_spots"]) for each in pages(client, "/api/v1/tables")}
-    assert free == {"a-la-lettre": 7, "classic": 7, "vegas": 5}
+    assert free == {"a-la-lettre": 7, "classic": 7, "europeen": 7, "vegas": 5}
 
 
 def test_limits_are_answered_with_those_in_force_and_those_pending():
