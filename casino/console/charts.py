@@ -18,12 +18,12 @@ _PERCENT = {
 }
 
 
-class Chart(NamedTuple):
+class ChartConfig(NamedTuple):
     data: str
     options: str
 
 
-def _chart(labels: list[str], datasets: list[dict[str, Any]], **y_axis: Any) -> Chart:
+def _chart(labels: list[str], datasets: list[dict[str, Any]], **y_axis: Any) -> ChartConfig:
     options = {
         "animation": False,
         "maintainAspectRatio": False,
@@ -42,10 +42,10 @@ def _chart(labels: list[str], datasets: list[dict[str, Any]], **y_axis: Any) -> 
         },
     }
     data = {"labels": labels, "datasets": datasets}
-    return Chart(encode(data).decode(), encode(options).decode())
+    return ChartConfig(encode(data).decode(), encode(options).decode())
 
 
-def by_day(days: Mapping[date, Figures]) -> Chart:
+def by_day(days: Mapping[date, Figures]) -> ChartConfig:
     def bars(label: str, figure: str, colour: str) -> dict[str, Any]:
         amounts = [in_chips(getattr(figures, figure)) for figures in days.values()]
         return {"label": label, "data": amounts, "backgroundColor": colour, "borderRadius": 2}
@@ -66,7 +66,7 @@ def _marks(label: str, values: list[float], colour: str, **style: Any) -> dict[s
     return {"type": "line", "label": label, "data": rounded, **colours, **style}
 
 
-def returns_side_by_side(verdicts: Mapping[str, Assessment]) -> Chart:
+def returns_side_by_side(verdicts: Mapping[str, Assessment]) -> ChartConfig:
     each = list(verdicts.values())
     actual, theory = [v.actual_percent for v in each], [v.theoretical_percent for v in each]
     dash = {"pointStyle": "line", "pointRadius": 32, "pointHoverRadius": 32, "borderWidth": 2}
@@ -87,7 +87,7 @@ def returns_side_by_side(verdicts: Mapping[str, Assessment]) -> Chart:
     )
 
 
-def return_by_day(days: Sequence[tuple[int, Assessment]]) -> Chart:
+def return_by_day(days: Sequence[tuple[int, Assessment]]) -> ChartConfig:
     """The return since the rules were set, as it stood after each UTC day."""
     each, plain = [verdict for _, verdict in days], {"pointRadius": 0}
     return _chart(

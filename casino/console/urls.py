@@ -48,9 +48,11 @@ _FLOOR, _PROTECT, _STAFF = rights.RUN_FLOOR, rights.PROTECT_PLAYERS, rights.MANA
 app_name = "admin"
 urlpatterns = [
     path(
-        "login/", posts_in_lane(PASSWORDS, in_english(signing_in.Password.as_view())), name="login"
+        "login/",
+        posts_in_lane(PASSWORDS, in_english(signing_in.PasswordView.as_view())),
+        name="login",
     ),
-    path("second-factor/", in_english(signing_in.Code.as_view()), name="second-factor"),
+    path("second-factor/", in_english(signing_in.CodeView.as_view()), name="second-factor"),
     _page("logout/", signing_in.sign_out, "logout", None),
     _page(
         "password/", posts_in_lane(PASSWORDS, signing_in.change_password), "password_change", None

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from casino.accounts.access import names
 from casino.accounts.access.spelling import tidy
-from casino.console.access.passwords import let_back_in, new_password
+from casino.console.access.passwords import new_password, reset_credentials
 from ledger import clock
 from ledger.models import Player
 from tables.blackjack.refusals import bad_input
@@ -32,7 +32,7 @@ def create_or_reset(name: str) -> tuple[Player, str]:
             # Whoever holds that player's tokens or e-mail address would become an operator.
             raise bad_input(f"{name!r} is a player's name; choose another for the operator")
         operator.is_active = True
-        let_back_in(operator, password)
+        reset_credentials(operator, password)
         Incident.objects.create(
             at=clock.now(),
             kind="operator_reset",

@@ -12,7 +12,7 @@ from django.db import DatabaseError
 
 from casino.management.base import FAULT_FOUND, CasinoCommand, progress_bar, unusable
 from casino.proof.checking import Progress
-from casino.proof.checkpoints.trust import Kept
+from casino.proof.checkpoints.trust import KeptCheckpoints
 from casino.proof.checks.findings import UnusableError, printable
 
 
@@ -37,7 +37,7 @@ class ProofCommand(CasinoCommand):
                 raise CommandError("Faults were found.", returncode=FAULT_FOUND)
 
 
-def add_kept_arguments(parser: ArgumentParser) -> None:
+def add_checkpoint_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--checkpoint", type=Path, metavar="FILE", help="checkpoints that were kept elsewhere"
     )
@@ -46,11 +46,11 @@ def add_kept_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def kept_in(options: dict[str, Any]) -> Kept | None:
+def kept_checkpoints_in(options: dict[str, Any]) -> KeptCheckpoints | None:
     checkpoints, public_key = options["checkpoint"], options["public_key"]
     if bool(checkpoints) != bool(public_key):
         raise unusable("--checkpoint and --public-key go together.")
-    return Kept(Path(checkpoints), Path(public_key)) if checkpoints else None
+    return KeptCheckpoints(Path(checkpoints), Path(public_key)) if checkpoints else None
 
 
 @contextmanager

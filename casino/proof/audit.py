@@ -9,11 +9,11 @@ from casino.proof import parallel
 from casino.proof.checking import AuditContext, PartReport, Progress, check_ledger, check_part
 from casino.proof.checkpoints import key, stored
 from casino.proof.checkpoints.pins import pinned_heads
-from casino.proof.checkpoints.trust import Kept, believed
+from casino.proof.checkpoints.trust import KeptCheckpoints, trusted_checkpoints
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
-from casino.proof.database.accepted_commands import SPANS, Span, stray_accepted_commands
+from casino.proof.database.accepted_commands import KEY_RANGES, KeyRange, stray_accepted_commands
 from casino.proof.database.plan import Part, Plan, cut_ledger
 from casino.proof.database.projections import Difference, report
 from casino.proof.database.reconciling import Reconciler
@@ -21,7 +21,9 @@ from casino.proof.database.snapshot import one_snapshot
 from ledger.checkpoints import key_name
 
 
-def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: None) -> Findings:
+def audit(
+    kept: KeptCheckpoints | None = None, on_progress: Progress = lambda done, total: None
+) -> Findings:
     findings = Findings()
     # Note the newest checkpoint before cutting the ledger, so that none signs an event past the
     # cut.
@@ -30,7 +32,7 @@ def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: 
         findings.doubt(f"Who signed the checkpoints: there is no key in {key.key_location()}")
     own_key = key_name(site_key.public_key()) if site_key else None
     with (
-        pinned_heads(believed(stored.lines(newest), own_key, kept, findings)) as pins,
+        pinned_heads(trusted_checkpoints(stored.lines(newest), own_key, kept, findings)) as pins,
         cut_ledger(with_projections=True) as plan,
     ):
         check_ledger(partial(_check_parts, plan, on_progress), pins, findings)
@@ -38,25 +40,25 @@ def audit(kept: Kept | None = None, on_progress: Progress = lambda done, total: 
 
 
 def _check_parts(plan: Plan, on_progress: Progress, context: AuditContext) -> Iterator[PartReport]:
-    jobs: Iterator[Part | Span] = chain(plan, () if context.watched else SPANS)
+    jobs: Iterator[Part | KeyRange] = chain(plan, () if context.watched else KEY_RANGES)
     done = 0
     on_progress(done, plan.events)
-    for outcome in parallel.run(partial(_check, context), jobs, plan.process_count()):
-        done += outcome.findings.events
+    for part_report in parallel.run(partial(_check, context), jobs, plan.process_count()):
+        done += part_report.findings.events
         on_progress(done, plan.events)
-        yield outcome
+        yield part_report
 
 
-def _check(context: AuditContext, job: Part | Span) -> PartReport:
+def _check(context: AuditContext, job: Part | KeyRange) -> PartReport:
     auditor = _Auditor(findings := Findings())
-    if isinstance(job, Span):
+    if isinstance(job, KeyRange):
         for strays in stray_accepted_commands(job):
             auditor.act(strays)
         return PartReport(findings, Books())
     streams = ((auditor.fold(name), entries) for name, entries in job.streams())
-    outcome = check_part(context, (job.since, job.until), streams, findings)
+    part_report = check_part(context, (job.since, job.until), streams, findings)
     auditor.finish()
-    return outcome
+    return part_report
 
 
 class _Auditor(Reconciler):

@@ -42,10 +42,10 @@ def check_part(
     books, seen = Books(context.salt, context.watched), set()
     with closing(Pins(context.pins)) as pins:
         for fold, entries in streams:
-            check_stream(fold, pins.holding(fold, entries), books)
+            check_stream(fold, pins.checking(fold, entries), books)
             findings.streams += fold.version != 0
             seen.add(fold.name)
-        pins.miss_streams(*names, seen, findings)
+        pins.report_missing_streams(*names, seen, findings)
     return PartReport(findings, books)
 
 
@@ -55,14 +55,14 @@ def check_ledger(
     """Checks every part, and then what the streams must agree on."""
     context = partial(AuditContext, pins, secrets.token_bytes(16))
     books = Books()
-    for outcome in check_parts(context()):
-        findings.include(outcome.findings)
-        books.include(outcome.books)
+    for part_report in check_parts(context()):
+        findings.include(part_report.findings)
+        books.include(part_report.books)
     books.report_totals(findings)
     if uneven := books.uneven_buckets():
         closer_look = Books(watched=uneven)
-        for outcome in check_parts(context(uneven)):
-            closer_look.include(outcome.books)
+        for part_report in check_parts(context(uneven)):
+            closer_look.include(part_report.books)
         closer_look.report_payments(findings)
     if books.restored_at is not None and findings.found("checkpoint"):
         findings.doubt(

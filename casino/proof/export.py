@@ -24,7 +24,7 @@ class Header(Struct):
     checkpoints: Annotated[int, Meta(ge=0, le=2**31)] = 0  # How many lines of them come next.
 
 
-class Line(Struct, gc=False, forbid_unknown_fields=True):
+class EventLine(Struct, gc=False, forbid_unknown_fields=True):
     stream: str
     version: int
     type: str
@@ -51,7 +51,7 @@ def export_lines(on_progress: Progress = lambda done, total: None) -> Iterator[s
         for part in plan:
             entries = (entry for _, stream in part.streams() for entry in stream)
             while page := list(islice(entries, store.PAGE)):
-                yield _text([Line(*entry[:5], _hex(entry.hash)) for entry in page])
+                yield _text([EventLine(*entry[:5], _hex(entry.hash)) for entry in page])
                 done += len(page)
                 on_progress(done, plan.events)
         yield _text([End(NAME, done)])

@@ -8,7 +8,7 @@ from ledger import clock
 from ledger.models import Row, player_column
 
 # An audit with no heartbeat for this long is taken to have lost its process.
-SILENCE = 2 * clock.MINUTE
+LONGEST_SILENCE = 2 * clock.MINUTE
 
 
 class Checkpoint(Row):
@@ -77,7 +77,10 @@ class AuditRun(models.Model):
     @property
     def state(self) -> str:
         """`result`, except that a run whose process died shows as abandoned at once."""
-        died = self.result == self.Result.RUNNING and abs(clock.now() - self.alive_at) > SILENCE
+        died = (
+            self.result == self.Result.RUNNING
+            and abs(clock.now() - self.alive_at) > LONGEST_SILENCE
+        )
         return self.Result.ABANDONED if died else self.result
 
     @property

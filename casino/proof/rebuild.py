@@ -13,7 +13,7 @@ from casino.proof import parallel
 from casino.proof.checking import Progress
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
-from casino.proof.database.accepted_commands import SPANS, Span, stray_accepted_commands
+from casino.proof.database.accepted_commands import KEY_RANGES, KeyRange, stray_accepted_commands
 from casino.proof.database.plan import Part, cut_ledger
 from casino.proof.database.projections import FLOOR, HEADS, Difference, report
 from casino.proof.database.reconciling import Reconciler
@@ -24,39 +24,39 @@ from tables.writing.pacing import giving_way
 _REBUILDS_LOCK = 21_000_001
 
 
-class Rebuilt(Struct):
+class RebuildReport(Struct):
     findings: Findings = field(default_factory=Findings)  # Why streams were left alone.
     corrections: Findings = field(default_factory=Findings)  # Rows changed or removed.
     added: Counter[str] = field(default_factory=Counter)  # Rows that were missing, by table.
-    untidy_spans: list[Span] = []
+    ranges_with_strays: list[KeyRange] = []
 
 
 def rebuild(
     lost_tails: Collection[str] = (), on_progress: Progress = lambda done, total: None
-) -> Rebuilt:
+) -> RebuildReport:
     """`lost_tails` names streams to rebuild even though their last events have been lost."""
-    whole = Rebuilt()
+    whole = RebuildReport()
     with cut_ledger(with_projections=True) as plan:
         work, processes = partial(_rebuild, lost_tails), plan.process_count()
-        jobs: Iterator[Part | Span] = chain(plan, SPANS)
+        jobs: Iterator[Part | KeyRange] = chain(plan, KEY_RANGES)
         for part in parallel.run(work, jobs, processes):
             whole.findings.include(part.findings)
             whole.corrections.include(part.corrections)
             whole.added += part.added
-            whole.untidy_spans += part.untidy_spans
+            whole.ranges_with_strays += part.ranges_with_strays
             on_progress(whole.findings.events, plan.events)
     # If any stream has a fault, stray AcceptedCommand rows are kept as evidence of its lost events.
-    for span in () if whole.findings.fault_count else whole.untidy_spans:
-        for strays in stray_accepted_commands(span):
+    for key_range in () if whole.findings.fault_count else whole.ranges_with_strays:
+        for strays in stray_accepted_commands(key_range):
             with giving_way(), transaction.atomic():
                 _Repairer(whole, lost_tails).act(strays)
     return whole
 
 
-def _rebuild(lost_tails: Collection[str], job: Part | Span) -> Rebuilt:
-    if isinstance(job, Span):
-        return Rebuilt(untidy_spans=[job] if any(stray_accepted_commands(job)) else [])
-    repairer = _Repairer(rebuilt := Rebuilt(), lost_tails)
+def _rebuild(lost_tails: Collection[str], job: Part | KeyRange) -> RebuildReport:
+    if isinstance(job, KeyRange):
+        return RebuildReport(ranges_with_strays=[job] if any(stray_accepted_commands(job)) else [])
+    repairer = _Repairer(rebuilt := RebuildReport(), lost_tails)
     try:
         for name, entries in job.streams():
             fold = repairer.fold(name)
@@ -70,7 +70,7 @@ def _rebuild(lost_tails: Collection[str], job: Part | Span) -> Rebuilt:
 
 
 class _Repairer(Reconciler):
-    def __init__(self, rebuilt: Rebuilt, lost_tails: Collection[str]) -> None:
+    def __init__(self, rebuilt: RebuildReport, lost_tails: Collection[str]) -> None:
         super().__init__(rebuilt.findings)
         self._rebuilt, self._lost_tails = rebuilt, lost_tails
 

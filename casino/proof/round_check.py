@@ -69,7 +69,7 @@ def check_round(round: models.Round) -> RoundCheck:
     chained = f"All {len(entries)} events hash to their place in the table's chain."
     settled = f"Every move was legal, and the wallets hold exactly its {len(movements)} payments."
     return RoundCheck(
-        _tick(paid.found("chain", "format"), chained),
+        _result_of(paid.found("chain", "format"), chained),
         _proof(dealt),
         _payout(paid, settled),
         movements,
@@ -145,7 +145,7 @@ def _replay(
 
 def _proof(dealt: Findings) -> CheckResult:
     if faults := dealt.found("proof"):
-        return _tick(faults, "")
+        return _result_of(faults, "")
     if dealt.rounds:
         return CheckResult(True, "The seed matches the commitment, and deals these very cards.")
     if dealt.fault_count:
@@ -153,16 +153,16 @@ def _proof(dealt: Findings) -> CheckResult:
     return CheckResult(None, "The round has no seed: it was voided after the dealing key was lost.")
 
 
-def _payout(paid: Findings, praise: str) -> CheckResult:
+def _payout(paid: Findings, if_sound: str) -> CheckResult:
     faults = paid.found("play", "payment")
     if faults or not paid.fault_count:
-        return _tick(faults, praise)
+        return _result_of(faults, if_sound)
     return CheckResult(None, _UNFINISHED)
 
 
-def _tick(faults: list[Fault], praise: str) -> CheckResult:
+def _result_of(faults: list[Fault], if_sound: str) -> CheckResult:
     if not faults:
-        return CheckResult(True, praise)
+        return CheckResult(True, if_sound)
     first = faults[0]
     return CheckResult(
         False, f"Version {first.version}: {first.message}" if first.version else first.message

@@ -10,9 +10,9 @@ from django.db.models import QuerySet
 
 from casino.proof.audit import audit
 from casino.proof.checking import Progress
-from casino.proof.checkpoints.trust import Kept
+from casino.proof.checkpoints.trust import KeptCheckpoints
 from casino.proof.checks.findings import Findings
-from casino.proof.models import SILENCE, AuditRun
+from casino.proof.models import LONGEST_SILENCE, AuditRun
 from casino.proof.reporting import ledger_verdict
 from ledger import clock
 from ledger.codec import encode
@@ -26,10 +26,11 @@ def running() -> QuerySet[AuditRun]:
     return AuditRun.objects.filter(result=AuditRun.Result.RUNNING)
 
 
-def book(origin: str, actor: int | None = None, night: date | None = None) -> AuditRun | None:
+def register(origin: str, actor: int | None = None, night: date | None = None) -> AuditRun | None:
     """Creates a run. None if one is already running in the background, or `night` has had one."""
     now = clock.now()
-    alive = (now - SILENCE, now + SILENCE)  # A heartbeat beyond this came from a wrong clock.
+    # A heartbeat far in the future came from a clock that was ahead.
+    alive = (now - LONGEST_SILENCE, now + LONGEST_SILENCE)
     abandon(running().exclude(alive_at__range=alive), "Its process stopped.")
     if night:
         AuditRun.objects.filter(night=night, started_at__gt=now + clock.HOUR).update(night=None)
@@ -52,7 +53,7 @@ def abandon(runs: QuerySet[AuditRun], why: str) -> None:
     runs.update(result=AuditRun.Result.ABANDONED, summary=why, night=None)
 
 
-def perform(run: AuditRun, kept: Kept | None, on_progress: Progress) -> Findings:
+def perform(run: AuditRun, kept: KeptCheckpoints | None, on_progress: Progress) -> Findings:
     def advance(done: int, total: int) -> None:
         run.events_done, run.events_total = done, total
         on_progress(done, total)

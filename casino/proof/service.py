@@ -37,7 +37,7 @@ __all__ = [
 
 def start_audit(actor: int | None) -> AuditRun | None:
     """Returns None if an audit is already running, and an abandoned run if the broker is down."""
-    run = runs.book(AuditRun.Origin.CONSOLE, actor)
+    run = runs.register(AuditRun.Origin.CONSOLE, actor)
     if run:
         try:
             app.send_task(tasks.run_audit.name, (run.pk,))

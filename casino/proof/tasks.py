@@ -9,7 +9,11 @@ from django.utils import timezone
 
 from casino.proof import runs
 from casino.proof.checkpoints import stored
-from casino.proof.checkpoints.signing import BacklogError, RefusalError, sign_checkpoint
+from casino.proof.checkpoints.signing import (
+    SigningRefusedError,
+    TooManyEventsError,
+    sign_checkpoint,
+)
 from casino.proof.models import AuditRun
 from ledger import clock
 from tables import processes
@@ -24,15 +28,15 @@ def checkpoint() -> None:
     if 0 <= clock.now() - stored.newest_time() < LEAST_CHECKPOINT_INTERVAL:
         return
     try:
-        with suppress(RefusalError):  # It has been reported.
+        with suppress(SigningRefusedError):  # It has been reported.
             sign_checkpoint(most_events=MOST_EVENTS_IN_THE_WORKER)
-    except BacklogError:
+    except TooManyEventsError:
         _start("checkpoint").wait()
 
 
 @shared_task
 def nightly_audit() -> None:
-    if run := runs.book(AuditRun.Origin.NIGHTLY, night=timezone.localdate()):
+    if run := runs.register(AuditRun.Origin.NIGHTLY, night=timezone.localdate()):
         run_audit(run.pk)
 
 

@@ -14,11 +14,11 @@ import msgspec
 from casino.proof import files, parallel
 from casino.proof.checking import AuditContext, PartReport, Progress, check_ledger, check_part
 from casino.proof.checkpoints.pins import pinned_heads
-from casino.proof.checkpoints.trust import UNREADABLE, Kept, believed
+from casino.proof.checkpoints.trust import UNREADABLE, KeptCheckpoints, trusted_checkpoints
 from casino.proof.checks.findings import Findings, UnusableError
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.records import Record, read_record
-from casino.proof.export import End, Header, Line
+from casino.proof.export import End, EventLine, Header
 from ledger import chain
 from ledger.chain import Entry
 
@@ -26,7 +26,7 @@ PART_BYTES = 2 * 2**20
 _EVENT_BYTES = 250  # A typical size, for estimating the number of events.
 _EDGE_BYTES = 4096  # The first line, and the last, are well within this.
 
-_decode_line = msgspec.json.Decoder(Line).decode
+_decode_line = msgspec.json.Decoder(EventLine).decode
 
 
 class _Slice(NamedTuple):
@@ -56,7 +56,9 @@ def record_in(path: Path) -> Record:
 
 
 def verify_export(
-    path: Path, kept: Kept | None = None, on_progress: Progress = lambda done, total: None
+    path: Path,
+    kept: KeptCheckpoints | None = None,
+    on_progress: Progress = lambda done, total: None,
 ) -> Findings:
     findings = Findings()
     with path.open("rb") as file:
@@ -64,7 +66,7 @@ def verify_export(
         if header is None:
             raise UnusableError("This does not begin as an export does.")
         own = islice(files.lines(file), header.checkpoints)
-        with pinned_heads(believed(own, None, kept, findings)) as pins:
+        with pinned_heads(trusted_checkpoints(own, None, kept, findings)) as pins:
             start = file.tell()
             stop, end = _end(file, start)
             check_ledger(partial(_check_slices, path, start, stop, on_progress), pins, findings)
@@ -114,10 +116,12 @@ def _check_slices(
 ) -> Iterator[PartReport]:
     about = (stop - start) // _EVENT_BYTES
     done, work = 0, partial(_check_slice, path, context)
-    for outcome in parallel.run(work, _slices(path, start, stop), parallel.process_count(about)):
-        done += outcome.findings.events
+    for part_report in parallel.run(
+        work, _slices(path, start, stop), parallel.process_count(about)
+    ):
+        done += part_report.findings.events
         on_progress(done, max(done, about))
-        yield outcome
+        yield part_report
     on_progress(done, done)
 
 

@@ -23,7 +23,7 @@ class Search(NamedTuple):
     outcome: str = ""
 
 
-class Page(NamedTuple):
+class HistoryPage(NamedTuple):
     """The next page comes after the round `before`, or else before the time `earlier`."""
 
     seats: list[Seat]
@@ -31,7 +31,7 @@ class Page(NamedTuple):
     earlier: int | None = None
 
 
-def find(player: int, search: Search, before: str = "", earlier: int | None = None) -> Page:
+def find(player: int, search: Search, before: str = "", earlier: int | None = None) -> HistoryPage:
     # Give one bound on each side. With two, SQLite may scan the index from the looser one.
     seats, start = history.seats_of(player), search.start or 0
     if before:
@@ -45,8 +45,8 @@ def find(player: int, search: Search, before: str = "", earlier: int | None = No
     seats = seats.filter(ended_at__gte=horizon or start)
     found = list(_matching(seats, search)[: history.PAGE + 1])
     if len(found) > history.PAGE:
-        return Page(found[:-1], before=found[-2].round_id)
-    return Page(found, earlier=horizon)
+        return HistoryPage(found[:-1], before=found[-2].round_id)
+    return HistoryPage(found, earlier=horizon)
 
 
 def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:

@@ -59,19 +59,19 @@ def test_a_code_refused_while_the_clock_was_ahead_does_not_lock_staff_out():
 
 def test_an_audit_that_died_while_the_clock_was_ahead_blocks_no_other(wait):
     wait(DAY)
-    dead = runs.book(AuditRun.Origin.NIGHTLY)
+    dead = runs.register(AuditRun.Origin.NIGHTLY)
     wait(-DAY)
     assert dead.state == "abandoned"
-    assert runs.book(AuditRun.Origin.NIGHTLY)
+    assert runs.register(AuditRun.Origin.NIGHTLY)
 
 
 def test_an_audit_made_while_the_clock_was_ahead_does_not_count_for_that_night(wait):
     night = timezone.localdate()
     wait(DAY)
-    runs.book(AuditRun.Origin.NIGHTLY, night=night)
+    runs.register(AuditRun.Origin.NIGHTLY, night=night)
     AuditRun.objects.update(result=AuditRun.Result.PASSED)
     wait(-DAY)
-    assert runs.book(AuditRun.Origin.NIGHTLY, night=night)
+    assert runs.register(AuditRun.Origin.NIGHTLY, night=night)
 
 
 def test_a_lasting_fault_is_reported_once_a_day_after_the_clock_was_ahead(wait):

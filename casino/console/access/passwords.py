@@ -21,7 +21,7 @@ def new_password() -> NewPassword:
     return NewPassword(text, make_password(text))
 
 
-def let_back_in(member: Player, password: NewPassword) -> None:
+def reset_credentials(member: Player, password: NewPassword) -> None:
     """Sets the password, ends sessions and API tokens, and clears second factor and lock-out."""
     member.password = password.hashed
     member.save()

@@ -18,11 +18,11 @@ READ_STAFF = "console.read_staff"
 # could take them all anyway.
 MANAGE_STAFF = "console.manage_staff"
 
-_EVERYONES = (READ_PLAY, WATCH_TABLES, READ_REPORTS)
+_COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_REPORTS)
 GROUPS = {
-    "Auditor": (*_EVERYONES, PROVE_BOOKS, READ_STAFF),
-    "Floor manager": (*_EVERYONES, RUN_FLOOR, PROTECT_PLAYERS),
-    "Cashier": (*_EVERYONES, ADJUST_BALANCES),
+    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_STAFF),
+    "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS),
+    "Cashier": (*_COMMON_RIGHTS, ADJUST_BALANCES),
 }
 
 

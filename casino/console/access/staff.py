@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from casino.accounts.access import names
-from casino.console.access.passwords import let_back_in, new_password
+from casino.console.access.passwords import new_password, reset_credentials
 from casino.console.access.rights import GROUPS
 from casino.console.models import StaffChange
 from ledger import clock
@@ -38,9 +38,9 @@ def add(name: str, roles: Collection[str], actor: Player, reason: str) -> str:
     password = new_password()
     with transaction.atomic():
         member = names.create_staff(name)
-        let_back_in(member, password)
+        reset_credentials(member, password)
         _grant(member, roles, active=True)
-        _record(member, "no account", _standing(member), actor, reason)
+        _record(member, "no account", _rights_text(member), actor, reason)
     return password.text
 
 
@@ -49,11 +49,11 @@ def change(
 ) -> None:
     with transaction.atomic():
         member = _locked(member_id, actor)
-        before = _standing(member)
+        before = _rights_text(member)
         _grant(member, roles, active=active)
-        if _standing(member) == before:
+        if _rights_text(member) == before:
             raise bad_input("nothing was changed")
-        _record(member, before, _standing(member), actor, reason)
+        _record(member, before, _rights_text(member), actor, reason)
 
 
 def reset(member_id: int, actor: Player, reason: str) -> str:
@@ -62,7 +62,7 @@ def reset(member_id: int, actor: Player, reason: str) -> str:
     with transaction.atomic():
         member = _locked(member_id, actor)
         _record(member, "", "a new password, and no second factor", actor, reason)
-        let_back_in(member, password)
+        reset_credentials(member, password)
     return password.text
 
 
@@ -83,7 +83,7 @@ def _grant(member: Player, roles: Collection[str], *, active: bool) -> None:
     member.groups.set(Group.objects.filter(name__in=roles))
 
 
-def _standing(member: Player) -> str:
+def _rights_text(member: Player) -> str:
     roles = " and ".join(roles_of(member)) or "no rights"
     return roles if member.is_active else f"{roles} (disabled)"
 

@@ -27,7 +27,7 @@ class PasswordForm(AdminAuthenticationForm):
             raise
 
 
-class ChangePasswordForm(PasswordChangeForm):
+class StaffPasswordChangeForm(PasswordChangeForm):
     revoke_tokens = forms.BooleanField(
         label="Also revoke my API tokens, in case someone else has used this account",
         required=False,

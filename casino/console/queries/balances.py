@@ -10,7 +10,7 @@ from ledger.models import Event, Wallet
 from ledger.store import VersionAt
 
 
-class Owed(Struct):
+class ChipsOwed(Struct):
     balance: int = 0
     held: int = 0
 
@@ -19,17 +19,19 @@ class Owed(Struct):
         return self.balance + self.held
 
 
-_decode = json.Decoder(Owed).decode
+_decode = json.Decoder(ChipsOwed).decode
 
 
-def owed_before(moment: int, players: Q) -> Owed:
+def owed_before(moment: int, players: Q) -> ChipsOwed:
     """A wallet that has not moved since needs no search, nor does one that was opened later."""
     wallets = Wallet.objects.filter(players)
     resting = wallets.filter(at__lt=moment)
-    owed = Owed(**resting.aggregate(balance=Sum("balance", default=0), held=Sum("held", default=0)))
+    owed = ChipsOwed(
+        **resting.aggregate(balance=Sum("balance", default=0), held=Sum("held", default=0))
+    )
     for payload in _last_movements(wallets.filter(at__gte=moment), moment).iterator():
         stated = _decode(payload or "{}")
-        owed = Owed(owed.balance + stated.balance, owed.held + stated.held)
+        owed = ChipsOwed(owed.balance + stated.balance, owed.held + stated.held)
     return owed
 
 

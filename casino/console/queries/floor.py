@@ -14,7 +14,7 @@ _SWEEP_GRACE = 2 * clock.SECOND
 
 
 @dataclass
-class Now:
+class FloorStatus:
     paused: bool
     tables: int  # Only those with a clock running.
     overdue: int
@@ -36,7 +36,7 @@ def overdue_before() -> int:
     return clock.now() - _SWEEP_GRACE
 
 
-def floor_now(players: Q) -> Now:
+def status(players: Q) -> FloorStatus:
     now = clock.now()
     clocks = models.Table.objects.filter(deadline__isnull=False).aggregate(
         tables=Count("deadline"), overdue=Count("deadline", filter=Q(deadline__lt=overdue_before()))
@@ -47,7 +47,7 @@ def floor_now(players: Q) -> Now:
         balances=Sum("balance", default=0),
         stakes=Sum("held", default=0),
     )
-    return Now(is_paused(), *clocks.values(), *wallets.values())
+    return FloorStatus(is_paused(), *clocks.values(), *wallets.values())
 
 
 def running_tables(count: int = SIZE) -> list[models.Table]:

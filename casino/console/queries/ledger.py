@@ -18,9 +18,9 @@ def events_of(stream: str, before: str, kind: str) -> Page[Event]:
     return newest_first(Event.objects.filter(stream=stream), ("version",), before, wanted)
 
 
-def with_payloads(highlights: QuerySet[NotableEvent]) -> QuerySet[Any]:
+def with_payloads(notable_events: QuerySet[NotableEvent]) -> QuerySet[Any]:
     event = Event.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
-    return highlights.annotate(payload=Subquery(event.values("payload")))
+    return notable_events.annotate(payload=Subquery(event.values("payload")))
 
 
 def latest_stream() -> str:

@@ -34,7 +34,7 @@ class Criteria:
 
 
 @dataclass
-class Listed:
+class ListedRound:
     """A round in a list. When filtered by player, the money and outcomes are that player's."""
 
     id: str
@@ -49,7 +49,7 @@ class Listed:
     players: list[tuple[int, str]]
 
 
-def find(criteria: Criteria, before: str = "", size: int = SIZE) -> Page[Listed]:
+def find(criteria: Criteria, before: str = "", size: int = SIZE) -> Page[ListedRound]:
     period, wanted = _period(criteria), _wanted(criteria)
     page: Page[Round] | Page[Seat]
     if criteria.player:
@@ -92,9 +92,9 @@ def _wanted(criteria: Criteria) -> Q:
     return wanted
 
 
-def _listed(rows: list[Round] | list[Seat]) -> list[Listed]:
+def _listed(rows: list[Round] | list[Seat]) -> list[ListedRound]:
     listed = {
-        (row.table, row.number): Listed(
+        (row.table, row.number): ListedRound(
             id=round_id(row.table, row.number),
             table=row.table,
             game=row.game,  # type: ignore[union-attr]

@@ -35,7 +35,7 @@ _OPERATOR_RESET = "operator_reset"
 
 
 @dataclass
-class _Reach:
+class _Bounds:
     """Each source gives its newest `count` rows between two times."""
 
     since: int
@@ -43,42 +43,46 @@ class _Reach:
     count: int
 
 
-def _highlights(kinds: Iterable[str], reach: _Reach) -> list[EventSummary]:
-    rows = NotableEvent.objects.filter(type__in=kinds, at__range=(reach.since, reach.until))
-    return _told(rows.order_by("-at", "stream", "-version"), reach.count)
+def _notable_events(kinds: Iterable[str], bounds: _Bounds) -> list[EventSummary]:
+    rows = NotableEvent.objects.filter(type__in=kinds, at__range=(bounds.since, bounds.until))
+    return _summaries(rows.order_by("-at", "stream", "-version"), bounds.count)
 
 
-def _told(rows: QuerySet[NotableEvent], count: int) -> list[EventSummary]:
+def _summaries(rows: QuerySet[NotableEvent], count: int) -> list[EventSummary]:
     openings = Event.objects.filter(
         stream=OuterRef("stream"), version__lt=OuterRef("version"), type=RoundOpened.type
     )
     last_opening = Subquery(openings.order_by("-version").values("payload")[:1])
-    told = with_payloads(rows).annotate(opening=Case(When(type="change_game", then=last_opening)))
-    return list(map(of_notable_event, told[:count]))
+    annotated = with_payloads(rows).annotate(
+        opening=Case(When(type="change_game", then=last_opening))
+    )
+    return list(map(of_notable_event, annotated[:count]))
 
 
-def _incidents(wanted: Q, reach: _Reach) -> list[EventSummary]:
-    rows = Incident.objects.filter(wanted, at__range=(reach.since, reach.until))
-    return list(map(of_incident, rows.order_by("-at", "-id")[: reach.count]))
+def _incidents(wanted: Q, bounds: _Bounds) -> list[EventSummary]:
+    rows = Incident.objects.filter(wanted, at__range=(bounds.since, bounds.until))
+    return list(map(of_incident, rows.order_by("-at", "-id")[: bounds.count]))
 
 
-def _large_wins(reach: _Reach) -> list[EventSummary]:
-    rows = Seat.objects.filter(net__gte=LARGE_WIN_CENTS, ended_at__range=(reach.since, reach.until))
+def _large_wins(bounds: _Bounds) -> list[EventSummary]:
+    rows = Seat.objects.filter(
+        net__gte=LARGE_WIN_CENTS, ended_at__range=(bounds.since, bounds.until)
+    )
     return list(
-        map(of_win, rows.order_by("-ended_at", "table", "number", "player_id")[: reach.count])
+        map(of_win, rows.order_by("-ended_at", "table", "number", "player_id")[: bounds.count])
     )
 
 
-def _staff_changes(reach: _Reach) -> list[EventSummary]:
-    rows = StaffChange.objects.filter(at__range=(reach.since, reach.until))
-    return list(map(of_staff, rows.order_by("-at", "-id")[: reach.count]))
+def _staff_changes(bounds: _Bounds) -> list[EventSummary]:
+    rows = StaffChange.objects.filter(at__range=(bounds.since, bounds.until))
+    return list(map(of_staff, rows.order_by("-at", "-id")[: bounds.count]))
 
 
-KINDS: dict[str, tuple[str, list[Callable[[_Reach], list[EventSummary]]]]] = {
+KINDS: dict[str, tuple[str, list[Callable[[_Bounds], list[EventSummary]]]]] = {
     "alarms": ("Alarms", [partial(_incidents, ~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))]),
-    "floor": ("Games and tables", [partial(_highlights, _FLOOR_ACTIONS)]),
-    "adjustments": ("Adjustments", [partial(_highlights, ["balance_adjusted"])]),
-    "protection": ("Limits, breaks and suspensions", [partial(_highlights, _PROTECTIONS)]),
+    "floor": ("Games and tables", [partial(_notable_events, _FLOOR_ACTIONS)]),
+    "adjustments": ("Adjustments", [partial(_notable_events, ["balance_adjusted"])]),
+    "protection": ("Limits, breaks and suspensions", [partial(_notable_events, _PROTECTIONS)]),
     "wins": ("Large wins", [_large_wins]),
     "sign-ins": ("Failed sign-ins", [partial(_incidents, Q(kind=SIGN_IN_FAILED))]),
     "staff": ("Staff", [_staff_changes, partial(_incidents, Q(kind=_OPERATOR_RESET))]),
@@ -98,13 +102,13 @@ def happenings(
         if not (place := re.fullmatch(r"([0-9]{1,18})\.([0-9]{1,3})", before)):
             raise BadRequest("That is not a place in the list.")
         until, shown = int(place[1]), int(place[2])
-    reach = _Reach(since, until, shown + size + 1)
+    bounds = _Bounds(since, until, shown + size + 1)
     found = [
         happening
         for name, (_, sources) in KINDS.items()
         if kind in ("", name)
         for source in sources
-        for happening in source(reach)
+        for happening in source(bounds)
     ]
     found.sort(key=attrgetter("at"), reverse=True)
     rows = found[shown : shown + size]
@@ -117,4 +121,4 @@ def happenings(
 def done_to(stream: str, count: int = 10) -> list[EventSummary]:
     """The latest actions on one game, table or wallet."""
     rows = NotableEvent.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
-    return _told(rows.order_by("-version"), count)
+    return _summaries(rows.order_by("-version"), count)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Sum
 
 from casino.console.queries import totals
-from casino.console.queries.balances import Owed, owed_before
+from casino.console.queries.balances import ChipsOwed, owed_before
 from casino.console.queries.totals import Figures, Period
 from ledger.models import NotableEvent
 from ledger.wallets.events import BalanceAdjusted, ChipsIssued
@@ -13,11 +13,11 @@ from ledger.wallets.events import BalanceAdjusted, ChipsIssued
 
 @dataclass
 class Statement:
-    opening: Owed
+    opening: ChipsOwed
     cashier: int
     adjustments: int
     play: Figures
-    closing: Owed
+    closing: ChipsOwed
 
     @property
     def expected(self) -> int:

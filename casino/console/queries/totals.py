@@ -84,7 +84,7 @@ class Figures:
         return round(100 + Decimal(100 * self.net) / self.bet, 2) if self.bet else None
 
 
-Line = tuple[tuple[Any, ...], Figures]
+ReportLine = tuple[tuple[Any, ...], Figures]
 
 
 def _sums(*, each_player: bool = False) -> dict[str, Sum]:
@@ -106,7 +106,7 @@ def lifetime(player: int) -> Figures:
     return Figures(*sums.values())
 
 
-def lines(period: Period, grouping: Grouping) -> Iterator[Line]:
+def lines(period: Period, grouping: Grouping) -> Iterator[ReportLine]:
     """Days come newest first, games by name and version, and the rest by what was staked."""
     columns = COLUMNS[grouping]
     order = {"day": ("-quarter",), "game": columns}.get(grouping, ("-sum_staked", *columns))
@@ -116,11 +116,11 @@ def lines(period: Period, grouping: Grouping) -> Iterator[Line]:
     return _into_days(summed) if grouping == "day" else summed
 
 
-def first_lines(period: Period, grouping: Grouping, count: int) -> list[Line]:
+def first_lines(period: Period, grouping: Grouping, count: int) -> list[ReportLine]:
     return list(islice(lines(period, grouping), count))
 
 
-def _into_days(quarters: Iterator[Line]) -> Iterator[Line]:
+def _into_days(quarters: Iterator[ReportLine]) -> Iterator[ReportLine]:
     for day, within in groupby(quarters, lambda line: clock.local_day(line[0][0])):
         yield (date.fromisoformat(day),), sum([figures for _, figures in within], Figures())
 

@@ -21,7 +21,7 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         "dashboard",
         "Dashboard",
         form=form,
-        now=floor.floor_now(period.players),
+        now=floor.status(period.players),
         set_aside=floor.set_aside(),
         today=days[period.last],
         total=sum(days.values(), totals.Figures()),

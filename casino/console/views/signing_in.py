@@ -19,7 +19,7 @@ from django.views.decorators.http import require_POST
 
 from casino.accounts.access import sign_ins
 from casino.console.access import failures, second_factor
-from casino.console.forms.signing_in import ChangePasswordForm, CodeForm, PasswordForm
+from casino.console.forms.signing_in import CodeForm, PasswordForm, StaffPasswordChangeForm
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.views.acting import sent
 from ledger.models import Player
@@ -27,7 +27,7 @@ from ledger.models import Player
 _OFFER = 'A password alone guards your account. <a href="{}">Add a second factor</a>.'
 
 
-class Password(LoginView):
+class PasswordView(LoginView):
     form_class = PasswordForm
     next_page = "admin:index"
 
@@ -46,7 +46,7 @@ class Password(LoginView):
 
 
 @method_decorator(never_cache, "dispatch")
-class Code(RedirectURLMixin, View):
+class CodeView(RedirectURLMixin, View):
     """Asks for a code. A device that is not yet enrolled has its key shown first."""
 
     next_page = "admin:index"
@@ -86,7 +86,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 @sensitive_post_parameters()
 def change_password(request: ConsoleRequest) -> HttpResponse:
-    form = ChangePasswordForm(request.user, sent(request))
+    form = StaffPasswordChangeForm(request.user, sent(request))
     if form.is_valid():
         revoke_tokens = form.cleaned_data["revoke_tokens"]
         sign_ins.end_others(request, form.save(), revoke_tokens=revoke_tokens)

@@ -4,8 +4,8 @@ from typing import Any
 from casino.management.base import unusable
 from casino.management.proof_command import (
     ProofCommand,
-    add_kept_arguments,
-    kept_in,
+    add_checkpoint_arguments,
+    kept_checkpoints_in,
     showing_progress,
 )
 from casino.proof import runs
@@ -17,17 +17,17 @@ class Command(ProofCommand):
     help = "Checks every chain, round, payment and projection. Safe while the site runs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_kept_arguments(parser)
+        add_checkpoint_arguments(parser)
         # A worker passes the id of the AuditRun that it has already created.
         parser.add_argument("--run", type=int, help=SUPPRESS)
 
     def handle(self, *args: Any, run: int | None, verbosity: int, **options: Any) -> None:
-        kept = kept_in(options)
-        booked = (
-            runs.running().filter(pk=run).first() if run else runs.book(AuditRun.Origin.COMMAND)
+        kept = kept_checkpoints_in(options)
+        audit_run = (
+            runs.running().filter(pk=run).first() if run else runs.register(AuditRun.Origin.COMMAND)
         )
-        if booked is None:
+        if audit_run is None:
             raise unusable(f"Audit {run} is not waiting to be run.")
         with showing_progress("Auditing", quiet=bool(run) or not verbosity) as on_progress:
-            findings = runs.perform(booked, kept, on_progress)
-        self.conclude(report_lines(findings, booked.summary), failed=bool(findings.fault_count))
+            findings = runs.perform(audit_run, kept, on_progress)
+        self.conclude(report_lines(findings, audit_run.summary), failed=bool(findings.fault_count))

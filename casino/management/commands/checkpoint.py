@@ -3,7 +3,7 @@ from typing import Any
 
 from casino.management.installation import require_data_folder
 from casino.management.proof_command import ProofCommand
-from casino.proof.checkpoints.signing import RefusalError, sign_checkpoint
+from casino.proof.checkpoints.signing import SigningRefusedError, sign_checkpoint
 from casino.proof.reporting import counted
 
 
@@ -19,7 +19,7 @@ class Command(ProofCommand):
         require_data_folder()
         try:
             signed = sign_checkpoint(new_key=new_key)
-        except RefusalError as refusal:
+        except SigningRefusedError as refusal:
             self.conclude([f"REFUSED: {refusal}"], failed=True)
             return
         if signed:

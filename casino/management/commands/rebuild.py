@@ -3,7 +3,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from casino.management.proof_command import ProofCommand, showing_progress
-from casino.proof.rebuild import Rebuilt, rebuild
+from casino.proof.rebuild import RebuildReport, rebuild
 from casino.proof.reporting import counted, fault_lines, verdict
 
 
@@ -25,7 +25,7 @@ class Command(ProofCommand):
         self.conclude(_lines(rebuilt), failed=bool(rebuilt.findings.fault_count))
 
 
-def _lines(rebuilt: Rebuilt) -> Iterator[str]:
+def _lines(rebuilt: RebuildReport) -> Iterator[str]:
     findings = rebuilt.findings
     yield from fault_lines(rebuilt.corrections, "Repaired")
     for table, count in sorted(rebuilt.added.items()):

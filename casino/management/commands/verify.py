@@ -10,8 +10,8 @@ from typing import Any
 from casino.management.base import unusable
 from casino.management.proof_command import (
     ProofCommand,
-    add_kept_arguments,
-    kept_in,
+    add_checkpoint_arguments,
+    kept_checkpoints_in,
     showing_progress,
 )
 from casino.proof import verify
@@ -27,10 +27,10 @@ class Command(ProofCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", help="a path, or - for standard input")
-        add_kept_arguments(parser)
+        add_checkpoint_arguments(parser)
 
     def handle(self, *args: Any, file: str, verbosity: int, **options: Any) -> None:
-        kept = kept_in(options)
+        kept = kept_checkpoints_in(options)
         with _on_disk(file) as path:
             if verify.is_export(path):
                 with showing_progress("Verifying", quiet=not verbosity) as on_progress:

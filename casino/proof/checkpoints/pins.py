@@ -45,7 +45,7 @@ class Pins:
     def close(self) -> None:
         self._scratch.close()
 
-    def holding(self, fold: Fold, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def checking(self, fold: Fold, entries: Iterable[Entry]) -> Iterator[Entry]:
         """Yields the entries, and checks the fold against each pin on the way.
 
         Only the first mismatch is reported, since the others follow from it.
@@ -71,7 +71,7 @@ class Pins:
                 pin = None
         fold.findings.signed_events += agreed
         if pin and not fold.version:
-            _miss(fold.name, pin[2], fold.findings)
+            _report_missing(fold.name, pin[2], fold.findings)
         elif pin:
             message = (
                 f"The stream ends at version {fold.version}, but checkpoint {pin[2]} signed "
@@ -79,7 +79,7 @@ class Pins:
             )
             fold.fault("checkpoint", message, fold.version + 1)
 
-    def miss_streams(
+    def report_missing_streams(
         self, since: str, until: str | None, seen: Collection[str], findings: Findings
     ) -> None:
         """Reports the streams in this range that were signed, but are no longer in the ledger."""
@@ -87,9 +87,9 @@ class Pins:
         query = f"SELECT stream, min(number) FROM pin WHERE stream >= ? {bound} GROUP BY stream"
         for stream, number in self._scratch.execute(query, names):
             if stream not in seen:
-                _miss(stream, number, findings)
+                _report_missing(stream, number, findings)
 
 
-def _miss(stream: str, number: int, findings: Findings) -> None:
+def _report_missing(stream: str, number: int, findings: Findings) -> None:
     message = f"Checkpoint {number} signed this stream, which is gone. {RESTORED}"
     findings.fault("checkpoint", message, stream, 1)

@@ -11,7 +11,7 @@ from django.db.models import Sum
 from casino.proof import models
 from casino.proof.checkpoints import key as site_key
 from casino.proof.checkpoints import stored
-from casino.proof.checkpoints.trust import UNREADABLE, believed
+from casino.proof.checkpoints.trust import UNREADABLE, trusted_checkpoints
 from casino.proof.checks.findings import Fault, Findings, UnusableError
 from casino.proof.checks.fold import Fold
 from casino.proof.database.projections import HEADS
@@ -23,7 +23,7 @@ from ledger.checkpoints import Checkpoint, StreamPosition
 from ledger.codec import encode
 
 
-class RefusalError(Exception):
+class SigningRefusedError(Exception):
     """Signing would vouch for something that is not known to be true."""
 
     def __init__(self, subject: str, detail: str) -> None:
@@ -31,11 +31,11 @@ class RefusalError(Exception):
         self.subject = subject
 
 
-class BacklogError(Exception):
+class TooManyEventsError(Exception):
     """There are more new events to check than the caller would wait for."""
 
 
-class _Move(NamedTuple):
+class _MovedHead(NamedTuple):
     stream: str
     version: int
     hash: bytes
@@ -48,14 +48,14 @@ def sign_checkpoint(*, most_events: int | None = None, new_key: bool = False) ->
     """Returns None if nothing moved or another worker signed first. A refusal is an incident."""
     try:
         return _sign(most_events, new_key)
-    except RefusalError as refusal:
+    except SigningRefusedError as refusal:
         report_once("checkpoint_refused", refusal.subject, str(refusal), stored.newest_time())
         raise
 
 
 def _sign(most_events: int | None, new_key: bool) -> Checkpoint | None:
     with one_snapshot():
-        last, moves = _last(), _moves()
+        last, moves = _last(), _moved_heads()
         signed_events = models.SignedHead.objects.aggregate(sum=Sum("version"))["sum"] or 0
     key = _key(last, new_key)
     rekeyed = last is not None and last.key != checkpoints.key_name(key.public_key())
@@ -63,17 +63,17 @@ def _sign(most_events: int | None, new_key: bool) -> Checkpoint | None:
     # row's seal, or the count of events that the last checkpoint signed.
     if rekeyed or signed_events != (last.events if last else 0) or not _are_sealed(key, moves):
         if most_events is not None:
-            raise BacklogError
+            raise TooManyEventsError
         _restore_signed_heads(key)
         with one_snapshot():
-            last, moves = _last(), _moves()
+            last, moves = _last(), _moved_heads()
         if not _are_sealed(key, moves):
-            raise RefusalError("checkpoints", "The heads last signed keep being changed.")
+            raise SigningRefusedError("checkpoints", "The heads last signed keep being changed.")
     if not moves and not rekeyed:
         return None
     new_events = sum(move.version - move.signed_version for move in moves)
     if most_events is not None and new_events > most_events:
-        raise BacklogError
+        raise TooManyEventsError
     for move in moves:
         _require_extension(move)
     heads = [StreamPosition(move.stream, move.version, move.hash.hex()) for move in sorted(moves)]
@@ -89,7 +89,7 @@ def _last() -> Checkpoint | None:
     except UNREADABLE:
         last = None
     if last is None or last.checkpoint != row.number or not last.is_signed():
-        raise RefusalError("checkpoints", f"Checkpoint {row.number} is damaged.")
+        raise SigningRefusedError("checkpoints", f"Checkpoint {row.number} is damaged.")
     return last
 
 
@@ -97,18 +97,18 @@ def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
     try:
         key = site_key.existing_or_new_key() if new_key or not last else site_key.existing_key()
     except UnusableError as error:
-        raise RefusalError("signing key", str(error)) from error
+        raise SigningRefusedError("signing key", str(error)) from error
     if key and (new_key or not last or last.key == checkpoints.key_name(key.public_key())):
         return key
     problem = "is not the one that signed the last checkpoint" if key else "is missing"
-    raise RefusalError(
+    raise SigningRefusedError(
         "signing key",
         f"The signing key {problem}. Put it in {site_key.key_location()}. If it is lost, "
         "`casino checkpoint --new-key` goes on with a new one, which auditors must then fetch.",
     )
 
 
-def _moves() -> list[_Move]:
+def _moved_heads() -> list[_MovedHead]:
     """Finds the heads that moved in SQL, so an idle stream costs only one index look-up."""
     heads = " UNION ALL ".join(
         f"SELECT {head.stream_sql} AS stream, version, hash FROM {head.table}" for head in HEADS
@@ -120,8 +120,10 @@ def _moves() -> list[_Move]:
     )
     for stream, version, *_ in rows:
         if not isinstance(version, int):
-            raise RefusalError(stream, f"The head of {stream} is damaged. Run `casino audit`.")
-    return list(map(_Move._make, rows))
+            raise SigningRefusedError(
+                stream, f"The head of {stream} is damaged. Run `casino audit`."
+            )
+    return list(map(_MovedHead._make, rows))
 
 
 def _seal(key: Ed25519PrivateKey, stream: str, version: int, hash: bytes) -> bytes:
@@ -129,7 +131,7 @@ def _seal(key: Ed25519PrivateKey, stream: str, version: int, hash: bytes) -> byt
     return hmac.digest(key.private_bytes_raw(), text, "sha256")[:16]
 
 
-def _are_sealed(key: Ed25519PrivateKey, moves: list[_Move]) -> bool:
+def _are_sealed(key: Ed25519PrivateKey, moves: list[_MovedHead]) -> bool:
     return all(
         move.seal == _seal(key, move.stream, move.signed_version, move.signed_hash)
         for move in moves
@@ -137,7 +139,7 @@ def _are_sealed(key: Ed25519PrivateKey, moves: list[_Move]) -> bool:
     )
 
 
-def _require_extension(move: _Move) -> None:
+def _require_extension(move: _MovedHead) -> None:
     findings = Findings()
     fold = Fold(move.stream, findings, move.signed_version, move.signed_hash or GENESIS)
     for entry in store.read(move.stream, move.signed_version + 1, move.version):
@@ -145,7 +147,7 @@ def _require_extension(move: _Move) -> None:
     reached = (fold.version, fold.hash) == (move.version, move.hash)
     if findings.faults or not reached or not move.version or fold.stream is None:
         stray = Fault("chain", "Its head is not where its events lead.", move.stream, move.version)
-        raise RefusalError(
+        raise SigningRefusedError(
             move.stream,
             f"{move.stream} does not extend version {move.signed_version}, as it was last signed. "
             f"{[*findings.faults, stray][0]} Run `casino audit`.",
@@ -154,10 +156,10 @@ def _require_extension(move: _Move) -> None:
 
 def _restore_signed_heads(key: Ed25519PrivateKey) -> None:
     findings = Findings()
-    signed = believed(stored.lines(stored.newest_number()), None, None, findings)
+    signed = trusted_checkpoints(stored.lines(stored.newest_number()), None, None, findings)
     heads = {head.stream: head for checkpoint in signed for head in checkpoint.heads}
     if findings.faults:
-        raise RefusalError("checkpoints", findings.faults[0].message)
+        raise SigningRefusedError("checkpoints", findings.faults[0].message)
     writes = _sealed(key, heads.values())
     with transaction.atomic():
         models.SignedHead.objects.all().delete()

@@ -17,15 +17,18 @@ from ledger.checkpoints import Checkpoint
 UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
-class Kept(NamedTuple):
+class KeptCheckpoints(NamedTuple):
     """The files that an auditor keeps away from the site."""
 
     checkpoints: Path
     public_key: Path
 
 
-def believed(
-    own: Iterable[str | bytes], own_key: str | None, kept: Kept | None, findings: Findings
+def trusted_checkpoints(
+    own: Iterable[str | bytes],
+    own_key: str | None,
+    kept: KeptCheckpoints | None,
+    findings: Findings,
 ) -> Iterator[Checkpoint]:
     """Yields every checkpoint with a valid signature. `own_key` is the site's key, if known.
 
@@ -34,7 +37,7 @@ def believed(
     """
     anchor = None
     if kept:
-        for checkpoint in _kept(kept, findings):
+        for checkpoint in _kept_checkpoints(kept, findings):
             yield checkpoint
             if anchor is None or checkpoint.checkpoint > anchor.checkpoint:
                 anchor = checkpoint
@@ -44,7 +47,7 @@ def believed(
             "that takes a checkpoint that was kept elsewhere"
         )
     last, anchored = None, False
-    for last in _own(own, findings):
+    for last in _own_checkpoints(own, findings):
         yield last
         if anchor and last.checkpoint == anchor.checkpoint:
             anchored = last.hash() == anchor.hash()
@@ -56,7 +59,7 @@ def believed(
         findings.fault("checkpoint", message)
 
 
-def _own(lines: Iterable[str | bytes], findings: Findings) -> Iterator[Checkpoint]:
+def _own_checkpoints(lines: Iterable[str | bytes], findings: Findings) -> Iterator[Checkpoint]:
     last, expected = None, 1
     for line in lines:
         try:
@@ -77,7 +80,7 @@ def _own(lines: Iterable[str | bytes], findings: Findings) -> Iterator[Checkpoin
         yield checkpoint
 
 
-def _kept(kept: Kept, findings: Findings) -> Iterator[Checkpoint]:
+def _kept_checkpoints(kept: KeptCheckpoints, findings: Findings) -> Iterator[Checkpoint]:
     """A file may begin with checkpoints of an earlier key, if they lead up to one of this key."""
     key = checkpoints.key_name(read_pem(kept.public_key))
     last = None

@@ -15,37 +15,37 @@ from tables.blackjack.commands import Command
 from tables.streams.table import command_key
 
 _PAGE = 2000
-_SPAN_COUNT = 16
+_RANGE_COUNT = 16
 
 
-class Span(NamedTuple):
+class KeyRange(NamedTuple):
     """A range of command keys. Keys are spread evenly over all 64-bit integers."""
 
     first: int
     last: int
 
 
-_WIDTH = 2**64 // _SPAN_COUNT
-SPANS = [Span(first, first + _WIDTH - 1) for first in range(-(2**63), 2**63, _WIDTH)]
+_WIDTH = 2**64 // _RANGE_COUNT
+KEY_RANGES = [KeyRange(first, first + _WIDTH - 1) for first in range(-(2**63), 2**63, _WIDTH)]
 
 
-class _Caused(Struct, gc=False):
+class _WithCommand(Struct, gc=False):
     command: Command
 
 
-_decode = msgspec.json.Decoder(_Caused).decode
+_decode = msgspec.json.Decoder(_WithCommand).decode
 
 
-def stray_accepted_commands(span: Span) -> Iterator[list[Difference]]:
+def stray_accepted_commands(key_range: KeyRange) -> Iterator[list[Difference]]:
     """Yields them a page at a time. A row commits with its events, so live play is no stray."""
-    first = span.first
-    while first <= span.last:
+    first = key_range.first
+    while first <= key_range.last:
         with connection.cursor() as cursor:
             cursor.execute(
                 'SELECT key, "table", first_version, last_version, (SELECT payload FROM'
                 " ledger_event WHERE stream = 'table:' || r.\"table\" AND version = first_version)"
                 " FROM tables_receipt r WHERE key BETWEEN %s AND %s ORDER BY key LIMIT %s",
-                [first, span.last, _PAGE],
+                [first, key_range.last, _PAGE],
             )
             rows = cursor.fetchall()
         if strays := [Difference(RECEIPT, None, row[:4]) for row in rows if row[0] != _key(row[4])]:

@@ -3,7 +3,7 @@
 from importlib import import_module
 
 import pytest
-from django.apps import apps
+from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 
 from casino.accounts.access import names
@@ -124,6 +124,7 @@ def test_names_stored_by_the_first_release_stay_protected_and_sign_in():
         NameSkeleton.objects.create(player=players.enrol(name=name), outline=outline)
     for name in ("Émile", "Zoe", "Ｐit"):
         Player.objects.create(username=name, is_staff=True)
+    apps = MigrationLoader(None).project_state(("accounts", "0001_initial")).apps
     import_module("casino.accounts.migrations.0002_outlines").redraw_outlines(apps, None)
     assert all(map(is_refused, ["O'Brien", "เเพร", "แพร", "ZOÉ", "Emile"]))
     for typed, name in [("émile", "Émile"), ("Zoe", "Zoe"), ("Ｐit", "Ｐit")]:

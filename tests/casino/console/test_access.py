@@ -38,7 +38,7 @@ FILLED = {
 def everywhere(ann, play, member):
     """An address for each pattern, so a new page fails here until its readers are named above."""
     ended, other = play(ann, "win"), member().pk
-    run = runs.book(AuditRun.Origin.CONSOLE, None)
+    run = runs.register(AuditRun.Origin.CONSOLE, None)
     by_section = {
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other,

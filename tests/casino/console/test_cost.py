@@ -39,7 +39,7 @@ def test_every_page_of_an_empty_site_opens(console):
 
 def test_the_tour_visits_every_page(console, ann, play):
     play(ann, "win")
-    runs.book(AuditRun.Origin.CONSOLE, None)
+    runs.register(AuditRun.Origin.CONSOLE, None)
     visited = {
         resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
     }

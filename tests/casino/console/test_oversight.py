@@ -55,7 +55,7 @@ def test_a_failed_audit_shows_on_every_page_that_should_tell_of_it(console, ann)
 
 
 def test_a_running_audit_shows_its_progress_and_is_not_started_twice(console):
-    run = runs.book(AuditRun.Origin.CONSOLE, None)
+    run = runs.register(AuditRun.Origin.CONSOLE, None)
     AuditRun.objects.update(events_done=1500, events_total=6000)
     response = console.post(address("start-audit"), follow=True)
     assert "An audit is already running" in response.text
