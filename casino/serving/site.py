@@ -27,7 +27,7 @@ from tables.live.lanes import API_PREFIX, COMMANDS
 from tables.live.relay import Relay
 from tables.live.socket import serve_socket
 from tables.reading.off_loop import off_loop
-from tables.writing import writer
+from tables.writing import committing, writer
 from tables.writing.messages import NOT_FOUND
 
 _SOCKET_PATH = re.compile(r"/ws/tables/([\w-]{1,64})", re.ASCII)
@@ -82,10 +82,10 @@ class Site:
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
         on_loop = asyncio.get_running_loop().call_soon_threadsafe
-        writer.listeners += [lambda results: on_loop(self._hub.deliver, results), metrics.count]
+        committing.listeners += [lambda results: on_loop(self._hub.deliver, results), metrics.count]
         if settings.REDIS_URL:
             relay = Relay(settings.REDIS_URL)
-            writer.listeners.append(relay.announce)
+            committing.listeners.append(relay.announce)
             relay.listen(lambda tables: on_loop(self._hub.nudge, tables))
         writer.running = self._writer
         self._writer.start()
@@ -96,7 +96,7 @@ class Site:
         for task in tasks:
             task.cancel()
         self._writer.stop()
-        writer.listeners.clear()
+        committing.listeners.clear()
 
 
 def lan_admits(client: str, path: str) -> bool:

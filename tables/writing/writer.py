@@ -1,105 +1,32 @@
-"""Group commit: one thread drains a queue, so commands that arrive together share a commit."""
+"""Takes requests into the write path.
+
+In a web process one thread drains a queue, so commands that arrive together share a commit. Any
+other process has no such thread, and commits on the caller's.
+"""
 
 import logging
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import TypeVar
 
-from django.db import Error, InterfaceError, OperationalError, connection, transaction
+from django.db import Error, OperationalError, connection, transaction
 
 from ledger import sql, waiting
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import RefusedError
 from tables.models import Table
-from tables.writing import batch, heartbeat, rollbacks
+from tables.writing import committing, heartbeat, rollbacks
 from tables.writing.backlog import Backlog
-from tables.writing.messages import BUSY, TABLE_FAILED, UNAVAILABLE, Request, WriteResult
+from tables.writing.committing import BATCH_LIMIT
+from tables.writing.messages import BUSY, UNAVAILABLE, Request, WriteResult
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
-BATCH_LIMIT = 256
 QUEUE_LIMIT = 4096
 ANSWER_SECONDS = 10
-
-# Each is told of every batch once it is durable, on the writer's thread, and must not block.
-listeners: list[Callable[[Sequence[WriteResult]], object]] = []
-
-
-def execute(requests: Sequence[Request]) -> list[WriteResult]:
-    """Commits on the calling thread, and answers every request whatever fails."""
-    results = _commit_or_isolate(requests)
-    _announce([result for result in results if result.refusal is not BUSY])
-    return results
-
-
-def _announce(results: Sequence[WriteResult]) -> None:
-    if not results:
-        return
-    for listener in listeners:
-        try:
-            listener(results)
-        except Exception:
-            log.exception("A committed batch could not be announced")
-
-
-def _commit_or_isolate(requests: Sequence[Request], *, again: bool = True) -> list[WriteResult]:
-    # A failed batch's memory is thrown away: a view of it would show the next card.
-    try:
-        return _after_any_rollback(lambda: batch.commit(requests, serving=running is not None))
-    except Exception as error:
-        if sql.is_lock_timeout(error):
-            return _isolate_locked(requests)
-        outage = isinstance(error, OperationalError | InterfaceError)
-        if outage:
-            _drop_connection()
-        elif len(requests) > 1:
-            return [result for request in requests for result in _commit_or_isolate([request])]
-        # The connection may only have been old, or two processes may have raced to open a table.
-        # Trying again is safe even if the commit did land, since ids make a repeat harmless.
-        if again:
-            return _commit_or_isolate(requests, again=False)
-        if outage:
-            log.error("The database is unavailable: %s", error)
-        else:
-            log.exception("A command at table %s could not be committed", requests[0].table)
-    return [WriteResult(r, refusal=UNAVAILABLE if outage else TABLE_FAILED) for r in requests]
-
-
-def _after_any_rollback(commit: Callable[[], T]) -> T:
-    """If `commit` finds that the database went back, voids the open rounds and calls it again."""
-    try:
-        return commit()
-    except rollbacks.RollbackSuspectedError:
-        restored = rollbacks.investigate()
-    if restored:
-        # Every table with stakes has a deadline. The others catch up when they are next used.
-        staked = list(Table.objects.filter(deadline__isnull=False).values_list("id", flat=True))
-        for start in range(0, len(staked), BATCH_LIMIT):
-            execute([Request(table) for table in staked[start : start + BATCH_LIMIT]])
-    return commit()
-
-
-def _isolate_locked(requests: Sequence[Request]) -> list[WriteResult]:
-    """Finds the table that needs a lock which cannot be skipped, such as that of its totals."""
-    by_table = defaultdict(list)
-    for request in requests:
-        by_table[request.table].append(request)
-    if len(by_table) == 1:
-        return [WriteResult(request, refusal=BUSY) for request in requests]
-    return [result for some in by_table.values() for result in _commit_or_isolate(some)]
-
-
-def _drop_connection() -> None:
-    if not connection.in_atomic_block:
-        with suppress(Error):
-            connection.close()
 
 
 class Writer(threading.Thread):
@@ -140,14 +67,14 @@ class Writer(threading.Thread):
 
     def _commit(self, requests: Sequence[Request]) -> None:
         busy = []
-        for result in execute(requests):
+        for result in committing.execute(requests, serving=True):
             request = result.request
             if request and isinstance(request.sender, Future):
                 # A thread that is told BUSY tries again by itself, in `submit`.
                 request.sender.set_result(result)
             elif request and result.refusal is BUSY:
                 busy.append(request)
-        _announce(
+        committing.announce(
             [WriteResult(request, refusal=UNAVAILABLE) for request in self._backlog.keep(busy)]
         )
 
@@ -172,14 +99,14 @@ class Writer(threading.Thread):
         except Error as error:
             if self._last_beat is not None:
                 log.error("The database is unavailable: %s", error)
-            _drop_connection()
+            committing.drop_connection()
             self._last_beat, self._starting = None, True
         self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
 
     def _record_beat(self) -> bool:
         """Returns whether an outage has just ended. If the row is locked, this beat is skipped."""
         try:
-            outage_ended = _after_any_rollback(self._commit_beat)
+            outage_ended = committing.after_any_rollback(self._commit_beat, serving=True)
         except OperationalError as error:
             if sql.is_lock_timeout(error):
                 return False
@@ -232,7 +159,8 @@ def _submit_once(requests: Sequence[Request]) -> list[WriteResult]:
     for start in range(0, len(requests), BATCH_LIMIT):
         some = requests[start : start + BATCH_LIMIT]
         if running is None:
-            by_request = {id(result.request): result for result in execute(some)}
+            results = committing.execute(some, serving=False)
+            by_request = {id(result.request): result for result in results}
             answers += [by_request[id(request)] for request in some]
         else:
             answers += _wait_for(running, some)

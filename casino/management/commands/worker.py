@@ -8,7 +8,7 @@ from casino.management.base import CasinoCommand, unusable
 from casino.management.installation import prepare_database
 from casino.serving import workers
 from tables.live.relay import Relay
-from tables.writing import writer
+from tables.writing import committing
 
 
 class Command(CasinoCommand):
@@ -22,7 +22,7 @@ class Command(CasinoCommand):
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
-        writer.listeners.append(Relay(settings.REDIS_URL).announce)
+        committing.listeners.append(Relay(settings.REDIS_URL).announce)
         workers.start()
         self.stderr.write("The worker is running.", style_func=str)
         stop.wait()

@@ -11,7 +11,7 @@ from django.utils.translation import gettext
 from casino.accounts.records import personal_data
 from casino.console.access import staff
 from casino.management import operators
-from casino.serving.replies import PIECE_BYTES, Reply
+from casino.serving.replies import PIECE_BYTES, DjangoReply
 from tables.live import lanes
 from tests.support.gambler import Gambler
 
@@ -51,7 +51,7 @@ def plain_views(db, settings, monkeypatch):
 def reply_to(method, address, language="en"):
     environ = {"REQUEST_METHOD": method, "PATH_INFO": address, "HTTP_HOST": "localhost"}
     environ |= {"wsgi.input": BytesIO(), "HTTP_ACCEPT_LANGUAGE": language}
-    return Reply(WSGIHandler(), environ)
+    return DjangoReply(WSGIHandler(), environ)
 
 
 @pytest.mark.parametrize("lane", lanes.LANES, ids=lambda lane: lane.name)

@@ -20,7 +20,7 @@ from tables import models
 from tables.blackjack.fair import Draws
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
-from tables.writing import heartbeat, operating, tasks, writer
+from tables.writing import committing, heartbeat, operating, tasks
 from tables.writing.floor import Floor
 from tests.support.gambler import Gambler, event_types, plain
 
@@ -200,16 +200,14 @@ def test_a_worker_whose_clock_is_slow_cuts_no_turn_short(stack, step):
     assert gambler.view["version"] == version
 
 
-def test_a_clock_that_is_slow_for_one_command_cuts_no_turn_short(stack, wait, monkeypatch):
+def test_a_clock_that_is_slow_for_one_command_cuts_no_turn_short(stack, wait):
     stack(STANDING_WIN)
     gambler = Gambler()
     models.Heartbeat.objects.create(id=1, beat_at=clock.now(), up_since=0)
     gambler.bet()
     request = gambler.request("deal")
     wait(-HOUR, sweep=False)
-    with monkeypatch.context() as patch:
-        patch.setattr(writer, "running", writer.Writer())
-        writer.execute([request])
+    committing.execute([request], serving=True)
     wait(HOUR, sweep=False)
     heartbeat.beat()
     wait(0)
