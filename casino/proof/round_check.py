@@ -48,7 +48,7 @@ class RoundCheck(NamedTuple):
 def check_round(round: models.Round) -> RoundCheck:
     before, entries, after = _entries_around(round)
     dealt, _, _ = _replay(round, before, entries, from_seed=True)
-    # With the cards as they were shown, so that the payout has a verdict of its own.
+    # Replay again with the cards as shown, so that a bad seed does not also fail the payout.
     paid, books, fold = _replay(round, before, entries, from_seed=False)
     if after:
         fold.follow(after)

@@ -1,4 +1,7 @@
-"""Long work goes to a child process: a worker may be a thread of the web process, with its GIL."""
+"""Celery tasks for checkpoints and audits.
+
+Long work goes to a child process, because a worker may share the web process's GIL.
+"""
 
 import subprocess
 import threading
@@ -18,7 +21,8 @@ from casino.proof.models import AuditRun
 from ledger import clock
 from tables import processes
 
-# Every worker's beat sends the task each minute, at its own second.
+# With several workers, each one's beat sends the task once a minute. This keeps it to one
+# checkpoint.
 LEAST_CHECKPOINT_INTERVAL = 55 * clock.SECOND
 MOST_EVENTS_IN_THE_WORKER = 10_000
 
@@ -28,7 +32,7 @@ def checkpoint() -> None:
     if 0 <= clock.now() - stored.newest_time() < LEAST_CHECKPOINT_INTERVAL:
         return
     try:
-        with suppress(SigningRefusedError):  # It has been reported.
+        with suppress(SigningRefusedError):  # It is already recorded as an incident.
             sign_checkpoint(most_events=MOST_EVENTS_IN_THE_WORKER)
     except TooManyEventsError:
         _start("checkpoint").wait()
@@ -42,7 +46,7 @@ def nightly_audit() -> None:
 
 @shared_task
 def run_audit(run: int) -> None:
-    """Returns at once, so that checkpoints go on meanwhile."""
+    """Starts the audit and returns at once, so that the worker can go on signing checkpoints."""
     child = _start("audit", "--run", str(run))
     threading.Thread(target=child.wait, daemon=True).start()
 

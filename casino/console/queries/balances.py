@@ -23,7 +23,7 @@ _decode = json.Decoder(ChipsOwed).decode
 
 
 def owed_before(moment: int, players: Q) -> ChipsOwed:
-    """A wallet that has not moved since needs no search, nor does one that was opened later."""
+    """Sums what players were owed just before `moment`. Only wallets used since are searched."""
     wallets = Wallet.objects.filter(players)
     resting = wallets.filter(at__lt=moment)
     owed = ChipsOwed(

@@ -204,7 +204,7 @@ class _RecordCheck:
             self._compare(told | {"ended_at": clock.to_datetime(entries[-1].at)}, "its events give")
 
     def _entry(self, position: int, text: msgspec.Raw) -> Entry:
-        """The event as it was stored, whatever has been done to the layout of its JSON."""
+        """Rebuilds the event as it was stored, even if its JSON has been reformatted since."""
         try:
             envelope = msgspec.json.decode(text, type=_Envelope)
             event = TableStream.codec.decode(envelope.type, written := bytes(text).decode())
@@ -235,7 +235,10 @@ def _plain(value: object) -> Any:
 
 
 def _first_difference(path: str, stated: Any, due: Any) -> tuple[str, str, str] | None:
-    """Where two JSON values part, and what each has there. Fields that only `due` has are new."""
+    """The path at which two JSON values first differ, and what each has there.
+
+    A field that only `due` has is ignored, since a later release may have added it.
+    """
     if isinstance(stated, dict) and isinstance(due, dict):
         parts = [(f"{path}.{key}", value, due.get(key)) for key, value in stated.items()]
     elif isinstance(stated, list) and isinstance(due, list) and len(stated) == len(due):

@@ -30,12 +30,13 @@ UNKNOWN_ENGINE = (
     "Check it with a later release."
 )
 
-# Far above what play can cause; they bound the memory that a forged stream takes.
+# These are far above what real play causes. They bound the memory that a forged stream can take.
 MOST_EVENTS_OF_A_COMMAND = 1000
 MOST_EVENTS_OF_A_DEAL = 50_000
 _ABOUT_CARDS = (e.CardDealt, e.DealerDrew, e.DealerPeeked, e.RoundOpened, e.ShoeShuffled)
 _BOUNDS = (e.RoundOpened.type, e.RoundSettled.type, e.RoundVoided.type)
-# A hole card that is still down was no blackjack at the peek, and decides nothing else.
+# This stands in for a hole card that was never shown. All that is known of such a card is that it
+# did not make a blackjack, and nothing else depends on it.
 _HARMLESS_HOLE_CARD = "2S"
 
 
@@ -88,11 +89,12 @@ class Redeal:
     def __init__(
         self, fold: Fold, books: Books, *, one_round: bool = False, from_seed: bool = True
     ) -> None:
-        """`one_round` takes its opening as given; without `from_seed`, so are the cards."""
+        """With `one_round` the opening is trusted. Without `from_seed` the shown cards are too."""
         self._fold, self._books = fold, books
         self._one_round, self._from_seed = one_round, from_seed
         self._stream = cast(TableStream, fold.stream)
-        # After a fault the table's state means little, until an opening states it afresh.
+        # After a fault the table's state cannot be trusted, until the next opening states it in
+        # full.
         self._lost = one_round
 
     def read(self, entries: Iterable[Entry]) -> None:
@@ -144,7 +146,7 @@ class Redeal:
             table.version + 1,
             table.version + len(stored),
         ):
-            return None  # A gap, which the chain's check has named.
+            return None  # Events are missing, which the chain's check has already reported.
         if cause.command is None:
             problem = f"No command caused this {first.type} event."
         else:
@@ -167,7 +169,7 @@ class Redeal:
         return None
 
     def _last_restore(self, stored: Stored) -> int:
-        """The restore that a command knew of. Only the round that it opens can show a new one."""
+        """The latest restore that a command knew of. A new one shows only in the round it opens."""
         table, (entry, opening) = self._stream.state, stored[-1]
         if type(opening) is not e.RoundOpened or opening.last_restore <= table.last_restore:
             return table.last_restore
@@ -237,7 +239,7 @@ def _by_command(events: Iterable[tuple[Entry, e.Event]]) -> Iterator[Stored]:
             yield stored
             stored = []
         stored.append(pair)
-        if type(pair[1]) is e.RoundOpened:  # No command goes on after it.
+        if type(pair[1]) is e.RoundOpened:  # An opening is always the last event of its command.
             yield stored
             stored = []
     if stored:
