@@ -11,7 +11,7 @@ from django.core.management.base import CommandError
 from django.db import DatabaseError
 
 from casino.management.base import FAULT_FOUND, CasinoCommand, progress_bar, unusable
-from casino.proof.checking import Progress
+from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints.trust import KeptCheckpoints
 from casino.proof.checks.findings import UnusableError, printable
 
@@ -54,7 +54,7 @@ def kept_checkpoints_in(options: dict[str, Any]) -> KeptCheckpoints | None:
 
 
 @contextmanager
-def showing_progress(label: str, *, quiet: bool = False) -> Iterator[Progress]:
+def showing_progress(label: str, *, quiet: bool = False) -> Iterator[ProgressCallback]:
     if quiet:
         yield lambda done, total: None
         return

@@ -17,7 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from casino.management import backups
 from casino.management.installation import NotReadyError
-from casino.proof.checking import Progress
+from casino.proof.checking import ProgressCallback
 from tables.blackjack.refusals import bad_input
 from tables.writing import heartbeat
 
@@ -25,7 +25,7 @@ _MIGRATIONS_TABLE = "django_migrations"
 _ROWS_AT_ONCE = 1000
 
 
-def move(backup: Path, on_progress: Progress) -> None:
+def move(backup: Path, on_progress: ProgressCallback) -> None:
     """The caller holds a transaction, so a move that fails or is killed changes nothing."""
     with closing(backups.read_only(backup)) as source:
         source.execute("BEGIN")  # Read one snapshot, in case something still writes to the file.
@@ -89,7 +89,7 @@ def _create_schema_of(source: sqlite3.Connection, backup: Path) -> None:
     executor.migrate(sorted(applied), plan)
 
 
-def _copy_tables(source: sqlite3.Connection, backup: Path, on_progress: Progress) -> None:
+def _copy_tables(source: sqlite3.Connection, backup: Path, on_progress: ProgressCallback) -> None:
     tables = sorted(_tables() - {_MIGRATIONS_TABLE})
     total = sum(source.execute(f'SELECT count(*) FROM "{each}"').fetchone()[0] for each in tables)
     done = 0

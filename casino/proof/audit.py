@@ -6,7 +6,13 @@ from functools import partial
 from itertools import chain
 
 from casino.proof import parallel
-from casino.proof.checking import AuditContext, PartReport, Progress, check_ledger, check_part
+from casino.proof.checking import (
+    AuditContext,
+    PartReport,
+    ProgressCallback,
+    check_ledger,
+    check_part,
+)
 from casino.proof.checkpoints import key, stored
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.trust import KeptCheckpoints, trusted_checkpoints
@@ -22,7 +28,7 @@ from ledger.checkpoints import key_name
 
 
 def audit(
-    kept: KeptCheckpoints | None = None, on_progress: Progress = lambda done, total: None
+    kept: KeptCheckpoints | None = None, on_progress: ProgressCallback = lambda done, total: None
 ) -> Findings:
     findings = Findings()
     # Note the newest checkpoint before cutting the ledger, so that none signs an event past the
@@ -39,7 +45,9 @@ def audit(
     return findings
 
 
-def _check_parts(plan: Plan, on_progress: Progress, context: AuditContext) -> Iterator[PartReport]:
+def _check_parts(
+    plan: Plan, on_progress: ProgressCallback, context: AuditContext
+) -> Iterator[PartReport]:
     jobs: Iterator[Part | KeyRange] = chain(plan, () if context.watched else KEY_RANGES)
     done = 0
     on_progress(done, plan.events)

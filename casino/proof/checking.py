@@ -16,7 +16,7 @@ from ledger import clock
 from ledger.chain import Entry
 
 # It is called with the work done so far, and the total.
-Progress: TypeAlias = Callable[[int, int], object]
+ProgressCallback: TypeAlias = Callable[[int, int], object]
 
 
 class AuditContext(NamedTuple):

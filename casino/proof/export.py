@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from casino.proof.checking import Progress
+from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints import stored
 from casino.proof.database.plan import cut_ledger
 from ledger import chain, clock, store
@@ -41,7 +41,7 @@ class End(Struct):
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-def export_lines(on_progress: Progress = lambda done, total: None) -> Iterator[str]:
+def export_lines(on_progress: ProgressCallback = lambda done, total: None) -> Iterator[str]:
     """Yields the ledger in batches of whole lines, as it stood when the first was asked for."""
     newest = stored.newest_number()
     with cut_ledger(with_projections=False) as plan:

@@ -10,7 +10,7 @@ from django.db import DataError, connection, transaction
 from msgspec import Struct, field
 
 from casino.proof import parallel
-from casino.proof.checking import Progress
+from casino.proof.checking import ProgressCallback
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.database.accepted_commands import KEY_RANGES, KeyRange, stray_accepted_commands
@@ -32,7 +32,7 @@ class RebuildReport(Struct):
 
 
 def rebuild(
-    lost_tails: Collection[str] = (), on_progress: Progress = lambda done, total: None
+    lost_tails: Collection[str] = (), on_progress: ProgressCallback = lambda done, total: None
 ) -> RebuildReport:
     """`lost_tails` names streams to rebuild even though their last events have been lost."""
     whole = RebuildReport()

@@ -9,7 +9,7 @@ from django.db import DatabaseError, IntegrityError, connection, transaction
 from django.db.models import QuerySet
 
 from casino.proof.audit import audit
-from casino.proof.checking import Progress
+from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints.trust import KeptCheckpoints
 from casino.proof.checks.findings import Findings
 from casino.proof.models import LONGEST_SILENCE, AuditRun
@@ -53,7 +53,7 @@ def abandon(runs: QuerySet[AuditRun], why: str) -> None:
     runs.update(result=AuditRun.Result.ABANDONED, summary=why, night=None)
 
 
-def perform(run: AuditRun, kept: KeptCheckpoints | None, on_progress: Progress) -> Findings:
+def perform(run: AuditRun, kept: KeptCheckpoints | None, on_progress: ProgressCallback) -> Findings:
     def advance(done: int, total: int) -> None:
         run.events_done, run.events_total = done, total
         on_progress(done, total)

@@ -12,7 +12,13 @@ from typing import IO, NamedTuple
 import msgspec
 
 from casino.proof import files, parallel
-from casino.proof.checking import AuditContext, PartReport, Progress, check_ledger, check_part
+from casino.proof.checking import (
+    AuditContext,
+    PartReport,
+    ProgressCallback,
+    check_ledger,
+    check_part,
+)
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.trust import UNREADABLE, KeptCheckpoints, trusted_checkpoints
 from casino.proof.checks.findings import Findings, UnusableError
@@ -58,7 +64,7 @@ def record_in(path: Path) -> Record:
 def verify_export(
     path: Path,
     kept: KeptCheckpoints | None = None,
-    on_progress: Progress = lambda done, total: None,
+    on_progress: ProgressCallback = lambda done, total: None,
 ) -> Findings:
     findings = Findings()
     with path.open("rb") as file:
@@ -112,7 +118,7 @@ def _end(file: IO[bytes], start: int) -> tuple[int, End | None]:
 
 
 def _check_slices(
-    path: Path, start: int, stop: int, on_progress: Progress, context: AuditContext
+    path: Path, start: int, stop: int, on_progress: ProgressCallback, context: AuditContext
 ) -> Iterator[PartReport]:
     about = (stop - start) // _EVENT_BYTES
     done, work = 0, partial(_check_slice, path, context)
