@@ -1,11 +1,13 @@
 """A ledger written in format version 1 must open, audit and rebuild in every later release.
 
-format-1.jsonl holds the rows of one, with every type of event. Never write it again: a new format
-gets a file of its own beside it.
+format-1.jsonl holds the rows of one, with every type of event that release 0.1.0 wrote.
+format-1-additions.jsonl has what came later: rounds without a hole card, aces split again, events
+dated ahead of the clock, and numbered restores. Never write either again: add a file beside them.
 """
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -17,7 +19,7 @@ from tables import models
 from tables.blackjack.fair import KeyedDealer
 from tables.reading import stored_rounds
 from tables.writing import dealing
-from tests.casino.proof.everything import types_in_ledger
+from tests.casino.proof.everything import ALL_TYPES
 from tests.support.gambler import Gambler, plain
 
 
@@ -27,13 +29,28 @@ class Returning(Gambler):
         Player.objects.create(pk=self.id, username="returning")
 
 
-@pytest.fixture
-def old_ledger(owner, monkeypatch, casino):
+class Stored(NamedTuple):
+    file: str
+    wallets: list[tuple[int, int]]  # Each one's balance, and the chips that it has on a table.
+    rounds: int
+    checkpoints: int
+
+    @property
+    def rows(self):
+        return list(map(json.loads, Path(__file__).with_name(self.file).read_text().splitlines()))
+
+
+LEDGERS = [
+    Stored("format-1.jsonl", [(100_000, 0), (98_500, 0), (98_000, 1000)], 21, 2),
+    Stored("format-1-additions.jsonl", [(93_000, 2000)], 6, 1),
+]
+
+
+@pytest.fixture(params=LEDGERS, ids=lambda stored: stored.file)
+def old_ledger(request, owner, monkeypatch, casino):
     for model in (Event, *(projection.model for projection in PROJECTIONS)):
         model.objects.all().delete()
-    rows = list(
-        map(json.loads, Path(__file__).with_name("format-1.jsonl").read_text().splitlines())
-    )
+    rows = request.param.rows
     columns = ("stream", "version", "type", "at", "payload")
     Event.objects.bulk_create(
         Event(**dict(zip(columns, row[1:6], strict=True)), hash=bytes.fromhex(row[6]))
@@ -44,12 +61,16 @@ def old_ledger(owner, monkeypatch, casino):
     monkeypatch.setenv("CASINO_SIGNING_KEY", "ab" * 32)
     monkeypatch.setattr(dealing, "dealer", lambda: KeyedDealer(b"b" * 32, lambda: "00" * 16))
     assert casino("rebuild").status == 0
+    return request.param
+
+
+def test_the_stored_ledgers_hold_every_type_of_event():
+    assert {row[3] for stored in LEDGERS for row in stored.rows if row[0] == "event"} == ALL_TYPES
 
 
 def test_it_rebuilds_to_the_same_balances_and_passes_the_audit(old_ledger, both):
-    assert len(types_in_ledger()) == 45
     wallets = Wallet.objects.order_by("pk").values_list("balance", "held")
-    assert list(wallets) == [(100_000, 0), (98_500, 0), (98_000, 1000)]
+    assert list(wallets) == old_ledger.wallets
     for ran in both():
         assert ran.status == 0, ran.out
         assert "no matching checkpoint" not in ran.out
@@ -57,7 +78,7 @@ def test_it_rebuilds_to_the_same_balances_and_passes_the_audit(old_ledger, both)
 
 def test_its_rounds_still_give_records_that_verify(old_ledger, casino, save):
     records = [plain(stored_rounds.record_of(round)) for round in models.Round.objects.all()]
-    assert [casino("verify", save(record)).status for record in records] == [0] * 21
+    assert [casino("verify", save(record)).status for record in records] == [0] * old_ledger.rounds
 
 
 def test_its_open_round_can_be_played_to_the_end_and_signed(old_ledger, casino, monkeypatch):
@@ -67,5 +88,8 @@ def test_its_open_round_can_be_played_to_the_end_and_signed(old_ledger, casino, 
     while (phase := gambler.view["phase"]) in ("insurance", "playing"):
         gambler.play("pass" if phase == "insurance" else "stand")
     assert gambler.wallet_state.held == 0
-    assert "Signed checkpoint 3, with 2 streams" in casino("checkpoint").out
+    assert (
+        f"Signed checkpoint {old_ledger.checkpoints + 1}, with 2 streams"
+        in casino("checkpoint").out
+    )
     assert casino("audit").status == 0
