@@ -15,8 +15,7 @@ from ledger.models import Event, Row
 
 Values: TypeAlias = tuple[Any, ...]
 
-# SQLite allows 32,766 values in a statement, and no row has more than 16.
-_SQLITE_ROWS = 2000
+_SQLITE_VALUES = 32_766  # The most that SQLite allows in one statement.
 _TRANSACTION_SETTINGS = {
     # The writer skips locked tables and wallets. This bounds its wait for any other lock.
     "lock_timeout": "20ms",
@@ -180,8 +179,9 @@ def _write_sqlite(model: type[Row], adding: bool, rows: list[Values]) -> None:
     # One statement for many rows, since `executemany` gives up the GIL for every row.
     before, after = _insert_around(model, adding)
     marks = f"({','.join('?' * len(rows[0]))})"
-    for start in range(0, len(rows), _SQLITE_ROWS):
-        some = rows[start : start + _SQLITE_ROWS]
+    most_rows = _SQLITE_VALUES // len(rows[0])
+    for start in range(0, len(rows), most_rows):
+        some = rows[start : start + most_rows]
         statement = f"{before} VALUES {','.join([marks] * len(some))} {after}"
         _run(statement, list(chain.from_iterable(some)))
 

@@ -1,11 +1,12 @@
 """Reads the ledger."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from django.db import connection
 from django.db.models import Func, IntegerField
 
 from ledger.chain import Entry
+from ledger.models import Event
 
 PAGE = 2000
 LAST_VERSION = 2**31 - 1
@@ -30,6 +31,13 @@ def read(stream: str, first: int = 1, last: int = LAST_VERSION) -> Iterator[Entr
         if len(page) < PAGE:
             return
         first = page[-1].version + 1
+
+
+def read_from_last(stream: str, kinds: Collection[str], version: int) -> list[Entry]:
+    """A stream's events up to `version`, from the last that is of these kinds, if there is one."""
+    starts = Event.objects.filter(stream=stream, version__lte=version, type__in=kinds)
+    first = starts.order_by("-version").values_list("version", flat=True).first()
+    return [] if first is None else list(read(stream, first, version))
 
 
 class VersionAt(Func):

@@ -70,6 +70,8 @@ def _rebuild(lost_tails: Collection[str], job: Part | KeyRange) -> RebuildReport
 
 
 class _Repairer(Reconciler):
+    acts_on_outdated_rows = True
+
     def __init__(self, rebuilt: RebuildReport, lost_tails: Collection[str]) -> None:
         super().__init__(rebuilt.findings)
         self._rebuilt, self._lost_tails = rebuilt, lost_tails
@@ -100,7 +102,8 @@ class _Repairer(Reconciler):
                 writes.rows[each.projection.model].append(each.due)
         writes.flush()
         self._rebuilt.added.update(each.projection.table for each in found if not each.stored)
-        report([each for each in found if each.stored], self._rebuilt.corrections)
+        wrong = [each for each in found if each.stored and not each.is_only_outdated]
+        report(wrong, self._rebuilt.corrections)
 
     def accepts_loss(self, stream: str, loss: str) -> bool:
         if stream not in self._lost_tails:

@@ -17,12 +17,8 @@ class Migration(migrations.Migration):
             field=models.IntegerField(default=0),
             preserve_default=False,
         ),
-        # The projections become what folding the same events now gives.
+        # The row becomes what folding the same events now gives.
         migrations.RunSQL(
-            [
-                "UPDATE tables_floor SET last_restore = 1 WHERE void_before > 0",
-                "UPDATE tables_table SET state = substr(state, 1, length(state) - 1) || ',0]'",
-            ],
-            "UPDATE tables_table SET state = rtrim(state, ',0123456789]') || ']]'",
+            "UPDATE tables_floor SET last_restore = 1 WHERE void_before > 0", migrations.RunSQL.noop
         ),
     ]

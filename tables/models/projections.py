@@ -9,10 +9,10 @@ from ledger.models import Head, Row, player_column
 from tables.blackjack import rules as game_rules
 from tables.blackjack import state as game_state
 from tables.blackjack.hands import Outcome
+from tables.models.table_states import decode_state
 
 OUTCOME_BITS: dict[Outcome, int] = {name: 1 << bit for bit, name in enumerate(get_args(Outcome))}
 LARGE_WIN_CENTS = 50_000
-decode_table = msgspec.json.Decoder(game_state.Table).decode
 
 
 class Casino(Head):
@@ -66,7 +66,7 @@ class Table(Head):
 
     @property
     def current(self) -> game_state.Table:
-        return decode_table(self.state)
+        return decode_state(self.id, self.version, self.state)
 
 
 class AcceptedCommand(Row):

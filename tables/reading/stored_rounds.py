@@ -6,10 +6,9 @@ from typing import Any
 from ledger import clock, store
 from ledger.chain import Entry
 from ledger.codec import published
-from ledger.models import Event
 from tables import models
-from tables.blackjack.events import RoundOpened, TableOpened
 from tables.blackjack.record import Step, fold, round_record
+from tables.models.table_states import OPENINGS
 from tables.streams.table import TableStream, table_stream
 
 
@@ -28,13 +27,7 @@ def entries_up_to(table: str, version: int) -> list[Entry]:
 
     The list is empty if the table had not been opened by then.
     """
-    openings = Event.objects.filter(
-        stream=table_stream(table),
-        version__lte=version,
-        type__in=[RoundOpened.type, TableOpened.type],
-    )
-    first = openings.order_by("-version").values_list("version", flat=True).first()
-    return [] if first is None else list(store.read(table_stream(table), first, version))
+    return store.read_from_last(table_stream(table), OPENINGS, version)
 
 
 def record_of(round: models.Round) -> dict[str, Any]:

@@ -4,7 +4,6 @@ from collections.abc import Collection
 from hashlib import blake2b
 
 from ledger import clock, sql
-from ledger.codec import Codec, encode
 from ledger.stream import Stream
 from tables import models
 from tables.blackjack import events as e
@@ -12,7 +11,8 @@ from tables.blackjack.commands import Command
 from tables.blackjack.evolve import evolve
 from tables.blackjack.odds.tally import Tally, tally_round
 from tables.blackjack.state import Spot, Table, round_id
-from tables.models.projections import OUTCOME_BITS, decode_table
+from tables.models.projections import OUTCOME_BITS
+from tables.models.table_states import CODEC, decode_state, encode_state
 
 QUARTER_HOUR = 15 * clock.MINUTE
 
@@ -28,7 +28,7 @@ def command_key(command: Command) -> int:
 
 
 class TableStream(Stream[Table, e.Event]):
-    codec = Codec(e.EVENTS)
+    codec = CODEC
     head_model = models.Table
     _open_command: tuple[int, int] | None = (
         None  # The key and first version of the command under way.
@@ -61,7 +61,7 @@ class TableStream(Stream[Table, e.Event]):
     def head_values(self) -> sql.Values:
         table = self.state
         game = table.next_game or table.game
-        return table.id, table.owner, game.name, table.deadline, encode(table).decode()
+        return table.id, table.owner, game.name, table.deadline, encode_state(table)
 
     def _close_command(self, last_version: int) -> None:
         if self._open_command:
@@ -120,7 +120,12 @@ def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict
     )
     tables = {
         table: TableStream(
-            table_stream(table), decode_table(state), writes, version, bytes.fromhex(head), at
+            table_stream(table),
+            decode_state(table, version, state),
+            writes,
+            version,
+            bytes.fromhex(head),
+            at,
         )
         for table, state, version, head, at in rows
     }

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from ledger import clock
 from tables.models import Incident, LateCommand, SetAside
-from tables.models.projections import decode_table
+from tables.models.table_states import decode_state
 from tables.writing import writer
 from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
@@ -44,10 +44,11 @@ def tables_started_ahead(now: int) -> list[str]:
     """The tables whose deadline was set before the clock went back."""
     with connection.cursor() as cursor:
         cursor.execute(
-            f"SELECT state FROM tables_table WHERE deadline > %s AND at > %s AND {_NOT_SET_ASIDE}",
+            "SELECT id, version, state FROM tables_table"
+            f" WHERE deadline > %s AND at > %s AND {_NOT_SET_ASIDE}",
             [now, now + CLOCK_SKEW, *_retries_awaited(now)],
         )
-        dated_ahead = [decode_table(state) for (state,) in cursor.fetchall()]
+        dated_ahead = [decode_state(*row) for row in cursor.fetchall()]
     return [table.id for table in dated_ahead if started_ahead(table, now)][:SWEEP_LIMIT]
 
 

@@ -16,14 +16,14 @@ from ledger.sql import Values
 from ledger.wallets.state import Terms
 from tables import models
 from tables.blackjack.rules import Rules
-from tables.blackjack.state import Table
+from tables.models import table_states
 from tables.streams.casino import CASINO
 from tables.streams.table import QUARTER_HOUR, TableStream
 
 # For each column that rises as a stream grows, the value below which its rows are final.
 Marks = Mapping[str, int]
 # The columns that hold JSON. An earlier release may have written the same value in other words.
-_SHAPES: dict[str, Any] = {"rules": Rules, "state": Table, "terms": Terms}
+_SHAPES: dict[str, Any] = {"rules": Rules, "state": table_states.Stored, "terms": Terms}
 
 
 class Projection:
@@ -69,6 +69,8 @@ class Projection:
 def _agree(column: str, due: Any, stored: Any) -> bool:
     if due == stored or column not in _SHAPES or not isinstance(stored, str):
         return bool(due == stored)
+    if column == "state" and table_states.is_of_another_version(stored):
+        return True  # Nothing reads it: every reader folds the round again.
     try:
         value = msgspec.json.decode(stored, type=_SHAPES[column])
         require_plain_keys(stored, value)
@@ -106,6 +108,11 @@ class Difference(NamedTuple):
     def values(self) -> dict[str, Any]:
         return dict(zip(self.projection.columns, self.due or self.stored or (), strict=True))
 
+    @property
+    def is_only_outdated(self) -> bool:
+        due, stored = self.due, self.stored
+        return bool(due and stored and not self.projection.differing(due, stored))
+
     def __str__(self) -> str:
         projection, values = self.projection, self.values
         key = ", ".join(f"{column}={values[column]!r}" for column in projection.key_columns)
@@ -141,9 +148,12 @@ def marks_of(fold: Fold) -> Marks:
 
 
 def differences(
-    folds: Sequence[Fold], since: Marks | None, until: Marks | None
+    folds: Sequence[Fold], since: Marks | None, until: Marks | None, *, outdated: bool = False
 ) -> Iterator[Difference]:
-    """Compares the rows between two sets of marks. Heads are compared only with no `until`."""
+    """Compares the rows between two sets of marks. Heads are compared only with no `until`.
+
+    With `outdated`, it also gives the rows that are right but in an earlier release's words.
+    """
     for projection in PROJECTIONS:
         owners = projection.owners_among(folds)
         if not owners or (until and projection.is_head):
@@ -151,7 +161,9 @@ def differences(
         due = {projection.key(row): row for fold in folds for row in _rows(fold, projection, until)}
         for row in _stored(projection, owners, list(due), since, until):
             wanted = due.pop(projection.key(row), None)
-            if wanted is None or (wanted != row and projection.differing(wanted, row)):
+            if wanted is None or (
+                wanted != row and (outdated or projection.differing(wanted, row))
+            ):
                 yield Difference(projection, wanted, row)
         for row in due.values():
             yield Difference(projection, row, None)

@@ -25,6 +25,8 @@ NOT_COMPARED = "The projections of streams that are broken"
 class Reconciler(ABC):
     """Compares the projections of one part of the plan. Audit and rebuild each subclass it."""
 
+    acts_on_outdated_rows = False
+
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self._folds: dict[str, Fold] = {}
@@ -49,17 +51,21 @@ class Reconciler(ABC):
     def finish(self) -> None:
         """Compares the rest. Call it once the part's streams have all been read up to the cut."""
         everyone = list(self._folds.values())
-        suspects = {each.stream for each in differences(_saved(everyone), self._since, None)}
+        suspects = {each.stream for each in self._last_differences(everyone)}
         if folds := [fold for fold in everyone if fold.name in suspects]:
             self._catch_up(folds)  # Catching up once beforehand keeps the guard short.
             with self.guard(folds):
                 self._catch_up(folds)
-                found = list(differences(_saved(folds), self._since, None))
+                found = self._last_differences(folds)
                 cut_off = {each.stream for each in found if self._shows_lost_tail(each)}
                 self.act([each for each in found if each.stream not in cut_off])
         for fold in everyone:
             if fold.broken:
                 self.findings.doubt(NOT_COMPARED, fold.name)
+
+    def _last_differences(self, folds: Sequence[Fold]) -> list[Difference]:
+        outdated = self.acts_on_outdated_rows
+        return list(differences(_saved(folds), self._since, None, outdated=outdated))
 
     def _reconcile_so_far(self, fold: Fold) -> None:
         if fold.broken:

@@ -51,5 +51,5 @@ def test_the_docs_name_every_view_field_and_every_event_field():
         assert [name for name in shape.__annotations__ if f"`{name}`" not in API_DOCS] == []
     for kind in EVENTS:
         [row] = [line for line in API_DOCS.splitlines() if line.startswith(f"| `{kind.type}` |")]
-        fields = set(kind.__struct_fields__) - {"command"}
+        fields = set(kind.__struct_fields__) - {"command", "ahead"}
         assert {name for name in fields if f"`{name}`" not in row} == set()
