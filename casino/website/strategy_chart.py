@@ -8,7 +8,7 @@ from django.utils.translation import pgettext
 from tables.blackjack.commands import Move
 from tables.blackjack.odds import chart
 from tables.blackjack.odds.strategy import Cell, Strategy
-from tables.wording.labels import MOVES
+from tables.wording.names import MOVES
 
 _MOVE_OF = {letter: move for move, letter in chart.LETTERS.items()}
 

@@ -13,7 +13,7 @@ from tables.blackjack.record import MOVE_OF, Step
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
 from tables.reading import access, history, stored_rounds
-from tables.wording import sentences
+from tables.wording.events import is_automatic
 
 
 def frame(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def ending_of(round: models.Round) -> dict[str, Any]:
     automatic = [
         entry
         for entry, step in zip(entries, steps, strict=True)
-        if type(step.event) in MOVE_OF and sentences.is_automatic(step.event)
+        if type(step.event) in MOVE_OF and is_automatic(step.event)
     ]
     return {
         "id": round.id,

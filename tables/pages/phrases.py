@@ -4,21 +4,24 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from tables.pages.controls import CONTROLS
-from tables.wording import sentences
+from tables.wording.cards import RANK_NAMES, SUIT_NAMES
+from tables.wording.events import AUTOMATIC, OWN_TEMPLATES, SPLIT_HAND, SPOT, TEMPLATES
+from tables.wording.names import NAMELESS, game_titles
+from tables.wording.rules import felt_print
 
 
 def phrases() -> dict[str, object]:
-    told_at_the_table = sentences.TEMPLATES | sentences.OWN_TEMPLATES
+    told_at_the_table = TEMPLATES | OWN_TEMPLATES
     return {
         "events": {key: _(text) for key, text in told_at_the_table.items()},
-        "ranks": {key: _(text) for key, text in sentences.RANK_NAMES.items()},
-        "suits": {key: _(text) for key, text in sentences.SUIT_NAMES.items()},
+        "ranks": {key: _(text) for key, text in RANK_NAMES.items()},
+        "suits": {key: _(text) for key, text in SUIT_NAMES.items()},
         "plays": {each.play: str(each.name) for group in CONTROLS.values() for each in group},
-        "games": sentences.game_titles(),
-        "automatic": _(sentences.AUTOMATIC),
-        "spot": _(sentences.SPOT),
-        "splitHand": _(sentences.SPLIT_HAND),
-        "nameless": _(sentences.NAMELESS),
+        "games": game_titles(),
+        "automatic": _(AUTOMATIC),
+        "spot": _(SPOT),
+        "splitHand": _(SPLIT_HAND),
+        "nameless": _(NAMELESS),
         **_felt(),
         **_prompts(),
         **_replay(),
@@ -36,19 +39,7 @@ def _felt() -> dict[str, object]:
             "bust": pgettext("outcome", "Bust"),
             "surrender": pgettext("outcome", "Given up"),
         },
-        "blackjackPays": _("Blackjack pays %(win)s to %(stake)s"),
-        "hitsSoft17": _("Dealer must draw to 16 and hit soft 17"),
-        "standsSoft17": _("Dealer must draw to 16 and stand on all 17s"),
-        "insurancePays": _("Insurance pays 2 to 1"),
-        "limits": _("Bets %(least)s to %(most)s"),
-        "oneDeck": _("1 deck"),
-        "decks": _("%(decks)s decks"),
-        "doubleAny": _("Double on any two cards"),
-        "doubleOn": _("Double on %(totals)s"),
-        "noDoubleAfterSplit": _("No double after a split"),
-        "splitTo": _("Split to %(hands)s hands"),
-        "surrenderAllowed": _("Surrender allowed"),
-        "insuranceCosts": _("Insurance costs %(share)s of the bet"),
+        "print": felt_print(),
         "cardsLeft": _("%(cards)s cards"),
         "freshShoe": _("Fresh shoe"),
         "shuffling": _("Shuffling…"),

@@ -17,7 +17,8 @@ from tables.blackjack.record import MOVE_OF, Step
 from tables.pages import balances, frames
 from tables.pages.rendering import frameable, json_reply, page
 from tables.reading import access, history, stored_rounds
-from tables.wording import sentences
+from tables.wording.events import is_automatic, sentence
+from tables.wording.names import game_title
 
 # The same in every frame of a round, so they are sent once.
 _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
@@ -55,7 +56,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         data,
         round=row,
         ended_at=clock.to_datetime(row.ended_at),
-        game=sentences.game_title(row.game),
+        game=game_title(row.game),
         embedded=embedded,
         net=0 if row.voided else sum(s.net for s in ended.spots if seat in (None, s.player)),
         balances=seat and balances.around(steps, seat),
@@ -78,9 +79,9 @@ def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str,
         "type": step.event.type,
         "at": clock.iso(step.at),
         "time": f"{localtime(clock.to_datetime(step.at - step.event.ahead)):%H:%M:%S}",
-        "sentence": sentences.sentence(step.event, step.table, names, reader),
+        "sentence": sentence(step.event, step.table, names, reader),
         "decision": type(step.event) in MOVE_OF,
-        "automatic": sentences.is_automatic(step.event),
+        "automatic": is_automatic(step.event),
         "frame": {name: value for name, value in frame.items() if name not in _CONSTANT},
     }
 

@@ -2,12 +2,12 @@
 
 from django import template
 
-from tables.wording import sentences
+from tables.wording.amounts import chips
 
 register = template.Library()
-register.filter("chips", sentences.chips)
+register.filter("chips", chips)
 
 
 @register.filter
 def signed_chips(cents: int) -> str:
-    return sentences.chips(cents, signed=True)
+    return chips(cents, signed=True)

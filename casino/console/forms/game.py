@@ -6,29 +6,19 @@ from typing import Any
 import msgspec
 from django import forms
 from django.core.exceptions import ValidationError
-from msgspec import inspect
 
 from casino.accounts.forms.protection import ChipsField
-from casino.console import wording
 from casino.console.forms.actions import Action
 from ledger.codec import encode
 from ledger.models import Player
 from tables import models
 from tables.blackjack.odds.edge import Odds
-from tables.blackjack.rules import CHIP, PRIVATE_SPOTS, Game, Rules
+from tables.blackjack.rules import PRIVATE_SPOTS, Game, Rules
 from tables.coaching import stored_odds
-from tables.wording.sentences import chips
+from tables.wording.amounts import chips
+from tables.wording.rule_words import RULES
+from tables.wording.rules import console_changes, console_value, possible_values
 from tables.writing import operating
-
-_SECTIONS = {
-    "Cards": ("decks", "penetration", "hit_soft_17", "peek"),
-    "Play": (
-        "blackjack_pays", "insurance_stake", "double_on", "double_after_split", "max_hands",
-        "surrender",
-    ),
-    "Bets, in chips": ("min_bet", "max_bet", "spots_per_player"),
-    "Clocks": ("bet_seconds", "turn_seconds", "private_turn_seconds", "shuffle_seconds"),
-}  # fmt: skip
 
 
 @dataclass
@@ -44,9 +34,9 @@ class Preview:
 
 
 class _BetField(ChipsField):
-    def __init__(self, bounds: inspect.IntType, **options: Any) -> None:
+    def __init__(self, allowed: range, **options: Any) -> None:
         super().__init__(**options)
-        self._allowed = range(bounds.ge or 0, (bounds.le or 0) + 1, CHIP)
+        self._allowed = allowed
 
     def clean(self, value: Any) -> int | None:
         cents, allowed = super().clean(value) or 0, self._allowed
@@ -55,17 +45,17 @@ class _BetField(ChipsField):
         return cents
 
 
-def _field(rule: inspect.Field) -> forms.Field:
-    """From the rule's own declaration, so that its bounds are stated once."""
-    label, kind = wording.RULE_LABELS[rule.name], rule.type
-    if isinstance(kind, inspect.LiteralType):
-        words = [(value, wording.RULE_WORDS.get(str(value), value)) for value in kind.values]
-        return forms.ChoiceField(label=label, choices=words)
-    if not isinstance(kind, inspect.IntType):
+def _field(name: str) -> forms.Field:
+    """The field's kind and bounds come from the rule's declaration in `Rules`."""
+    label, values = RULES[name].label, possible_values(name)
+    if values == (False, True):
         return forms.BooleanField(label=label, required=False)
-    if rule.name in wording.MONEY_RULES:
-        return _BetField(kind, label=label)
-    return forms.IntegerField(label=label, min_value=kind.ge, max_value=kind.le)
+    if not isinstance(values, range):
+        choices = [(value, console_value(name, value)) for value in values]
+        return forms.ChoiceField(label=label, choices=choices)
+    if RULES[name].unit == "chips":
+        return _BetField(values, label=label)
+    return forms.IntegerField(label=label, min_value=values[0], max_value=values[-1])
 
 
 class GameForm(Action):
@@ -82,11 +72,13 @@ class GameForm(Action):
         super().__init__(data, initial=rules | {"version": game.version if game else 0})
         if game:
             del self.fields["name"]
-        for rule in inspect.type_info(Rules).fields:  # type: ignore[attr-defined]
-            self.fields[rule.name] = _field(rule)
+        self.fields.update({name: _field(name) for name in rules})
 
     def sections(self) -> dict[str, list[forms.BoundField]]:
-        return {title: [self[key] for key in keys] for title, keys in _SECTIONS.items()}
+        sections: dict[str, list[forms.BoundField]] = {}
+        for name, rule in RULES.items():
+            sections.setdefault(rule.section, []).append(self[name])
+        return sections
 
     def clean(self) -> None:
         least, most = self.cleaned_data.get("min_bet"), self.cleaned_data.get("max_bet")
@@ -96,7 +88,7 @@ class GameForm(Action):
     def perform(self, actor: Player, reason: str) -> str:
         data, game = self.cleaned_data, self.game
         name = game.name if game else operating.tidy_name(data["name"])
-        rules = Rules(**{key: data[key] for key in wording.RULE_LABELS})
+        rules = Rules(**{key: data[key] for key in RULES})
         rules.require_room_for(PRIVATE_SPOTS)
         if not game and models.Game.objects.filter(name=name).exists():
             raise ValidationError("A game of that name exists already.")
@@ -117,5 +109,5 @@ class GameForm(Action):
 def _preview(game: Game | None, rules: Rules) -> Preview:
     if game is None:
         return Preview([], None, stored_odds.work_out(rules))
-    changes = wording.rule_changes(game.rules, rules)
+    changes = console_changes(game.rules, rules)
     return Preview(changes, stored_odds.work_out(game.rules), stored_odds.work_out(rules))

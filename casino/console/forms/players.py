@@ -14,7 +14,7 @@ from ledger.models import Player
 from ledger.wallets import cashier, protection
 from ledger.wallets.stream import locked_wallet, read_wallet_state
 from tables.models import Round, Seat
-from tables.wording.sentences import chips
+from tables.wording.amounts import chips
 
 _OWN_REASON = "Kept for ever in the player’s wallet, where they can read it. Name no one in it."
 

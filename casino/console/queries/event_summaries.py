@@ -18,7 +18,8 @@ from tables.blackjack.state import round_id
 from tables.models import Incident, Seat
 from tables.streams.casino import CasinoStream
 from tables.streams.game import GameStream, RulesChanged
-from tables.wording.sentences import chips
+from tables.wording.amounts import chips
+from tables.wording.rules import console_changes
 
 Tone = Literal["action", "alarm", "win", "plain"]
 
@@ -80,7 +81,7 @@ def of_notable_event(row: Any) -> EventSummary:
     event = (GameStream if kind == "game" else CasinoStream).codec.decode(row.type, row.payload)
     told.actor, told.reason, told.game = event.actor, event.reason, name
     if isinstance(event, RulesChanged):
-        told.details = wording.rule_changes(event.before, event.rules)
+        told.details = console_changes(event.before, event.rules)
     return told
 
 

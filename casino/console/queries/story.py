@@ -21,7 +21,8 @@ from tables.blackjack.state import Table, round_id
 from tables.reading.stored_rounds import steps_of
 from tables.streams.money import Paying
 from tables.streams.table import table_stream
-from tables.wording.sentences import is_automatic, player_name, sentence
+from tables.wording.events import is_automatic, sentence
+from tables.wording.names import player_name
 from tables.writing.operating import NAME
 
 

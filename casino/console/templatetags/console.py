@@ -15,7 +15,9 @@ from ledger.models import Player
 from tables.blackjack import state
 from tables.blackjack.cards import Card
 from tables.blackjack.rules import CHIP
-from tables.wording.sentences import card_face, card_name, chips, player_name, tone
+from tables.wording.amounts import chips, tone
+from tables.wording.cards import card_face, card_name
+from tables.wording.names import player_name
 
 register = template.Library()
 register.filter("shell_word", shlex.quote)

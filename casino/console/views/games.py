@@ -7,12 +7,11 @@ from casino.console.queries import significant
 from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
-from casino.console.wording import rule_texts
 from tables.coaching.stored_odds import kept_odds
 from tables.models import Game
 from tables.reading import lobby
 from tables.streams.game import game_stream
-from tables.wording.labels import highlights
+from tables.wording.rules import console_values, highlights
 
 
 def listing(request: ConsoleRequest) -> HttpResponse:
@@ -30,7 +29,7 @@ def one(request: ConsoleRequest, name: str) -> HttpResponse:
         "game",
         f"Game {name}",
         game=game,
-        rules=rule_texts(game.rules),
+        rules=console_values(game.rules),
         odds=kept_odds([game.rules]).get(game.rules),
         happenings=changes,
         names=names_in(changes),

@@ -6,7 +6,7 @@ from casino.console.forms.floor import Void
 from casino.console.queries import round_lists, story
 from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
-from casino.console.wording import rule_texts
+from tables.wording.rules import console_values
 
 
 def listing(request: ConsoleRequest) -> HttpResponse:
@@ -26,7 +26,7 @@ def _located(id: str) -> story.RoundLocation:
 def one(request: ConsoleRequest, id: str) -> HttpResponse:
     round = _located(id)
     found = story.tell(round)
-    rules = rule_texts(found.table.game.rules) if found.table else {}
+    rules = console_values(found.table.game.rules) if found.table else {}
     return show(
         request,
         "round",

@@ -12,8 +12,11 @@ from tables.blackjack.cards import Card
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Rules
 from tables.reading import lobby
-from tables.wording import labels
-from tables.wording.sentences import card_face, card_name, game_title, tone
+from tables.wording.amounts import percent, tone
+from tables.wording.cards import card_face, card_name
+from tables.wording.names import MOVES, game_title
+from tables.wording.rules import highlights
+from tables.wording.times import duration, moment
 
 register = template.Library()
 
@@ -69,13 +72,13 @@ def small_card(card: Card) -> dict[str, str]:
 
 @register.filter
 def move(name: str) -> str:
-    return str(labels.MOVES[name])
+    return str(MOVES[name])
 
 
 register.filter("tone", tone)
-register.filter("percent", labels.percent)
+register.filter("percent", percent)
 register.filter("titled", game_title)
-register.filter("highlights", labels.highlights)
-register.filter("moment", labels.moment)
-register.filter("duration", labels.duration)
+register.filter("highlights", highlights)
+register.filter("moment", moment)
+register.filter("duration", duration)
 register.filter("when", clock.to_datetime)

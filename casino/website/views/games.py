@@ -9,12 +9,11 @@ from django.views.decorators.gzip import gzip_page
 
 from casino.website import strategy_chart
 from tables import models
-from tables.blackjack.rules import CHIP, SHARED_SPOTS
+from tables.blackjack.rules import SHARED_SPOTS
 from tables.coaching.stored_odds import kept_odds
 from tables.reading import lobby as listings
+from tables.wording.rules import explanations
 from tables.writing import operating
-
-EXAMPLE_BET = 10 * CHIP
 
 
 @gzip_page
@@ -53,8 +52,6 @@ def rules(request: HttpRequest, name: str) -> HttpResponse:
         "rules": settings,
         "odds": odds,
         "chart": strategy_chart.laid_out(odds[settings].strategy) if odds else None,
-        "example_bet": EXAMPLE_BET,
-        "example_prize": settings.blackjack_prize(EXAMPLE_BET),
-        "example_insurance": settings.insurance_price(EXAMPLE_BET),
+        "explained": explanations(settings),
     }
     return render(request, "website/rules.html", context)

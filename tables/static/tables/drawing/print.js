@@ -4,26 +4,17 @@ import { element } from "../page.js";
 import { chips, fill, phrases } from "../words.js";
 
 export function printRules(felt, { rules, game }) {
-  const [win, stake] = rules.blackjack_pays.split(":");
-  const lines = {
-    pays: fill(phrases.blackjackPays, { win, stake }),
-    dealer: rules.hit_soft_17 ? phrases.hitsSoft17 : phrases.standsSoft17,
-    insurance: phrases.insurancePays,
-  };
-  for (const arc of felt.querySelectorAll("[data-print]")) arc.textContent = lines[arc.dataset.print];
-  const details = [
-    rules.decks === 1 ? phrases.oneDeck : fill(phrases.decks, rules),
-    rules.double_on === "any" ? phrases.doubleAny : fill(phrases.doubleOn, { totals: rules.double_on }),
-    !rules.double_after_split && phrases.noDoubleAfterSplit,
-    fill(phrases.splitTo, { hands: rules.max_hands }),
-    rules.surrender && phrases.surrenderAllowed,
-    fill(phrases.insuranceCosts, { share: rules.insurance_stake }),
-  ];
+  const { lines, limits, insurance } = phrases.print;
+  const printed = Object.entries(lines).map(([rule, byValue]) => [rule, new Map(byValue).get(rules[rule])]);
+  // Two rules are printed in arcs across the felt, and all the others on the placard.
+  const { blackjack_pays: pays, hit_soft_17: dealer, ...details } = Object.fromEntries(printed);
+  const arcs = { pays, dealer, insurance };
+  for (const arc of felt.querySelectorAll("[data-print]")) arc.textContent = arcs[arc.dataset.print];
   felt.querySelector(".placard").replaceChildren(
     element("p", "placard-game", Object.hasOwn(phrases.games, game) ? phrases.games[game] : game),
-    element("p", "placard-limits", fill(phrases.limits, { least: chips(rules.min_bet), most: chips(rules.max_bet) })),
-    element("ul", "", ...details.filter(Boolean).map((line) => element("li", "", line))),
-    element("p", "visually-hidden", Object.values(lines).join(". ")),
+    element("p", "placard-limits", fill(limits, { min_bet: chips(rules.min_bet), max_bet: chips(rules.max_bet) })),
+    element("ul", "", ...Object.values(details).map((line) => line && element("li", "", line))),
+    element("p", "visually-hidden", Object.values(arcs).join(". ")),
   );
 }
 

@@ -8,7 +8,8 @@ from django.utils import translation
 from tables import models
 from tables.blackjack.events import EVENTS
 from tables.reading import stored_rounds
-from tables.wording import sentences
+from tables.wording.amounts import chips
+from tables.wording.events import OWN_TEMPLATES, TEMPLATES, sentence
 from tests.support.gambler import Gambler
 
 
@@ -24,15 +25,15 @@ from tests.support.gambler import Gambler
 )
 def test_chips_are_written_exactly_in_the_local_format(language, cents, signed, text):
     with translation.override(language):
-        assert sentences.chips(cents, signed=signed) == text
+        assert chips(cents, signed=signed) == text
 
 
 def test_every_event_has_a_sentence_and_each_that_names_a_player_has_one_for_them():
-    assert {key.partition(":")[0] for key in sentences.TEMPLATES} == {kind.type for kind in EVENTS}
-    naming = {key for key, text in sentences.TEMPLATES.items() if "%(name)s" in text}
-    assert naming == set(sentences.OWN_TEMPLATES)
-    for key, text in sentences.OWN_TEMPLATES.items():
-        blanks = [set(re.findall(r"%\((\w+)", each)) for each in (text, sentences.TEMPLATES[key])]
+    assert {key.partition(":")[0] for key in TEMPLATES} == {kind.type for kind in EVENTS}
+    naming = {key for key, text in TEMPLATES.items() if "%(name)s" in text}
+    assert naming == set(OWN_TEMPLATES)
+    for key, text in OWN_TEMPLATES.items():
+        blanks = [set(re.findall(r"%\((\w+)", each)) for each in (text, TEMPLATES[key])]
         assert blanks[0] == blanks[1] - {"name"}
 
 
@@ -44,7 +45,7 @@ def test_a_round_reads_as_plain_sentences_with_the_clocks_moves_marked(db, stack
     wait(301)
     round = models.Round.objects.get()
     steps = stored_rounds.steps_of(round.table, stored_rounds.entries_of(round))
-    told = [sentences.sentence(step.event, step.table, {ann.id: "Ann"}) for step in steps]
+    told = [sentence(step.event, step.table, {ann.id: "Ann"}) for step in steps]
     assert told[7:] == [
         "Ann splits spot 1 for 10.",
         "Ann gets the ace of hearts on hand 1 of spot 1, total 9 / 19.",
@@ -58,5 +59,5 @@ def test_a_round_reads_as_plain_sentences_with_the_clocks_moves_marked(db, stack
         "The round is settled, and its seed is published.",
     ]
     with translation.override("fr"):
-        own = sentences.sentence(steps[10].event, steps[10].table, {}, reader=ann.id)
+        own = sentence(steps[10].event, steps[10].table, {}, reader=ann.id)
     assert own == "Vous restez (case 1, main 1). (automatique)"
