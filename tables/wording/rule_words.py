@@ -128,6 +128,16 @@ RULES = {
         "Hands from one spot", "Play", "split", {2: _SPLITS},
         other_values=_SPLITS._replace(highlight=_SPLITS.felt),
     ),
+    "resplit_aces": Rule("Split aces again", "Play", "split", {
+        False: Words(),
+        True: Words(
+            highlight=_("Aces may be split again"),
+            felt=_("Aces may be split again"),
+            explanation=(_(
+                "A split ace that gets another ace may split again, if the spot has room, or stand."
+            ),),
+        ),
+    }),
     "surrender": Rule("Surrender", "Play", "surrender", {
         False: Words(),
         True: Words(
@@ -171,6 +181,17 @@ RULES = {
                 "the end, and takes the whole stake of every hand but a blackjack or a surrendered "
                 "one, doubles and splits included."
             )),
+        ),
+        "none": Words(
+            console="nothing: no hole card",
+            highlight=_("No hole card"),
+            felt=_("No hole card"),
+            explanation=(_(
+                "Each spot gets two cards face up. The dealer gets one, and takes a second only "
+                "after everyone has played. A blackjack then takes the whole stake of every hand "
+                "but a blackjack or a surrendered one, doubles and splits included, and insurance "
+                "is settled."
+            ),),
         ),
     }),
     "bet_seconds": Rule("Seconds to bet", "Clocks", "clocks", unit="seconds", other_values=Words(
