@@ -5,6 +5,7 @@ from tables.blackjack.cards import ACE, POINTS, Card, add_points, full_shoe, sho
 from tables.blackjack.evolve import evolve
 from tables.blackjack.fair import Dealer
 from tables.blackjack.hands import Hand, payout
+from tables.blackjack.rules import INSURANCE_PAYOUT
 from tables.blackjack.state import Table
 
 
@@ -153,7 +154,7 @@ class Croupier:
         dealer, rules = self.table.dealer, self.table.game.rules
         for spot in self.table.spots:
             if spot.insurance:
-                paid = 3 * spot.insurance if dealer.blackjack else 0
+                paid = INSURANCE_PAYOUT * spot.insurance if dealer.blackjack else 0
                 self.emit(e.InsuranceSettled(spot.player, spot.number, spot.insurance, paid))
             for index, hand in enumerate(spot.hands):
                 outcome = hand.against(dealer)

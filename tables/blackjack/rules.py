@@ -12,6 +12,7 @@ from tables.blackjack.refusals import bad_input
 CHIP = 100
 SHARED_SPOTS = 7
 PRIVATE_SPOTS = 3
+INSURANCE_PAYOUT = 3  # Insurance pays 2:1, and its stake comes back.
 
 Bet = Annotated[int, Meta(ge=CHIP, le=1_000_000 * CHIP, multiple_of=CHIP)]
 Seconds = Annotated[int, Meta(ge=1, le=86_400)]

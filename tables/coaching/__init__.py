@@ -1,1 +1,1 @@
-"""The site's use of the calculator: kept odds, the coach's reviews, and the return alarm."""
+"""The site's use of the calculator: stored odds, reviews, the return alarm and simulation."""

@@ -97,7 +97,7 @@ def _answer(question: Rules | list[Played]) -> Odds | list[list[Choice]]:
     for played in question:
         events = [(decode(*event), 0) for event in played.events]
         steps = list(fold(played.table, played.first_version, events))
-        reviews.append(review(steps, played.player, 0).choices)
+        reviews.append(list(review(steps, played.player)))
     return reviews
 
 

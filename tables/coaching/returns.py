@@ -17,14 +17,15 @@ from tables.blackjack.rules import Rules
 from tables.coaching.stored_odds import kept_odds
 from tables.streams.game import GameStream, game_stream
 
-Version: TypeAlias = tuple[str, int]  # A game's name, and the version of its rules.
+GameVersion: TypeAlias = tuple[str, int]  # A game's name, and the version of its rules.
 
-_OF_TABLES = ("dealt", "bet", "net", "spot_squares", "table_bet_squares", "table_net_squares")
-_OF_PLAYERS = ("rounds", "bet", "net", "spot_squares", "bet_squares", "net_squares")
+# The columns of `Total` that make a `Tally`, in the order of its fields.
+_TABLE_COLUMNS = ("dealt", "bet", "net", "spot_squares", "table_bet_squares", "table_net_squares")
+_PLAYER_COLUMNS = ("rounds", "bet", "net", "spot_squares", "bet_squares", "net_squares")
 _DAY = 24 * clock.HOUR
 
 
-def rules_by_version() -> dict[Version, Rules]:
+def rules_by_version() -> dict[GameVersion, Rules]:
     names = [game_stream(name) for name in models.Game.objects.values_list("name", flat=True)]
     events = Event.objects.filter(stream__in=names).values_list(
         "stream", "version", "type", "payload"
@@ -35,7 +36,7 @@ def rules_by_version() -> dict[Version, Rules]:
     }
 
 
-def odds_by_version() -> dict[Version, Odds]:
+def odds_by_version() -> dict[GameVersion, Odds]:
     versions = rules_by_version()
     kept = kept_odds(versions.values())
     return {version: kept[rules] for version, rules in versions.items() if rules in kept}
@@ -44,7 +45,7 @@ def odds_by_version() -> dict[Version, Odds]:
 def _tallies(
     totals: QuerySet[models.Total], columns: tuple[str, ...], *keys: str
 ) -> Iterator[tuple[tuple[Any, ...], Tally]]:
-    # Squares are statistics, not money, and their sums can outgrow 64 bits.
+    # The sums of squares can outgrow 64 bits. They are not money, so floats are safe for them.
     sums = {
         f"sum_{name}": Sum(Cast(name, FloatField()) if name.endswith("squares") else name)
         for name in columns
@@ -55,29 +56,33 @@ def _tallies(
 
 def by_game(
     totals: QuerySet[models.Total] | None = None,
-) -> dict[Version, list[tuple[int, Assessment]]]:
-    """For each version, its whole life so far as of each UTC day (given as the day's start).
+) -> dict[GameVersion, list[tuple[int, Assessment]]]:
+    """For each version, a running assessment after each UTC day, paired with the day's start.
 
-    The last of each list is the present verdict. Filter `totals` only in ways that keep a table's
-    players together, since a round's squares are on its first player's row.
+    The last of each list is the current one. A filter on `totals` must keep a table's players
+    together, because a round's squares are stored only in the row of its first player.
     """
     totals = models.Total.objects.all() if totals is None else totals
     daily = totals.annotate(day=F("quarter") / _DAY)
-    odds, so_far = odds_by_version(), defaultdict[Version, Tally](Tally)
-    series = defaultdict[Version, list[tuple[int, Assessment]]](list)
-    for (game, number, day), tally in _tallies(daily, _OF_TABLES, "game", "game_version", "day"):
+    odds, so_far = odds_by_version(), defaultdict[GameVersion, Tally](Tally)
+    series = defaultdict[GameVersion, list[tuple[int, Assessment]]](list)
+    for (game, number, day), tally in _tallies(
+        daily, _TABLE_COLUMNS, "game", "game_version", "day"
+    ):
         so_far[game, number] += tally
         known = odds.get((game, number))
-        if known and (verdict := assess([(so_far[game, number], known)])):
-            series[game, number].append((day * _DAY, verdict))
+        if known and (assessment := assess([(so_far[game, number], known)])):
+            series[game, number].append((day * _DAY, assessment))
     return dict(series)
 
 
-def improbable() -> list[tuple[int, Assessment]]:
+def suspect_players() -> list[tuple[int, Assessment]]:
     """The ids of players who did better than chance allows, the least probable first."""
     odds, parts = odds_by_version(), defaultdict[int, list[tuple[Tally, Odds]]](list)
     keys = ("player_id", "game", "game_version")
-    for (player, game, number), tally in _tallies(models.Total.objects.all(), _OF_PLAYERS, *keys):
+    for (player, game, number), tally in _tallies(
+        models.Total.objects.all(), _PLAYER_COLUMNS, *keys
+    ):
         if (game, number) in odds:
             parts[player].append((tally, odds[game, number]))
     return improbable_players(parts, len(parts))

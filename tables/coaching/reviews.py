@@ -1,4 +1,4 @@
-"""The coach's reviews. Each is worked out when first asked for, so fetch them after the page."""
+"""The coach's reviews. Each is calculated on first use, so pages fetch them after loading."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,17 +7,17 @@ import msgspec
 from msgspec import Struct
 
 from tables import models
-from tables.blackjack.odds.coach import Choice, expected_net
+from tables.blackjack.odds.coach import Choice
 from tables.coaching import calculator_process
-from tables.coaching.returns import odds_by_version
+from tables.coaching.returns import GameVersion, odds_by_version
 from tables.reading import history, stored_rounds
 
 RECENT_ROUNDS = 100
 MISTAKES_SHOWN = 5
 
 
-class Report(Struct):
-    """Of a player's latest settled rounds, in cents: net = luck - house_edge - mistakes_cost."""
+class PlaySummary(Struct):
+    """Sums up a player's latest rounds, in cents: net = luck - house_edge - mistakes_cost."""
 
     rounds: int
     decisions: int
@@ -26,7 +26,7 @@ class Report(Struct):
     house_edge: int
     mistakes_cost: int
     luck: int
-    costliest: list[tuple[str, Choice]]  # With the round's id.
+    costliest: list[tuple[str, Choice]]  # The worst mistakes, each with its round's id.
 
 
 def choices_in(ended: Sequence[models.Round], player: int) -> dict[str, list[Choice]]:
@@ -50,8 +50,8 @@ def _played(ended: models.Round, player: int) -> calculator_process.Played:
     return calculator_process.Played(player, ended.table, ended.first_version, events)
 
 
-def report(player: int) -> Report | None:
-    """None until the player has a settled round whose game's odds are known."""
+def report(player: int) -> PlaySummary | None:
+    """Returns None until the player has a settled round of a game whose odds are known."""
     seats = {s.round_id: s for s in history.seats_of(player).filter(voided=False)[:RECENT_ROUNDS]}
     odds = odds_by_version()
     ended = [
@@ -59,14 +59,15 @@ def report(player: int) -> Report | None:
     ]
     if not ended:
         return None
-    bets = Counter[tuple[str, int]]()
+    bets = Counter[GameVersion]()
     for each in ended:
         bets[each.game, each.game_version] += seats[each.id].bet
-    edge = -sum(expected_net(bet, 0, odds[game].house_edge_percent) for game, bet in bets.items())
+    # The edge on one small bet is under a cent, so each game's bets are summed before rounding.
+    edge = sum(round(bet * odds[game].house_edge_percent / 100) for game, bet in bets.items())
     made = [(id, choice) for id, choices in choices_in(ended, player).items() for choice in choices]
     mistakes = sorted((m for m in made if m[1].move != m[1].best), key=lambda m: -m[1].cost)
     net, cost = sum(seats[each.id].net for each in ended), sum(m[1].cost for m in mistakes)
-    return Report(
+    return PlaySummary(
         rounds=len(ended),
         decisions=len(made),
         best_moves=len(made) - len(mistakes),

@@ -24,7 +24,8 @@ from tables.processes import in_parallel
 PLAYER = 1
 FEWEST_ROUNDS = 2  # One round has no standard error.
 MOST_ROUNDS = 10**10
-# Each batch starts a fresh shoe, so it is long enough for its last, part-used one not to matter.
+# Each batch starts with a fresh shoe. Batches are long, so that the unfinished shoe at the end of
+# each one does not bias the result.
 _BATCH_ROUNDS = 5_000
 _MOST_BATCHES = 10_000
 
@@ -45,9 +46,9 @@ def simulate(
     workers: int | None = None,
     progress: Callable[[int], object] = lambda rounds: None,
 ) -> Simulation:
-    """One spot at a flat bet. A seed gives the same result with any number of workers.
+    """Plays one spot at a flat bet. A seed gives the same result with any number of workers.
 
-    `workers` is by default one for each core. `progress` is told the rounds of each batch done.
+    By default there is a worker for each core. `progress` is called with each batch's size.
     """
     if not FEWEST_ROUNDS <= rounds <= MOST_ROUNDS:
         raise ValueError(f"rounds must be from {FEWEST_ROUNDS} to {MOST_ROUNDS}")
@@ -66,7 +67,7 @@ def simulate(
 
 
 def seeded_dealer(seed: str) -> KeyedDealer:
-    """The round's number is in its seed, so a fixed nonce still gives every round new cards."""
+    """A repeatable dealer. Its nonce is fixed, but each round's number still changes the cards."""
     return KeyedDealer(hashlib.sha256(seed.encode(errors="replace")).digest(), lambda: "")
 
 
@@ -76,10 +77,10 @@ def played_rounds(
     choose: Callable[[Table, list[Play]], Play],
     bets: dict[int, int],
 ) -> Iterator[Table]:
-    """A private table as each of its rounds ends, for as long as they are asked for."""
+    """Plays at a private table without end, and yields the table as each round finishes."""
     game = Game("simulation", 1, replace(rules, shuffle_seconds=0))
-    # Not by the `open` command, which refuses one deck with four hands for want of room for three
-    # spots: rules that can be played on one.
+    # The `open` command is bypassed because it demands enough cards for three spots. It would
+    # refuse one deck with four hands, which can be simulated on one spot.
     croupier = Croupier(Table("simulation", owner=PLAYER, game=game), 0, dealer)
     croupier.open_round()
     table = croupier.table
@@ -100,7 +101,7 @@ def played_rounds(
 def _play_batch(
     rules: Rules, strategy: Strategy, seed: str, batch: tuple[int, int]
 ) -> tuple[int, int]:
-    """The sum of the nets, and of their squares."""
+    """Returns the sum of the rounds' nets, and the sum of their squares."""
     start, rounds = batch
     dealer = seeded_dealer(f"{seed}:{start}")
     tables = played_rounds(replace(rules, min_bet=CHIP), dealer, strategy.play, {1: CHIP})

@@ -1,4 +1,4 @@
-"""A rule set's odds take seconds to work out, so they are kept, and no player's page waits."""
+"""Stores each rule set's odds, which take seconds to calculate, so that no page waits."""
 
 from collections.abc import Callable, Iterable
 
@@ -9,34 +9,38 @@ from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Rules
 from tables.coaching import calculator_process
 
-# Limits, clocks and the cut card leave the odds of a fresh shoe as they are.
-_NO_BEARING = (
+# Limits, clocks and the cut card do not change the odds of a fresh shoe, so games that differ only
+# in these share one row.
+_IRRELEVANT_KEYS = (
     "penetration", "spots_per_player", "min_bet", "max_bet", "bet_seconds", "turn_seconds",
     "private_turn_seconds", "shuffle_seconds",
 )  # fmt: skip
 
 
-def _essence(rules: Rules) -> Rules:
-    return msgspec.structs.replace(rules, **{key: getattr(Rules(), key) for key in _NO_BEARING})
+def _without_irrelevant_keys(rules: Rules) -> Rules:
+    defaults = {key: getattr(Rules(), key) for key in _IRRELEVANT_KEYS}
+    return msgspec.structs.replace(rules, **defaults)
 
 
-def _key(rules: Rules) -> str:
-    return msgspec.json.encode(_essence(rules)).decode()
+def _row_key(rules: Rules) -> str:
+    # The key spells out every rule. When a release adds one, no older row matches any more, and
+    # the odds are calculated again.
+    return msgspec.json.encode(_without_irrelevant_keys(rules)).decode()
 
 
 def kept_odds(rule_sets: Iterable[Rules]) -> dict[Rules, Odds]:
-    """In one query. For a few seconds after a game is saved, its odds may be missing."""
-    keys = {rules: _key(rules) for rules in rule_sets}
+    """Reads the stored odds in one query. Those of a game just saved may still be missing."""
+    keys = {rules: _row_key(rules) for rules in rule_sets}
     rows = models.KeptOdds.objects.filter(rules__in=set(keys.values())).values_list("rules", "odds")
     found = {key: msgspec.json.decode(odds, type=Odds) for key, odds in rows}
     return {rules: found[key] for rules, key in keys.items() if key in found}
 
 
 def work_out(rules: Rules, calculate: Callable[[Rules], Odds] | None = None) -> Odds:
-    """The kept odds, or else a wait of a few seconds. For tasks, and the console's preview."""
+    """Takes seconds if the odds are not stored yet, so a player's page must not call it."""
     if odds := kept_odds([rules]).get(rules):
         return odds
-    odds = (calculate or calculator_process.odds)(_essence(rules))
-    row = models.KeptOdds(_key(rules), msgspec.json.encode(odds).decode())
+    odds = (calculate or calculator_process.odds)(_without_irrelevant_keys(rules))
+    row = models.KeptOdds(_row_key(rules), msgspec.json.encode(odds).decode())
     models.KeptOdds.objects.bulk_create([row], ignore_conflicts=True)
     return odds

@@ -1,4 +1,4 @@
-"""Celery keeps each game's odds, and watches the return."""
+"""Celery tasks that calculate each game's odds and check its actual return."""
 
 from celery import shared_task
 
@@ -10,7 +10,7 @@ from tables.models import Incident
 
 @shared_task
 def keep_odds() -> None:
-    """One rule set at a time, so that other jobs get their turn."""
+    """Calculates only one missing rule set on each run, so that other tasks get their turn."""
     versions = returns.rules_by_version()
     known = stored_odds.kept_odds(versions.values())
     if missing := [version for version, rules in versions.items() if rules not in known]:
@@ -20,16 +20,16 @@ def keep_odds() -> None:
 @shared_task
 def watch_returns() -> None:
     for (game, version), days in returns.by_game().items():
-        if (verdict := days[-1][1]).alarm:
-            _report("return_alarm", f"{game} version {version}", verdict)
-    for player, verdict in returns.improbable():
-        _report("improbable_player", f"player {player}", verdict)
+        if (assessment := days[-1][1]).alarm:
+            _record_incident_once("return_alarm", f"{game} version {version}", assessment)
+    for player, assessment in returns.suspect_players():
+        _record_incident_once("improbable_player", f"player {player}", assessment)
 
 
-def _report(kind: str, subject: str, verdict: Assessment) -> None:
+def _record_incident_once(kind: str, subject: str, assessment: Assessment) -> None:
     if not Incident.objects.filter(kind=kind, subject=subject).exists():
         detail = (
-            f"Returned {verdict.actual_percent:.2f}% over {verdict.rounds:,} rounds, where chance "
-            f"allows at most {verdict.high_percent:.2f}%."
+            f"Returned {assessment.actual_percent:.2f}% over {assessment.rounds:,} rounds, where "
+            f"chance allows at most {assessment.high_percent:.2f}%."
         )
         Incident.objects.create(at=clock.now(), kind=kind, subject=subject, detail=detail)

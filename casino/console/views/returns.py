@@ -11,7 +11,7 @@ PLAYERS_SHOWN = 50
 def against_theory(request: ConsoleRequest) -> HttpResponse:
     lives = {f"{game}, v{version}": days for (game, version), days in returns.by_game().items()}
     verdicts = {name: days[-1][1] for name, days in lives.items()}
-    suspects = returns.improbable()[:PLAYERS_SHOWN]
+    suspects = returns.suspect_players()[:PLAYERS_SHOWN]
     return show(
         request,
         "returns",

@@ -1,1 +1,1 @@
-"""What a move, a round and a game are worth, worked out from the engine's own rules."""
+"""Calculates the expected value of moves and games, and compares real results with them."""

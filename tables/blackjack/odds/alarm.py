@@ -1,10 +1,12 @@
-"""Sets actual return against theory, with a band that may be looked at as often as one likes.
+"""Compares the actual return with theory, by a test that stays valid however often it is run.
 
-For a round's net x and any rate r, exp(r x - r² x² / 6) is at most 1 + r x + r² x² / 3, whatever
-the distribution of x. So with `excess` the net beyond expectation, and `scatter` the sum of a third
-of each squared net and two thirds of its expectation, exp(r excess - r² scatter / 2) cannot grow
-on average, and Ville's inequality bounds the chance that it *ever* gets large. Nothing here needs
-many rounds, equal stakes or a bell curve.
+The proof has three steps. It needs neither many rounds, nor equal stakes, nor a bell curve.
+
+1. For any net x and any rate r, exp(r x - r² x² / 6) is at most 1 + r x + r² x² / 3.
+2. Let `excess` be the total net beyond its expectation. Let `scatter` be the sum, over the rounds,
+   of a third of the squared net plus two thirds of the expected squared net. By step 1,
+   exp(r excess - r² scatter / 2) does not grow on average from one round to the next.
+3. By Ville's inequality, the chance that such a quantity ever reaches 1 / p is at most p.
 """
 
 from collections.abc import Iterable, Mapping
@@ -17,22 +19,23 @@ from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.tally import Tally
 from tables.blackjack.rules import CHIP
 
-# The chance that honest play ever alarms: in the whole life of one version of a game, and for any
-# player at all in the whole life of a site.
+# The chance that honest play ever raises an alarm. The first covers the whole life of one version
+# of a game. The second covers all players together, over the whole life of a site.
 GAME_FALSE_ALARM_RATE = 0.001
 PLAYER_FALSE_ALARM_RATE = 0.01
 
-# The best r depends on the scatter, which is not known beforehand. So the false-alarm rate is
-# shared among a ladder of them, long enough for one chip and for 10¹¹; a rung is always near.
-_RUNGS = 64
-_RUNG_RATIO = 1.5
-_BETWEEN_RUNGS = (sqrt(_RUNG_RATIO) + 1 / sqrt(_RUNG_RATIO)) / 2
+# The best rate r depends on the scatter, which is not known in advance. So the false-alarm rate is
+# shared among a geometric series of rates, long enough for scatters from one chip to 10¹¹ chips.
+_RATES = 64
+_RATE_RATIO = 1.5
+# The band is widened by this factor, because the best rate may fall between two of the series.
+_BETWEEN_RATES = (sqrt(_RATE_RATIO) + 1 / sqrt(_RATE_RATIO)) / 2
 
 _Player = TypeVar("_Player")
 
 
 class Assessment(Struct, frozen=True):
-    """Returns are in percent of the initial bets: 100 is breaking even."""
+    """A return set against theory. Returns are percentages of initial bets; 100 breaks even."""
 
     rounds: int
     bet: int
@@ -52,19 +55,19 @@ class Assessment(Struct, frozen=True):
 
     @property
     def deviations(self) -> float:
-        """How far the players are ahead of theory."""
+        """How far the players are ahead of theory, in standard deviations."""
         return (self.actual_percent - self.theoretical_percent) / self.deviation_percent
 
     @property
     def alarm(self) -> bool:
-        """Whether the house did worse than chance allows. Poor play explains the other side."""
+        """Whether players won more than chance allows. A low return only means poor play."""
         return self.actual_percent > self.high_percent
 
 
 def assess(
     parts: Iterable[tuple[Tally, Odds]], false_alarm_rate: float = GAME_FALSE_ALARM_RATE
 ) -> Assessment | None:
-    """Of rounds tallied apart for each rule set. None if there are none."""
+    """Takes a tally and the odds for each rule set played. Returns None if nothing was bet."""
     total, expected, expected_squares = Tally(), 0.0, 0.0
     for tally, odds in parts:
         total += tally
@@ -84,12 +87,12 @@ def assess(
         actual_percent=100 + 100 * total.net / total.bet,
         theoretical_percent=100 + 100 * expected / total.bet,
         deviation_percent=deviation_percent,
-        margin_percent=deviations_allowed(false_alarm_rate) * deviation_percent,
+        margin_percent=_deviations_allowed(false_alarm_rate) * deviation_percent,
     )
 
 
-def deviations_allowed(false_alarm_rate: float) -> float:
-    return _BETWEEN_RUNGS * sqrt(2 * log(_RUNGS / false_alarm_rate))
+def _deviations_allowed(false_alarm_rate: float) -> float:
+    return _BETWEEN_RATES * sqrt(2 * log(_RATES / false_alarm_rate))
 
 
 def improbable_players(
@@ -97,13 +100,13 @@ def improbable_players(
     players: int,
     false_alarm_rate: float = PLAYER_FALSE_ALARM_RATE,
 ) -> list[tuple[_Player, Assessment]]:
-    """Those who did better than chance allows, the least probable first.
+    """The players who did better than chance allows, the least probable first.
 
-    `players` counts all who ever played, so `parts` need hold only those who are ahead.
+    `players` is the number of all who ever played, so `parts` may omit those who are behind.
     """
     players = max(players, len(parts), 1)
-    # Dividing by `players` alone would fall short as newcomers arrive, since the first players were
-    # judged when there were fewer. These shares add up to less than 1 however many come.
+    # An equal share for each player would exceed the rate as the site grows, because early players
+    # were tested with larger shares. These shares stay within the rate however many players join.
     share = false_alarm_rate / (2 * players * (1 + log(players)) ** 2)
     assessed = ((player, assess(theirs, share)) for player, theirs in parts.items())
     found = [(player, result) for player, result in assessed if result and result.alarm]

@@ -1,59 +1,62 @@
 """The expected value of each move, for a hand, an up card, a rule set and the cards left."""
 
 from collections import Counter
-from functools import cache, lru_cache
+from functools import cache
 from math import comb
 from operator import mul
 
 from tables.blackjack.cards import ACE, POINTS, TEN, add_points
 from tables.blackjack.commands import Move
-from tables.blackjack.hands import Hand, payout
-from tables.blackjack.odds.dealer import ENDINGS, STANDING_TOTALS, DealerOdds
-from tables.blackjack.odds.strategy import Column, legal_moves
-from tables.blackjack.odds.unseen import CARD_WORTH, Unseen, draws, hand_of, shoe_counts
-from tables.blackjack.rules import CHIP, Rules
+from tables.blackjack.hands import Hand
+from tables.blackjack.odds.dealer import DealerOdds
+from tables.blackjack.odds.rulebook import (
+    STANDING_TOTALS,
+    hand_of,
+    legal_moves,
+    moves_after_split,
+    payouts,
+)
+from tables.blackjack.odds.strategy import Column
+from tables.blackjack.odds.unseen import Unseen, draws, for_dealer, shoe_counts
+from tables.blackjack.rules import CHIP, INSURANCE_PAYOUT, Rules
 
-# Splitting again has the sign of splitting once, so it cannot rescue a split this far behind.
-# Such a split is valued as made once.
+# If one split is worse than playing the pair by this share of the bet, splitting again can only be
+# worse still. To save time, such a split is valued without resplits.
 _HOPELESS_SPLIT = 0.05
-# After a run of partners this rare, one more changes a split by some 0.0001 of the bet at most.
+# Once a run of matching cards is this unlikely, split hands are not valued again for the next
+# match. That changes a split's value by about 0.0001 of the bet at most.
 _RARE_RUN = 0.0005
-_INSURANCE_RETURN = 3  # The stake back, and 2:1.
 
-_after = cache(add_points)
-
-
-@lru_cache(maxsize=1024)
-def returns(hand: Hand, rules: Rules) -> tuple[float, ...]:
-    """What comes back for each chip staked on a finished hand, against each of `ENDINGS`."""
-    return tuple(payout(hand.against(dealer), CHIP, rules) / CHIP for dealer in ENDINGS)
+_add_points = cache(add_points)
 
 
 def insurance_value(rules: Rules, unseen: Unseen) -> float:
     """The expected net of insuring, as a share of the bet. Passing is worth 0."""
-    counts = shoe_counts(unseen)
+    counts = shoe_counts(for_dealer(unseen))
     price = rules.insurance_price(CHIP) / CHIP
-    return price * (_INSURANCE_RETURN * counts[TEN - ACE] - sum(counts)) / sum(counts)
+    return price * (INSURANCE_PAYOUT * counts[TEN - ACE] - sum(counts)) / sum(counts)
 
 
 class Calculator:
-    """Later moves follow `column` or, without one, are the best for the very cards held.
+    """Values the moves against one up card.
 
-    Inside, a hand's *worth* is its expected net plus its bet, counting as nothing the deals that a
-    peek would have ended. So a bust is worth 0, cards are drawn with their plain chances, and one
-    division at the end takes account of the peek exactly.
+    Later moves follow `column`. Without a column, they are the best for the exact cards held.
+
+    The work is done in *worths*. A hand's worth is its expected net plus its bet, where deals that
+    a peek would have ended count as 0. So a bust is worth 0, cards are drawn with their ordinary
+    chances, and one division in `values` accounts exactly for the peek.
     """
 
     def __init__(self, rules: Rules, dealer: DealerOdds, column: Column | None = None) -> None:
         self._rules = rules
         self._dealer = dealer
         self._column = column
-        self._returns = [returns(Hand(total=total), rules) for total in range(22)]
+        self._payouts = [payouts(Hand(total=total), rules) for total in range(22)]
         self._worths: dict[tuple[int, bool, Unseen], float] = {}
         self._stands: dict[tuple[int, Unseen], float] = {}
 
     def values(self, hand: Hand, unseen: Unseen, hands_on_spot: int = 1) -> dict[Move, float]:
-        """The expected net of each legal move, as a share of the bet, once any peek is past."""
+        """The expected net of each legal move, as a share of the bet, after any peek."""
         legal = legal_moves(hand, self._rules, hands_on_spot)
         worths: dict[Move, float] = {
             move: self.worth(move, hand, unseen) for move in legal if move != "split"
@@ -61,37 +64,38 @@ class Calculator:
         if "split" in legal:
             most_hands = self._rules.max_hands - hands_on_spot + 1
             worths["split"] = self._split(hand, unseen, most_hands, worths)
-        plays_on = self._dealer.plays_on(unseen)
-        return {move: worths[move] / plays_on - 1 for move in legal}
+        survives_peek = self._dealer.survives_peek(unseen)
+        return {move: worths[move] / survives_peek - 1 for move in legal}
 
     def worth(self, move: Move, hand: Hand, unseen: Unseen) -> float:
-        """Of any move but a split."""
+        """The worth of any move except a split."""
         if move == "stand":
             return self._stand(hand.total, unseen)
         if move == "hit":
             return self._hit(hand.total, hand.soft, unseen)
-        plays_on = self._dealer.plays_on(unseen)
+        survives_peek = self._dealer.survives_peek(unseen)
         if move == "surrender":
-            return plays_on * payout("surrender", CHIP, self._rules) / CHIP
+            return survives_peek * payouts(Hand(surrendered=True), self._rules)[0]
         worth = sum(
-            chance * self._stand(_after(hand.total, hand.soft, points)[0], after)
+            chance * self._stand(_add_points(hand.total, hand.soft, points)[0], after)
             for points, chance, after in draws(unseen)
         )
-        return 2 * worth - plays_on
+        return 2 * worth - survives_peek
 
     def _stand(self, total: int, unseen: Unseen) -> float:
         if total > 21:
             return 0.0
         if (worth := self._stands.get((total, unseen))) is None:
-            # A dealer's blackjack returns nothing here, whether a peek or the end reveals it.
-            worth = sum(map(mul, self._returns[total], self._dealer.chances(unseen)))
+            # A dealer's blackjack adds nothing to the worth, whether a peek finds it or it shows
+            # only at the end. So one formula serves games with and without a peek.
+            worth = sum(map(mul, self._payouts[total], self._dealer.chances(unseen)))
             self._stands[total, unseen] = worth
         return worth
 
     def _hit(self, total: int, soft: bool, unseen: Unseen) -> float:
         worth = 0.0
         for points, chance, after in draws(unseen):
-            new_total, new_soft = _after(total, soft, points)
+            new_total, new_soft = _add_points(total, soft, points)
             if new_total > 21:
                 break
             key = new_total, new_soft, after
@@ -107,7 +111,9 @@ class Calculator:
             hits = self._column.totals(soft)[total][-1] == "hit"
             return self._hit(total, soft, unseen) if hits else self._stand(total, unseen)
         counts = shoe_counts(unseen)
-        # Two short cuts that lose nothing, while every card must come from the shoe itself.
+        # Two short cuts are exact while the shoe is too deep to run out. A hand that a card cannot
+        # harm always hits. A hand stands if a hit would be no better even if it won whenever it
+        # did not bust.
         if sum(counts) > STANDING_TOTALS.start:
             survives = 1.0 if soft else sum(counts[: 21 - total]) / sum(counts)
             if total <= 11 or (soft and total < STANDING_TOTALS.start):
@@ -119,76 +125,77 @@ class Calculator:
     def _split(
         self, pair: Hand, unseen: Unseen, most_hands: int, others: dict[Move, float]
     ) -> float:
-        """Every split hand has the worth that it would have if it were played first.
+        """The worth of splitting `pair`, given the worths of its other moves.
 
-        The other hands' cards matter only for what resplitting tells of them: how many were
-        partners of the pair and how many were not. `_resplit_terms` turns that into a sum over
-        shoes with more partners taken out.
+        Each split hand is valued as if it were played first. The cards of the other hands matter
+        only through resplits, which reveal how many of their second cards matched the pair.
+        `_resplit_terms` turns that into a sum over shoes with more and more matches taken out.
         """
         points = POINTS[pair.cards[0]]
-        plays_on = self._dealer.plays_on(unseen)
-        kept = {move: worth for move, worth in others.items() if move != "surrender"}
+        survives_peek = self._dealer.survives_peek(unseen)
         parts = self._split_hand(points, unseen)
-        once = plays_on + 2 * sum(parts)
-        resplits = most_hands > 2 and not hand_of(points, points, split=True).done
-        if not resplits or once < max(kept.values()) - _HOPELESS_SPLIT:
+        once = survives_peek + 2 * sum(parts)
+        later_moves = moves_after_split(points, self._rules)
+        if most_hands == 2 or "split" not in later_moves:
+            return once
+        if once < max(others[move] for move in later_moves if move in others) - _HOPELESS_SPLIT:
             return once
         terms = _resplit_terms(most_hands)
         if sum(shoe_counts(unseen)) <= len(terms):
             return once
-        again, chance = plays_on, 1.0
-        for more, factors in enumerate(terms):
-            if more and chance > _RARE_RUN:
+        again, chance = survives_peek, 1.0
+        for matches, factors in enumerate(terms):
+            if matches and chance > _RARE_RUN:
                 parts = self._split_hand(points, unseen)
             again += chance * sum(map(mul, factors, parts))
-            partner = [draw for draw in draws(unseen) if draw[0] == points]
-            if not partner:
+            match = next((draw for draw in draws(unseen) if draw[0] == points), None)
+            if match is None:
                 break
-            chance, unseen = chance * partner[0][1], partner[0][2]
+            chance, unseen = chance * match[1], match[2]
         return max(once, again) if self._column is None else again
 
     def _split_hand(self, first: int, unseen: Unseen) -> tuple[float, float]:
-        """One split hand's net, in two parts: with a second card that differs, and a partner."""
+        """A split hand's expected net in two parts: its second card differs, or it matches."""
         parts = [0.0, 0.0]
-        start = hand_of(first, split=True)
         for points, chance, after in draws(unseen):
-            worth = self._unsplit(start.taking(CARD_WORTH[points]), after)
-            parts[points == first] += chance * (worth - self._dealer.plays_on(after))
+            worth = self._without_resplit(hand_of(first, points, split=True), after)
+            parts[points == first] += chance * (worth - self._dealer.survives_peek(after))
         return parts[0], parts[1]
 
-    def _unsplit(self, hand: Hand, unseen: Unseen) -> float:
-        if hand.done:
-            return self._stand(hand.total, unseen)
+    def _without_resplit(self, hand: Hand, unseen: Unseen) -> float:
         legal = legal_moves(hand, self._rules, self._rules.max_hands)
+        if not legal:
+            return self._stand(hand.total, unseen)
         if self._column is not None:
-            legal = [self._column.move(hand, legal)]
+            legal = (self._column.move(hand, legal),)
         return max(self.worth(move, hand, unseen) for move in legal)
 
 
 @cache
 def _resplit_terms(most_hands: int) -> list[tuple[int, int]]:
-    """For 0, 1, 2... more partners drawn in a row, the factors of a split hand's two parts.
+    """The factors for the two parts of `_split_hand`, with 0, 1, 2... matches out of the shoe.
 
-    "Not a partner" is "any card" less "a partner", and a card that may be anything changes no
-    expectation; so each such card expands binomially.
+    A second card either matches the pair or misses. "A miss" is "any card" minus "a match", and
+    removing a card that may be anything changes no expectation. So each miss expands binomially
+    into terms that remove only matches.
     """
     factors: Counter[tuple[int, bool]] = Counter()
 
-    def count(hands: int, partners: int, strangers: int, *, paired: bool) -> None:
-        for more in range(strangers + 1):
-            factors[partners + more, paired] += hands * (-1) ** more * comb(strangers, more)
+    def count(hands: int, matches: int, misses: int, *, paired: bool) -> None:
+        for more in range(misses + 1):
+            factors[matches + more, paired] += hands * (-1) ** more * comb(misses, more)
 
-    def deal(partners: int, strangers: int) -> None:
-        hands = 2 + partners
-        if hands < most_hands and strangers < hands:
-            deal(partners + 1, strangers)
-            deal(partners, strangers + 1)
+    def deal(matches: int, misses: int) -> None:
+        hands = 2 + matches
+        if hands < most_hands and misses < hands:
+            deal(matches + 1, misses)
+            deal(matches, misses + 1)
             return
-        if strangers:
-            count(strangers, partners, strangers - 1, paired=False)
-        if waiting := hands - strangers:
-            count(waiting, partners, strangers, paired=False)
-            count(waiting, partners, strangers, paired=True)
+        if misses:
+            count(misses, matches, misses - 1, paired=False)
+        if waiting := hands - misses:
+            count(waiting, matches, misses, paired=False)
+            count(waiting, matches, misses, paired=True)
 
     deal(0, 0)
     return [(factors[more, False], factors[more, True]) for more in range(max(factors)[0] + 1)]

@@ -1,4 +1,4 @@
-"""A strategy laid out as charts are printed, for the terminal and for pages alike."""
+"""Lays a strategy out as the rows of a printed chart, for the terminal and the rules page."""
 
 from typing import Literal, NamedTuple
 
@@ -10,7 +10,7 @@ UP_CARDS = (2, 3, 4, 5, 6, 7, 8, 9, 10, ACE)
 LETTERS: dict[Move, str] = {"hit": "H", "stand": "S", "double": "D", "split": "P", "surrender": "R"}
 
 
-class Row(NamedTuple):
+class ChartRow(NamedTuple):
     label: str
     cells: list[Cell]  # One for each of `UP_CARDS`.
 
@@ -20,19 +20,24 @@ def card_label(points: int) -> str:
 
 
 def code(cell: Cell) -> str:
-    """The move and its fall-back, as in Dh. A split's fall-backs are left to the totals' rows."""
+    """The letters of a move and its fall-back, such as Dh.
+
+    A split shows no fall-back, because a pair that cannot be split is played as its total.
+    """
     shown = cell[:1] if cell[0] == "split" else cell[:2]
     return "".join(LETTERS[move] for move in shown).capitalize()
 
 
-def sections(strategy: Strategy) -> dict[Literal["hard", "soft", "pairs"], list[Row]]:
-    """Hard 4, hard 20 and soft 12 are left out: as dealt, they are pairs."""
+def sections(strategy: Strategy) -> dict[Literal["hard", "soft", "pairs"], list[ChartRow]]:
+    """Hard 4, hard 20 and soft 12 have no rows, because two cards make them only as a pair."""
     columns = [strategy.columns[up] for up in UP_CARDS]
     return {
-        "hard": [Row(str(total), [c.hard[total] for c in columns]) for total in range(5, 20)],
-        "soft": [Row(str(total), [c.soft[total] for c in columns]) for total in range(13, 21)],
+        "hard": [ChartRow(str(total), [c.hard[total] for c in columns]) for total in range(5, 20)],
+        "soft": [ChartRow(str(total), [c.soft[total] for c in columns]) for total in range(13, 21)],
         "pairs": [
-            Row(f"{card_label(points)},{card_label(points)}", [c.pairs[points] for c in columns])
+            ChartRow(
+                f"{card_label(points)},{card_label(points)}", [c.pairs[points] for c in columns]
+            )
             for points in UP_CARDS
         ],
     }

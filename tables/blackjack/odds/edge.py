@@ -1,24 +1,24 @@
-"""A rule set's odds, in the form that is kept with a game."""
+"""A rule set's house edge, variance and basic strategy."""
 
 from functools import lru_cache
 
 from msgspec import Struct
 
 from tables.blackjack.cards import ACE
-from tables.blackjack.odds.basic import basic_strategy
+from tables.blackjack.odds.basic_strategy import basic_strategy
 from tables.blackjack.odds.calculator import insurance_value
-from tables.blackjack.odds.spread import variance_and_covariance
 from tables.blackjack.odds.strategy import Strategy
-from tables.blackjack.odds.unseen import draws, fresh
+from tables.blackjack.odds.unseen import draws, fresh_shoe
+from tables.blackjack.odds.variance import variance_and_covariance
 from tables.blackjack.rules import Rules
 
 
 class Odds(Struct, frozen=True):
-    """For total-dependent basic strategy from a fresh shoe, in terms of the initial bet."""
+    """The results of basic strategy from a fresh shoe, measured against the initial bet."""
 
     house_edge_percent: float
-    variance: float  # Of one spot's net in a round, in squared bets.
-    covariance: float  # Between two spots of one round, which share the dealer.
+    variance: float  # The variance of one spot's net in a round, in squared bets.
+    covariance: float  # Two spots of one round are correlated, because they share the dealer.
     strategy: Strategy
 
     @property
@@ -28,9 +28,9 @@ class Odds(Struct, frozen=True):
 
 @lru_cache(maxsize=32)
 def odds_for(rules: Rules) -> Odds:
-    """Takes seconds: keep the result, and let no page wait for it."""
+    """This takes seconds, so pages read a stored result instead of calling it."""
     columns, net, insure = {}, 0.0, False
-    for up, chance, unseen in draws(fresh(rules.decks)):
+    for up, chance, unseen in draws(fresh_shoe(rules.decks)):
         columns[up], expected = basic_strategy(rules, up, unseen)
         net += chance * expected
         if up == ACE:

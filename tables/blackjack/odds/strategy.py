@@ -8,15 +8,15 @@ from msgspec import Struct
 from tables.blackjack.cards import POINTS
 from tables.blackjack.commands import Move, Play
 from tables.blackjack.hands import Hand
-from tables.blackjack.rules import Rules
 from tables.blackjack.state import Table
 
-# Moves in order of preference. The last is hit or stand, so one of them is always legal.
+# Moves in order of preference, down to one that is sure to be legal. For a total, the last move is
+# hit or stand, and it is the one to make with three cards or more.
 Cell: TypeAlias = tuple[Move, ...]
 
 
 class Column(Struct):
-    """What to do against one up card: by total, or for a pair by the points of one card."""
+    """The moves against one up card. A pair is looked up by the points of one of its cards."""
 
     hard: dict[int, Cell] = {}
     soft: dict[int, Cell] = {}
@@ -36,7 +36,7 @@ class Column(Struct):
 
 
 class Strategy(Struct, frozen=True):
-    columns: dict[int, Column]  # By the points of the up card; an ace is 1.
+    columns: dict[int, Column]  # The key is the points of the up card, with 1 for an ace.
     insure: bool
 
     def play(self, table: Table, legal: Container[Play]) -> Play:
@@ -50,19 +50,8 @@ class Strategy(Struct, frozen=True):
         return self.columns[POINTS[table.dealer.cards[0]]].move(spot.hands[index], legal)
 
 
-def legal_moves(hand: Hand, rules: Rules, hands_on_spot: int = 1) -> list[Move]:
-    """For a player who can pay for them, the plainest first."""
-    allowed: dict[Move, bool] = {
-        "stand": True,
-        "hit": True,
-        "double": hand.may_double(rules),
-        "split": hand.may_split(rules, hands_on_spot),
-        "surrender": hand.may_surrender(rules),
-    }
-    return [move for move in allowed if allowed[move]]
-
-
 def ranked(values: dict[Move, float]) -> Cell:
-    """The best move, then its fall-backs as far as one that is always legal."""
+    """The best move, then its fall-backs as far as the first hit or stand."""
     moves = sorted(values, key=values.__getitem__, reverse=True)
-    return tuple(moves[: min(moves.index("hit"), moves.index("stand")) + 1])
+    last = next(index for index, move in enumerate(moves) if move in ("hit", "stand"))
+    return tuple(moves[: last + 1])

@@ -1,4 +1,4 @@
-"""Running sums of settled rounds: all that judging a return needs to keep."""
+"""The running sums over settled rounds that the return alarm needs."""
 
 from collections.abc import Sequence
 from operator import add
@@ -10,7 +10,7 @@ from tables.blackjack.rules import CHIP
 
 
 class Tally(Struct, frozen=True):
-    """Every field adds up, in any order. Squares are in chips, so that they fit 64 bits."""
+    """Tallies can be added in any order. Squares are in chips, so that they fit in 64 bits."""
 
     rounds: int = 0
     bet: int = 0  # Initial bets, in cents.
@@ -24,11 +24,11 @@ class Tally(Struct, frozen=True):
 
 
 def tally_round(bets: Sequence[int], net: int) -> Tally:
-    """Of one round's initial bets, spot by spot, and their net: a whole table's or one player's."""
+    """One round's tally, for a table or a player, from each spot's initial bet and the net."""
     bet = sum(bets)
     return Tally(1, bet, net, sum(map(_squared, bets)), _squared(bet), _squared(net))
 
 
 def _squared(cents: int) -> int:
-    # Rounded up: too wide a band raises no false alarm.
+    # Rounding up can only widen the alarm's band, so it cannot cause a false alarm.
     return -(-(cents**2) // CHIP**2)

@@ -1,51 +1,55 @@
-"""The cards that a player has not seen, the hole card among them, counted by their points."""
+"""The cards that a player has not seen, counted by their points. A hole card is one of them."""
 
 from collections.abc import Iterable
 from typing import TypeAlias
 
 from tables.blackjack.cards import ACE, CARDS, POINTS, TEN, Card, Shoe, full_shoe
-from tables.blackjack.hands import Hand
 
-# One byte for each count, so that the many caches have a cheap key: ten bytes for the shoe, then
-# ten for the discards, from which drawing goes on if the shoe runs out.
+# The counts are packed into one integer, a byte each, so that the many caches have a cheap key.
+# The lowest ten bytes count the shoe. The next ten count the discards, which are dealt from if the
+# shoe runs out. A last bit says that one of the cards counted in the shoe is the hole card.
 Unseen: TypeAlias = int
 
 ALL_POINTS = range(ACE, TEN + 1)
-CARD_WORTH = {points: card for card, points in POINTS.items()}
 _DISCARDS_BIT = 8 * len(ALL_POINTS)
+_SHOE_MASK = (1 << _DISCARDS_BIT) - 1
+_HOLE_CARD = 1 << 2 * _DISCARDS_BIT
 _IN_SHOE = {points: 1 << 8 * (points - ACE) for points in ALL_POINTS}
 _IN_DISCARDS = {points: one << _DISCARDS_BIT for points, one in _IN_SHOE.items()}
 
 
 def unseen_in(shoe: Shoe, decks: int) -> Unseen:
-    """As a round opens."""
+    """The unseen cards when a round opens with this shoe."""
     return sum(
         count * _IN_SHOE[POINTS[card]] + (decks - count) * _IN_DISCARDS[POINTS[card]]
         for card, count in zip(CARDS, shoe, strict=True)
     )
 
 
-def fresh(decks: int) -> Unseen:
+def fresh_shoe(decks: int) -> Unseen:
     return unseen_in(full_shoe(decks), decks)
 
 
 def shoe_counts(unseen: Unseen) -> bytes:
-    """From aces to tens."""
-    return unseen.to_bytes(20, "little")[:10]
+    """How many cards of each value the shoe holds, from aces to tens."""
+    return (unseen & _SHOE_MASK).to_bytes(10, "little")
 
 
-def refilled(unseen: Unseen) -> Unseen:
-    """With the discards in the place of the shoe, if it is empty."""
-    return unseen if any(shoe_counts(unseen)) else unseen >> _DISCARDS_BIT
+def for_dealer(unseen: Unseen) -> Unseen:
+    """The cards from which the dealer's next one comes.
 
-
-def draws(unseen: Unseen, *, face_down: bool = True) -> list[tuple[int, float, Unseen]]:
-    """Each card that may come next: its points, its chance, and what is unseen after it.
-
-    Which unseen card lies face down changes no chance, until it is the only one left.
+    Turning the hole card is the same as drawing it from the shoe, so it is no longer set aside.
+    An empty shoe is replaced by the discards.
     """
+    unseen &= ~_HOLE_CARD
+    return unseen if unseen & _SHOE_MASK else unseen >> _DISCARDS_BIT
+
+
+def draws(unseen: Unseen) -> list[tuple[int, float, Unseen]]:
+    """Each card that may come next: its points, its chance, and what is unseen after it."""
     counts, ones = shoe_counts(unseen), _IN_SHOE
-    if sum(counts) <= face_down:
+    # Setting an unknown card aside as the hole card changes no chance, unless no other is left.
+    if sum(counts) <= (1 if unseen & _HOLE_CARD else 0):
         counts, ones = shoe_counts(unseen >> _DISCARDS_BIT), _IN_DISCARDS
     left = sum(counts)
     return [
@@ -56,20 +60,12 @@ def draws(unseen: Unseen, *, face_down: bool = True) -> list[tuple[int, float, U
 
 
 def after_seeing(unseen: Unseen, cards: Iterable[Card | None]) -> Unseen:
-    """`cards` are in the order drawn, with None for the hole card."""
-    face_down = False
+    """What is still unseen after `cards`, given in the order drawn with None for a hole card."""
     for card in cards:
-        unseen = refilled(unseen)
+        if not unseen & _SHOE_MASK:
+            unseen >>= _DISCARDS_BIT
         if card is None:
-            face_down = True
+            unseen |= _HOLE_CARD
         else:
-            left = {points: after for points, _, after in draws(unseen, face_down=face_down)}
-            unseen = left[POINTS[card]]
+            unseen = next(after for points, _, after in draws(unseen) if points == POINTS[card])
     return unseen
-
-
-def hand_of(*points: int, split: bool = False) -> Hand:
-    hand = Hand(split=split)
-    for each in points:
-        hand = hand.taking(CARD_WORTH[each])
-    return hand

@@ -26,6 +26,19 @@ def test_celery_keeps_a_games_odds_and_limits_and_clocks_do_not_change_them():
     )
 
 
+def test_the_edge_on_small_bets_is_not_lost_to_rounding(classic_odds, stack):
+    gambler = Gambler()
+    stack("AS 9H KD 8C")
+    for _ in range(5):
+        gambler.play_round(100)
+    assert reviews.report(gambler.id).house_edge == 2
+
+
+def test_stored_odds_are_not_shared_with_a_game_under_other_house_rules(classic_odds):
+    others = [Rules(peek="none"), Rules(resplit_aces=True)]
+    assert stored_odds.kept_odds([Rules(), *others]) == {Rules(): classic_odds}
+
+
 def test_the_coach_finds_a_mistake_prices_it_and_works_only_once(classic_odds, stack, monkeypatch):
     gambler = Gambler()
     stack("TS 6H TD TC TH")

@@ -6,8 +6,9 @@ from django.core.management import CommandError, call_command
 from msgspec.structs import replace
 
 from casino.management.commands import odds, simulate
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.odds.rulebook import hand_of
 from tables.blackjack.odds.strategy import Strategy
-from tables.blackjack.odds.unseen import hand_of
 from tables.blackjack.rules import Rules
 from tables.blackjack.state import Spot, Table
 from tables.coaching import simulation
@@ -32,6 +33,14 @@ def test_a_bad_strategy_shows_in_the_edge_even_under_rules_that_fit_only_one_spo
     strategy = Strategy(dict.fromkeys(range(1, 11), column), insure=True)
     rules = Rules(decks=1, max_hands=4, penetration=90, min_bet=500)
     assert simulation.simulate(rules, strategy, 1000, seed="a").house_edge_percent > 25
+
+
+def test_the_chart_plays_both_european_and_resplit_rules_through_the_real_game():
+    rules = Rules(decks=1, penetration=0, peek="none", resplit_aces=True, max_hands=3)
+    expected = odds_for(rules)
+    result = simulation.simulate(rules, expected.strategy, 5000, seed="a")
+    margin = 3 * result.standard_error_percent
+    assert result.house_edge_percent == pytest.approx(expected.house_edge_percent, abs=margin)
 
 
 @pytest.mark.parametrize(

@@ -15,19 +15,19 @@ from tables.blackjack.odds.tally import Tally, tally_round
 from tables.blackjack.rules import CHIP, Rules
 from tables.coaching.simulation import PLAYER, played_rounds, seeded_dealer
 
-LOOSE_RATE = 0.05  # High enough for a few hundred lives to show whether it is kept.
+LOOSE_RATE = 0.05  # A few hundred histories are enough to show whether so high a rate is kept.
 
 
 @cache
 def real_nets():
-    """Of three spots at a chip each, round by round."""
+    """The nets of three spots betting a chip each, for each of 4,000 real rounds."""
     strategy, bets = odds_for(Rules()).strategy, dict.fromkeys([1, 2, 3], CHIP)
     tables = played_rounds(Rules(), seeded_dealer("honest"), strategy.play, bets)
     return [[spot.net for spot in table.spots] for table in islice(tables, 4000)]
 
 
 def honest_rounds(odds, spots, chance):
-    """Draws real rounds again, wins reweighted so that the sample's own luck is taken out."""
+    """Resamples the real rounds, weighted so that their mean is exactly the theoretical one."""
     nets = Counter(sum(round_[:spots]) for round_ in real_nets())
     mean = -spots * odds.house_edge_percent
     won = sum((net - mean) * count for net, count in nets.items() if net > mean)
@@ -72,19 +72,20 @@ STAKING = {
 
 @pytest.mark.parametrize("staking", STAKING)
 def test_honest_play_looked_at_daily_alarms_at_no_more_than_the_stated_rate(classic, staking):
-    chance, lives, (spots, stake) = random.Random(staking), 300, STAKING[staking]
+    chance, histories, (spots, stake) = random.Random(staking), 300, STAKING[staking]
     play = honest_rounds(classic, spots, chance)
     alarms = naive_alarms = 0
-    for _ in range(lives):
+    for _ in range(histories):
         tally, looks = Tally(), []
         for _ in range(100):
             tally += play(*stake(chance, tally))
             looks.append(assess([(tally, classic)], LOOSE_RATE))
         alarms += any(look.alarm for look in looks)
         naive_alarms += any(look.deviations > 1.645 for look in looks)
-    assert alarms <= LOOSE_RATE * lives
+    assert alarms <= LOOSE_RATE * histories
     if staking.startswith("flat"):
-        assert naive_alarms > 3 * LOOSE_RATE * lives  # As a band for one look would have done.
+        # An ordinary confidence interval, checked every day, would have alarmed far too often.
+        assert naive_alarms > 3 * LOOSE_RATE * histories
 
 
 def test_one_huge_win_among_small_bets_is_no_alarm(classic):

@@ -1,4 +1,4 @@
-"""The calculator against every deal of a tiny shoe, played through the real game."""
+"""Checks the calculator against every deal of a tiny shoe, played through the real game."""
 
 from collections import Counter, defaultdict
 
@@ -10,7 +10,8 @@ from tables.blackjack.decide import decide
 from tables.blackjack.legality import UNLIMITED, options
 from tables.blackjack.odds.calculator import Calculator, insurance_value
 from tables.blackjack.odds.dealer import DealerOdds
-from tables.blackjack.odds.unseen import after_seeing, fresh, hand_of, unseen_in
+from tables.blackjack.odds.rulebook import hand_of
+from tables.blackjack.odds.unseen import after_seeing, fresh_shoe, unseen_in
 from tables.blackjack.referee import ListedDealer
 from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Game, Rules
@@ -24,7 +25,10 @@ def spades(ranks):
 
 
 class BruteForce:
-    """A world is a chance, a table and the cards drawn, the hole card included."""
+    """Plays out every order of the cards.
+
+    A world is one possibility: its chance, the table, and the cards drawn, with any hole card.
+    """
 
     def __init__(self, rules, dealt, left, discards="", strategy=None):
         self.rules, self.strategy = rules, strategy
@@ -35,12 +39,14 @@ class BruteForce:
         self.worlds = self.send([(1.0, table, self.dealt)], "deal")
 
     def unseen(self):
-        # As the calculator counts them, without regard to suit or to the number of decks.
+        # These shoes fit no number of decks, so the shoe and the discards are packed separately.
         def counted(cards):
             return unseen_in(tuple(cards.count(card) for card in CARDS), 99) % 2**80
 
         opening = counted(self.shoe) + (counted(self.discards) << 80)
-        return after_seeing(opening, [*self.dealt, None])
+        return after_seeing(
+            opening, [*self.dealt, None] if self.rules.has_hole_card else self.dealt
+        )
 
     def send(self, worlds, play):
         done, waiting = [], list(worlds)
@@ -62,7 +68,7 @@ class BruteForce:
         return done
 
     def net(self, worlds):
-        """Weighted by chance. One move must serve all the worlds that look alike."""
+        """The net, weighted by chance. Worlds that look alike to the player get the same move."""
         net, alike = 0.0, defaultdict(list)
         for chance, table, cards in worlds:
             if table.stage == "ended":
@@ -101,6 +107,11 @@ class BruteForce:
         (Rules(hit_soft_17=True, double_on="9-11"), "A68", "AA45599TTT"),
         (Rules(double_on="10-11"), "473", "5555588888TTTTTTTTAA"),
         (Rules(max_hands=4), "ATA", "AAA5699TTT"),
+        (Rules(peek="none", surrender=True), "5A6", "AA255699TTT"),
+        (Rules(peek="none", double_on="9-11"), "TT6", "AA255699TTT"),
+        (Rules(peek="none"), "AAA", "AA5699TTT"),
+        (Rules(resplit_aces=True), "A6A", "AAA599TTT"),
+        (Rules(resplit_aces=True, max_hands=3), "ATA", "AAAA99TTTTT"),
     ],
 )
 def test_every_legal_move_has_the_value_that_the_real_game_gives_it(rules, dealt, left):
@@ -110,8 +121,9 @@ def test_every_legal_move_has_the_value_that_the_real_game_gives_it(rules, dealt
 
 @pytest.mark.parametrize("left", ["2", "9T", "A25", "234T"])
 @pytest.mark.parametrize("up", "6TA")
-def test_values_stay_exact_when_the_shoe_runs_out_and_the_discards_are_drawn_on(up, left):
-    game = BruteForce(Rules(), f"9{up}3", left, discards="A47799TTTT")
+@pytest.mark.parametrize("peek", ["ace_ten", "none"])
+def test_values_stay_exact_when_the_shoe_runs_out_and_the_discards_are_drawn_on(peek, up, left):
+    game = BruteForce(Rules(peek=peek), f"9{up}3", left, discards="A47799TTTT")
     assert game.calculated() == pytest.approx(game.values(), abs=1e-12)
 
 
@@ -121,6 +133,8 @@ def test_values_stay_exact_when_the_shoe_runs_out_and_the_discards_are_drawn_on(
         (Rules(), "878", "3388888TTTTTTTTTTT"),
         (Rules(max_hands=3, double_after_split=False), "8A8", "6666888TTTTTTTTTT"),
         (Rules(max_hands=4), "878", "3388888TTTTTTTTTTT"),
+        (Rules(max_hands=4, resplit_aces=True), "A7A", "AAAAA99TTTTTT"),
+        (Rules(max_hands=4, resplit_aces=True, peek="none"), "ATA", "AAAA99TTTTTTT"),
     ],
 )
 def test_a_split_and_its_resplits_have_the_value_that_the_real_game_gives_them(
@@ -131,8 +145,9 @@ def test_a_split_and_its_resplits_have_the_value_that_the_real_game_gives_them(
 
 
 @pytest.mark.parametrize("price", ["1/2", "3/2"])
-def test_insurance_adds_what_the_real_game_pays_for_it(price):
-    rules = Rules(insurance_stake=price)
+@pytest.mark.parametrize("peek", ["ace_ten", "none"])
+def test_insurance_adds_what_the_real_game_pays_for_it(peek, price):
+    rules = Rules(insurance_stake=price, peek=peek)
     game = BruteForce(rules, "TA9", "7899TTTT")
     gain = game.net(game.send(game.worlds, "insure")) - game.net(game.send(game.worlds, "pass"))
     assert insurance_value(rules, game.unseen()) == pytest.approx(gain)
@@ -141,7 +156,7 @@ def test_insurance_adds_what_the_real_game_pays_for_it(price):
 
 def test_nines_against_an_ace_in_one_deck_have_their_published_values():
     rules = Rules(decks=1, hit_soft_17=True, max_hands=4, surrender=True)
-    unseen = after_seeing(fresh(1), ["9S", "AS", "9H", None])
+    unseen = after_seeing(fresh_shoe(1), ["9S", "AS", "9H", None])
     values = Calculator(rules, DealerOdds(rules, 1)).values(hand_of(9, 9), unseen)
     published = {"stand": -0.18613, "hit": -0.63701, "double": -1.27402, "split": -0.18394}
     assert values == pytest.approx(published | {"surrender": -0.5}, abs=1e-4)

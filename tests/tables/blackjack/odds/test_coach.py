@@ -10,7 +10,7 @@ from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
 from tables.blackjack.evolve import evolve
 from tables.blackjack.legality import UNLIMITED, options
-from tables.blackjack.odds.coach import Review, expected_net, review
+from tables.blackjack.odds.coach import Choice, review
 from tables.blackjack.record import Step
 from tables.blackjack.referee import ListedDealer
 from tables.blackjack.rules import Rules
@@ -18,7 +18,6 @@ from tables.blackjack.state import Table
 from tables.coaching.simulation import seeded_dealer
 
 BET = 10_000
-EDGE = 0.46
 
 
 class Round:
@@ -44,33 +43,30 @@ class Round:
         return self
 
     def review(self, player=1):
-        return review(self.steps, player, EDGE)
+        return list(review(self.steps, player))
 
 
 def dealt(ranks, players=1, **rules):
     return Round(ListedDealer([rank + "S" for rank in ranks]), Rules(**rules), players)
 
 
-def test_a_mistake_costs_the_gap_to_the_best_move_and_the_rest_is_luck():
-    result = dealt("7T87", hit_soft_17=True).send("stand").review()
-    (choice,) = result.choices
+def test_a_mistake_costs_the_gap_to_the_best_move():
+    (choice,) = dealt("7T87", hit_soft_17=True).send("stand").review()
     published = {"stand": -0.536220, "hit": -0.499763, "double": -0.999525}
     assert choice.values == pytest.approx(published, abs=1e-6)
     assert (choice.move, choice.best, choice.cost) == ("stand", "hit", 365)
-    assert (result.bet, result.net, result.expected_net) == (BET, -BET, -46 - 365)
-    assert result.luck == -BET + 46 + 365
-    assert msgspec.json.decode(msgspec.json.encode(result), type=Review) == result
+    assert msgspec.json.decode(msgspec.json.encode(choice), type=Choice) == choice
 
 
 def test_values_know_nothing_of_the_hole_card_or_of_cards_to_come():
-    first, second = (dealt(ranks).send("stand").review() for ranks in ("T96T", "T965T"))
-    assert first.net != second.net
-    assert first.choices == second.choices
+    first, second = (dealt(ranks).send("stand") for ranks in ("T96T", "T965T"))
+    assert first.table.spots[0].net != second.table.spots[0].net
+    assert first.review() == second.review()
 
 
 def test_other_players_cards_count_and_their_decisions_do_not():
     def stands(ranks):
-        return dealt(ranks, players=2).send("stand", 1).send("stand", 2).review(2).choices
+        return dealt(ranks, players=2).send("stand", 1).send("stand", 2).review(2)
 
     (beside_fives,), (beside_tens,) = stands("5TT469"), stands("TTTT69")
     assert (beside_fives.spot, beside_fives.cards) == (2, ("TS", "6S"))
@@ -78,7 +74,7 @@ def test_other_players_cards_count_and_their_decisions_do_not():
 
 
 def test_insurance_is_judged_as_a_bet_of_its_own():
-    insurance, stand = dealt("TAT9").send("insure").send("stand").review().choices
+    insurance, stand = dealt("TAT9").send("insure").send("stand").review()
     assert insurance.values == pytest.approx({"pass": 0, "insure": (3 * 94 / 309 - 1) / 2})
     assert (insurance.best, insurance.cost) == ("pass", 437)
     assert (stand.best, stand.cost) == ("stand", 0)
@@ -86,7 +82,7 @@ def test_insurance_is_judged_as_a_bet_of_its_own():
 
 def test_each_split_hand_that_the_clock_stood_is_marked_automatic():
     played = dealt("868T3TT").send("split").send("time_out", None, now=10**12)
-    summary = [(c.hand, c.move, c.best, c.automatic) for c in played.review().choices]
+    summary = [(c.hand, c.move, c.best, c.automatic) for c in played.review()]
     assert summary == [
         (0, "split", "split", False),
         (0, "stand", "double", True),
@@ -94,14 +90,27 @@ def test_each_split_hand_that_the_clock_stood_is_marked_automatic():
     ]
 
 
-def test_a_voided_round_counts_for_neither_luck_nor_play():
-    result = dealt("T9682").send("hit").send("void", None, round=1).review()
-    assert result == Review(result.choices)
-    assert [choice.move for choice in result.choices] == ["hit"]
+def test_a_voided_round_is_reviewed_as_far_as_it_was_played():
+    choices = dealt("T9682").send("hit").send("void", None, round=1).review()
+    assert [choice.move for choice in choices] == ["hit"]
 
 
-def test_the_edge_on_small_bets_is_not_lost_when_they_are_summed():
-    assert expected_net(1000 * 100, 25, EDGE) == -485
+def test_with_no_hole_card_the_hand_is_valued_with_the_dealers_blackjack_still_to_come():
+    insurance, double = dealt("5A6TT", peek="none").send("insure").send("double").review()
+    assert insurance.values == pytest.approx({"pass": 0, "insure": (3 * 96 / 309 - 1) / 2})
+    _, after_peek = dealt("5A69T").send("pass").send("double").review()
+    # A blackjack takes both stakes. Otherwise the double is worth what it is after a peek.
+    blackjack = 96 / 309
+    expected = (1 - blackjack) * after_peek.values["double"] - 2 * blackjack
+    assert (double.values["double"], double.best) == (pytest.approx(expected), "hit")
+
+
+def test_a_split_ace_that_pairs_again_is_judged_between_splitting_and_standing():
+    played = dealt("A6ATA99", resplit_aces=True, max_hands=3).send("split").send("stand")
+    first, second = played.review()
+    assert (first.best, second.best, second.cards) == ("split", "split", ("AS", "AS"))
+    assert set(second.values) == {"split", "stand"}
+    assert second.cost > 0.7 * BET
 
 
 @pytest.mark.parametrize("left", [1, 2, 4, 7, 9, 12, 20])
@@ -109,7 +118,8 @@ def test_any_play_from_a_nearly_empty_shoe_is_reviewed_with_exactly_the_legal_mo
     chance = random.Random(left)
     for seed in range(8):
         kept = chance.sample(CARDS, left)
-        rules = Rules(decks=1, max_hands=3, surrender=True, peek=chance.choice(["ace", "ace_ten"]))
+        peek = chance.choice(["ace", "ace_ten", "none"])
+        rules = Rules(decks=1, max_hands=3, surrender=True, peek=peek, resplit_aces=seed < 4)
         shoe = tuple(int(card in kept) for card in CARDS)
         played = Round(seeded_dealer(str(seed)), replace(rules, hit_soft_17=seed % 2 == 0), 2, shoe)
         offered = {1: [], 2: []}
@@ -121,6 +131,6 @@ def test_any_play_from_a_nearly_empty_shoe_is_reviewed_with_exactly_the_legal_mo
                     offered[player].append(set(legal))
                     played.send("split" if "split" in legal else chance.choice(legal), player)
         for player, legal in offered.items():
-            choices = played.review(player).choices
+            choices = played.review(player)
             assert [set(choice.values) for choice in choices] == legal
             assert all(abs(value) <= 6 for choice in choices for value in choice.values.values())

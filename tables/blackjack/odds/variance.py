@@ -1,7 +1,7 @@
-"""How widely a round's net scatters under a strategy.
+"""The variance of a round's net under a strategy.
 
-Cards are drawn with replacement here. Hands are then independent once the dealer's ending is
-known, which gives the variance of split hands and the covariance of neighbouring spots alike.
+Only here are cards drawn with replacement. That makes the hands independent once the dealer's
+ending is known, so one calculation covers both split hands and neighbouring spots.
 """
 
 from collections.abc import Iterable
@@ -10,34 +10,34 @@ from typing import TypeAlias
 
 from tables.blackjack.cards import add_points
 from tables.blackjack.hands import Hand
-from tables.blackjack.odds.calculator import returns
-from tables.blackjack.odds.dealer import ENDINGS, DealerOdds
-from tables.blackjack.odds.strategy import Column, Strategy, legal_moves
-from tables.blackjack.odds.unseen import draws, fresh, hand_of
+from tables.blackjack.odds.dealer import DealerOdds
+from tables.blackjack.odds.rulebook import DEALER_ENDINGS, hand_of, legal_moves, payouts
+from tables.blackjack.odds.strategy import Column, Strategy
+from tables.blackjack.odds.unseen import draws, fresh_shoe
 from tables.blackjack.rules import Rules
 
 _Moments: TypeAlias = tuple[float, float]  # The mean of a net, and the mean of its square.
 
-_hand_of = cache(hand_of)
-
 
 def variance_and_covariance(rules: Rules, strategy: Strategy) -> tuple[float, float]:
-    """Of one spot's net, and between two spots of one round, in squared bets."""
-    cards = draws(fresh(rules.decks))
+    """The variance of one spot's net, and the covariance of two spots, in squared bets."""
+    cards = draws(fresh_shoe(rules.decks))
     chances = {points: chance for points, chance, _ in cards}
     cases = []
     for up, chance, unseen in cards:
         dealer = DealerOdds(rules, up)
         for ending, then in enumerate(dealer.chances(unseen)):
-            peeked = dealer.peeks and ENDINGS[ending].blackjack
-            moments = _spot(rules, strategy.columns[up], chances, ending, peeked=peeked)
+            ended_by_peek = dealer.peeks and DEALER_ENDINGS[ending].blackjack
+            moments = _spot_moments(
+                rules, strategy.columns[up], chances, ending, ended_by_peek=ended_by_peek
+            )
             cases.append((chance * then, moments))
-    mean, square = _mixed(cases)
+    mean, square = _weighted_sum(cases)
     shared = sum(chance * moments[0] ** 2 for chance, moments in cases)
     return square - mean**2, shared - mean**2
 
 
-def _mixed(cases: Iterable[tuple[float, _Moments]]) -> _Moments:
+def _weighted_sum(cases: Iterable[tuple[float, _Moments]]) -> _Moments:
     mean = square = 0.0
     for chance, moments in cases:
         mean += chance * moments[0]
@@ -45,11 +45,13 @@ def _mixed(cases: Iterable[tuple[float, _Moments]]) -> _Moments:
     return mean, square
 
 
-def _spot(
-    rules: Rules, column: Column, chances: dict[int, float], ending: int, *, peeked: bool
+def _spot_moments(
+    rules: Rules, column: Column, chances: dict[int, float], ending: int, *, ended_by_peek: bool
 ) -> _Moments:
+    """The moments of one spot's net, given the index of the dealer's ending."""
+
     def settled(hand: Hand, stakes: int = 1) -> _Moments:
-        net = stakes * (returns(hand, rules)[ending] - 1)
+        net = stakes * (payouts(hand, rules)[ending] - 1)
         return net, net**2
 
     @cache
@@ -61,13 +63,13 @@ def _spot(
                 cases.append((chance, settled(Hand(total=new_total), 1 + doubled)))
             else:
                 cases.append((chance, drawing(new_total, new_soft, doubled=False)))
-        return _mixed(cases)
+        return _weighted_sum(cases)
 
     def playing(first: int, second: int, hands: int, waiting: int) -> _Moments:
-        """This hand, and the split hands after it that wait for their second card."""
-        hand = _hand_of(first, second, split=hands > 1)
-        over = peeked or hand.done
-        move = "stand" if over else column.move(hand, legal_moves(hand, rules, hands))
+        """The net of this hand and of the `waiting` split hands that follow it."""
+        hand = hand_of(first, second, split=hands > 1)
+        legal = () if ended_by_peek else legal_moves(hand, rules, hands)
+        move = column.move(hand, legal) if legal else "stand"
         if move == "split":
             return splitting(first, hands + 1, waiting + 2)
         if move in ("hit", "double"):
@@ -79,9 +81,9 @@ def _spot(
 
     @cache
     def splitting(first: int, hands: int, waiting: int) -> _Moments:
-        return _mixed(
+        return _weighted_sum(
             (chance, playing(first, second, hands, waiting - 1))
             for second, chance in chances.items()
         )
 
-    return _mixed((chance, splitting(first, 1, 1)) for first, chance in chances.items())
+    return _weighted_sum((chance, splitting(first, 1, 1)) for first, chance in chances.items())
