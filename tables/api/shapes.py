@@ -1,6 +1,6 @@
 """The API's bodies. The OpenAPI schema is generated from these."""
 
-from typing import Annotated, Any, Literal, NotRequired, TypedDict
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -8,6 +8,7 @@ from ledger.wallets.cashier import MOST_CENTS
 from ledger.wallets.events import LimitKind, Setter
 from tables.blackjack.commands import Play
 from tables.blackjack.hands import Hand, Outcome
+from tables.blackjack.record import Record
 from tables.blackjack.rules import Rules
 from tables.blackjack.state import Phase
 from tables.reading.lobby import Listing
@@ -156,40 +157,6 @@ class History(TypedDict):
     next: str | None
 
 
-class EndedHand(TypedDict):
-    cards: list[str]
-    stake: int
-    outcome: Outcome | None
-
-
-class EndedSpot(TypedDict):
-    bet: int
-    insurance: int
-    net: int
-    hands: list[EndedHand]
-
-
-class Proof(TypedDict):
-    commitment: str
-    server_seed: str | None
-    client_seeds: list[str]
-    shoe: list[int]
-
-
-class RoundRecord(TypedDict):
-    id: str
-    table: str
-    number: int
-    game: str
-    status: Literal["settled", "voided"]
+class RoundRecord(Record):
     ended_at: str
-    rules: Rules
-    engine: NotRequired[int]
-    seats: list[dict[str, Any]]
-    bets: list[int]
-    cards: list[str | None]
-    moves: list[str]
-    dealer: list[str]
-    spots: list[EndedSpot]
-    proof: Proof
     events: list[Event]

@@ -1,11 +1,15 @@
 """The record of an ended round, which history, the API and the proofs all use."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
+
+from msgspec import Meta
 
 from tables.blackjack import events as e
-from tables.blackjack.cards import Card
+from tables.blackjack.cards import Card, Shoe
 from tables.blackjack.evolve import evolve
+from tables.blackjack.hands import Outcome
+from tables.blackjack.rules import Rules
 from tables.blackjack.state import Table, round_id
 
 MOVE_OF: dict[type[e.Event], str] = {
@@ -17,6 +21,55 @@ MOVE_OF: dict[type[e.Event], str] = {
     e.HandSplit: "split",
     e.HandSurrendered: "surrender",
 }
+
+
+# The schema lists the outcomes. `verify` reads any text here, to say what it should have been.
+_Outcome = Annotated[str, Meta(extra_json_schema={"enum": sorted(get_args(Outcome))})]
+
+
+class EndedHand(TypedDict):
+    cards: list[Card]
+    stake: int
+    outcome: _Outcome | None
+
+
+class EndedSpot(TypedDict):
+    bet: int
+    insurance: int
+    net: int
+    hands: list[EndedHand]
+
+
+class Result(TypedDict):
+    dealer: list[Card]
+    spots: list[EndedSpot]
+
+
+class Proof(TypedDict):
+    commitment: str
+    server_seed: str | None
+    client_seeds: list[str]
+    shoe: Shoe
+
+
+class Evidence(Result):
+    """The part of a record that a check of its cards and payouts cannot do without."""
+
+    table: str
+    number: int
+    status: Literal["settled", "voided"]
+    rules: Rules
+    engine: NotRequired[int]
+    bets: list[int]
+    cards: list[Card | None]
+    moves: list[str]
+    proof: Proof
+
+
+class Record(Evidence):
+    id: str
+    game: str
+    seats: list[dict[str, Any]]
 
 
 class Step(NamedTuple):
@@ -35,7 +88,7 @@ def fold(table: str, first_version: int, events: Iterable[tuple[e.Event, int]]) 
         yield Step(event, at, state)
 
 
-def result(table: Table) -> dict[str, Any]:
+def result(table: Table) -> Result:
     """How an ended round came out."""
     return {
         "dealer": list(table.dealer.cards),
@@ -82,29 +135,32 @@ def moves_made(events: Iterable[e.Event]) -> list[str]:
     return [move for _, _, move in sorted(moves, key=lambda each: each[:2])]
 
 
-def round_record(steps: Sequence[Step]) -> dict[str, Any]:
+def round_record(steps: Sequence[Step]) -> Record:
     """`steps` run from the round's opening to its end. The caller adds the key `events`."""
     ending, table = steps[-1].event, steps[-1].table
     if not isinstance(ending, e.RoundSettled | e.RoundVoided):
         raise ValueError("a round has no record until it ends")
-    events = [step.event for step in steps]
-    return {
+    events, ended = [step.event for step in steps], result(table)
+    record: Record = {
         "id": round_id(table.id, table.round),
         "table": table.id,
         "number": table.round,
         "game": table.game.name,
         "status": "voided" if table.voided else "settled",
         "rules": table.game.rules,
-        **({"engine": table.engine} if table.engine > 1 else {}),
         "seats": [{"spot": spot.number, "player": spot.player} for spot in table.spots],
         "bets": [spot.bet for spot in table.spots],
         "cards": cards_drawn(events),
         "moves": moves_made(events),
-        **result(table),
+        "dealer": ended["dealer"],
+        "spots": ended["spots"],
         "proof": {
             "commitment": table.commitment,
             "server_seed": ending.seed,
             "client_seeds": [spot.client_seed for spot in table.spots],
-            "shoe": list(table.shoe),
+            "shoe": table.shoe,
         },
     }
+    if table.engine > 1:
+        record["engine"] = table.engine
+    return record

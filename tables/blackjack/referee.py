@@ -81,7 +81,7 @@ def referee(case: Case, engine: int | None = None) -> dict[str, Any]:
         table = send(Command(move, _whose_decision(table), version=table.version))
     if table.stage != "ended":
         raise _refused("missing_move", f"Spot {_whose_decision(table)} has a decision left.")
-    return result(table) | {"cards_used": table.cards_drawn}
+    return {**result(table), "cards_used": table.cards_drawn}
 
 
 def _parse(line: bytes | str) -> Case:

@@ -32,7 +32,8 @@ def entries_up_to(table: str, version: int) -> list[Entry]:
 
 def record_of(round: models.Round) -> dict[str, Any]:
     entries = entries_of(round)
-    return round_record(steps_of(round.table, entries)) | {
+    return {
+        **round_record(steps_of(round.table, entries)),
         "ended_at": clock.iso(round.ended_at),
         "events": published(entries),
     }

@@ -41,9 +41,9 @@ class Command(ProofCommand):
                 if kept:
                     raise unusable("A round record has no hashes. Hold an export to a checkpoint.")
                 findings = check_record(record)
-                name = printable(round_id(record.table, record.number))
-                cards = counted(len(record.cards), "card")
-                last_line = verdict(findings, f"round {name}, {record.status}, with {cards}")
+                name = printable(round_id(record["table"], record["number"]))
+                cards = counted(len(record["cards"]), "card")
+                last_line = verdict(findings, f"round {name}, {record['status']}, with {cards}")
         self.conclude(report_lines(findings, last_line), failed=bool(findings.fault_count))
 
 

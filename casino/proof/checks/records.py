@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
@@ -22,13 +22,11 @@ from casino.proof.checks.redeal import (
 from ledger import clock
 from ledger.chain import Entry
 from ledger.codec import encode, require_plain_keys
-from tables.blackjack.cards import Card, Shoe
 from tables.blackjack.commands import ANSWERS, MOVES
 from tables.blackjack.fair import Draws
-from tables.blackjack.record import round_record
+from tables.blackjack.record import EndedHand, Evidence, round_record
 from tables.blackjack.referee import Case, referee
 from tables.blackjack.refusals import RefusedError
-from tables.blackjack.rules import Rules
 from tables.blackjack.state import round_id
 from tables.reading.stored_rounds import steps_of
 from tables.streams.table import TableStream, table_stream
@@ -36,45 +34,9 @@ from tables.streams.table import TableStream, table_stream
 Moment = Annotated[datetime, Meta(tz=True)]
 
 
-def _tidy(text: str) -> str:
-    return text.strip().lower()
-
-
-def _tidy_card(text: str) -> Card:
-    return text.strip().upper()
-
-
-class _Hand(Struct):
-    cards: list[Card]
-    stake: int
-    outcome: str | None
-
-    def __post_init__(self) -> None:
-        self.cards = list(map(_tidy_card, self.cards))
-        self.outcome = self.outcome and _tidy(self.outcome)
-
-
-class _Spot(Struct):
-    bet: int
-    insurance: int
-    net: int
-    hands: list[_Hand]
-
-
 class _Seat(Struct):
     spot: int
     player: int
-
-
-class _Proof(Struct):
-    commitment: str
-    server_seed: str | None
-    client_seeds: list[str]
-    shoe: Shoe
-
-    def __post_init__(self) -> None:
-        self.commitment = _tidy(self.commitment)
-        self.server_seed = self.server_seed and _tidy(self.server_seed)
 
 
 class _Envelope(Struct):
@@ -83,48 +45,54 @@ class _Envelope(Struct):
     at: Moment
 
 
-class Record(Struct):
-    table: str
-    number: int
-    status: Literal["settled", "voided"]
-    rules: Rules
-    bets: list[int]
-    cards: list[Card | None]
-    moves: list[Any]
-    dealer: list[Card]
-    spots: list[_Spot]
-    proof: _Proof
-    engine: int = 1
-    id: str | None = None
-    game: str | None = None
-    seats: list[_Seat] | None = None
-    ended_at: Moment | None = None
-    events: list[msgspec.Raw] | None = None
+class Record(Evidence, total=False):
+    """A record as `verify` reads it. Another program may leave these fields out."""
 
-    def __post_init__(self) -> None:
-        self.cards = [card and _tidy_card(card) for card in self.cards]
-        self.dealer = list(map(_tidy_card, self.dealer))
-        self.moves = [_tidy(str(move)) for move in self.moves]
-        if unknown := [move for move in self.moves if move not in (*ANSWERS, *MOVES)]:
-            raise ValueError(f"{unknown[0]!r}, in `moves`, is not a move")
+    id: str | None
+    game: str | None
+    seats: list[_Seat] | None
+    ended_at: Moment | None
+    events: list[msgspec.Raw] | None
 
 
 def read_record(text: bytes) -> Record:
     try:
-        return msgspec.json.decode(text, type=Record)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        record = msgspec.json.decode(text, type=Record)
+        _tidy(record)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise UnusableError(f"This is neither a round record nor an export: {error}") from error
+    return record
+
+
+def _tidy(record: Record) -> None:
+    """Forgives letter case and stray spaces, since a record may have been typed."""
+    proof, hands = record["proof"], _hands(record)
+    for cards in (record["dealer"], *(hand["cards"] for hand in hands)):
+        cards[:] = [card.strip().upper() for card in cards]
+    for hand in hands:
+        hand["outcome"] = hand["outcome"] and hand["outcome"].strip().lower()
+    proof["commitment"] = proof["commitment"].strip().lower()
+    proof["server_seed"] = proof["server_seed"] and proof["server_seed"].strip().lower()
+    record["cards"] = [card and card.strip().upper() for card in record["cards"]]
+    record["moves"] = [move.strip().lower() for move in record["moves"]]
+    record.setdefault("engine", 1)
+    if unknown := [move for move in record["moves"] if move not in (*ANSWERS, *MOVES)]:
+        raise ValueError(f"{unknown[0]!r}, in `moves`, is not a move")
+
+
+def _hands(record: Record) -> list[EndedHand]:
+    return [hand for spot in record["spots"] for hand in spot["hands"]]
 
 
 def check_record(record: Record) -> Findings:
     check = _RecordCheck(record)
     check.cards()
-    if record.status == "settled":
+    if record["status"] == "settled":
         check.payouts()
     else:
         check.refund()
-    if record.events:
-        check.events(record.events)
+    if events := record.get("events"):
+        check.events(events)
     else:
         check.findings.doubt("Who played, and when: the record has no events")
     check.findings.doubt(
@@ -138,39 +106,41 @@ def check_record(record: Record) -> Findings:
 class _RecordCheck:
     def __init__(self, record: Record) -> None:
         self._record = record
-        self._stream = table_stream(record.table)
+        self._stream = table_stream(record["table"])
         self.findings = Findings()
 
     def cards(self) -> None:
-        record, proof, decks = self._record, self._record.proof, self._record.rules.decks
-        name = round_id(record.table, record.number)
-        if record.id not in (None, name):
+        record, proof, decks = self._record, self._record["proof"], self._record["rules"].decks
+        name = round_id(record["table"], record["number"])
+        if record.get("id") not in (None, name):
             # The id takes no part in the deal, and other programs may name rounds otherwise.
             self.findings.doubt(f"The record's id: its cards are those of round {name}")
-        if proof.server_seed is None and record.status == "voided":
+        if proof["server_seed"] is None and record["status"] == "voided":
             self.findings.doubt(NO_SEED, name)
-        elif not opens(proof.server_seed or "", proof.commitment):
+        elif not opens(proof["server_seed"] or "", proof["commitment"]):
             self._fault("proof", "The seed's SHA-256 is not the commitment.")
-        elif not is_a_shoe(proof.shoe, decks) or len(record.cards) > 52 * decks:
+        elif not is_a_shoe(proof["shoe"], decks) or len(record["cards"]) > 52 * decks:
             self._fault("proof", f"The shoe and the cards are not those of {decks} decks.")
-        elif len(proof.client_seeds) != len(record.bets):
+        elif len(proof["client_seeds"]) != len(record["bets"]):
             self._fault("proof", "There is not one client seed for each bet.")
         else:
-            seed, seeds = bytes.fromhex(proof.server_seed or ""), ",".join(proof.client_seeds)
-            draws = Draws(seed, record.table, record.number, seeds, proof.shoe, decks)
-            for index, card in enumerate(record.cards):
+            seed, seeds = bytes.fromhex(proof["server_seed"] or ""), ",".join(proof["client_seeds"])
+            draws = Draws(seed, record["table"], record["number"], seeds, proof["shoe"], decks)
+            for index, card in enumerate(record["cards"]):
                 if card != draws[index]:
                     problem = f"`cards[{index}]` is {card}, but the seed gives {draws[index]}."
                     self._fault("proof", problem)
 
     def payouts(self) -> None:
         record = self._record
-        if not is_known(record.engine):
-            self._fault("format", UNKNOWN_ENGINE.format(record.engine))
+        if not is_known(record["engine"]):
+            self._fault("format", UNKNOWN_ENGINE.format(record["engine"]))
             return
-        cards = [card or "" for card in record.cards]
+        cards = [card or "" for card in record["cards"]]
         try:
-            result = referee(Case(record.bets, cards, record.moves, record.rules), record.engine)
+            result = referee(
+                Case(record["bets"], cards, record["moves"], record["rules"]), record["engine"]
+            )
         except RefusedError as error:
             self._fault("play", f"These bets, cards and moves are no round of this game. {error}")
             return
@@ -180,15 +150,15 @@ class _RecordCheck:
 
     def refund(self) -> None:
         record = self._record
-        hands = [hand for spot in record.spots for hand in spot.hands]
-        if any(spot.net for spot in record.spots) or any(hand.outcome for hand in hands):
+        hands = _hands(record)
+        if any(spot["net"] for spot in record["spots"]) or any(hand["outcome"] for hand in hands):
             self._fault("play", "A voided round has no outcome, and no one wins or loses by it.")
-        if record.bets != [spot.bet for spot in record.spots]:
+        if record["bets"] != [spot["bet"] for spot in record["spots"]]:
             self._fault("play", "`bets` and `spots` disagree.")
-        shown = Counter(record.dealer + [card for hand in hands for card in hand.cards])
-        if shown != Counter(filter(None, record.cards)):
+        shown = Counter(record["dealer"] + [card for hand in hands for card in hand["cards"]])
+        if shown != Counter(filter(None, record["cards"])):
             self._fault("play", "The hands do not hold the cards that were drawn.")
-        if not record.events:
+        if not record.get("events"):
             self.findings.doubt("The moves of a voided round: only its events say where it stopped")
 
     def events(self, published: list[msgspec.Raw]) -> None:
@@ -200,7 +170,7 @@ class _RecordCheck:
         earlier_faults = self.findings.fault_count
         Redeal(fold, Books(), one_round=True).read(entries)
         if self.findings.fault_count == earlier_faults:
-            told = {"engine": 1} | round_record(steps_of(self._record.table, entries))
+            told = {"engine": 1, **round_record(steps_of(self._record["table"], entries))}
             self._compare(told | {"ended_at": clock.to_datetime(entries[-1].at)}, "its events give")
 
     def _entry(self, position: int, text: msgspec.Raw) -> Entry:
@@ -220,14 +190,14 @@ class _RecordCheck:
 
     def _compare(self, due: dict[str, Any], source: str) -> None:
         for name, value in due.items():
-            stated = getattr(self._record, name, None)
+            stated = self._record.get(name)
             if stated is None or stated == value:
                 continue
             if found := _first_difference(name, _plain(stated), _plain(value)):
                 self._fault("play", "`{}` is {}, but {source} {}.".format(*found, source=source))
 
     def _fault(self, check: Check, message: str) -> None:
-        self.findings.fault(check, message, self._stream, round=self._record.number)
+        self.findings.fault(check, message, self._stream, round=self._record["number"])
 
 
 def _plain(value: object) -> Any:
