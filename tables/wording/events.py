@@ -32,6 +32,7 @@ TEMPLATES = {
     "insurance_passed": gettext_noop("%(name)s passes on insurance for %(place)s."),
     "dealer_peeked:true": gettext_noop("The dealer peeks, and has blackjack."),
     "dealer_peeked:false": gettext_noop("The dealer peeks: no blackjack."),
+    "play_started": gettext_noop("Play begins. The dealer’s second card comes last."),
     "hand_hit": gettext_noop("%(name)s hits on %(place)s."),
     "hand_stood": gettext_noop("%(name)s stands on %(place)s."),
     "hand_surrendered": gettext_noop("%(name)s surrenders %(place)s."),

@@ -32,7 +32,7 @@ NAMELESS = gettext_noop("Player %(player)s")
 
 def game_titles() -> dict[str, str]:
     """Those that are more than the name with a capital."""
-    return {"classic": _("Classic"), "a-la-lettre": "À la lettre"}
+    return {"classic": _("Classic"), "a-la-lettre": "À la lettre", "europeen": "Européen"}
 
 
 def game_title(name: str) -> str:
