@@ -1,5 +1,7 @@
 """Players' limits, breaks and suspensions, in the console's words."""
 
+from typing import assert_never
+
 from casino.console.times import moment_text
 from ledger.wallets import events as wallet
 from ledger.wallets.state import is_looser
@@ -15,7 +17,7 @@ def limit_text(cents: int | None) -> str:
     return "none" if cents is None else chips(cents)
 
 
-def protection_text(event: wallet.Event) -> str:
+def protection_text(event: wallet.AnyProtection) -> str:
     match event:
         case wallet.LimitSet():
             change = f"{limit_text(event.before)} → {limit_text(event.value)}"
@@ -26,4 +28,4 @@ def protection_text(event: wallet.Event) -> str:
             return f"Break taken, until {moment_text(event.until)}"
         case wallet.SuspensionChanged():
             return "Suspended" if event.suspended else "Suspension lifted"
-    raise ValueError(f"no words for {event.type}")
+    assert_never(event)

@@ -35,7 +35,7 @@ class RoundPayment(NamedTuple):
 
     player: int
     entry: Entry
-    event: wallet.Payment
+    event: wallet.AnyPayment
 
 
 class RoundCheck(NamedTuple):
@@ -114,13 +114,13 @@ def _movements_between(
     return sorted(movements, key=lambda movement: movement.event.event)
 
 
-def _payments(entries: Iterable[Entry]) -> Iterator[tuple[Entry, wallet.Payment]]:
+def _payments(entries: Iterable[Entry]) -> Iterator[tuple[Entry, wallet.AnyPayment]]:
     for entry in entries:
         try:
             event = WalletStream.codec.decode(entry.type, entry.payload)
         except (KeyError, msgspec.DecodeError, RecursionError):
             continue  # Its payment then shows as missing.
-        if isinstance(event, wallet.Payment):
+        if isinstance(event, wallet.AnyPayment):
             yield entry, event
 
 

@@ -1,6 +1,6 @@
 """A wallet's events. They are stored for ever, so read docs/ledger.md before changing one."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, get_args
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
@@ -84,7 +84,8 @@ class SuspensionChanged(Event):
     reason: str
 
 
-EVENTS: tuple[type[Event], ...] = (
-    ChipsIssued, BalanceAdjusted, StakeHeld, StakeReturned, StakeSettled, LimitSet, BreakTaken,
-    SuspensionChanged,
-)  # fmt: skip
+AnyPayment = StakeHeld | StakeReturned | StakeSettled
+AnyMovement = ChipsIssued | BalanceAdjusted | AnyPayment
+AnyProtection = LimitSet | BreakTaken | SuspensionChanged
+AnyEvent = AnyMovement | AnyProtection
+EVENTS: tuple[type[Event], ...] = get_args(AnyEvent)

@@ -1,5 +1,7 @@
 """A wallet's state, and how each event changes it."""
 
+from typing import assert_never
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -79,16 +81,20 @@ class OverdrawnError(Exception):
     """An event would take a wallet below zero. Callers check funds first, so this is a bug."""
 
 
-def changes(event: e.Movement) -> tuple[int, int]:
+def changes(event: e.AnyMovement) -> tuple[int, int]:
     """What an event adds to the balance and to the held chips."""
     if isinstance(event, e.StakeHeld):
         return -event.amount, event.amount
     if isinstance(event, e.StakeSettled):
         return event.amount, -event.stake
-    return event.amount, -event.amount if isinstance(event, e.StakeReturned) else 0
+    if isinstance(event, e.StakeReturned):
+        return event.amount, -event.amount
+    if isinstance(event, e.ChipsIssued | e.BalanceAdjusted):
+        return event.amount, 0
+    assert_never(event)
 
 
-def evolve(state: WalletState, event: e.Event, at: int) -> WalletState:
+def evolve(state: WalletState, event: e.AnyEvent, at: int) -> WalletState:
     """The wallet after an event. It adds up amounts, and ignores the balance the event states."""
     balance, held = state.balance, state.held
     if isinstance(event, e.Movement):
@@ -101,7 +107,7 @@ def evolve(state: WalletState, event: e.Event, at: int) -> WalletState:
     )
 
 
-def _terms(terms: Terms, event: e.Event, at: int) -> Terms:
+def _terms(terms: Terms, event: e.AnyEvent, at: int) -> Terms:
     match event:
         case e.StakeHeld():
             return terms
@@ -119,4 +125,6 @@ def _terms(terms: Terms, event: e.Event, at: int) -> Terms:
             return replace(terms, break_until=max(terms.break_until, event.until))
         case e.SuspensionChanged():
             return replace(terms, suspended=event.suspended)
-    return terms
+        case e.StakeReturned() | e.ChipsIssued() | e.BalanceAdjusted():
+            return terms
+    assert_never(event)

@@ -20,7 +20,7 @@ def wallet_stream(player: int) -> str:
     return f"wallet:{player}"
 
 
-class WalletStream(Stream[WalletState, e.Event]):
+class WalletStream(Stream[WalletState, e.AnyEvent]):
     codec = Codec(e.EVENTS)
     head_model = Wallet
     player_name: str | None = None
@@ -29,7 +29,7 @@ class WalletStream(Stream[WalletState, e.Event]):
     def blank(cls, player: int, writes: sql.Writes) -> "WalletStream":
         return cls(wallet_stream(player), WalletState(player), writes)
 
-    def evolve(self, event: e.Event, at: int) -> WalletState:
+    def evolve(self, event: e.AnyEvent, at: int) -> WalletState:
         return evolve(self.state, event, at)
 
     def project(self, event: e.Event) -> None:
@@ -44,7 +44,7 @@ class WalletStream(Stream[WalletState, e.Event]):
     def mark_ahead(self, event: e.Event, ahead: int) -> None:
         event.ahead = ahead
 
-    def move(self, event: e.Movement, now: int, not_before: int = 0) -> None:
+    def move(self, event: e.AnyMovement, now: int, not_before: int = 0) -> None:
         """Appends a movement, after filling in the balance and held chips that result.
 
         `not_before` is the date of the table's event that caused it. A payment is never dated

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar
+from typing import ClassVar, assert_never, get_args
 
 from django.db import transaction
 from msgspec import Struct
@@ -23,21 +23,24 @@ class Event(Struct):
 
 
 class KeyInstalled(Event):
-    type = "key_installed"
+    type: ClassVar[str] = "key_installed"
     key: str  # Its fingerprint.
 
 
 class CasinoPaused(Event):
-    type = "casino_paused"
+    type: ClassVar[str] = "casino_paused"
 
 
 class CasinoResumed(Event):
-    type = "casino_resumed"
+    type: ClassVar[str] = "casino_resumed"
 
 
 class SiteRestored(Event):
-    type = "site_restored"
+    type: ClassVar[str] = "site_restored"
     number: int = 0  # Higher than any before it. Release 0.1.0 wrote none.
+
+
+AnyEvent = KeyInstalled | CasinoPaused | CasinoResumed | SiteRestored
 
 
 class State(Struct, frozen=True):
@@ -47,22 +50,27 @@ class State(Struct, frozen=True):
     last_restore: int = 0  # Rounds opened under a lower number are void: their cards may be public.
 
 
-class CasinoStream(Stream[State, Event]):
-    codec = Codec([KeyInstalled, CasinoPaused, CasinoResumed, SiteRestored])
+class CasinoStream(Stream[State, AnyEvent]):
+    codec = Codec(get_args(AnyEvent))
     head_model = models.Casino
 
     @classmethod
     def blank(cls, writes: sql.Writes) -> "CasinoStream":
         return cls(CASINO, State(), writes)
 
-    def evolve(self, event: Event, at: int) -> State:
-        if isinstance(event, KeyInstalled):
-            return replace(self.state, key=event.key)
-        if isinstance(event, SiteRestored):
-            if event.number:
+    def evolve(self, event: AnyEvent, at: int) -> State:
+        match event:
+            case KeyInstalled():
+                return replace(self.state, key=event.key)
+            case SiteRestored() if event.number:
                 return replace(self.state, void_before=0, last_restore=event.number)
-            return replace(self.state, void_before=at, last_restore=1)
-        return replace(self.state, paused=isinstance(event, CasinoPaused))
+            case SiteRestored():
+                return replace(self.state, void_before=at, last_restore=1)
+            case CasinoPaused():
+                return replace(self.state, paused=True)
+            case CasinoResumed():
+                return replace(self.state, paused=False)
+        assert_never(event)
 
     def project(self, event: Event) -> None:
         self.mark_notable(event.type)

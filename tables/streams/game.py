@@ -1,6 +1,6 @@
 """A game's stream: its rules, and who changed them and why."""
 
-from typing import ClassVar
+from typing import ClassVar, assert_never, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,13 +20,16 @@ class Event(Struct):
 
 
 class GameCreated(Event):
-    type = "game_created"
+    type: ClassVar[str] = "game_created"
     number: int
 
 
 class RulesChanged(Event):
-    type = "rules_changed"
+    type: ClassVar[str] = "rules_changed"
     before: Rules
+
+
+AnyEvent = GameCreated | RulesChanged
 
 
 class State(Struct, frozen=True):
@@ -39,8 +42,8 @@ def game_stream(name: str) -> str:
     return f"game:{name}"
 
 
-class GameStream(Stream[State, Event]):
-    codec = Codec([GameCreated, RulesChanged])
+class GameStream(Stream[State, AnyEvent]):
+    codec = Codec(get_args(AnyEvent))
     head_model = models.Game
 
     @classmethod
@@ -56,9 +59,13 @@ class GameStream(Stream[State, Event]):
         state = State(name, row.number, row.current.rules)
         return cls(game_stream(name), state, writes, row.version, bytes(row.hash), row.at)
 
-    def evolve(self, event: Event, at: int) -> State:
-        number = event.number if isinstance(event, GameCreated) else self.state.number
-        return replace(self.state, number=number, rules=event.rules)
+    def evolve(self, event: AnyEvent, at: int) -> State:
+        match event:
+            case GameCreated():
+                return replace(self.state, number=event.number, rules=event.rules)
+            case RulesChanged():
+                return replace(self.state, rules=event.rules)
+        assert_never(event)
 
     def project(self, event: Event) -> None:
         self.mark_notable(event.type)

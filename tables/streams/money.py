@@ -1,5 +1,7 @@
 """Ties the game to the wallets: what a table event pays, and what a wallet may stake."""
 
+from typing import assert_never
+
 from ledger.wallets import events as wallet
 from ledger.wallets.protection import limit_day
 from ledger.wallets.state import WalletState
@@ -10,7 +12,7 @@ from tables.blackjack.state import Table
 Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded
 
 
-def payment(event: Paying, table: Table, day: str) -> wallet.Payment:
+def payment(event: Paying, table: Table, day: str) -> wallet.AnyPayment:
     """The wallet's side of a table event. `table` is as the event leaves it."""
     if isinstance(event, e.Settled):
         return wallet.StakeSettled(
@@ -21,7 +23,13 @@ def payment(event: Paying, table: Table, day: str) -> wallet.Payment:
             round=table.round,
             event=table.version,
         )
-    kind = wallet.StakeHeld if isinstance(event, e.Staked) else wallet.StakeReturned
+    kind: type[wallet.StakeHeld | wallet.StakeReturned]
+    if isinstance(event, e.Staked):
+        kind = wallet.StakeHeld
+    elif isinstance(event, (e.BetsReturned, e.StakesRefunded)):
+        kind = wallet.StakeReturned
+    else:
+        assert_never(event)
     return kind(amount=event.amount, table=table.id, round=table.round, event=table.version)
 
 

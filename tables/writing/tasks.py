@@ -15,6 +15,7 @@ from ledger import clock
 from tables.models import Incident, LateCommand, SetAside
 from tables.models.table_states import decode_state
 from tables.writing import writer
+from tables.writing.committing import BATCH_LIMIT
 from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
 from tables.writing.pacing import delete_in_steps
@@ -67,8 +68,8 @@ def sweep() -> None:
         beat_at = Floor.read().beat_at or now
     # Deadlines after the last heartbeat may have fallen while players could not act.
     due = due_tables(min(now, beat_at)) + tables_started_ahead(max(now, beat_at))
-    for start in range(0, len(due), writer.BATCH_LIMIT):
-        some = due[start : start + writer.BATCH_LIMIT]
+    for start in range(0, len(due), BATCH_LIMIT):
+        some = due[start : start + BATCH_LIMIT]
         act_on_deadlines.apply_async((some,), expires=TASK_EXPIRY_SECONDS)
 
 

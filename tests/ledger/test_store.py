@@ -1,12 +1,14 @@
 import hashlib
 import json
+import sqlite3
 
 import pytest
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection, models, transaction
+from django.test.utils import isolate_apps
 
-from ledger import keys, store
+from ledger import keys, sql, store
 from ledger.chain import link
-from ledger.models import Event
+from ledger.models import Event, Row
 from tests.support.gambler import Gambler
 
 
@@ -70,3 +72,18 @@ def test_a_key_is_made_once_for_its_owner_alone_and_the_environment_wins(tmp_pat
     assert keys.read(tmp_path, "some") == key
     monkeypatch.setenv("CASINO_SOME_KEY", " other ")
     assert keys.read(tmp_path, "some") == "other"
+
+
+@isolate_apps("ledger")
+def test_many_rows_of_many_columns_are_written(db):
+    names = [f"column{number}" for number in range(20)]
+    fields = {name: models.IntegerField() for name in names}
+    wide = type("Wide", (Row,), {"__module__": "ledger.models", **fields})
+    with connection.cursor() as cursor:
+        cursor.execute(f"CREATE TABLE ledger_wide ({', '.join(f'{n} integer' for n in names)})")
+    if connection.vendor == "sqlite":  # SQLite's own default, which some builds raise.
+        connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
+    writes = sql.Writes()
+    writes.rows[wide] = [(number,) * 20 for number in range(2000)]
+    writes.flush()
+    assert sql.select("SELECT count(DISTINCT column19) FROM ledger_wide") == [(2000,)]

@@ -1,7 +1,7 @@
 """Every movement of a player's chips, with the balance that it left."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -22,7 +22,7 @@ MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
 class Line(NamedTuple):
     version: int
     at: int
-    event: e.Movement
+    event: e.AnyMovement
 
     @property
     def amount(self) -> int:
@@ -45,7 +45,9 @@ class Line(NamedTuple):
                 return _("Stake returned")
             case e.StakeSettled(amount=paid):
                 return _("Payout") if paid else _("No payout")
-        return _("Adjustment")
+            case e.BalanceAdjusted():
+                return _("Adjustment")
+        assert_never(self.event)
 
     @property
     def note(self) -> str:
@@ -57,7 +59,7 @@ class Line(NamedTuple):
 def _lines(entries: Iterable[Entry | Event]) -> Iterator[Line]:
     for entry in entries:
         event = WalletStream.codec.decode(entry.type, entry.payload)
-        if isinstance(event, e.Movement):
+        if isinstance(event, e.AnyMovement):
             yield Line(entry.version, entry.at, event)
 
 

@@ -13,7 +13,7 @@ from ledger.codec import encode
 from ledger.models import Player
 from tables import models
 from tables.blackjack.odds.edge import Odds
-from tables.blackjack.rules import PRIVATE_SPOTS, Game, Rules
+from tables.blackjack.rules import NEW_GAME, PRIVATE_SPOTS, Game, Rules
 from tables.coaching import stored_odds
 from tables.wording.amounts import chips
 from tables.wording.rule_words import RULES
@@ -68,7 +68,7 @@ class GameForm(Action):
     def __init__(self, data: Any, game: Game | None) -> None:
         self.game = game
         self.title = f"Change the rules of {game.name}" if game else "Create a game"
-        rules = msgspec.structs.asdict(game.rules if game else Rules())
+        rules = msgspec.structs.asdict(game.rules if game else NEW_GAME)
         super().__init__(data, initial=rules | {"version": game.version if game else 0})
         if game:
             del self.fields["name"]

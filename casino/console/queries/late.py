@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import cast
 
 from ledger.models import Player
+from tables.blackjack.commands import Play
 from tables.blackjack.events import ClockRestarted
 from tables.blackjack.legality import is_stale
 from tables.blackjack.record import Step
@@ -51,7 +53,7 @@ def _deadline(late: LateCommand, since_seen: Sequence[Step]) -> int | None:
     """The deadline that the player saw, or the later one if an outage restarted their clock."""
 
     def still_open(step: Step) -> bool:
-        return not is_stale(step.table, late.player_id, late.type, late.seen_version)
+        return not is_stale(step.table, late.player_id, cast(Play, late.type), late.seen_version)
 
     table = since_seen[0].table
     for step in takewhile(still_open, since_seen):

@@ -5,7 +5,7 @@ import msgspec
 
 from casino.management.base import DEFAULT_REASON, CasinoCommand
 from tables import models
-from tables.blackjack.rules import Rules, changed, parse_settings
+from tables.blackjack.rules import NEW_GAME, changed, parse_settings
 from tables.writing import operating
 
 
@@ -21,7 +21,7 @@ class Command(CasinoCommand):
 
     def handle(self, *args: Any, name: str, rules: list[str], reason: str, **options: Any) -> None:
         existing = models.Game.objects.filter(name=operating.tidy_name(name)).first()
-        wanted = changed(existing.current.rules if existing else Rules(), parse_settings(rules))
+        wanted = changed(existing.current.rules if existing else NEW_GAME, parse_settings(rules))
         game = operating.save_game(name, wanted, None, reason)
         self.stdout.write(f"Game {game.name}, version {game.version}")
         for key, value in msgspec.structs.asdict(game.rules).items():

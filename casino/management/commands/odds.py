@@ -11,7 +11,7 @@ from casino.management.base import CasinoCommand
 from tables.blackjack.commands import Move
 from tables.blackjack.odds import chart
 from tables.blackjack.odds.edge import Odds, odds_for
-from tables.blackjack.rules import Rules, changed, parse_settings
+from tables.blackjack.rules import NEW_GAME, changed, parse_settings
 
 COLOURS: dict[Move, str] = {
     "hit": "default",
@@ -31,7 +31,7 @@ class Command(CasinoCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, *args: Any, rules: list[str], json: bool, **options: Any) -> None:
-        chosen = changed(Rules(), parse_settings(rules))
+        chosen = changed(NEW_GAME, parse_settings(rules))
         odds = odds_for(chosen)
         if json:
             result = msgspec.structs.asdict(odds) | {"rules": chosen}

@@ -6,7 +6,7 @@ import msgspec
 
 from casino.management.base import CasinoCommand, progress_bar, whole_number
 from tables.blackjack.odds.edge import odds_for
-from tables.blackjack.rules import Rules, changed, parse_settings
+from tables.blackjack.rules import NEW_GAME, changed, parse_settings
 from tables.coaching.simulation import FEWEST_ROUNDS, MOST_ROUNDS, simulate
 
 
@@ -24,7 +24,7 @@ class Command(CasinoCommand):
         parser.add_argument("--json", action="store_true", help="print one JSON object")
 
     def handle(self, *args: Any, rules: list[str], rounds: int, **options: Any) -> None:
-        chosen = changed(Rules(), parse_settings(rules))
+        chosen = changed(NEW_GAME, parse_settings(rules))
         with progress_bar() as bar:
             advance = partial(bar.advance, bar.add_task("Playing", total=rounds))
             odds = odds_for(chosen)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from msgspec.structs import asdict, replace
 
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.models import Checkpoint
@@ -17,6 +18,7 @@ from ledger import clock
 from ledger.models import Event, Player, Wallet
 from tables import models
 from tables.blackjack.fair import KeyedDealer
+from tables.blackjack.rules import NEW_GAME, Rules
 from tables.reading import stored_rounds
 from tables.writing import dealing
 from tests.casino.proof.everything import ALL_TYPES
@@ -74,6 +76,31 @@ def test_it_rebuilds_to_the_same_balances_and_passes_the_audit(old_ledger, both)
     for ran in both():
         assert ran.status == 0, ran.out
         assert "no matching checkpoint" not in ran.out
+
+
+def test_a_rule_that_was_left_out_keeps_its_meaning():
+    """Add a new rule here, with the value that plays as the game did without it. Change none."""
+    assert asdict(Rules()) == {
+        "decks": 6, "penetration": 75, "hit_soft_17": False, "blackjack_pays": "3:2",
+        "insurance_stake": "1/2", "peek": "ace_ten", "double_on": "any", "double_after_split": True,
+        "max_hands": 2, "resplit_aces": False, "surrender": False, "spots_per_player": 3,
+        "min_bet": 100, "max_bet": 50_000, "bet_seconds": 15, "turn_seconds": 20,
+        "private_turn_seconds": 300, "shuffle_seconds": 3,
+    }  # fmt: skip
+
+
+def test_a_new_default_reaches_new_games_and_nothing_stored(old_ledger, casino, monkeypatch):
+    before = [game.current for game in models.Game.objects.order_by("name")]
+    events = list(Event.objects.order_by("stream", "version").values_list("payload", "hash"))
+    default = replace(NEW_GAME, resplit_aces=True)
+    monkeypatch.setattr("casino.management.commands.game.NEW_GAME", default)
+    assert casino("game", "fresh", "max_hands=4").status == 0
+    assert [casino(command).status for command in ("rebuild", "audit")] == [0, 0]
+    assert models.Game.objects.get(name="fresh").current.rules.resplit_aces
+    older = models.Game.objects.exclude(name="fresh").order_by("name")
+    assert [game.current for game in older] == before
+    kept = Event.objects.exclude(stream="game:fresh").order_by("stream", "version")
+    assert list(kept.values_list("payload", "hash")) == events
 
 
 def test_its_rounds_still_give_records_that_verify(old_ledger, casino, save):
