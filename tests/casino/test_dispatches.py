@@ -14,6 +14,7 @@ from tables.blackjack import evolve
 from tables.blackjack.commands import ANSWERS, MOVES, PLAYS, Command, Order
 from tables.blackjack.decide import decide
 from tables.blackjack.odds.chart import LETTERS
+from tables.blackjack.odds.rulebook import _PLAINEST_FIRST
 from tables.blackjack.record import MOVE_OF
 from tables.blackjack.state import Table
 from tables.pages.controls import CONTROLS
@@ -50,7 +51,7 @@ def test_every_table_event_is_folded_and_each_with_chips_reaches_a_wallet():
 def test_every_play_has_a_control_and_every_move_an_event_and_a_name():
     assert {each.play for group in CONTROLS.values() for each in group} >= set(PLAYS) - {"bet"}
     assert set(MOVE_OF.values()) == {*ANSWERS, *MOVES}
-    assert set(LETTERS) == set(COLOURS) == set(MOVES) <= set(names.MOVES)
+    assert set(LETTERS) == set(COLOURS) == set(_PLAINEST_FIRST) == set(MOVES) <= set(names.MOVES)
 
 
 def test_the_console_lists_every_event_that_is_not_play():

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cache
 from math import comb
 from operator import mul
+from typing import assert_never
 
 from tables.blackjack.cards import ACE, POINTS, TEN, add_points
 from tables.blackjack.commands import Move
@@ -76,11 +77,15 @@ class Calculator:
         survives_peek = self._dealer.survives_peek(unseen)
         if move == "surrender":
             return survives_peek * payouts(Hand(surrendered=True), self._rules)[0]
-        worth = sum(
-            chance * self._stand(_add_points(hand.total, hand.soft, points)[0], after)
-            for points, chance, after in draws(unseen)
-        )
-        return 2 * worth - survives_peek
+        if move == "double":
+            worth = sum(
+                chance * self._stand(_add_points(hand.total, hand.soft, points)[0], after)
+                for points, chance, after in draws(unseen)
+            )
+            return 2 * worth - survives_peek
+        if move == "split":
+            raise ValueError("the worth of a split depends on the other hands of its spot")
+        assert_never(move)
 
     def _stand(self, total: int, unseen: Unseen) -> float:
         if total > 21:

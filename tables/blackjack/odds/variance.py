@@ -6,7 +6,7 @@ ending is known, so one calculation covers both split hands and neighbouring spo
 
 from collections.abc import Iterable
 from functools import cache
-from typing import TypeAlias
+from typing import TypeAlias, assert_never
 
 from tables.blackjack.cards import add_points
 from tables.blackjack.hands import Hand
@@ -74,8 +74,10 @@ def _spot_moments(
             return splitting(first, hands + 1, waiting + 2)
         if move in ("hit", "double"):
             mean, square = drawing(hand.total, hand.soft, doubled=move == "double")
-        else:
+        elif move in ("stand", "surrender"):
             mean, square = settled(hand if move == "stand" else Hand(surrendered=True))
+        else:
+            assert_never(move)
         rest, rest_square = splitting(first, hands, waiting) if waiting else (0.0, 0.0)
         return mean + rest, square + 2 * mean * rest + rest_square
 
