@@ -1,4 +1,4 @@
-"""Fills a site with real rounds. These run inside the site, through `Site.python`."""
+"""Fills a site with real rounds. The functions run in the site's process, through `Site.python`."""
 
 import random
 from functools import cache
@@ -14,7 +14,8 @@ from tables.reading import lobby
 from tables.writing import bots, operating, players
 
 VETERAN = "veteran"
-EVENTS_PER_ROUND = 21  # A little over what a bot's round takes, so that growing stops close.
+# This is a little more than a bot's round takes, so the site does not grow far past its size.
+EVENTS_PER_ROUND = 21
 
 
 def events() -> int:
@@ -31,7 +32,7 @@ def grow_to(size: int) -> None:
 
 
 def give_veteran(rounds: int) -> None:
-    """One player's rounds, played at many tables at once so that it takes minutes, not hours."""
+    """Gives one player this many rounds. Playing at many tables at once makes it take minutes."""
     player = Player.objects.named(VETERAN).first() or players.enrol(name=VETERAN, cents=10**10)
     strategy, seats = cache(lambda rules: work_out(rules, odds_for).strategy), []
     for number in range(32):

@@ -10,11 +10,11 @@ from ledger import clock
 from ledger.chain import Entry
 
 
-class Fact(Protocol):
+class TypedEvent(Protocol):
     type: ClassVar[str]
 
 
-F = TypeVar("F", bound=Fact)
+F = TypeVar("F", bound=TypedEvent)
 encode = msgspec.json.Encoder().encode
 
 
@@ -31,7 +31,8 @@ def require_plain_keys(text: str, value: object, beside: Collection[str] = ()) -
 
     Two readers could disagree about such a text. `beside` names keys allowed at its top level.
     """
-    if encode(value).decode() == text:  # Nearly always, unless an earlier release wrote it.
+    # This is nearly always true, unless an earlier release wrote the text.
+    if encode(value).decode() == text:
         return
     try:
         written = json.loads(text, object_pairs_hook=_without_repeats)
@@ -70,7 +71,10 @@ def _require_all_read(written: Any, value: Any) -> None:
 
 
 def published(entries: Iterable[Entry]) -> msgspec.Raw:
-    """Events as clients get them: one flat object each, spliced from the stored text."""
+    """Events as clients get them, each as one flat JSON object.
+
+    The stored payload's text is spliced in, which is faster than decoding and encoding it again.
+    """
     objects = [
         f'{{"version":{version},"type":"{kind}","at":"{clock.iso(at)}"'
         f"{',' if len(payload) > 2 else ''}{payload[1:]}"

@@ -45,15 +45,17 @@ def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") 
 
 
 def look_up(columns: str, source: str, keys: Sequence[object] = (), *, lock: str = "") -> list[Any]:
-    """`select` for the write path: few rows, plain keys, and bytes asked for as `hex(column)`.
+    """A faster `select` for the write path, which reads few rows by plain keys.
 
-    With `lock`, it leaves out the rows that another transaction has locked.
+    Ask for a column of bytes as `hex(column)`. With `lock`, rows that another transaction has
+    locked are left out.
     """
     vendor = connections["default"].vendor
     query, listed = _look_up_query(vendor, columns, source, lock), encode(keys).decode()
     if vendor == "sqlite":
         return _decode_rows(_run(query, [listed] if "{keys}" in source else [])[0][0])
-    # An array literal, since psycopg would convert a list's items one by one in Python.
+    # The keys go as an array literal, since psycopg would convert a list's items one by one in
+    # Python.
     return _read_postgresql(query, [f"{{{listed[1:-1]}}}"] if "{keys}" in source else [])
 
 
@@ -74,8 +76,9 @@ def load_heads(
 @cache
 def _look_up_query(vendor: str, columns: str, source: str, lock: str) -> str:
     if vendor == "sqlite":
-        # All in one value: the driver gives up the GIL for each column of each row, and under
-        # load the writer would queue for it hundreds of times in a batch.
+        # The whole result comes as one JSON value. The driver gives up the GIL for each column of
+        # each row, so under load the writer would otherwise queue for it hundreds of times in a
+        # batch.
         columns = f"json_group_array(json_array({columns}))"
     else:
         columns = re.sub(r"hex\((.*?)\)", r"encode(\1, 'hex')", columns)
@@ -94,7 +97,7 @@ def _read_postgresql(query: str, parameters: Sequence[object]) -> list[Values]:
     except OperationalError:
         if connection.in_atomic_block or connection.connection is None:
             raise
-        connection.close()  # It may only have outlived a restart of the server.
+        connection.close()  # The connection may just date from before a restart of the server.
         return _run(query, parameters)
 
 
@@ -113,7 +116,7 @@ def is_lock_timeout(error: Exception) -> bool:
 
 
 def _run(statement: str, parameters: Sequence[object]) -> list[Values]:
-    # The driver's own cursor: Django's rewrites each statement and never prepares one.
+    # This uses the driver's own cursor, as Django's rewrites each statement and never prepares one.
     database = connections["default"]
     database.ensure_connection()
     with database.wrap_database_errors:
@@ -130,7 +133,8 @@ class Writes:
     def __init__(self) -> None:
         # A row replaces any that has its primary key, except in the ledger itself.
         self.rows: defaultdict[type[Row], list[Values]] = defaultdict(list)
-        # Amounts to add to the row that has the key; the key's fields come first in the model.
+        # These are amounts to add to the row with each key. The key's fields must come first in the
+        # model.
         self.sums: defaultdict[type[Row], dict[Values, Values]] = defaultdict(dict)
 
     def add_up(self, model: type[Row], key: Values, amounts: Values) -> None:
@@ -145,7 +149,8 @@ class Writes:
             for model, adding, rows in batches:
                 _write_sqlite(model, adding, rows)
         elif batches:
-            batches.sort(key=lambda batch: batch[0].__name__)  # Fewer statements to prepare.
+            # A fixed order means that there are fewer different statements to prepare.
+            batches.sort(key=lambda batch: batch[0].__name__)
             statement = _postgresql_statement(tuple([batch[:2] for batch in batches]))
             _run(statement, [encode(rows).decode() for _, _, rows in batches])
         self.rows.clear()
@@ -176,7 +181,7 @@ def _insert_around(model: type[Row], adding: bool) -> tuple[str, str]:
 
 
 def _write_sqlite(model: type[Row], adding: bool, rows: list[Values]) -> None:
-    # One statement for many rows, since `executemany` gives up the GIL for every row.
+    # Many rows go in one statement, since `executemany` gives up the GIL for every row.
     before, after = _insert_around(model, adding)
     marks = f"({','.join('?' * len(rows[0]))})"
     most_rows = _SQLITE_VALUES // len(rows[0])
@@ -188,7 +193,7 @@ def _write_sqlite(model: type[Row], adding: bool, rows: list[Values]) -> None:
 
 @cache
 def _postgresql_statement(batches: tuple[tuple[type[Row], bool], ...]) -> str:
-    """One round trip for all tables, with each table's rows as one JSON parameter."""
+    """One statement that writes to all the tables, with each one's rows as a JSON parameter."""
     inserts = []
     for number, (model, adding) in enumerate(batches):
         before, after = _insert_around(model, adding)

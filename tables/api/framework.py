@@ -35,7 +35,7 @@ class JSONRenderer(renderers.JSONRenderer):
         return encode(data)
 
 
-class FirstRenderer(DefaultContentNegotiation):
+class FirstRendererNegotiation(DefaultContentNegotiation):
     """Always picks a view's first renderer, whatever the client's Accept header says."""
 
     def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:

@@ -31,7 +31,9 @@ def _row_key(rules: Rules) -> str:
 def kept_odds(rule_sets: Iterable[Rules]) -> dict[Rules, Odds]:
     """Reads the stored odds in one query. Those of a game just saved may still be missing."""
     keys = {rules: _row_key(rules) for rules in rule_sets}
-    rows = models.KeptOdds.objects.filter(rules__in=set(keys.values())).values_list("rules", "odds")
+    rows = models.StoredOdds.objects.filter(rules__in=set(keys.values())).values_list(
+        "rules", "odds"
+    )
     found = {key: msgspec.json.decode(odds, type=Odds) for key, odds in rows}
     return {rules: found[key] for rules, key in keys.items() if key in found}
 
@@ -41,6 +43,6 @@ def work_out(rules: Rules, calculate: Callable[[Rules], Odds] | None = None) -> 
     if odds := kept_odds([rules]).get(rules):
         return odds
     odds = (calculate or calculator_process.odds)(_without_irrelevant_keys(rules))
-    row = models.KeptOdds(_row_key(rules), msgspec.json.encode(odds).decode())
-    models.KeptOdds.objects.bulk_create([row], ignore_conflicts=True)
+    row = models.StoredOdds(_row_key(rules), msgspec.json.encode(odds).decode())
+    models.StoredOdds.objects.bulk_create([row], ignore_conflicts=True)
     return odds

@@ -12,4 +12,6 @@ class Migration(migrations.Migration):
         migrations.RenameModel("Receipt", "AcceptedCommand"),
         migrations.AlterModelTable("Pulse", "tables_pulse"),
         migrations.RenameModel("Pulse", "Heartbeat"),
+        migrations.AlterModelTable("KeptOdds", "tables_keptodds"),
+        migrations.RenameModel("KeptOdds", "StoredOdds"),
     ]

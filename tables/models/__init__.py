@@ -1,5 +1,5 @@
 from tables.models.access import ApiToken, ShareLink
-from tables.models.odds import KeptOdds, Review
+from tables.models.odds import Review, StoredOdds
 from tables.models.operations import DatabaseIdentity, Heartbeat, Incident, LateCommand, SetAside
 from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
 
@@ -11,13 +11,13 @@ __all__ = [
     "Game",
     "Heartbeat",
     "Incident",
-    "KeptOdds",
     "LateCommand",
     "Review",
     "Round",
     "Seat",
     "SetAside",
     "ShareLink",
+    "StoredOdds",
     "Table",
     "Total",
 ]

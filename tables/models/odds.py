@@ -1,13 +1,16 @@
-"""The calculator's results, kept to save working them out again. Deleting them loses nothing."""
+"""The calculator's results, stored so as not to work them out again. They are safe to delete."""
 
 from django.db import models
 
 from ledger.models import player_column
 
 
-class KeptOdds(models.Model):
+class StoredOdds(models.Model):
     rules = models.TextField(primary_key=True)
     odds = models.TextField()
+
+    class Meta:
+        db_table = "tables_keptodds"
 
     def __str__(self) -> str:
         return self.rules

@@ -24,7 +24,7 @@ class Event(Struct):
 
 class KeyInstalled(Event):
     type: ClassVar[str] = "key_installed"
-    key: str  # Its fingerprint.
+    key: str  # The dealing key's fingerprint, never the key itself.
 
 
 class CasinoPaused(Event):
@@ -37,28 +37,31 @@ class CasinoResumed(Event):
 
 class SiteRestored(Event):
     type: ClassVar[str] = "site_restored"
-    number: int = 0  # Higher than any before it. Release 0.1.0 wrote none.
+    # Each restore's number is higher than any before it. Release 0.1.0 wrote no numbers.
+    number: int = 0
 
 
 AnyEvent = KeyInstalled | CasinoPaused | CasinoResumed | SiteRestored
 
 
-class State(Struct, frozen=True):
+class CasinoState(Struct, frozen=True):
     paused: bool = False
     key: str = ""
     void_before: int = 0  # The time of the latest restore, if it had no number.
-    last_restore: int = 0  # Rounds opened under a lower number are void: their cards may be public.
+    # The latest restore's number. A round that opened under a lower one must be voided, because its
+    # cards may be public.
+    last_restore: int = 0
 
 
-class CasinoStream(Stream[State, AnyEvent]):
+class CasinoStream(Stream[CasinoState, AnyEvent]):
     codec = Codec(get_args(AnyEvent))
     head_model = models.Casino
 
     @classmethod
     def blank(cls, writes: sql.Writes) -> "CasinoStream":
-        return cls(CASINO, State(), writes)
+        return cls(CASINO, CasinoState(), writes)
 
-    def evolve(self, event: AnyEvent, at: int) -> State:
+    def evolve(self, event: AnyEvent, at: int) -> CasinoState:
         match event:
             case KeyInstalled():
                 return replace(self.state, key=event.key)
@@ -87,13 +90,16 @@ def try_lock_casino() -> bool:
 
 @contextmanager
 def locked_casino() -> Iterator[CasinoStream]:
-    """Commits what is appended to the casino's stream, and to others that share its `writes`."""
+    """Locks the casino, and commits what is appended to its stream.
+
+    Events of other streams that were given its `writes` are committed with them.
+    """
     writes = sql.Writes()
     with transaction.atomic():
         casino = CasinoStream.blank(writes)
         waiting.until_free(CASINO, lambda: try_lock_casino() or None)
         if row := models.Casino.objects.first():
-            state = State(row.paused, row.key, row.void_before, row.last_restore)
+            state = CasinoState(row.paused, row.key, row.void_before, row.last_restore)
             casino = CasinoStream(CASINO, state, writes, row.version, bytes(row.hash), row.at)
         yield casino
         casino.save_head()

@@ -32,7 +32,7 @@ class RulesChanged(Event):
 AnyEvent = GameCreated | RulesChanged
 
 
-class State(Struct, frozen=True):
+class GameState(Struct, frozen=True):
     name: str
     number: int = 0
     rules: Rules = Rules()
@@ -42,24 +42,24 @@ def game_stream(name: str) -> str:
     return f"game:{name}"
 
 
-class GameStream(Stream[State, AnyEvent]):
+class GameStream(Stream[GameState, AnyEvent]):
     codec = Codec(get_args(AnyEvent))
     head_model = models.Game
 
     @classmethod
     def blank(cls, name: str, writes: sql.Writes) -> "GameStream":
-        return cls(game_stream(name), State(name), writes)
+        return cls(game_stream(name), GameState(name), writes)
 
     @classmethod
     def load(cls, name: str, writes: sql.Writes) -> "GameStream":
-        """Games are few and change rarely, so the casino's lock covers them all."""
+        """Loads a game without locking it. Callers that change a game hold the casino's lock."""
         row = models.Game.objects.filter(name=name).first()
         if row is None:
             return cls.blank(name, writes)
-        state = State(name, row.number, row.current.rules)
+        state = GameState(name, row.number, row.current.rules)
         return cls(game_stream(name), state, writes, row.version, bytes(row.hash), row.at)
 
-    def evolve(self, event: AnyEvent, at: int) -> State:
+    def evolve(self, event: AnyEvent, at: int) -> GameState:
         match event:
             case GameCreated():
                 return replace(self.state, number=event.number, rules=event.rules)

@@ -13,7 +13,7 @@ Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded
 
 
 def payment(event: Paying, table: Table, day: str) -> wallet.AnyPayment:
-    """The wallet's side of a table event. `table` is as the event leaves it."""
+    """The wallet's event for a table's event that moves chips. `table` is the state after it."""
     if isinstance(event, e.Settled):
         return wallet.StakeSettled(
             amount=event.paid,
@@ -33,10 +33,7 @@ def payment(event: Paying, table: Table, day: str) -> wallet.AnyPayment:
     return kind(amount=event.amount, table=table.id, round=table.round, event=table.version)
 
 
-def funds(wallet_state: WalletState, now: int) -> Funds:
-    allowance = (
-        wallet_state.allowance(now, limit_day(wallet_state.terms, now))
-        if wallet_state.terms.limits
-        else None
-    )
-    return Funds(wallet_state.balance, allowance, wallet_state.terms.excluded(now))
+def funds(state: WalletState, now: int) -> Funds:
+    terms = state.terms
+    allowance = state.allowance(now, limit_day(terms, now)) if terms.limits else None
+    return Funds(state.balance, allowance, terms.excluded(now))

@@ -22,7 +22,11 @@ def table_stream(table: str) -> str:
 
 
 def command_key(command: Command) -> int:
-    """Eight bytes keep the index small. A collision only refuses an id; it never repeats one."""
+    """The hash of a command's player and id, by which a repeat is found.
+
+    Eight bytes keep the index small. If two commands collide, the second is refused as `id_reused`,
+    so no command is ever applied twice.
+    """
     digest = blake2b(f"{command.actor}:{command.id}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
@@ -30,9 +34,8 @@ def command_key(command: Command) -> int:
 class TableStream(Stream[Table, e.Event]):
     codec = CODEC
     head_model = models.Table
-    _open_command: tuple[int, int] | None = (
-        None  # The key and first version of the command under way.
-    )
+    # The key and first version of the command whose events are being projected.
+    _open_command: tuple[int, int] | None = None
 
     @classmethod
     def blank(cls, table: str, writes: sql.Writes) -> "TableStream":
@@ -99,7 +102,7 @@ class TableStream(Stream[Table, e.Event]):
 
 
 def _figures(table: Table, spots: Collection[Spot]) -> tuple[Tally, int, int]:
-    """The tally of first bets and net, all stakes, and the outcomes' bits."""
+    """For these spots: the tally of bets and net, the total staked, and their OUTCOME_BITS."""
     if table.voided:
         return Tally(), 0, 0
     staked = net = outcomes = 0
@@ -111,7 +114,10 @@ def _figures(table: Table, spots: Collection[Spot]) -> tuple[Tally, int, int]:
 
 
 def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, TableStream]:
-    """One that cannot be locked is `busy`. An unknown id is left out."""
+    """The tables with these ids, leaving out any that does not exist.
+
+    With `lock`, a table that another transaction has locked is marked `busy`.
+    """
     rows, busy = sql.load_heads(
         "id, state, version, hex(hash), at",
         "tables_table t WHERE id {keys} ORDER BY id",

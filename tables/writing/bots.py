@@ -26,7 +26,7 @@ MOST_MISTAKES = 0.15  # The share of decisions that the worst of bots takes at r
 
 
 class Bot:
-    """Has a table for each game, and moves on while one shuffles."""
+    """A player with a private table for each game, who picks one afresh when theirs shuffles."""
 
     def __init__(
         self,
@@ -62,7 +62,7 @@ class Bot:
         spots = min(chance.choice((1, 1, 1, 1, 2, 3)), rules.spots_per_player)
         amount = min(max(chance.choice((5, 10, 10, 25, 100)) * CHIP, rules.min_bet), rules.max_bet)
         bets = dict.fromkeys(range(1, spots + 1), amount)
-        return Command("bet", self.player, _fresh(), table.version, bets, _fresh())
+        return Command("bet", self.player, _random_text(), table.version, bets, _random_text())
 
     def _decision(self, snapshot: TableSnapshot) -> Command:
         table = snapshot.table
@@ -73,21 +73,21 @@ class Bot:
             play = self._chance.choice(legal)
         else:
             play = self._strategy(table.game.rules).play(table, legal)
-        return Command(play, self.player, _fresh(), table.version)
+        return Command(play, self.player, _random_text(), table.version)
 
 
 def _is_bet(request: Request) -> bool:
     return request.command is not None and request.command.type == "bet"
 
 
-def _fresh() -> str:
+def _random_text() -> str:
     return secrets.token_hex(8)
 
 
 def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> None:
     games, chance = lobby.games(), random.Random()
     largest_bet = max(*[game.current.rules.min_bet for game in games], 100 * CHIP)
-    # Enough for a long bad run. A bot that still goes broke draws on the cashier again.
+    # This is enough for a long run of losses. A bot that still runs low is given more.
     cents = largest_bet * (50 + rounds // bot_count // 20)
     strategy = cache(lambda rules: work_out(rules, odds_for).strategy)
     bots = []
