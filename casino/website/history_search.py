@@ -9,9 +9,8 @@ from tables.blackjack.hands import Outcome
 from tables.models import Seat, Total
 from tables.models.projections import OUTCOME_BITS
 from tables.reading import history
+from tables.reading.paging import Page, window_edge
 
-# One page searches at most this many rounds, however few of them match.
-ROUNDS_SEARCHED = 2000
 DAYS_SUMMED = 30
 MOST_DAYS_SUMMED = 366
 
@@ -23,30 +22,16 @@ class Search(NamedTuple):
     outcome: str = ""
 
 
-class HistoryPage(NamedTuple):
-    """The next page comes after the round `before`, or else before the time `earlier`."""
-
-    seats: list[Seat]
-    before: str | None = None
-    earlier: int | None = None
-
-
-def find(player: int, search: Search, before: str = "", earlier: int | None = None) -> HistoryPage:
+def find(player: int, search: Search, before: str = "", earlier: int | None = None) -> Page[Seat]:
     # Give one bound on each side. With two, SQLite may scan the index from the looser one.
     seats, start = history.seats_of(player), search.start or 0
     if before:
         seats = history.before(seats, before)
     elif (end := earlier or search.end) is not None:
         seats = seats.filter(ended_at__lt=end)
-    times = (
-        seats.filter(ended_at__gte=start).order_by("-ended_at").values_list("ended_at", flat=True)
-    )
-    horizon = times[ROUNDS_SEARCHED:].first() if search.table or search.outcome else None
-    seats = seats.filter(ended_at__gte=horizon or start)
-    found = list(_matching(seats, search)[: history.PAGE + 1])
-    if len(found) > history.PAGE:
-        return HistoryPage(found[:-1], before=found[-2].round_id)
-    return HistoryPage(found, earlier=horizon)
+    narrowed = search.table or search.outcome
+    edge = window_edge(seats.filter(ended_at__gte=start), "ended_at") if narrowed else None
+    return history.first_page(_matching(seats.filter(ended_at__gte=edge or start), search), edge)
 
 
 def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:

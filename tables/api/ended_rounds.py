@@ -22,7 +22,7 @@ class RoundsEndpoint(APIView):
         seats = history.seats_of(caller(request))
         if edge := request.query_params.get("before"):
             seats = history.before(seats, edge)
-        page = list(seats[: history.PAGE + 1])
+        page = history.first_page(seats)
         results = [
             {
                 "id": seat.round_id,
@@ -35,9 +35,9 @@ class RoundsEndpoint(APIView):
                 "net": seat.net,
                 "outcomes": history.outcome_names(seat.outcomes),
             }
-            for seat in page[: history.PAGE]
+            for seat in page.rows
         ]
-        more = next_page(request, before=page[-2].round_id) if len(page) > history.PAGE else None
+        more = page.next and next_page(request, before=page.next)
         return Response({"results": results, "next": more})
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.timezone import localtime
@@ -48,7 +47,9 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         "earlier_record": earlier and reverse("round-record", args=[earlier]),
     }
     previous, following = (
-        _own_neighbours(row, seat) if seat else (earlier, _numbered(row, row.number + 1, request))
+        history.neighbours(seat, row)
+        if seat
+        else (earlier, _numbered(row, row.number + 1, request))
     )
     return page(
         request,
@@ -90,12 +91,3 @@ def _numbered(row: models.Round, number: int, request: HttpRequest) -> str | Non
     """Another round of the same table, if it has ended and the caller may see it."""
     other = models.Round.objects.filter(table=row.table, number=number).first()
     return other.id if other and access.may_see(other, request) else None
-
-
-def _own_neighbours(row: models.Round, player: int) -> tuple[str | None, str | None]:
-    """The player's rounds on either side, as their history lists them."""
-    seats = history.seats_of(player)
-    previous = history.before(seats, row.id).first()
-    tied = Q(table__gt=row.table) | Q(table=row.table, number__gt=row.number)
-    following = seats.filter(Q(ended_at__gt=row.ended_at) | tied, ended_at__gte=row.ended_at).last()
-    return previous.round_id if previous else None, following.round_id if following else None

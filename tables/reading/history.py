@@ -1,10 +1,11 @@
 """A player's ended rounds, newest first, in pages that cost the same however far back they are."""
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from tables.blackjack.refusals import bad_input
 from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
+from tables.reading.paging import Page, beyond, take
 
 PAGE = 50
 
@@ -18,9 +19,23 @@ def before(seats: QuerySet[Seat], round_id: str) -> QuerySet[Seat]:
     edge = Round.objects.filter(id=round_id).first() if round_id.isprintable() else None
     if edge is None:
         raise bad_input(f"there is no round {round_id!r} to continue from")
-    # Rounds that end in one commit share their time.
-    tied = Q(table__lt=edge.table) | Q(table=edge.table, number__lt=edge.number)
-    return seats.filter(Q(ended_at__lt=edge.ended_at) | tied, ended_at__lte=edge.ended_at)
+    return seats.filter(beyond(_key(edge)))
+
+
+def first_page(seats: QuerySet[Seat], edge: int | None = None) -> Page[Seat]:
+    return take(seats, PAGE, lambda seat: seat.round_id, edge)
+
+
+def neighbours(player: int, round: Round) -> tuple[str | None, str | None]:
+    """The ids of the player's rounds just before and just after this one."""
+    earlier = seats_of(player).filter(beyond(_key(round))).first()
+    later = seats_of(player).filter(beyond(_key(round), "gt")).last()
+    return earlier.round_id if earlier else None, later.round_id if later else None
+
+
+def _key(round: Round) -> dict[str, object]:
+    """Rounds that end in one commit share their time, so the time alone does not order them."""
+    return {"ended_at": round.ended_at, "table": round.table, "number": round.number}
 
 
 def outcome_names(bits: int) -> list[str]:

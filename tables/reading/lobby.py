@@ -5,6 +5,7 @@ from typing import TypedDict
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.blackjack.state import Phase, Table
+from tables.reading.paging import Page, take
 
 PAGE = 100
 
@@ -37,9 +38,13 @@ def lowest_minimum_bet() -> int:
 
 def listings(after: str = "") -> tuple[list[Listing], str | None]:
     """A page of shared tables, and the id that the next page comes after."""
-    rows = list(models.Table.objects.filter(owner=None, id__gt=after).order_by("id")[: PAGE + 1])
-    more = rows[PAGE - 1].id if len(rows) > PAGE else None
-    return [_listing(row.current) for row in rows[:PAGE]], more
+    page = shared_tables(after, PAGE)
+    return [_listing(row.current) for row in page.rows], page.next
+
+
+def shared_tables(after: str, size: int) -> Page[models.Table]:
+    rows = models.Table.objects.filter(owner=None, id__gt=after).order_by("id")
+    return take(rows, size, lambda row: row.id)
 
 
 def _listing(table: Table) -> Listing:

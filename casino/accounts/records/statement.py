@@ -13,6 +13,7 @@ from ledger.wallets import events as e
 from ledger.wallets.state import changes
 from ledger.wallets.stream import WalletStream, read_wallet_state, wallet_stream
 from tables.blackjack.state import round_id
+from tables.reading.paging import Page, take
 from tables.wording.sentences import chips
 
 PAGE = 50
@@ -67,8 +68,10 @@ def movements(player: int) -> QuerySet[Event]:
     return Event.objects.filter(stream=wallet_stream(player), type__in=MOVEMENTS)
 
 
-def newest(player: int, before: int, count: int) -> list[Line]:
-    return list(_lines(movements(player).filter(version__lt=before).order_by("-version")[:count]))
+def newest(player: int, before: int, count: int) -> Page[Line]:
+    rows = movements(player).filter(version__lt=before).order_by("-version")
+    page = take(rows, count, lambda row: row.version)
+    return Page(list(_lines(page.rows)), page.next)
 
 
 def at_versions(player: int, versions: Iterable[int]) -> list[Line]:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
-from casino.console.queries.paging import SIZE, Page
+from casino.console.queries.paging import SIZE
 from ledger import clock
 from ledger.models import Wallet
 from tables import models
+from tables.reading import lobby
+from tables.reading.paging import Page
 
 PRESENT_FOR = 5 * clock.MINUTE
 _SWEEP_GRACE = 2 * clock.SECOND
@@ -62,5 +64,4 @@ def set_aside() -> list[models.SetAside]:
 
 def shared_tables(after: str) -> Page[models.Table]:
     """One page of the shared tables, in order of name."""
-    rows = list(models.Table.objects.filter(owner=None, id__gt=after).order_by("id")[: SIZE + 1])
-    return Page(rows[:SIZE], rows[SIZE - 1].id if len(rows) > SIZE else None)
+    return lobby.shared_tables(after, SIZE)

@@ -4,10 +4,11 @@ from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
-from casino.console.queries.paging import SIZE, Page, newest_first
+from casino.console.queries.paging import SIZE, newest_first
 from ledger.models import Event, NotableEvent
 from tables.models import Round, Table
 from tables.reading import lobby
+from tables.reading.paging import Page
 from tables.streams.casino import CASINO
 from tables.streams.game import game_stream
 from tables.streams.table import table_stream

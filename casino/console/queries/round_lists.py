@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThan
 
-from casino.console.queries.paging import SIZE, Page, newest_first
+from casino.console.queries.paging import SIZE, newest_first
 from casino.console.queries.totals import Crowd
 from ledger.models import Player
 from tables.blackjack.hands import Outcome
@@ -14,6 +14,7 @@ from tables.blackjack.state import round_id
 from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
 from tables.reading.history import outcome_names
+from tables.reading.paging import Page
 
 WINS_SEARCHED = 1000
 _BY_TIME = ("ended_at", "table", "number")
@@ -61,7 +62,7 @@ def find(criteria: Criteria, before: str = "", size: int = SIZE) -> Page[ListedR
         page = newest_first(at_one_table, ("number",), before, wanted & period, size)
     else:
         page = newest_first(Round.objects.filter(period), _BY_TIME, before, wanted, size)
-    return Page(_listed(page.rows), page.older, page.searching)
+    return Page(_listed(page.rows), page.next, page.searched_to)
 
 
 def _seats_with_rounds() -> QuerySet[Seat]:

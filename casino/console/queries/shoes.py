@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 
-from casino.console.queries.paging import Page, newest_first
+from casino.console.queries.paging import newest_first
 from ledger.models import Event
 from tables.blackjack.cards import RANKS, Shoe
 from tables.blackjack.events import ShoeShuffled
 from tables.models import Round
+from tables.reading.paging import Page
 from tables.streams.table import table_stream
 
 ROUNDS_READ = 120  # More than the longest shoe lasts: eight decks, at four cards a round.
@@ -38,7 +39,7 @@ def shoes_of(table: str, before: str) -> Page[ShoeRun]:
             shoes.append(ShoeRun(round, run[0], len(run), staked, -net))
             run = []
     # A shoe that began before these rounds is left whole for the next page.
-    return Page(shoes, str(shoes[-1].first.number) if page.older and shoes else page.older)
+    return Page(shoes, str(shoes[-1].first.number) if page.next and shoes else page.next)
 
 
 def ranks_left(shoe: Shoe) -> dict[str, int]:

@@ -19,12 +19,13 @@ from casino.console.queries.event_summaries import (
     of_win,
 )
 from casino.console.queries.ledger import with_payloads
-from casino.console.queries.paging import SIZE, Page
+from casino.console.queries.paging import SIZE
 from ledger.models import Event, NotableEvent
 from ledger.wallets.events import ChipsIssued
 from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
 from tables.models.projections import LARGE_WIN_CENTS
+from tables.reading.paging import Page
 
 _FLOOR_ACTIONS = (
     "game_created", "rules_changed", "open", "change_game", "pause", "resume", "void",

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from casino.accounts.records import statement
-from casino.console.queries.paging import SIZE, Page, newest_first
+from casino.console.queries.paging import SIZE, newest_first
 from ledger import store
 from ledger.models import Event, NotableEvent, Wallet
 from ledger.wallets import events as e
 from ledger.wallets.stream import WalletStream, wallet_stream
+from tables.reading.paging import Page
 
 
 @dataclass
@@ -30,13 +31,13 @@ def posting(row: Event) -> Posting:
 
 def postings(player: int, before: str = "", size: int = SIZE) -> Page[Posting]:
     page = newest_first(statement.movements(player), ("version",), before, size=size)
-    return Page(list(map(posting, page.rows)), page.older)
+    return Page(list(map(posting, page.rows)), page.next)
 
 
 def last_movement(player: int, moment: int) -> statement.Line | None:
     """The line that states the balance at that moment. None if the wallet had no chips yet."""
     version = store.version_at(wallet_stream(player), moment)
-    return next(iter(statement.newest(player, version + 1, 1)), None)
+    return next(iter(statement.newest(player, version + 1, 1).rows), None)
 
 
 def last_adjustment(player: int) -> int:

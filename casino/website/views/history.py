@@ -36,7 +36,7 @@ def history(request: HttpRequest) -> HttpResponse:
         "search": search,
         "filtered": search != history_search.Search(),
         "page": page,
-        "rows": [_row(seat, private) for seat in page.seats],
+        "rows": [_row(seat, private) for seat in page.rows],
         "is_first_page": not (typed["before"] or typed["earlier"]),
     }
     if context["is_first_page"]:

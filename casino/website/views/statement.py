@@ -23,14 +23,9 @@ def statement(request: HttpRequest) -> HttpResponse:
     before = request.GET.get("before") or str(LAST_VERSION)
     if not (before.isdecimal() and len(before) <= 10):
         raise Http404
-    found = lines.newest(base.player_of(request).pk, int(before), lines.PAGE + 1)
-    page = found[: lines.PAGE]
-    ended = Round.objects.filter(id__in={line.round for line in page if line.round})
-    context = {
-        "lines": page,
-        "ended": set(ended.values_list("id", flat=True)),
-        "more": page[-1].version if len(found) > lines.PAGE else None,
-    }
+    page = lines.newest(base.player_of(request).pk, int(before), lines.PAGE)
+    ended = Round.objects.filter(id__in={line.round for line in page.rows if line.round})
+    context = {"page": page, "ended": set(ended.values_list("id", flat=True))}
     return render(request, "website/statement.html", context)
 
 

@@ -36,6 +36,6 @@ def spreadsheet(response):
 def every_page(client, path, **query):
     """The rows that following "Show more" leads to, and how many pages that took."""
     found, pages = [], 1
-    while (page := client.get(path, query).context["page"]).older:
-        found, pages, query = found + page.rows, pages + 1, query | {"before": page.older}
+    while (page := client.get(path, query).context["page"]).next:
+        found, pages, query = found + page.rows, pages + 1, query | {"before": page.next}
     return found + page.rows, pages

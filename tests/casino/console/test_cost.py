@@ -5,11 +5,12 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from casino.console import urls
-from casino.console.queries import paging, round_lists, shoes
+from casino.console.queries import round_lists, shoes
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.wallets import cashier
 from tables.blackjack.rules import Rules
+from tables.reading import paging
 from tables.writing import operating
 from tests.casino.console.pages import address
 from tests.support import console_tour

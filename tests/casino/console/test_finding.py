@@ -2,7 +2,7 @@
 
 import pytest
 
-from casino.console.queries import paging
+from tables.reading import paging
 from tables.writing import operating, players
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support.gambler import Gambler

@@ -8,13 +8,13 @@ import pytest
 
 from casino.accounts.records import statement
 from casino.serving.spreadsheets import csv_response, in_chips
-from casino.website import balance_chart, history_search
+from casino.website import balance_chart
 from ledger import clock
 from ledger.wallets import cashier
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds
-from tables.reading import history
+from tables.reading import history, paging
 from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import LOSS, PUSH, WIN, downloaded, gambler_in, words
@@ -82,7 +82,7 @@ def test_the_sums_say_which_days_they_cover(hers, play, wait):
 
 def test_paging_finds_every_match_once_however_far_back(hers, play, monkeypatch):
     monkeypatch.setattr(history, "PAGE", 2)
-    monkeypatch.setattr(history_search, "ROUNDS_SEARCHED", 3)
+    monkeypatch.setattr(paging, "WINDOW", 3)
     deals = [WIN, *[LOSS] * 9, WIN, WIN, WIN, LOSS]
     played = [(play(cards), cards) for cards in deals][::-1]
     for query, wanted in (("", (WIN, LOSS)), ("?outcome=win", (WIN,))):
@@ -124,7 +124,7 @@ def test_each_line_of_the_statement_has_the_balance_that_it_left(alice, hers, pl
     alice.bet(300)
     alice.bet(200)
     found = list(pages(hers, "/statement"))
-    lines = [line for page in found for line in page.context["lines"]][::-1]
+    lines = [line for page in found for line in page.context["page"].rows][::-1]
     assert [(line.kind, line.amount, line.event.balance) for line in lines] == [
         ("Welcome chips", 100_000, 100_000),
         ("Stake placed", -500, 99_500),
