@@ -3,10 +3,10 @@ import json
 CROWD = """
 import asyncio, json
 from ledger import store
-from tables.reading import snapshots
 from tables.live.credentials import Credential
 from tables.live.hub import Hub
 from tables.live.watcher import TRY_AGAIN, Watcher
+from tables.writing.visiting import visit
 from tests.support.gambler import Gambler
 
 gambler, reads, read = Gambler("classic"), [], store.read
