@@ -15,7 +15,7 @@ def seats_of(player: int) -> QuerySet[Seat]:
 
 
 def before(seats: QuerySet[Seat], round_id: str) -> QuerySet[Seat]:
-    """Those that come after the named round in the listing."""
+    """The seats of rounds that ended before the named one."""
     edge = Round.objects.filter(id=round_id).first() if round_id.isprintable() else None
     if edge is None:
         raise bad_input(f"there is no round {round_id!r} to continue from")
