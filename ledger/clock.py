@@ -9,6 +9,7 @@ from django.utils.timezone import get_default_timezone
 SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
+DAY = 24 * HOUR
 NEVER = 2**63 - 1  # This is later than any event, even one dated ahead of the clock.
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

@@ -1,6 +1,5 @@
 """The admin site. No model is registered with it, so nothing can be edited or deleted in place."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
@@ -12,8 +11,7 @@ from unfold.sites import UnfoldAdminSite
 from casino.console import navigation
 from casino.console.access import second_factor
 from ledger.models import Player
-
-View = Callable[..., HttpResponseBase]
+from tables.live.lanes import View
 
 
 class ConsoleRequest(HttpRequest):

@@ -7,7 +7,7 @@ from django.urls.converters import IntConverter, StringConverter
 
 from casino.console.access import rights
 from casino.console.queries.totals import Grouping
-from casino.console.site import View, guarded, in_english
+from casino.console.site import guarded, in_english
 from casino.console.views import (
     audits,
     dashboard,
@@ -22,7 +22,7 @@ from casino.console.views import (
     staff,
     tables,
 )
-from tables.live.lanes import DOWNLOADS, ODDS, PASSWORDS, in_lane, posts_in_lane
+from tables.live.lanes import DOWNLOADS, ODDS, PASSWORDS, View, in_lane, posts_in_lane
 
 
 class _Grouping(StringConverter):

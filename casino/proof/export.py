@@ -10,7 +10,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from casino.proof.checking import ProgressCallback
-from casino.proof.checkpoints import stored
+from casino.proof.checkpoints import key, stored
+from casino.proof.checks.findings import UnusableError
 from casino.proof.database.plan import cut_ledger
 from ledger import chain, clock, store
 
@@ -60,6 +61,14 @@ def export_lines(on_progress: ProgressCallback = lambda done, total: None) -> It
 def checkpoint_lines(last: int | None = None) -> Iterator[str]:
     for line in stored.lines(stored.newest_number() if last is None else last):
         yield f"{line}\n"
+
+
+def public_key_pem() -> str:
+    """Raises UnusableError if the signing key is damaged, or lost after it has been used."""
+    secret = key.existing_key() if stored.newest_number() else key.existing_or_new_key()
+    if secret is None:
+        raise UnusableError(f"The signing key is missing from {key.key_location()}.")
+    return key.to_pem(secret.public_key())
 
 
 def _hex(stored_hash: object) -> str:

@@ -7,7 +7,7 @@ from tables.models import Incident
 
 log = logging.getLogger(__name__)
 
-REMINDER_INTERVAL = 24 * clock.HOUR
+REMINDER_INTERVAL = clock.DAY
 
 
 def report_once(kind: str, subject: str, detail: str, since: int) -> None:

@@ -26,6 +26,10 @@ def running() -> QuerySet[AuditRun]:
     return AuditRun.objects.filter(result=AuditRun.Result.RUNNING)
 
 
+def last_finished_audit() -> AuditRun | None:
+    return AuditRun.objects.filter(finished_at__isnull=False).order_by("-finished_at").first()
+
+
 def register(origin: str, actor: int | None = None, night: date | None = None) -> AuditRun | None:
     """Creates a run. None if one is already running in the background, or `night` has had one."""
     now = clock.now()

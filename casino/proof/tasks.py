@@ -9,7 +9,9 @@ from contextlib import suppress
 
 from celery import shared_task
 from django.utils import timezone
+from kombu.exceptions import OperationalError
 
+from casino.celery import app
 from casino.proof import runs
 from casino.proof.checkpoints import stored
 from casino.proof.checkpoints.signing import (
@@ -49,6 +51,18 @@ def run_audit(run: int) -> None:
     """Starts the audit and returns at once, so that the worker can go on signing checkpoints."""
     child = _start("audit", "--run", str(run))
     threading.Thread(target=child.wait, daemon=True).start()
+
+
+def start_audit(actor: int | None) -> AuditRun | None:
+    """Returns None if an audit is already running, and an abandoned run if the broker is down."""
+    run = runs.register(AuditRun.Origin.CONSOLE, actor)
+    if run:
+        try:
+            app.send_task(run_audit.name, (run.pk,))
+        except OperationalError:
+            runs.abandon(runs.running().filter(pk=run.pk), "The task queue could not be reached.")
+            run.refresh_from_db()
+    return run
 
 
 def _start(*arguments: str) -> "subprocess.Popen[bytes]":

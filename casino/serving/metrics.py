@@ -22,7 +22,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
-from casino.proof.service import last_finished_audit
+from casino.proof.runs import last_finished_audit
 from casino.serving.sessions import signed_in_operator
 from ledger import clock
 from tables.models import SetAside, Table

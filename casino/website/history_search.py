@@ -51,7 +51,7 @@ def totals(player: int, search: Search) -> dict[str, int | None]:
     """Sums rounds, stakes and net. `days` is set if only the search's last days were summed."""
     end = clock.now() + 1 if search.end is None else search.end
     days = DAYS_SUMMED if search.start is None else MOST_DAYS_SUMMED
-    start = max(search.start or 0, end - days * 24 * clock.HOUR)
+    start = max(search.start or 0, end - days * clock.DAY)
     rows = Total.objects.filter(player_id=player, quarter__gte=start)
     if search.end is not None:  # With no end, rounds dated ahead of the clock must count too.
         rows = rows.filter(quarter__lt=end)

@@ -22,7 +22,6 @@ GameVersion: TypeAlias = tuple[str, int]  # A game's name, and the version of it
 # The columns of `Total` that make a `Tally`, in the order of its fields.
 _TABLE_COLUMNS = ("dealt", "bet", "net", "spot_squares", "table_bet_squares", "table_net_squares")
 _PLAYER_COLUMNS = ("rounds", "bet", "net", "spot_squares", "bet_squares", "net_squares")
-_DAY = 24 * clock.HOUR
 
 
 def rules_by_version() -> dict[GameVersion, Rules]:
@@ -63,7 +62,7 @@ def by_game(
     together, because a round's squares are stored only in the row of its first player.
     """
     totals = models.Total.objects.all() if totals is None else totals
-    daily = totals.annotate(day=F("quarter") / _DAY)
+    daily = totals.annotate(day=F("quarter") / clock.DAY)
     odds, so_far = odds_by_version(), defaultdict[GameVersion, Tally](Tally)
     series = defaultdict[GameVersion, list[tuple[int, Assessment]]](list)
     for (game, number, day), tally in _tallies(
@@ -72,7 +71,7 @@ def by_game(
         so_far[game, number] += tally
         known = odds.get((game, number))
         if known and (assessment := assess([(so_far[game, number], known)])):
-            series[game, number].append((day * _DAY, assessment))
+            series[game, number].append((day * clock.DAY, assessment))
     return dict(series)
 
 

@@ -1,6 +1,5 @@
 """What the table's pages share: their data for the scripts, and who may frame them."""
 
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,14 +7,14 @@ from typing import Any
 import msgspec
 from csp.constants import SELF
 from csp.decorators import csp_replace
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 
 from ledger.codec import encode
+from tables.live.lanes import View
 from tables.pages.phrases import phrases
 
-View = Callable[..., HttpResponseBase]
 _STATIC = Path(__file__).resolve().parent.parent / "static"
 
 

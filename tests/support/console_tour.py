@@ -4,7 +4,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from casino.console.times import local
-from casino.proof.service import latest_audit
+from casino.proof.models import AuditRun
 from ledger.models import Player
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.state import round_id
@@ -41,7 +41,7 @@ def addresses() -> dict[str, str]:
         pages["table-game"] = _address("table-game", table.id)
     if member := Player.objects.filter(is_staff=True).order_by("id").first():
         pages |= {name: _address(name, member.pk) for name in ("change-staff", "reset-staff")}
-    if audit := latest_audit():
+    if audit := AuditRun.objects.order_by("id").last():
         pages["audit"] = _address("audit", audit.pk)
     if round := Round.objects.filter(voided=False).order_by("-ended_at").first():
         pages |= _around(round)

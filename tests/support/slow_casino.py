@@ -57,14 +57,14 @@ def endless_export():
 if __name__ == "__main__":
     os.environ["DJANGO_SETTINGS_MODULE"] = "casino.settings"
     django.setup()
-    from casino.proof import service
+    from casino.console.views import audits
     from casino.serving import connections
     from casino.website.views import games
 
     connections.STALL_SECONDS = int(os.environ.get("CASINO_TEST_STALL_SECONDS", 300))
     settings.EMAIL_TIMEOUT = 300
     games.rules = slow_page
-    service.export_lines = endless_export
+    audits.export_lines = endless_export
     PBKDF2PasswordHasher.encode = encode
     calculator_process.odds = stall
     calculator_process.COMMAND = [sys.executable, "-c", ENDLESS_CALCULATION]

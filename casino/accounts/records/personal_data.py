@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from casino.proof.service import one_snapshot
+from casino.proof.database.snapshot import one_snapshot
 from ledger import clock, store
 from ledger.codec import encode, published
 from ledger.models import Player

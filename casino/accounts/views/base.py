@@ -13,8 +13,8 @@ from django.views.decorators.cache import never_cache
 
 from casino.accounts.access import breaks, closing, throttle
 from ledger.models import Player
+from tables.live.lanes import View
 
-View = Callable[..., HttpResponseBase]
 _STATUS = {throttle.CODE: 429, breaks.CODE: 403, "unavailable": 503}
 
 

@@ -34,7 +34,7 @@ def limits(request: HttpRequest) -> HttpResponse:
 def take_break(request: HttpRequest) -> HttpResponse:
     form = BreakForm(base.posted(request))
     if form.is_valid():
-        duration = form.cleaned_data["days"] * 24 * clock.HOUR
+        duration = form.cleaned_data["days"] * clock.DAY
         protection.take_break(base.player_of(request).pk, duration)
     return _page(request, break_form=form) if form.errors else redirect("limits")
 

@@ -9,7 +9,7 @@ from casino.console.queries.late import Late, late_commands
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.names import names_of
 from casino.console.queries.wallets import Posting, posting
-from casino.proof import service as proof
+from casino.proof.round_check import RoundCheck, check_round, movements_of
 from ledger import store
 from ledger.chain import Entry
 from ledger.models import NotableEvent
@@ -81,7 +81,7 @@ class Story:
     """Only `told` and `check` are there for a round whose events are too damaged to fold."""
 
     told: list[Told]
-    check: proof.RoundCheck | None  # None while the round is open.
+    check: RoundCheck | None  # None while the round is open.
     table: Table | None = None
     seed: str | None = None
     postings: list[Posting] = field(default_factory=list)
@@ -96,7 +96,7 @@ class Story:
 
 def tell(round: RoundLocation) -> Story:
     entries = list(store.read(table_stream(round.table), round.first_version, round.last_version))
-    check = proof.check_round(round.ended) if round.ended else None
+    check = check_round(round.ended) if round.ended else None
     try:
         steps = steps_of(round.table, entries)
         actors = [step.event.command.actor for step in steps if step.event.command]
@@ -109,7 +109,7 @@ def tell(round: RoundLocation) -> Story:
     movements = (
         check.movements
         if check
-        else proof.movements_of(round.table, round.number, paid, first.at, last.at)
+        else movements_of(round.table, round.number, paid, first.at, last.at)
     )
     postings = [Posting(player, Line(at.version, at.at, event)) for player, at, event in movements]
     postings += _adjustments(round, set(paid))

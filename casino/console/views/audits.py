@@ -8,14 +8,17 @@ from django.views.decorators.http import require_POST
 
 from casino.console.queries.totals import today
 from casino.console.site import ConsoleRequest, show
-from casino.proof import service as proof
 from casino.proof.checkpoints import stored
+from casino.proof.checks.findings import UnusableError
+from casino.proof.export import checkpoint_lines, export_lines, public_key_pem
+from casino.proof.models import AuditRun
+from casino.proof.tasks import start_audit
 
 RUNS_LISTED = 10
 
 
 def audits(request: ConsoleRequest, id: int | None = None) -> HttpResponse:
-    every = proof.AuditRun.objects.select_related("started_by").order_by("-id")
+    every = AuditRun.objects.select_related("started_by").order_by("-id")
     runs = list(every[:RUNS_LISTED])
     return show(
         request,
@@ -30,23 +33,23 @@ def audits(request: ConsoleRequest, id: int | None = None) -> HttpResponse:
 
 @require_POST
 def start(request: ConsoleRequest) -> HttpResponse:
-    if proof.start_audit(request.user.pk) is None:
+    if start_audit(request.user.pk) is None:
         messages.info(request, "An audit is already running.")
     return redirect("admin:audits")
 
 
 def export(request: ConsoleRequest) -> HttpResponseBase:
-    return _download(f"ledger-{today()}.jsonl", proof.export_lines())
+    return _download(f"ledger-{today()}.jsonl", export_lines())
 
 
 def checkpoints(request: ConsoleRequest) -> HttpResponseBase:
-    return _download(f"checkpoints-{today()}.jsonl", proof.checkpoint_lines())
+    return _download(f"checkpoints-{today()}.jsonl", checkpoint_lines())
 
 
 def public_key(request: ConsoleRequest) -> HttpResponseBase:
     try:
-        return _download("public-key.pem", iter([proof.public_key_pem()]))
-    except proof.UnusableError as error:
+        return _download("public-key.pem", iter([public_key_pem()]))
+    except UnusableError as error:
         messages.error(request, str(error))
         return redirect("admin:audits")
 

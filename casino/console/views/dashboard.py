@@ -5,7 +5,7 @@ from casino.console.forms.filters import CrowdFilter
 from casino.console.queries import floor, round_lists, significant, totals
 from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, show
-from casino.proof import service as proof
+from casino.proof.runs import last_finished_audit
 
 DAYS_LISTED = 6
 
@@ -29,7 +29,7 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         chart=charts.by_day(days),
         wins=round_lists.largest_wins(period.crowd),
         wins_searched=round_lists.WINS_SEARCHED,
-        audit=proof.last_finished_audit(),
+        audit=last_finished_audit(),
         happenings=latest,
         names=names_in(latest),
     )

@@ -7,7 +7,7 @@ from casino.console.queries import totals
 from casino.console.queries.statement import statement_for
 from casino.console.queries.totals import Grouping, Period
 from casino.console.site import ConsoleRequest, show
-from casino.proof.service import one_snapshot
+from casino.proof.database.snapshot import one_snapshot
 from casino.serving.spreadsheets import csv_response, in_chips
 
 LINES_SHOWN = 50

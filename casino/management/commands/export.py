@@ -3,7 +3,7 @@ from typing import Any
 
 from casino.management.installation import require_data_folder
 from casino.management.proof_command import ProofCommand, showing_progress
-from casino.proof import service
+from casino.proof.export import checkpoint_lines, export_lines, public_key_pem
 
 
 class Command(ProofCommand):
@@ -19,10 +19,10 @@ class Command(ProofCommand):
     ) -> None:
         if public_key:
             require_data_folder()
-            self.stdout.write(service.public_key_pem())
+            self.stdout.write(public_key_pem())
             return
         quiet = checkpoints or not verbosity or self.stdout.isatty()
         with showing_progress("Exporting", quiet=quiet) as on_progress:
-            lines = service.checkpoint_lines() if checkpoints else service.export_lines(on_progress)
+            lines = checkpoint_lines() if checkpoints else export_lines(on_progress)
             for text in lines:
                 self.stdout.write(text)

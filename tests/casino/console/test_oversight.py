@@ -5,7 +5,8 @@ from django.core.management import CommandError, call_command
 from django.db.models import F
 
 from casino.console.access import staff
-from casino.proof import runs, service
+from casino.proof import runs
+from casino.proof.checkpoints import key
 from casino.proof.models import AuditRun
 from casino.proof.tasks import checkpoint
 from ledger.models import Player, Wallet
@@ -77,7 +78,7 @@ def test_the_downloads_are_all_that_verify_needs(console, ann, tmp_path, capsys)
 
 def test_a_lost_signing_key_is_explained(console, monkeypatch):
     checkpoint()
-    monkeypatch.setattr(service.key, "existing_key", lambda: None)
+    monkeypatch.setattr(key, "existing_key", lambda: None)
     assert "The signing key is missing" in console.get(address("public-key"), follow=True).text
 
 

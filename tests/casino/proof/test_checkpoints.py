@@ -5,8 +5,9 @@ import pytest
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from django.db import DatabaseError, transaction
 
-from casino.proof import service, tasks
+from casino.proof import tasks
 from casino.proof.checkpoints import signing
+from casino.proof.export import checkpoint_lines, public_key_pem
 from casino.proof.models import Checkpoint, SignedHead
 from ledger.models import Event
 from tables.models import Incident
@@ -20,7 +21,7 @@ def key_file(settings, tmp_path_factory, played):
 
 
 def signed():
-    return [json.loads(line) for line in service.checkpoint_lines()]
+    return [json.loads(line) for line in checkpoint_lines()]
 
 
 def refusals():
@@ -65,7 +66,7 @@ def test_a_checkpoint_can_be_checked_from_its_documentation_alone(played, keep):
     keep()
     played.play_round()
     keep()
-    key, previous = load_pem_public_key(service.public_key_pem().encode()), "0" * 64
+    key, previous = load_pem_public_key(public_key_pem().encode()), "0" * 64
     for each in signed():
         lines = ["vingt-et-un checkpoint 1"]
         lines += [each[name] for name in ("checkpoint", "at", "previous", "key", "events")]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from casino.proof.service import check_round
+from casino.proof.round_check import check_round
 from tables import models
 from tables.blackjack import events as e
 from tables.blackjack.croupier import Croupier

@@ -21,8 +21,8 @@ for command in {commands}:
     call_command(command, verbosity=0)
 """
 SEND_TASKS = """
-from casino.proof import service, tasks
-assert service.start_audit(None)
+from casino.proof import tasks
+assert tasks.start_audit(None)
 tasks.checkpoint.delay()
 """
 

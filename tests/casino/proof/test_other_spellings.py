@@ -5,7 +5,7 @@ import json
 import pytest
 from django.db import transaction
 
-from casino.proof.service import check_round
+from casino.proof.round_check import check_round
 from ledger.models import Event, Wallet
 from tables import models
 from tables.reading import stored_rounds

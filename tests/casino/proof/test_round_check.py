@@ -1,6 +1,6 @@
 import json
 
-from casino.proof import service
+from casino.proof.round_check import check_round
 from ledger.models import Event
 from ledger.wallets.state import changes
 from tables import models
@@ -8,7 +8,7 @@ from tests.casino.proof.everything import make_history
 
 
 def ticks(round):
-    return [tick.ok for tick in service.check_round(round)[:3]]
+    return [tick.ok for tick in check_round(round)[:3]]
 
 
 def test_every_honest_round_is_ticked_in_two_queries(
@@ -18,7 +18,7 @@ def test_every_honest_round_is_ticked_in_two_queries(
     unprovable = 0
     for round in models.Round.objects.all():
         with django_assert_num_queries(2):
-            check = service.check_round(round)
+            check = check_round(round)
         ending = Event.objects.get(stream=f"table:{round.table}", version=round.last_version)
         has_seed = json.loads(ending.payload)["seed"] is not None
         assert [tick.ok for tick in check[:3]] == [True, has_seed or None, True]
@@ -36,7 +36,7 @@ def test_stacked_cards_fail_the_proof_and_nothing_else(played, stack):
 def test_an_edited_event_crosses_the_chain_of_its_round_only(played, owner):
     event = played.event("hand_settled")
     owner.edit(event, paid=7777)
-    check = service.check_round(played.round(2))
+    check = check_round(played.round(2))
     assert [tick.ok for tick in check[:3]] == [False, None, False]
     assert check.chain.explanation.startswith(f"Version {event.version}:")
     assert ticks(played.round(1)) == ticks(played.round(3)) == [True, True, True]

@@ -1,7 +1,10 @@
 import pytest
 
-from casino.proof import service, tasks
+from casino.proof import tasks
+from casino.proof.export import checkpoint_lines
 from casino.proof.models import AuditRun
+from casino.proof.runs import last_finished_audit
+from casino.proof.tasks import start_audit
 from ledger.models import Event, Wallet
 from tables.models import Incident
 
@@ -24,23 +27,23 @@ def children(monkeypatch, casino):
 
 def test_an_audit_leaves_its_result_and_a_failed_one_an_incident(played, casino):
     casino("audit")
-    run = service.last_finished_audit()
+    run = last_finished_audit()
     assert (run.state, run.percent, run.rounds) == ("passed", 100, 3)
     assert (run.events_total, Incident.objects.count()) == (Event.objects.count(), 0)
     Wallet.objects.update(balance=1)
     casino("audit")
-    run = service.last_finished_audit()
+    run = last_finished_audit()
     assert (run.state, [fault.stream for fault in run.faults]) == ("failed", [played.wallet])
     assert played.wallet in Incident.objects.get(kind="audit_failed").detail
 
 
 def test_only_one_audit_runs_in_the_background_but_a_dead_one_blocks_none(played, wait, casino):
-    first = service.start_audit(played.id)
-    assert service.start_audit(played.id) is None
+    first = start_audit(played.id)
+    assert start_audit(played.id) is None
     assert casino("audit").status == 0
     wait(121)
     assert first.state == "abandoned"
-    assert service.start_audit(played.id) == service.latest_audit() != first
+    assert start_audit(played.id) == AuditRun.objects.latest("id") != first
     assert casino("audit", "--run", first.pk).status == 2
 
 
@@ -64,4 +67,4 @@ def test_a_nightly_audit_whose_process_died_is_tried_again(db, children, wait):
 def test_a_long_backlog_is_signed_in_a_child_process(played, children, monkeypatch):
     monkeypatch.setattr(tasks, "MOST_EVENTS_IN_THE_WORKER", 10)
     tasks.checkpoint()
-    assert (children, list(service.checkpoint_lines())) == ([("checkpoint",)], [])
+    assert (children, list(checkpoint_lines())) == ([("checkpoint",)], [])

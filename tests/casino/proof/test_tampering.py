@@ -6,7 +6,7 @@ import pytest
 from django.db import connection, transaction
 from django.db.models import F
 
-from casino.proof.service import check_round
+from casino.proof.round_check import check_round
 from ledger.models import Event, Wallet
 from tables import models
 from tables.writing import operating
