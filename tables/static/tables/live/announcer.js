@@ -1,10 +1,10 @@
-// Tells a screen reader what the eye sees, in the sentences that the replay uses.
+// Announces events to a screen reader, in the same sentences as the replay.
 
 import { byId, element } from "../page.js";
 import { cardName, chips, fill, phrases, totalText } from "../words.js";
 
 const LINES_KEPT = 40;
-// Bookkeeping that would only talk over the cards.
+// These are not announced, since they would only delay the news of the cards.
 const QUIET = ["round_opened", "round_settled", "spots_released", "bets_returned:replaced", "hand_hit"];
 
 export function announce(text) {
@@ -19,15 +19,17 @@ function templateKey(event) {
   return variant === undefined ? event.type : `${event.type}:${variant}`;
 }
 
+/** Names the hand if its spot has several. Insurance and a first split concern the whole spot. */
 export function placeOf({ type, spot, hand = 0 }, frame) {
-  const split = frame.spots.find((each) => each.spot === spot)?.hands.length > 1;
-  const whole = !split || type.startsWith("insurance") || type === "hand_split";
+  const hands = frame.spots.find((each) => each.spot === spot)?.hands.length;
+  const whole = hands === 1 || type.startsWith("insurance") || (type === "hand_split" && hands === 2);
   return fill(whole ? phrases.spot : phrases.splitHand, { spot, hand: hand + 1 });
 }
 
-function sentence(event, frame) {
+export function sentence(event, frame) {
   const text = fill(phrases.events[templateKey(event)], {
     place: placeOf(event, frame),
+    round: frame.round,
     card: event.card && cardName(event.card),
     total: totalText(event.total, event.soft),
     amount: chips(event.amount),
@@ -38,7 +40,7 @@ function sentence(event, frame) {
   return event.automatic ? fill(phrases.automatic, { sentence: text }) : text;
 }
 
-/** The dealer's events and the player's own. Other players' hands can be read on the felt. */
+/** Announces only the dealer's events and the player's own. Other hands can be read on the felt. */
 export function announceEvent(event, frame, player) {
   const actor = event.player ?? frame.spots.find(({ spot }) => spot === event.spot)?.player ?? player;
   if (actor === player && !QUIET.includes(templateKey(event))) announce(sentence(event, frame));

@@ -1,30 +1,38 @@
-// The frames between two views, so that cards can land one at a time. Each event states its own
-// effect, totals and payments included: nothing here knows a rule.
+// Works out the table after each event of a message, so that cards can be shown one at a time.
+// Events carry their own totals and payments, so no rule of the game is repeated here.
+// tests/tables/pages/test_frames.py checks every frame against the server's `evolve`.
 
-const newHand = (stake, cards = []) => ({ stake, cards, total: 0, outcome: null, paid: null });
+const EMPTY_HAND = {
+  cards: [], total: 0, soft: false, outcome: null, paid: null,
+  split: false, doubled: false, surrendered: false, done: false, automatic: false,
+};
 
-function dealerTakes(frame, { card, total, soft }) {
+function dealerTakes(frame, { card, total, soft = false }) {
   Object.assign(frame, { dealer: [...frame.dealer, card], dealer_total: total, dealer_soft: soft, turn: null });
 }
 
 function settle(frame, { paid, stake }, spot) {
-  spot.won = (spot.won ?? 0) + paid - stake;
+  spot.netSoFar = (spot.netSoFar ?? 0) + paid - stake;
 }
 
 const EFFECTS = {
   round_opened(frame, { round, game, rules, shoe, commitment }) {
     Object.assign(frame, { round, game, rules, shoe, commitment, phase: "betting", ending: null, turn: null });
-    Object.assign(frame, { spots: [], dealer: [], dealer_total: 0, face_down: false, cards_drawn: 0 });
+    Object.assign(frame, { spots: [], dealer: [], dealer_total: 0, dealer_soft: false, face_down: false, cards_drawn: 0 });
   },
   bet_placed(frame, { spot, player, amount, name }) {
-    frame.spots.push({ spot, player, name, bet: amount, insurance: null, net: null, hands: [newHand(amount)] });
+    const hands = [{ ...EMPTY_HAND, stake: amount }];
+    frame.spots.push({ spot, player, name, bet: amount, ready: false, insurance: null, net: null, hands });
     frame.spots.sort((a, b) => a.spot - b.spot);
   },
   bets_returned(frame, { player }) {
     frame.spots = frame.spots.filter((spot) => spot.player !== player);
   },
+  player_readied(frame, { player }) {
+    for (const spot of frame.spots) spot.ready ||= spot.player === player;
+  },
   bets_closed: (frame) => Object.assign(frame, { phase: "playing", reserved: [] }),
-  card_dealt(frame, { card, total, soft }, spot, hand) {
+  card_dealt(frame, { card, total, soft = false }, spot, hand) {
     Object.assign(hand, { cards: [...hand.cards, card], total, soft });
     frame.cards_drawn++;
   },
@@ -39,11 +47,12 @@ const EFFECTS = {
   },
   insurance_taken: (frame, { amount }, spot) => (spot.insurance = amount),
   insurance_passed: (frame, event, spot) => (spot.insurance = 0),
-  hand_stood: (frame, { automatic }, spot, hand) => Object.assign(hand, { done: true, automatic }),
+  hand_stood: (frame, { automatic = false }, spot, hand) => Object.assign(hand, { done: true, automatic }),
+  hand_surrendered: (frame, event, spot, hand) => Object.assign(hand, { done: true, surrendered: true }),
   hand_doubled: (frame, { amount }, spot, hand) => Object.assign(hand, { doubled: true, stake: hand.stake + amount }),
-  hand_split(frame, { amount }, spot, hand) {
-    const [first, second] = hand.cards;
-    spot.hands.splice(spot.hands.indexOf(hand), 1, newHand(hand.stake, [first]), newHand(amount, [second]));
+  hand_split(frame, event, spot, hand) {
+    const halves = hand.cards.map((card) => ({ ...EMPTY_HAND, stake: hand.stake, cards: [card], split: true }));
+    spot.hands.splice(spot.hands.indexOf(hand), 1, ...halves);
   },
   insurance_settled: settle,
   hand_settled(frame, event, spot, hand) {
@@ -52,7 +61,7 @@ const EFFECTS = {
   },
   round_settled(frame) {
     frame.ending = "settled";
-    for (const spot of frame.spots) spot.net = spot.won;
+    for (const spot of frame.spots) spot.net = spot.netSoFar;
   },
   round_voided: (frame) => Object.assign(frame, { ending: "voided", turn: null }),
 };
