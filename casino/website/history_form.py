@@ -12,8 +12,7 @@ from casino.website.history_search import Search
 from ledger import clock
 from tables import models
 from tables.reading import lobby
-from tables.wording import labels
-from tables.wording.sentences import game_title
+from tables.wording.names import OUTCOMES, game_title
 
 
 class DayField(forms.DateField):
@@ -31,7 +30,7 @@ class HistoryForm(forms.Form):
     outcome = forms.ChoiceField(
         label=_("Outcome"),
         required=False,
-        choices=[("", _("Any outcome")), *labels.OUTCOMES.items()],
+        choices=[("", _("Any outcome")), *OUTCOMES.items()],
     )
     # Where a page starts: after a round, or before a time.
     before = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)

@@ -1,4 +1,4 @@
-"""A player's balance on either side of a round, read from their wallet's events."""
+"""A player's balance before and after a round, read from their wallet's events."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,8 @@ from tables.blackjack.record import Step
 from tables.streams.money import Paying
 
 
-def around(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
-    """Before their first bet and after their last payment; None if no chip of theirs moved."""
+def before_and_after(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
+    """The balance before the first bet and after the last payment, or None without a bet."""
     paying = [s for s in steps if isinstance(s.event, Paying) and s.event.player == player]
     if not paying:
         return None
@@ -19,7 +19,7 @@ def around(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
 
 
 def _payment(step: Step, player: int) -> Payment:
-    """The wallet's side of a table event, which is never stamped earlier than it."""
+    """Finds the wallet event that matches a table event. It is never dated before that event."""
     stream, table = wallet_stream(player), step.table
     for entry in store.read(stream, store.version_at(stream, step.at - 1) + 1):
         event = WalletStream.codec.decode(entry.type, entry.payload)

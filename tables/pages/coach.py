@@ -1,4 +1,4 @@
-"""The coach's view of a round. The replay asks for it once it is drawn, so it never waits."""
+"""The coach's review of a round. It can be slow, so the replay fetches it after it has loaded."""
 
 from typing import Any
 

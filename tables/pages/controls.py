@@ -1,4 +1,4 @@
-"""The table's buttons and keys. The buttons' names are fixed: outside programs click them."""
+"""The table's buttons and keys. Do not rename a button: outside programs find it by its name."""
 
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ CONTROLS = {
     "answers": [Control("insure", _("Insure"), "I"), Control("pass", _("Pass"), "N")],
 }
 
-# The keys that have no button of the game's own, for the list that `?` opens.
+# The other keys, which the help that `?` opens lists after those of the buttons.
 SHORTCUTS = [
     (_("Space"), _("Re-bet and Deal")),
     ("1 – 7", _("Put the chip in that circle")),

@@ -1,4 +1,4 @@
-"""Moments of a round, as the drawing takes them. Each comes from the game's own `evolve`."""
+"""Frames for the scripts to draw. A frame is a table's state after one event."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -28,7 +28,7 @@ def names_in(steps: Sequence[Step]) -> dict[int, str]:
 
 
 def ending_of(round: models.Round) -> dict[str, Any]:
-    """What stays in sight after a round: its last frame, and what the clock decided."""
+    """What the table still shows of an ended round: its last frame, and any automatic moves."""
     entries = stored_rounds.entries_of(round)
     steps = stored_rounds.steps_of(round.table, entries)
     automatic = [
@@ -44,7 +44,7 @@ def ending_of(round: models.Round) -> dict[str, Any]:
 
 
 def visible_round(round_id: str, request: HttpRequest) -> models.Round:
-    """A round that is closed to the caller looks the same as one that does not exist."""
+    """The round, if the caller may see it. A hidden round gets the same 404 as a missing one."""
     round = get_object_or_404(models.Round, id=round_id)
     if not access.may_see(round, request):
         raise Http404
@@ -52,7 +52,7 @@ def visible_round(round_id: str, request: HttpRequest) -> models.Round:
 
 
 def own_round(round_id: str, request: HttpRequest) -> tuple[models.Round, int]:
-    """A round that the caller played in, and the caller."""
+    """The round and the caller's id, or a 404 if the caller did not play in it."""
     round, player = get_object_or_404(models.Round, id=round_id), request.user.pk
     if player is None:
         raise Http404

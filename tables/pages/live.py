@@ -21,7 +21,7 @@ from tables.writing.visiting import visit
 @gzip_page
 @never_cache
 def table(request: HttpRequest, table: str) -> HttpResponse:
-    player, table = request.user.pk, table.lower()  # Friends type a table's link by hand.
+    player, table = request.user.pk, table.lower()  # The link may have been typed by hand.
     if player is None:
         if models.Table.objects.filter(id=table, owner=None).exists():
             return redirect("join", table)
@@ -37,7 +37,7 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
 
 @require_safe
 def ending(request: HttpRequest, round: str) -> HttpResponse:
-    """For a page that was offline when the round ended."""
+    """How a round ended, for a table page that was offline at the time."""
     return json_reply(frames.ending_of(frames.visible_round(round, request)))
 
 

@@ -1,4 +1,4 @@
-"""The words that the scripts need, from the same catalogue as every other page's."""
+"""The text that the table's scripts show, translated here so that one catalogue serves all."""
 
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext

@@ -37,7 +37,7 @@ def frameable(view: View) -> View:
 
 @cache
 def _modules(name: str) -> list[str]:
-    """Named in the page's head, so that the browser fetches them all in one round trip."""
+    """The page's scripts. Its head lists them, so that the browser fetches them all at once."""
     patterns = ("tables/*.js", "tables/drawing/*.js", f"tables/{name}/*.js")
     found = [path for pattern in patterns for path in sorted(_STATIC.glob(pattern))]
     return [path.relative_to(_STATIC).as_posix() for path in found]

@@ -19,7 +19,7 @@ from tables.reading import access, history, stored_rounds
 from tables.wording.events import is_automatic, sentence
 from tables.wording.names import game_title
 
-# The same in every frame of a round, so they are sent once.
+# These keys are the same in every frame of a round, so they are sent only once.
 _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
 
 
@@ -35,7 +35,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
     viewer = None if embedded else request.user.pk
     seat = viewer if any(spot.player == viewer for spot in ended.spots) else None
     last_frame = frames.frame(ended, names)
-    earlier = _numbered(row, row.number - 1, request)
+    earlier = _visible_round_id(row, row.number - 1, request)
     key = {"key": request.GET["key"]} if request.GET.get("key") else None
     data = {
         "id": row.id,
@@ -49,7 +49,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
     previous, following = (
         history.neighbours(seat, row)
         if seat
-        else (earlier, _numbered(row, row.number + 1, request))
+        else (earlier, _visible_round_id(row, row.number + 1, request))
     )
     return page(
         request,
@@ -60,7 +60,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         game=game_title(row.game),
         embedded=embedded,
         net=0 if row.voided else sum(s.net for s in ended.spots if seat in (None, s.player)),
-        balances=seat and balances.around(steps, seat),
+        balances=seat and balances.before_and_after(steps, seat),
         previous=previous,
         following=following,
         at_table=viewer is not None and ended.owner in (None, viewer),
@@ -87,7 +87,7 @@ def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str,
     }
 
 
-def _numbered(row: models.Round, number: int, request: HttpRequest) -> str | None:
-    """Another round of the same table, if it has ended and the caller may see it."""
+def _visible_round_id(row: models.Round, number: int, request: HttpRequest) -> str | None:
+    """The id of another round of the same table, if it has ended and the caller may see it."""
     other = models.Round.objects.filter(table=row.table, number=number).first()
     return other.id if other and access.may_see(other, request) else None

@@ -16,7 +16,7 @@ def chips(cents: int, *, signed: bool = False) -> str:
 
 
 def tone(cents: int) -> str:
-    """The class that colours an amount."""
+    """The CSS class that colours an amount as a gain, a loss or neither."""
     return "gain" if cents > 0 else "loss" if cents else "quiet"
 
 

@@ -21,7 +21,7 @@ _SUIT_SIGNS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 
 
 def card_face(card: Card) -> tuple[str, str]:
-    """Its rank and suit as printed. The selector keeps the suit from turning into an emoji."""
+    """The rank and suit as printed on a card. U+FE0E stops the suit being drawn as an emoji."""
     return card[0].replace("T", "10"), _SUIT_SIGNS[card[1]] + "\ufe0e"
 
 

@@ -11,7 +11,7 @@ from tables.wording.amounts import chips
 from tables.wording.cards import card_name, total_text
 from tables.wording.names import player_name
 
-# By event type, with a suffix where one type reads in several ways: see `_variant`.
+# The key is the event's type. `_variant` adds a suffix where one type has several sentences.
 TEMPLATES = {
     "table_opened": gettext_noop("The table opens for the game %(game)s."),
     "round_opened": gettext_noop("Round %(round)s opens, with its seed sealed."),
@@ -56,7 +56,7 @@ TEMPLATES = {
     "table_paused": gettext_noop("The table is paused."),
     "table_resumed": gettext_noop("The pause is over."),
 }
-# The same, told to the player concerned.
+# The same sentences, addressed to the player whom they concern.
 OWN_TEMPLATES = {
     "bet_placed": gettext_noop("You bet %(amount)s on %(place)s."),
     "bets_returned:replaced": gettext_noop("You take back %(amount)s to bet again."),
@@ -98,7 +98,7 @@ def sentence(
 
 
 def is_automatic(event: e.Event) -> bool:
-    """Whether a clock, and not a person, brought it about."""
+    """Whether the event came from a time-out, and not from a person."""
     return bool(getattr(event, "automatic", False))
 
 
@@ -121,7 +121,7 @@ def _values(event: e.Event, table: Table, names: Mapping[int, str]) -> dict[str,
     for spot in table.spots:
         if spot.number == getattr(event, "spot", None):
             player = spot.player
-            # A split names the spot that it splits, and insurance covers the whole spot.
+            # Name the hand if its spot has several. Insurance and a first split concern the spot.
             whole = isinstance(event, e.HandSplit) and len(spot.hands) == 2
             hand = getattr(event, "hand", None)
             named = hand is not None and len(spot.hands) > 1 and not whole

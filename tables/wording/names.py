@@ -31,17 +31,17 @@ NAMELESS = gettext_noop("Player %(player)s")
 
 
 def game_titles() -> dict[str, str]:
-    """Those that are more than the name with a capital."""
+    """The titles that are not simply the game's name with a capital letter."""
     return {"classic": _("Classic"), "a-la-lettre": "À la lettre", "europeen": "Européen"}
 
 
 def game_title(name: str) -> str:
-    """Of a game or a shared table."""
+    """The title that players see for a game or a shared table."""
     return game_titles().get(name) or str(capfirst(name))
 
 
 def private_tables(player: int) -> dict[str, str]:
-    """Titles by id."""
+    """The titles of a player's private tables, by table id."""
     return {
         private_table_id(player, game): _("%(game)s, private") % {"game": game_title(game.name)}
         for game in lobby.games()

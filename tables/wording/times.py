@@ -8,7 +8,7 @@ from ledger import clock
 
 
 def moment(at: int) -> str:
-    """Names the zone, since it is the site's and may not be the reader's."""
+    """A date and time. It names the site's time zone, which may not be the reader's."""
     return date_format(localtime(clock.to_datetime(at)), "j F Y, H:i T")
 
 

@@ -16,7 +16,7 @@ from casino.serving.sessions import session_player_id
 from ledger import clock, sql
 from ledger.wallets.stream import load_wallets
 from tables.api import cookies
-from tables.wording.labels import moment
+from tables.wording.times import moment
 
 COOKIE = "played_here"
 CODE = "excluded"

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ledger.wallets.cashier import MOST_CENTS
 from tables.blackjack.rules import CHIP
-from tables.wording.sentences import chips
+from tables.wording.amounts import chips
 
 # A dot or a comma is a thousands separator before three digits, and a decimal point before one or
 # two.

@@ -16,7 +16,7 @@ from casino.accounts.records import personal_data
 from casino.accounts.views import base, passwords
 from ledger.wallets import cashier
 from tables.reading import lobby
-from tables.wording.sentences import chips
+from tables.wording.amounts import chips
 from tables.writing import players
 
 MOST_TOKENS = 20

@@ -28,7 +28,7 @@ function showNet(cents) {
   net.textContent = chips(cents, "exceptZero");
 }
 
-/** Only the server can tell a round that this page missed from a top-up or an adjustment. */
+/** Asks the server for the net result, since a missed round counts towards it but a top-up does not. */
 async function fetchNet() {
   const turn = ++fetches;
   const text = await fetch(location.href).then((reply) => reply.text()).catch(() => "");
@@ -36,13 +36,13 @@ async function fetchNet() {
   if (fresh && turn === fetches) showNet(Number(fresh.dataset.cents));
 }
 
-/** Counts a round's result, in cents. */
+/** Adds a round's result, in cents, to the net result. */
 export function addToNet(cents) {
   net.dataset.worth = Number(net.dataset.worth) + cents;
   showNet(Number(net.dataset.cents) + cents);
 }
 
-/** Shows a wallet, in cents. */
+/** Shows the balance. If the player's chips changed by more than the rounds seen, fetches the net result. */
 export function showWallet(wallet) {
   const worth = wallet.balance + wallet.held;
   if (worth !== Number(net.dataset.worth)) fetchNet();

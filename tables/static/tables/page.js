@@ -1,4 +1,4 @@
-// What the server put in the page, and small tools for building on it.
+// The data that the server put in the page, and small helpers for the DOM and for requests.
 
 export const data = JSON.parse(document.getElementById("page-data").textContent);
 export const byId = (id) => document.getElementById(id);
@@ -26,7 +26,7 @@ export async function getJson(url) {
 
 /** Copies text, and says so on the button that asked. */
 export function copy(text, button) {
-  // The newer clipboard interface is withheld over plain HTTP, which is how a LAN plays.
+  // Browsers offer navigator.clipboard only over HTTPS, and a site on a home network often has none.
   const carrier = document.body.appendChild(spoken(text));
   getSelection().selectAllChildren(carrier);
   const copied = document.execCommand("copy");

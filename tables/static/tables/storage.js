@@ -1,4 +1,4 @@
-// What this browser remembers. It may be told to remember nothing, and play must go on.
+// Keeps values in localStorage. If that is blocked or full, they are kept in memory so that play goes on.
 
 const PREFIX = "vingt-et-un:";
 const unsaved = new Map();

@@ -1,4 +1,4 @@
-// Numbers and cards in the page's language.
+// Puts amounts, cards and names into the page's language, with the phrases that the server sent.
 
 import { chips } from "../casino/header.js";
 import { data } from "./page.js";

@@ -5,7 +5,8 @@ import re
 import pytest
 from django.test import Client
 
-from casino.accounts import urls
+from casino.accounts import urls as account_urls
+from casino.website import urls as website_urls
 from ledger.models import Player
 from ledger.wallets import cashier
 from tables.blackjack.odds.edge import odds_for
@@ -15,12 +16,13 @@ from tables.reading import lobby
 from tables.writing import players
 from tests.support.page_client import LOSS, phrases, words
 
-FIXED = [f"/{url.pattern}" for url in urls.urlpatterns if not url.pattern.converters]
+URLS = [*account_urls.urlpatterns, *website_urls.urlpatterns]
+FIXED = [f"/{url.pattern}" for url in URLS if not url.pattern.converters]
 PAGES = [*FIXED, "/games/classic", "/games/a-la-lettre", "/tables/vegas/join", "/reset/x/y", "/no"]
 PRIVATE = [path for path in FIXED if path.startswith(("/account", "/history", "/statement"))]
 SAME_IN_FRENCH = re.compile(
     r"[^a-z]*|\w{1,2}|p\d+g\d-\d+|guest-\w+|alice@example.org|casino verify.*|HMAC.*"
-    r"|Alice|Vingt-et-un|(, )?(Vegas|À la lettre)|Menu|Table|Push|Bust"
+    r"|Alice|Vingt-et-un|(, )?(Vegas|À la lettre|Européen)|Menu|Table|Push|Bust"
 )
 
 

@@ -5,7 +5,7 @@ import { cardName, phrases } from "../words.js";
 
 export const FACE_DOWN = "??";
 
-// Pips as [x, y] from the card's centre. Those below it stand on their heads.
+// Each pip is [x, y] from the card's centre. Pips below the centre are drawn upside down.
 const pair = (y) => [[-15, y], [15, y]];
 const corners = [...pair(-42), ...pair(42)];
 const eight = [...corners, ...pair(-14), ...pair(14)];
@@ -25,7 +25,7 @@ const pip = (suit, x, y, scale, turn = 0) =>
   `<use href="#suit-${suit}" transform="translate(${x} ${y}) scale(${scale}) rotate(${turn})"/>`;
 const bothWays = (half) => `${half}<g transform="rotate(180)">${half}</g>`;
 
-function index(rank, x, y, tenWidth) {
+function rankLabel(rank, x, y, tenWidth) {
   const squeeze = rank === "T" ? ` textLength="${tenWidth}" lengthAdjust="spacingAndGlyphs"` : "";
   return `<text x="${x}" y="${y}"${squeeze}>${rank.replace("T", "10")}</text>`;
 }
@@ -36,10 +36,10 @@ function centre(rank, suit) {
   return `<g class="court">${bothWays(`<use href="#court-${rank}"/>`)}</g>`;
 }
 
-// A card too small for its pips shows a large index instead; the style sheet chooses.
+// Draws two faces, and the style sheet shows one: the full face, or for small cards a large rank and suit.
 function face([rank, suit]) {
-  const full = centre(rank, suit) + bothWays(index(rank, -35.5, -44, 22) + pip(suit, -35.5, -30, 0.72));
-  const small = index(rank, -26, -26, 40) + pip(suit, -26, -1, 1.5) + pip(suit, 19, 36, 2.3);
+  const full = centre(rank, suit) + bothWays(rankLabel(rank, -35.5, -44, 22) + pip(suit, -35.5, -30, 0.72));
+  const small = rankLabel(rank, -26, -26, 40) + pip(suit, -26, -1, 1.5) + pip(suit, 19, 36, 2.3);
   return `<g transform="translate(50 70)"><g class="full">${full}</g><g class="small">${small}</g></g>`;
 }
 

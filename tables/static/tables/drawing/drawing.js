@@ -1,4 +1,5 @@
-// Draws a table from one frame. The live table, the replay and the console's still all use it.
+// Draws a frame, which is a table's state at one moment. The live table, the replay and the
+// console's still picture all use it.
 
 import { element } from "../page.js";
 import { chips, phrases, signed } from "../words.js";
@@ -12,9 +13,9 @@ export class Drawing {
   seats = [];
   #printed;
 
-  /** `player` is whose result is told; with `second`, it is told to them as "you". */
-  constructor(felt, { player = null, second = false, interactive = false } = {}) {
-    Object.assign(this, { felt, player, second, interactive });
+  /** `player` is the one whose result is shown. With `isViewer`, they are addressed as "you". */
+  constructor(felt, { player = null, isViewer = false, interactive = false } = {}) {
+    Object.assign(this, { felt, player, isViewer, interactive });
     this.dealer = felt.querySelector(".dealer");
     this.shoe = felt.querySelector(".shoe");
     this.result = felt.querySelector(".result");
@@ -25,19 +26,19 @@ export class Drawing {
    * offered to, and `travel` how many milliseconds a card may take to arrive.
    */
   show(frame, { past = null, asked = null, travel = 0 } = {}) {
-    const before = travel && motion.motionWanted() ? this.#survey() : null;
+    const before = travel && motion.motionWanted() ? this.#positions() : null;
     const dealt = past ?? frame;
-    this.#lay(frame);
+    this.#layOutFelt(frame);
     drawShoe(this.shoe, frame);
     const cards = dealt.face_down ? [...dealt.dealer, FACE_DOWN] : dealt.dealer;
     const hand = { cards, total: dealt.dealer_total, soft: dealt.dealer_soft, done: Boolean(dealt.ending) };
     drawHands(this.dealer, cards.length ? [hand] : [], { round: dealt.round });
-    for (const seat of this.seats) seat.show(frame, dealt, { player: this.second && this.player, asked });
+    for (const seat of this.seats) seat.show(frame, dealt, { player: this.isViewer && this.player, asked });
     this.#showResult(dealt, before);
-    if (before) this.#move(before, frame, travel);
+    if (before) this.#animate(before, frame, travel);
   }
 
-  #lay(frame) {
+  #layOutFelt(frame) {
     const printed = JSON.stringify([frame.game, frame.rules]);
     if (printed !== this.#printed) printRules(this.felt, frame);
     this.#printed = printed;
@@ -56,29 +57,29 @@ export class Drawing {
     let [label, amount] = [phrases.net, signed(net)];
     if (frame.ending === "voided") [label, amount] = [phrases.void, ""];
     else if (!net) [label, amount] = [phrases.even, ""];
-    else if (this.second) [label, amount] = [net > 0 ? phrases.youWin : phrases.youLose, chips(Math.abs(net))];
+    else if (this.isViewer) [label, amount] = [net > 0 ? phrases.youWin : phrases.youLose, chips(Math.abs(net))];
     this.result.dataset.sign = Math.sign(net);
     this.result.replaceChildren(label, " ", element("b", "", amount));
     if (animated && wasHidden) motion.appear(this.result);
   }
 
   /** Where each card and each stack of chips lies now. */
-  #survey() {
+  #positions() {
     const nodes = this.felt.querySelectorAll(".fan .card, .pile .stack");
     const note = (node) => ({ ...motion.place(node, this.felt), code: node.dataset.card, pile: node.closest(".pile") });
     return new Map([...nodes].map((node) => [node, note(node)]));
   }
 
-  #move(before, frame, travel) {
-    const now = this.#survey();
-    const mouth = motion.place(this.shoe, this.felt);
+  #animate(before, frame, travel) {
+    const now = this.#positions();
+    const shoe = motion.place(this.shoe, this.felt);
     const house = { x: this.felt.offsetWidth / 2, y: 0 };
     for (const [node, to] of now) {
       const from = before.get(node);
       if (to.pile) {
         if (!from) motion.drop(node);
       } else if (!from) {
-        motion.deal(node, mouth, to, travel);
+        motion.deal(node, shoe, to, travel);
         const total = node.closest(".hand").querySelector(".total");
         if (total && to.code !== FACE_DOWN) motion.appear(total, travel * 0.55);
       } else {

@@ -1,10 +1,10 @@
-// The hands at one place on the felt: a spot's, or the dealer's.
+// Draws the hands of one spot, or the dealer's hand.
 
 import { element, spoken } from "../page.js";
 import { chips, phrases, signed, totalText } from "../words.js";
 import { FACE_DOWN, cardElement, paint } from "./card.js";
 
-/** Rebuilds `root`, keeping the card elements that are still in play so that they can move. */
+/** Rebuilds `root`, keeping the card elements that are still in play so that they can be animated. */
 export function drawHands(root, hands, { round, active = null }) {
   const signature = JSON.stringify([round, hands, active]);
   if (root.signature === signature) return;

@@ -1,4 +1,4 @@
-// How cards and chips travel. Everything is already in its place; motion only shows the way there.
+// Animates cards and chips. The layout is already final when these run, so any of them can be skipped.
 
 import { FACE_DOWN, cardElement } from "./card.js";
 
@@ -7,7 +7,7 @@ const EASE = "cubic-bezier(.2, .7, .25, 1)";
 
 export const motionWanted = () => !reduced.matches && !document.hidden;
 
-/** Where the layout puts a node on the felt, whatever animation it is in. */
+/** A node's position on the felt, ignoring any animation that is moving it. */
 export function place(node, felt) {
   const at = { x: 0, y: 0, width: node.offsetWidth };
   for (let each = node; each && each !== felt; each = each.offsetParent) {
@@ -40,7 +40,7 @@ export function deal(card, from, to, duration) {
   if (card.dataset.card !== FACE_DOWN) turn(card, duration * 0.5, duration * 0.3);
 }
 
-/** Takes a node that has left the layout from where it lay, and fades it out on the way to `to`. */
+/** Shows a copy of a removed node sliding from `from` to `to` as it fades out. */
 export function sweep(node, felt, from, to) {
   const ghost = node.cloneNode(true);
   ghost.classList.add("leaving");

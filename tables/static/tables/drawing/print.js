@@ -1,4 +1,4 @@
-// The rules as the felt and its placard state them, and the shoe.
+// Prints the game's rules on the felt and its placard, and draws the shoe.
 
 import { element } from "../page.js";
 import { chips, fill, phrases } from "../words.js";

@@ -28,7 +28,7 @@ export class Seat {
     this.root.ariaLabel = fill(phrases.spot, { spot: number });
   }
 
-  /** The cards come from `dealt`, which is the last round for as long as that stays in sight. */
+  /** Chips come from `frame` and cards from `dealt`, which is the last round while its cards are still shown. */
   show(frame, dealt, { player, asked }) {
     const here = (spots) => spots.find(({ spot }) => spot === this.number);
     const staked = here(frame.spots);

@@ -1,9 +1,10 @@
-// The socket: reconnects by itself, and sends one command at a time until it is answered.
+// The table's socket. It reconnects by itself, and sends commands one at a time, repeating each
+// until it is answered.
 
 import { randomToken } from "../proof/witness.js";
 
-const ENDINGS = { 4401: "signed-out", 4403: "suspended" };
-const PATIENCE_MS = 6000;
+const FINAL_CLOSE_CODES = { 4401: "signed-out", 4403: "suspended" };
+const ANSWER_TIMEOUT_MS = 6000;
 const LONGEST_WAIT_MS = 4000;
 const RESEND_MS = 1000;
 const QUIET_MS = 15_000;
@@ -18,7 +19,7 @@ export class Connection {
   #timer;
   #quietTimer;
 
-  /** `listener` hears `reset(view)`, `update(events, view)`, `refused(error)` and `link(state)`. */
+  /** `listener` has the methods `reset(view)`, `update(events, view)`, `refused(error)` and `link(state)`. */
   constructor(view, listener) {
     Object.assign(this, { view, listener });
     addEventListener("offline", () => this.#drop());
@@ -48,8 +49,8 @@ export class Connection {
     const { id, type, version } = command;
     command.text ??= JSON.stringify({ id, type, version, ...command.details(this.view) });
     this.#socket.send(command.text);
-    // A socket can die without a word; silence is the only sign.
-    this.#after(PATIENCE_MS, () => this.#drop());
+    // A socket can die without a close event, so reconnect if no answer comes.
+    this.#after(ANSWER_TIMEOUT_MS, () => this.#drop());
   }
 
   #after(delay, action) {
@@ -60,9 +61,9 @@ export class Connection {
   #open() {
     if (this.#ended) return;
     this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/tables/${this.view.table}`);
-    this.#socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
-    this.#socket.onclose = ({ code }) => this.#drop(ENDINGS[code]);
-    this.#after(PATIENCE_MS, () => this.#drop());
+    this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    this.#socket.onclose = ({ code }) => this.#drop(FINAL_CLOSE_CODES[code]);
+    this.#after(ANSWER_TIMEOUT_MS, () => this.#drop());
   }
 
   #drop(ending) {
@@ -72,18 +73,18 @@ export class Connection {
     this.#greeted = false;
     this.#ended = Boolean(ending);
     this.listener.link(ending ?? "offline");
-    // Spread out, so that a restarted server is not met by every player at once.
+    // The wait is random, so that players do not all reconnect to a restarted server at once.
     const wait = Math.min(250 * 2 ** this.#failures++, LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
     this.#after(wait, () => this.#open());
-    if (this.#failures % 4 === 2) this.#askWhy();
+    if (this.#failures % 4 === 2) this.#checkSignedOut();
   }
 
   #fetchView() {
-    return fetch(`/api/v1/tables/${this.view.table}`, { signal: AbortSignal.timeout(PATIENCE_MS) });
+    return fetch(`/api/v1/tables/${this.view.table}`, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
   }
 
-  /** A browser is not told why a socket was turned away, but a plain request is. */
-  async #askWhy() {
+  /** Browsers hide why a socket was refused, so an HTTP request checks whether the player is signed out. */
+  async #checkSignedOut() {
     const response = await this.#fetchView().catch(() => null);
     if ([401, 403, 404].includes(response?.status)) this.#drop("signed-out");
   }
@@ -93,19 +94,19 @@ export class Connection {
     this.#quietTimer = setTimeout(() => this.#check(), QUIET_MS);
   }
 
-  /** A quiet table and a dead socket sound the same, until a plain request shows what was missed. */
+  /** Tells a quiet table from a dead socket, by asking over HTTP whether the table has moved on. */
   async #check() {
     if (!this.#greeted) return;
     this.#checkAfterQuiet();
     const socket = this.#socket;
     const latest = await this.#fetchView().then((response) => response.json()).catch(() => null);
-    // The same news may be on its way through the socket.
+    // Wait before reconnecting, since the newer version may still arrive through the socket.
     setTimeout(() => {
       if (socket === this.#socket && (!latest || latest.version > this.view.version)) this.#drop();
     }, CATCH_UP_MS);
   }
 
-  #hear({ id, error, events = [], view }) {
+  #receive({ id, error, events = [], view }) {
     this.#checkAfterQuiet();
     if (!this.#greeted) return this.#greet(view);
     const [command] = this.#queue;
@@ -114,7 +115,7 @@ export class Connection {
       if (error.code === "unavailable") this.listener.link("offline");
       return this.#after(RESEND_MS, () => this.#transmit());
     }
-    // What was queued behind a refused command counted on it: a Deal must not follow a failed bet.
+    // A refusal also cancels the commands queued behind it, so that a Deal never follows a failed bet.
     const settled = answered ? this.#queue.splice(0, error ? Infinity : 1) : [];
     const news = events.filter((event) => event.version > this.view.version);
     if (view && view.version >= this.view.version) this.view = view;

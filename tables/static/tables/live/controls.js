@@ -1,4 +1,4 @@
-// The buttons and circles: enabled as the server says, and turned into commands.
+// Enables the buttons and circles that the server says are legal, and turns clicks into commands.
 
 import { byId } from "../page.js";
 import { chips } from "../words.js";
@@ -30,7 +30,7 @@ export class Controls {
     for (const [play, button] of Object.entries(decisions)) this.#on(button, (click) => this.#decide(play, click));
   }
 
-  /** `frozen` while cards are still landing, or once the player may no longer play here. */
+  /** `frozen` disables everything: while cards are still landing, or once the player may no longer play here. */
   show(view, frozen) {
     [this.#view, this.#frozen] = [view, frozen];
     this.#refresh();
@@ -51,7 +51,7 @@ export class Controls {
   }
 
   #decide(play, click) {
-    // The answer can come between the two halves of a double click, and open the next decision.
+    // Ignore the second half of a double click, which could otherwise answer the next decision.
     if (click.detail > 1 && click.timeStamp - this.#lastClick < DOUBLE_CLICK_MS) return;
     this.#lastClick = click.timeStamp;
     this.connection.send(play, this.#view.version);
@@ -62,7 +62,7 @@ export class Controls {
     const { pending } = this.connection;
     const waiting = this.#frozen || pending.some((type) => !STAKING.includes(type));
     const legal = new Set(waiting ? [] : view.you.legal);
-    if (pending.length && !waiting) legal.add("deal"); // It will follow the bet that is on its way.
+    if (pending.length && !waiting) legal.add("deal"); // It is queued behind the unanswered bet.
     this.rack.show(view);
     const open = legal.has("bet") ? openCircles(view) : [];
     const prices = { ...view.you.prices, bet: addition(view, open[0], this.rack.chosen) };
@@ -77,11 +77,11 @@ export class Controls {
     this.#keepFocus(legal);
   }
 
-  /** A button that is disabled loses the focus; it goes back, or on to the next thing to do. */
+  /** Disabling a button takes its focus away. This gives the focus back, or moves it to Stand or Pass. */
   #keepFocus(legal) {
     const { activeElement, body } = document;
     if (!this.#focused || !legal.size || !(activeElement === body || activeElement.disabled)) return;
-    // Never to a button that stakes chips, which one more press of Enter would then spend.
+    // The focus never moves to a button that stakes chips, which a stray Enter would then spend.
     const next = ["stand", "pass"].find((play) => legal.has(play));
     const target = this.#focused.disabled ? this.buttons[next] : this.#focused;
     (target ?? byId("rack").querySelector(":checked")).focus();

@@ -9,7 +9,7 @@ export function listenToKeys({ controls, pacer }) {
   wanted.addEventListener("change", () => remember("keys", wanted.checked));
   byId("show-keys").addEventListener("click", () => help.showModal());
 
-  // A pointer leaves the focus alone, so that Space and Enter keep their meaning at the table.
+  // A click must not focus its button, or Space and Enter would press it instead of dealing.
   byId("content").addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
 
   function actionFor({ key, code, target }) {
@@ -18,7 +18,7 @@ export function listenToKeys({ controls, pacer }) {
     if (key === " ") return () => controls.rebetAndDeal();
     if (key === "ArrowLeft" || key === "ArrowRight") return () => controls.rack.step(key === "ArrowLeft" ? -1 : 1);
     const named = document.querySelector(`[data-key="${CSS.escape(key)}" i]`);
-    // Digits go by position too: a French keyboard types them only with Shift.
+    // Digits are also matched by the key's position, since a French keyboard needs Shift to type them.
     const button = named ?? controls.circles[(Number(key) || code.match(/^Digit(\d)$/)?.[1]) - 1];
     return button && !button.closest("[hidden]") ? () => button.click() : null;
   }
@@ -33,6 +33,6 @@ export function listenToKeys({ controls, pacer }) {
     event.preventDefault();
     if (event.repeat) return;
     action();
-    pacer.hurry(); // A key pressed while cards are landing only makes them land.
+    pacer.hurry(); // Buttons are disabled while cards are landing, so a key then only skips the animation.
   });
 }

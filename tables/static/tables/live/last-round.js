@@ -10,9 +10,9 @@ const AUTOMATIC_PLAYS = { hand_stood: "stand", insurance_passed: "pass" };
 export class LastRound {
   #last;
   #player;
-  #automatic = []; // Of the open round.
+  #automatic = []; // The moves that the clock has made in the open round.
   #betsWentBack = false;
-  #watched = null; // The round whose every event since the deal has been heard.
+  #watched = null; // The number of the round that this page has followed since its deal.
   #dismissed = null;
   #fetching = null;
   #connectedBefore = false;
@@ -37,7 +37,7 @@ export class LastRound {
 
   missedEvents() {
     [this.#watched, this.#automatic] = [null, []];
-    // A database that went back while the page was away gives the same round another ending.
+    // If the database was restored while the page was offline, the last round may have ended differently.
     if (this.#connectedBefore && this.#last) this.#last.partial = true;
     this.#connectedBefore = true;
   }

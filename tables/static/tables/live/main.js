@@ -1,4 +1,4 @@
-// The live table: joins the socket, the pacer, the drawing and the controls.
+// The live table's entry point, which connects the socket, the pacer, the drawing and the controls.
 
 import { addToNet } from "../../casino/header.js";
 import { Drawing } from "../drawing/drawing.js";
@@ -19,7 +19,7 @@ const { player } = data.view.you;
 let landed = data.view; // The last view whose cards have all arrived.
 let shutOut = false;
 
-const drawing = new Drawing(byId("felt"), { player, second: true, interactive: true });
+const drawing = new Drawing(byId("felt"), { player, isViewer: true, interactive: true });
 const status = new Status();
 const lastRound = new LastRound(data.last, player, () => pacer.busy || draw(landed));
 const pacer = new Pacer(landed, ({ frame, event, pause }) => (event ? play(event, frame, pause) : land(frame)));
@@ -30,7 +30,7 @@ const connection = new Connection(landed, {
     lastRound.missedEvents();
     update([], view);
   },
-  // A stale command was a second answer to a decision already made; the table shows the rest.
+  // A stale command answered a decision that was already made, so it needs no message.
   refused: ({ code, message }) => code === "stale" || showRefusal(message),
   link(state) {
     showLink(state);
@@ -54,7 +54,7 @@ function update(events, view) {
 
 function draw(frame, options) {
   const past = lastRound.show(frame);
-  // Once a round is paid, its chips are back with their players.
+  // A paid round's chips are back with their players, so they are taken off the felt.
   const cleared = !frame.ending && past?.round === frame.round ? { ...frame, spots: [] } : frame;
   drawing.show(cleared, { past, ...options });
 }

@@ -6,9 +6,9 @@ import { phrases } from "../words.js";
 
 const REFUSAL_SHOWN_MS = 6000;
 let timer;
-let wallet = data.view.you; // The header's clock starts with the first change to it.
+let wallet = data.view.you; // Only changes go to the header, since showing a wallet starts its clock.
 
-/** With no message, takes the last one down. */
+/** Without a message, hides the refusal that is showing. */
 export function showRefusal(message) {
   Object.assign(byId("refusal"), { textContent: message ?? "", hidden: !message });
   clearTimeout(timer);
@@ -20,7 +20,7 @@ export function showLink(state) {
   for (const notice of document.querySelectorAll(".notice[data-link]")) notice.hidden = notice.dataset.link !== state;
 }
 
-/** The header's balance, and the cashier's offer to a player who cannot afford a bet. */
+/** Updates the header's balance, and offers a top-up to a player who cannot afford a bet. */
 export function showFunds({ you, rules, phase }) {
   if (you.balance !== wallet.balance || you.held !== wallet.held) showWallet((wallet = you));
   byId("cashier").hidden = phase !== "betting" || you.balance + you.held >= rules.min_bet;

@@ -3,7 +3,7 @@
 import { motionWanted } from "../drawing/motion.js";
 import { advance } from "./frames.js";
 
-// How long each event holds the eye, in milliseconds. Others take no time.
+// The pause after each type of event, in milliseconds. Other types have none.
 const PAUSES = {
   bets_closed: 120,
   card_dealt: 320,
@@ -14,11 +14,12 @@ const PAUSES = {
   hand_doubled: 200,
   round_settled: 450,
 };
+// The longest that one message's events may take to show, with and without a running countdown.
 const WITH_A_CLOCK_MS = 1600;
 const WITHOUT_A_CLOCK_MS = 3200;
 
 export class Pacer {
-  #beats = [];
+  #waiting = [];
   #timer = null;
   #latest;
 
@@ -39,9 +40,9 @@ export class Pacer {
     for (const event of events[0]?.version === frame.version + 1 ? events : []) {
       const { name } = [...view.spots, ...view.reserved].find(({ player }) => player === event.player) ?? {};
       frame = advance(frame, { name, ...event });
-      this.#beats.push({ frame, event, due, pause: PAUSES[event.type] ?? 0 });
+      this.#waiting.push({ frame, event, due, pause: PAUSES[event.type] ?? 0 });
     }
-    this.#beats.push({ frame: view, due, pause: 0 });
+    this.#waiting.push({ frame: view, due, pause: 0 });
     this.#latest = view;
     if (!this.busy) this.#run();
   }
@@ -49,26 +50,26 @@ export class Pacer {
   /** Shows at once whatever is still to come. */
   hurry() {
     clearTimeout(this.#timer);
-    for (const beat of this.#beats) beat.pause = 0;
+    for (const step of this.#waiting) step.pause = 0;
     this.#run();
   }
 
   #run() {
     this.#timer = null;
-    while (this.#beats.length && !this.busy) {
+    while (this.#waiting.length && !this.busy) {
       const speed = motionWanted() ? this.#scale() : 0;
-      const beat = this.#beats.shift();
-      const pause = beat.pause * speed;
+      const step = this.#waiting.shift();
+      const pause = step.pause * speed;
       if (pause) this.#timer = setTimeout(() => this.#run(), pause);
-      this.play({ ...beat, pause });
+      this.play({ ...step, pause });
     }
   }
 
-  /** The share of their usual pauses that lets every waiting beat be shown by its time. */
+  /** The factor, at most 1, by which pauses must shrink for every waiting step to be shown when due. */
   #scale() {
     const now = performance.now();
     let [needed, scale] = [0, 1];
-    for (const { pause, due } of this.#beats) {
+    for (const { pause, due } of this.#waiting) {
       needed += pause;
       if (needed) scale = Math.min(scale, Math.max(due - now, 0) / needed);
     }

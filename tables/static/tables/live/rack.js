@@ -20,7 +20,7 @@ export class Rack {
     });
   }
 
-  /** In cents. */
+  /** The chosen chip's value, in cents. */
   get chosen() {
     return Number(this.#inputs.find((input) => input.checked).value);
   }
@@ -30,7 +30,7 @@ export class Rack {
     const first = Math.min(cents.findLastIndex((value) => value <= rules.min_bet), cents.length - SIZE);
     const values = cents.slice(Math.max(first, 0)).slice(0, SIZE);
     if (String(values) !== String(this.#inputs.map((input) => input.value))) this.#fill(values);
-    // Mid-round the balance is about to change, so the choice is left alone.
+    // Chips are disabled only while betting, since in mid-round the balance is about to change.
     const affordable = values.filter((value, index) => !index || phase !== "betting" || value <= you.balance);
     const choice = affordable.findLast((value) => value <= this.#wanted) ?? values[0];
     for (const input of this.#inputs) {

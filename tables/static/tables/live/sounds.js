@@ -1,4 +1,4 @@
-// Quiet sounds, made on the spot. They are off until the player turns them on.
+// Sounds, synthesised in the browser. They are off until the player turns them on.
 
 import { byId } from "../page.js";
 import { recall, remember } from "../storage.js";

@@ -1,4 +1,4 @@
-// What the table is waiting for, and for how long.
+// Shows what the table is waiting for, and the countdown.
 
 import { byId } from "../page.js";
 import { fill, phrases, playerName, totalText } from "../words.js";
@@ -42,7 +42,7 @@ export class Status {
     setInterval(() => this.#tick(), 200);
   }
 
-  /** Clocks run from when a view arrives, not from when its cards have landed. */
+  /** Call this as soon as a view arrives, since the server's clock does not wait for the animation. */
   setClock(view) {
     const { seconds_left: seconds, shared, phase, rules } = view;
     const shown = seconds !== null && phase !== "shuffling";
@@ -52,7 +52,7 @@ export class Status {
     this.#tick();
   }
 
-  /** With no view, cards are landing and there is nothing to ask yet. */
+  /** Shows the prompt. `view` is null while cards are landing, which clears it. */
   show(view) {
     const text = view ? prompt(view) : "";
     const deciding = Boolean(view?.you.legal.some((play) => play === "stand" || play === "pass"));

@@ -5,7 +5,7 @@ import { clientSeed } from "../proof/witness.js";
 export const ownSpots = (view) => view.spots.filter((spot) => spot.player === view.you.player);
 const ownBets = (view) => Object.fromEntries(ownSpots(view).map(({ spot, bet }) => [spot, bet]));
 
-/** The circles that are the player's own or free, the first of their own ahead of the rest. */
+/** The circles that the player may bet on: those with their bets, then those kept for them, then free ones. */
 export function openCircles(view) {
   const holders = new Map([...view.reserved, ...view.spots].map(({ spot, player }) => [spot, player]));
   const all = Array.from({ length: view.spot_count }, (_, index) => index + 1);
@@ -14,7 +14,7 @@ export function openCircles(view) {
   return [...staked, ...kept, ...all.filter((spot) => !holders.has(spot))];
 }
 
-/** What a chip adds to a circle: an empty one takes no less than the table's minimum. */
+/** How much a chip adds to a circle. On an empty circle it is raised to the table's minimum. */
 export function addition(view, spot, chip) {
   return ownBets(view)[spot] ? chip : Math.max(chip, view.rules.min_bet);
 }
@@ -31,7 +31,7 @@ export class Wagers {
     return this.#round === view.round && this.#earlier.length > 0;
   }
 
-  /** With no `spot`, in the player's first circle. */
+  /** Adds a chip to `spot`, or else to the player's first circle. `seen` is the view that they acted on. */
   add(seen, chip, spot) {
     this.#change("bet", seen, (view) => {
       const [bets, circle] = [ownBets(view), spot ?? openCircles(view)[0] ?? 1];

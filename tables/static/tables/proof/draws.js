@@ -1,4 +1,4 @@
-// The fair draw, worked out again on the player's side: docs/rules.md gives the recipe.
+// Works out a round's cards again in the player's browser, by the method in docs/rules.md.
 
 const CARDS = [..."SHDC"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
 

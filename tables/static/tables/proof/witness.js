@@ -1,5 +1,5 @@
-// Keeps what the table promised before each deal, and the seed that this browser sent.
-// The proof is worth something only against notes that the server cannot reach.
+// Notes each round's commitment, shoe and rules before the deal, and the seed that this browser sent.
+// Verify compares the record with these notes, which the server cannot alter afterwards.
 
 import { prune, recall, remember } from "../storage.js";
 
@@ -17,14 +17,15 @@ export function randomToken() {
 export function witness(view) {
   if (view.phase !== "betting") return;
   const seen = seenBefore(view.table, view.round);
-  // New rules reopen a round under a new commitment, but never under a bet that holds our seed.
+  // A change of rules may reopen a round with a new commitment, but not once we have bet on it.
+  // So after our bet the first note is kept, and Verify reports any change.
   const staked = seen?.seed && view.spots.some(({ player }) => player === seen.player);
   if (staked || seen?.commitment === view.commitment) return;
   const { commitment, shoe, rules } = view;
   remember(key(view.table, view.round), { at: Date.now(), commitment, shoe, rules });
 }
 
-/** Made only after the commitment is noted, and the same in every tab for the whole round. */
+/** This browser's seed for the round. It is made after the commitment is noted, and all tabs share it. */
 export function clientSeed(view) {
   witness(view);
   const seen = seenBefore(view.table, view.round);

@@ -1,4 +1,4 @@
-// Verify, and the share link. The console's embedded replay has neither.
+// The Verify and Share buttons. The console's embedded replay has neither.
 
 import { byId, copy, data, element, getJson, post } from "../page.js";
 import { checkRound } from "../proof/checks.js";

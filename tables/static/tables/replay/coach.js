@@ -1,4 +1,4 @@
-// What each of the viewer's decisions was worth, as the server's calculator has it.
+// Shows what each of the viewer's decisions was worth, from the server's review of the round.
 
 import { byId, data, element, getJson, spoken } from "../page.js";
 import { chips, fill, phrases, signed } from "../words.js";
@@ -32,7 +32,7 @@ export class Coach {
     loaded();
   }
 
-  /** The decision that this step leads to, or else the latest one made. */
+  /** Shows the decision that this step leads to, or else the latest one made. */
   show(step) {
     const choices = this.#choices;
     const made = choices.find((each) => each.step === step);

@@ -1,4 +1,4 @@
-// The replay: the server's frames on the table's drawing, and the ways to move through them.
+// The replay's entry point. It draws the server's frames, with buttons and keys to move through them.
 
 import { Drawing } from "../drawing/drawing.js";
 import { byId, copy, data } from "../page.js";
@@ -11,7 +11,7 @@ const TRAVEL_MS = 260;
 const URL_SETTLES_MS = 120;
 const { steps } = data;
 const links = [...byId("events").querySelectorAll("a")];
-const drawing = new Drawing(byId("felt"), { player: data.player, second: data.seated });
+const drawing = new Drawing(byId("felt"), { player: data.player, isViewer: data.seated });
 const playback = new Playback(steps, stepInUrl(), () => byId("speed").value, show);
 const coach = new Coach();
 const moves = {
@@ -45,9 +45,9 @@ function show(stepped) {
   for (const link of links) Object.assign(link, { ariaCurrent: null, tabIndex: -1 });
   Object.assign(links[index], { ariaCurrent: "step", tabIndex: 0 });
   if (links.includes(document.activeElement)) links[index].focus({ preventScroll: true });
-  // Only the list scrolls: on a phone the page must stay on the felt.
+  // Scroll the list and not the page, so that on a phone the felt stays in sight.
   byId("events").scrollTop = links[index].offsetTop - (byId("events").clientHeight - links[index].offsetHeight) / 2;
-  // Safari throws when an address changes a hundred times in a row, as a scrub would make it.
+  // The address is updated after a pause, since Safari throws if dragging the slider changes it too often.
   clearTimeout(urlTimer);
   urlTimer = setTimeout(() => history.replaceState(null, "", urlOf(index)), URL_SETTLES_MS);
 }
@@ -93,5 +93,5 @@ byId("speed").addEventListener("change", () => playback.running && playback.resu
 byId("scrubber").addEventListener("input", ({ target }) => playback.go(Number(target.value)));
 byId("copy-id").addEventListener("click", ({ currentTarget }) => copy(data.id, currentTarget));
 show(false);
-// Its marks make some lines wrap, so the list must find the current step again.
+// The coach's marks make some lines wrap, so the list is scrolled to the current step again.
 if (data.seated) coach.load(links, () => show(false));

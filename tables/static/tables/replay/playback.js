@@ -1,6 +1,6 @@
-// Where the replay is, and how it moves on by itself.
+// Keeps the replay's current step, and advances it on a timer while the replay runs.
 
-// The events of one command share an instant; in real time they still come one by one.
+// The events of one command have the same time, but are shown one by one even at real speed.
 const SHORTEST_REAL_GAP_MS = 250;
 
 export class Playback {
