@@ -14,7 +14,7 @@ from ledger.wallets.state import changes
 from ledger.wallets.stream import WalletStream, read_wallet_state, wallet_stream
 from tables.blackjack.state import round_id
 from tables.reading.paging import Page, take
-from tables.wording.sentences import chips
+from tables.wording.amounts import chips
 
 PAGE = 50
 MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]

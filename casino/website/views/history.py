@@ -14,15 +14,14 @@ from tables.blackjack.refusals import RefusedError
 from tables.coaching import reviews
 from tables.models import Round, Seat
 from tables.reading.history import outcome_names
-from tables.wording import labels
-from tables.wording.sentences import game_title
+from tables.wording.names import OUTCOMES, game_title, private_tables
 
 
 @gzip_page
 @base.personal
 def history(request: HttpRequest) -> HttpResponse:
     player = base.player_of(request).pk
-    private = labels.private_tables(player)
+    private = private_tables(player)
     form = HistoryForm(private, request.GET)
     if not form.is_valid():
         return render(request, "website/history.html", {"form": form}, status=400)
@@ -78,5 +77,5 @@ def _row(seat: Seat, private: dict[str, str]) -> dict[str, Any]:
     return {
         "seat": seat,
         "table": private.get(seat.table) or game_title(seat.table),
-        "outcomes": {name: labels.OUTCOMES[name] for name in outcomes},
+        "outcomes": {name: OUTCOMES[name] for name in outcomes},
     }
