@@ -1,10 +1,12 @@
 """Events to JSON and back. An event's type is a column of its own, not part of its payload."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import msgspec
+from msgspec.structs import asdict, astuple
 
 from ledger import clock
 from ledger.chain import Entry
@@ -16,6 +18,7 @@ class TypedEvent(Protocol):
 
 F = TypeVar("F", bound=TypedEvent)
 encode = msgspec.json.Encoder().encode
+_CONTAINERS = (dict, list)
 
 
 class Codec(Generic[F]):
@@ -35,7 +38,7 @@ def require_plain_keys(text: str, value: object, beside: Collection[str] = ()) -
     if encode(value).decode() == text:
         return
     try:
-        written = json.loads(text, object_pairs_hook=_without_repeats)
+        written = _read_json(text)
     except ValueError as error:
         raise msgspec.DecodeError(str(error)) from error
     for key in beside:
@@ -44,30 +47,34 @@ def require_plain_keys(text: str, value: object, beside: Collection[str] = ()) -
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key {key!r} is repeated")
-        found[key] = value
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is repeated")
     return found
 
 
+_read_json = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
+
+
 def _require_all_read(written: Any, value: Any) -> None:
+    """`written` is plain JSON, and `value` is what a typed decoder kept of it."""
     if isinstance(value, msgspec.Struct):
-        fields = msgspec.structs.asdict(value)
+        value = (asdict if isinstance(written, dict) else astuple)(value)
     elif isinstance(value, dict):
-        fields = {str(key): item for key, item in value.items()}
-    elif isinstance(value, list | tuple):
-        fields = {str(index): item for index, item in enumerate(value)}
-    else:
-        return
-    if isinstance(written, list):  # Its items are the fields in order, and any more are unknown.
-        written = dict(zip([*fields, f"[{len(fields)}]"], written, strict=False))
-    for key, item in written.items():
-        if key not in fields:
-            raise msgspec.DecodeError(f"the key {key!r} is unknown")
-        if isinstance(item, dict | list):
-            _require_all_read(item, fields[key])
+        value = {str(key): item for key, item in value.items()}
+    if isinstance(written, dict):
+        if unknown := written.keys() - value.keys():
+            raise msgspec.DecodeError(f"the key {min(unknown)!r} is unknown")
+        for key, item in written.items():
+            if type(item) in _CONTAINERS:
+                _require_all_read(item, value[key])
+    elif len(written) > len(value):
+        raise msgspec.DecodeError(f"the item at index {len(value)} of a list is unknown")
+    elif tuple(written) != value:  # A list of plain values, such as a shoe, needs no closer look.
+        for item, kept in zip(written, value, strict=False):
+            if type(item) in _CONTAINERS:
+                _require_all_read(item, kept)
 
 
 def published(entries: Iterable[Entry]) -> msgspec.Raw:

@@ -19,7 +19,7 @@ _TYPES: dict[str, inspect.Type] = {field.name: field.type for field in _DECLARAT
 def possible_values(name: str) -> range | tuple[Value, ...]:
     match _TYPES[name]:
         case inspect.LiteralType(values=values):
-            return values
+            return tuple(value for value in values if value is not None)
         case inspect.IntType(ge=int(least), le=int(most), multiple_of=step):
             return range(least, most + 1, step or 1)
         case inspect.BoolType():

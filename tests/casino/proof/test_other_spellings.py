@@ -43,7 +43,7 @@ AMBIGUOUS = [
     ("bet_placed", '"bets":{', '"bets":{"-0":5,', "'-0' is unknown"),
     ("round_opened", '"rules":{', '"rules":{"decks":1,', "'decks' is repeated"),
     ("round_opened", '"rules":{', '"rules":{"note":1,', "unknown field `note`"),
-    ("round_opened", "1000]]", "1000,7]]", "'[3]' is unknown"),
+    ("round_opened", "1000]]", "1000,7]]", "index 3 of a list is unknown"),
     ("stake_held", '{"amount"', '{"amount":1,"amount"', "'amount' is repeated"),
 ]
 
