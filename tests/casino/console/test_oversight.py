@@ -12,6 +12,7 @@ from casino.proof.tasks import checkpoint
 from ledger.models import Player, Wallet
 from ledger.wallets import cashier
 from tables import models
+from tables.blackjack.fair import KeyedDealer
 from tables.writing import operating, tasks
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support import console_tour
@@ -29,11 +30,15 @@ def test_a_win_is_large_from_500_chips(console, ann, play):
     assert row.endswith(f"Large win ann {round} Won 500 chips, having staked 500.")
 
 
-def test_a_table_that_is_set_aside_is_reported(console):
+def test_a_table_that_is_set_aside_is_reported(console, stack, wait, monkeypatch):
+    stack("TS 9H TD 8C")
+    broken = Gambler()
+    broken.deal()
+    monkeypatch.setattr(KeyedDealer, "seed", lambda dealer, table: 1 / 0)
     for _ in range(tasks.FAILURES_BEFORE_SETTING_ASIDE):
-        tasks.act_on_deadlines(["gone"])
-    assert "Table set aside gone" in significant(console, kind="alarms")[0]
-    assert "Table gone is set aside" in text(console.get(address("index")))
+        wait(301)
+    assert f"Table set aside {broken.table}" in significant(console, kind="alarms")[0]
+    assert f"Table {broken.table} is set aside" in text(console.get(address("index")))
 
 
 def test_pages_miss_and_repeat_nothing_when_many_events_share_a_time(console, ann, boss):
@@ -92,7 +97,8 @@ def test_hostile_names_and_reasons_stay_text_on_every_page(console, boss, stack,
     cashier.adjust(mallory.id, 1, boss.pk, hostile, "classic-1")
     operating.set_table_paused("classic", True, boss.pk, hostile)
     operating.open_private_table(mallory.id, "vegas")
-    staff.add(f"{hostile}2", [], boss, hostile)
+    staff.add("newcomer", [], boss, hostile)
+    Player.objects.filter(username="newcomer").update(username=f"{hostile}2")
     Player.objects.filter(id=boss.pk).update(username=f"{hostile}3")
     pages = console_tour.addresses() | {"search": f"{address('search')}?q=<img"}
     showing = set()
