@@ -1,7 +1,7 @@
 """The ledger keeps time as whole microseconds since 1970, which hash and sort exactly."""
 
 import time
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 
 from django.utils.timezone import get_default_timezone
@@ -35,3 +35,8 @@ def iso(at: int) -> str:
 def local_day(at: int) -> str:
     """The date in the site's time zone."""
     return to_datetime(at).astimezone(get_default_timezone()).date().isoformat()
+
+
+def midnight(day: date) -> int:
+    """The moment at which a day starts in the site's time zone."""
+    return from_datetime(datetime(day.year, day.month, day.day, tzinfo=get_default_timezone()))

@@ -1,11 +1,10 @@
 """The form that filters a player's history."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.utils.timezone import make_aware
 from django.utils.translation import gettext_lazy as _
 
 from casino.website.history_search import Search
@@ -55,12 +54,8 @@ class HistoryForm(forms.Form):
         typed = self.cleaned_data
         first, last = typed["first_day"], typed["last_day"]
         return Search(
-            start=_midnight(first) if first else None,
-            end=_midnight(last + timedelta(days=1)) if last else None,
+            start=clock.midnight(first) if first else None,
+            end=clock.midnight(last + timedelta(days=1)) if last else None,
             table=typed["table"].lower(),
             outcome=typed["outcome"],
         )
-
-
-def _midnight(day: date) -> int:
-    return clock.from_datetime(make_aware(datetime.combine(day, time())))

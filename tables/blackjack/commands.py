@@ -18,7 +18,6 @@ Scope = Literal["table", "casino"]
 BETTING: tuple[Betting, ...] = get_args(Betting)
 ANSWERS: tuple[Answer, ...] = get_args(Answer)
 MOVES: tuple[Move, ...] = get_args(Move)
-PLAYS: tuple[Play, ...] = get_args(Play)
 
 
 class Command(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -11,7 +11,7 @@ from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack import events as table
 from tables.blackjack import evolve
-from tables.blackjack.commands import ANSWERS, MOVES, PLAYS, Command, Order
+from tables.blackjack.commands import ANSWERS, MOVES, Command, Order, Play
 from tables.blackjack.decide import decide
 from tables.blackjack.odds.chart import LETTERS
 from tables.blackjack.odds.rulebook import _PLAINEST_FIRST
@@ -49,7 +49,9 @@ def test_every_table_event_is_folded_and_each_with_chips_reaches_a_wallet():
 
 
 def test_every_play_has_a_control_and_every_move_an_event_and_a_name():
-    assert {each.play for group in CONTROLS.values() for each in group} >= set(PLAYS) - {"bet"}
+    assert {each.play for group in CONTROLS.values() for each in group} >= set(get_args(Play)) - {
+        "bet"
+    }
     assert set(MOVE_OF.values()) == {*ANSWERS, *MOVES}
     assert set(LETTERS) == set(COLOURS) == set(_PLAINEST_FIRST) == set(MOVES) <= set(names.MOVES)
 

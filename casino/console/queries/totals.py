@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 from itertools import groupby, islice
 from typing import Any, Literal
 
 from django.db.models import Q, QuerySet, Sum
-from django.utils.timezone import get_default_timezone
 
 from ledger import clock
 from tables.models import Total
@@ -34,20 +33,16 @@ class Period:
 
     @property
     def start(self) -> int:
-        return _midnight(self.first)
+        return clock.midnight(self.first)
 
     @property
     def end(self) -> int:
         """The first moment after the period."""
-        return _midnight(self.last + timedelta(days=1))
+        return clock.midnight(self.last + timedelta(days=1))
 
     @property
     def players(self) -> Q:
         return Q() if self.crowd == "all" else Q(player__is_bot=self.crowd == "bots")
-
-
-def _midnight(day: date) -> int:
-    return clock.from_datetime(datetime.combine(day, time(), get_default_timezone()))
 
 
 def today() -> date:

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from contextlib import suppress
+from typing import get_args
 
 import pytest
 from django.core.management import call_command
@@ -15,7 +16,7 @@ from ledger.models import Event, NotableEvent, Wallet
 from tables import models
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS
-from tables.blackjack.commands import PLAYS
+from tables.blackjack.commands import Play
 from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
@@ -115,7 +116,7 @@ def act(chance, gambler, sent, wait):
         writer.submit([Request(repeat.table, repeat.command)])
     else:
         legal = [play for play in view["you"]["legal"] if play != "bet" or not view["you"]["held"]]
-        play = chance.choice(legal if legal and roll < 0.85 else PLAYS)
+        play = chance.choice(legal if legal and roll < 0.85 else get_args(Play))
         spots = chance.sample(range(1, view["spot_count"] + 1), chance.randint(0, 3))
         extra = (
             {"bets": {n: chance.choice([100, 300, 700]) for n in spots}} if play == "bet" else {}
@@ -209,7 +210,7 @@ def test_the_invariants_hold_whatever_happens(undone, wait, monkeypatch, seed):
             follow(drawn, event)
         assert drawn == drawing(view)
         if step % 3 == 0:
-            tried = [play for play in PLAYS if accepted(gambler, play, view["version"])]
+            tried = [play for play in get_args(Play) if accepted(gambler, play, view["version"])]
             assert tried == view["you"]["legal"]
     assert models.Round.objects.filter(voided=False).count() >= 3
     check_cards()
