@@ -11,12 +11,15 @@ from ledger.models import Row, player_column
 LONGEST_SILENCE = 2 * clock.MINUTE
 
 
-class Checkpoint(Row):
+class StoredCheckpoint(Row):
     """A signed checkpoint. Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
 
     number = models.IntegerField(primary_key=True)
     at = models.BigIntegerField()
     line = models.TextField()  # As auditors download it.
+
+    class Meta:
+        db_table = "proof_checkpoint"
 
     def __str__(self) -> str:
         return f"Checkpoint {self.number}"

@@ -15,7 +15,7 @@ from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.database.accepted_commands import KEY_RANGES, KeyRange, stray_accepted_commands
 from casino.proof.database.plan import Part, cut_ledger
-from casino.proof.database.projections import FLOOR, HEADS, Difference, report
+from casino.proof.database.projections import CASINO_ROW, HEADS, Difference, report
 from casino.proof.database.reconciling import Reconciler
 from ledger import clock, sql
 from tables import models
@@ -87,7 +87,7 @@ class _Repairer(Reconciler):
                 for head in HEADS:
                     owners = head.owners_among(folds)
                     if owners and head.model in (models.Casino, models.Game):
-                        sql.select(f"SELECT 1 FROM {FLOOR.table} h", lock="h")
+                        sql.select(f"SELECT 1 FROM {CASINO_ROW.table} h", lock="h")
                     elif owners:
                         rows = f"{head.table} h WHERE {head.owner} {{keys}} ORDER BY {head.owner}"
                         sql.select(f"SELECT 1 FROM {rows}", owners, lock="h")

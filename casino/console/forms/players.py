@@ -50,7 +50,8 @@ class Adjust(Action):
 
     def perform(self, actor: Player, reason: str) -> str:
         data, player = self.cleaned_data, self.player.pk
-        # Under the lock, so that a double click, or two cashiers on one complaint, pay once.
+        # Checking under the wallet's lock means that a double click, or two cashiers who handle the
+        # same complaint, pay only once.
         with locked_wallet(player):
             if (latest := last_adjustment(player)) != data["seen"]:
                 self.refill(seen=latest)

@@ -1,4 +1,4 @@
-"""Tells each kind of significant event in one shape: who did what to what, and why."""
+"""Summarises each kind of significant event in one shape: who did what to what, and why."""
 
 import re
 from collections.abc import Iterable
@@ -62,67 +62,70 @@ class EventSummary:
     subject: str = ""
 
 
-class _Ordered(Struct):
+class _WithCommand(Struct):
     command: Command
 
 
-def names_in(happenings: Iterable[EventSummary]) -> dict[int, str]:
-    return names_of([person for each in happenings for person in (each.actor, each.player)])
+def names_in(summaries: Iterable[EventSummary]) -> dict[int, str]:
+    return names_of([person for each in summaries for person in (each.actor, each.player)])
 
 
 def of_notable_event(row: Any) -> EventSummary:
-    """The row has its event's `payload` and, for a change of game, the last `opening`'s."""
-    told = EventSummary(row.at, _title(row.type))
+    """The row needs its event's `payload` and, for a change of game, the last `opening`."""
+    summary = EventSummary(row.at, _title(row.type))
     kind, _, name = row.stream.partition(":")
     if kind == "wallet":
-        return _of_wallet(told, row)
+        return _of_wallet(summary, row)
     if kind == "table":
-        return _of_table(told, name, row)
+        return _of_table(summary, name, row)
     event = (GameStream if kind == "game" else CasinoStream).codec.decode(row.type, row.payload)
-    told.actor, told.reason, told.game = event.actor, event.reason, name
+    summary.actor, summary.reason, summary.game = event.actor, event.reason, name
     if isinstance(event, RulesChanged):
-        told.details = console_changes(event.before, event.rules)
-    return told
+        summary.details = console_changes(event.before, event.rules)
+    return summary
 
 
-def _of_wallet(told: EventSummary, row: Any) -> EventSummary:
-    event, told.player = WalletStream.codec.decode(row.type, row.payload), row.player_id
-    told.actor, told.reason = getattr(event, "actor", told.player), getattr(event, "reason", "")
+def _of_wallet(summary: EventSummary, row: Any) -> EventSummary:
+    event, summary.player = WalletStream.codec.decode(row.type, row.payload), row.player_id
+    summary.actor, summary.reason = (
+        getattr(event, "actor", summary.player),
+        getattr(event, "reason", ""),
+    )
     if isinstance(event, wallet.BalanceAdjusted):
-        told.round = event.round or ""
+        summary.round = event.round or ""
         balances = f"{chips(event.balance - event.amount)} → {chips(event.balance)}"
-        told.details = [f"{chips(event.amount, signed=True)} chips: {balances}"]
+        summary.details = [f"{chips(event.amount, signed=True)} chips: {balances}"]
     else:
-        told.details = [wording.protection_text(event)]
-    return told
+        summary.details = [wording.protection_text(event)]
+    return summary
 
 
-def _of_table(told: EventSummary, table: str, row: Any) -> EventSummary:
-    command = json.decode(row.payload, type=_Ordered).command
-    told.actor, told.reason = command.actor, command.reason or ""
+def _of_table(summary: EventSummary, table: str, row: Any) -> EventSummary:
+    command = json.decode(row.payload, type=_WithCommand).command
+    summary.actor, summary.reason = command.actor, command.reason or ""
     if command.round:
-        told.round = round_id(table, command.round)
-        return told
-    told.table = table
+        summary.round = round_id(table, command.round)
+        return summary
+    summary.table = table
     if command.game:
         was = f"{json.decode(row.opening)['game']} → " if row.opening else ""
-        told.details = [f"Game: {was}{command.game.name}"]
+        summary.details = [f"Game: {was}{command.game.name}"]
     else:
-        told.details = [_STATES[command.type]]
-    return told
+        summary.details = [_STATES[command.type]]
+    return summary
 
 
 def of_incident(row: Incident) -> EventSummary:
-    told = EventSummary(
+    summary = EventSummary(
         row.at, _title(row.kind), _TONES.get(row.kind, "alarm"), details=[row.detail]
     )
     if row.kind == "set_aside":
-        told.table = row.subject
+        summary.table = row.subject
     elif player := re.fullmatch(r"(?:#|player )([0-9]+)", row.subject):
-        told.player = int(player[1])
+        summary.player = int(player[1])
     else:
-        told.subject = row.subject
-    return told
+        summary.subject = row.subject
+    return summary
 
 
 def of_win(seat: Seat) -> EventSummary:

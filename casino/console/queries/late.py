@@ -16,7 +16,7 @@ SHOWN = 50
 
 
 @dataclass
-class Late:
+class LateArrival:
     player: Player
     type: str
     seen_version: int
@@ -31,14 +31,14 @@ class Late:
         return self.arrived_at - self.deadline
 
 
-def late_commands(steps: Sequence[Step]) -> list[Late]:
+def late_commands(steps: Sequence[Step]) -> list[LateArrival]:
     """The late commands of one round. `steps` must start at the round's opening."""
     first, last = steps[0].table, steps[-1].table
     rows = LateCommand.objects.filter(
         table=first.id, seen_version__range=(first.version, last.version)
     ).select_related("player")
     return [
-        Late(
+        LateArrival(
             row.player,
             row.type,
             row.seen_version,

@@ -90,7 +90,7 @@ KINDS: dict[str, tuple[str, list[Callable[[_Bounds], list[EventSummary]]]]] = {
 }
 
 
-def happenings(
+def newest_events(
     kind: str = "", since: int = 0, until: int = 2**62, before: str = "", size: int = SIZE
 ) -> Page[EventSummary]:
     """One page of the list, newest first.
@@ -105,11 +105,11 @@ def happenings(
         until, shown = int(place[1]), int(place[2])
     bounds = _Bounds(since, until, shown + size + 1)
     found = [
-        happening
+        summary
         for name, (_, sources) in KINDS.items()
         if kind in ("", name)
         for source in sources
-        for happening in source(bounds)
+        for summary in source(bounds)
     ]
     found.sort(key=attrgetter("at"), reverse=True)
     rows = found[shown : shown + size]
@@ -119,7 +119,7 @@ def happenings(
     return Page(rows, f"{rows[-1].at}.{tied}")
 
 
-def done_to(stream: str, count: int = 10) -> list[EventSummary]:
+def latest_actions_on(stream: str, count: int = 10) -> list[EventSummary]:
     """The latest actions on one game, table or wallet."""
     rows = NotableEvent.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
     return _summaries(rows.order_by("-version"), count)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from casino.accounts.records.statement import Line
-from casino.console.queries.late import Late, late_commands
+from casino.console.queries.late import LateArrival, late_commands
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.names import names_of
-from casino.console.queries.wallets import Posting, posting
+from casino.console.queries.wallets import PlayerMovement, movement_of
 from casino.proof.round_check import RoundCheck, check_round, movements_of
 from ledger import store
 from ledger.chain import Entry
@@ -51,7 +51,8 @@ class RoundLocation:
 def locate(round: str) -> RoundLocation | None:
     if not (named := re.fullmatch(f"({NAME})-[0-9]+", round)):
         return None
-    # The table first: a round that ends between the two queries is then found by the second.
+    # Read the table first, so that a round that ends between the two queries is found by the
+    # second.
     row = models.Table.objects.filter(id=named[1]).first()
     table = row.current if row else Table(named[1])
     if ended := models.Round.objects.filter(id=round).first():
@@ -63,29 +64,29 @@ def locate(round: str) -> RoundLocation | None:
     return None
 
 
-class Told(NamedTuple):
+class NarratedEvent(NamedTuple):
     entry: Entry
     sentence: str = ""
     automatic: bool = False
-    order: Command | None = None  # An operator's, with its reason.
+    operator_command: Command | None = None  # Set if an operator's command caused the event.
     ahead: int = 0
 
     @property
     def clock_time(self) -> int:
-        """What deadlines and arrivals compare with. The event's own date may be ahead of it."""
+        """The clock's time at the event. The event's own date may be ahead of the clock."""
         return self.entry.at - self.ahead if self.ahead else self.entry.at
 
 
 @dataclass
-class Story:
-    """Only `told` and `check` are there for a round whose events are too damaged to fold."""
+class RoundStory:
+    """If the round's events are too damaged to fold, only `events` and `check` are set."""
 
-    told: list[Told]
+    events: list[NarratedEvent]
     check: RoundCheck | None  # None while the round is open.
     table: Table | None = None
     seed: str | None = None
-    postings: list[Posting] = field(default_factory=list)
-    late: list[Late] = field(default_factory=list)
+    movements: list[PlayerMovement] = field(default_factory=list)
+    late: list[LateArrival] = field(default_factory=list)
     names: dict[int, str] = field(default_factory=dict)
 
     @property
@@ -94,7 +95,7 @@ class Story:
         return {spot.player: player_name(spot.player, self.names) for spot in spots}
 
 
-def tell(round: RoundLocation) -> Story:
+def tell(round: RoundLocation) -> RoundStory:
     entries = list(store.read(table_stream(round.table), round.first_version, round.last_version))
     check = check_round(round.ended) if round.ended else None
     try:
@@ -102,30 +103,38 @@ def tell(round: RoundLocation) -> Story:
         actors = [step.event.command.actor for step in steps if step.event.command]
         paid = {s.event.player: s.table.version for s in steps if isinstance(s.event, Paying)}
         names = names_of([*paid, *actors])
-        told = [_told(entry, step, names) for entry, step in zip(entries, steps, strict=True)]
+        events = [_narrated(entry, step, names) for entry, step in zip(entries, steps, strict=True)]
     except (LookupError, ValueError):
-        return Story(list(map(Told, entries)), check)
+        return RoundStory(list(map(NarratedEvent, entries)), check)
     first, last = steps[0], steps[-1]
-    movements = (
+    payments = (
         check.movements
         if check
         else movements_of(round.table, round.number, paid, first.at, last.at)
     )
-    postings = [Posting(player, Line(at.version, at.at, event)) for player, at, event in movements]
-    postings += _adjustments(round, set(paid))
+    movements = [
+        PlayerMovement(player, Line(at.version, at.at, event)) for player, at, event in payments
+    ]
+    movements += _adjustments(round, set(paid))
     seed = getattr(last.event, "seed", None)
-    return Story(told, check, last.table, seed, postings, late_commands(steps), names)
+    return RoundStory(events, check, last.table, seed, movements, late_commands(steps), names)
 
 
-def _told(entry: Entry, step: Step, names: dict[int, str]) -> Told:
+def _narrated(entry: Entry, step: Step, names: dict[int, str]) -> NarratedEvent:
     event, command = step.event, step.event.command
-    order = command if command and command.reason else None
-    return Told(entry, sentence(event, step.table, names), is_automatic(event), order, event.ahead)
+    operator_command = command if command and command.reason else None
+    return NarratedEvent(
+        entry,
+        sentence(event, step.table, names),
+        is_automatic(event),
+        operator_command,
+        event.ahead,
+    )
 
 
-def _adjustments(round: RoundLocation, players: set[int]) -> list[Posting]:
-    """Those that a cashier tied to the round."""
+def _adjustments(round: RoundLocation, players: set[int]) -> list[PlayerMovement]:
+    """The balance adjustments that a cashier linked to this round."""
     wallets = [wallet_stream(player) for player in players | {0}]
     made = NotableEvent.objects.filter(stream__in=wallets).exclude(amount=0)
     tied = with_payloads(made).filter(payload__contains=f'"round":"{round.id}"')
-    return sorted(map(posting, tied), key=lambda each: each.line.at)
+    return sorted(map(movement_of, tied), key=lambda each: each.line.at)

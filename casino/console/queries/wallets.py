@@ -14,7 +14,7 @@ from tables.reading.paging import Page
 
 
 @dataclass
-class Posting:
+class PlayerMovement:
     player: int
     line: statement.Line
 
@@ -23,15 +23,15 @@ class Posting:
         return self.line.event.balance - self.line.amount
 
 
-def posting(row: Event) -> Posting:
+def movement_of(row: Event) -> PlayerMovement:
     """The row must be a wallet event that moves chips."""
     line = statement.Line(row.version, row.at, WalletStream.codec.decode(row.type, row.payload))
-    return Posting(int(row.stream.partition(":")[2]), line)
+    return PlayerMovement(int(row.stream.partition(":")[2]), line)
 
 
-def postings(player: int, before: str = "", size: int = SIZE) -> Page[Posting]:
+def movement_page(player: int, before: str = "", size: int = SIZE) -> Page[PlayerMovement]:
     page = newest_first(statement.movements(player), ("version",), before, size=size)
-    return Page(list(map(posting, page.rows)), page.next)
+    return Page(list(map(movement_of, page.rows)), page.next)
 
 
 def last_movement(player: int, moment: int) -> statement.Line | None:

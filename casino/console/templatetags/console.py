@@ -1,4 +1,4 @@
-"""Times, names and cards, after `{% load console %}`."""
+"""The filters that `{% load console %}` gives, for times, amounts, names and cards."""
 
 import shlex
 from collections.abc import Mapping
@@ -58,7 +58,7 @@ def kind(player: Player) -> str:
 
 @register.filter
 def aligned(cents: int, signed: bool = False) -> str:
-    """Always with its cents, so that a column lines up."""
+    """Shows chips with two decimals even when whole, so that a column lines up."""
     return chips(cents, signed=signed) + ("" if cents % CHIP else ".00")
 
 

@@ -15,7 +15,7 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
     form.full_clean()  # An invalid choice is ignored, and everyone is counted.
     period = form.period()
     days = totals.every_day(period)
-    latest = significant.happenings(size=5).rows
+    latest = significant.newest_events(size=5).rows
     return show(
         request,
         "dashboard",
@@ -30,6 +30,6 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         wins=round_lists.largest_wins(period.crowd),
         wins_searched=round_lists.WINS_SEARCHED,
         audit=last_finished_audit(),
-        happenings=latest,
+        summaries=latest,
         names=names_in(latest),
     )

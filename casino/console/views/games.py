@@ -23,7 +23,7 @@ def listing(request: ConsoleRequest) -> HttpResponse:
 
 def one(request: ConsoleRequest, name: str) -> HttpResponse:
     game = get_object_or_404(Game, name=name).current
-    changes = significant.done_to(game_stream(name), 25)
+    changes = significant.latest_actions_on(game_stream(name), 25)
     return show(
         request,
         "game",
@@ -31,7 +31,7 @@ def one(request: ConsoleRequest, name: str) -> HttpResponse:
         game=game,
         rules=console_values(game.rules),
         odds=kept_odds([game.rules]).get(game.rules),
-        happenings=changes,
+        summaries=changes,
         names=names_in(changes),
     )
 

@@ -11,7 +11,7 @@ def significant_events(request: ConsoleRequest) -> HttpResponse:
     if not form.is_valid():
         return show(request, "significant", "Significant events", form=form)
     given = {name: value for name, value in form.cleaned_data.items() if value is not None}
-    page = significant.happenings(**given)
+    page = significant.newest_events(**given)
     names = names_in(page.rows)
     return show(request, "significant", "Significant events", form=form, page=page, names=names)
 

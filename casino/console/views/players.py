@@ -27,7 +27,7 @@ def one(request: ConsoleRequest, id: int) -> HttpResponse:
     player, wallet_state, now = get_object_or_404(Player, id=id), read_wallet_state(id), clock.now()
     form = MomentFilter(request.GET)
     moment = form.cleaned_data["at"] if form.is_valid() else None
-    actions = significant.done_to(wallet_stream(id))
+    actions = significant.latest_actions_on(wallet_stream(id))
     return show(
         request,
         "player",
@@ -41,15 +41,15 @@ def one(request: ConsoleRequest, id: int) -> HttpResponse:
         moment=moment,
         then=None if moment is None else wallets.last_movement(id, moment),
         rounds=round_lists.find(round_lists.Criteria(player), size=RECENT).rows,
-        postings=wallets.postings(id, size=RECENT).rows,
-        happenings=actions,
+        movements=wallets.movement_page(id, size=RECENT).rows,
+        summaries=actions,
         names=names_in(actions),
     )
 
 
 def statement(request: ConsoleRequest, id: int) -> HttpResponse:
     player, form = get_object_or_404(Player, id=id), Filter(request.GET)
-    page = wallets.postings(id, form.cleaned_data["before"]) if form.is_valid() else None
+    page = wallets.movement_page(id, form.cleaned_data["before"]) if form.is_valid() else None
     return show(request, "player_statement", f"Statement of {player}", player=player, page=page)
 
 

@@ -43,7 +43,7 @@ def one(request: ConsoleRequest, id: str) -> HttpResponse:
         else:
             form.add_error("at", "The table had not opened yet.")
             moment = None
-    actions = significant.done_to(table_stream(id))
+    actions = significant.latest_actions_on(table_stream(id))
     return show(
         request,
         "table",
@@ -56,7 +56,7 @@ def one(request: ConsoleRequest, id: str) -> HttpResponse:
         form=form,
         moment=moment,
         rounds=round_lists.find(round_lists.Criteria(table=id), size=RECENT).rows,
-        happenings=actions,
+        summaries=actions,
         names=names_in(actions),
     )
 

@@ -170,7 +170,7 @@ def _store(key: Ed25519PrivateKey, checkpoint: Checkpoint) -> bool:
     line, writes = encode(checkpoint).decode(), _sealed(key, checkpoint.heads)
     try:
         with transaction.atomic():
-            models.Checkpoint.objects.create(
+            models.StoredCheckpoint.objects.create(
                 number=checkpoint.checkpoint, at=checkpoint.at, line=line
             )
             writes.flush()

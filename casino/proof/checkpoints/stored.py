@@ -7,25 +7,31 @@ from casino.proof import models
 _PAGE = 50
 
 
-def newest() -> models.Checkpoint | None:
-    return models.Checkpoint.objects.order_by("-number").first()
+def newest() -> models.StoredCheckpoint | None:
+    return models.StoredCheckpoint.objects.order_by("-number").first()
 
 
 def newest_number() -> int:
-    return models.Checkpoint.objects.order_by("-number").values_list("pk", flat=True).first() or 0
+    return (
+        models.StoredCheckpoint.objects.order_by("-number").values_list("pk", flat=True).first()
+        or 0
+    )
 
 
 def newest_time() -> int:
-    return models.Checkpoint.objects.order_by("-number").values_list("at", flat=True).first() or 0
+    return (
+        models.StoredCheckpoint.objects.order_by("-number").values_list("at", flat=True).first()
+        or 0
+    )
 
 
 def count(last: int) -> int:
-    return models.Checkpoint.objects.filter(number__lte=last).count()
+    return models.StoredCheckpoint.objects.filter(number__lte=last).count()
 
 
 def lines(last: int) -> Iterator[str]:
     """Oldest first, up to the one numbered `last`."""
-    rows = models.Checkpoint.objects.filter(number__lte=last).order_by("number")
+    rows = models.StoredCheckpoint.objects.filter(number__lte=last).order_by("number")
     page = list(rows[:_PAGE])
     while page:
         yield from (str(row.line) for row in page)

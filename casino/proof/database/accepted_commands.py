@@ -10,7 +10,7 @@ import msgspec
 from django.db import connection
 from msgspec import Struct
 
-from casino.proof.database.projections import RECEIPT, Difference
+from casino.proof.database.projections import ACCEPTED_COMMANDS, Difference
 from tables.blackjack.commands import Command
 from tables.streams.table import command_key
 
@@ -48,7 +48,9 @@ def stray_accepted_commands(key_range: KeyRange) -> Iterator[list[Difference]]:
                 [first, key_range.last, _PAGE],
             )
             rows = cursor.fetchall()
-        if strays := [Difference(RECEIPT, None, row[:4]) for row in rows if row[0] != _key(row[4])]:
+        if strays := [
+            Difference(ACCEPTED_COMMANDS, None, row[:4]) for row in rows if row[0] != _key(row[4])
+        ]:
             yield strays
         if len(rows) < _PAGE:
             return

@@ -79,10 +79,10 @@ def _agree(column: str, due: Any, stored: Any) -> bool:
     return bool(value == msgspec.json.decode(due, type=_SHAPES[column]))
 
 
-FLOOR = Projection(models.Casino, CASINO)
-RECEIPT = Projection(models.AcceptedCommand, "table:", "table")
+CASINO_ROW = Projection(models.Casino, CASINO)
+ACCEPTED_COMMANDS = Projection(models.AcceptedCommand, "table:", "table")
 PROJECTIONS = (
-    FLOOR,
+    CASINO_ROW,
     Projection(models.Game, "game:", "name"),
     Projection(models.Table, "table:", "id"),
     Projection(Wallet, "wallet:", "player_id"),
@@ -90,7 +90,7 @@ PROJECTIONS = (
     Projection(models.Round, "table:", "table", "number"),
     Projection(models.Seat, "table:", "table", "number"),
     Projection(models.Total, "table:", "table", "quarter"),
-    RECEIPT,
+    ACCEPTED_COMMANDS,
 )
 HEADS = [projection for projection in PROJECTIONS if projection.is_head]
 
@@ -194,9 +194,9 @@ def _stored(
     since: Marks | None,
     until: Marks | None,
 ) -> list[Values]:
-    if projection is FLOOR:
+    if projection is CASINO_ROW:
         return projection.select("true", None)
-    if projection is RECEIPT:
+    if projection is ACCEPTED_COMMANDS:
         # No index finds these rows by table, so `stray_accepted_commands` looks for the strays.
         return projection.select("key {keys}", keys) if keys else []
     conditions = [f'"{projection.owner}" {{keys}}']

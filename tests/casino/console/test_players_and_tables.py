@@ -26,9 +26,11 @@ def test_a_players_page_has_their_net_limits_rounds_and_statement(console, boss,
 def test_the_whole_statement_runs_on_from_line_to_line(console, ann, play):
     for outcome in ("win", "lose") * 7:
         play(ann, outcome)
-    postings, pages = every_page(console, address("player-statement", ann.id))
-    assert (len(postings), pages) == (29, 2)
-    assert [each.before for each in postings] == [p.line.event.balance for p in postings[1:]] + [0]
+    movements, pages = every_page(console, address("player-statement", ann.id))
+    assert (len(movements), pages) == (29, 2)
+    assert [each.before for each in movements] == [p.line.event.balance for p in movements[1:]] + [
+        0
+    ]
 
 
 def test_the_balance_is_found_at_any_past_moment(console, ann, stack, go_to):

@@ -8,7 +8,7 @@ from django.db import DatabaseError, transaction
 from casino.proof import tasks
 from casino.proof.checkpoints import signing
 from casino.proof.export import checkpoint_lines, public_key_pem
-from casino.proof.models import Checkpoint, SignedHead
+from casino.proof.models import SignedHead, StoredCheckpoint
 from ledger.models import Event
 from tables.models import Incident
 from tables.writing import operating
@@ -82,7 +82,7 @@ def test_a_checkpoint_can_be_checked_from_its_documentation_alone(played, keep):
 def test_stored_checkpoints_are_append_only(keep, change):
     keep()
     with pytest.raises(DatabaseError, match="append-only"), transaction.atomic():
-        change(Checkpoint.objects.all())
+        change(StoredCheckpoint.objects.all())
 
 
 @pytest.mark.parametrize("signed_heads", ["left", "deleted", "forged"])
@@ -184,8 +184,8 @@ def test_damaged_and_missing_stored_checkpoints_are_named(played, owner, keep, b
     for _ in range(4):
         keep()
         played.play_round()
-    Checkpoint.objects.filter(number=2).delete()
-    Checkpoint.objects.filter(number=4).update(line=json.dumps(signed()[-1] | {"at": 5}))
+    StoredCheckpoint.objects.filter(number=2).delete()
+    StoredCheckpoint.objects.filter(number=4).update(line=json.dumps(signed()[-1] | {"at": 5}))
     for ran in both():
         assert ran.names("Checkpoint 3 does not follow from checkpoint 1")
         assert ran.names("The signature of checkpoint 4 does not match")

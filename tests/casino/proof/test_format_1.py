@@ -13,7 +13,7 @@ import pytest
 from msgspec.structs import asdict, replace
 
 from casino.proof.database.projections import PROJECTIONS
-from casino.proof.models import Checkpoint
+from casino.proof.models import StoredCheckpoint
 from ledger import clock
 from ledger.models import Event, Player, Wallet
 from tables import models
@@ -59,7 +59,9 @@ def old_ledger(request, owner, monkeypatch, casino):
         for row in rows
         if row[0] == "event"
     )
-    Checkpoint.objects.bulk_create(Checkpoint(*row[1:]) for row in rows if row[0] == "checkpoint")
+    StoredCheckpoint.objects.bulk_create(
+        StoredCheckpoint(*row[1:]) for row in rows if row[0] == "checkpoint"
+    )
     monkeypatch.setenv("CASINO_SIGNING_KEY", "ab" * 32)
     monkeypatch.setattr(dealing, "dealer", lambda: KeyedDealer(b"b" * 32, lambda: "00" * 16))
     assert casino("rebuild").status == 0

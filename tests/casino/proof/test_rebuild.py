@@ -31,7 +31,7 @@ def any_window(request, monkeypatch):
 
 def test_every_model_written_in_bulk_is_a_projection_or_known_not_to_be():
     in_bulk = {model.__name__ for model in apps.get_models() if issubclass(model, Row)}
-    others = {"Event", "Heartbeat", "LateCommand", "Checkpoint", "SignedHead"}
+    others = {"Event", "Heartbeat", "LateCommand", "StoredCheckpoint", "SignedHead"}
     assert in_bulk - others == {model.__name__ for model in MODELS}
 
 

@@ -170,7 +170,7 @@ def test_the_console_tells_a_round_by_the_clock_that_it_was_played_by(stack, ste
     gambler = Gambler()
     bet_while_ahead(gambler, step)
     page = console_client().get(reverse("admin:round", args=[gambler.play_round()]))
-    ending = page.context["story"].told[-1]
+    ending = page.context["story"].events[-1]
     assert ending.clock_time <= clock.now() < ending.entry.at
     assert precise_text(ending.clock_time) in page.text
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from casino.console.queries.significant import happenings
+from casino.console.queries.significant import newest_events
 from ledger import clock
 from ledger.models import Event
 from tables import models
@@ -94,9 +94,9 @@ def test_operators_see_a_rollback_among_the_alarms(undone):
     with undone():
         gambler.bet()
     assert gambler.refusal("bet", bets={1: 100}) == "stale"
-    [alarm] = happenings("alarms").rows
+    [alarm] = newest_events("alarms").rows
     assert (alarm.title, alarm.tone) == ("Database went back", "alarm")
-    assert happenings("floor").rows[0].reason == rollbacks.EVENTS_LOST
+    assert newest_events("floor").rows[0].reason == rollbacks.EVENTS_LOST
 
 
 def test_a_restore_with_the_key_lost_is_recorded_once(undone):
