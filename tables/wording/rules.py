@@ -16,7 +16,7 @@ _DECLARATION: Any = inspect.type_info(Rules)
 _TYPES: dict[str, inspect.Type] = {field.name: field.type for field in _DECLARATION.fields}
 
 
-def possible_values(name: str) -> range | tuple[Value, ...]:
+def possible_values(name: str) -> range | tuple[Any, ...]:
     match _TYPES[name]:
         case inspect.LiteralType(values=values):
             return tuple(value for value in values if value is not None)
