@@ -11,7 +11,7 @@ from celery import shared_task
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
-from casino.celery import app
+import casino.celery  # This imports us before its `app` exists, so `app` is looked up on use.
 from casino.proof import runs
 from casino.proof.checkpoints import stored
 from casino.proof.checkpoints.signing import (
@@ -58,7 +58,7 @@ def start_audit(actor: int | None) -> AuditRun | None:
     run = runs.register(AuditRun.Origin.CONSOLE, actor)
     if run:
         try:
-            app.send_task(run_audit.name, (run.pk,))
+            casino.celery.app.send_task(run_audit.name, (run.pk,))
         except OperationalError:
             runs.abandon(runs.running().filter(pk=run.pk), "The task queue could not be reached.")
             run.refresh_from_db()
