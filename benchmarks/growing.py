@@ -9,7 +9,7 @@ from ledger.models import Player, Wallet
 from tables import models
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
-from tables.coaching.stored_odds import work_out
+from tables.coaching import stored_odds
 from tables.reading import lobby
 from tables.writing import bots, operating, players
 
@@ -25,7 +25,7 @@ def events() -> int:
 
 def grow_to(size: int) -> None:
     for game in lobby.games():
-        work_out(game.current.rules, odds_for)
+        stored_odds.get_or_calculate(game.current.rules, odds_for)
     while (missing := size - events()) > 0:
         rounds = missing // EVENTS_PER_ROUND + 20
         bots.play(rounds, min(max(rounds // 200, 8), 256), lambda done: None)
@@ -34,7 +34,10 @@ def grow_to(size: int) -> None:
 def give_veteran(rounds: int) -> None:
     """Gives one player this many rounds. Playing at many tables at once makes it take minutes."""
     player = Player.objects.named(VETERAN).first() or players.enrol(name=VETERAN, cents=10**10)
-    strategy, seats = cache(lambda rules: work_out(rules, odds_for).strategy), []
+    strategy, seats = (
+        cache(lambda rules: stored_odds.get_or_calculate(rules, odds_for).strategy),
+        [],
+    )
     for number in range(32):
         game = operating.save_game(f"side-{number}", Rules(shuffle_seconds=0), None, "benchmark")
         table = operating.open_private_table(player.pk, game.name)

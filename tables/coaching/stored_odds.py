@@ -38,7 +38,7 @@ def kept_odds(rule_sets: Iterable[Rules]) -> dict[Rules, Odds]:
     return {rules: found[key] for rules, key in keys.items() if key in found}
 
 
-def work_out(rules: Rules, calculate: Callable[[Rules], Odds] | None = None) -> Odds:
+def get_or_calculate(rules: Rules, calculate: Callable[[Rules], Odds] | None = None) -> Odds:
     """Takes seconds if the odds are not stored yet, so a player's page must not call it."""
     if odds := kept_odds([rules]).get(rules):
         return odds

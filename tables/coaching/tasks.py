@@ -14,7 +14,7 @@ def keep_odds() -> None:
     versions = returns.rules_by_version()
     known = stored_odds.kept_odds(versions.values())
     if missing := [version for version, rules in versions.items() if rules not in known]:
-        stored_odds.work_out(versions[max(missing, key=lambda version: version[1])])
+        stored_odds.get_or_calculate(versions[max(missing, key=lambda version: version[1])])
 
 
 @shared_task

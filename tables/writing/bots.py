@@ -14,7 +14,7 @@ from tables.blackjack.odds.strategy import Strategy
 from tables.blackjack.refusals import PAUSED, RefusedError
 from tables.blackjack.rules import CHIP, Rules
 from tables.blackjack.state import Table
-from tables.coaching.stored_odds import work_out
+from tables.coaching import stored_odds
 from tables.reading import lobby, snapshots
 from tables.reading.snapshots import TableSnapshot
 from tables.streams import money
@@ -89,7 +89,7 @@ def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> N
     largest_bet = max(*[game.current.rules.min_bet for game in games], 100 * CHIP)
     # This is enough for a long run of losses. A bot that still runs low is given more.
     cents = largest_bet * (50 + rounds // bot_count // 20)
-    strategy = cache(lambda rules: work_out(rules, odds_for).strategy)
+    strategy = cache(lambda rules: stored_odds.get_or_calculate(rules, odds_for).strategy)
     bots = []
     for _ in range(bot_count):
         with giving_way():

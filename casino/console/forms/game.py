@@ -108,6 +108,10 @@ class GameForm(Action):
 
 def _preview(game: Game | None, rules: Rules) -> Preview:
     if game is None:
-        return Preview([], None, stored_odds.work_out(rules))
+        return Preview([], None, stored_odds.get_or_calculate(rules))
     changes = console_changes(game.rules, rules)
-    return Preview(changes, stored_odds.work_out(game.rules), stored_odds.work_out(rules))
+    return Preview(
+        changes,
+        stored_odds.get_or_calculate(game.rules),
+        stored_odds.stored_odds.get_or_calculate(rules),
+    )

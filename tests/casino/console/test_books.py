@@ -148,7 +148,7 @@ def test_last_month_is_a_whole_month(console, go_to):
 
 
 def test_a_player_who_cannot_lose_is_listed_and_their_game_flagged(console, ann, play, odds, go_to):
-    stored_odds.work_out(Rules())
+    stored_odds.get_or_calculate(Rules())
     go_to("06-01 12:00")
     play(Gambler(name="honest"), "win")
     page = text(console.get(address("returns")))

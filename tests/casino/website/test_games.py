@@ -53,7 +53,7 @@ def chart_row(page, label):
 
 def test_the_return_and_the_chart_appear_once_they_are_worked_out(db, client):
     assert "being worked out" in words(client.get("/games/classic"))
-    stored_odds.work_out(Rules(), odds_for)
+    stored_odds.get_or_calculate(Rules(), odds_for)
     for path in ("/", "/lobby", "/games/classic"):
         assert "Return to player 99.54%" in words(client.get(path))
     assert chart_row(client.get("/games/classic"), "11") == "Dh Dh Dh Dh Dh Dh Dh Dh Dh H"

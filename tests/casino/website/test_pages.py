@@ -37,7 +37,7 @@ def all_phrases(client, language):
 
 
 def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
-    stored_odds.work_out(Rules(), odds_for)
+    stored_odds.get_or_calculate(Rules(), odds_for)
     stack(LOSS)
     alice.play_round()
     for client in (Client(), guest, hers):

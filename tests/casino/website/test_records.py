@@ -176,7 +176,7 @@ def test_the_header_counts_play_since_the_last_rest_and_no_gift(alice, hers, pla
 
 def test_the_coach_shows_accuracy_luck_and_the_costliest_mistake(hers, play):
     assert "nothing to review" in words(hers.get("/history/coach"))
-    stored_odds.work_out(Rules(), odds_for)
+    stored_odds.get_or_calculate(Rules(), odds_for)
     play(WIN)
     blunder = play("5S 6H 6D TC KS", 10_000)  # Stands on 11 against a 6, and wins.
     page = hers.get("/history/coach")

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def classic_odds():
-    return stored_odds.work_out(Rules(), odds_for)
+    return stored_odds.get_or_calculate(Rules(), odds_for)
 
 
 def test_celery_keeps_a_games_odds_and_limits_and_clocks_do_not_change_them():
