@@ -20,7 +20,7 @@ PAGE = 50
 MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
 
 
-class Line(NamedTuple):
+class StatementLine(NamedTuple):
     version: int
     at: int
     event: e.AnyMovement
@@ -57,27 +57,27 @@ class Line(NamedTuple):
         return self.event.reason if isinstance(self.event, e.BalanceAdjusted) else ""
 
 
-def _lines(entries: Iterable[Entry | Event]) -> Iterator[Line]:
+def _lines(entries: Iterable[Entry | Event]) -> Iterator[StatementLine]:
     for entry in entries:
         event = WalletStream.codec.decode(entry.type, entry.payload)
         if isinstance(event, e.AnyMovement):
-            yield Line(entry.version, entry.at, event)
+            yield StatementLine(entry.version, entry.at, event)
 
 
 def movements(player: int) -> QuerySet[Event]:
     return Event.objects.filter(stream=wallet_stream(player), type__in=MOVEMENTS)
 
 
-def newest(player: int, before: int, count: int) -> Page[Line]:
+def newest(player: int, before: int, count: int) -> Page[StatementLine]:
     rows = movements(player).filter(version__lt=before).order_by("-version")
     page = take(rows, count, lambda row: row.version)
     return Page(list(_lines(page.rows)), page.next)
 
 
-def at_versions(player: int, versions: Iterable[int]) -> list[Line]:
+def at_versions(player: int, versions: Iterable[int]) -> list[StatementLine]:
     return list(_lines(movements(player).filter(version__in=versions).order_by("version")))
 
 
-def whole(player: int) -> Iterator[Line]:
+def whole(player: int) -> Iterator[StatementLine]:
     """Every line of the statement up to the moment of the call, oldest first."""
     return _lines(store.read(wallet_stream(player), last=read_wallet_state(player).version))

@@ -1,4 +1,4 @@
-"""Creates a game or changes its rules, in two steps: what it does to the return is shown first."""
+"""Creates a game or changes its rules. The effect on the return is shown before it is saved."""
 
 from dataclasses import dataclass
 from typing import Any

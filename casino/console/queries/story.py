@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from casino.accounts.records.statement import Line
+from casino.accounts.records.statement import StatementLine
 from casino.console.queries.late import LateArrival, late_commands
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.names import names_of
@@ -113,7 +113,8 @@ def tell(round: RoundLocation) -> RoundStory:
         else movements_of(round.table, round.number, paid, first.at, last.at)
     )
     movements = [
-        PlayerMovement(player, Line(at.version, at.at, event)) for player, at, event in payments
+        PlayerMovement(player, StatementLine(at.version, at.at, event))
+        for player, at, event in payments
     ]
     movements += _adjustments(round, set(paid))
     seed = getattr(last.event, "seed", None)

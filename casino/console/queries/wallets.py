@@ -16,7 +16,7 @@ from tables.reading.paging import Page
 @dataclass
 class PlayerMovement:
     player: int
-    line: statement.Line
+    line: statement.StatementLine
 
     @property
     def before(self) -> int:
@@ -25,7 +25,9 @@ class PlayerMovement:
 
 def movement_of(row: Event) -> PlayerMovement:
     """The row must be a wallet event that moves chips."""
-    line = statement.Line(row.version, row.at, WalletStream.codec.decode(row.type, row.payload))
+    line = statement.StatementLine(
+        row.version, row.at, WalletStream.codec.decode(row.type, row.payload)
+    )
     return PlayerMovement(int(row.stream.partition(":")[2]), line)
 
 
@@ -34,7 +36,7 @@ def movement_page(player: int, before: str = "", size: int = SIZE) -> Page[Playe
     return Page(list(map(movement_of, page.rows)), page.next)
 
 
-def last_movement(player: int, moment: int) -> statement.Line | None:
+def last_movement(player: int, moment: int) -> statement.StatementLine | None:
     """The line that states the balance at that moment. None if the wallet had no chips yet."""
     version = store.version_at(wallet_stream(player), moment)
     return next(iter(statement.newest(player, version + 1, 1).rows), None)
