@@ -34,10 +34,8 @@ def grow_to(size: int) -> None:
 def give_veteran(rounds: int) -> None:
     """Gives one player this many rounds. Playing at many tables at once makes it take minutes."""
     player = Player.objects.named(VETERAN).first() or players.enrol(name=VETERAN, cents=10**10)
-    strategy, seats = (
-        cache(lambda rules: stored_odds.get_or_calculate(rules, odds_for).strategy),
-        [],
-    )
+    strategy = cache(lambda rules: stored_odds.get_or_calculate(rules, odds_for).strategy)
+    seats = []
     for number in range(32):
         game = operating.save_game(f"side-{number}", Rules(shuffle_seconds=0), None, "benchmark")
         table = operating.open_private_table(player.pk, game.name)

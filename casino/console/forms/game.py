@@ -113,5 +113,5 @@ def _preview(game: Game | None, rules: Rules) -> Preview:
     return Preview(
         changes,
         stored_odds.get_or_calculate(game.rules),
-        stored_odds.stored_odds.get_or_calculate(rules),
+        stored_odds.get_or_calculate(rules),
     )
