@@ -8,8 +8,6 @@ from casino.console.queries.paging import SIZE
 from ledger import clock
 from ledger.models import Wallet
 from tables import models
-from tables.reading import lobby
-from tables.reading.paging import Page
 
 PRESENT_FOR = 5 * clock.MINUTE
 _SWEEP_GRACE = 2 * clock.SECOND
@@ -60,8 +58,3 @@ def running_tables(count: int = SIZE) -> list[models.Table]:
 
 def set_aside() -> list[models.SetAside]:
     return list(models.SetAside.objects.filter(retry_at__gt=0).order_by("table")[:SIZE])
-
-
-def shared_tables(after: str) -> Page[models.Table]:
-    """One page of the shared tables, in order of name."""
-    return lobby.shared_tables(after, SIZE)

@@ -6,10 +6,12 @@ from casino.console.forms.filters import Filter, MomentFilter
 from casino.console.forms.floor import ChangeGame, OpenTable, Pause
 from casino.console.queries import floor, round_lists, shoes, significant
 from casino.console.queries.event_summaries import names_in
+from casino.console.queries.paging import SIZE
 from casino.console.site import ConsoleRequest, show
 from casino.console.views.acting import act, sent
 from ledger import store
 from tables.models import Table
+from tables.reading import lobby
 from tables.reading.stored_rounds import entries_up_to, steps_of
 from tables.streams.table import table_stream
 
@@ -22,7 +24,7 @@ def listing(request: ConsoleRequest) -> HttpResponse:
         request,
         "tables",
         "Tables",
-        page=floor.shared_tables(form.cleaned_data["before"] if form.is_valid() else ""),
+        page=lobby.shared_tables(form.cleaned_data["before"] if form.is_valid() else "", SIZE),
         running=floor.running_tables(),
         paused=floor.is_paused(),
         overdue_before=floor.overdue_before(),
