@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import django
 
-from tables.processes import Job, Result, in_parallel
+from ledger.processes import Job, Result, in_parallel
 
 # Below this, starting processes would take longer than the work.
 EVENTS_WORTH_A_PROCESS = 40_000

@@ -20,8 +20,7 @@ from casino.proof.checkpoints.signing import (
     sign_checkpoint,
 )
 from casino.proof.models import AuditRun
-from ledger import clock
-from tables import processes
+from ledger import clock, processes
 
 # With several workers, each one's beat sends the task once a minute. This keeps it to one
 # checkpoint.

@@ -13,8 +13,8 @@ from typing import TypeVar
 
 import msgspec
 
+from ledger import processes
 from ledger.codec import Codec
-from tables import processes
 from tables.blackjack.events import EVENTS
 from tables.blackjack.odds.coach import Choice, review
 from tables.blackjack.odds.edge import Odds, odds_for

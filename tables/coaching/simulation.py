@@ -11,6 +11,7 @@ from math import sqrt
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ledger.processes import in_parallel
 from tables.blackjack.commands import Command, Play
 from tables.blackjack.croupier import Croupier
 from tables.blackjack.decide import decide
@@ -19,7 +20,6 @@ from tables.blackjack.legality import UNLIMITED, options
 from tables.blackjack.odds.strategy import Strategy
 from tables.blackjack.rules import CHIP, Game, Rules
 from tables.blackjack.state import Table
-from tables.processes import in_parallel
 
 PLAYER = 1
 FEWEST_ROUNDS = 2  # One round has no standard error.

@@ -105,7 +105,8 @@ def test_a_worker_leaves_the_tasks_of_another_site_even_a_copy_of_its_own(stocke
     copy = StackedSite(tmp_path, REDIS_URL=plain.url)
     try:
         copy.spawn("worker")
-        with plain.client.monitor() as commands:
+        # A worker can take longer to start than the usual client waits for a line.
+        with redis.Redis.from_url(plain.url, socket_timeout=120).monitor() as commands:
             # Twice, so that the first wait for a job has surely ended.
             for _ in range(2):
                 until(lambda: _waits_for_jobs(commands.next_command()["command"]))
