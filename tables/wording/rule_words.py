@@ -19,7 +19,7 @@ class Words(NamedTuple):
 
     console: str = ""  # Needed for a choice. A number, or a yes or no, is shown as it is.
     highlight: Text = ""  # In the short list by which players compare games.
-    felt: Text = ""  # Printed on the table.
+    felt: Text = ""  # Printed on the table. Only a rule without a `unit` can be.
     # Sentences for the rules page. Only these may have blanks for other rules and for examples.
     explanation: tuple[Text, ...] = ()
 
