@@ -26,3 +26,18 @@ class NameSkeleton(models.Model):
 
     def __str__(self) -> str:
         return self.outline
+
+
+class Submission(models.Model):
+    """A form that has been sent, so that a second copy of it is not acted on."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    # Encrypted with a key that only the form's sender has. It is empty while the view runs.
+    answer = models.TextField(default="")
+    # When the answer is erased, after which this is null.
+    answer_until = models.BigIntegerField(null=True, db_index=True)
+    # Whether the row outlasts its answer, because a reload could send the form again at any time.
+    reloadable = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.digest

@@ -43,6 +43,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "casino.serving.cookies.OwnCookiesMiddleware",
+    "casino.accounts.resending.once.OnceMiddleware",
     "casino.serving.sessions.SeparateSessionsMiddleware",
     "casino.accounts.access.breaks.RenewCookieMiddleware",
     "django.middleware.locale.LocaleMiddleware",

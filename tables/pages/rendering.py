@@ -7,11 +7,13 @@ from typing import Any
 import msgspec
 from csp.constants import SELF
 from csp.decorators import csp_replace
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 
 from ledger.codec import encode
+from tables.api import cookies
 from tables.live.lanes import View
 from tables.pages.phrases import phrases
 
@@ -20,7 +22,8 @@ _STATIC = Path(__file__).resolve().parent.parent / "static"
 
 def page(request: HttpRequest, name: str, data: dict[str, Any], **context: object) -> HttpResponse:
     """Renders templates/tables/NAME.html, whose scripts are in the folder of the same name."""
-    data = msgspec.json.decode(encode(data | {"phrases": phrases()}))
+    shared = {"phrases": phrases(), "csrfCookie": cookies.own_name(settings.CSRF_COOKIE_NAME)}
+    data = msgspec.json.decode(encode(data | shared))
     return render(
         request, f"tables/{name}.html", context | {"data": data, "modules": _modules(name)}
     )

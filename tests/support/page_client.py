@@ -53,3 +53,8 @@ def words(response):
 
 def downloaded(response):
     return b"".join(response.streaming_content).decode()
+
+
+def form_token(page):
+    """The hidden field that each of a page's forms sends."""
+    return dict(re.findall(r'name="(csrfmiddlewaretoken)" value="(\w+)"', page.text))

@@ -4,8 +4,8 @@ from typing import Any
 
 from django.contrib import auth, messages
 from django.core.exceptions import ValidationError
-from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
@@ -13,8 +13,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 from casino.accounts.access import closing
 from casino.accounts.forms.identity import CloseForm, EmailForm, TokenForm
 from casino.accounts.records import personal_data
+from casino.accounts.resending import once
 from casino.accounts.views import base, passwords
 from ledger.wallets import cashier
+from tables.models import ApiToken
 from tables.reading import lobby
 from tables.wording.amounts import chips
 from tables.writing import players
@@ -24,7 +26,7 @@ MOST_TOKENS = 20
 
 @base.personal
 def account(request: HttpRequest) -> HttpResponse:
-    """A new API token is shown in this reply only. Its text is not stored, even in the session."""
+    """A new API token is shown in this reply only. Its text is never stored in the clear."""
     player, form = base.player_of(request), TokenForm(base.posted(request))
     made: dict[str, str] = {}
 
@@ -40,13 +42,17 @@ def account(request: HttpRequest) -> HttpResponse:
         "tokens": player.tokens.order_by("-created"),
         "mail_is_on": passwords.mail_is_on(),
     }
-    return base.form_page(request, "accounts/account.html", form, **context, **made)
+    page = base.form_page(request, "accounts/account.html", form, **context, **made)
+    return once.done(page) if made else page
 
 
 @base.personal
 def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
     if request.method == "POST":
-        get_object_or_404(base.player_of(request).tokens, pk=token).delete()
+        # A token that no longer exists was revoked in another tab, which is no error.
+        if ApiToken.objects.filter(pk=token).exclude(player=base.player_of(request)).exists():
+            raise Http404
+        base.player_of(request).tokens.filter(pk=token).delete()
         messages.success(request, _("The token is revoked."))
     return redirect("account")
 

@@ -14,7 +14,8 @@ export function element(tag, className, ...children) {
 export const spoken = (text) => element("span", "visually-hidden", text);
 
 export function post(url) {
-  const token = document.querySelector("[name=csrfmiddlewaretoken]").value;
+  // The token is read each time, because signing in or up in another tab replaces it.
+  const token = document.cookie.match(`(?:^|; )${data.csrfCookie}=(\\w+)`)?.[1];
   return fetch(url, { method: "POST", headers: { "X-CSRFToken": token } });
 }
 

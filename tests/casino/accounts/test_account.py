@@ -37,9 +37,14 @@ def test_a_token_is_shown_once_kept_hashed_and_can_be_revoked(hers):
 
 def test_nobody_revokes_anothers_token(alice, guest):
     token = players.issue_token(alice.player)
-    for number in (models.ApiToken.objects.get().pk, 10**30):
-        assert guest.post(f"/account/tokens/{number}/revoke").status_code == 404
+    number = models.ApiToken.objects.get().pk
+    assert guest.post(f"/account/tokens/{number}/revoke").status_code == 404
     assert api_status(token) == 200
+
+
+def test_revoking_a_token_that_is_already_gone_is_no_error(hers):
+    for number in (1, 10**30):
+        assert "is revoked" in words(hers.post(f"/account/tokens/{number}/revoke", follow=True))
 
 
 def test_a_player_has_twenty_tokens_at_most(alice, hers):

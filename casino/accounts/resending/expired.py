@@ -1,0 +1,28 @@
+"""Offers to send a form again when a sign-in in another tab has replaced its CSRF token."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+
+@never_cache
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Nothing is acted on here. The player sees who they now are, and decides."""
+    if not (_is_from_our_page(request) and settings.CSRF_COOKIE_NAME in request.COOKIES):
+        return render(request, "403_csrf.html", status=403)
+    kept = [
+        (name, value)
+        for name, values in request.POST.lists()
+        for value in values
+        if name != "csrfmiddlewaretoken" and "password" not in name
+    ]
+    context = {"kept": kept, "had_password": any("password" in name for name in request.POST)}
+    return render(request, "accounts/send_again.html", context, status=403)
+
+
+def _is_from_our_page(request: HttpRequest) -> bool:
+    """Another site must not be able to fill in a form of ours that then needs only one click."""
+    ours = [f"{request.scheme}://{request.get_host()}", *settings.CSRF_TRUSTED_ORIGINS]
+    source = request.headers.get("Origin") or request.headers.get("Referer", "")
+    return request.method == "POST" and any(f"{source}/".startswith(f"{each}/") for each in ours)

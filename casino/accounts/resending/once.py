@@ -1,0 +1,103 @@
+"""Acts on a form once, however often a double click or a reload sends it.
+
+Django masks the CSRF token afresh for each page, so two posts with the same address and fields are
+copies. The first runs the view. The others wait for it, in any process, and get the same answer
+with the same cookies.
+
+A redirect counts as done. A page counts as a refusal, which may be tried again, unless the view
+passes it through `done`.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any, cast
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.middleware.csrf import CSRF_TOKEN_LENGTH
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from casino.accounts.models import Submission
+from casino.accounts.resending import answers
+from ledger import clock, waiting
+
+ANSWER_KEPT = clock.MINUTE
+LONGEST_WAIT_SECONDS = 30
+_IS_FIRST = "casino.first_copy"
+
+
+def done(page: HttpResponse) -> HttpResponse:
+    """Marks a page as a form's success. Use it to show a secret, which a redirect cannot carry."""
+    vars(page)["shows_success"] = True
+    return page
+
+
+class OnceMiddleware:
+    """It must come before the middleware that sets cookies, and before the CSRF check."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        if request.META.get(_IS_FIRST):
+            _record(request, response)
+        return response
+
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        if request.method != "POST" or getattr(view, "csrf_exempt", False):
+            return None
+        # A program may send its cookie's unmasked token, which does not tell one form from another.
+        if len(request.POST.get("csrfmiddlewaretoken", "")) != CSRF_TOKEN_LENGTH:
+            return None
+        _erase_old_answers()
+        first = _claim_or_await(answers.digest(request))
+        request.META[_IS_FIRST] = first is None
+        return None if first is None else _answer_copy(request, first)
+
+
+def _claim_or_await(digest: str) -> Submission | None:
+    """Returns None if this request is to run the view, or else the submission that did."""
+    started = time.monotonic()
+    while True:
+        claim = {"answer_until": clock.now() + ANSWER_KEPT}
+        first, is_new = Submission.objects.get_or_create(digest=digest, defaults=claim)
+        if is_new:
+            return None
+        waited = time.monotonic() - started
+        if first.answer or first.reloadable or waited > LONGEST_WAIT_SECONDS:
+            return first
+        time.sleep(waiting.retry_delay(waited))
+
+
+def _answer_copy(request: HttpRequest, first: Submission) -> HttpResponse | None:
+    if first.answer and (answer := answers.unseal(request, first.answer)).is_for(request):
+        return answer.response()
+    if first.reloadable:
+        messages.info(request, _("That was already done, so it was not done again."))
+        return HttpResponseRedirect(request.get_full_path())
+    if first.answer:
+        return None  # It is from another browser or sign-in, so the usual checks apply.
+    reason = _("That form was already sent. Check whether it took effect before you try again.")
+    return render(request, "accounts/refusal.html", {"reason": reason}, status=503)
+
+
+def _record(request: HttpRequest, response: HttpResponseBase) -> None:
+    submission = Submission.objects.filter(digest=answers.digest(request))
+    reloadable = getattr(response, "shows_success", False)
+    if reloadable or isinstance(response, HttpResponseRedirect):
+        submission.update(
+            answer=answers.seal(request, cast(HttpResponse, response)),
+            answer_until=clock.now() + ANSWER_KEPT,
+            reloadable=reloadable,
+        )
+    else:
+        submission.delete()
+
+
+def _erase_old_answers() -> None:
+    old = Submission.objects.filter(answer_until__lt=clock.now())
+    if old.exists():
+        old.filter(reloadable=False).delete()
+        old.filter(reloadable=True).update(answer="", answer_until=None)

@@ -1,0 +1,68 @@
+"""Forms that are sent from a tab that was opened before a change in another."""
+
+import html
+import re
+
+import pytest
+from django.test import Client
+
+from tests.support.page_client import PASSWORD, form_token, sign_in, who, words
+
+HERE = {"Origin": "http://testserver"}
+
+
+def fields_in(page):
+    """What a browser would send from the inputs in the page's content."""
+    content = re.search(r"<main.*</main>", page.text, re.DOTALL)[0]
+    found = re.findall(r'<input[^>]* name="([^"]+)"(?: value="([^"]*)")?', content)
+    return {name: html.unescape(value) for name, value in found}
+
+
+@pytest.fixture
+def stale(alice):
+    """A browser that has signed in since it was given the token."""
+    client = Client()
+    token = form_token(client.get("/"))
+    sign_in(client)
+    client.handler.enforce_csrf_checks = True
+    return client, token
+
+
+@pytest.mark.parametrize("headers", [HERE, {"Referer": "http://testserver/account"}])
+def test_the_page_explains_keeps_what_was_typed_and_sends_it_on(alice, stale, headers):
+    client, token = stale
+    page = client.post("/account", token | {"label": '"Bot" <1>'}, headers=headers)
+    assert page.status_code == 403
+    assert "You are now playing as Alice" in words(page)
+    assert not alice.player.tokens.exists()
+    client.post("/account", fields_in(page), headers=headers)
+    assert alice.player.tokens.get().label == '"Bot" <1>'
+
+
+def test_a_password_is_asked_for_again_and_never_put_in_a_page(stale):
+    client, token = stale
+    typed = {"email": "new@example.org", "password": PASSWORD}
+    page = client.post("/account/email", token | typed, headers=HERE)
+    assert PASSWORD not in page.text
+    assert "no-store" in page["Cache-Control"]
+    form = fields_in(client.post("/account/email", fields_in(page)))
+    assert form["email"] == "new@example.org"
+    client.post("/account/email", form | {"password": PASSWORD})
+    assert who(client).email == "new@example.org"
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {},
+        {"Origin": "null"},
+        {"Origin": "http://testserver:81", "Referer": "http://testserver/"},
+        {"Referer": "http://testserver.example.org/"},
+        {"Referer": "http://["},
+    ],
+)
+def test_a_form_from_anywhere_else_is_not_offered_again(stale, headers):
+    client, token = stale
+    page = client.post("/account/break", token | {"days": 7, "confirm": "on"}, headers=headers)
+    assert page.status_code == 403
+    assert fields_in(page) == {}
