@@ -77,6 +77,8 @@ def _prompts() -> dict[str, object]:
         "timedOut": _("Time ran out, so the table decided for you:"),
         "betsBack": _("Time ran out, and your bets went back to you."),
         "chip": _("Chip of %(amount)s"),
+        "voided": pgettext("a round’s result", "void"),
+        "replayOf": _("%(result)s: replay round %(round)s"),
         "copied": _("Copied"),
         "unreachable": _("The casino cannot be reached. Try again in a moment."),
     }

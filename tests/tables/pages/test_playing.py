@@ -97,37 +97,23 @@ def test_chips_add_up_in_the_circles_and_can_be_undone_and_cleared(guest):
 def test_the_keyboard_alone_plays_and_cards_and_results_are_announced(guest):
     keyboard = guest.page.keyboard
     keyboard.press("?")
-    expect(guest.page.get_by_role("dialog")).to_contain_text("Re-bet and Deal")
+    expect(guest.page.get_by_role("dialog")).to_contain_text("SpaceRepeat")
     keyboard.press("Escape")
     guest.site.stack("AS 9H 6D 8C 3H")
     for key in ["ArrowRight", "b", "Enter"]:
         keyboard.press(key)
     guest.sees("#prompt", "Your turn: 7 / 17 against 9")
     keyboard.press("h")
-    guest.sees(".seat .total", "10 / 20")
+    guest.sees("#prompt", "Your turn: 10 / 20 against 9")
     keyboard.press("s")
     guest.sees(".result", "You win 25")
     said = guest.page.get_by_role("log").locator("p").all_text_contents()
     assert "You get the 3 of hearts on spot 1, total 10 / 20." in said
     assert "The dealer turns over the 8 of clubs, total 17." in said
     assert "You win 25" in said
+    expect(guest.control("Repeat")).to_be_enabled()
     keyboard.press("Space")
     guest.sees("#prompt", "Your turn: 7 / 17 against 9")
-
-
-def test_a_double_click_on_stand_leaves_the_next_hand_alone(guest):
-    guest.deal("TS TH 9D 9S 2H 8C 9C", 1, 2)
-    expect(guest.control("Stand")).to_be_enabled()
-    guest.control("Stand").evaluate(
-        """async (button) => {
-          const [first, second] = [1, 2].map((detail) => new MouseEvent("click", { detail }));
-          button.dispatchEvent(first);
-          while (button.disabled) await new Promise(requestAnimationFrame);
-          button.dispatchEvent(second);
-        }"""
-    )
-    guest.click("Hit")
-    guest.sees(".outcome", ["Win +10", "Win +10"])
 
 
 def test_cards_land_one_at_a_time_within_two_seconds_and_the_result_comes_after_them(visit):

@@ -3,15 +3,14 @@
 import { byId } from "../page.js";
 import { chips } from "../words.js";
 import { Rack } from "./rack.js";
-import { Wagers, addition, openCircles, ownSpots } from "./wagers.js";
+import { STAKING, Wagers, addition, openCircles, ownSpots } from "./wagers.js";
 
-const STAKING = ["bet", "rebet"];
-const DOUBLE_CLICK_MS = 400;
+// The group of buttons that has the dock in each phase. Between rounds, the betting group has it.
+const GROUPS = { insurance: "answers", playing: "moves" };
 
 export class Controls {
   #view;
   #frozen = false;
-  #lastClick = -Infinity;
   #focused = null;
 
   constructor(connection, circles, acted) {
@@ -19,15 +18,20 @@ export class Controls {
     this.wagers = new Wagers(connection);
     this.rack = new Rack(byId("rack"), () => this.#refresh());
     this.buttons = Object.fromEntries([...document.querySelectorAll("[data-play]")].map((b) => [b.dataset.play, b]));
-    const { bet, rebet, ...decisions } = this.buttons;
+    const { bet, rebet, twice, repeat, ...decisions } = this.buttons;
     this.#on(bet, () => this.wagers.add(this.#view, this.rack.chosen));
     this.#on(rebet, () => this.wagers.rebet(this.#view));
+    this.#on(twice, () => this.wagers.twice(this.#view));
+    this.#on(repeat, () => {
+      this.wagers.rebet(this.#view);
+      this.#send("deal");
+    });
     this.#on(byId("undo"), () => this.wagers.undo(this.#view));
     this.#on(byId("clear"), () => this.wagers.clear(this.#view));
     for (const circle of circles) {
       this.#on(circle, () => this.wagers.add(this.#view, this.rack.chosen, Number(circle.dataset.spot)));
     }
-    for (const [play, button] of Object.entries(decisions)) this.#on(button, (click) => this.#decide(play, click));
+    for (const [play, button] of Object.entries(decisions)) this.#on(button, () => this.#send(play));
   }
 
   /** `frozen` disables everything: while cards are still landing, or once the player may no longer play here. */
@@ -36,24 +40,21 @@ export class Controls {
     this.#refresh();
   }
 
-  rebetAndDeal() {
-    if (this.buttons.deal.disabled) this.buttons.rebet.click();
-    this.buttons.deal.click();
+  dealOrRepeat() {
+    const { deal, repeat } = this.buttons;
+    (deal.disabled ? repeat : deal).click();
   }
 
   #on(button, action) {
-    button.addEventListener("click", (event) => {
+    button.addEventListener("click", () => {
       this.#focused = document.activeElement === button ? button : null;
-      action(event);
+      action();
       this.acted();
       this.#refresh();
     });
   }
 
-  #decide(play, click) {
-    // Ignore the second half of a double click, which could otherwise answer the next decision.
-    if (click.detail > 1 && click.timeStamp - this.#lastClick < DOUBLE_CLICK_MS) return;
-    this.#lastClick = click.timeStamp;
+  #send(play) {
     this.connection.send(play, this.#view.version);
   }
 
@@ -66,6 +67,11 @@ export class Controls {
     this.rack.show(view);
     const open = legal.has("bet") ? openCircles(view) : [];
     const prices = { ...view.you.prices, bet: addition(view, open[0], this.rack.chosen) };
+    const down = this.wagers.anyDown(view);
+    prices.repeat = prices.rebet;
+    prices.twice = ownSpots(view).reduce((sum, { bet }) => sum + bet, 0) || 2 * prices.rebet;
+    if (legal.has("rebet") && !down) legal.add("repeat");
+    if (legal.has(down ? "bet" : "rebet") && !(prices.twice > view.you.balance)) legal.add("twice");
     for (const [play, button] of Object.entries(this.buttons)) {
       button.disabled = !legal.has(play);
       button.querySelector(".price").textContent = legal.has(play) && prices[play] ? chips(prices[play]) : "";
@@ -74,6 +80,9 @@ export class Controls {
     for (const circle of this.circles) circle.disabled = !open.includes(Number(circle.dataset.spot));
     byId("undo").disabled = !(legal.has("bet") && this.wagers.canUndo(view));
     byId("clear").disabled = !(legal.has("bet") && ownSpots(view).length);
+    byId("dock").dataset.group = GROUPS[view.phase] ?? "betting";
+    // Deal and Repeat share a place. Repeat has it while there is a last bet and no new one.
+    byId("dock").dataset.go = view.you.legal.includes("rebet") && !down ? "repeat" : "deal";
     this.#keepFocus(legal);
   }
 

@@ -1,5 +1,6 @@
 // The keyboard. A key presses the button that names it, so it can do nothing that a click cannot.
 
+import { isShortcut } from "../own-keys.js";
 import { byId } from "../page.js";
 import { recall, remember } from "../storage.js";
 
@@ -9,13 +10,16 @@ export function listenToKeys({ controls, pacer }) {
   wanted.addEventListener("change", () => remember("keys", wanted.checked));
   byId("show-keys").addEventListener("click", () => help.showModal());
 
-  // A click must not focus its button, or Space and Enter would press it instead of dealing.
-  byId("content").addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
+  // A click on a button leaves the focus nowhere, so that Space and Enter go on dealing.
+  byId("content").addEventListener("mousedown", (event) => {
+    if (!event.target.closest("button")) return;
+    event.preventDefault();
+    document.activeElement.blur();
+  });
 
   function actionFor({ key, code, target }) {
-    const pressable = target.matches(":is(button:enabled, a, summary):not(dialog *)");
-    if (pressable && (key === " " || key === "Enter")) return null;
-    if (key === " ") return () => controls.rebetAndDeal();
+    // Space stakes chips, which a player who has moved the focus to a link does not expect.
+    if (key === " ") return target.matches("a") ? null : () => controls.dealOrRepeat();
     if (key === "ArrowLeft" || key === "ArrowRight") return () => controls.rack.step(key === "ArrowLeft" ? -1 : 1);
     const named = document.querySelector(`[data-key="${CSS.escape(key)}" i]`);
     // Digits are also matched by the key's position, since a French keyboard needs Shift to type them.
@@ -24,11 +28,9 @@ export function listenToKeys({ controls, pacer }) {
   }
 
   document.addEventListener("keydown", (event) => {
-    if (help.open || !wanted.checked || event.ctrlKey || event.metaKey || event.altKey) return;
-    // A held key must not answer one decision after another.
-    if (event.repeat && event.target.closest(".control") && event.key === "Enter") event.preventDefault();
-    if (event.target.type === "radio" && event.key.startsWith("Arrow")) return;
-    const action = actionFor(event);
+    // A held key must not press the focused button again and again, even with the shortcuts turned off.
+    if (event.repeat && [" ", "Enter"].includes(event.key) && event.target.matches("button")) event.preventDefault();
+    const action = wanted.checked && isShortcut(event) && actionFor(event);
     if (!action) return;
     event.preventDefault();
     if (event.repeat) return;

@@ -59,6 +59,7 @@ export class LastRound {
     const last = this.#last;
     byId("last-round").hidden = !last;
     if (last) {
+      byId("last-round").classList.toggle("own", last.frame.spots.some(({ player }) => player === this.#player));
       byId("last-id").textContent = last.id;
       byId("last-replay").href = `/rounds/${last.id}`;
     }

@@ -7,10 +7,13 @@ import { forgetOldRounds, witness } from "../proof/witness.js";
 import { announce, announceEvent } from "./announcer.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
+import { offerFastPlay } from "./fast-play.js";
+import { Guard } from "./guard.js";
 import { listenToKeys } from "./keys.js";
 import { LastRound } from "./last-round.js";
 import { showFunds, showLink, showRefusal } from "./notices.js";
 import { Pacer } from "./pacer.js";
+import { Results } from "./results.js";
 import { sound } from "./sounds.js";
 import { Status, askedSpot } from "./status.js";
 
@@ -21,6 +24,8 @@ let shutOut = false;
 
 const drawing = new Drawing(byId("felt"), { player, isViewer: true, interactive: true });
 const status = new Status();
+const guard = new Guard(landed, () => pacer.busy || ask());
+const results = new Results();
 const lastRound = new LastRound(data.last, player, () => pacer.busy || draw(landed));
 const pacer = new Pacer(landed, ({ frame, event, pause }) => (event ? play(event, frame, pause) : land(frame)));
 const connection = new Connection(landed, {
@@ -28,6 +33,7 @@ const connection = new Connection(landed, {
   reset(view) {
     pacer.hurry();
     lastRound.missedEvents();
+    results.load();
     update([], view);
   },
   // A stale command answered a decision that was already made, so it needs no message.
@@ -35,12 +41,16 @@ const connection = new Connection(landed, {
   link(state) {
     showLink(state);
     shutOut = state === "signed-out" || state === "suspended";
-    controls.show(landed, shutOut || pacer.busy);
+    controls.show(landed, shutOut || pacer.busy || guard.holding);
   },
 });
 
 draw(landed);
-const controls = new Controls(connection, drawing.seats.map((seat) => seat.circle), () => showRefusal(null));
+const controls = new Controls(connection, drawing.seats.map((seat) => seat.circle), () => {
+  showRefusal(null);
+  guard.pressed();
+});
+offerFastPlay(pacer);
 listenToKeys({ controls, pacer });
 byId("invite")?.addEventListener("click", () => copy(location.origin + location.pathname, byId("invite")));
 forgetOldRounds();
@@ -64,6 +74,7 @@ function play(event, frame, pause) {
   announceEvent(event, frame, player);
   if (event.amount && event.why !== "replaced") sound("chip");
   if (event.type === "round_settled") tellResult(frame);
+  if (event.type === "round_voided") results.load();
   if (!pause) return;
   if (event.card || event.type === "hole_dealt") sound("card");
   draw(frame, { travel: Math.max(pause, CHIPS_TRAVEL_MS) });
@@ -72,19 +83,28 @@ function play(event, frame, pause) {
 }
 
 function tellResult(frame) {
-  addToNet(frame.spots.reduce((net, spot) => net + (spot.player === player ? spot.net : 0), 0));
+  const own = frame.spots.filter((spot) => spot.player === player);
+  const net = own.reduce((sum, spot) => sum + spot.net, 0);
+  addToNet(net);
+  if (own.length) results.add(`${frame.table}-${frame.round}`, net);
   draw(frame, { travel: CHIPS_TRAVEL_MS });
   if (drawing.result.hidden) return;
   announce(drawing.result.textContent);
   if (drawing.result.dataset.sign > 0) sound("win");
 }
 
+/** Shows the prompt and lights the buttons, unless the player has had no time to see the table. */
+function ask() {
+  status.show(guard.holding ? null : landed);
+  controls.show(landed, shutOut || guard.holding);
+}
+
 function land(view) {
   const turnCame = view.shared && view.turn?.player === player && landed.turn?.player !== player;
   landed = view;
   draw(view, { asked: askedSpot(view), travel: CHIPS_TRAVEL_MS });
-  status.show(view);
-  controls.show(view, shutOut);
+  guard.shown(view);
+  ask();
   showFunds(view);
   byId("rules").href = `/games/${view.game}`;
   if (turnCame) sound("turn");

@@ -17,8 +17,11 @@ const PAUSES = {
 // The longest that one message's events may take to show, with and without a running countdown.
 const WITH_A_CLOCK_MS = 1600;
 const WITHOUT_A_CLOCK_MS = 3200;
+// Fast play shortens every pause, and both limits, to this share.
+const FAST = 0.3;
 
 export class Pacer {
+  fast = false;
   #waiting = [];
   #timer = null;
   #latest;
@@ -35,12 +38,13 @@ export class Pacer {
   }
 
   add(events, view) {
-    const due = performance.now() + (view.seconds_left === null ? WITHOUT_A_CLOCK_MS : WITH_A_CLOCK_MS);
+    const share = this.fast ? FAST : 1;
+    const due = performance.now() + share * (view.seconds_left === null ? WITHOUT_A_CLOCK_MS : WITH_A_CLOCK_MS);
     let frame = this.#latest;
     for (const event of events[0]?.version === frame.version + 1 ? events : []) {
       const { name } = [...view.spots, ...view.reserved].find(({ player }) => player === event.player) ?? {};
       frame = advance(frame, { name, ...event });
-      this.#waiting.push({ frame, event, due, pause: PAUSES[event.type] ?? 0 });
+      this.#waiting.push({ frame, event, due, pause: share * (PAUSES[event.type] ?? 0) });
     }
     this.#waiting.push({ frame: view, due, pause: 0 });
     this.#latest = view;

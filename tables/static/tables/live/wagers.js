@@ -2,6 +2,7 @@
 
 import { clientSeed } from "../proof/witness.js";
 
+export const STAKING = ["bet", "rebet"];
 export const ownSpots = (view) => view.spots.filter((spot) => spot.player === view.you.player);
 const ownBets = (view) => Object.fromEntries(ownSpots(view).map(({ spot, bet }) => [spot, bet]));
 
@@ -27,6 +28,11 @@ export class Wagers {
     this.connection = connection;
   }
 
+  /** Whether the player has bets on the felt, or on their way to it. */
+  anyDown(view) {
+    return ownSpots(view).length > 0 || this.connection.pending.some((type) => STAKING.includes(type));
+  }
+
   canUndo(view) {
     return this.#round === view.round && this.#earlier.length > 0;
   }
@@ -41,6 +47,18 @@ export class Wagers {
 
   rebet(seen) {
     this.#change("rebet", seen, () => ({}));
+  }
+
+  /** Doubles each of the player's bets. With none down, it doubles those of the last round. */
+  twice(seen) {
+    const doubled = (view) => ({
+      bets: Object.fromEntries(ownSpots(view).map(({ spot, bet }) => [spot, bet * 2])),
+      client_seed: clientSeed(view),
+    });
+    if (this.anyDown(seen)) return this.#change("bet", seen, doubled);
+    // Only the re-bet is remembered, so that one Undo takes back the whole tap.
+    this.rebet(seen);
+    this.connection.send("bet", seen.version, doubled);
   }
 
   clear(seen) {

@@ -1,6 +1,7 @@
 // The replay's entry point. It draws the server's frames, with buttons and keys to move through them.
 
 import { Drawing } from "../drawing/drawing.js";
+import { isShortcut } from "../own-keys.js";
 import { byId, copy, data } from "../page.js";
 import { fill, phrases } from "../words.js";
 import "./actions.js";
@@ -74,8 +75,7 @@ const KEYS = {
 
 document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key.toLowerCase()];
-  const ownKeys = event.key === " " ? "button, summary, select" : "select, [readonly]";
-  if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.closest(ownKeys)) return;
+  if (!action || !isShortcut(event)) return;
   event.preventDefault();
   action();
 });

@@ -1,0 +1,45 @@
+// Keeps the buttons dark for a moment when a new decision comes up. The second half of a double tap,
+// or of a key pressed twice, therefore cannot answer a decision that the player has not seen.
+
+import { askedSpot } from "./status.js";
+
+const DOUBLE_TAP_MS = 500;
+const GLANCE_MS = 250;
+
+/** Identifies what the player is being asked. Other players' bets and answers do not change it. */
+function decisionIn(view) {
+  const { round, phase, turn, cards_drawn: cards } = view;
+  return JSON.stringify([round, phase, turn, cards, askedSpot(view)]);
+}
+
+export class Guard {
+  #decision;
+  #pressedAt = -Infinity;
+  #timer = null;
+
+  /** `lifted` is called when the moment has passed. */
+  constructor(view, lifted) {
+    this.#decision = decisionIn(view);
+    this.lifted = lifted;
+  }
+
+  get holding() {
+    return this.#timer !== null;
+  }
+
+  pressed() {
+    this.#pressedAt = performance.now();
+  }
+
+  /** Call this with each view, once it is drawn. */
+  shown(view) {
+    const before = this.#decision;
+    this.#decision = decisionIn(view);
+    if (this.#decision === before || !view.you.legal.length) return;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => {
+      this.#timer = null;
+      this.lifted();
+    }, Math.max(GLANCE_MS, this.#pressedAt + DOUBLE_TAP_MS - performance.now()));
+  }
+}
