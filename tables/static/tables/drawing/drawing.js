@@ -7,6 +7,7 @@ import { FACE_DOWN } from "./card.js";
 import { drawHands } from "./hands.js";
 import * as motion from "./motion.js";
 import { drawShoe, printRules } from "./print.js";
+import { shareRows } from "./rows.js";
 import { Seat } from "./seat.js";
 
 export class Drawing {
@@ -34,6 +35,7 @@ export class Drawing {
     const hand = { cards, total: dealt.dealer_total, soft: dealt.dealer_soft, done: Boolean(dealt.ending) };
     drawHands(this.dealer, cards.length ? [hand] : [], { round: dealt.round });
     for (const seat of this.seats) seat.show(frame, dealt, { player: this.isViewer && this.player, asked });
+    shareRows(this.seats, frame, this.player);
     this.#showResult(dealt, before);
     if (before) this.#animate(before, frame, travel);
   }

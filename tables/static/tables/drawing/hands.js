@@ -4,9 +4,9 @@ import { element, spoken } from "../page.js";
 import { chips, phrases, signed, totalText } from "../words.js";
 import { FACE_DOWN, cardElement, paint } from "./card.js";
 
-/** Rebuilds `root`, keeping the card elements that are still in play so that they can be animated. */
-export function drawHands(root, hands, { round, active = null }) {
-  const signature = JSON.stringify([round, hands, active]);
+/** Rebuilds `root`, keeping the card elements that are still in play so that they can be animated. `owner` is a name. */
+export function drawHands(root, hands, { round, active = null, owner = null }) {
+  const signature = JSON.stringify([round, hands, active, owner]);
   if (root.signature === signature) return;
   const cards = matchCards(root.round === round ? root.cards : [], hands);
   Object.assign(root, { signature, round, cards });
@@ -14,6 +14,7 @@ export function drawHands(root, hands, { round, active = null }) {
   root.replaceChildren(
     ...hands.map((hand, index) => handElement(hand, cards[index], index === active, hands.length > 1)),
   );
+  if (owner && hands.length) root.append(element("bdi", "owner", owner));
 }
 
 function matchCards(before, hands) {
@@ -32,7 +33,7 @@ function matchCards(before, hands) {
 
 function handElement(hand, cards, active, split) {
   const final = hand.done || hand.outcome;
-  const total = hand.total && element("b", "total", totalText(hand.total, hand.soft && !final));
+  const total = hand.total && totalElement(hand.total, hand.soft && !final);
   const showStake = hand.stake && (split || hand.doubled || hand.outcome);
   const head = element(
     "div",
@@ -48,6 +49,12 @@ function handElement(hand, cards, active, split) {
   node.classList.toggle("active", active);
   node.classList.toggle("over", hand.total > 21);
   return node;
+}
+
+/** A soft hand's lower total is marked, so that a narrow hand can leave it out. */
+function totalElement(total, soft) {
+  const low = totalText(total, soft).slice(0, -String(total).length);
+  return element("b", "total", low && element("span", "low", low), String(total));
 }
 
 function outcomeElement({ outcome, paid, stake }) {

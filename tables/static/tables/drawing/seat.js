@@ -8,6 +8,7 @@ import { drawHands } from "./hands.js";
 const sum = (hands, amount) => hands.reduce((total, hand) => total + amount(hand), 0);
 
 export class Seat {
+  played; // The spot whose cards are in sight, if any.
   #amount = 0;
 
   /** With `interactive`, the circle is a button. */
@@ -35,12 +36,15 @@ export class Seat {
     const played = here(dealt.spots);
     const active = dealt.turn?.spot === this.number ? dealt.turn.hand : null;
     const hands = played?.hands.filter((hand) => hand.cards.length) ?? [];
-    drawHands(this.hands, hands, { round: dealt.round, active });
+    const nameOf = (spot) => (frame.shared && spot ? (spot.player === player ? phrases.you : playerName(spot)) : null);
+    this.played = played;
+    drawHands(this.hands, hands, { round: dealt.round, active, owner: nameOf(played) });
     this.#showChips(staked && frame.ending !== "voided" ? sum(staked.hands, (h) => h.paid ?? h.stake) : 0);
     this.#showInsurance(played);
     const holder = staked ?? here(frame.reserved) ?? played;
-    this.#showName(frame.shared ? holder : null, player, frame.phase === "betting" && staked?.ready);
+    this.#showName(nameOf(holder), frame.phase === "betting" && staked?.ready);
     this.root.classList.toggle("mine", Boolean(holder) && holder.player === player);
+    this.root.classList.toggle("taken-over", Boolean(played) && played.player !== holder.player);
     this.root.classList.toggle("asked", asked === this.number);
   }
 
@@ -58,10 +62,8 @@ export class Seat {
     this.insurance.replaceChildren(element("span", "", phrases.insurance), " ", element("b", "", amount));
   }
 
-  #showName(holder, player, ready) {
-    this.name.hidden = !holder;
-    if (!holder) return;
-    const name = element("bdi", "", holder.player === player ? phrases.you : playerName(holder));
-    this.name.replaceChildren(name, ready ? element("span", "ready", spoken(phrases.ready)) : "");
+  #showName(name, ready) {
+    this.name.hidden = !name;
+    this.name.replaceChildren(element("bdi", "", name), ready ? element("span", "ready", spoken(phrases.ready)) : "");
   }
 }
