@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from itertools import chain, islice
@@ -59,6 +60,9 @@ def _through_file(chunks: Iterator[str]) -> Iterator[bytes]:
 def _cell(value: object, decimal_comma: bool) -> object:
     if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")):
         return f"'{value}"
+    if isinstance(value, datetime):
+        # Spreadsheets take a time that has an offset for text.
+        return f"{value:%Y-%m-%d %H:%M:%S}"
     if isinstance(value, Decimal) and decimal_comma:
         return str(value).replace(".", ",")
     return value

@@ -2,17 +2,21 @@
 
 from typing import NamedTuple, cast
 
-from django.db.models import F, QuerySet, Sum
+from django.db.models import Count, F, Q, QuerySet, Sum
 
-from ledger import clock
 from tables.blackjack.hands import Outcome
 from tables.models import Seat, Total
 from tables.models.projections import OUTCOME_BITS
 from tables.reading import history
-from tables.reading.paging import Page, window_edge
+from tables.reading.paging import M, Page, window_edge
 
-DAYS_SUMMED = 30
-MOST_DAYS_SUMMED = 366
+# These describe a whole round. The other outcomes match a round in which any hand ended so.
+_ROUND_RESULTS = {
+    "win": Q(net__gt=0),
+    "push": Q(net=0, voided=False),
+    "lose": Q(net__lt=0),
+    "voided": Q(voided=True),
+}
 
 
 class Search(NamedTuple):
@@ -35,27 +39,39 @@ def find(player: int, search: Search, before: str = "", earlier: int | None = No
 
 
 def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:
-    if search.table:
-        # With `table=`, the database might use the table's index and read all of a busy table's
-        # seats.
-        seats = seats.filter(table__iexact=search.table)
-    if search.outcome == "voided":
-        return seats.filter(voided=True)
+    seats = _at_table(seats, search)
+    if search.outcome in _ROUND_RESULTS:
+        return seats.filter(_ROUND_RESULTS[search.outcome])
     if search.outcome:
         bit = OUTCOME_BITS[cast("Outcome", search.outcome)]
         return seats.alias(bit=F("outcomes").bitand(bit)).filter(bit=bit)
     return seats
 
 
+def _at_table(rows: QuerySet[M], search: Search) -> QuerySet[M]:
+    # With `table=`, the database might use the table's index and read all of a busy table's rows.
+    return rows.filter(table__iexact=search.table) if search.table else rows
+
+
 def totals(player: int, search: Search) -> dict[str, int | None]:
-    """Sums rounds, stakes and net. `days` is set if only the search's last days were summed."""
-    end = clock.now() + 1 if search.end is None else search.end
-    days = DAYS_SUMMED if search.start is None else MOST_DAYS_SUMMED
-    start = max(search.start or 0, end - days * clock.DAY)
-    rows = Total.objects.filter(player_id=player, quarter__gte=start)
-    if search.end is not None:  # With no end, rounds dated ahead of the clock must count too.
-        rows = rows.filter(quarter__lt=end)
-    if search.table:
-        rows = rows.filter(table__iexact=search.table)
-    sums = rows.aggregate(**{name: Sum(name, default=0) for name in ("rounds", "staked", "net")})
-    return sums | {"days": None if start == search.start else days}
+    """Sums the rounds, stakes and net that `find` lists, from a bounded number of rows.
+
+    `since` is set if the sums leave out rounds that ended before that time.
+    """
+    money = {"staked": Sum("staked", default=0), "net": Sum("net", default=0)}
+    seats, since = _latest(history.seats_of(player), "ended_at", search)
+    if since is None or search.outcome:
+        sums = _matching(seats, search).aggregate(rounds=Count("number"), **money)
+    else:
+        # Sums by the quarter-hour reach much further back, but hold no outcomes or void rounds.
+        quarters, since = _latest(Total.objects.filter(player_id=player), "quarter", search)
+        sums = _at_table(quarters, search).aggregate(rounds=Sum("rounds", default=0), **money)
+    return sums | {"since": since}
+
+
+def _latest(rows: QuerySet[M], time: str, search: Search) -> tuple[QuerySet[M], int | None]:
+    """One window of the latest rows in the search's days, and its edge if it cuts them short."""
+    if search.end is not None:
+        rows = rows.filter(**{f"{time}__lt": search.end})
+    edge = window_edge(rows.filter(**{f"{time}__gte": search.start or 0}), time)
+    return rows.filter(**{f"{time}__gte": edge or search.start or 0}), edge

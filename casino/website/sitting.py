@@ -1,14 +1,17 @@
 """How long a player has been playing without a rest, and what they have won or lost in that time.
 
-It is worked out from their rounds, so signing out or changing device does not reset it.
+It is worked out from their bets and rounds, so signing out or changing device does not reset it.
 """
 
 from typing import NamedTuple
 
-from django.db.models import Min, Sum
+from django.db.models import Sum
 
-from ledger import clock
-from tables.models import Seat, Total
+from ledger import clock, store
+from ledger.models import Event
+from ledger.wallets.events import StakeHeld
+from ledger.wallets.stream import wallet_stream
+from tables.models import Total
 from tables.streams.table import QUARTER_HOUR
 
 REST = 2 * QUARTER_HOUR  # Two whole quarter-hours without a round end a sitting.
@@ -16,7 +19,7 @@ LONGEST = 48 * clock.HOUR
 
 
 class Sitting(NamedTuple):
-    seconds: int | None  # None when there has been no round since the last rest.
+    seconds: int | None  # Since the first bet after the last rest; None if there is no such bet.
     net: int
 
 
@@ -28,6 +31,10 @@ def current(player: int, now: int) -> Sitting:
         if earliest - quarter > REST:
             break
         earliest, net = quarter, net + quarter_net
-    seats = Seat.objects.filter(player_id=player, ended_at__gte=earliest)
-    began = seats.aggregate(began=Min("ended_at"))["began"]
+    # No round ended in the rest before `earliest`, so a bet placed then is this sitting's first.
+    stream = wallet_stream(player)
+    bets = Event.objects.filter(
+        stream=stream, version__gt=store.version_at(stream, earliest - REST), type=StakeHeld.type
+    )
+    began = bets.order_by("version").values_list("at", flat=True).first()
     return Sitting(None if began is None else max(0, now - began) // clock.SECOND, net)

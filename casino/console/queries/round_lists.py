@@ -17,6 +17,10 @@ from tables.reading.history import outcome_names
 from tables.reading.paging import Page
 
 WINS_SEARCHED = 1000
+_ALSO_MATCHES: dict[Outcome, tuple[Outcome, ...]] = {
+    "win": ("blackjack",),
+    "lose": ("bust", "surrender"),
+}
 _BY_TIME = ("ended_at", "table", "number")
 
 
@@ -89,7 +93,9 @@ def _wanted(criteria: Criteria) -> Q:
         voided=criteria.voided or None,
     )
     if criteria.outcome:
-        wanted &= Q(GreaterThan(F("outcomes").bitand(OUTCOME_BITS[criteria.outcome]), 0))
+        kinds = (criteria.outcome, *_ALSO_MATCHES.get(criteria.outcome, ()))
+        bits = sum(OUTCOME_BITS[kind] for kind in kinds)
+        wanted &= Q(GreaterThan(F("outcomes").bitand(bits), 0))
     return wanted
 
 

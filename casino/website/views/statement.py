@@ -1,6 +1,7 @@
 """A player's statement, on a page and as CSV."""
 
 from collections.abc import Iterator
+from datetime import timedelta, timezone
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
@@ -32,7 +33,8 @@ def statement(request: HttpRequest) -> HttpResponse:
 @base.personal
 def download(request: HttpRequest) -> StreamingHttpResponse:
     language = translation.get_language()
-    header = [_("Time"), _("Entry"), _("Round"), _("Amount"), _("Balance"), _("Held"), _("Note")]
+    money = [_("Amount"), _("Balance"), _("Held")]
+    header = [_("Time"), _("Entry"), _("Round"), *money, _("Note"), _("Time zone")]
     rows = _rows(base.player_of(request).pk)
     return csv_response("statement.csv", header, rows, decimal_comma=language == "fr")
 
@@ -40,6 +42,7 @@ def download(request: HttpRequest) -> StreamingHttpResponse:
 def _rows(player: int) -> Iterator[list[object]]:
     zone = get_default_timezone()
     for line in lines.whole(player):
-        time = clock.to_datetime(line.at).astimezone(zone).isoformat(" ", "seconds")
+        time = clock.to_datetime(line.at).astimezone(zone)
+        offset = timezone(time.utcoffset() or timedelta())  # It is written as "UTC+01:00".
         money = map(in_chips, (line.amount, line.event.balance, line.event.held))
-        yield [time, line.kind, line.round, *money, line.note]
+        yield [time, line.kind, line.round, *money, line.note, offset]

@@ -73,6 +73,16 @@ def test_each_filter_finds_its_rounds_alone_and_for_a_player_or_a_table(console,
             assert [round.id for round in found] == expected, (query, scope)
 
 
+def test_lost_hands_include_busts_and_won_hands_include_blackjacks(console, ann, play, stack):
+    blackjack = play(ann, "blackjack")
+    stack("TS 9H 6D TC KS")
+    ann.deal()
+    bust = ann.play("hit")["view"]["last_round"]
+    for outcome, wanted in {"win": blackjack, "lose": bust, "bust": bust}.items():
+        found, _ = every_page(console, address("rounds"), outcome=outcome)
+        assert [round.id for round in found] == [wanted]
+
+
 def test_a_players_list_shows_their_own_share_of_a_shared_round(console, stack):
     stack("TS TS 9H TD 7D 9C")
     winner, loser = Gambler("classic", name="winner"), Gambler("classic", name="loser")

@@ -3,7 +3,7 @@
 from django.db import connection
 
 from ledger import clock
-from ledger.models import Event
+from ledger.models import Event, Wallet
 from tables.models import Round, Seat, Total
 from tests.support.page_client import WIN
 
@@ -31,6 +31,8 @@ def lengthen(gambler, began, first, last, wait):
     repeat(Total, f"quarter <= {began}", first, last, quarter=at)
     wallet = f"stream = 'wallet:{gambler.id}' AND version = 3"
     repeat(Event, wallet, first, last, version="n + 2", at=at)
+    # With chips held, every page also looks for the hand that is open.
+    Wallet.objects.filter(player=gambler.id).update(version=last + 2, held=1000)
     wait((last - first + 1) * MINUTES_A_ROUND * 60, sweep=False)
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")  # As autovacuum would have.
@@ -64,6 +66,7 @@ def test_pages_cost_the_same_after_a_hundred_thousand_rounds(alice, hers, stack,
         *["/history", "/history?outcome=surrender", "/history?table=vegas"],
         *[f"/history?table={alice.table}", f"/history?before={alice.table}-2900"],
         f"/history?before={alice.table}-2900&last_day=2999-01-01&outcome=bust",
+        *["/history?outcome=win", "/history?first_day=1999-01-01&last_day=2999-01-01"],
         *["/statement", "/statement?before=100", "/lobby"],
     ]
     lengthen(alice, began, 2, 3000, wait)

@@ -1,7 +1,7 @@
 import csv
 import io
 import re
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
@@ -15,6 +15,8 @@ from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds
 from tables.reading import history, paging
+from tables.wording.amounts import chips
+from tables.wording.times import moment
 from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import LOSS, PUSH, WIN, downloaded, gambler_in, words
@@ -70,14 +72,63 @@ def test_days_run_from_midnight_to_midnight_in_the_sites_zone(hers, play, wait):
     assert page.context["chart"].first[1] == 101_000
 
 
-def test_the_sums_say_which_days_they_cover(hers, play, wait):
-    for days in (400, 40, 0):
-        play(WIN)
+def test_a_round_is_won_or_lost_by_its_net_result(alice, hers, play, stack):
+    def played(gambler, cards, *moves):
+        stack(cards)
+        gambler.deal()
+        return gambler.play(*moves)["view"]["last_round"]
+
+    won, lost, pushed, blackjack = map(play, (WIN, LOSS, PUSH, "AS 9H KD 8C"))
+    bust = played(alice, "TS 9H 6D TC KS", "hit")
+    given_up = played(gambler_in(hers, "vegas"), "TS 9H 6D TC", "surrender")
+    pushed_but_insured = played(alice, "TS AH 9D 8C", "insure", "stand")
+    one_of_each = played(alice, "9S TH 9D 8C TS 8D", "split", "stand", "stand")
+    for outcome, rounds in {
+        "lose": [pushed_but_insured, given_up, bust, lost],
+        "win": [blackjack, won],
+        "push": [one_of_each, pushed],
+        "bust": [bust],
+        "surrender": [given_up],
+        "blackjack": [blackjack],
+    }.items():
+        assert listed(hers.get("/history", {"outcome": outcome})) == rounds, outcome
+
+
+def test_the_sums_are_those_of_the_rounds_listed(alice, hers, play, wait):
+    for cards, days in ((WIN, 400), (LOSS, 40), (LOSS, 0), (PUSH, 0)):
+        play(cards, 1000 + 100 * days)
         wait(days * 86_400)
-    assert "The last 30 days Rounds 1 " in words(hers.get("/history"))
-    assert "The last 366 days Rounds 2 " in words(hers.get("/history?first_day=1999-01-01"))
-    recently = clock.local_day(clock.now() - clock.HOUR)
-    assert "In these days Rounds 1 " in words(hers.get(f"/history?first_day={recently}"))
+    play(WIN, gambler=gambler_in(hers, "vegas"))
+    operating.void_round(alice.table, alice.deal()["view"]["round"], None, "Test")
+    for query, rounds in {
+        "": 6,
+        "outcome=lose": 2,
+        "outcome=voided": 1,
+        "outcome=bust": 0,
+        f"table={alice.table}": 5,
+        f"table={alice.table}&outcome=win": 1,
+        "last_day=2999-01-01": 6,
+        "first_day=1999-01-01&last_day=2999-01-01": 6,
+    }.items():
+        page = hers.get(f"/history?{query}")
+        seats = page.context["page"].rows
+        staked, net = sum(seat.staked for seat in seats), sum(seat.net for seat in seats)
+        assert len(seats) == rounds
+        figures = f"Rounds {rounds} Staked {chips(staked)} Net result {chips(net, signed=True)} "
+        assert figures in words(page), query
+
+
+def test_sums_that_stop_short_of_the_first_round_say_where(hers, play, wait, monkeypatch):
+    monkeypatch.setattr(paging, "WINDOW", 3)
+    for cards in (WIN, WIN, LOSS, WIN, LOSS):
+        play(cards)
+    assert "All your rounds Rounds 5 Staked 50 " in words(hers.get("/history"))
+    page = hers.get("/history?outcome=win")
+    assert f"Since {moment(page.context['page'].searched_to)} Rounds 2 " in words(page)
+    for _ in range(4):
+        wait(3600)
+        play(LOSS)
+    assert re.search(r"Since [^.]+ Rounds 4 Staked 40 ", words(hers.get("/history")))
 
 
 def test_paging_finds_every_match_once_however_far_back(hers, play, monkeypatch):
@@ -150,6 +201,15 @@ def test_the_csv_adds_up_and_holds_no_formula(alice, hers, play, language, separ
     assert rows[-1][6] == '\'=SUM(A1), "x"\nmore'
 
 
+def test_the_csv_has_times_that_a_spreadsheet_reads_with_their_offset_apart(hers, play, wait):
+    noon = datetime(2099, 7, 1, 10, 0, 30, tzinfo=UTC)
+    wait((clock.from_datetime(noon) - clock.now()) / clock.SECOND, sweep=False)
+    play(WIN)
+    *_, last = csv.DictReader(io.StringIO(downloaded(hers.get("/statement.csv"))[1:]))
+    assert re.fullmatch(r"2099-07-01 12:0\d:\d\d", last["Time"])
+    assert last["Time zone"] == "UTC+02:00"
+
+
 def test_text_that_a_spreadsheet_would_run_is_quoted_and_numbers_are_not():
     rows = [["+1", "-1", "@a", "\t=b", "\r=c", "é", -1, in_chips(-1250), None]]
     text = downloaded(csv_response("x.csv", ["=h"], rows))
@@ -172,6 +232,17 @@ def test_the_header_counts_play_since_the_last_rest_and_no_gift(alice, hers, pla
     assert meter(hers) == (0, 0)
     play(WIN, 700)
     assert meter(hers) == (700, 0)
+
+
+def test_time_played_counts_from_the_first_bet_and_never_goes_back(alice, hers, stack, wait):
+    stack(WIN)
+    alice.deal()
+    shown = []
+    for step in (lambda: None, lambda: alice.play("stand"), alice.play_round):
+        wait(100)
+        step()
+        shown.append(int(re.search(r'data-seconds="(\d+)"', hers.get("/lobby").text)[1]) // 100)
+    assert shown == [1, 2, 3]
 
 
 def test_the_coach_shows_accuracy_luck_and_the_costliest_mistake(hers, play):
