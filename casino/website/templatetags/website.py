@@ -1,8 +1,9 @@
 from typing import Any
 
 from django import template
+from django.urls import reverse
 
-from casino.website import sitting
+from casino.website import open_hands, sitting
 from ledger import clock
 from ledger.models import Player
 from ledger.wallets import cashier
@@ -22,10 +23,9 @@ register = template.Library()
 
 
 @register.inclusion_tag("website/meter.html")
-def meter(player: Player) -> dict[str, Any]:
+def meter(wallet_state: WalletState) -> dict[str, Any]:
     """The balance, time played and net result, which every page shows."""
-    wallet_state = read_wallet_state(player.pk)
-    seconds, net = sitting.current(player.pk, clock.now())
+    seconds, net = sitting.current(wallet_state.player, clock.now())
     minutes = (seconds or 0) // 60
     return {
         "wallet_state": wallet_state,
@@ -33,6 +33,15 @@ def meter(player: Player) -> dict[str, Any]:
         "seconds": seconds,
         "time_played": f"{minutes // 60}:{minutes % 60:02}:{(seconds or 0) % 60:02}",
         "net": net,
+    }
+
+
+@register.inclusion_tag("website/open_hands.html")
+def ways_back(wallet_state: WalletState, path: str) -> dict[str, Any]:
+    """Links to the player's open hands, except one at the table whose page this is."""
+    hands = open_hands.of(wallet_state)
+    return {
+        "hands": [hand for hand in hands if reverse("table", args=[hand.table]) != path.lower()]
     }
 
 
