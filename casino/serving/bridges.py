@@ -8,21 +8,23 @@ from typing import Any, cast
 
 from a2wsgi.wsgi import build_environ
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
+from django.core.handlers.wsgi import WSGIHandler
 from django.urls import get_resolver
-from django.utils import translation
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
-from casino.serving.errors import error, unavailable
+from casino.serving.errors import error
 from casino.serving.replies import DjangoReply
 from tables.api.shortcut import finish_command, try_command
 from tables.api.tables import HANDED_OVER
+from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.live import lanes
 from tables.live.lanes import Lane
+from tables.live.scopes import error_for
 from tables.writing.writer import Writer
 
 BODY_SECONDS = 10
+_TOO_BUSY = Refusal("unavailable", gettext_noop("The casino is very busy. Try again in a moment."))
 
 
 class Bridge:
@@ -44,7 +46,7 @@ class Bridge:
         environ["CONTENT_LENGTH"] = str(len(body))
         lane = lanes.lane_for(scope["method"], scope["path"])
         if not self.has_room(lane):
-            return await _too_busy(environ)(scope, receive, send)
+            return await _too_busy(scope)(scope, receive, send)
         self._requests[lane] += 1
         try:
             if lane is lanes.COMMANDS:
@@ -95,12 +97,14 @@ async def _notice_leaving(receive: Receive, reply: DjangoReply) -> None:
     reply.client_left.set()
 
 
-def _too_busy(environ: dict[str, Any]) -> Response:
-    response: Response = unavailable()
-    if not environ["PATH_INFO"].startswith(lanes.API_PREFIX):
-        with translation.override(translation.get_language_from_request(WSGIRequest(environ))):
-            message = translation.gettext("The casino is very busy. Try again in a moment.")
-        response = PlainTextResponse(message, 503)
+def refuse(scope: Scope, status: int, refusal: Refusal) -> JSONResponse:
+    return error(status, **error_for(scope, refusal))
+
+
+def _too_busy(scope: Scope) -> Response:
+    response: Response = refuse(scope, 503, _TOO_BUSY)
+    if not scope["path"].startswith(lanes.API_PREFIX):
+        response = PlainTextResponse(error_for(scope, _TOO_BUSY)["message"], 503)
     response.headers["Retry-After"] = "5"
     return response
 
@@ -120,7 +124,9 @@ async def read_body(scope: Scope, receive: Receive) -> bytes | JSONResponse:
                 if not message.get("more_body") and len(body) <= limit:
                     return body
     except TimeoutError:
-        refusal = error(408, "bad_input", f"A request's body has {BODY_SECONDS} seconds to arrive.")
+        sentence = gettext_noop("A request's body has %(seconds)s seconds to arrive.")
+        refusal = refuse(scope, 408, Refusal("bad_input", sentence, {"seconds": BODY_SECONDS}))
         refusal.headers["Connection"] = "close"
         return refusal
-    return error(413, "bad_input", f"A request's body is at most {limit} bytes.")
+    sentence = gettext_noop("A request's body is at most %(bytes)s bytes.")
+    return refuse(scope, 413, Refusal("bad_input", sentence, {"bytes": limit}))

@@ -19,9 +19,10 @@ from starlette.types import Receive, Scope, Send
 
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
 from casino.serving import metrics, proxies
-from casino.serving.bridges import Bridge
+from casino.serving.bridges import Bridge, refuse
 from casino.serving.errors import error, unavailable
 from casino.serving.sessions import CONSOLE
+from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.live.hub import Hub
 from tables.live.lanes import API_PREFIX, COMMANDS
 from tables.live.relay import Relay
@@ -30,6 +31,9 @@ from tables.reading.off_loop import off_loop
 from tables.writing import committing, writer
 from tables.writing.messages import NOT_FOUND
 
+_NOT_ON_THE_LAN = Refusal(
+    "forbidden", gettext_noop("That is not open to your part of the network.")
+)
 _SOCKET_PATH = re.compile(r"/ws/tables/([\w-]{1,64})", re.ASCII)
 
 
@@ -47,8 +51,7 @@ class Site:
         if scope["type"] == "lifespan":
             await self._lifespan(scope, receive, send)
         elif settings.LAN_ADDRESSES and not lan_admits(scope["client"][0], scope["path"]):
-            refusal = error(403, "forbidden", "That is not open to your part of the network.")
-            await refusal(scope, receive, send)
+            await refuse(scope, 403, _NOT_ON_THE_LAN)(scope, receive, send)
         elif scope["type"] == "websocket":
             await self._socket(scope, receive, send)
         elif scope["path"] == "/healthz":
@@ -77,7 +80,7 @@ class Site:
                     scope, receive, send, address[1].lower(), self._hub, self._writer
                 )
         else:
-            await error(404, NOT_FOUND.code, NOT_FOUND.message)(scope, receive, send)
+            await refuse(scope, 404, NOT_FOUND)(scope, receive, send)
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.translation import gettext
 from rest_framework import authentication, exceptions, renderers
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
@@ -27,7 +28,11 @@ class SessionAuthentication(authentication.SessionAuthentication):
     def enforce_csrf(self, request: Request) -> None:
         # The CSRF check may consume the body as a form. Reading it first keeps it for the view.
         _ = request.body
-        super().enforce_csrf(request._request)  # type: ignore[arg-type]
+        try:
+            super().enforce_csrf(request._request)  # type: ignore[arg-type]
+        except exceptions.PermissionDenied as error:
+            message = gettext("The CSRF token is missing or is not valid here. Reload the page.")
+            raise exceptions.PermissionDenied(message) from error
 
 
 class JSONRenderer(renderers.JSONRenderer):

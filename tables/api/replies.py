@@ -12,9 +12,7 @@ from tables.blackjack.refusals import Refusal
 
 def error(refusal: Refusal) -> dict[str, str]:
     """A refusal's code, with its message in the active language."""
-    sentence = gettext(refusal.sentence)
-    message = sentence % refusal.values if refusal.values else sentence
-    return {"code": refusal.code, "message": message}
+    return {"code": refusal.code, "message": refusal.worded(gettext)}
 
 
 def reply(

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from tables.blackjack.refusals import bad_input
+from tables.blackjack.refusals import bad_input, gettext_noop
 from tables.blackjack.rules import Game
 
 Betting = Literal["bet", "rebet", "deal"]
@@ -55,7 +55,9 @@ def parse_command(text: bytes | str, player: int) -> Command:
     except (msgspec.DecodeError, UnicodeError) as error:
         raise bad_input(error) from error
     if (sent.type == "bet") != (sent.bets is not None):
-        raise bad_input("`bets` is required with the type `bet`, and allowed with no other")
+        raise bad_input(
+            gettext_noop("`bets` is required with the type `bet`, and allowed with no other")
+        )
     if sent.client_seed is not None and sent.type not in ("bet", "rebet"):
-        raise bad_input("`client_seed` goes only with the types `bet` and `rebet`")
+        raise bad_input(gettext_noop("`client_seed` goes only with the types `bet` and `rebet`"))
     return Command(sent.type, player, sent.id, sent.version, sent.bets, sent.client_seed or "")

@@ -1,5 +1,7 @@
 """Why a command is turned down: a code for programs and a sentence for people."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
 
@@ -12,10 +14,15 @@ class Refusal(Struct, frozen=True):
     code: str
     sentence: str
     values: dict[str, object] | None = None
+    cause: "Refusal | None" = None  # Its message fills in the sentence's `%(cause)s`.
 
     @property
     def message(self) -> str:
-        return self.sentence % self.values if self.values else self.sentence
+        return self.worded(gettext_noop)
+
+    def worded(self, translate: Callable[[str], str]) -> str:
+        values = {"cause": self.cause.worded(translate)[:300]} if self.cause else self.values
+        return translate(self.sentence) % values if values else translate(self.sentence)
 
 
 class RefusedError(Exception):
@@ -24,9 +31,11 @@ class RefusedError(Exception):
         self.refusal = refusal
 
 
-def bad_input(cause: object) -> RefusedError:
+def bad_input(cause: object, **values: object) -> RefusedError:
+    """`cause` is an exception, or a sentence with any `values` that it names."""
     sentence = gettext_noop("That input cannot be used: %(cause)s")
-    return RefusedError(Refusal("bad_input", sentence, {"cause": str(cause)[:300]}))
+    detail = Refusal("bad_input", str(cause), values)
+    return RefusedError(Refusal("bad_input", sentence, cause=detail))
 
 
 STALE = Refusal("stale", gettext_noop("The table has moved on since you last saw it."))

@@ -2,22 +2,19 @@
 
 import asyncio
 from contextlib import suppress
-from io import BytesIO
 
-from a2wsgi.wsgi import build_environ
 from django.core.exceptions import DisallowedHost
-from django.core.handlers.wsgi import WSGIRequest
 from django.db import Error
 from django.utils.translation import get_language_from_request
 from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from tables.api import cookies
 from tables.api.errors import NOT_SIGNED_IN, status_of
 from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_noop
 from tables.live.credentials import identify
 from tables.live.hub import Hub
+from tables.live.scopes import error_for, request_of
 from tables.live.watcher import TRY_AGAIN, EarlyRefusal, TableUpdate, Watcher
 from tables.reading.off_loop import off_loop
 from tables.writing import admission
@@ -58,9 +55,7 @@ async def serve_socket(
 
 
 def _let_in(scope: Scope, send: Send, table: str) -> Watcher:
-    scope = {**scope, "method": "GET", "http_version": "1.1"}
-    request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
-    cookies.use_plain_names(request)
+    request = request_of(scope)
     try:
         credential = identify(request)
     except (DisallowedHost, ValueError):
@@ -74,7 +69,7 @@ def _let_in(scope: Scope, send: Send, table: str) -> Watcher:
 
 
 async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
-    body = {"error": {"code": refusal.code, "message": refusal.message}}
+    body = {"error": error_for(socket.scope, refusal)}
     await socket.send_denial_response(JSONResponse(body, status_of(refusal.code)))
 
 

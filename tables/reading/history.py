@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from tables.blackjack.refusals import bad_input
+from tables.blackjack.refusals import bad_input, gettext_noop
 from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
 from tables.reading.paging import Page, beyond, take
@@ -18,7 +18,8 @@ def before(seats: QuerySet[Seat], round_id: str) -> QuerySet[Seat]:
     """The seats of rounds that ended before the named one."""
     edge = Round.objects.filter(id=round_id).first() if round_id.isprintable() else None
     if edge is None:
-        raise bad_input(f"there is no round {round_id!r} to continue from")
+        cause = gettext_noop("there is no round %(round)s to continue from")
+        raise bad_input(cause, round=repr(round_id))
     return seats.filter(beyond(_key(edge)))
 
 

@@ -7,7 +7,7 @@ import msgspec
 from django.conf import settings
 
 from tables.blackjack.commands import Command, parse_command
-from tables.blackjack.refusals import RefusedError, bad_input
+from tables.blackjack.refusals import RefusedError, bad_input, gettext_noop
 from tables.writing.messages import RATE_LIMITED
 
 COMMAND_BYTES = 4096
@@ -39,7 +39,7 @@ def _bucket(player: int, rate: int) -> _Bucket:
 
 def admit(text: bytes | str, player: int) -> Command:
     if len(text) > COMMAND_BYTES:
-        raise bad_input(f"a command is at most {COMMAND_BYTES} bytes")
+        raise bad_input(gettext_noop("a command is at most %(bytes)s bytes"), bytes=COMMAND_BYTES)
     command = parse_command(text, player)
     enforce_rate_limit(player)
     return command

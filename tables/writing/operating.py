@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from ledger import clock, keys
 from tables import models
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import RefusedError, bad_input
+from tables.blackjack.refusals import RefusedError, bad_input, gettext_noop
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
 from tables.reading.lobby import private_table_id
 from tables.streams import casino as casino_events
@@ -36,7 +36,8 @@ def game_named(name: str) -> models.Game:
     game = models.Game.objects.filter(name=tidy_name(name)).first()
     if game is None:
         known = ", ".join(models.Game.objects.order_by("number").values_list("name", flat=True))
-        raise bad_input(f"there is no game named {name!r}; the games are {known}")
+        cause = gettext_noop("there is no game named %(name)s; the games are %(known)s")
+        raise bad_input(cause, name=repr(name), known=known)
     return game
 
 

@@ -183,3 +183,18 @@ def test_a_proxy_that_does_not_name_the_protocol_is_told_to_and_plain_http_is_re
     assert (status, b"X-Forwarded-Proto" in body) == (400, True)
     for headers in (forwarded | {"X-Forwarded-Proto": "http"}, {"Host": "localhost"}):
         assert fetch(direct(proxied), "GET", "/", headers)[0] == 301
+
+
+def test_refusals_made_before_django_are_in_the_visitors_language(site):
+    french = {"Cookie": "django_language=fr"}
+    for table, message in (("vegas", "Connectez-vous"), ("no/such", "Cette table")):
+        with pytest.raises(InvalidStatus) as refused:
+            connect(
+                f"ws://127.0.0.1:{site.port}/ws/tables/{table}",
+                additional_headers=french,
+                proxy=None,
+            )
+        assert message in json.loads(refused.value.response.body)["error"]["message"]
+    with closing(HTTPConnection("127.0.0.1", site.port)) as connection:
+        connection.request("POST", "/signup", headers=french | {"Content-Length": "9999999"})
+        assert "octets" in json.load(connection.getresponse())["error"]["message"]

@@ -46,6 +46,26 @@ def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
         assert [each for each in english & french if not SAME_IN_FRENCH.fullmatch(each)] == []
 
 
+def test_the_apis_refusals_are_french_to_their_last_word(alice, hers):
+    def refusals(language):
+        options = {"content_type": "application/json", "headers": {"Accept-Language": language}}
+        commands = f"/api/v1/tables/{alice.table}/commands"
+        stale_tab = Client(enforce_csrf_checks=True)
+        stale_tab.cookies = hers.cookies
+        replies = [
+            stale_tab.post("/api/v1/me/top-up", **options),
+            hers.get("/api/v1/rounds?before=x-1", **options),
+            hers.post("/api/v1/tables", {"game": "z"}, **options),
+            hers.post(commands, {"id": "a", "version": 1, "type": "bet"}, **options),
+            hers.post(commands, {"id": "a" * 9000}, **options),
+        ]
+        return [reply.json()["error"]["message"] for reply in replies]
+
+    english = re.compile(r"\b(is|not|no|with|at|and)\b")
+    assert all(map(english.search, refusals("en")))
+    assert list(filter(english.search, refusals("fr"))) == []
+
+
 def test_the_switch_outranks_the_browsers_language_and_sets_number_formats(alice, hers):
     cashier.adjust(alice.id, 50, None, "Test", None)
     assert hers.post("/language", {"language": "fr", "next": "/account"}).url == "/account"
