@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 from django.db.models import Value
 
+from casino.proof.checks.amounts import field_text, in_chips
 from casino.proof.checks.books import BUCKETS, Books, Transfer
 from casino.proof.checks.findings import Fault, Findings
 from casino.proof.checks.fold import Fold
@@ -62,8 +63,8 @@ def check_round(round: models.Round) -> RoundCheck:
         books.wallet_books(Transfer.of(player, event), entry.version)
     books.report_payments(paid)
     if round.net != -books.house:
-        message = f"The summary's net is {round.net} cents, but the events give {-books.house}."
-        paid.fault("payment", message)
+        stated, due = field_text("net", round.net), in_chips(-books.house)
+        paid.fault("payment", f"The summary's net is {stated}, but the events give {due}.")
     if not is_one_round(entries):
         paid.fault("chain", "The events do not run from the round's opening to its end.")
     chained = f"All {len(entries)} events hash to their place in the table's chain."

@@ -45,8 +45,11 @@ class Payment(Movement, kw_only=True):
     event: int
 
 
-class StakeHeld(Payment):
+class StakeHeld(Payment, kw_only=True):
+    """`day` is the date whose daily limits allowed the stake. Release 0.1.0 left it out."""
+
     type = "stake_held"
+    day: str | UnsetType = UNSET
 
 
 class StakeReturned(Payment):

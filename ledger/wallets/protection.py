@@ -9,7 +9,7 @@ from ledger.wallets.state import Terms, WalletState, is_looser
 from ledger.wallets.stream import locked_wallet
 
 LOOSENING_DELAY = 48 * clock.HOUR
-_WIDEST_ZONE_GAP = 26 * clock.HOUR  # From UTC-12 to UTC+14.
+WIDEST_ZONE_GAP = 26 * clock.HOUR  # From UTC-12 to UTC+14.
 
 
 def limit_day(terms: Terms, now: int) -> str:
@@ -20,7 +20,7 @@ def limit_day(terms: Terms, now: int) -> str:
     dropped, because the player's limits would otherwise not start afresh until it came.
     """
     today = clock.local_day(now)
-    return terms.day if today < terms.day <= clock.local_day(now + _WIDEST_ZONE_GAP) else today
+    return terms.day if today < terms.day <= clock.local_day(now + WIDEST_ZONE_GAP) else today
 
 
 def set_limits(

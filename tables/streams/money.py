@@ -23,14 +23,15 @@ def payment(event: Paying, table: Table, day: str) -> wallet.AnyPayment:
             round=table.round,
             event=table.version,
         )
-    kind: type[wallet.StakeHeld | wallet.StakeReturned]
     if isinstance(event, e.Staked):
-        kind = wallet.StakeHeld
-    elif isinstance(event, (e.BetsReturned, e.StakesRefunded)):
-        kind = wallet.StakeReturned
-    else:
-        assert_never(event)
-    return kind(amount=event.amount, table=table.id, round=table.round, event=table.version)
+        return wallet.StakeHeld(
+            amount=event.amount, day=day, table=table.id, round=table.round, event=table.version
+        )
+    if isinstance(event, (e.BetsReturned, e.StakesRefunded)):
+        return wallet.StakeReturned(
+            amount=event.amount, table=table.id, round=table.round, event=table.version
+        )
+    assert_never(event)
 
 
 def funds(state: WalletState, now: int) -> Funds:

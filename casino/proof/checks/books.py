@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
+from casino.proof.checks.amounts import in_chips
 from casino.proof.checks.findings import Findings
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import wallet_stream
@@ -36,8 +37,8 @@ class Transfer(NamedTuple):
         return cls(table, event, round, player, payment.type, payment.amount, stake)
 
     def __str__(self) -> str:
-        stake = f" on a stake of {self.stake}" if self.stake else ""
-        return f"{self.type} of {self.amount} cents{stake}"
+        stake = f" on a stake of {in_chips(self.stake)}" if self.stake else ""
+        return f"{self.type} of {in_chips(self.amount)}{stake}"
 
 
 class Books(Struct):
@@ -120,12 +121,13 @@ class Books(Struct):
         if stray := self.balances + self.held + self.house - self.cashier:
             findings.fault(
                 "chips",
-                f"Chips sum to {stray} cents, not to zero: the cashier issued {self.cashier}, "
-                f"players have {self.balances} and {self.held} held, and the house {self.house}.",
+                f"The books are off by {in_chips(stray)}: the cashier issued "
+                f"{in_chips(self.cashier)}, players have {in_chips(self.balances)} with "
+                f"{in_chips(self.held)} held, and the house has {in_chips(self.house)}.",
             )
         if self.held != self.on_tables:
-            message = f"Wallets hold {self.held} cents for stakes; tables have {self.on_tables}."
-            findings.fault("chips", message)
+            held, on_tables = in_chips(self.held), in_chips(self.on_tables)
+            findings.fault("chips", f"Wallets hold {held} for stakes; tables have {on_tables}.")
         for game, place in self.games_played.items():
             if game not in self.games:
                 message = f"These rules are not those of game:{game.name}, version {game.version}."

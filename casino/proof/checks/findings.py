@@ -9,8 +9,8 @@ from msgspec import Struct, field
 from tables.blackjack.state import round_id
 
 Check = Literal[
-    "format", "chain", "proof", "play", "payment", "balance", "rules", "chips", "projection",
-    "checkpoint",
+    "format", "chain", "proof", "play", "payment", "balance", "limit", "rules", "chips",
+    "projection", "checkpoint", "receipt",
 ]  # fmt: skip
 
 MOST_LISTED = 50

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from casino.proof.checks.amounts import field_text
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Check, Findings, UnusableError
 from casino.proof.checks.fold import Fold
@@ -213,6 +214,9 @@ def _first_difference(path: str, stated: Any, due: Any) -> tuple[str, str, str] 
         parts = [(f"{path}.{key}", value, due.get(key)) for key, value in stated.items()]
     elif isinstance(stated, list) and isinstance(due, list) and len(stated) == len(due):
         parts = [(f"{path}[{index}]", value, due[index]) for index, value in enumerate(stated)]
+    elif stated == due:
+        return None
     else:
-        return None if stated == due else (path, encode(stated).decode(), encode(due).decode())
+        name = path.rpartition(".")[2].partition("[")[0]
+        return path, field_text(name, stated), field_text(name, due)
     return next(filter(None, (_first_difference(*part) for part in parts)), None)

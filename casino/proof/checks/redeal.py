@@ -6,11 +6,11 @@ from typing import Any, cast
 
 import msgspec
 
+from casino.proof.checks.amounts import field_text
 from casino.proof.checks.books import Books, Transfer
 from casino.proof.checks.findings import Check
 from casino.proof.checks.fold import ENDINGS, Fold
 from ledger.chain import Entry
-from ledger.codec import encode
 from tables.blackjack import events as e
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS, Card, Shoe
@@ -257,6 +257,6 @@ def _difference(stored: e.Event, due: e.Event) -> str:
         return "This shoe does not follow from the round before."
 
     def shown(values: dict[str, Any]) -> str:
-        return ", ".join(f"{name} {encode(values[name]).decode()}" for name in names)
+        return ", ".join(f"{name} {field_text(name, values[name])}" for name in names)
 
     return f"This {due.type} event has {shown(theirs)}, but playing again gives {shown(ours)}."

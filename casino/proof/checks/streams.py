@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+from casino.proof.checks.amounts import in_chips
 from casino.proof.checks.books import Books, Transfer
 from casino.proof.checks.fold import Fold
+from casino.proof.checks.protection import ProtectionCheck
 from casino.proof.checks.redeal import Redeal
 from ledger.chain import Entry
 from ledger.wallets import events as wallet
@@ -29,7 +31,10 @@ def check_stream(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
 def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], books: Books) -> None:
     # One wrong amount puts every later balance off by the same drift, and is reported only once.
     drift = (0, 0)
+    protection = ProtectionCheck(fold)
     for entry, event in fold.events(entries):
+        if not fold.broken:  # Otherwise events may be missing, such as the end of a suspension.
+            protection.check(entry, event, stream.state)
         if isinstance(event, wallet.Payment):
             books.wallet_books(Transfer.of(stream.state.player, event), entry.version)
         if fold.absorb(entry, event) and isinstance(event, wallet.Movement):
@@ -38,8 +43,9 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
             before, drift = drift, (event.balance - summed.balance, event.held - summed.held)
             if drift not in (before, (0, 0)):
                 message = (
-                    f"This event states a balance of {event.balance} with {event.held} held, "
-                    f"but the amounts add up to {summed.balance} with {summed.held} held."
+                    f"This event states a balance of {in_chips(event.balance)} with "
+                    f"{in_chips(event.held)} held, but the amounts add up to "
+                    f"{in_chips(summed.balance)} with {in_chips(summed.held)} held."
                 )
                 fold.fault("balance", message, entry.version)
     books.balances += stream.state.balance

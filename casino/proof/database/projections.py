@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from casino.proof.checks.amounts import field_text
 from casino.proof.checks.findings import MOST_LISTED, Findings
 from casino.proof.checks.fold import Fold
 from ledger import sql
@@ -120,7 +121,7 @@ class Difference(NamedTuple):
         if self.due is None or self.stored is None:
             return f"{row} {'is missing' if self.stored is None else 'follows from no event'}."
         parts = [
-            f"{column} {stored} where the events give {due}"
+            f"{column} {field_text(column, stored)} where the events give {field_text(column, due)}"
             if isinstance(due, int)
             else f"another {column} than the events give"
             for column, due, stored in projection.differing(self.due, self.stored)

@@ -9,6 +9,7 @@ from django.db.models import F
 from casino.proof.round_check import check_round
 from ledger.models import Event, Wallet
 from tables import models
+from tables.wording.amounts import chips
 from tables.writing import operating
 from tests.casino.proof.everything import deal_until_a_decision
 
@@ -50,9 +51,9 @@ def test_a_changed_payout_is_caught_by_the_game_the_wallet_and_the_sum(played, o
     owner.edit(event, paid=7777)
     owner.rehash(played.stream)
     for ran in both():
-        assert ran.names("[play]", played.place(event), "paid 7777")
-        assert ran.names("[payment]", played.place(event), f"{played.wallet} has no", "7777")
-        assert ran.names("[chips]", "not to zero")
+        assert ran.names("[play]", played.place(event), "paid 77.77 chips")
+        assert ran.names("[payment]", played.place(event), f"{played.wallet} has no", "77.77 chips")
+        assert ran.names("[chips]", "The books are off by")
 
 
 def test_a_payout_changed_only_in_the_wallet_is_traced_to_its_round(played, owner, both):
@@ -61,7 +62,9 @@ def test_a_payout_changed_only_in_the_wallet_is_traced_to_its_round(played, owne
     owner.rehash(played.wallet)
     for ran in both():
         place = played.place(played.event("hand_settled"))
-        assert ran.names("[payment]", place, f"{played.wallet}, version {event.version}", "7777")
+        assert ran.names(
+            "[payment]", place, f"{played.wallet}, version {event.version}", "77.77 chips"
+        )
         assert len([fault for fault in ran.faults if fault.startswith("[balance]")]) == 1
 
 
@@ -158,7 +161,7 @@ def test_an_edited_balance_is_located(played, owner, casino):
     balance = played.wallet_state.balance
     Wallet.objects.filter(pk=played.id).update(balance=F("balance") + 5)
     ran = casino("audit")
-    told = f"balance {balance + 5} where the events give {balance}"
+    told = f"balance {chips(balance + 5)} chips where the events give {chips(balance)} chips"
     assert ran.names(
         "[projection]", f"{played.wallet}, version {played.wallet_state.version}", told
     )

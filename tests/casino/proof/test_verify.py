@@ -89,13 +89,13 @@ def test_no_card_amount_or_seed_of_a_bare_record_can_change_unnoticed(record, ca
 
 def test_a_fault_in_a_record_names_the_field(record, casino, save):
     record["spots"][0]["net"] = 7777
-    assert casino("verify", save(bare(record))).names("`spots[0].net` is 7777")
+    assert casino("verify", save(bare(record))).names("`spots[0].net` is 77.77 chips")
 
 
 def test_a_change_to_a_records_events_is_located(record, casino, save):
     event = next(event for event in record["events"] if event["type"] == "hand_settled")
     event["paid"] = 7777
-    assert casino("verify", save(record)).names(f"version {event['version']}", "paid 7777")
+    assert casino("verify", save(record)).names(f"version {event['version']}", "paid 77.77 chips")
 
 
 def test_a_record_fails_without_any_one_of_its_events(record, casino, save):
@@ -209,7 +209,7 @@ def test_several_processes_find_what_one_does(played, owner, keep, casino, save,
     owner.remove("table:classic", 1)
     path = save(through_windows(casino("export").out))
     alone = casino("verify", path)
-    assert alone.names("[payment]", "7777")
+    assert alone.names("[payment]", "77.77 chips")
     assert alone.names("table:classic", "gone")
     monkeypatch.setattr(verify, "PART_BYTES", 500)
     monkeypatch.setattr(parallel, "process_count", lambda events: 2)

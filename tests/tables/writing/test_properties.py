@@ -13,6 +13,8 @@ from django.db.models import Sum
 from ledger import clock, store
 from ledger.codec import published
 from ledger.models import Event, NotableEvent, Wallet
+from ledger.wallets import protection
+from ledger.wallets.events import LimitKind, Setter
 from tables import models
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS
@@ -111,7 +113,9 @@ def act(chance, gambler, sent, wait):
     elif roll < 0.12:
         with suppress(RefusedError):
             interfere(chance, view)
-    elif roll < 0.2 and sent:
+    elif roll < 0.16:
+        protect(chance, gambler)
+    elif roll < 0.22 and sent:
         repeat = chance.choice(sent)
         writer.submit([Request(repeat.table, repeat.command)])
     else:
@@ -133,6 +137,17 @@ def interfere(chance, view):
         operating.void_round(view["table"], view["round"], None, "test")
     else:
         operating.save_game("random", random_rules(chance), None, "test")
+
+
+def protect(chance, gambler):
+    roll, terms = chance.random(), gambler.wallet_state.terms
+    if terms.suspended or roll < 0.1:
+        protection.set_suspended(gambler.id, not terms.suspended, None, "test")
+    elif roll < 0.2:
+        protection.take_break(gambler.id, 20 * clock.SECOND)
+    else:
+        limit = {chance.choice(get_args(LimitKind)): chance.choice([None, 700, 1500, 3000])}
+        protection.set_limits(gambler.id, limit, chance.choice(get_args(Setter)), None)
 
 
 def go_back(chance, gamblers, sent, wait, undone):
