@@ -25,7 +25,6 @@ def phrases() -> dict[str, object]:
         **_felt(),
         **_prompts(),
         **_replay(),
-        "proof": _proof(),
     }
 
 
@@ -102,47 +101,4 @@ def _replay() -> dict[str, object]:
             "played": pgettext("a move", "played"),
             "mistake": pgettext("a move", "mistake"),
         },
-    }
-
-
-def _proof() -> dict[str, str]:
-    return {
-        "fair": _("Verified: this round was dealt fairly."),
-        "partly": _("The cards check out, but not everything could be compared."),
-        "failed": _("This round does not verify."),
-        "unprovable": _("This round was voided without its seed, so it cannot be proved."),
-        "noCrypto": _(
-            "Browsers withhold their cryptography from pages served over plain HTTP, so this one "
-            "cannot check the round. Download the record and run “casino verify” on it."
-        ),
-        "commitment:passed": _("The revealed seed hashes to the round’s commitment."),
-        "commitment:failed": _("The revealed seed does not hash to the round’s commitment."),
-        "cards:passed": _("All %(count)s cards follow from the seeds and the shoe."),
-        "cards:failed": _("Card %(number)s should be the %(expected)s, not the %(found)s."),
-        "cards:unused": _("No card was dealt."),
-        "felt:failed": _("The cards on the table are not the cards that were drawn."),
-        "seen:passed": _(
-            "The rules, shoe and commitment are those this browser saw before the deal."
-        ),
-        "seen:commitment": _("The commitment is not the one this browser saw before the deal."),
-        "seen:shoe": _("The shoe is not the one this browser saw before the deal."),
-        "seen:rules": _("The rules are not those this browser saw before the deal."),
-        "seen:unknown": _(
-            "This browser did not see the round before the deal, so it cannot tell that the rules, "
-            "shoe and commitment were fixed in advance."
-        ),
-        "seed:passed": _(
-            "The random seed that this browser sent with your bet went into every card."
-        ),
-        "seed:failed": _(
-            "The seed that this browser sent was not used. That is in order only if you changed "
-            "your bet from another device."
-        ),
-        "seed:unknown": _("You bet from another device, which alone can vouch for your seed."),
-        "shoe:full": _("The shoe was full."),
-        "shoe:passed": _("The shoe was the previous round’s, less the cards dealt in it."),
-        "shoe:failed": _("The shoe was neither full nor the previous round’s less its cards."),
-        "shoe:unknown": _(
-            "The previous round is private, so the shoe cannot be traced back to it."
-        ),
     }

@@ -1,6 +1,6 @@
 """The replay of an ended round, and the link that shares it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -13,8 +13,10 @@ from django.views.decorators.http import require_POST, require_safe
 from ledger import clock
 from tables import models
 from tables.blackjack.record import MOVE_OF, Step
+from tables.blackjack.state import Table, round_id
 from tables.pages import balances, frames
 from tables.pages.rendering import frameable, json_reply, page
+from tables.pages.verify_phrases import verify_phrases
 from tables.reading import access, history, stored_rounds
 from tables.wording.events import is_automatic, sentence
 from tables.wording.names import game_title
@@ -34,18 +36,14 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
     embedded = request.GET.get("embed") == "1"
     viewer = None if embedded else request.user.pk
     seat = viewer if any(spot.player == viewer for spot in ended.spots) else None
-    last_frame = frames.frame(ended, names)
     earlier = _visible_round_id(row, row.number - 1, request)
     key = {"key": request.GET["key"]} if request.GET.get("key") else None
-    data = {
-        "id": row.id,
-        "player": seat or ended.owner,
-        "seated": seat is not None,
-        "constant": {name: last_frame[name] for name in _CONSTANT},
-        "steps": [_step(step, names, seat) for step in steps],
+    data = playback(steps, names, seat) | {
         "record": reverse("round-record", args=[row.id], query=key),
         "earlier_record": earlier and reverse("round-record", args=[earlier]),
+        "verify_phrases": verify_phrases(),
     }
+    share_key = seat and access.share_key(row)
     previous, following = (
         history.neighbours(seat, row)
         if seat
@@ -59,8 +57,9 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         ended_at=clock.to_datetime(row.ended_at),
         game=game_title(row.game),
         embedded=embedded,
-        net=0 if row.voided else sum(s.net for s in ended.spots if seat in (None, s.player)),
+        net=net_of(ended, seat),
         balances=seat and balances.before_and_after(steps, seat),
+        share_link=share_key and _share_link(row, share_key, request),
         previous=previous,
         following=following,
         at_table=viewer is not None and ended.owner in (None, viewer),
@@ -70,8 +69,35 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
 @require_POST
 def share(request: HttpRequest, round: str) -> HttpResponse:
     row, player = frames.own_round(round, request)
-    path = reverse("replay", args=[row.id], query={"key": access.share(row, player)})
-    return json_reply({"url": request.build_absolute_uri(path)})
+    return json_reply({"url": _share_link(row, access.share(row, player), request)})
+
+
+@require_POST
+def revoke(request: HttpRequest, round: str) -> HttpResponse:
+    access.revoke(frames.own_round(round, request)[0])
+    return HttpResponse(status=204)
+
+
+def _share_link(row: models.Round, key: str, request: HttpRequest) -> str:
+    return request.build_absolute_uri(reverse("replay", args=[row.id], query={"key": key}))
+
+
+def playback(steps: Sequence[Step], names: Mapping[int, str], seat: int | None) -> dict[str, Any]:
+    """What the scripts need to show a round. `seat` is the viewer, if they played in it."""
+    ended = steps[-1].table
+    last_frame = frames.frame(ended, names)
+    return {
+        "id": round_id(ended.id, ended.round),
+        "player": seat or ended.owner,
+        "seated": seat is not None,
+        "constant": {name: last_frame[name] for name in _CONSTANT},
+        "steps": [_step(step, names, seat) for step in steps],
+    }
+
+
+def net_of(ended: Table, seat: int | None) -> int:
+    """The viewer's result or, if they did not play, that of all the players."""
+    return 0 if ended.voided else sum(s.net for s in ended.spots if seat in (None, s.player))
 
 
 def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str, Any]:

@@ -10,4 +10,5 @@ urlpatterns = [
     path("rounds/<slug:round>", replay.replay, name="replay"),
     path("rounds/<slug:round>/coach", in_lane(ODDS, coach.review)),
     path("rounds/<slug:round>/share", replay.share, name="share-round"),
+    path("rounds/<slug:round>/share/revoke", replay.revoke, name="revoke-share"),
 ]

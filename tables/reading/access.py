@@ -1,9 +1,9 @@
-"""Says who may see a round or a table, and makes the keys of share links."""
+"""Says who may see a round or a table, and keeps the share links."""
 
 import secrets
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.module_loading import import_string
 
@@ -26,8 +26,8 @@ def may_see(round: models.Round, request: HttpRequest) -> bool:
         if models.Table.objects.filter(reachable, id=round.table).exists():
             return True
     if key := request.GET.get("key"):
-        link = models.ShareLink.objects.filter(round=round.id).first()
-        if link and secrets.compare_digest(link.key.encode(), key.encode()):
+        expected = share_key(round)
+        if expected and secrets.compare_digest(expected.encode(), key.encode()):
             return True
     return operator_may(request, "tables.view_round")
 
@@ -36,3 +36,24 @@ def share(round: models.Round, player: int) -> str:
     """The key of the round's share link, which is made the first time that it is asked for."""
     defaults = {"key": secrets.token_urlsafe(16), "player_id": player}
     return models.ShareLink.objects.get_or_create(round=round.id, defaults=defaults)[0].key
+
+
+def share_key(round: models.Round) -> str | None:
+    return models.ShareLink.objects.filter(round=round.id).values_list("key", flat=True).first()
+
+
+def shared_rounds(player: int) -> QuerySet[models.Round]:
+    """The player's rounds that have a share link, newest first.
+
+    A round has one link, which shows all of its players. So it is theirs whoever made it.
+    """
+    seat = models.Seat.objects.filter(
+        player_id=player, table=OuterRef("table"), number=OuterRef("number")
+    )
+    linked = models.Round.objects.filter(id__in=models.ShareLink.objects.values("round"))
+    return linked.filter(Exists(seat)).order_by("-ended_at", "id")
+
+
+def revoke(round: models.Round) -> None:
+    """Ends the round's share link, if it has one. A link made afterwards has a new key."""
+    models.ShareLink.objects.filter(round=round.id).delete()

@@ -1,4 +1,4 @@
-"""A player's account: e-mail address, API tokens, top-up, their data, and closing it."""
+"""A player's account: e-mail, API tokens, share links, top-up, their data, and closing it."""
 
 from typing import Any
 
@@ -15,9 +15,11 @@ from casino.accounts.forms.identity import CloseForm, EmailForm, TokenForm
 from casino.accounts.records import personal_data
 from casino.accounts.resending import once
 from casino.accounts.views import base, passwords
+from ledger import clock
 from ledger.wallets import cashier
 from tables.models import ApiToken
-from tables.reading import lobby
+from tables.pages.frames import own_round
+from tables.reading import access, lobby
 from tables.wording.amounts import chips
 from tables.writing import players
 
@@ -40,6 +42,10 @@ def account(request: HttpRequest) -> HttpResponse:
         form = TokenForm()
     context: dict[str, Any] = {
         "tokens": player.tokens.order_by("-created"),
+        "shared_rounds": [
+            (round.id, clock.to_datetime(round.ended_at))
+            for round in access.shared_rounds(player.pk)
+        ],
         "mail_is_on": passwords.mail_is_on(),
     }
     page = base.form_page(request, "accounts/account.html", form, **context, **made)
@@ -54,6 +60,14 @@ def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
             raise Http404
         base.player_of(request).tokens.filter(pk=token).delete()
         messages.success(request, _("The token is revoked."))
+    return redirect("account")
+
+
+@base.personal
+def revoke_link(request: HttpRequest, round: str) -> HttpResponse:
+    if request.method == "POST":
+        access.revoke(own_round(round, request)[0])
+        messages.success(request, _("The share link is revoked."))
     return redirect("account")
 
 

@@ -11,6 +11,17 @@ export function recall(key) {
   }
 }
 
+/** The values whose keys start with `kind`. */
+export function recallAll(kind) {
+  const keys = new Set(unsaved.keys());
+  try {
+    for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX)) keys.add(key.slice(PREFIX.length));
+  } catch {
+    // Storage is blocked, so memory holds all that there is.
+  }
+  return [...keys].filter((key) => key.startsWith(kind)).map(recall).filter(Boolean);
+}
+
 export function remember(key, value) {
   try {
     localStorage.setItem(PREFIX + key, JSON.stringify(value));

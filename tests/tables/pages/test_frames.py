@@ -6,31 +6,18 @@ declarations, so a new one is tested, or else reported as never played.
 """
 
 import json
-import random
 
 import pytest
-from django.contrib.staticfiles import finders
-from django.utils.html import json_script
 
 from ledger.codec import encode
-from tables.blackjack.commands import Command
-from tables.blackjack.decide import decide
 from tables.blackjack.events import EVENTS, TableOpened
-from tables.blackjack.fair import Pledge
-from tables.blackjack.legality import UNLIMITED, options
-from tables.blackjack.refusals import RefusedError
-from tables.blackjack.rules import Game, Rules
-from tables.blackjack.state import Table
 from tables.pages.frames import frame
 from tables.pages.phrases import phrases
 from tables.wording.events import sentence
-from tables.wording.rule_words import RULES
-from tables.wording.rules import possible_values
+from tests.support.bare_page import as_json, bare_page
+from tests.support.generated_play import VALUES, generated_play
 
 NAMES = {1: "Ann", 2: "Bob"}
-# Every value of every rule of play. Amounts and times keep their defaults.
-VALUES = {name: possible_values(name) for name, rule in RULES.items() if not rule.unit}
-TABLES, COMMANDS_PER_TABLE = 50, 45
 
 PLAY_IN_THE_PAGE = """async (messages) => {
   const { Pacer } = await import("/tables/live/pacer.js");
@@ -40,60 +27,6 @@ PLAY_IN_THE_PAGE = """async (messages) => {
   for (const { before, events, view } of JSON.parse(messages)) new Pacer(before, note).add(events, view);
   return JSON.stringify(shown);
 }"""  # noqa: E501
-
-
-class PairsDealer:
-    """Deals few ranks, so that splits, split aces and blackjacks are common."""
-
-    def card(self, table, index):
-        cards = ["AS", "AH", "AD", "AC", "8C", "8H", "KD", "TS", "3C"]
-        return random.Random(f"{table.id}:{table.round}:{index}").choice(cards)
-
-    def seed(self, table):
-        return ""
-
-    def pledge(self, table, number):
-        return Pledge(f"commitment {number}", "", "")
-
-
-def random_game(chance):
-    values = {name: chance.choice(values) for name, values in VALUES.items()}
-    return Game("game", 1, Rules(**values, penetration=chance.choice([0, 75])))
-
-
-def random_command(table, chance):
-    if chance.random() < 0.12 or table.phase in ("paused", "shuffling"):
-        orders = ["time_out"] * 4 + ["resume", "pause", "void", "restart_clock", "change_game"]
-        return Command(chance.choice(orders), game=random_game(chance), round=table.round)
-    player = table.owner or (table.turn[0].player if table.turn else chance.choice([1, 2]))
-    legal = options(table, player, UNLIMITED)[0]
-    eager = [play for play in legal if play in ("split", "deal")]
-    play = chance.choice(legal + eager * 3 or ["deal"])
-    spots = chance.sample(range(1, table.spot_count + 1), chance.choice([0, 1, 1, 2]))
-    bets = dict.fromkeys(spots, chance.choice([500, 1000])) if play == "bet" else None
-    return Command(play, player, version=table.version, bets=bets)
-
-
-def generated_play():
-    """Yields each accepted command as the table before it, its events and the table after each."""
-    chance, dealer = random.Random(21), PairsDealer()
-    for number in range(TABLES):
-        table = Table(f"t{number}")
-        for _ in range(COMMANDS_PER_TABLE):
-            opening = Command("open", game=random_game(chance), owner=chance.choice([None, 1]))
-            command = random_command(table, chance) if table.version else opening
-            now = table.deadline or 0 if command.type == "time_out" else table.last_clock_start
-            try:
-                events, states = decide(table, command, now, dealer)
-            except RefusedError:
-                continue
-            if events and table.version:
-                yield table, events, states
-            table = states[-1] if states else table
-
-
-def as_json(value):
-    return json.loads(encode(value))
 
 
 def comparable(frame):
@@ -112,7 +45,7 @@ def comparable(frame):
 
 @pytest.fixture(scope="module")
 def played():
-    return list(generated_play())
+    return [command[:3] for command in generated_play(50, 45) if command[0].version]
 
 
 @pytest.fixture(scope="module")
@@ -129,18 +62,7 @@ def compared(browser, played):
         }
         for before, events, states in played
     ]
-    blank_page = f'<html lang="en">{json_script({"phrases": phrases()}, "page-data")}'
-
-    def serve(route):
-        path = route.request.url.removeprefix("http://localhost/")
-        if path:
-            route.fulfill(path=finders.find(path))
-        else:
-            route.fulfill(body=blank_page, content_type="text/html")
-
-    page = browser.new_page(reduced_motion="reduce")
-    page.route("**/*", serve)
-    page.goto("http://localhost/")
+    page = bare_page(browser, {"phrases": phrases()})
     shown = json.loads(page.evaluate(PLAY_IN_THE_PAGE, encode(messages).decode()))
     page.close()
     steps = [step for _, events, states in played for step in zip(events, states, strict=True)]

@@ -53,6 +53,33 @@ def test_a_share_link_opens_one_round_and_shows_no_balance(db):
     assert Client().get(link.replace("?", "/coach?")).status_code == 404
 
 
+@pytest.mark.parametrize("address", ["/rounds/{}/share/revoke", "/account/links/{}/revoke"])
+def test_any_player_of_a_round_and_no_one_else_revokes_its_link(stack, shared, address):
+    stack("TS TC 9H TD TH 8C")
+    ann, bob, other = Gambler(), Gambler(), browser_of(Gambler().player)
+    ann.table = bob.table = shared
+    ann.bet()
+    bob.bet(first_spot=2)
+    for play in ("deal", "stand"):
+        ann.play(play)
+        bob.play(play)
+    round, maker, revoker = f"{shared}-1", browser_of(ann.player), browser_of(bob.player)
+    link, address = maker.post(f"/rounds/{round}/share").json()["url"], address.format(round)
+    assert link in revoker.get(f"/rounds/{round}").text
+    assert link not in other.get(f"/rounds/{round}").text
+    listed = [f"/links/{round}/" in each.get("/account").text for each in (maker, revoker, other)]
+    assert listed == [True, True, False]
+    assert other.post(address).status_code == 404
+    revoker.get(address)
+    assert Client().get(link).status_code == 200
+
+    assert [revoker.post(address).status_code < 400 for _ in range(2)] == [True, True]
+    assert f"/links/{round}/" not in maker.get("/account").text
+    assert maker.post(f"/rounds/{round}/share").json()["url"] != link
+    for path in (link, link.replace("/rounds/", "/api/v1/rounds/")):
+        assert Client().get(path).status_code == 404
+
+
 def test_a_round_has_no_replay_until_it_ends_and_no_page_holds_its_hole_card(stack, console_client):
     stack("TS 9H 6D QC")
     ann = Gambler()

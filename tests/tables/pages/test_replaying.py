@@ -1,12 +1,20 @@
 """The replay, its coach and its proof, in Chromium."""
 
+import copy
 import json
 import re
-from pathlib import Path
 
 from playwright.sync_api import expect
 
-VECTORS = Path(__file__).parent.parent / "blackjack" / "cases" / "draws.jsonl"
+from tests.support.visitor import serious_findings
+
+SEND = """async ([table, command]) => {
+  const token = document.querySelector("[name=csrfmiddlewaretoken]").value;
+  const headers = { "X-CSRFToken": token, "Content-Type": "application/json" };
+  const request = { method: "POST", headers, body: JSON.stringify(command) };
+  return (await fetch(`/api/v1/tables/${table}/commands`, request)).status;
+}"""
+HAS_NOTED_A_REOPENING = "(id) => localStorage[`vingt-et-un:seen:${id}-1`].includes('abandoned')"
 
 
 def felt_of(visitor):
@@ -25,18 +33,6 @@ def verify(guest, verdict):
     guest.click("Verify")
     expect(guest.page.locator("#proof")).to_have_attribute("data-verdict", verdict)
     return guest.page.locator("#proof li:not(.passed)").all_text_contents()
-
-
-def tamper(guest, change):
-    """The server lies about the round from now on."""
-
-    def answer(route):
-        record = route.fetch().json()
-        change(record)
-        route.fulfill(json=record)
-
-    round = guest.page.locator("#copy-id").inner_text().strip()
-    guest.page.route(f"**/api/v1/rounds/{round}", answer)
 
 
 def test_a_replay_ends_on_the_round_as_played_and_can_be_walked_every_way(guest):
@@ -94,7 +90,7 @@ def test_the_coach_values_every_legal_move_and_the_replay_does_not_wait_for_it(g
 def test_verify_passes_on_fair_rounds_and_the_downloaded_record_passes_too(guest, site):
     play_fairly(guest, rounds=2)
     assert verify(guest, "fair") == []
-    expect(guest.page.locator("#proof li")).to_have_count(5)
+    expect(guest.page.locator("#proof li")).to_have_count(8)
     expect(guest.page.locator("#proof")).to_contain_text("the previous round’s, less the cards")
     guest.page.get_by_role("link", name="Previous round").click()
     guest.page.wait_for_url("**-1*")
@@ -127,18 +123,12 @@ def test_aces_split_again_without_a_hole_card_and_a_fair_round_of_that_game_veri
     assert verify(guest, "fair") == []
 
 
-def test_verify_accepts_notes_taken_before_an_upgrade_added_a_rule(guest):
-    play_fairly(guest)
-    tamper(guest, lambda record: record["rules"].update(added_later=False))
-    assert verify(guest, "fair") == []
+def test_verify_says_why_an_altered_or_damaged_round_does_not_verify(guest):
+    def hand(record):
+        return record["spots"][0]["hands"][0]
 
-
-def test_verify_fails_on_each_thing_that_a_server_could_alter(guest):
     def other_card(record):
         record["cards"][2] = "2C" if record["cards"][2] != "2C" else "3C"
-
-    def other_hand(record):
-        record["spots"][0]["hands"][0]["cards"].append("AS")
 
     def other_shoe(record):
         record["proof"]["shoe"][0] += 1
@@ -146,22 +136,77 @@ def test_verify_fails_on_each_thing_that_a_server_could_alter(guest):
     def proof_with(**fields):
         return lambda record: record["proof"].update(fields)
 
+    def fails_with(complaint):
+        assert any(complaint in line for line in verify(guest, "failed")), complaint
+        guest.sees(".verdict", "This round does not verify.")
+
     play_fairly(guest, rounds=2)
+    round_id, served = guest.page.locator("#copy-id").inner_text().strip(), []
+    honest = guest.api(f"rounds/{round_id}")
+    guest.page.route(f"**/api/v1/rounds/{round_id}", lambda route: route.fulfill(body=served[-1]))
     for change, complaint in [
         (other_card, "Card 3 should be the"),
-        (other_hand, "The cards on the table are not"),
+        (lambda record: hand(record).update(outcome="surrender"), 'outcome” is "surrender"'),
+        (lambda record: record["events"][-2].update(paid=7), "“paid” is 7, but playing"),
+        (lambda record: record["events"].pop(), "stops before the end"),
+        (lambda record: record["events"][1]["command"].update(id="x"), "accepted a “Bet”"),
+        (lambda record: record.update(id="other-1"), "that of round other-1"),
         (other_shoe, "The shoe is not the one this browser saw"),
         (other_shoe, "The shoe was neither full nor"),
-        (proof_with(shoe=[6] * 52), "The shoe is not the one this browser saw"),
         (proof_with(server_seed="ab" * 32), "The revealed seed does not hash"),
+        (proof_with(server_seed=None), "damaged: “proof.server_seed”"),
         (proof_with(commitment="ab" * 32), "The commitment is not the one"),
-        (proof_with(client_seeds=["theirs"]), "The seed that this browser sent was not used"),
         (lambda record: record["rules"].update(blackjack_pays="6:5"), "The rules are not those"),
+        (lambda record: record.pop("proof"), "damaged: “proof”"),
     ]:
-        tamper(guest, change)
-        guest.click("Verify")
-        expect(guest.page.locator("#proof .failed", has_text=complaint)).to_be_visible()
-        guest.sees(".verdict", "This round does not verify.")
+        change(record := copy.deepcopy(honest))
+        served.append(json.dumps(record))
+        fails_with(complaint)
+    for text in (json.dumps(honest)[:-9], "null", "<html>"):
+        served.append(text)
+        fails_with("record is damaged")
+    served.append(json.dumps(honest))
+    assert verify(guest, "fair") == []
+    guest.page.locator("#net").evaluate("net => net.textContent = '+999'")
+    fails_with('its “net” is "+999"')
+    assert serious_findings(guest.page) == []
+
+
+def test_honest_play_raises_no_alarm_across_a_change_of_rules_two_tabs_and_two_devices(visit, site):
+    guest = visit(locale="fr-FR").play_now()
+    table, first_tab = guest.table, guest.page
+
+    def send(**command):
+        """Plays through the API, which is all that another device is to this browser."""
+        version = guest.api(f"tables/{table}")["version"]
+        command |= {"id": f"c{version}", "version": version}
+        assert guest.page.evaluate(SEND, [table, command]) == 200
+
+    def verdict_is(verdict):
+        guest.finish_round()
+        guest.open_replay()
+        guest.page.keyboard.press("v")
+        expect(guest.page.locator("#proof")).to_have_attribute("data-verdict", verdict)
+        guest.page.goto(f"/tables/{table}")
+
+    bet, deal = "[data-play=bet]", "[data-play=deal]"
+    first_tab.click(bet)
+    first_tab.click("#clear")
+    expect(first_tab.locator("#clear")).to_be_disabled()
+    site.run("game", "classic", "private_turn_seconds=301")
+    first_tab.wait_for_function(HAS_NOTED_A_REOPENING, arg=table)
+    first_tab.click(bet)
+    guest.page = guest.new_tab()
+    guest.page.goto(f"/tables/{table}")
+    guest.page.click(bet)
+    guest.page.click(deal)
+    verdict_is("fair")
+
+    guest.page.click("[data-play=rebet]")
+    expect(guest.page.locator("#clear")).to_be_enabled()
+    send(type="bet", bets={"1": 700}, client_seed="elsewhere")
+    guest.page.click(deal)
+    verdict_is("partly")
 
 
 def test_verify_catches_a_dealer_who_really_stacked_the_shoe(guest):
@@ -172,8 +217,14 @@ def test_verify_catches_a_dealer_who_really_stacked_the_shoe(guest):
     assert complaint.endswith("not the 10 of spades.")
 
 
-def test_a_share_link_opens_the_round_to_a_stranger_who_is_told_what_they_cannot_check(visit):
-    guest, stranger = visit().play_now(), visit()
+def test_a_stranger_verifies_what_they_can_of_a_shared_round_until_its_link_is_revoked(visit):
+    guest, stranger = visit(), visit()
+    for visitor in (guest, stranger):  # Browsers withhold these over plain HTTP, as on a LAN.
+        visitor.context.add_init_script(
+            "delete Crypto.prototype.subtle; delete Crypto.prototype.randomUUID;"
+            "delete Navigator.prototype.clipboard"
+        )
+    guest.play_now()
     play_fairly(guest, rounds=2)
     guest.click("Make a share link")
     field = guest.page.locator("#shared-link input")
@@ -185,29 +236,10 @@ def test_a_share_link_opens_the_round_to_a_stranger_who_is_told_what_they_cannot
         "This browser did not see",
         "The previous round is pr",
     ]
-
-
-def test_without_webcrypto_as_on_a_lan_play_works_and_verify_says_why_it_cannot(visit):
-    guest = visit()
-    guest.context.add_init_script(
-        "delete Crypto.prototype.subtle; delete Crypto.prototype.randomUUID"
-    )
-    play_fairly(guest.play_now())
-    verify(guest, "noCrypto")
-    expect(guest.page.locator(".verdict")).to_contain_text("plain HTTP")
-
-
-def test_the_browser_draws_the_published_vectors(visit):
-    page = visit().page
-    page.goto("/")
-    for vector in map(json.loads, VECTORS.read_text().splitlines()):
-        drawn = page.evaluate(
-            """async (v) => {
-              const { commitmentOf, draw } = await import("/static/tables/proof/draws.js");
-              const seeds = { seed: v.server_seed, clientSeeds: v.client_seeds };
-              const cards = await draw({ ...v, ...seeds, round: v.number }, v.expect.cards.length);
-              return { commitment: await commitmentOf(v.server_seed), cards };
-            }""",
-            vector,
-        )
-        assert drawn == vector["expect"]
+    assert serious_findings(guest.page) == []
+    guest.click("Revoke the link")
+    guest.sees("#revoked", "The share link is revoked.")
+    expect(guest.control("Make a share link")).to_be_focused()
+    stranger.click("Verify")
+    expect(stranger.page.locator("#trouble")).to_contain_text("no longer open to you")
+    assert "404" in stranger.errors.pop()

@@ -26,8 +26,10 @@ export function placeOf({ type, spot, hand = 0 }, frame) {
   return fill(whole ? phrases.spot : phrases.splitHand, { spot, hand: hand + 1 });
 }
 
-export function sentence(event, frame) {
-  const text = fill(phrases.events[templateKey(event)], {
+/** The event as it is told to its own player. To tell it of someone else, give `templates` and their `name`. */
+export function sentence(event, frame, { templates = phrases.events, name } = {}) {
+  const text = fill(templates[templateKey(event)], {
+    name,
     place: placeOf(event, frame),
     round: frame.round,
     card: event.card && cardName(event.card),

@@ -1,7 +1,7 @@
 // The table's socket. It reconnects by itself, and sends commands one at a time, repeating each
 // until it is answered.
 
-import { randomToken } from "../proof/witness.js";
+import { randomToken, witnessCommand } from "../proof/witness.js";
 
 const FINAL_CLOSE_CODES = { 4401: "signed-out", 4403: "suspended" };
 const ANSWER_TIMEOUT_MS = 6000;
@@ -46,8 +46,11 @@ export class Connection {
   #transmit() {
     const [command] = this.#queue;
     if (!command || !this.#greeted) return;
-    const { id, type, version } = command;
-    command.text ??= JSON.stringify({ id, type, version, ...command.details(this.view) });
+    if (!command.text) {
+      const { id, type, version } = command;
+      const message = { id, type, version, ...command.details(this.view) };
+      Object.assign(command, { text: JSON.stringify(message), noteAccepted: witnessCommand(this.view, message) });
+    }
     this.#socket.send(command.text);
     // A socket can die without a close event, so reconnect if no answer comes.
     this.#after(ANSWER_TIMEOUT_MS, () => this.#drop());
@@ -115,6 +118,7 @@ export class Connection {
       if (error.code === "unavailable") this.listener.link("offline");
       return this.#after(RESEND_MS, () => this.#transmit());
     }
+    if (answered && !error) command.noteAccepted();
     // A refusal also cancels the commands queued behind it, so that a Deal never follows a failed bet.
     const settled = answered ? this.#queue.splice(0, error ? Infinity : 1) : [];
     const news = events.filter((event) => event.version > this.view.version);

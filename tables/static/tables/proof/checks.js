@@ -1,69 +1,71 @@
-// Checks a round's record. Each finding has a result (passed, failed or unknown) and a phrase.
+// Runs every check of a round, and gives the verdict.
 
 import { commitmentOf, draw, fullShoe, shoeLess } from "./draws.js";
-
-const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
-const finding = (result, says, values) => ({ result, says, ...values });
-const judged = (holds, subject) => finding(holds ? "passed" : "failed", `${subject}:${holds ? "passed" : "failed"}`);
-const layout = ({ dealer, spots }) => [dealer, ...spots.flatMap((spot) => spot.hands.map((hand) => hand.cards))];
+import { failed, judged, passed, same, unknown } from "./findings.js";
+import { checkNotes } from "./notes.js";
+import { playAgain, unreadableField } from "./record.js";
+import { checkShown } from "./shown.js";
+import { seenBefore } from "./witness.js";
 
 /**
- * `shown` is the replay's last frame. These may be null: `player` (the viewer, if they played),
- * `earlier` (the previous round's record), and `seen` and `seenEarlier` (this browser's notes).
+ * `record` is the text of the round's record, and `earlier` that of the previous round's, or null if
+ * it is private. `page` comes from `readPage`. Gives `{ verdict, findings }`.
  */
-export async function checkRound({ table, round, record, player, earlier, shown, seen, seenEarlier }) {
-  const { commitment, server_seed: seed, client_seeds: clientSeeds, shoe } = record.proof;
-  const drawn = await draw({ seed, table, round, clientSeeds, shoe, decks: record.rules.decks }, record.cards.length);
+export function checkRound(record, earlier, page) {
+  let findings;
+  try {
+    findings = allFindings(JSON.parse(record), earlier, page).filter(Boolean);
+  } catch {
+    findings = [failed("record:damaged")];
+  }
+  const any = (key, value) => findings.some((finding) => finding[key] === value);
+  if (any("result", "failed")) return { verdict: "failed", findings };
+  if (any("says", "cards:unknown")) return { verdict: "unprovable", findings };
+  return { verdict: any("result", "unknown") ? "partly" : "fair", findings };
+}
+
+function allFindings(record, earlier, page) {
+  const field = unreadableField(record);
+  if (field) return [failed("record:field", { field })];
+  if (record.id !== page.address) return [failed("record:other", { found: record.id, expected: page.address })];
+  const { round, finding } = playAgain(record);
   return [
-    judged((await commitmentOf(seed)) === commitment, "commitment"),
-    checkCards(record, drawn, shown),
-    checkSeen(record, seen),
-    seen && checkOwnSeed(record, seen, seen.player ?? player),
-    checkShoe(record, earlier, seenEarlier),
-  ].filter(Boolean);
+    ...checkDraw(record),
+    finding,
+    round && checkShown(page, record, round),
+    ...checkNotes(record, page.constant, page.seated && page.player),
+    checkShoe(record, earlier),
+  ];
 }
 
-function checkCards(record, drawn, shown) {
-  const wrong = drawn.findIndex((card, index) => card !== record.cards[index]);
-  if (wrong >= 0) {
-    return finding("failed", "cards:failed", { number: wrong + 1, expected: drawn[wrong], found: record.cards[wrong] });
+function checkDraw({ table, number, rules, cards, proof }) {
+  const { commitment, server_seed: seed, client_seeds: clientSeeds, shoe } = proof;
+  if (seed === null) return [unknown("cards:unknown")];
+  const drawn = draw({ seed, table, round: number, clientSeeds, shoe, decks: rules.decks }, cards.length);
+  const wrong = drawn.findIndex((card, index) => card !== cards[index]);
+  return [
+    judged(commitmentOf(seed) === commitment, "commitment"),
+    wrong >= 0
+      ? failed("cards:failed", { number: wrong + 1, cards: { expected: drawn[wrong], found: cards[wrong] } })
+      : passed(drawn.length ? "cards:passed" : "cards:unused", { count: drawn.length }),
+  ];
+}
+
+function checkShoe({ table, number, rules, proof }, earlierText) {
+  if (same(proof.shoe, fullShoe(rules.decks))) return passed("shoe:full");
+  if (earlierText === null) return number > 1 ? unknown("shoe:unknown") : judged(false, "shoe");
+  const earlier = readable(earlierText);
+  if (!earlier) return failed("shoe:damaged");
+  const seen = seenBefore(table, number - 1);
+  const { shoe } = seen?.commitment === earlier.proof.commitment ? seen : earlier.proof;
+  return judged(same(proof.shoe, shoeLess(shoe, earlier.cards)), "shoe");
+}
+
+function readable(text) {
+  try {
+    const record = JSON.parse(text);
+    return unreadableField(record) ? null : record;
+  } catch {
+    return null;
   }
-  if (!same(layout(record), layout(shown)) || !dealtInOrder(record, drawn)) return finding("failed", "felt:failed");
-  return finding("passed", drawn.length ? "cards:passed" : "cards:unused", { count: drawn.length });
-}
-
-/** Whether handing out the drawn cards as the events say ends in the record's hands. */
-function dealtInOrder(record, drawn) {
-  const left = [...drawn];
-  const hands = Object.fromEntries(record.seats.map(({ spot }) => [spot, [[]]]));
-  const dealer = [];
-  for (const { type, spot, hand = 0 } of record.events) {
-    if (type === "card_dealt") hands[spot]?.[hand]?.push(left.shift());
-    if (type === "dealer_drew" || type === "hole_dealt") dealer.push(left.shift());
-    if (type === "hand_split") hands[spot]?.splice(hand, 1, ...hands[spot][hand].map((card) => [card]));
-  }
-  return !left.length && same(layout(record), [dealer, ...Object.values(hands).flat()]);
-}
-
-function checkSeen({ proof, rules }, seen) {
-  // A round that this browser saw but did not bet on may since have reopened under new rules.
-  if (!seen || (!seen.seed && seen.commitment !== proof.commitment)) return finding("unknown", "seen:unknown");
-  if (seen.commitment !== proof.commitment) return finding("failed", "seen:commitment");
-  if (!same(seen.shoe, proof.shoe)) return finding("failed", "seen:shoe");
-  // Notes taken before the site was upgraded lack the rules that the upgrade added.
-  if (Object.entries(seen.rules).some(([key, value]) => rules[key] !== value)) return finding("failed", "seen:rules");
-  return finding("passed", "seen:passed");
-}
-
-function checkOwnSeed({ seats, proof }, seen, player) {
-  const own = proof.client_seeds.filter((_, index) => seats[index]?.player === player);
-  if (!own.length) return null;
-  return seen.seed ? judged(own.every((seed) => seed === seen.seed), "seed") : finding("unknown", "seed:unknown");
-}
-
-function checkShoe({ proof, rules, number }, earlier, seenEarlier) {
-  if (same(proof.shoe, fullShoe(rules.decks))) return finding("passed", "shoe:full");
-  if (!earlier) return number > 1 ? finding("unknown", "shoe:unknown") : judged(false, "shoe");
-  const witnessed = seenEarlier?.commitment === earlier.proof.commitment;
-  return judged(same(proof.shoe, shoeLess(witnessed ? seenEarlier.shoe : earlier.proof.shoe, earlier.cards)), "shoe");
 }

@@ -1,9 +1,11 @@
 // Works out a round's cards again in the player's browser, by the method in docs/rules.md.
 
-const CARDS = [..."SHDC"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
+import { hmacSha256, sha256 } from "./sha256.js";
 
-const bytes = (hex) => Uint8Array.from(hex.match(/../g), (pair) => Number.parseInt(pair, 16));
-const hex = (buffer) => Array.from(new Uint8Array(buffer), (byte) => byte.toString(16).padStart(2, "0")).join("");
+export const CARDS = [..."SHDC"].flatMap((suit) => [..."A23456789TJQK"].map((rank) => rank + suit));
+
+export const bytes = (hex) => Uint8Array.from(hex.match(/../g), (pair) => Number.parseInt(pair, 16));
+export const hex = (bytes) => Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 const laidOut = (shoe) => CARDS.flatMap((card, position) => Array(Math.max(shoe[position], 0)).fill(card));
 
 export const fullShoe = (decks) => CARDS.map(() => decks);
@@ -12,19 +14,16 @@ export function shoeLess(shoe, cards) {
   return CARDS.map((card, position) => shoe[position] - cards.filter((each) => each === card).length);
 }
 
-export async function commitmentOf(seed) {
-  return hex(await crypto.subtle.digest("SHA-256", bytes(seed)));
-}
+export const commitmentOf = (seed) => hex(sha256(bytes(seed)));
 
 /** The first `count` cards of a round, in the order drawn. */
-export async function draw({ seed, table, round, clientSeeds, shoe, decks }, count) {
-  const key = await crypto.subtle.importKey("raw", bytes(seed), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+export function draw({ seed, table, round, clientSeeds, shoe, decks }, count) {
   const cards = [];
   let left = laidOut(shoe);
   while (cards.length < count) {
     if (!left.length) left = laidOut(shoeLess(fullShoe(decks), cards));
     const message = new TextEncoder().encode(`${table}:${round}:${clientSeeds.join(",")}:${cards.length}`);
-    const number = BigInt(`0x${hex(await crypto.subtle.sign("HMAC", key, message))}`);
+    const number = BigInt(`0x${hex(hmacSha256(bytes(seed), message))}`);
     cards.push(...left.splice(Number(number % BigInt(left.length)), 1));
   }
   return cards;

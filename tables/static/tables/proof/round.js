@@ -1,0 +1,114 @@
+// A round as the browser's referee keeps it: the table, and each event so far with the frame after it.
+
+import { Hand } from "./hand.js";
+
+// Rules that are newer than the first release, each with the value that an older round means by omitting it.
+const LATER_RULES = { resplit_aces: false };
+// An event leaves out these fields when they are false or zero.
+const OPTIONAL_FIELDS = ["soft", "hand", "automatic"];
+
+export const completeRules = (rules) => ({ ...LATER_RULES, ...rules });
+export const sum = (items, amount) => items.reduce((total, item) => total + amount(item), 0);
+export const staked = (spot) => sum(spot.hands, (hand) => hand.stake) + (spot.insurance ?? 0);
+export const net = (spot) => sum(spot.hands, (hand) => hand.paid) + spot.insurancePaid - staked(spot);
+
+/** Thrown when a command is against the rules. */
+export class NotAllowed extends Error {}
+
+export function demand(condition) {
+  if (!condition) throw new NotAllowed();
+}
+
+export class Round {
+  stage = "betting"; // Then dealing, insurance, playing, settling and ended.
+  ending = null;
+  spots = [];
+  drawn = [];
+  hole = undefined; // The card that lies face down. It is null if a void left it unknown.
+  pausedBy = new Set();
+  steps = [];
+  now = 0; // The time of the command being played, in microseconds.
+  waitingSince = null; // The version and time at which the table began to wait for bets or for a move.
+
+  /** `opening` is the round's first event, and `cards` are all of its cards in the order drawn. */
+  constructor(opening, cards, seed) {
+    const rules = completeRules(opening.rules);
+    const lastBets = opening.last_bets.map(([spot, player, amount]) => ({ spot, player, amount }));
+    Object.assign(this, { opening, cards, seed, rules, lastBets, dealer: new Hand(rules) });
+    this.shared = opening.owner === undefined;
+    this.spotCount = this.shared ? 7 : 3;
+    this.released = Boolean(opening.released);
+    this.emit("round_opened");
+  }
+
+  get version() {
+    return this.opening.version + this.steps.length - 1;
+  }
+
+  get moment() {
+    return { version: this.version, at: this.now };
+  }
+
+  get players() {
+    return [...new Set(this.spots.map((spot) => spot.player))];
+  }
+
+  /** Last round's bets, while their spots are kept for the same players. */
+  get reserved() {
+    return this.shared && this.stage === "betting" && !this.released ? this.lastBets : [];
+  }
+
+  /** The hand that must decide now. */
+  get turn() {
+    return this.stage === "playing" ? this.spots.flatMap((spot) => spot.hands).find((hand) => !hand.done) : undefined;
+  }
+
+  spotsOf(player) {
+    return this.spots.filter((spot) => spot.player === player);
+  }
+
+  draw() {
+    demand(this.drawn.length < this.cards.length);
+    this.drawn.push(this.cards[this.drawn.length]);
+    return this.drawn.at(-1);
+  }
+
+  /** Notes an event. The caller has already changed the table. */
+  emit(type, fields = {}) {
+    const given = Object.entries(fields).filter(([name, value]) => value || !OPTIONAL_FIELDS.includes(name));
+    const version = this.version + 1;
+    this.steps.push({ event: { version, type, ...Object.fromEntries(given) }, frame: this.#frame(version) });
+  }
+
+  /** What the replay should draw. */
+  #frame(version) {
+    const { dealer, turn, stage } = this;
+    const phase = { betting: "betting", insurance: "insurance", ended: "shuffling" }[stage] ?? "playing";
+    return {
+      version,
+      phase: this.pausedBy.size && ["betting", "ended"].includes(stage) ? "paused" : phase,
+      ending: this.ending,
+      cards_drawn: this.drawn.length,
+      dealer: [...dealer.cards],
+      dealer_total: dealer.total,
+      dealer_soft: dealer.soft,
+      face_down: this.hole !== undefined,
+      spots: this.spots.map((each) => {
+        const { spot, player, bet, ready, insurance, hands } = each;
+        const result = this.ending === "settled" ? net(each) : null;
+        return { spot, player, bet, ready, insurance, net: result, hands: hands.map(handAsDrawn) };
+      }),
+      reserved: this.reserved.map(({ spot, player }) => ({ spot, player })),
+      turn: turn ? placeOf(turn) : null,
+    };
+  }
+}
+
+export function placeOf(hand) {
+  const { player, spot, hands } = hand.spot;
+  return { player, spot, hand: hands.indexOf(hand) };
+}
+
+function handAsDrawn({ cards, stake, total, soft, split, doubled, surrendered, done, automatic, outcome, paid }) {
+  return { cards: [...cards], stake, total, soft, split, doubled, surrendered, done, automatic, outcome, paid };
+}
