@@ -35,7 +35,7 @@ function showNet(cents) {
 /** Brings the header up to date, and returns the fresh copy of the page that it used. */
 async function refresh() {
   const turn = ++fetches;
-  const text = await fetch(location.href).then((reply) => reply.text()).catch(() => "");
+  const text = await fetch(location.href, { cache: "no-store" }).then((reply) => reply.text()).catch(() => "");
   const page = new DOMParser().parseFromString(text, "text/html");
   if (!page.getElementById(net.id) || turn !== fetches) return null;
   showNet(Number(page.getElementById(net.id).dataset.cents));

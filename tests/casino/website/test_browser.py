@@ -68,6 +68,33 @@ def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit)
     expect(page.locator("#join-vegas")).to_be_focused()
 
 
+def test_the_header_keeps_up_with_the_back_button_and_ignores_the_devices_clock(site, visit):
+    page = visit("/", "fr")
+    page.get_by_role("button", name="Jouer maintenant").click()
+    page.wait_for_url("/tables/*")
+    table = page.url
+    page.goto("/fairness")
+    page.goto(table)
+    site.stack("TS 9H TD 8C")
+    page.locator(".circle").first.click()
+    page.locator("[data-play=deal]").click()
+    expect(page.locator("[data-play=stand]")).to_be_enabled(timeout=PATIENCE)
+
+    page.evaluate("Date.now = () => 0")
+    played = page.locator("#session-clock")
+    expect(played).not_to_have_text(played.inner_text(), timeout=PATIENCE)
+    assert played.inner_text().startswith("0:")
+
+    page.go_back()
+    way_back = page.get_by_role("link", name="Reprendre votre main")
+    expect(way_back).to_be_visible(timeout=PATIENCE)
+    expect(page.locator("#header-balance")).to_have_text("990")
+    assert serious_findings(page) == []
+    page.goto("/games/classic")
+    way_back.press("Enter")
+    page.wait_for_url(table)
+
+
 def findings(page):
     page.wait_for_selector("[aria-busy]", state="detached", timeout=PATIENCE)
     # Axe is slow, so on a phone it looks only at the pages whose parts change there.
