@@ -5,7 +5,7 @@ RUN := .venv-run/bin
 DEV := .venv/bin
 LOWEST := .venv-lowest/bin
 
-.PHONY: run run-full test test-lowest lint translations bench soak constraints
+.PHONY: run run-full test test-browsers test-lowest lint translations bench soak constraints
 
 run: .venv-run/installed
 	@$(RUN)/casino serve $(ARGS)
@@ -16,6 +16,9 @@ run-full: .venv-run/installed
 test: lint
 	$(DEV)/pytest -q -n 3 --dist loadfile
 	$(DEV)/pytest -q -n 3 --dist loadfile --postgresql
+
+test-browsers: .venv/installed
+	$(DEV)/pytest -q tests/browsers/main_flows.py $(ARGS)
 
 test-lowest: .venv-lowest/installed
 	$(LOWEST)/pytest -q -n 3 --dist loadfile $(ARGS)
