@@ -26,6 +26,11 @@ class Player(AbstractUser):
 
     class Meta:
         constraints = [models.UniqueConstraint(Lower("username"), name="one_player_to_a_name")]
+        indexes = [
+            models.Index(
+                fields=["username"], condition=models.Q(is_staff=True), name="player_staff"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.username

@@ -13,6 +13,19 @@ class SignIn(models.Model):
         return f"A session of player {self.player_id}"
 
 
+class NameWord(models.Model):
+    """A word of a player's name, as `name_words.words_of` reduces it, for the console's search."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    word = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["word", "player"], name="name_word")]
+
+    def __str__(self) -> str:
+        return self.word
+
+
 class NameSkeleton(models.Model):
     """A player's name as `spelling.skeleton` reduces it, unique so that no two names look alike."""
 

@@ -2,7 +2,32 @@
 
 from django.db import models
 
-from ledger.models import player_column
+from casino.proof.models import AuditRun
+from ledger.models import Player, Players, player_column
+
+
+class Audit(AuditRun):
+    """An audit's run, under the name that operators know it by."""
+
+    class Meta:
+        proxy = True
+        default_permissions = ("view",)
+
+
+class _Staff(Players):
+    use_in_migrations = False
+
+    def get_queryset(self) -> models.QuerySet[Player]:
+        return super().get_queryset().filter(is_staff=True)
+
+
+class StaffMember(Player):
+    objects = _Staff()  # type: ignore[misc]
+
+    class Meta:
+        proxy = True
+        default_permissions = ("view",)
+        verbose_name_plural = "staff"
 
 
 class StaffChange(models.Model):
@@ -24,7 +49,6 @@ class StaffChange(models.Model):
             ("run_floor", "Can change games and tables, pause, and void"),
             ("protect_players", "Can suspend players and set their limits"),
             ("adjust_balances", "Can adjust balances"),
-            ("read_staff", "Can see the staff and their rights"),
         ]
 
     def __str__(self) -> str:

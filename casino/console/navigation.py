@@ -5,26 +5,26 @@ from typing import Any
 from django.http import HttpRequest
 from django.urls import reverse
 
-from casino.console.access.rights import PROVE_BOOKS, READ_PLAY, READ_REPORTS, READ_STAFF
+from casino.console.access import rights
 
 _SECTIONS = {
-    "": [("Dashboard", "space_dashboard", "index", READ_REPORTS)],
+    "": [("Dashboard", "space_dashboard", "index", rights.READ_REPORTS)],
     "Floor": [
-        ("Rounds", "playing_cards", "rounds", READ_PLAY),
-        ("Players and wallets", "group", "players", READ_PLAY),
-        ("Tables", "table_restaurant", "tables", READ_PLAY),
-        ("Games", "rule", "games", READ_PLAY),
+        ("Rounds", "playing_cards", "tables_round_changelist", rights.READ_PLAY),
+        ("Players and wallets", "group", "ledger_player_changelist", rights.READ_PLAYERS),
+        ("Tables", "table_restaurant", "tables_table_changelist", rights.WATCH_TABLES),
+        ("Games", "rule", "tables_game_changelist", rights.READ_GAMES),
     ],
     "Books": [
-        ("Reports", "bar_chart", "reports", READ_REPORTS),
-        ("Period statement", "balance", "statement", READ_REPORTS),
-        ("Return to player", "monitoring", "returns", READ_REPORTS),
+        ("Reports", "bar_chart", "reports", rights.READ_REPORTS),
+        ("Period statement", "balance", "statement", rights.READ_REPORTS),
+        ("Return to player", "monitoring", "returns", rights.READ_REPORTS),
     ],
     "Oversight": [
-        ("Significant events", "flag", "significant", READ_REPORTS),
-        ("Audits", "verified", "audits", PROVE_BOOKS),
-        ("Ledger", "receipt_long", "events", PROVE_BOOKS),
-        ("Staff", "badge", "staff", READ_STAFF),
+        ("Significant events", "flag", "significant", rights.READ_REPORTS),
+        ("Audits", "verified", "console_audit_changelist", rights.READ_AUDITS),
+        ("Ledger", "receipt_long", "events", rights.PROVE_BOOKS),
+        ("Staff", "badge", "console_staffmember_changelist", rights.READ_STAFF),
     ],
 }
 

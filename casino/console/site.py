@@ -1,11 +1,14 @@
-"""The admin site. No model is registered with it, so nothing can be edited or deleted in place."""
+"""The admin site: who may enter it, and where its models' pages are."""
 
 from functools import wraps
 from typing import Any, cast
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
+from django.urls import include, path
 from django.utils import translation
+from django.utils.text import slugify
 from unfold.sites import UnfoldAdminSite
 
 from casino.console import navigation
@@ -32,6 +35,19 @@ class ConsoleSite(UnfoldAdminSite):
     def get_sidebar_list(self, request: HttpRequest) -> list[dict[str, Any]]:
         return navigation.sidebar(request)
 
+    def get_urls(self) -> list[Any]:
+        """A model's pages are under its plural name, such as /admin/rounds/."""
+        return [
+            path("jsi18n/", guarded(self.i18n_javascript, None), name="jsi18n"),
+            *[
+                path(f"{slugify(str(model._meta.verbose_name_plural))}/", include(admin.urls))
+                for model, admin in self._registry.items()
+            ],
+        ]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        return []  # The sidebar groups the pages by job, so no app has a page of its own.
+
 
 site = ConsoleSite()
 
@@ -50,9 +66,12 @@ def guarded(view: View, right: str | None) -> View:
 
     @wraps(view)
     def checked(request: ConsoleRequest, **arguments: Any) -> HttpResponseBase:
-        if right is not None and not request.user.has_perm(right):
+        try:
+            if right is not None and not request.user.has_perm(right):
+                raise PermissionDenied
+            return view(request, **arguments)
+        except PermissionDenied:
             return show(request, "forbidden", "Not allowed", status=403)
-        return view(request, **arguments)
 
     return in_english(site.admin_view(checked))
 

@@ -1,8 +1,11 @@
 """An address for every console page, built from the rows that exist, for tests and benchmarks."""
 
-from django.urls import reverse
+from typing import Any
+
+from django.urls import URLResolver, reverse
 from django.utils.http import urlencode
 
+from casino.console import urls
 from casino.console.times import local
 from casino.proof.models import AuditRun
 from ledger.models import Player
@@ -11,6 +14,37 @@ from tables.blackjack.state import round_id
 from tables.models import Round, Seat, Table
 from tables.reading import lobby
 
+# Short names for the pages that the admin names after their models.
+ADMIN_NAMES = {
+    "rounds": "tables_round_changelist",
+    "round": "tables_round_change",
+    "void": "tables_round_void",
+    "players": "ledger_player_changelist",
+    "player": "ledger_player_change",
+    "adjust": "ledger_player_adjust",
+    "limits": "ledger_player_limits",
+    "suspend": "ledger_player_suspend",
+    "reinstate": "ledger_player_reinstate",
+    "tables": "tables_table_changelist",
+    "table": "tables_table_change",
+    "open-table": "tables_table_open",
+    "table-game": "tables_table_change_game",
+    "pause-table": "tables_table_pause",
+    "resume-table": "tables_table_resume",
+    "pause-casino": "tables_table_pause_casino",
+    "resume-casino": "tables_table_resume_casino",
+    "games": "tables_game_changelist",
+    "game": "tables_game_change",
+    "create-game": "tables_game_create",
+    "change-game": "tables_game_change_rules",
+    "audits": "console_audit_changelist",
+    "audit": "console_audit_change",
+    "staff": "console_staffmember_changelist",
+    "member": "console_staffmember_change",
+    "add-staff": "console_staffmember_add_member",
+    "change-staff": "console_staffmember_change_rights",
+    "reset-staff": "console_staffmember_reset",
+}
 _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
@@ -18,31 +52,47 @@ _NEED_NO_ROW = (
 )  # fmt: skip
 
 
+def routes(patterns: list[Any] = urls.urlpatterns, prefix: str = "") -> dict[str, str]:
+    """Every route of the console, by its short name."""
+    short = {name: alias for alias, name in ADMIN_NAMES.items()}
+    found = {}
+    for each in patterns:
+        if isinstance(each, URLResolver):
+            found |= routes(each.url_patterns, prefix + str(each.pattern))
+        else:
+            found[short.get(each.name, each.name)] = prefix + str(each.pattern)
+    return found
+
+
 def addresses() -> dict[str, str]:
     """Addresses that answer a superuser's GET with 200.
 
     Downloads are left out, because their cost is meant to grow with the site.
     """
-    pages = {name: _address(name) for name in _NEED_NO_ROW}
-    pages |= {f"report by {by}": _address("report", by) for by in ("game", "table", "player")}
+    pages = {name: address(name) for name in _NEED_NO_ROW}
+    pages |= {f"report by {by}": address("report", by) for by in ("game", "table", "player")}
     pages |= {
-        "search": _address("search", q="no-such-thing"),
-        "index without bots": _address("index", crowd="people"),
-        "index of bots": _address("index", crowd="bots"),
-        "players without bots": _address("players", crowd="people"),
-        "rounds that are common": _address("rounds", outcome="win", least_stake="1"),
-        "rounds that are rare": _address("rounds", voided="on", timed_out="on"),
+        "search": address("search", q="no-such-thing"),
+        "index without bots": address("index", crowd="people"),
+        "index of bots": address("index", crowd="bots"),
+        "players without bots": address("players", crowd="people"),
+        "players by name": address("players", q="pl"),
+        "tables with a clock": address("tables", show="running"),
+        "rounds of people": address("rounds", crowd="people"),
+        "rounds that are common": address("rounds", outcome="win", least_stake="1"),
+        "rounds that are rare": address("rounds", voided="on", timed_out="on"),
     }
     game = lobby.games()[0].name
-    pages |= {name: _address(name, game) for name in ("game", "change-game")}
+    pages |= {name: address(name, game) for name in ("game", "change-game")}
     if table := Table.objects.filter(owner=None).order_by("id").first():
         live = round_id(table.id, table.current.round)
-        pages |= {"open round": _address("round", live), "void": _address("void", live)}
-        pages["table-game"] = _address("table-game", table.id)
+        pages |= {"open round": address("round", live), "void": address("void", live)}
+        pages["table-game"] = address("table-game", table.id)
     if member := Player.objects.filter(is_staff=True).order_by("id").first():
-        pages |= {name: _address(name, member.pk) for name in ("change-staff", "reset-staff")}
+        of_member = ("member", "change-staff", "reset-staff")
+        pages |= {name: address(name, member.pk) for name in of_member}
     if audit := AuditRun.objects.order_by("id").last():
-        pages["audit"] = _address("audit", audit.pk)
+        pages["audit"] = address("audit", audit.pk)
     if round := Round.objects.filter(voided=False).order_by("-ended_at").first():
         pages |= _around(round)
     return pages
@@ -57,17 +107,26 @@ def _around(round: Round) -> dict[str, str]:
     of_player = ("player", "player-statement", "adjust", "limits", "suspend", "reinstate")
     of_table = ("table", "shoes", "pause-table", "resume-table")
     return {
-        **{name: _address(name, player.pk) for name in of_player},
-        **{name: _address(name, round.table) for name in of_table},
-        "round": _address("round", round.id),
-        "player in the past": _address("player", player.pk, at=then),
-        "table in the past": _address("table", round.table, at=then),
-        "rounds in the past": _address("rounds", until=then),
-        "rounds of a player": _address("rounds", player=player.username),
-        "rounds of a table": _address("rounds", table=round.table),
-        "events of a wallet": _address("events", stream=wallet_stream(player.pk)),
+        **{name: address(name, player.pk) for name in of_player},
+        **{name: address(name, round.table) for name in of_table},
+        "round": address("round", round.id),
+        "player in the past": address("player", player.pk, at=then),
+        "table in the past": address("table", round.table, at=then),
+        "rounds in the past": address("rounds", until=then),
+        "rounds of a player": address("rounds", player=player.username),
+        "rounds that a player let lapse": address("rounds", player=player.username, timed_out="on"),
+        "rounds of a player at a table": address(
+            "rounds", player=player.username, table=round.table
+        ),
+        "rounds far back": address(
+            "rounds", before=f"{midway.ended_at}.{midway.table}.{midway.number}"
+        ),
+        "rounds by id": address("rounds", q=round.id),
+        "rounds of a table": address("rounds", table=round.table),
+        "events of a wallet": address("events", stream=wallet_stream(player.pk)),
     }
 
 
-def _address(name: str, *arguments: object, **query: str) -> str:
-    return reverse(f"admin:{name}", args=arguments) + (f"?{urlencode(query)}" if query else "")
+def address(name: str, /, *arguments: object, **query: str) -> str:
+    path = reverse(f"admin:{ADMIN_NAMES.get(name, name)}", args=arguments)
+    return path + (f"?{urlencode(query)}" if query else "")

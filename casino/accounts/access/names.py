@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
+from casino.accounts.access import name_words
 from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, skeleton, tidy
 from casino.accounts.models import NameSkeleton
 from ledger.models import Player
@@ -84,3 +85,4 @@ def give(player: Player, name: str) -> None:
     except IntegrityError as error:
         raise taken() from error
     player.username = name
+    name_words.store(player)

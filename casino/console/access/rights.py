@@ -8,19 +8,22 @@ from django.contrib.auth.models import Group, Permission
 
 READ_PLAY = "tables.view_round"  # Also opens private rounds' replays, outside the console.
 WATCH_TABLES = "tables.view_table"  # Opens the drawing of a table, outside the console.
+READ_PLAYERS = "ledger.view_player"
+READ_GAMES = "tables.view_game"
+READ_AUDITS = "console.view_audit"
+READ_STAFF = "console.view_staffmember"
 READ_REPORTS = "console.read_reports"
 PROVE_BOOKS = "console.prove_books"
 RUN_FLOOR = "console.run_floor"
 PROTECT_PLAYERS = "console.protect_players"
 ADJUST_BALANCES = "console.adjust_balances"
-READ_STAFF = "console.read_staff"
 # No such permission exists, so only a superuser has this right. Anyone who could hand out rights
 # could take them all anyway.
 MANAGE_STAFF = "console.manage_staff"
 
-_COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_REPORTS)
+_COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_PLAYERS, READ_GAMES, READ_REPORTS)
 GROUPS = {
-    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_STAFF),
+    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_AUDITS, READ_STAFF),
     "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS),
     "Cashier": (*_COMMON_RIGHTS, ADJUST_BALANCES),
 }
@@ -29,10 +32,10 @@ GROUPS = {
 def install_groups(**signal: Any) -> None:
     """Creates the shipped groups after each `migrate`, unless the console is not yet migrated."""
     try:
-        signal.get("apps", apps).get_model("console", "StaffChange")
+        signal.get("apps", apps).get_model("console", "StaffMember")
     except LookupError:
         return
-    for label in ("console", "tables"):  # Django may not have created these apps' permissions yet.
+    for label in ("console", "tables", "ledger"):  # Django may not have made their permissions yet.
         create_permissions(apps.get_app_config(label), verbosity=0)
     permissions = {
         f"{permission.content_type.app_label}.{permission.codename}": permission

@@ -10,7 +10,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 from casino.accounts.access import names
 from casino.console.access.passwords import new_password, reset_credentials
 from casino.console.access.rights import GROUPS
-from casino.console.models import StaffChange
+from casino.console.models import StaffChange, StaffMember
 from ledger import clock
 from ledger.models import Player
 from tables.blackjack.refusals import bad_input
@@ -20,9 +20,9 @@ ROLES = (*GROUPS, ADMINISTRATOR)
 
 
 def members() -> QuerySet[Player]:
-    enrolled = TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True)
-    staff = Player.objects.filter(is_staff=True).annotate(enrolled=Exists(enrolled))
-    return staff.prefetch_related("groups").order_by("-is_active", "username")
+    enrolled = Exists(TOTPDevice.objects.filter(user=OuterRef("pk"), confirmed=True))
+    staff: QuerySet[Player] = StaffMember.objects.annotate(enrolled=enrolled)
+    return staff.prefetch_related("groups")
 
 
 def roles_of(member: Player) -> list[str]:

@@ -1,4 +1,4 @@
-"""Amounts and moments, as people type them."""
+"""Amounts, moments and players, as people type them."""
 
 import re
 from datetime import datetime
@@ -8,8 +8,11 @@ from django import forms
 from django.conf import settings
 from django.core.exceptions import ValidationError
 
+from casino.accounts.access import names
 from casino.accounts.forms.protection import ChipsField
+from casino.console.queries.search import player_number
 from ledger import clock
+from ledger.models import Player
 
 
 class SignedChipsField(ChipsField):
@@ -23,6 +26,18 @@ class SignedChipsField(ChipsField):
         sign = typed[:1] if typed.startswith(("+", "-", "−")) else ""
         cents = super().clean(typed.removeprefix(sign))
         return -cents if cents and sign in ("-", "−") else cents
+
+
+class PlayerField(forms.CharField):
+    """Cleans a name, or `#7`, to that player."""
+
+    def clean(self, value: Any) -> Player | None:
+        if not (typed := super().clean(value)):
+            return None
+        numbered = Player.objects.filter(id=player_number(typed))
+        if player := numbered.first() if typed.startswith("#") else names.holder(typed):
+            return player
+        raise ValidationError("No player has that name.")
 
 
 class MomentField(forms.DateTimeField):

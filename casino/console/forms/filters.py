@@ -1,20 +1,14 @@
 """The forms that filter lists and reports. Every field may be left empty."""
 
 from datetime import date, timedelta
-from typing import Any, get_args
 
 from django import forms
 from django.core.exceptions import ValidationError
 
-from casino.accounts.access.spelling import tidy
-from casino.accounts.forms.protection import ChipsField
 from casino.console.forms.fields import MomentField
 from casino.console.queries import significant
-from casino.console.queries.round_lists import Criteria
 from casino.console.queries.totals import Period, today
 from casino.website.history_form import DayField
-from ledger.models import Player
-from tables.blackjack.hands import Outcome
 from tables.reading import lobby
 
 USUAL_DAYS = 14
@@ -23,6 +17,11 @@ CROWDS = [("", "People and bots"), ("people", "People only"), ("bots", "Bots onl
 
 def game_choices() -> list[tuple[str, str]]:
     return [(game.name, game.name) for game in lobby.games()]
+
+
+def require_in_order(since: int | None, until: int | None) -> None:
+    if since is not None and until is not None and since > until:
+        raise ValidationError("The period ends before it begins.")
 
 
 class Filter(forms.Form):
@@ -69,41 +68,7 @@ class TimesFilter(Filter):
     until = MomentField(label="To", through=True)
 
     def clean(self) -> None:
-        since, until = self.cleaned_data.get("since"), self.cleaned_data.get("until")
-        if since is not None and until is not None and since > until:
-            raise ValidationError("The period ends before it begins.")
-
-
-class RoundFilter(TimesFilter):
-    player = forms.CharField(required=False, max_length=150)
-    table = forms.CharField(required=False, max_length=64)
-    game = forms.ChoiceField(required=False)
-    outcome = forms.ChoiceField(
-        label="A hand ended in",
-        choices=[("", "Anything"), *[(name, name.capitalize()) for name in get_args(Outcome)]],
-        required=False,
-    )
-    least_stake = ChipsField(label="Staked at least", required=False)
-    least_win = ChipsField(label="Won at least", required=False)
-    timed_out = forms.BooleanField(required=False)
-    voided = forms.BooleanField(required=False)
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.fields["game"].choices = [("", "Any"), *game_choices()]  # type: ignore[attr-defined]
-
-    def clean_player(self) -> Player | None:
-        if not (name := self.cleaned_data["player"]):
-            return None
-        if player := Player.objects.named(tidy(name)).first():
-            return player
-        raise ValidationError("No player has that name.")
-
-    def clean_table(self) -> str:
-        return str(self.cleaned_data["table"]).lower()
-
-    def criteria(self) -> Criteria:
-        return Criteria(**{k: v for k, v in self.cleaned_data.items() if k != "before"})
+        require_in_order(self.cleaned_data.get("since"), self.cleaned_data.get("until"))
 
 
 class SignificantFilter(TimesFilter):

@@ -50,11 +50,5 @@ def status(players: Q) -> FloorStatus:
     return FloorStatus(is_paused(), *clocks.values(), *wallets.values())
 
 
-def running_tables(count: int = SIZE) -> list[models.Table]:
-    """The tables with a clock running, earliest deadline first."""
-    running = models.Table.objects.filter(deadline__isnull=False).select_related("owner")
-    return list(running.order_by("deadline")[:count])
-
-
 def set_aside() -> list[models.SetAside]:
     return list(models.SetAside.objects.filter(retry_at__gt=0).order_by("table")[:SIZE])

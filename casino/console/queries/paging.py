@@ -1,8 +1,10 @@
 """The console's pages, newest first, whose address holds the key of the last row shown."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.core.exceptions import BadRequest, ValidationError
+from django.core.validators import ProhibitNullCharactersValidator
 from django.db.models import Model, Q, QuerySet
 
 from tables.reading.paging import M, Page, beyond, take, window_edge
@@ -17,7 +19,8 @@ def newest_first(
 
     `wanted` needs none: it is tried on one window of rows, and the next page searches on.
     """
-    source = source.filter(_below(source.model, key, before)).order_by(*[f"-{k}" for k in key])
+    order = [f"-{name}" for name in key]
+    source = source.filter(past(source.model, order, before)).order_by(*order)
     edge = window_edge(source, key[0]) if wanted else None
     if edge is not None:
         source = source.filter(**{f"{key[0]}__gte": edge})
@@ -25,15 +28,26 @@ def newest_first(
     return take(found, size, lambda row: ".".join(str(getattr(row, k)) for k in key), edge)
 
 
-def _below(model: type[Model], key: Sequence[str], before: str) -> Q:
-    """`before` holds the values of the key, or of its first columns."""
-    if not before:
+def past(model: type[Model], order: Sequence[str], place: str) -> Q:
+    """The rows after `place`, which holds values of the order's columns, or of its first ones."""
+    if not place:
         return Q()
+    names = [name.lstrip("-") for name in order]
     try:
         values = {
-            name: model._meta.get_field(name).clean(part, None)  # type: ignore[union-attr]
-            for name, part in zip(key, before.split("."), strict=False)
+            name: key_value(model._meta.get_field(name), part)
+            for name, part in zip(names, place.split(".", len(names) - 1), strict=False)
         }
     except ValidationError as error:
         raise BadRequest("That is not a place in the list.") from error
-    return beyond(values)
+    return beyond(values, "lt" if order[0].startswith("-") else "gt")
+
+
+def key_value(field: Any, text: str) -> object:
+    """Reads a column's value from an address, and refuses one that the column could not hold."""
+    ProhibitNullCharactersValidator()(text)
+    column = getattr(field, "target_field", field)
+    value = column.to_python(text)
+    if isinstance(value, int):
+        column.run_validators(value)
+    return value

@@ -3,14 +3,13 @@
 import re
 from typing import NamedTuple
 
-from django.db.models import Value
-from django.db.models.functions import Lower
 from django.urls import reverse
 
-from casino.accounts.access.spelling import tidy
+from casino.accounts.access import name_words
 from casino.console.queries.story import locate
 from ledger.models import Player
 from tables.models import Table
+from tables.reading import paging
 
 SHOWN = 15
 
@@ -23,29 +22,40 @@ class Match(NamedTuple):
 
 
 def search(typed: str) -> list[Match]:
-    """Takes an id, a name or its beginning, `#12` for player 12, or a link to a round or table."""
+    """Takes an id, words of a name, `#12` for player 12, or a link to a round or table."""
     word = re.sub(r"[?].*", "", typed).strip().rstrip("/").rpartition("/")[2]
     identifier = word.lower()
     matches = []
     if locate(identifier):
-        matches.append(Match("Round", identifier, reverse("admin:round", args=[identifier])))
+        matches.append(
+            Match("Round", identifier, reverse("admin:tables_round_change", args=[identifier]))
+        )
     if Table.objects.filter(id=identifier).exists():
-        matches.append(Match("Table", identifier, reverse("admin:table", args=[identifier])))
-    return matches + _players(tidy(word)) if word else []
+        matches.append(
+            Match("Table", identifier, reverse("admin:tables_table_change", args=[identifier]))
+        )
+    return matches + _players(word) if word else []
 
 
-def _players(word: str) -> list[Match]:
-    number = int(word.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,18}", word) else 0
-    # This reads the index on names, from the place where the typed word would be.
-    following = Player.objects.alias(lower=Lower("username")).filter(lower__gte=Lower(Value(word)))
-    found = [*Player.objects.filter(id=number), *following.order_by("lower")[:SHOWN]]
+def player_number(typed: str) -> int:
+    """7 for `#7` or `7`. Anything else gives 0, which is no player's id."""
+    return int(typed.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,18}", typed) else 0
+
+
+def _players(typed: str) -> list[Match]:
+    number, words = player_number(typed), set(name_words.words_of(typed))
+    found = list(Player.objects.filter(id=number))
+    if not typed.startswith("#"):
+        ids = list(name_words.candidates(typed).values_list("player", flat=True)[: paging.WINDOW])
+        named = Player.objects.filter(name_words.match(typed), id__in=ids).only("username")
+        by_id = {player.pk: player for player in named}
+        found += [by_id[id] for id in ids if id in by_id]
     return [
         Match(
             "Player",
             player.username,
-            reverse("admin:player", args=[player.pk]),
-            exact=player.pk == number or player.username.lower() == word.lower(),
+            reverse("admin:ledger_player_change", args=[player.pk]),
+            exact=player.pk == number or words <= set(name_words.words_of(player.username)),
         )
-        for player in dict.fromkeys(found)
-        if player.pk == number or player.username.lower().startswith(word.lower())
+        for player in list(dict.fromkeys(found))[:SHOWN]
     ]

@@ -2,12 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from casino.accounts.records import statement
 from casino.console.queries.paging import SIZE, newest_first
 from ledger import store
-from ledger.models import Event, NotableEvent, Wallet
+from ledger.models import Event, NotableEvent
 from ledger.wallets import events as e
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.reading.paging import Page
@@ -48,7 +46,3 @@ def last_adjustment(player: int) -> int:
         stream=wallet_stream(player), type=e.BalanceAdjusted.type
     )
     return adjusted.order_by("-version").values_list("version", flat=True).first() or 0
-
-
-def wallets(players: Q, before: str) -> Page[Wallet]:
-    return newest_first(Wallet.objects.select_related("player"), ("player_id",), before, players)

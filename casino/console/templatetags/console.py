@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from django import template
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from casino.console import times
@@ -75,8 +75,18 @@ def name(actor: int | None, names: Mapping[int, str]) -> str:
 
 @register.filter
 def person(player: int, names: Mapping[int, str]) -> SafeString:
-    address = reverse("admin:player", args=[player])
+    address = reverse("admin:ledger_player_change", args=[player])
     return format_html('<a href="{}"><bdi>{}</bdi></a>', address, player_name(player, names))
+
+
+def isolated(name: object) -> SafeString:
+    """Keeps a name that is written from right to left from reordering the text around it."""
+    return format_html("<bdi>{}</bdi>", name)
+
+
+def tags(tones: Mapping[str, str]) -> SafeString:
+    """A tag for each label, in the style sheet's colour for its tone."""
+    return format_html_join(" ", '<span class="tag {1}">{0}</span>', tones.items())
 
 
 @register.filter

@@ -5,11 +5,9 @@ import html
 import io
 import re
 
-from django.urls import reverse
+from tests.support.console_tour import address
 
-
-def address(name, /, *arguments):
-    return reverse(f"admin:{name}", args=arguments)
+__all__ = ["address", "every_page", "rows", "spreadsheet", "text", "words"]
 
 
 def words(markup):
@@ -33,9 +31,13 @@ def spreadsheet(response):
     return list(csv.reader(io.StringIO(content)))
 
 
+def _page(context):
+    return context["cl"].page if "cl" in context else context["page"]
+
+
 def every_page(client, path, **query):
     """The rows that following "Show more" leads to, and how many pages that took."""
     found, pages = [], 1
-    while (page := client.get(path, query).context["page"]).next:
+    while (page := _page(client.get(path, query).context)).next:
         found, pages, query = found + page.rows, pages + 1, query | {"before": page.next}
     return found + page.rows, pages

@@ -4,15 +4,15 @@ import pytest
 from django.contrib.auth.models import Group
 from django.core.management import call_command
 
-from casino.console import urls
 from casino.console.models import StaffChange
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.models import Event, Player
 from tests.casino.console.pages import address, text
+from tests.support.console_tour import routes
 
 OPEN_TO_ALL = {"login", "second-factor"}
-OWN = {"logout", "password_change"}
+OWN = {"logout", "password_change", "jsi18n"}
 READING = {
     "index", "search", "rounds", "round", "players", "player", "player-statement", "tables",
     "table", "shoes", "games", "game", "reports", "report", "report-csv", "statement",
@@ -21,7 +21,8 @@ READING = {
 ALLOWED = {
     None: set(),
     "Auditor": READING
-    | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key", "staff"},
+    | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
+    | {"staff", "member"},
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"},
@@ -44,10 +45,9 @@ def everywhere(ann, play, member):
         "reports": "player", "audits": run.pk, "staff": other,
     }  # fmt: skip
     found = {}
-    for pattern in urls.urlpatterns:
-        route = str(pattern.pattern)
+    for name, route in routes().items():
         arguments = [by_section[route.split("/")[0]]] if "<" in route else []
-        found[pattern.name] = address(pattern.name, *arguments)
+        found[name] = address(name, *arguments)
     found["void"] = address("void", "classic-1")
     return found
 

@@ -63,7 +63,7 @@ def test_a_dispute_is_settled_from_the_search_box(tab, player):
 def test_a_list_grows_in_place(tab, player):
     tab.goto(f"/admin/rounds/?table={player.view['table']}")
     tab.get_by_text("Show more").click()
-    expect(tab.locator("#rows a.id")).to_have_count(26, timeout=PATIENCE)
+    expect(tab.locator("#result_list th.field-round")).to_have_count(26, timeout=PATIENCE)
 
 
 def test_a_tables_page_follows_the_play(tab, site):

@@ -1,11 +1,12 @@
 """No page's work grows with the ledger."""
 
+from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
-from casino.console import urls
 from casino.console.queries import round_lists, shoes
+from casino.console.site import site
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.wallets import cashier
@@ -18,12 +19,13 @@ from tests.support.gambler import Gambler
 
 NOT_PAGES = {
     "login", "logout", "start-audit", "report-csv", "statement-csv", "export", "checkpoints",
-    "public-key",
+    "public-key", "jsi18n",
 }  # fmt: skip
 
 
 def cost(console, path):
     """Queries made and, on SQLite, the steps that its engine took to answer them."""
+    ContentType.objects.get_for_models(*site._registry, for_concrete_models=False)  # Read once.
     steps = []
     if connection.vendor == "sqlite":
         connection.connection.set_progress_handler(lambda: steps.append(10), 10)
@@ -44,7 +46,8 @@ def test_the_tour_visits_every_page(console, ann, play):
     visited = {
         resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
     }
-    assert visited == {pattern.name for pattern in urls.urlpatterns} - NOT_PAGES
+    pages = console_tour.routes().keys() - NOT_PAGES
+    assert visited == {console_tour.ADMIN_NAMES.get(name, name) for name in pages}
 
 
 def test_no_page_works_harder_after_ten_times_the_play(
@@ -74,7 +77,9 @@ def test_no_page_works_harder_after_ten_times_the_play(
     assert grown == {}
 
 
-def test_a_full_table_costs_its_pages_no_more_queries_than_one_player(console, stack, wait):
+def test_a_full_table_costs_its_pages_no_more_queries_than_one_player(
+    console, ann, play, stack, wait
+):
     def measure(table, count):
         stack(" ".join(["AS"] * count + ["9H"] + ["KD"] * count + ["8C"]))
         for spot in range(1, count + 1):
@@ -85,4 +90,5 @@ def test_a_full_table_costs_its_pages_no_more_queries_than_one_player(console, s
         wait(16)
         return while_open, [cost(console, path)[0] for path in paths]
 
+    play(ann, "win")  # A list with no rows makes fewer queries.
     assert measure("classic", 1) == measure("vegas", 7)

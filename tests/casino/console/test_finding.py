@@ -116,7 +116,7 @@ def test_a_rare_round_is_found_by_searching_on(console, ann, play, monkeypatch):
     for _ in range(8):
         play(ann, "win")
     monkeypatch.setattr(paging, "WINDOW", 2)
-    assert rows(console.get(address("rounds"), {"outcome": "push"})) == ["Searching further back…"]
+    assert "Searching further back…" in text(console.get(address("rounds"), {"outcome": "push"}))
     found, pages = every_page(console, address("rounds"), outcome="push")
     assert [round.id for round in found] == [rare]
     assert pages >= 3

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db.models import F
 
+from casino.accounts.access import names
 from casino.console.access import staff
 from casino.proof import runs
 from casino.proof.checkpoints import key
@@ -98,8 +99,8 @@ def test_hostile_names_and_reasons_stay_text_on_every_page(console, boss, stack,
     operating.set_table_paused("classic", True, boss.pk, hostile)
     operating.open_private_table(mallory.id, "vegas")
     staff.add("newcomer", [], boss, hostile)
-    Player.objects.filter(username="newcomer").update(username=f"{hostile}2")
-    Player.objects.filter(id=boss.pk).update(username=f"{hostile}3")
+    names.give(Player.objects.get(username="newcomer"), f"{hostile}2")
+    names.give(boss, f"{hostile}3")
     pages = console_tour.addresses() | {"search": f"{address('search')}?q=<img"}
     showing = set()
     for name, path in pages.items():

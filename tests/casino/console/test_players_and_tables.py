@@ -88,5 +88,6 @@ def test_an_overdue_table_is_flagged_on_the_floor_and_the_dashboard(console, ann
     wait(310, sweep=False)
     assert "1 overdue deadline" in text(console.get(address("index")))
     assert re.fullmatch(
-        f"{ann.table} classic ann .* overdue", rows(console.get(address("tables")))[-1]
+        f"{ann.table} classic ann .* overdue",
+        rows(console.get(address("tables", show="running")))[-1],
     )

@@ -169,7 +169,7 @@ def test_the_console_tells_a_round_by_the_clock_that_it_was_played_by(stack, ste
     stack(STANDING_WIN)
     gambler = Gambler()
     bet_while_ahead(gambler, step)
-    page = console_client().get(reverse("admin:round", args=[gambler.play_round()]))
+    page = console_client().get(reverse("admin:tables_round_change", args=[gambler.play_round()]))
     ending = page.context["story"].events[-1]
     assert ending.clock_time <= clock.now() < ending.entry.at
     assert precise_text(ending.clock_time) in page.text

@@ -1,0 +1,54 @@
+"""Finds players by the start of any word of their name, whatever its accents or letter case."""
+
+import unicodedata
+from typing import Any
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from casino.accounts.models import NameWord
+from ledger.models import Player
+
+# Unicode does not decompose these into a plain letter and an accent.
+_PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_MOST_TYPED = 8
+_COMMON = {word.encode().hex() for word in ("guest", "bot", "player", "closed")}
+
+
+def words_of(name: str) -> list[str]:
+    """The name's words as they are stored. A change here needs a migration that stores them again.
+
+    They are in hexadecimal, so that those with one beginning are neighbours in any collation.
+    """
+    signs = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
+    plain = "".join(
+        sign if unicodedata.category(sign)[0] in "LNM" else " "
+        for sign in signs.translate(_PLAIN)
+        if not unicodedata.combining(sign)
+    )
+    return [word.encode().hex() for word in dict.fromkeys(plain.split())]
+
+
+def store(player: Player) -> None:
+    NameWord.objects.filter(player=player).delete()
+    NameWord.objects.bulk_create(NameWord(player=player, word=w) for w in words_of(player.username))
+
+
+def on_save(instance: Player, update_fields: frozenset[str] | None, raw: bool, **_: Any) -> None:
+    if not raw and (update_fields is None or "username" in update_fields):
+        store(instance)
+
+
+def candidates(typed: str) -> QuerySet[NameWord]:
+    """The stretch of the index that begins with the typed word that is likely to be rarest."""
+    if not (words := words_of(typed)):
+        return NameWord.objects.none().order_by("word", "player_id")
+    rarest = max(words, key=lambda word: (word not in _COMMON, len(word)))
+    return NameWord.objects.filter(word__gte=rarest, word__lt=f"{rarest}g").order_by(
+        "word", "player_id"
+    )
+
+
+def match(typed: str) -> Q:
+    """The players in whose name each typed word begins a word. Try it on `candidates` only."""
+    own = NameWord.objects.filter(player=OuterRef("pk"))
+    return Q(*[Exists(own.filter(word__startswith=w)) for w in words_of(typed)[:_MOST_TYPED]])

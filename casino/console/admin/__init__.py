@@ -1,0 +1,5 @@
+"""The models' admins. Importing this package registers them with the console's site."""
+
+from casino.console.admin import audits, games, players, rounds, staff, tables
+
+__all__ = ["audits", "games", "players", "rounds", "staff", "tables"]

@@ -1,0 +1,113 @@
+"""What the console's admins share: they are read-only, and every change is a recorded action."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, cast
+
+from django.contrib.admin import ShowFacets
+from django.contrib.admin.checks import ModelAdminChecks
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path, reverse
+from unfold import admin, decorators
+
+from casino.console.admin.changelist import IndexedChangeList, Walk
+from casino.console.queries.paging import SIZE, key_value
+from casino.console.site import ConsoleRequest, guarded
+from tables.live.lanes import Lane, posts_in_lane
+
+# Unfold's annotations say that its lists of actions are empty and its decorator is not callable.
+ModelAdmin: Any = admin.ModelAdmin
+action = cast(Callable[..., Callable[[Callable[..., Any]], Any]], decorators.action)
+
+
+class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
+    change_list_template = "console/list.html"
+    change_form_template = "console/detail.html"
+    list_per_page = SIZE
+    list_filter_submit = True
+    preserve_filters = False
+    # Each of these would count or sort a whole table.
+    list_disable_select_all = True
+    show_facets = ShowFacets.NEVER
+    sortable_by = ()
+    # Unfold's own checks look permissions up in the database, which may not be migrated yet.
+    checks_class = ModelAdminChecks
+    lanes: dict[str, Lane] = {}  # For each action that is slow to perform.
+
+    def walk(self, chosen: dict[str, Any]) -> Walk:
+        """The index that the list follows, given the filters' values and the search as `q`."""
+        return Walk(self.model.objects.order_by(*self.ordering))
+
+    def complete(self, rows: Sequence[Any]) -> None:
+        """Fetches what the columns need for a whole page of rows at once."""
+
+    def details(self, request: ConsoleRequest, row: Any) -> dict[str, Any]:
+        """What one row's page shows."""
+        return {}
+
+    def hidden_actions(self, request: ConsoleRequest, row: Any) -> Collection[str]:
+        """The actions that make no sense just now. `row` is None on the list."""
+        return ()
+
+    def found(self, request: HttpRequest) -> Any:
+        """The row that the address names. The admin's own lookup would read `vip_25` as `vip%`."""
+        id = request.resolver_match.kwargs["object_id"]  # type: ignore[union-attr]
+        try:
+            return get_object_or_404(self.get_queryset(request), pk=key_value(self.opts.pk, id))
+        except ValidationError as error:
+            raise Http404 from error
+
+    def address(self, id: object = None) -> str:
+        """The page of the row `id`, or the list."""
+        page, arguments = ("changelist", []) if id is None else ("change", [id])
+        return reverse(f"admin:{self._url_name(page)}", args=arguments)
+
+    def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    has_change_permission = has_delete_permission = has_add_permission
+
+    def get_urls(self) -> list[URLPattern]:
+        """The list, the actions and a row's page. There is no address to add, edit or delete."""
+        unused = {None, *map(self._url_name, ("add", "change", "delete", "history"))}
+        urls = [url for url in super().get_urls() if url.name not in unused]
+        urls.append(path("<slug:object_id>/", self.change_view, name=self._url_name("change")))
+        lanes = {self._url_name(action): lane for action, lane in self.lanes.items()}
+        for url in urls:
+            view = guarded(url.callback, f"{self.opts.app_label}.view_{self.opts.model_name}")
+            url.callback = posts_in_lane(lanes[url.name], view) if url.name in lanes else view
+        return urls
+
+    def get_changelist(self, request: HttpRequest, **options: Any) -> type[IndexedChangeList]:
+        return IndexedChangeList
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return True  # The list ignores every parameter that none of its filters asks for.
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: None = None) -> Any:
+        return self.found(request)
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.get_readonly_fields(request, obj)
+
+    def render_change_form(
+        self, request: ConsoleRequest, context: dict[str, Any], **options: Any
+    ) -> Any:
+        row = options["obj"]
+        context |= {"title": str(row), "subtitle": None} | self.details(request, row)
+        return super().render_change_form(request, context, **options)
+
+    def get_actions_list(self, request: ConsoleRequest) -> list[Any]:
+        return self._offered(super().get_actions_list(request), request, None)
+
+    def get_actions_detail(self, request: ConsoleRequest, object_id: str) -> list[Any]:
+        actions = super().get_actions_detail(request, object_id)
+        return self._offered(actions, request, self.found(request))
+
+    def _offered(self, actions: list[Any], request: ConsoleRequest, row: Any) -> list[Any]:
+        hidden = self.hidden_actions(request, row)
+        return [action for action in actions if action.method.__name__ not in hidden]
+
+    def _url_name(self, page: str) -> str:
+        return f"{self.opts.app_label}_{self.opts.model_name}_{page}"

@@ -1,0 +1,76 @@
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpResponse
+from django.utils.html import format_html
+from unfold.enums import ActionVariant
+
+from casino.console.access.rights import RUN_FLOOR
+from casino.console.admin.base import ConsoleAdmin, action
+from casino.console.forms.game import GameForm
+from casino.console.queries import significant
+from casino.console.queries.event_summaries import names_in
+from casino.console.site import ConsoleRequest, site
+from casino.console.templatetags.console import percent, tags
+from casino.console.views.acting import act, sent
+from tables.coaching.stored_odds import kept_odds
+from tables.live.lanes import ODDS
+from tables.models import Game
+from tables.streams.game import game_stream
+from tables.wording.amounts import chips
+from tables.wording.rules import console_values, highlights
+
+
+@admin.register(Game, site=site)
+class GameAdmin(ConsoleAdmin):
+    change_form_template = "console/game.html"
+    list_display = ["name", "version", "main_rules", "bets", "return_to_player"]
+    search_fields = ["name"]
+    search_help_text = "A game’s name"
+    ordering = ["number"]
+    actions_list = ["create"]
+    actions_detail = ["change_rules"]
+    lanes = {"create": ODDS, "change_rules": ODDS}
+
+    def complete(self, rows: Sequence[Game]) -> None:
+        odds = kept_odds([row.current.rules for row in rows])
+        for row in rows:
+            vars(row)["odds"] = odds.get(row.current.rules)
+
+    def main_rules(self, row: Game) -> str:
+        return " · ".join(highlights(row.current.rules))
+
+    def bets(self, row: Game) -> str:
+        return f"{chips(row.current.rules.min_bet)} to {chips(row.current.rules.max_bet)}"
+
+    @admin.display(description="Return to basic strategy")
+    def return_to_player(self, row: Any) -> str:
+        if row.odds is None:
+            return "being worked out"
+        alarm = {"favours the player": "alarm"} if row.odds.house_edge_percent < 0 else {}
+        return format_html("{} {}", tags(alarm), percent(row.odds.return_percent))
+
+    def details(self, request: ConsoleRequest, row: Game) -> dict[str, Any]:
+        game, changes = row.current, significant.latest_actions_on(game_stream(row.name), 25)
+        return {
+            "game": game,
+            "rules": console_values(game.rules),
+            "odds": kept_odds([game.rules]).get(game.rules),
+            "summaries": changes,
+            "names": names_in(changes),
+        }
+
+    @action(
+        description="Create a game",
+        permissions=[RUN_FLOOR],
+        url_path="_new",  # No game's name starts with an underscore.
+        variant=ActionVariant.PRIMARY,
+    )
+    def create(self, request: ConsoleRequest) -> HttpResponse:
+        return act(request, GameForm(sent(request), None), self.address())
+
+    @action(description="Change the rules", permissions=[RUN_FLOOR], url_path="change")
+    def change_rules(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = GameForm(sent(request), self.found(request).current)
+        return act(request, form, self.address(object_id))

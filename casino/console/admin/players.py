@@ -1,0 +1,120 @@
+from collections.abc import Collection
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+
+from casino.accounts.access import name_words
+from casino.console.access.rights import ADJUST_BALANCES, PROTECT_PLAYERS
+from casino.console.admin.base import ConsoleAdmin, action
+from casino.console.admin.changelist import Walk
+from casino.console.admin.filters import by
+from casino.console.admin.rounds import RECENT, latest_rounds
+from casino.console.forms.filters import CROWDS, MomentFilter
+from casino.console.forms.players import Adjust, SetLimits, Suspend
+from casino.console.queries import significant, totals, wallets
+from casino.console.queries.event_summaries import names_in
+from casino.console.queries.limits import limit_rows
+from casino.console.queries.search import player_number
+from casino.console.site import ConsoleRequest, site
+from casino.console.templatetags.console import aligned, grouped, isolated, kind, tags
+from casino.console.times import moment_text
+from casino.console.views.acting import act, sent
+from ledger import clock
+from ledger.models import Player, Wallet
+from ledger.wallets.stream import read_wallet_state, wallet_stream
+
+
+def _among(crowd: str) -> Q:
+    return Q(is_bot=crowd == "bots")
+
+
+@admin.register(Player, site=site)
+class PlayerAdmin(ConsoleAdmin):
+    change_form_template = "console/player.html"
+    list_display = ["player", "number", "kind", "wallet_last_moved", "events", "held", "balance"]
+    list_select_related = ["wallet"]
+    list_filter = [by("crowd", forms.ChoiceField(label="Players", choices=CROWDS), _among)]
+    search_fields = ["username"]
+    search_help_text = "Any word of a name, or #7"
+    actions_detail = ["adjust", "limits", "suspend", "reinstate"]
+
+    def walk(self, chosen: dict[str, Any]) -> Walk:
+        if not (typed := chosen["q"].strip()):
+            return Walk(Wallet.objects.order_by("-player_id"))
+        if typed.startswith("#"):
+            return Walk(Player.objects.filter(id=player_number(typed)).order_by("id"))
+        return Walk(name_words.candidates(typed), "player_id")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Player], search_term: str
+    ) -> tuple[QuerySet[Player], bool]:
+        by_number = search_term.strip().startswith("#")
+        return queryset if by_number else queryset.filter(name_words.match(search_term)), False
+
+    def player(self, row: Player) -> str:
+        return isolated(row.username)
+
+    @admin.display(description="Id")
+    def number(self, row: Player) -> str:
+        return f"#{row.pk}"
+
+    def kind(self, row: Player) -> str:
+        return tags({kind(row): ""})
+
+    def wallet_last_moved(self, row: Player) -> str:
+        return moment_text(row.wallet.at)
+
+    def events(self, row: Player) -> str:
+        return grouped(row.wallet.version)
+
+    def held(self, row: Player) -> str:
+        return aligned(row.wallet.held)
+
+    def balance(self, row: Player) -> str:
+        return aligned(row.wallet.balance)
+
+    def details(self, request: ConsoleRequest, row: Player) -> dict[str, Any]:
+        wallet_state, now, form = read_wallet_state(row.pk), clock.now(), MomentFilter(request.GET)
+        moment = form.cleaned_data["at"] if form.is_valid() else None
+        actions = significant.latest_actions_on(wallet_stream(row.pk))
+        return {
+            "player": row,
+            "wallet_state": wallet_state,
+            "on_break": wallet_state.terms.break_until > now,
+            "limits": limit_rows(wallet_state.terms, now),
+            "lifetime": totals.lifetime(row.pk),
+            "form": form,
+            "moment": moment,
+            "then": None if moment is None else wallets.last_movement(row.pk, moment),
+            "rounds": latest_rounds(request, player=f"#{row.pk}"),
+            "movements": wallets.movement_page(row.pk, size=RECENT).rows,
+            "summaries": actions,
+            "names": names_in(actions),
+        }
+
+    def hidden_actions(self, request: ConsoleRequest, row: Player | None) -> Collection[str]:
+        if row is None or row == request.user:
+            return self.actions_detail
+        return ["suspend" if read_wallet_state(row.pk).terms.suspended else "reinstate"]
+
+    @action(description="Adjust the balance", permissions=[ADJUST_BALANCES])
+    def adjust(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = Adjust(sent(request), self.found(request), request.GET.get("round", ""))
+        return act(request, form, self.address(object_id))
+
+    @action(description="Set limits", permissions=[PROTECT_PLAYERS])
+    def limits(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return act(request, SetLimits(sent(request), self.found(request)), self.address(object_id))
+
+    @action(description="Suspend", permissions=[PROTECT_PLAYERS])
+    def suspend(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = Suspend(sent(request), self.found(request), suspended=True)
+        return act(request, form, self.address(object_id))
+
+    @action(description="Lift the suspension", permissions=[PROTECT_PLAYERS])
+    def reinstate(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = Suspend(sent(request), self.found(request), suspended=False)
+        return act(request, form, self.address(object_id))

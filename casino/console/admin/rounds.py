@@ -1,0 +1,141 @@
+from collections.abc import Sequence
+from copy import copy
+from typing import Any, get_args
+
+from django import forms
+from django.contrib import admin
+from django.db.models import CharField, QuerySet, Value
+from django.db.models.functions import Concat
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.utils.html import format_html_join
+from django.utils.http import urlencode
+
+from casino.accounts.forms.protection import ChipsField
+from casino.console.access.rights import RUN_FLOOR
+from casino.console.admin.base import ConsoleAdmin, action
+from casino.console.admin.changelist import Walk
+from casino.console.admin.filters import FieldFilter, by
+from casino.console.forms.fields import MomentField, PlayerField
+from casino.console.forms.filters import CROWDS, game_choices, require_in_order
+from casino.console.forms.floor import Void
+from casino.console.queries import round_lists, story
+from casino.console.site import ConsoleRequest, show, site
+from casino.console.templatetags.console import aligned, person, tags, toned
+from casino.console.times import moment_text
+from casino.console.views.acting import act, sent
+from tables.blackjack.hands import Outcome
+from tables.models import Round, Seat
+from tables.reading.history import outcome_names
+from tables.wording.rules import console_values
+
+RECENT = 10
+_OUTCOMES = [("", "Anything"), *[(name, name.capitalize()) for name in get_args(Outcome)]]
+
+
+class PlayerFilter(FieldFilter):
+    """Comes first, because it decides whose figures the other filters and the columns see."""
+
+    title, parameter_name, field = "Player", "player", PlayerField()
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Round]) -> QuerySet[Round]:
+        return round_lists.with_shares(queryset, self.chosen)
+
+
+def _games() -> list[tuple[str, str]]:
+    return [("", "Any"), *game_choices()]
+
+
+@admin.register(Round, site=site)
+class RoundAdmin(ConsoleAdmin):
+    list_display = ["round", "ended", "game", "players", "hands", "stakes", "players_net"]
+    list_filter = [
+        PlayerFilter,
+        by("table", forms.CharField(label="Table", max_length=64)),
+        by("since", MomentField("From"), "ended_at__gte"),
+        by("until", MomentField("To", through=True), "ended_at__lte"),
+        by("game", forms.ChoiceField(label="Game", choices=_games), "game"),
+        by("crowd", forms.ChoiceField(label="Players", choices=CROWDS), round_lists.played_by),
+        by(
+            "outcome",
+            forms.ChoiceField(label="A hand ended in", choices=_OUTCOMES),
+            round_lists.ended_in,
+        ),
+        by("least_stake", ChipsField(label="Staked at least"), "share_staked__gte"),
+        by("least_win", ChipsField(label="Won at least"), "share_net__gte"),
+        by("timed_out", forms.BooleanField(label="Timed out"), "share_timed_out"),
+        by("voided", forms.BooleanField(label="Voided"), "voided"),
+    ]
+    search_fields = ["id__iexact"]
+    search_help_text = "A round’s id"
+    ordering = ["-ended_at", "-table", "-number"]
+    actions_detail = ["void"]
+
+    def walk(self, chosen: dict[str, Any]) -> Walk:
+        since, until, player = chosen["since"], chosen["until"], chosen["player"]
+        require_in_order(since, until)
+        rows = Seat.objects.filter(player=player) if player else Round.objects.all()
+        if table := chosen["table"]:
+            rows = rows.filter(table=table.lower())
+        if id := chosen["q"].strip().lower():
+            named = Round.objects.filter(id=id).first() or Round(table="", number=0)
+            rows = rows.filter(table=named.table, number=named.number)
+        if table or id:
+            rows = rows.order_by("-number")
+        else:
+            period = (since or 0, 2**62 if until is None else until)
+            rows = rows.filter(ended_at__range=period).order_by(*self.ordering)
+        round = Concat("table", Value("-"), "number", output_field=CharField())
+        return Walk(rows.annotate(round=round), "round")
+
+    def complete(self, rows: Sequence[Round]) -> None:
+        for row, names in zip(rows, round_lists.players_of(rows), strict=True):
+            vars(row)["names"] = names
+
+    def round(self, row: Round) -> str:
+        return row.id
+
+    def ended(self, row: Round) -> str:
+        return moment_text(row.ended_at)
+
+    def players(self, row: Any) -> str:
+        return format_html_join(", ", "{}", [(person(id, row.names),) for id in row.names])
+
+    def hands(self, row: Any) -> str:
+        marks = {name: name for name in outcome_names(row.share_outcomes)}
+        marks |= {"voided": "alarm"} if row.voided else {}
+        return tags(marks | ({"timed out": "warning"} if row.share_timed_out else {}))
+
+    @admin.display(description="Staked")
+    def stakes(self, row: Any) -> str:
+        return aligned(row.share_staked)
+
+    @admin.display(description="Net")
+    def players_net(self, row: Any) -> str:
+        return toned(row.share_net)
+
+    def change_view(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        """A round's story is told from its events, because an open round has no row yet."""
+        round = _located(object_id)
+        told = story.tell(round)
+        rules = console_values(told.table.game.rules) if told.table else {}
+        shown = {"round": round, "story": told, "names": told.names, "rules": rules}
+        return show(request, "round", f"Round {round.id}", status=200, **shown)
+
+    @action(description="Void the round", permissions=[RUN_FLOOR])
+    def void(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return act(request, Void(sent(request), _located(object_id)), self.address(object_id))
+
+
+def _located(id: str) -> story.RoundLocation:
+    if round := story.locate(id):
+        return round
+    raise Http404("There is no such round.")
+
+
+def latest_rounds(request: HttpRequest, **filters: str) -> Any:
+    """The top of the list of rounds, for another page to show."""
+    request = copy(request)
+    request.GET = QueryDict(urlencode(filters))
+    rounds = site.get_model_admin(Round).get_changelist_instance(request)
+    rounds.result_list = rounds.result_list[:RECENT]
+    return rounds

@@ -1,0 +1,90 @@
+from collections.abc import Collection
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.html import format_html
+from unfold.enums import ActionVariant
+
+from casino.accounts.access import name_words
+from casino.console.access import staff
+from casino.console.access.rights import MANAGE_STAFF
+from casino.console.admin.base import ConsoleAdmin, action
+from casino.console.admin.filters import by
+from casino.console.forms.actions import Action
+from casino.console.forms.staff import AddMember, ChangeMember, ResetMember
+from casino.console.models import StaffMember
+from casino.console.site import ConsoleRequest, show, site
+from casino.console.templatetags.console import isolated, tags
+from casino.console.times import moment_text
+from casino.console.views.acting import act, ask, sent
+from ledger import clock
+from tables.live.lanes import PASSWORDS
+
+_ROLES = [("", "Any"), *[(role, role) for role in staff.ROLES]]
+
+
+def _holding(role: str) -> Q:
+    return Q(is_superuser=True) if role == staff.ADMINISTRATOR else Q(groups__name=role)
+
+
+@admin.register(StaffMember, site=site)
+class StaffAdmin(ConsoleAdmin):
+    list_before_template = "console/staff.html"
+    list_display = readonly_fields = ["name", "rights", "second_factor", "last_signed_in"]
+    list_filter = [by("role", forms.ChoiceField(label="Role", choices=_ROLES), _holding)]
+    search_fields = ["username"]
+    search_help_text = "Any word of a name"
+    ordering = ["username"]
+    actions_list = ["add_member"]
+    actions_detail = actions_row = ["change_rights", "reset"]
+    lanes = {"add_member": PASSWORDS, "reset": PASSWORDS}
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return staff.members()
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[StaffMember], search_term: str
+    ) -> tuple[QuerySet[StaffMember], bool]:
+        return queryset.filter(name_words.match(search_term)), False
+
+    def name(self, row: StaffMember) -> str:
+        disabled = {} if row.is_active else {"disabled": "alarm"}
+        return format_html("{} {}", isolated(row.username), tags(disabled))
+
+    def rights(self, row: StaffMember) -> str:
+        return tags(dict.fromkeys(staff.roles_of(row), "action") or {"none": ""})
+
+    def second_factor(self, row: Any) -> str:
+        return tags({"enrolled": "win"} if row.enrolled else {"not enrolled": "warning"})
+
+    def last_signed_in(self, row: StaffMember) -> str:
+        return moment_text(clock.from_datetime(row.last_login)) if row.last_login else "never"
+
+    def hidden_actions(self, request: ConsoleRequest, row: StaffMember | None) -> Collection[str]:
+        return self.actions_detail if row == request.user else ()
+
+    @action(
+        description="Add a member of staff",
+        permissions=[MANAGE_STAFF],
+        url_path="add",
+        variant=ActionVariant.PRIMARY,
+    )
+    def add_member(self, request: ConsoleRequest) -> HttpResponse:
+        return self._hand_over_password(request, AddMember(sent(request)))
+
+    @action(description="Change rights", permissions=[MANAGE_STAFF], url_path="rights")
+    def change_rights(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return act(request, ChangeMember(sent(request), self.found(request)), self.address())
+
+    @action(description="Reset sign-in", permissions=[MANAGE_STAFF])
+    def reset(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self._hand_over_password(request, ResetMember(sent(request), self.found(request)))
+
+    def _hand_over_password(self, request: ConsoleRequest, form: Action) -> HttpResponse:
+        """Shows the password on the page, because a Django message is stored in a cookie."""
+        if password := form.attempt(request.user):
+            return show(request, "password", form.title, password=password)
+        return ask(request, form, self.address())

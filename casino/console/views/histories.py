@@ -1,0 +1,22 @@
+"""A player's whole statement, and a table's shoes. Neither is a list of one model's rows."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+
+from casino.console.forms.filters import Filter
+from casino.console.queries import shoes, wallets
+from casino.console.site import ConsoleRequest, show
+from ledger.models import Player
+from tables.models import Table
+
+
+def statement(request: ConsoleRequest, id: int) -> HttpResponse:
+    player, form = get_object_or_404(Player, id=id), Filter(request.GET)
+    page = wallets.movement_page(id, form.cleaned_data["before"]) if form.is_valid() else None
+    return show(request, "player_statement", f"Statement of {player}", player=player, page=page)
+
+
+def shoe_list(request: ConsoleRequest, id: str) -> HttpResponse:
+    row, form = get_object_or_404(Table, id=id), Filter(request.GET)
+    page = shoes.shoes_of(id, form.cleaned_data["before"]) if form.is_valid() else None
+    return show(request, "shoes", f"Shoes at {id}", row=row, page=page)
