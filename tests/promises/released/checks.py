@@ -51,10 +51,15 @@ def a_break_and_a_suspension_hold(site, facts):
     assert "is on a break until" in signed_out.submit("/play", "/").text
 
 
-def a_share_link_opens_its_round(site, facts):
+def a_share_link_opens_its_round_until_it_is_revoked(site, facts):
     stranger, link = Browser(site), facts["share_link"]
     assert stranger.open(link).status_code == 200
-    assert stranger.open(link.partition("?")[0]).status_code == 404
+    replay = link.partition("?")[0]
+    assert stranger.open(replay).status_code == 404
+    owner, revoke = Browser(site, facts["guest"]["cookies"]), f"{replay}/share/revoke"
+    assert f'href="{replay}"' in owner.open("/account").text
+    owner.submit(revoke, "/account")
+    assert stranger.open(link).status_code == 404
 
 
 def staff_keep_their_session_second_factor_and_rights(site, facts):
@@ -85,7 +90,7 @@ CHECKS = [
     a_command_sent_again_is_answered_as_before,
     a_limit_holds_while_its_loosening_waits,
     a_break_and_a_suspension_hold,
-    a_share_link_opens_its_round,
+    a_share_link_opens_its_round_until_it_is_revoked,
     staff_keep_their_session_second_factor_and_rights,
     a_newcomer_gets_a_new_id_and_plays,
 ]

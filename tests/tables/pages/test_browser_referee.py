@@ -4,6 +4,7 @@ Rules and events are found from their declarations. So a new one is played here,
 fail until tables/static/tables/proof/ knows it.
 """
 
+import gzip
 import hashlib
 import hmac
 import json
@@ -19,8 +20,9 @@ from tables.blackjack import events as e
 from tables.blackjack.commands import MOVES
 from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.legality import UNLIMITED, options
-from tables.blackjack.record import Step, round_record
+from tables.blackjack.record import Step, fold, round_record
 from tables.blackjack.rules import Rules
+from tables.models.table_states import CODEC
 from tables.pages import replay
 from tables.pages.phrases import phrases
 from tables.pages.verify_phrases import verify_phrases
@@ -50,6 +52,11 @@ REFEREE = """async (rounds) => {
   });
 }"""  # noqa: E501
 
+PLAY_AGAIN = """async (records) => {
+  const { playAgain, unreadableField } = await import("/tables/proof/record.js");
+  return records.map((record) => unreadableField(record) ?? playAgain(record).finding.says);
+}"""
+
 # Changes each value in turn, then takes it away. Returns the places where that went unnoticed.
 CHANGE_EVERY_FIELD = """async (rounds) => {
   const { checkRound } = await import("/tables/proof/checks.js");
@@ -63,6 +70,7 @@ CHANGE_EVERY_FIELD = """async (rounds) => {
     return SWAPS[value] ?? (value[0] === "0" ? "1" : "0") + value.slice(1);
   }
   const unnoticed = new Set();
+  const triedInPage = new Set();
   let tried = 0;
   for (const round of JSON.parse(rounds)) {
     const verdict = () => checkRound(JSON.stringify(round.record), null, round.page).verdict;
@@ -71,7 +79,10 @@ CHANGE_EVERY_FIELD = """async (rounds) => {
       for (const [key, value] of Object.entries(holder)) {
         if (path.endsWith("shoe") && key > 0) break;
         const place = Array.isArray(holder) ? path : `${path}.${key}`;
-        for (const other of [changed(value), undefined]) {
+        // Every frame of a replay has the same fields, so each is tried only where it first appears.
+        const repeated = place.startsWith(".page") && triedInPage.has(place);
+        triedInPage.add(place);
+        for (const other of repeated ? [] : [changed(value), undefined]) {
           holder[key] = other;
           tried++;
           if (verdict() !== "failed") unnoticed.add(place.slice(1));
@@ -110,14 +121,33 @@ def rounds_of(play):
                 yield steps
 
 
-def as_served(steps):
-    """The round's record, and its replay as the first player would get it."""
+def records_in(lines):
+    """Each line is a row of a stored ledger, or a line of an export."""
+    rounds = {}
+    for line in map(json.loads, lines.splitlines()):
+        row = [*line.values()] if isinstance(line, dict) else line[1:]
+        if not str(row[0]).startswith("table:"):
+            continue
+        stream, version, kind, at, payload, _ = row
+        if kind in ("table_opened", "round_opened"):
+            rounds[stream] = version, []
+        first_version, events = rounds[stream]
+        events.append((CODEC.decode(kind, payload), at))
+        if kind in ("round_settled", "round_voided"):
+            yield record_of(list(fold(stream.removeprefix("table:"), first_version, events)))
+
+
+def record_of(steps):
     events = [
         {"version": table.version, "type": event.type, "at": clock.iso(at), **as_json(event)}
         for event, at, table in steps
     ]
-    record = {**round_record(steps), "ended_at": events[-1]["at"], "events": events}
-    ended = steps[-1].table
+    return {**round_record(steps), "ended_at": events[-1]["at"], "events": events}
+
+
+def as_served(steps):
+    """The round's record, and its replay as the first player would get it."""
+    record, ended = record_of(steps), steps[-1].table
     seat = 1 if any(spot.player == 1 for spot in ended.spots) else None
     names = {player: NAMES[player] for step in steps for player in step.table.holders.values()}
     page = replay.playback(steps, names, seat)
@@ -145,7 +175,7 @@ def page(browser):
 @pytest.fixture(scope="module")
 def rounds():
     dealers = PairsDealer(), PairsDealer("AS 2H 3D 4C 5S 6H 6D 7C 9S KH")
-    return [steps for dealer in dealers for steps in rounds_of(generated_play(40, 60, dealer))]
+    return [steps for dealer in dealers for steps in rounds_of(generated_play(25, 60, dealer))]
 
 
 def test_the_rounds_have_every_event_outcome_and_value_of_every_rule(rounds):
@@ -184,7 +214,7 @@ def test_changing_any_field_that_matters_fails(page):
         for kind in kinds
     ]
     result = page.evaluate(CHANGE_EVERY_FIELD, encode([as_served(s) for s in chosen]).decode())
-    assert result["tried"] > 3000
+    assert result["tried"] > 1000
     assert sorted(set(result["unnoticed"]) - IMMATERIAL) == []
 
 
@@ -193,15 +223,48 @@ def test_records_of_the_first_release_are_read_and_played_again(page):
     stored = [json.loads(path.read_text()) for path in paths]
     # Today's site adds the newer rules to such a record, but not to its events.
     served = [each | {"rules": as_json(msgspec.convert(each["rules"], Rules))} for each in stored]
-    found = page.evaluate(
-        """async (records) => {
-          const { playAgain, unreadableField } = await import("/tables/proof/record.js");
-          return records.map((record) => unreadableField(record) ?? playAgain(record).finding.says);
-        }""",
-        stored + served,
-    )
     assert len(paths) >= 8
-    assert found == ["play:passed"] * 2 * len(paths)
+    assert page.evaluate(PLAY_AGAIN, stored + served) == ["play:passed"] * 2 * len(paths)
+
+
+def test_every_round_of_the_stored_ledgers_is_played_again(page):
+    """The real writer made these, so they have restores, lost seeds and clocks that went back."""
+    ledgers = [path.read_bytes() for path in (TESTS / "casino" / "proof").glob("format-*.jsonl")]
+    for path in (TESTS / "promises" / "released").glob("*/*/export.jsonl.gz"):
+        ledgers.append(gzip.decompress(path.read_bytes()))
+    records = [record for ledger in ledgers for record in records_in(ledger)]
+    assert any(record["proof"]["server_seed"] is None for record in records)
+    assert page.evaluate(PLAY_AGAIN, as_json(records)) == ["play:passed"] * len(records)
+
+
+def test_a_round_that_agrees_with_itself_but_breaks_a_rule_is_refused(page, rounds):
+    def forged(kind, change):
+        steps = next(s for s in rounds if any(kind(step.event) for step in s))
+        record = as_json(as_served(steps)["record"])
+        record["proof"] |= {"commitment": "ab" * 32, "server_seed": "cd" * 32}
+        index = next(n for n, step in enumerate(steps) if kind(step.event))
+        change(record["events"], index)
+        return record
+
+    def too_early(events, index):
+        events[index]["at"] = events[index - 1]["at"]
+
+    def stale(events, index):
+        events[index]["command"]["version"] = events[0]["version"]
+
+    records = [
+        forged(lambda event: isinstance(event, e.HandStood) and event.automatic, too_early),
+        forged(lambda event: isinstance(event, e.InsurancePassed) and event.automatic, too_early),
+        forged(lambda event: isinstance(event, e.HandHit), stale),
+        *(
+            forged(
+                lambda event: isinstance(event, e.BetPlaced),
+                lambda events, _, rule=rule: events[0]["rules"].update(rule),
+            )
+            for rule in ({"min_bet": 1100}, {"max_bet": 400}, {"spots_per_player": 0})
+        ),
+    ]
+    assert page.evaluate(PLAY_AGAIN, records) == ["play:refused"] * len(records)
 
 
 def test_the_hashes_match_the_published_vectors_and_pythons_at_every_length(page):

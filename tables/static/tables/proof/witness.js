@@ -3,7 +3,8 @@
 
 import { prune, recall, recallAll, remember } from "../storage.js";
 
-const ROUNDS_KEPT = 2000;
+// Together these fit in the 5 MB that browsers allow a site.
+const ROUNDS_KEPT = { "seen:": 2000, "sent:": 1000 };
 const TAB = randomToken().slice(0, 8);
 const seenKey = (table, round) => `seen:${table}-${round}`;
 // Each tab keeps its own list of commands, since two tabs could overwrite each other's changes to one list.
@@ -13,7 +14,7 @@ export const seenBefore = (table, round) => recall(seenKey(table, round));
 export const sentUnder = (commitment) => recallAll(sentKey(commitment, "")).flatMap(({ commands }) => commands);
 
 export function forgetOldRounds() {
-  for (const kind of ["seen:", "sent:"]) prune(kind, ROUNDS_KEPT);
+  for (const [kind, most] of Object.entries(ROUNDS_KEPT)) prune(kind, most);
 }
 
 export function randomToken() {
