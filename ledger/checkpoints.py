@@ -58,12 +58,7 @@ class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
 
     def is_signed(self) -> bool:
         """Whether the key that it names signed it. The caller decides whether to trust that key."""
-        try:
-            key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(self.key))
-            key.verify(bytes.fromhex(self.signature or ""), self.message())
-        except InvalidSignature:
-            return False
-        return True
+        return is_signed_by(self.key, self.signature or "", self.message())
 
 
 decode = msgspec.json.Decoder(Checkpoint).decode
@@ -71,6 +66,16 @@ decode = msgspec.json.Decoder(Checkpoint).decode
 
 def key_name(key: Ed25519PublicKey) -> str:
     return key.public_bytes_raw().hex()
+
+
+def is_signed_by(key: str, signature: str, message: bytes) -> bool:
+    """The public key and the signature are in hex."""
+    try:
+        public_key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))
+        public_key.verify(bytes.fromhex(signature), message)
+    except (InvalidSignature, ValueError):
+        return False
+    return True
 
 
 def sign(

@@ -12,8 +12,10 @@ from django.db import DatabaseError
 
 from casino.management.base import FAULT_FOUND, CasinoCommand, progress_bar, unusable
 from casino.proof.checking import ProgressCallback
-from casino.proof.checkpoints.trust import KeptCheckpoints
+from casino.proof.checkpoints.key import read_pem
 from casino.proof.checks.findings import UnusableError, printable
+from casino.proof.kept import Kept
+from casino.proof.receipts.reading import read_receipt
 
 
 class ProofCommand(CasinoCommand):
@@ -37,20 +39,38 @@ class ProofCommand(CasinoCommand):
                 raise CommandError("Faults were found.", returncode=FAULT_FOUND)
 
 
-def add_checkpoint_arguments(parser: ArgumentParser) -> None:
+def add_checking_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--checkpoint", type=Path, metavar="FILE", help="checkpoints that were kept elsewhere"
     )
     parser.add_argument(
+        "--receipt",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="a player's receipt, whose round must be in the ledger; may be repeated",
+    )
+    parser.add_argument(
         "--public-key", type=Path, metavar="FILE", help="the key that signed them, in PEM"
+    )
+    parser.add_argument(
+        "--randomness", action="store_true", help="also report on the randomness of the cards"
     )
 
 
-def kept_checkpoints_in(options: dict[str, Any]) -> KeptCheckpoints | None:
-    checkpoints, public_key = options["checkpoint"], options["public_key"]
-    if bool(checkpoints) != bool(public_key):
-        raise unusable("--checkpoint and --public-key go together.")
-    return KeptCheckpoints(Path(checkpoints), Path(public_key)) if checkpoints else None
+def kept_in(options: dict[str, Any]) -> Kept | None:
+    checkpoints, receipts = options["checkpoint"], options["receipt"] or []
+    if bool(checkpoints or receipts) != bool(options["public_key"]):
+        raise unusable(
+            "--checkpoint and --public-key go together, as do --receipt and --public-key."
+        )
+    if not options["public_key"]:
+        return None
+    return Kept(
+        read_pem(Path(options["public_key"])),
+        Path(checkpoints) if checkpoints else None,
+        [read_receipt(Path(path)) for path in receipts],
+    )
 
 
 @contextmanager

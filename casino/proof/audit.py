@@ -15,7 +15,7 @@ from casino.proof.checking import (
 )
 from casino.proof.checkpoints import key, stored
 from casino.proof.checkpoints.pins import pinned_heads
-from casino.proof.checkpoints.trust import KeptCheckpoints, trusted_checkpoints
+from casino.proof.checkpoints.trust import trusted_checkpoints
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
@@ -24,11 +24,12 @@ from casino.proof.database.plan import Part, Plan, cut_ledger
 from casino.proof.database.projections import Difference, report
 from casino.proof.database.reconciling import Reconciler
 from casino.proof.database.snapshot import one_snapshot
+from casino.proof.kept import Kept, genuine_receipts
 from ledger.checkpoints import key_name
 
 
 def audit(
-    kept: KeptCheckpoints | None = None, on_progress: ProgressCallback = lambda done, total: None
+    kept: Kept | None = None, on_progress: ProgressCallback = lambda done, total: None
 ) -> Findings:
     findings = Findings()
     # Note the newest checkpoint before cutting the ledger, so that none signs an event past the
@@ -41,7 +42,8 @@ def audit(
         pinned_heads(trusted_checkpoints(stored.lines(newest), own_key, kept, findings)) as pins,
         cut_ledger(with_projections=True) as plan,
     ):
-        check_ledger(partial(_check_parts, plan, on_progress), pins, findings)
+        check_parts = partial(_check_parts, plan, on_progress)
+        check_ledger(check_parts, pins, genuine_receipts(kept, findings), findings)
     return findings
 
 

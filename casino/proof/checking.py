@@ -1,7 +1,7 @@
 """The one checker behind `audit` and `verify`, which differ only in where the events come from."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,8 @@ from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.streams import check_stream
+from casino.proof.receipts.format import Receipt
+from casino.proof.receipts.matching import ReceiptMatcher
 from ledger import clock
 from ledger.chain import Entry
 
@@ -23,6 +25,7 @@ class AuditContext(NamedTuple):
     """What every part is checked with."""
 
     pins: Path
+    receipts: Sequence[Receipt]
     salt: bytes
     watched: frozenset[int] = frozenset()
 
@@ -40,20 +43,25 @@ def check_part(
 ) -> PartReport:
     """Checks one part. `streams` must be all those from `names[0]` up to `names[1]`."""
     books, seen = Books(context.salt, context.watched), set()
+    receipts = ReceiptMatcher(context.receipts, *names)
     with closing(Pins(context.pins)) as pins:
         for fold, entries in streams:
-            check_stream(fold, pins.checking(fold, entries), books)
+            check_stream(fold, pins.checking(fold, receipts.watching(fold.name, entries)), books)
             findings.streams += fold.version != 0
             seen.add(fold.name)
         pins.report_missing_streams(*names, seen, findings)
+    receipts.report(findings)
     return PartReport(findings, books)
 
 
 def check_ledger(
-    check_parts: Callable[[AuditContext], Iterator[PartReport]], pins: Path, findings: Findings
+    check_parts: Callable[[AuditContext], Iterator[PartReport]],
+    pins: Path,
+    receipts: Sequence[Receipt],
+    findings: Findings,
 ) -> None:
     """Checks every part, and then what the streams must agree on."""
-    context = partial(AuditContext, pins, secrets.token_bytes(16))
+    context = partial(AuditContext, pins, receipts, secrets.token_bytes(16))
     books = Books()
     for part_report in check_parts(context()):
         findings.include(part_report.findings)

@@ -11,7 +11,6 @@ from msgspec import Meta, Struct
 
 from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints import key, stored
-from casino.proof.checks.findings import UnusableError
 from casino.proof.database.plan import cut_ledger
 from ledger import chain, clock, store
 
@@ -64,11 +63,7 @@ def checkpoint_lines(last: int | None = None) -> Iterator[str]:
 
 
 def public_key_pem() -> str:
-    """Raises UnusableError if the signing key is damaged, or lost after it has been used."""
-    secret = key.existing_key() if stored.newest_number() else key.existing_or_new_key()
-    if secret is None:
-        raise UnusableError(f"The signing key is missing from {key.key_location()}.")
-    return key.to_pem(secret.public_key())
+    return key.to_pem(key.current_key().public_key())
 
 
 def _hex(stored_hash: object) -> str:

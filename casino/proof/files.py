@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from io import BufferedReader
 from typing import IO
 
+import msgspec
+
 from casino.proof.checks.findings import UnusableError
 
+UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
 MOST_RECORD_BYTES = 16 * 2**20
 MOST_LINE_BYTES = 256 * 2**20  # A checkpoint of two million streams fits.
 # A byte order mark, or two ASCII characters with a NUL beside each.

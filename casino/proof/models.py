@@ -4,6 +4,7 @@ import msgspec
 from django.db import models
 
 from casino.proof.checks.findings import Fault
+from casino.proof.randomness.report import RandomnessReport
 from ledger import clock
 from ledger.models import Row, player_column
 
@@ -64,6 +65,7 @@ class AuditRun(models.Model):
     listed_faults = models.TextField(default="[]")
     unproved = models.JSONField(default=list)
     summary = models.TextField(default="")
+    stored_randomness = models.TextField(default="")  # Empty unless the audit has finished.
 
     class Meta:
         constraints = [
@@ -94,3 +96,8 @@ class AuditRun(models.Model):
     def faults(self) -> list[Fault]:
         """The faults that were listed, which are capped. `fault_count` counts them all."""
         return msgspec.json.decode(self.listed_faults, type=list[Fault])
+
+    @property
+    def randomness(self) -> RandomnessReport | None:
+        stored = self.stored_randomness
+        return msgspec.json.decode(stored, type=RandomnessReport) if stored else None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from casino.proof.checks.findings import Findings
+from casino.proof.randomness.report import randomness_lines, report_on
 
 
 def counted(number: int, noun: str) -> str:
@@ -22,14 +23,17 @@ def verdict(findings: Findings, checked: str) -> str:
 
 
 def ledger_verdict(findings: Findings) -> str:
+    receipts = f", and {counted(findings.receipts, 'receipt')} matched" if findings.receipts else ""
     return verdict(
         findings,
         f"{counted(findings.events, 'event')} in {counted(findings.streams, 'stream')}, "
-        f"with {counted(findings.rounds, 'round')} dealt again from their seeds",
+        f"with {counted(findings.rounds, 'round')} dealt again from their seeds{receipts}",
     )
 
 
-def report_lines(findings: Findings, last_line: str) -> Iterator[str]:
+def report_lines(findings: Findings, last_line: str, *, randomness: bool = False) -> Iterator[str]:
+    if randomness:
+        yield from randomness_lines(report_on(findings.cards))
     yield from fault_lines(findings)
     for doubt in findings.unproved():
         yield f"Not proved: {doubt[:1].lower()}{doubt[1:]}."

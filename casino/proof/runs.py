@@ -10,9 +10,10 @@ from django.db.models import QuerySet
 
 from casino.proof.audit import audit
 from casino.proof.checking import ProgressCallback
-from casino.proof.checkpoints.trust import KeptCheckpoints
 from casino.proof.checks.findings import Findings
+from casino.proof.kept import Kept
 from casino.proof.models import LONGEST_SILENCE, AuditRun
+from casino.proof.randomness.report import report_on
 from casino.proof.reporting import ledger_verdict
 from ledger import clock
 from ledger.codec import encode
@@ -57,7 +58,7 @@ def abandon(runs: QuerySet[AuditRun], why: str) -> None:
     runs.update(result=AuditRun.Result.ABANDONED, summary=why, night=None)
 
 
-def perform(run: AuditRun, kept: KeptCheckpoints | None, on_progress: ProgressCallback) -> Findings:
+def perform(run: AuditRun, kept: Kept | None, on_progress: ProgressCallback) -> Findings:
     def advance(done: int, total: int) -> None:
         run.events_done, run.events_total = done, total
         on_progress(done, total)
@@ -78,6 +79,7 @@ def _finish(run: AuditRun, findings: Findings) -> None:
     run.finished_at = run.alive_at = clock.now()
     run.rounds, run.fault_count = findings.rounds, findings.fault_count
     run.listed_faults = encode(findings.faults).decode()
+    run.stored_randomness = encode(report_on(findings.cards)).decode()
     run.unproved, run.summary = list(findings.unproved()), ledger_verdict(findings)
     # `abandon` may have cleared `night` meanwhile, and another run may have taken it.
     run.night = AuditRun.objects.get(pk=run.pk).night

@@ -20,11 +20,13 @@ from casino.proof.checking import (
     check_part,
 )
 from casino.proof.checkpoints.pins import pinned_heads
-from casino.proof.checkpoints.trust import UNREADABLE, KeptCheckpoints, trusted_checkpoints
+from casino.proof.checkpoints.trust import trusted_checkpoints
 from casino.proof.checks.findings import Findings, UnusableError
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.records import Record, read_record
 from casino.proof.export import End, EventLine, Header
+from casino.proof.files import UNREADABLE
+from casino.proof.kept import Kept, genuine_receipts
 from ledger import chain
 from ledger.chain import Entry
 
@@ -63,7 +65,7 @@ def record_in(path: Path) -> Record:
 
 def verify_export(
     path: Path,
-    kept: KeptCheckpoints | None = None,
+    kept: Kept | None = None,
     on_progress: ProgressCallback = lambda done, total: None,
 ) -> Findings:
     findings = Findings()
@@ -75,7 +77,8 @@ def verify_export(
         with pinned_heads(trusted_checkpoints(own, None, kept, findings)) as pins:
             start = file.tell()
             stop, end = _end(file, start)
-            check_ledger(partial(_check_slices, path, start, stop, on_progress), pins, findings)
+            check_slices = partial(_check_slices, path, start, stop, on_progress)
+            check_ledger(check_slices, pins, genuine_receipts(kept, findings), findings)
     if end is None:
         findings.fault("format", "The export has been cut short: its last line is missing.")
     elif end.events != findings.events:

@@ -4,8 +4,8 @@ from typing import Any
 from casino.management.base import unusable
 from casino.management.proof_command import (
     ProofCommand,
-    add_checkpoint_arguments,
-    kept_checkpoints_in,
+    add_checking_arguments,
+    kept_in,
     showing_progress,
 )
 from casino.proof import runs
@@ -17,12 +17,12 @@ class Command(ProofCommand):
     help = "Checks every chain, round, payment and projection. Safe while the site runs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        add_checkpoint_arguments(parser)
+        add_checking_arguments(parser)
         # A worker passes the id of the AuditRun that it has already created.
         parser.add_argument("--run", type=int, help=SUPPRESS)
 
     def handle(self, *args: Any, run: int | None, verbosity: int, **options: Any) -> None:
-        kept = kept_checkpoints_in(options)
+        kept = kept_in(options)
         audit_run = (
             runs.running().filter(pk=run).first() if run else runs.register(AuditRun.Origin.COMMAND)
         )
@@ -30,4 +30,5 @@ class Command(ProofCommand):
             raise unusable(f"Audit {run} is not waiting to be run.")
         with showing_progress("Auditing", quiet=bool(run) or not verbosity) as on_progress:
             findings = runs.perform(audit_run, kept, on_progress)
-        self.conclude(report_lines(findings, audit_run.summary), failed=bool(findings.fault_count))
+        lines = report_lines(findings, audit_run.summary, randomness=options["randomness"])
+        self.conclude(lines, failed=bool(findings.fault_count))

@@ -7,8 +7,10 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from django.conf import settings
 
+from casino.proof.checkpoints import stored
 from casino.proof.checks.findings import UnusableError
 from ledger import keys
+from ledger.checkpoints import key_name
 
 KEY_NAME = "signing"
 _MOST_PEM_BYTES = 4096
@@ -25,6 +27,18 @@ def existing_key() -> Ed25519PrivateKey | None:
 
 def existing_or_new_key() -> Ed25519PrivateKey:
     return _parse(keys.read_or_create(settings.DATA_DIR, KEY_NAME))
+
+
+def current_key() -> Ed25519PrivateKey:
+    """The key that signs checkpoints. Raises UnusableError if it is damaged, lost or another."""
+    if not stored.newest_number():
+        return existing_or_new_key()
+    key = existing_key()
+    if key is None:
+        raise UnusableError(f"The signing key is missing from {key_location()}.")
+    if not stored.newest_names_key(key_name(key.public_key())):
+        raise UnusableError(f"The key in {key_location()} did not sign the last checkpoint.")
+    return key
 
 
 def to_pem(key: Ed25519PublicKey) -> str:

@@ -11,11 +11,12 @@ from django.db.models import Sum
 from casino.proof import models
 from casino.proof.checkpoints import key as site_key
 from casino.proof.checkpoints import stored
-from casino.proof.checkpoints.trust import UNREADABLE, trusted_checkpoints
+from casino.proof.checkpoints.trust import trusted_checkpoints
 from casino.proof.checks.findings import Fault, Findings, UnusableError
 from casino.proof.checks.fold import Fold
 from casino.proof.database.projections import HEADS
 from casino.proof.database.snapshot import one_snapshot
+from casino.proof.files import UNREADABLE
 from casino.proof.incidents import report_once
 from ledger import checkpoints, clock, sql, store
 from ledger.chain import GENESIS

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.db.models.functions import Left
+
 from casino.proof import models
 
 _PAGE = 50
@@ -23,6 +25,12 @@ def newest_time() -> int:
         models.StoredCheckpoint.objects.order_by("-number").values_list("at", flat=True).first()
         or 0
     )
+
+
+def newest_names_key(key: str) -> bool:
+    """Reads only the start of the line, which has the key, since its heads may be many."""
+    starts = models.StoredCheckpoint.objects.order_by("-number").values_list(Left("line", 400))
+    return any(key in start for (start,) in starts[:1])
 
 
 def count(last: int) -> int:

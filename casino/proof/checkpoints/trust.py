@@ -2,32 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
-
-import msgspec
 
 from casino.proof import files
-from casino.proof.checkpoints.key import read_pem
 from casino.proof.checkpoints.pins import RESTORED
 from casino.proof.checks.findings import Findings, UnusableError
+from casino.proof.files import UNREADABLE
+from casino.proof.kept import Kept
 from ledger import checkpoints
 from ledger.chain import GENESIS
 from ledger.checkpoints import Checkpoint
-
-UNREADABLE = (msgspec.DecodeError, UnicodeError, RecursionError)
-
-
-class KeptCheckpoints(NamedTuple):
-    """The files that an auditor keeps away from the site."""
-
-    checkpoints: Path
-    public_key: Path
 
 
 def trusted_checkpoints(
     own: Iterable[str | bytes],
     own_key: str | None,
-    kept: KeptCheckpoints | None,
+    kept: Kept | None,
     findings: Findings,
 ) -> Iterator[Checkpoint]:
     """Yields every checkpoint with a valid signature. `own_key` is the site's key, if known.
@@ -36,8 +25,9 @@ def trusted_checkpoints(
     was kept vouches for all of the ledger's own before it, and so for every stream.
     """
     anchor = None
-    if kept:
-        for checkpoint in _kept_checkpoints(kept, findings):
+    if kept and kept.checkpoints:
+        key = checkpoints.key_name(kept.public_key)
+        for checkpoint in _kept_checkpoints(kept.checkpoints, key, findings):
             yield checkpoint
             if anchor is None or checkpoint.checkpoint > anchor.checkpoint:
                 anchor = checkpoint
@@ -80,11 +70,10 @@ def _own_checkpoints(lines: Iterable[str | bytes], findings: Findings) -> Iterat
         yield checkpoint
 
 
-def _kept_checkpoints(kept: KeptCheckpoints, findings: Findings) -> Iterator[Checkpoint]:
+def _kept_checkpoints(path: Path, key: str, findings: Findings) -> Iterator[Checkpoint]:
     """A file may begin with checkpoints of an earlier key, if they lead up to one of this key."""
-    key = checkpoints.key_name(read_pem(kept.public_key))
     last = None
-    for checkpoint in _read(kept.checkpoints):
+    for checkpoint in _read(path):
         if last and checkpoint.previous != last.hash():
             _require_key(last, key, findings)
         if checkpoint.is_signed():

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from casino.proof.randomness.counting import CardCounts
 from tables.blackjack.state import round_id
 
 Check = Literal[
@@ -54,6 +55,8 @@ class Findings(Struct):
     events: int = 0
     signed_events: int = 0
     rounds: int = 0  # Rounds that were dealt again from their seeds, with the same result.
+    receipts: int = 0  # Those whose rounds are in the ledger as they were signed.
+    cards: CardCounts = field(default_factory=CardCounts)
     _doubts: Counter[str] = field(default_factory=Counter)
     _examples: dict[str, list[str]] = {}
 
@@ -81,6 +84,8 @@ class Findings(Struct):
         self.events += other.events
         self.signed_events += other.signed_events
         self.rounds += other.rounds
+        self.receipts += other.receipts
+        self.cards.include(other.cards)
         for fault in other.faults:
             self._list(fault)
         self._doubts += other._doubts

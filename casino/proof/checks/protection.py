@@ -31,12 +31,20 @@ class _Replacement(NamedTuple):
     cents: int = 0
 
 
+class _Change(NamedTuple):
+    """A change of a limit, which the wallet's next event may complete."""
+
+    continued_by: tuple[int, int, e.LimitKind, e.Setter]  # A version, a time, and which limit.
+    before: int | None
+
+
 class ProtectionCheck:
     def __init__(self, fold: Fold) -> None:
         self._fold = fold
         self._at = 0
         self._dated_by: str | None = None  # The table whose payment first had the date `_at`.
         self._replacement = _Replacement()
+        self._change: _Change | None = None
 
     def check(self, entry: Entry, event: e.AnyEvent, before: WalletState) -> None:
         now = entry.at - (event.ahead or 0)
@@ -113,12 +121,18 @@ class ProtectionCheck:
         limits = {(limit.kind, limit.setter): limit.at(now) for limit in before.terms.limits}
         in_force = limits.get((change.kind, change.setter))
         name = f"The {change.setter}'s {change.kind} limit"
+        # Two events of one moment are one change, such as a first limit that is lower until
+        # midnight. It is looser only if it is looser than what came before both.
+        earlier, which = in_force, (now, change.kind, change.setter)
+        if self._change and self._change.continued_by == (version, *which):
+            earlier = self._change.before
+        self._change = _Change((version + 1, *which), earlier)
         if change.before != in_force:
             message = f"{name} was {_limit(in_force)}, but this says {_limit(change.before)}."
             self._fold.fault("limit", message, version)
-        elif is_looser(change.value, in_force) and change.effective_at < now + LOOSENING_DELAY:
+        elif is_looser(change.value, earlier) and change.effective_at < now + LOOSENING_DELAY:
             message = (
-                f"{name} went from {_limit(in_force)} to {_limit(change.value)} without waiting "
+                f"{name} went from {_limit(earlier)} to {_limit(change.value)} without waiting "
                 f"{LOOSENING_DELAY // clock.HOUR} hours."
             )
             self._fold.fault("limit", message, version)

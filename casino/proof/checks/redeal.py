@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, cast
 
 import msgspec
@@ -71,8 +72,7 @@ class _PublicDealer:
             if self._seed and self._from_seed:
                 self._cards = fair.draws_for(table, bytes.fromhex(self._seed))
             else:
-                shown = cards_drawn(event for stored in self._commands for _, event in stored)
-                self._cards = [card or _HARMLESS_HOLE_CARD for card in shown]
+                self._cards = [card or _HARMLESS_HOLE_CARD for card in _shown(self._commands)]
         return self._cards[index]
 
     def seed(self, table: Table) -> str | None:
@@ -130,6 +130,9 @@ class Redeal:
         elif ending and not genuine and not self._lost:
             message = "The seed is not the one that the table committed to before the bets."
             self._fold.fault("proof", message, version, table.round)
+        if ending and not self._lost:
+            with suppress(ValueError):  # A forged round may turn a hole card that it never dealt.
+                findings.cards.count_round(table.shoe, _shown(commands))
         dealer = _PublicDealer(commands, seed, from_seed=genuine and self._from_seed)
         agreed = False
         for stored in commands:
@@ -230,6 +233,10 @@ class Redeal:
             self._fold.fault("proof", message, version, event.round)
         else:
             self._lost = False
+
+
+def _shown(commands: Sequence[Stored]) -> list[Card | None]:
+    return cards_drawn([event for stored in commands for _, event in stored])
 
 
 def _by_command(events: Iterable[tuple[Entry, e.Event]]) -> Iterator[Stored]:

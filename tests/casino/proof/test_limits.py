@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from ledger import clock
 from ledger.models import Event, Wallet
 from ledger.wallets import protection
+from ledger.wallets.events import LimitSet
+from ledger.wallets.stream import locked_wallet
 from tables.blackjack.legality import Funds
 from tables.streams import money
 from tables.writing import batch, operating
@@ -221,3 +223,17 @@ def test_the_same_play_stored_by_the_first_release_is_not_accused(casino, save):
     ran = casino("verify", save(export))
     assert ran.status == 0, ran.out
     assert UNDATED in ran.out
+
+
+def test_a_first_limit_may_be_lower_until_midnight_if_it_says_so_at_once(gambler, both):
+    def set_both(kind, seconds_apart):
+        with locked_wallet(gambler.id) as wallet:
+            now = clock.now()
+            wallet.append(LimitSet(kind, "player", None, 100, now, None, ""), now)
+            rise = LimitSet(kind, "player", 100, 900, now + clock.HOUR, None, "")
+            wallet.append(rise, now + seconds_apart * clock.SECOND)
+
+    set_both("daily_stake", 0)
+    assert_clean(both)
+    set_both("daily_loss", 1)
+    assert_one_fault(both, last(gambler, "limit_set"), "without waiting")

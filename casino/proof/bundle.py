@@ -1,0 +1,70 @@
+"""The evidence as one ZIP file, whose export, checkpoints and public key agree with each other."""
+
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from casino.proof.checking import ProgressCallback
+from casino.proof.checkpoints import stored
+from casino.proof.export import checkpoint_lines, export_lines, public_key_pem
+
+COMMAND = "casino verify ledger.jsonl --checkpoint checkpoints.jsonl --public-key public-key.pem"
+_COMMAND_WITHOUT_CHECKPOINTS = "casino verify ledger.jsonl"
+_README = """\
+This is the ledger of a Vingt-et-un casino, with its signed checkpoints and its public key.
+To check it, unpack these files and run this in their folder. It needs no database.
+
+    {command}
+
+The last line of the result begins with OK or FAILED.
+
+Keep checkpoints.jsonl and public-key.pem where the operator cannot reach them. Run the same
+command with them on a later ledger.jsonl, and it also proves that nothing they signed has changed.
+"""
+
+
+class _Outbox:
+    """A file that cannot seek, so that `zipfile` never goes back over what has been sent."""
+
+    def __init__(self) -> None:
+        self._unsent = BytesIO()
+
+    def write(self, data: bytes, /) -> int:
+        return self._unsent.write(data)
+
+    def flush(self) -> None:
+        """`zipfile` calls this, and there is nothing to do."""
+
+    def close(self) -> None:
+        """The same."""
+
+    def take(self) -> bytes:
+        data, self._unsent = self._unsent.getvalue(), BytesIO()
+        return data
+
+
+def bundle_pieces(on_progress: ProgressCallback = lambda done, total: None) -> Iterator[bytes]:
+    """Raises UnusableError at once, before the first piece, if the signing key is not there."""
+    # The checkpoints are chosen before the ledger is cut, so none signs an event that it lacks.
+    pem, newest = public_key_pem(), stored.newest_number()
+    command = COMMAND if newest else _COMMAND_WITHOUT_CHECKPOINTS
+    return _zipped(
+        {
+            "README.txt": [_README.format(command=command)],
+            "public-key.pem": [pem],
+            "checkpoints.jsonl": checkpoint_lines(newest),
+            "ledger.jsonl": export_lines(on_progress),
+        }
+    )
+
+
+def _zipped(files: dict[str, Iterable[str]]) -> Iterator[bytes]:
+    outbox = _Outbox()
+    with ZipFile(outbox, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, texts in files.items():
+            with archive.open(name, "w", force_zip64=True) as file:
+                for text in texts:
+                    file.write(text.encode())
+                    if piece := outbox.take():
+                        yield piece
+    yield outbox.take()

@@ -1,0 +1,1 @@
+"""Tests the cards that were dealt against what their shoes held."""

@@ -1,0 +1,1 @@
+"""Signs a receipt for a player's round, and holds the ledger to it."""

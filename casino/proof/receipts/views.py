@@ -1,0 +1,55 @@
+"""Receipts are signed when they are asked for, so play does no work for them."""
+
+import logging
+
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext
+from django.views.decorators.http import require_safe
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from casino.proof.checkpoints import key
+from casino.proof.checks.findings import UnusableError
+from casino.proof.receipts.format import Receipt, sign_receipt
+from tables import models
+from tables.api.base import caller
+from tables.api.errors import refused
+from tables.api.schema import described
+from tables.blackjack.refusals import Refusal, gettext_noop
+from tables.reading import history, stored_rounds
+
+log = logging.getLogger(__name__)
+
+NO_KEY = Refusal("unavailable", gettext_noop("The casino cannot reach its signing key just now."))
+
+
+class ReceiptEndpoint(APIView):
+    @described("round_receipt", Receipt)
+    def get(self, request: Request, round: str) -> Response:
+        """The casino's signed statement of a round that you played in."""
+        row = get_object_or_404(models.Round, id=round.lower())
+        get_object_or_404(history.seats_of(caller(request)), table=row.table, number=row.number)
+        if (secret := _signing_key()) is None:
+            return refused(NO_KEY)
+        return Response(sign_receipt(stored_rounds.entries_of(row), secret))
+
+
+@require_safe
+def public_key(request: HttpRequest) -> HttpResponse:
+    plain_text = "text/plain; charset=utf-8"
+    if (secret := _signing_key()) is None:
+        return HttpResponse(gettext(NO_KEY.sentence), plain_text, status=503)
+    headers = {"Content-Disposition": content_disposition_header(True, "public-key.pem")}
+    return HttpResponse(key.to_pem(secret.public_key()), plain_text, headers=headers)
+
+
+def _signing_key() -> Ed25519PrivateKey | None:
+    try:
+        return key.current_key()
+    except UnusableError as error:
+        log.error("%s", error)
+        return None
