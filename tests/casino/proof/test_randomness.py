@@ -33,13 +33,13 @@ def report(seed, cards, dislikes=None):
 
 
 def test_honest_p_values_are_about_uniform():
-    reports = [report(seed, 3600) for seed in range(80)]
+    reports = [report(seed, 5000) for seed in range(60)]
     assert not any(each.suspect for each in reports)
     for tests in zip(*(each.tests for each in reports), strict=True):
         values = sorted(test.p_value for test in tests)
         # Kolmogorov and Smirnov's distance, against its critical value at 1%.
-        distance = max(abs(value - (place + 0.5) / 80) for place, value in enumerate(values))
-        assert distance < 1.63 / 80**0.5, tests[0].name
+        distance = max(abs(value - (place + 0.5) / 60) for place, value in enumerate(values))
+        assert distance < 1.63 / 60**0.5, tests[0].name
 
 
 def test_the_real_draws_pass():
