@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 _PAGE = (Path(__file__).parents[2] / "docs/vectors.md").read_text()
-_events, CHECKPOINT_LINE, _round = re.findall(r"```json\n(.*?)```", _PAGE, re.DOTALL)
+_events, CHECKPOINT_LINE, RECEIPT, _round = re.findall(r"```json\n(.*?)```", _PAGE, re.DOTALL)
 
-HASHED_BYTES, SIGNED_MESSAGE = re.findall(r"```text\n(.*?)```", _PAGE, re.DOTALL)
+HASHED_BYTES, SIGNED_MESSAGE, RECEIPT_MESSAGE = re.findall(r"```text\n(.*?)```", _PAGE, re.DOTALL)
 EVENTS = [json.loads(line) for line in _events.splitlines()]
 ROUND = json.loads(_round)
 VALUES = dict(re.findall(r"^\| ([a-z' ]+) \| `(\w+)` \|$", _PAGE, re.MULTILINE))

@@ -1,5 +1,8 @@
 """The product gives the values in the docs' examples, so the two cannot drift apart."""
 
+import msgspec
+
+from casino.proof.receipts.format import Receipt
 from ledger import chain, checkpoints
 from tables.blackjack.fair import Draws, KeyedDealer
 from tests.docs import examples
@@ -16,6 +19,12 @@ def test_the_ledger_accepts_the_checkpoint():
     checkpoint = checkpoints.decode(examples.CHECKPOINT_LINE)
     assert checkpoint.is_signed()
     assert checkpoint.hash() == examples.VALUES["message's hash"]
+
+
+def test_the_receipt_is_accepted():
+    receipt = msgspec.json.decode(examples.RECEIPT, type=Receipt)
+    assert receipt.is_signed()
+    assert receipt.message().decode() == examples.RECEIPT_MESSAGE
 
 
 def test_the_dealer_commits_to_the_same_seed_and_draws_the_same_cards():

@@ -43,6 +43,17 @@ def test_the_checkpoint_signs_the_last_event():
     assert key.sign(message.encode()).hex() == checkpoint["signature"]
 
 
+def test_the_receipt_signs_its_other_fields():
+    receipt = json.loads(examples.RECEIPT)
+    signature = receipt.pop("signature")
+    body = json.dumps(receipt, sort_keys=True, separators=(",", ":"))
+    message = f"vingt-et-un receipt 1\n{body}\n"
+    assert message == examples.RECEIPT_MESSAGE
+    key = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(examples.VALUES["private key"]))
+    assert key.public_key().public_bytes_raw().hex() == receipt["key"]
+    assert key.sign(message.encode()).hex() == signature
+
+
 def test_the_seed_follows_from_the_dealing_key_and_matches_its_commitment():
     round, key = examples.ROUND, bytes.fromhex(examples.VALUES["dealing key"])
     message = f"{round['table']}:{round['number']}:{examples.VALUES['nonce']}"
