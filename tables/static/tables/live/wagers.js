@@ -6,13 +6,18 @@ export const STAKING = ["bet", "rebet"];
 export const ownSpots = (view) => view.spots.filter((spot) => spot.player === view.you.player);
 const ownBets = (view) => Object.fromEntries(ownSpots(view).map(({ spot, bet }) => [spot, bet]));
 
-/** The circles that the player may bet on: those with their bets, then those kept for them, then free ones. */
+/**
+ * The circles that the player may bet on: those with their bets, then those kept for them, then
+ * free ones from the centre outwards.
+ */
 export function openCircles(view) {
   const holders = new Map([...view.reserved, ...view.spots].map(({ spot, player }) => [spot, player]));
   const all = Array.from({ length: view.spot_count }, (_, index) => index + 1);
   const staked = ownSpots(view).map(({ spot }) => spot);
   const kept = all.filter((spot) => holders.get(spot) === view.you.player && !staked.includes(spot));
-  return [...staked, ...kept, ...all.filter((spot) => !holders.has(spot))];
+  const fromCentre = (spot) => Math.abs(spot - (view.spot_count + 1) / 2);
+  const free = all.filter((spot) => !holders.has(spot)).sort((a, b) => fromCentre(a) - fromCentre(b) || b - a);
+  return [...staked, ...kept, ...free];
 }
 
 /** How much a chip adds to a circle. On an empty circle it is raised to the table's minimum. */
