@@ -28,6 +28,7 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "history, blackjacks": "/history?outcome=blackjack",
     "history, a rare outcome": "/history?outcome=surrender",
     "coach's report": "/history/coach",
+    "practice": "/practice",
     "replay": f"/rounds/{old.round_id}",
     "statement": "/statement",
     "lobby": "/lobby",
@@ -36,6 +37,7 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "account": "/account",
     "API history": f"/api/v1/rounds?before={old.round_id}",
     "API record": f"/api/v1/rounds/{old.round_id}",
+    "API review": f"/api/v1/rounds/{old.round_id}/review",
     "API lobby": "/api/v1/tables",
 }]))
 """

@@ -3,7 +3,7 @@ from django.urls import path
 from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
-from casino.website.views import games, history, seating, statement
+from casino.website.views import coach, games, history, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
 
 _fairness = TemplateView.as_view(template_name="website/fairness.html")
@@ -16,7 +16,7 @@ urlpatterns = [
     path("play", seating.play, name="play"),
     path("tables/<slug:table>/join", seating.join, name="join"),
     path("history", history.history, name="history"),
-    path("history/coach", in_lane(ODDS, history.coach), name="coach_report"),
+    path("history/coach", in_lane(ODDS, coach.your_play), name="coach_report"),
     path("statement", statement.statement, name="statement"),
     path("statement.csv", in_lane(DOWNLOADS, statement.download), name="statement_csv"),
     path("language", set_language, name="set_language"),

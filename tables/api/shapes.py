@@ -160,3 +160,35 @@ class History(TypedDict):
 class RoundRecord(Record):
     ended_at: str
     events: list[Event]
+
+
+class Hint(TypedDict):
+    move: Play
+    why: str
+    version: int
+
+
+class MoveValue(TypedDict):
+    """A move's expected net from a full shoe: as a share of the bet, and in cents."""
+
+    move: Play
+    share: float
+    net: int
+
+
+class Decision(TypedDict):
+    step: int
+    spot: int
+    hand: int
+    cards: list[str]
+    up: str
+    move: Play
+    chart: Play
+    why: str
+    mistake: bool
+    cost: int
+    legal: list[MoveValue]
+
+
+class Review(TypedDict):
+    decisions: list[Decision]

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from tables.api import ended_rounds, me, tables
+from tables.api import coach, ended_rounds, me, tables
 from tables.api.errors import NOTHING_HERE, refused
 
 
@@ -30,6 +30,7 @@ register_converter(AnyCase, "any_case")
 
 urlpatterns = [
     path("tables/<any_case:table>/commands", tables.CommandsEndpoint.as_view()),
+    path("tables/<any_case:table>/hint", coach.HintEndpoint.as_view()),
     path("tables/<any_case:table>", tables.TableEndpoint.as_view()),
     path("tables", tables.TablesEndpoint.as_view()),
     path("games", tables.GamesEndpoint.as_view()),
@@ -38,5 +39,6 @@ urlpatterns = [
     path("me/top-up", me.TopUpEndpoint.as_view()),
     path("rounds", ended_rounds.RoundsEndpoint.as_view()),
     path("rounds/<any_case:round>", ended_rounds.RoundEndpoint.as_view(), name="round-record"),
+    path("rounds/<any_case:round>/review", coach.ReviewEndpoint.as_view()),
     re_path("", UnknownEndpoint.as_view()),
 ]

@@ -1,1 +1,1 @@
-"""The site's use of the calculator: stored odds, reviews, the return alarm and simulation."""
+"""The site's use of the calculator: odds, the coach, the return alarm and simulation."""

@@ -16,7 +16,7 @@ import msgspec
 from ledger import processes
 from ledger.codec import Codec
 from tables.blackjack.events import EVENTS
-from tables.blackjack.odds.coach import Choice, review
+from tables.blackjack.odds.counter import Count, counts_in
 from tables.blackjack.odds.edge import Odds, odds_for
 from tables.blackjack.record import fold
 from tables.blackjack.rules import Rules
@@ -34,7 +34,7 @@ class AbandonedError(BaseException):
 
 
 class Played(msgspec.Struct):
-    """A round to review for one player."""
+    """A round in which to value one player's decisions."""
 
     player: int
     table: str
@@ -46,8 +46,8 @@ def odds(rules: Rules) -> Odds:
     return _ask(rules, Odds)
 
 
-def choices(rounds: list[Played]) -> list[list[Choice]]:
-    return _ask(rounds, list[list[Choice]])
+def counts(played: Played) -> list[Count]:
+    return _ask([played], list[Count])  # In a list, so that it cannot be taken for rules.
 
 
 @contextmanager
@@ -90,19 +90,17 @@ def _output_of(process: "subprocess.Popen[bytes]") -> bytes:
     raise subprocess.TimeoutExpired(COMMAND, LONGEST_SECONDS)
 
 
-def _answer(question: Rules | list[Played]) -> Odds | list[list[Choice]]:
+def _answer(question: Rules | tuple[Played]) -> Odds | list[Count]:
     if isinstance(question, Rules):
         return odds_for(question)
-    decode, reviews = Codec(EVENTS).decode, []
-    for played in question:
-        events = [(decode(*event), 0) for event in played.events]
-        steps = list(fold(played.table, played.first_version, events))
-        reviews.append(list(review(steps, played.player)))
-    return reviews
+    [played], decode = question, Codec(EVENTS).decode
+    events = [(decode(*event), 0) for event in played.events]
+    steps = list(fold(played.table, played.first_version, events))
+    return list(counts_in(steps, played.player))
 
 
 if __name__ == "__main__":
     if sys.platform != "win32":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly if the server has gone.
-    asked = msgspec.json.decode(sys.stdin.buffer.read(), type=Rules | list[Played])
+    asked = msgspec.json.decode(sys.stdin.buffer.read(), type=Rules | tuple[Played])
     sys.stdout.buffer.write(msgspec.json.encode(_answer(asked)))

@@ -36,8 +36,10 @@ DOWNLOADS = Lane("downloads", threads=1, limit=64)
 PASSWORDS = Lane("passwords", threads=2 if (os.cpu_count() or 1) > 2 else 1, limit=128)
 MAIL = Lane("mail", threads=1, limit=64)
 ODDS = Lane("odds", threads=1, limit=128)
+# Hints and reviews are quick, except for the few seconds in which a new game has no odds stored.
+HINTS = Lane("hints", threads=1, limit=1024)
 
-SLOW_LANES = (DOWNLOADS, PASSWORDS, MAIL, ODDS)
+SLOW_LANES = (DOWNLOADS, PASSWORDS, MAIL, ODDS, HINTS)
 LANES = (COMMANDS, API, PAGES, *SLOW_LANES)
 
 
@@ -62,6 +64,8 @@ def lane_for(method: str, path: str) -> Lane:
     if in_api and not reading and path.endswith("/commands"):
         # Commands are recognised by their path, because resolving it would slow every bet.
         return COMMANDS
+    if in_api and path.endswith(("/hint", "/review")):
+        return HINTS  # The API's addresses cannot declare a lane, as this package stands above it.
     try:
         view = resolve(path).func
     except Resolver404:

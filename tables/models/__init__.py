@@ -1,5 +1,5 @@
 from tables.models.access import ApiToken, ShareLink
-from tables.models.odds import Review, StoredOdds
+from tables.models.odds import Review, StoredChoices, StoredOdds
 from tables.models.operations import DatabaseIdentity, Heartbeat, Incident, LateCommand, SetAside
 from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
 
@@ -17,6 +17,7 @@ __all__ = [
     "Seat",
     "SetAside",
     "ShareLink",
+    "StoredChoices",
     "StoredOdds",
     "Table",
     "Total",

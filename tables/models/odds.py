@@ -16,11 +16,24 @@ class StoredOdds(models.Model):
         return self.rules
 
 
-class Review(models.Model):
+class PlayersRound(models.Model):
+    """JSON that was worked out about one player's choices in one round."""
+
     pk = models.CompositePrimaryKey("player_id", "round")
     player = player_column()
     round = models.TextField()
     choices = models.TextField()
 
+    class Meta:
+        abstract = True
+
     def __str__(self) -> str:
         return f"{self.round} {self.player_id}"
+
+
+class StoredChoices(PlayersRound):
+    """Each hand, the moves that were open to the player, and the one that they made."""
+
+
+class Review(PlayersRound):
+    """What each move was worth to a card counter."""

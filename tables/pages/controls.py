@@ -53,6 +53,7 @@ SHORTCUTS = [
     ("C", _("Clear")),
     ("T", _("Take the cashier’s top-up")),
     ("L", _("Replay the last round")),
+    ("A", _("Hint")),
     ("F", _("Fast play")),
     ("M", _("Sound")),
     ("?", _("Keys")),

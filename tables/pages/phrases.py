@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from tables.pages import coach_phrases
 from tables.pages.controls import CONTROLS
 from tables.wording.cards import RANK_NAMES, SUIT_NAMES
 from tables.wording.events import AUTOMATIC, OWN_TEMPLATES, SPLIT_HAND, SPOT, TEMPLATES
@@ -88,17 +89,5 @@ def _replay() -> dict[str, object]:
         "step": _("Step %(step)s of %(last)s"),
         "play": _("Run the replay"),
         "pause": _("Pause the replay"),
-        "coach": {
-            "hand": _("%(cards)s against %(up)s:"),
-            "right": _("“%(move)s” was the best move."),
-            "wrong": _("“%(best)s” was best; “%(move)s” cost %(cost)s on average."),
-            "slight": _("“%(best)s” was best, by a hair."),
-            "flawless": _("Best moves: %(best)s of %(all)s"),
-            "summary": _("Best moves: %(best)s of %(all)s · cost of mistakes: %(cost)s"),
-            "nothing": _("You had no decision to make in this round."),
-            "away": _("The coach cannot be reached just now."),
-            "best": pgettext("a move", "best"),
-            "played": pgettext("a move", "played"),
-            "mistake": pgettext("a move", "mistake"),
-        },
+        "coach": coach_phrases.in_replay(),
     }

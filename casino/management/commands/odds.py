@@ -35,6 +35,7 @@ class Command(CasinoCommand):
         odds = odds_for(chosen)
         if json:
             result = msgspec.structs.asdict(odds) | {"rules": chosen}
+            del result["values"], result["insurance"]  # These are the coach's, and long.
             self.stdout.write(msgspec.json.encode(result).decode())
             return
         console = Console(highlight=False, no_color=options["no_color"] or None)

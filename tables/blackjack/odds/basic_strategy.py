@@ -9,7 +9,7 @@ from tables.blackjack.hands import Hand
 from tables.blackjack.odds.calculator import Calculator
 from tables.blackjack.odds.dealer import DealerOdds, HandTotal
 from tables.blackjack.odds.rulebook import hand_of, legal_moves, moves_after_split, payouts
-from tables.blackjack.odds.strategy import Cell, Column, ranked
+from tables.blackjack.odds.strategy import Cell, Column, ColumnValues, ranked
 from tables.blackjack.odds.unseen import Unseen, draws
 from tables.blackjack.rules import Rules
 
@@ -26,13 +26,14 @@ _TOTALS: list[HandTotal] = [
     *[(total, False) for total in range(10, 3, -1)],
 ]
 _MOST_PASSES = 5
+_PLACES = 5  # Values are stored with the odds, which pages read, so they are kept short.
 # Pairs have their own rows in the chart. With this tiny weight, a pair decides the move for its
 # total only if no other two cards make that total.
 _PAIR_WEIGHT = 1e-9
 
 
-def basic_strategy(rules: Rules, up: int, unseen: Unseen) -> tuple[Column, float]:
-    """The chart's column, and the expected net of a round under it, as a share of the bet."""
+def basic_strategy(rules: Rules, up: int, unseen: Unseen) -> tuple[Column, ColumnValues, float]:
+    """The chart's column, its moves' values, and a round's expected net as a share of the bet."""
     dealer = DealerOdds(rules, up)
     deals = [
         (hand_of(first, second), chance * then * (1 + (first != second)), left)
@@ -40,9 +41,10 @@ def basic_strategy(rules: Rules, up: int, unseen: Unseen) -> tuple[Column, float
         for second, then, left in draws(after)
         if first <= second
     ]
-    column = _moves_for_totals(
-        rules, dealer, [deal for deal in deals if legal_moves(deal[0], rules)]
-    )
+    *_, busts, _ = dealer.chances(unseen)
+    column_values = ColumnValues(round(busts / dealer.survives_peek(unseen), _PLACES))
+    playable = [deal for deal in deals if legal_moves(deal[0], rules)]
+    column = _moves_for_totals(rules, dealer, playable, column_values)
     calculator = Calculator(rules, dealer, column)
     net = 0.0
     for hand, chance, left in deals:
@@ -58,8 +60,9 @@ def basic_strategy(rules: Rules, up: int, unseen: Unseen) -> tuple[Column, float
             column.pairs[points] = ranked(values)
             values = calculator.values(hand, left)
             column.pairs[points] = _pair_cell(values, moves_after_split(points, rules))
+            column_values.pairs[points] = {m: round(v, _PLACES) for m, v in values.items()}
         net += chance * (dealer.survives_peek(left) * (values[column.move(hand, values)] + 1) - 1)
-    return column, net
+    return column, column_values, net
 
 
 def _pair_cell(values: dict[Move, float], after_split: tuple[Move, ...]) -> Cell:
@@ -70,8 +73,10 @@ def _pair_cell(values: dict[Move, float], after_split: tuple[Move, ...]) -> Cell
     return tuple(dict.fromkeys(cell))
 
 
-def _moves_for_totals(rules: Rules, dealer: DealerOdds, deals: list[_Deal]) -> Column:
-    """Chooses the moves for hard and soft totals.
+def _moves_for_totals(
+    rules: Rules, dealer: DealerOdds, deals: list[_Deal], values: ColumnValues
+) -> Column:
+    """Chooses the moves for hard and soft totals, and fills in their `values`.
 
     The best move for a total depends on which hands reach it, and that depends on the moves for
     other totals. So the column is derived repeatedly, until it stops changing.
@@ -93,6 +98,14 @@ def _moves_for_totals(rules: Rules, dealer: DealerOdds, deals: list[_Deal]) -> C
             later = _worths(calculator, hand, ("stand", "hit"), drawn[total])
             plain = max(later, key=lambda move: first[move] + later[move])
             column.totals(hand.soft)[hand.total] = (*ranked(first)[:-1], plain)
+            both = {move: first[move] + later[move] for move in later}
+            any_cards = _averages(dealer, both, dealt[total], drawn[total])
+            two_cards = _averages(dealer, first, dealt[total])
+            # The chart chooses between hit and stand for all hands at once. Where two cards alone
+            # would go the other way, they are given the values that the chart went by.
+            agrees = ranked(first)[-1] == plain
+            values.two_cards[values.key(hand)] = two_cards if agrees else two_cards | any_cards
+            values.more_cards[values.key(hand)] = any_cards
         if column == previous:
             break
     return column
@@ -105,6 +118,16 @@ def _worths(
         move: sum(chance * calculator.worth(move, hand, left) for left, chance in hands.items())
         for move in moves
     }
+
+
+def _averages(
+    dealer: DealerOdds, worths: dict[Move, float], *groups: dict[Unseen, float]
+) -> dict[Move, float]:
+    """Turns worths that were summed over groups of hands into the expected net of one hand."""
+    weight = sum(
+        chance * dealer.survives_peek(left) for hands in groups for left, chance in hands.items()
+    )
+    return {move: round(worth / weight - 1, _PLACES) for move, worth in worths.items()}
 
 
 def _drawn_to(dealt: _HandsByTotal, column: Column) -> _HandsByTotal:

@@ -1,74 +1,70 @@
-"""Reviews a player's decisions in a round, using only the cards that they could see."""
+"""Looks a hand up in a game's chart, as a player who reads the printed one would."""
 
-from collections.abc import Iterator, Sequence
-from typing import cast
+from typing import Literal, NamedTuple, cast
 
-from msgspec import Struct
-
-from tables.blackjack import events as e
-from tables.blackjack.cards import POINTS, Card
+from tables.blackjack.cards import POINTS
 from tables.blackjack.commands import Play
-from tables.blackjack.odds.calculator import Calculator, insurance_value
-from tables.blackjack.odds.dealer import DealerOdds
-from tables.blackjack.odds.unseen import after_seeing, unseen_in
-from tables.blackjack.record import MOVE_OF, Step, cards_drawn
+from tables.blackjack.hands import Hand
+from tables.blackjack.odds.choices import Choice, Situation
+from tables.blackjack.odds.edge import Odds
+from tables.blackjack.odds.rulebook import hand_of
 
 
-class Choice(Struct, frozen=True):
-    """One decision, as it is stored in a review.
+class Square(NamedTuple):
+    """A place in the chart. `row` is a total, or the points of one card of a pair."""
 
-    Insurance is a separate bet, so the values of insuring and passing leave the hand out.
-    """
+    section: Literal["hard", "soft", "pairs", "insurance"]
+    row: int
+    up: int
 
-    version: int  # The version of the event that records the decision.
-    spot: int
-    hand: int
-    cards: tuple[Card, ...]
-    up: Card
-    bet: int
+
+INSURANCE = Square("insurance", 0, 1)
+
+
+class Advice(NamedTuple):
     move: Play
-    automatic: bool
-    values: dict[Play, float]  # The expected net of each legal move, as a share of `bet`.
-    best: Play  # This is `move` itself if no other move was better.
-    cost: int  # In cents. A slight mistake on a small bet rounds to 0.
+    square: Square
+    hand: Hand
+    # The expected net of each legal move from a full shoe, as a share of the bet, best first.
+    values: dict[Play, float]
+    dealer_busts: float  # The chance of that, with this up card.
 
 
-def review(steps: Sequence[Step], player: int) -> Iterator[Choice]:
-    """The player's decisions in a round, given its steps from the opening to the end."""
-    # One calculator serves the whole round, so later decisions reuse what it has cached.
-    calculator = None
-    events = [step.event for step in steps]
-    for position, event in enumerate(events):
-        if not isinstance(event, e.Staked | e.Decided | e.InsurancePassed):
-            continue
-        if event.player != player or type(event) not in MOVE_OF:
-            continue
-        table = steps[position - 1].table
-        rules, up = table.game.rules, table.dealer.cards[0]
-        unseen = after_seeing(unseen_in(table.shoe, rules.decks), cards_drawn(events[:position]))
-        spot = next(spot for spot in table.spots if spot.number == event.spot)
-        index = getattr(event, "hand", 0)
-        values: dict[Play, float]
-        if table.stage == "insurance":
-            values = {"pass": 0.0, "insure": insurance_value(rules, unseen)}
-        else:
-            calculator = calculator or Calculator(rules, DealerOdds(rules, POINTS[up]))
-            moves = calculator.values(spot.hands[index], unseen, len(spot.hands))
-            values = cast("dict[Play, float]", moves)
-        # Without rounding, floating-point noise could mark one of two equal moves as a mistake.
-        values = {play: round(value, 9) for play, value in values.items()}
-        move = cast("Play", MOVE_OF[type(event)])
-        best = max([move, *values], key=values.__getitem__)
-        yield Choice(
-            version=steps[position].table.version,
-            spot=spot.number,
-            hand=index,
-            cards=spot.hands[index].cards,
-            up=up,
-            bet=spot.bet,
-            move=move,
-            automatic=getattr(event, "automatic", False),
-            values=values,
-            best=best,
-            cost=round(spot.bet * (values[best] - values[move])),
-        )
+class Grade(NamedTuple):
+    choice: Choice
+    advice: Advice
+
+    @property
+    def mistake(self) -> bool:
+        return self.choice.move != self.advice.move
+
+    @property
+    def cost(self) -> int:
+        """What the move gives up on average, in cents. A slight mistake on a small bet is 0."""
+        values = self.advice.values
+        return round(self.choice.bet * (values[self.advice.move] - values[self.choice.move]))
+
+
+def advise(odds: Odds, situation: Situation) -> Advice:
+    """The chart's move, among those that are legal."""
+    up, legal = POINTS[situation.up], situation.legal
+    points = sorted(POINTS[card] for card in situation.cards)
+    hand = hand_of(*points)
+    column, worth = odds.strategy.columns[up], odds.values[up]
+    pair = points[0] if points == [points[0]] * 2 else None
+    square = Square("soft" if hand.soft else "hard", hand.total, up)
+    move: Play
+    values: dict[Play, float]
+    if "pass" in legal:
+        square, move, values = INSURANCE, "pass", {"pass": 0.0, "insure": odds.insurance}
+    else:
+        move = next((m for m in column.cell(hand) if m in legal or m == "split"), "stand")
+        found = worth.of_total(hand)
+        if pair and move in legal:
+            square, found = Square("pairs", pair, up), worth.pairs[pair]
+        elif pair:
+            # A pair that cannot be split is played as its total. A split ace can only stand.
+            move = next((m for m in column.totals(hand.soft)[hand.total] if m in legal), "stand")
+        values = cast("dict[Play, float]", found)
+    ranked = sorted(legal, key=lambda play: (play != move, -values[play]))
+    return Advice(move, square, hand, {play: values[play] for play in ranked}, worth.dealer_busts)

@@ -35,6 +35,27 @@ class Column(Struct):
         return next(move for move in self.cell(hand) if move in legal)
 
 
+class ColumnValues(Struct):
+    """The expected net of each move against one up card, as a share of the bet.
+
+    A total's values are averages over the hands that make it, with later moves made by the chart.
+    """
+
+    dealer_busts: float  # The chance that the dealer busts, once any peek has found no blackjack.
+    # A soft total's key is negative. Hands of three cards or more have values of their own.
+    two_cards: dict[int, dict[Move, float]] = {}
+    more_cards: dict[int, dict[Move, float]] = {}
+    pairs: dict[int, dict[Move, float]] = {}
+
+    def of_total(self, hand: Hand) -> dict[Move, float]:
+        totals = self.two_cards if len(hand.cards) == 2 else self.more_cards
+        return totals[self.key(hand)]
+
+    @staticmethod
+    def key(hand: Hand) -> int:
+        return -hand.total if hand.soft else hand.total
+
+
 class Strategy(Struct, frozen=True):
     columns: dict[int, Column]  # The key is the points of the up card, with 1 for an ace.
     insure: bool

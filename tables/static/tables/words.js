@@ -6,6 +6,12 @@ import { data } from "./page.js";
 export { chips };
 export const { phrases } = data;
 export const signed = (cents) => chips(cents, "exceptZero");
+const percent = new Intl.NumberFormat(document.documentElement.lang, {
+  style: "percent",
+  minimumFractionDigits: 1,
+  signDisplay: "exceptZero",
+});
+export const signedPercent = (share) => percent.format(share).replace("-", "−");
 export const fill = (template, values) => template.replace(/%\((\w+)\)s/g, (_, name) => values[name]);
 
 export function cardName([rank, suit]) {

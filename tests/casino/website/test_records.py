@@ -251,8 +251,8 @@ def test_the_coach_shows_accuracy_luck_and_the_costliest_mistake(hers, play):
     play(WIN)
     blunder = play("5S 6H 6D TC KS", 10_000)  # Stands on 11 against a 6, and wins.
     page = hers.get("/history/coach")
-    assert "50% The best move in 1 of 2 decisions" in words(page)
-    assert "You chose Stand. Best: Double" in words(page)
+    assert "50% The chart’s move in 1 of 2 decisions" in words(page)
+    assert "You chose Stand. The chart: Double" in words(page)
     luck, mistakes, edge = [cents for _, cents, _ in page.context["parts"]]
     assert luck + mistakes + edge == 11_000
     assert -9000 < mistakes < -7500

@@ -5,7 +5,8 @@ from ledger.models import Player
 from tables import models
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
-from tables.coaching import calculator_process, returns, reviews, stored_odds, tasks
+from tables.coaching import returns, stored_odds, tasks
+from tables.coaching.report import report
 from tables.writing import operating
 from tests.support.gambler import Gambler
 
@@ -31,27 +32,12 @@ def test_the_edge_on_small_bets_is_not_lost_to_rounding(classic_odds, stack):
     stack("AS 9H KD 8C")
     for _ in range(5):
         gambler.play_round(100)
-    assert reviews.report(gambler.id).house_edge == 2
+    assert report(gambler.id).house_edge == 2
 
 
 def test_stored_odds_are_not_shared_with_a_game_under_other_house_rules(classic_odds):
     others = [Rules(peek="none"), Rules(resplit_aces=True)]
     assert stored_odds.kept_odds([Rules(), *others]) == {Rules(): classic_odds}
-
-
-def test_the_coach_finds_a_mistake_prices_it_and_works_only_once(classic_odds, stack, monkeypatch):
-    gambler = Gambler()
-    stack("TS 6H TD TC TH")
-    gambler.play_round(1000)
-    gambler.deal(1000)
-    blunder = gambler.play("hit")["view"]["last_round"]
-    report = reviews.report(gambler.id)
-    [(round_id, choice)] = report.costliest
-    assert (report.decisions, report.best_moves, round_id, choice.best) == (2, 1, blunder, "stand")
-    assert 1500 < choice.cost == report.mistakes_cost < 1600
-    assert (report.net, report.house_edge, report.luck) == (0, 9, 9 + choice.cost)
-    monkeypatch.delattr(calculator_process, "choices")
-    assert reviews.report(gambler.id) == report
 
 
 def test_a_player_who_cannot_lose_raises_both_alarms_once(classic_odds, stack):
@@ -86,5 +72,4 @@ def test_hands_that_share_a_dealer_count_as_one_round(classic_odds, stack):
 def test_bots_play_the_rounds_asked_for_and_mostly_play_them_well():
     call_command("populate", "--rounds=100", "--players=1")
     assert models.Round.objects.count() == 100
-    report = reviews.report(Player.objects.get(is_bot=True).pk)
-    assert report.best_moves > 0.7 * report.decisions
+    assert report(Player.objects.get(is_bot=True).pk).score.percent > 70

@@ -74,17 +74,19 @@ def test_the_coach_values_every_legal_move_and_the_replay_does_not_wait_for_it(g
     guest.deal("5S 6H 6D TC 2H")
     guest.click("Stand")
     held = []
-    guest.page.route("**/coach", lambda route: held.append(route))
-    with guest.page.expect_request("**/coach"):
+    guest.page.route("**/review", lambda route: held.append(route))
+    with guest.page.expect_request("**/review"):
         guest.open_replay()
     guest.page.keyboard.press("ArrowUp")
     guest.sees("#caption", "You stand on spot 1.")
     guest.sees("#coach-says", "Working out the odds…")
     held[0].continue_()
     guest.sees("#coach-moves .move", ["Double", "Hit", "Stand"])
-    guest.sees("#coach-moves em", ["best", "played"])
+    guest.sees("#coach-moves em", ["chart", "played"])
     # Published six-deck tables give about +0.68 for doubling 6-5 against a 6, and -0.15 to stand.
-    guest.sees("#coach-says", re.compile(r"“Double” was best; “Stand” cost 8\.3\d on average"))
+    guest.sees(
+        "#coach-says", re.compile(r"The chart says “Double”; “Stand” costs 8\.[23]\d on average")
+    )
 
 
 def test_verify_passes_on_fair_rounds_and_the_downloaded_record_passes_too(guest, site):

@@ -9,6 +9,7 @@ import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
 import { offerFastPlay } from "./fast-play.js";
 import { Guard } from "./guard.js";
+import { Hint } from "./hint.js";
 import { listenToKeys } from "./keys.js";
 import { LastRound } from "./last-round.js";
 import { showFunds, showLink, showRefusal } from "./notices.js";
@@ -25,6 +26,7 @@ let shutOut = false;
 const drawing = new Drawing(byId("felt"), { player, isViewer: true, interactive: true });
 const status = new Status();
 const guard = new Guard(landed, () => pacer.busy || ask());
+const hint = new Hint();
 const results = new Results();
 const lastRound = new LastRound(data.last, player, () => pacer.busy || draw(landed));
 const pacer = new Pacer(landed, ({ frame, event, pause }) => (event ? play(event, frame, pause) : land(frame)));
@@ -79,6 +81,7 @@ function play(event, frame, pause) {
   if (event.card || event.type === "hole_dealt") sound("card");
   draw(frame, { travel: Math.max(pause, CHIPS_TRAVEL_MS) });
   if (!frame.turn || frame.turn.player === player) status.show(null);
+  if (frame.phase !== "insurance" || event.player === player) hint.show(null);
   controls.show(landed, true);
 }
 
@@ -96,6 +99,7 @@ function tellResult(frame) {
 /** Shows the prompt and lights the buttons, unless the player has had no time to see the table. */
 function ask() {
   status.show(guard.holding ? null : landed);
+  hint.show(shutOut ? null : landed);
   controls.show(landed, shutOut || guard.holding);
 }
 

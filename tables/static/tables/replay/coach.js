@@ -1,69 +1,77 @@
-// Shows what each of the viewer's decisions was worth, from the server's review of the round.
+// Shows how the game's chart grades each of the viewer's decisions, and what a card counter would add.
 
 import { byId, data, element, getJson, spoken } from "../page.js";
-import { chips, fill, phrases, signed } from "../words.js";
+import { chips, fill, phrases, signed, signedPercent } from "../words.js";
 
 const words = phrases.coach;
-const percent = new Intl.NumberFormat(document.documentElement.lang, {
-  style: "percent",
-  minimumFractionDigits: 1,
-  signDisplay: "exceptZero",
-});
 const ranks = (cards) => cards.map(([rank]) => rank.replace("T", "10")).join(" ");
-const isBest = (choice) => choice.move === choice.best;
 
 export class Coach {
-  #choices = [];
+  #decisions = [];
+  #remarks = [];
 
-  /** Marks the decisions among the events' `links` when the review comes, then calls `loaded`. */
+  /** Marks the decisions among the events' `links`. Calls `loaded` each time there is more to show. */
   async load(links, loaded) {
     try {
-      this.#choices = await getJson(`/rounds/${data.id}/coach`);
+      this.#decisions = (await getJson(`/api/v1/rounds/${data.id}/review`)).decisions;
     } catch {
       byId("coach-says").textContent = words.away;
       return;
     }
-    for (const choice of this.#choices) links[choice.step].append(mark(choice));
-    const [best, all] = [this.#choices.filter(isBest).length, this.#choices.length];
-    const cost = chips(this.#choices.reduce((total, choice) => total + choice.cost, 0));
-    const summary = fill(best === all ? words.flawless : words.summary, { best, all, cost });
-    if (all) byId("coach-summary").textContent = summary;
-    else byId("coach-says").textContent = words.nothing;
+    const decisions = this.#decisions;
+    if (!decisions.length) {
+      byId("coach-says").textContent = words.nothing;
+      return;
+    }
+    for (const decision of decisions) links[decision.step].append(mark(decision));
+    const [right, all] = [decisions.filter((each) => !each.mistake).length, decisions.length];
+    const cost = chips(decisions.reduce((total, each) => total + each.cost, 0));
+    byId("coach-summary").textContent = fill(right === all ? words.flawless : words.summary, { right, all, cost });
     loaded();
+    // The grades stand without the remarks, which take longer.
+    this.#remarks = await getJson(`/rounds/${data.id}/coach`).catch(() => []);
+    if (decisions.some((each) => this.#remarkOn(each))) loaded();
   }
 
   /** Shows the decision that this step leads to, or else the latest one made. */
   show(step) {
-    const choices = this.#choices;
-    const made = choices.find((each) => each.step === step);
-    const choice = made ?? choices.findLast((each) => each.step <= step + 1) ?? choices[0];
-    if (!choice) return;
-    const names = { move: phrases.plays[choice.move], best: phrases.plays[choice.best], cost: chips(choice.cost) };
-    const verdict = isBest(choice) ? words.right : choice.cost ? words.wrong : words.slight;
-    const hand = fill(words.hand, { cards: ranks(choice.cards), up: ranks([choice.up]) });
-    const judgement = fill(verdict, names);
-    const marked = choice.automatic ? fill(phrases.automatic, { sentence: judgement }) : judgement;
-    byId("coach-says").replaceChildren(element("b", "", hand), " ", marked);
-    byId("coach-moves").replaceChildren(...choice.moves.map((move) => moveElement(move, choice)));
+    const decisions = this.#decisions;
+    const made = decisions.find((each) => each.step === step);
+    const decision = made ?? decisions.findLast((each) => each.step <= step + 1) ?? decisions[0];
+    if (!decision) return;
+    const { move, chart, cost, mistake } = decision;
+    const names = { move: phrases.plays[move], chart: phrases.plays[chart], cost: chips(cost) };
+    const verdict = fill(!mistake ? words.right : cost ? words.wrong : words.slight, names);
+    const hand = element("b", "", fill(words.hand, { cards: ranks(decision.cards), up: ranks([decision.up]) }));
+    const remark = element("span", "remark", this.#remarkOn(decision));
+    byId("coach-says").replaceChildren(hand, " ", verdict, " ", decision.why, " ", remark);
+    byId("coach-moves").replaceChildren(...decision.legal.map((each) => moveElement(each, decision)));
+  }
+
+  /** A sentence, if the cards already seen made another move better than the chart's. */
+  #remarkOn({ step, chart }) {
+    const remark = this.#remarks.find((each) => each.step === step);
+    const gain = remark && remark.cents[remark.move] - remark.cents[chart];
+    return gain ? fill(words.counter, { move: phrases.plays[remark.move], gain: chips(gain) }) : "";
   }
 }
 
-function mark(choice) {
-  if (isBest(choice)) return element("b", "mark best", spoken(words.best));
-  return element("b", "mark mistake", spoken(words.mistake), choice.cost && signed(-choice.cost));
+function mark({ mistake, cost }) {
+  if (!mistake) return element("b", "mark best", spoken(words.chart));
+  return element("b", "mark mistake", spoken(words.mistake), cost && signed(-cost));
 }
 
-function moveElement({ play, share, cents }, choice) {
-  const tags = [play === choice.best && words.best, play === choice.move && words.played].filter(Boolean);
+function moveElement({ move, share, net }, decision) {
+  const tags = [move === decision.chart && words.chart, move === decision.move && words.played].filter(Boolean);
   const node = element(
     "li",
     "",
-    element("span", "move", phrases.plays[play]),
-    element("b", "", signed(cents)),
-    element("small", "", percent.format(share).replace("-", "−")),
+    element("span", "move", phrases.plays[move]),
+    element("b", "", signed(net)),
+    element("small", "", signedPercent(share)),
     tags.length && element("em", "", tags.join(" · ")),
   );
-  node.classList.toggle("best", play === choice.best);
-  node.classList.toggle("mistake", play === choice.move && !isBest(choice));
+  node.classList.toggle("best", move === decision.chart);
+  node.classList.toggle("mistake", move === decision.move && decision.mistake);
   return node;
 }

@@ -1,136 +1,67 @@
-import random
+from itertools import combinations_with_replacement, product
 
-import msgspec
 import pytest
-from msgspec.structs import replace
 
-from tables.blackjack import events as e
-from tables.blackjack.cards import CARDS, full_shoe
-from tables.blackjack.commands import Command
-from tables.blackjack.decide import decide
-from tables.blackjack.evolve import evolve
-from tables.blackjack.legality import UNLIMITED, options
-from tables.blackjack.odds.coach import Choice, review
-from tables.blackjack.record import Step
-from tables.blackjack.referee import ListedDealer
+from tables.blackjack.odds import chart
+from tables.blackjack.odds.choices import Situation
+from tables.blackjack.odds.coach import advise
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.odds.rulebook import hand_of, legal_moves
 from tables.blackjack.rules import Rules
-from tables.blackjack.state import Table
-from tables.coaching.simulation import seeded_dealer
+from tables.wording.advice import why
 
-BET = 10_000
-
-
-class Round:
-    def __init__(self, dealer, rules, players=1, shoe=None):
-        self.dealer = dealer
-        shoe = shoe or full_shoe(rules.decks)
-        opening = e.RoundOpened(1, "g", 1, rules, shoe, *dealer.pledge("t", 1), 1, ())
-        self.steps = [Step(opening, 0, evolve(Table("t"), opening, 0))]
-        for player in range(1, players + 1):
-            self.send("bet", player, bets={player: BET})
-        for player in range(1, players + 1):
-            self.send("deal", player)
-
-    @property
-    def table(self):
-        return self.steps[-1].table
-
-    def send(self, kind, player=1, now=0, **fields):
-        command = Command(kind, player, version=self.table.version, **fields)
-        for event, table in zip(*decide(self.table, command, now, self.dealer), strict=True):
-            if self.table.stage != "ended":
-                self.steps.append(Step(event, now, table))
-        return self
-
-    def review(self, player=1):
-        return list(review(self.steps, player))
+ONE_DECK = Rules(decks=1, max_hands=4, hit_soft_17=True, surrender=True, double_after_split=False)
+EUROPEAN = Rules(peek="none", double_on="9-11")
+MOVE_OF = {letter: move for move, letter in chart.LETTERS.items()}
 
 
-def dealt(ranks, players=1, **rules):
-    return Round(ListedDealer([rank + "S" for rank in ranks]), Rules(**rules), players)
+def advice_for(ranks, up, legal, rules=None):
+    cards = tuple(rank + "S" for rank in ranks)
+    return advise(odds_for(rules or Rules()), Situation(cards, up + "H", tuple(legal.split())))
 
 
-def test_a_mistake_costs_the_gap_to_the_best_move():
-    (choice,) = dealt("7T87", hit_soft_17=True).send("stand").review()
-    published = {"stand": -0.536220, "hit": -0.499763, "double": -0.999525}
-    assert choice.values == pytest.approx(published, abs=1e-6)
-    assert (choice.move, choice.best, choice.cost) == ("stand", "hit", 365)
-    assert msgspec.json.decode(msgspec.json.encode(choice), type=Choice) == choice
+def every_situation(rules):
+    """Hands of two and three cards, with and without the moves that chips or a split can bar."""
+    for size, up in product((2, 3), chart.UP_CARDS):
+        for points in combinations_with_replacement(range(1, 11), size):
+            if (hand := hand_of(*points)).total < 21:
+                for barred in ((), ("double", "split"), ("split", "surrender"), ("double",)):
+                    if points == (1, 1) and barred == ("split", "surrender"):
+                        continue  # Aces that have been split never double.
+                    legal = tuple(move for move in legal_moves(hand, rules) if move not in barred)
+                    yield points, hand, up, Situation(hand.cards, hand_of(up).cards[0], legal)
 
 
-def test_values_know_nothing_of_the_hole_card_or_of_cards_to_come():
-    first, second = (dealt(ranks).send("stand") for ranks in ("T96T", "T965T"))
-    assert first.table.spots[0].net != second.table.spots[0].net
-    assert first.review() == second.review()
+@pytest.mark.parametrize("rules", [Rules(), ONE_DECK, EUROPEAN], ids=["usual", "one", "european"])
+def test_the_advice_is_what_the_printed_chart_says_and_its_reason_is_true(rules):
+    odds = odds_for(rules)
+    printed = {
+        (name, label, up): [MOVE_OF[letter] for letter in chart.code(cell).upper()]
+        for name, rows in chart.sections(odds.strategy).items()
+        for label, cells in rows
+        for up, cell in zip(chart.UP_CARDS, cells, strict=True)
+    }
+    for points, hand, up, situation in every_situation(rules):
+        advice = advise(odds, situation)
+        pair = printed.get(("pairs", ",".join(map(chart.card_label, points)), up), [])
+        total = printed.get(("soft" if hand.soft else "hard", str(hand.total), up))
+        read = [*pair, *(total or ["hit" if hand.total < 13 else "stand"])]
+        assert advice.move == next(move for move in read if move in situation.legal), situation
+        value = advice.values[advice.move]
+        assert value == max(advice.values.values()), situation
+        if "wins more often" in why(advice):
+            assert value > 0
+        if "more than half" in why(advice):
+            assert sorted(advice.values.values())[-2] < -0.5
 
 
-def test_other_players_cards_count_and_their_decisions_do_not():
-    def stands(ranks):
-        return dealt(ranks, players=2).send("stand", 1).send("stand", 2).review(2)
-
-    (beside_fives,), (beside_tens,) = stands("5TT469"), stands("TTTT69")
-    assert (beside_fives.spot, beside_fives.cards) == (2, ("TS", "6S"))
-    assert (beside_fives.best, beside_tens.best) == ("stand", "hit")
+def test_the_values_and_the_dealers_busts_are_near_the_published_ones():
+    eleven = advice_for("56", "6", "hit stand double")
+    assert eleven.values == pytest.approx({"double": 0.68, "hit": 0.34, "stand": -0.15}, abs=0.01)
+    assert "busts 42% of the time" in why(advice_for("T3", "6", "hit stand"))
+    assert "just 23% of the time" in why(advice_for("T5", "T", "hit stand"))
 
 
-def test_insurance_is_judged_as_a_bet_of_its_own():
-    insurance, stand = dealt("TAT9").send("insure").send("stand").review()
-    assert insurance.values == pytest.approx({"pass": 0, "insure": (3 * 94 / 309 - 1) / 2})
-    assert (insurance.best, insurance.cost) == ("pass", 437)
-    assert (stand.best, stand.cost) == ("stand", 0)
-
-
-def test_each_split_hand_that_the_clock_stood_is_marked_automatic():
-    played = dealt("868T3TT").send("split").send("time_out", None, now=10**12)
-    summary = [(c.hand, c.move, c.best, c.automatic) for c in played.review()]
-    assert summary == [
-        (0, "split", "split", False),
-        (0, "stand", "double", True),
-        (1, "stand", "stand", True),
-    ]
-
-
-def test_a_voided_round_is_reviewed_as_far_as_it_was_played():
-    choices = dealt("T9682").send("hit").send("void", None, round=1).review()
-    assert [choice.move for choice in choices] == ["hit"]
-
-
-def test_with_no_hole_card_the_hand_is_valued_with_the_dealers_blackjack_still_to_come():
-    insurance, double = dealt("5A6TT", peek="none").send("insure").send("double").review()
-    assert insurance.values == pytest.approx({"pass": 0, "insure": (3 * 96 / 309 - 1) / 2})
-    _, after_peek = dealt("5A69T").send("pass").send("double").review()
-    # A blackjack takes both stakes. Otherwise the double is worth what it is after a peek.
-    blackjack = 96 / 309
-    expected = (1 - blackjack) * after_peek.values["double"] - 2 * blackjack
-    assert (double.values["double"], double.best) == (pytest.approx(expected), "hit")
-
-
-def test_a_split_ace_that_pairs_again_is_judged_between_splitting_and_standing():
-    played = dealt("A6ATA99", resplit_aces=True, max_hands=3).send("split").send("stand")
-    first, second = played.review()
-    assert (first.best, second.best, second.cards) == ("split", "split", ("AS", "AS"))
-    assert set(second.values) == {"split", "stand"}
-    assert second.cost > 0.7 * BET
-
-
-@pytest.mark.parametrize("left", [1, 2, 4, 7, 9, 12, 20])
-def test_any_play_from_a_nearly_empty_shoe_is_reviewed_with_exactly_the_legal_moves(left):
-    chance = random.Random(left)
-    for seed in range(8):
-        kept = chance.sample(CARDS, left)
-        peek = chance.choice(["ace", "ace_ten", "none"])
-        rules = Rules(decks=1, max_hands=3, surrender=True, peek=peek, resplit_aces=seed < 4)
-        shoe = tuple(int(card in kept) for card in CARDS)
-        played = Round(seeded_dealer(str(seed)), replace(rules, hit_soft_17=seed % 2 == 0), 2, shoe)
-        offered = {1: [], 2: []}
-        while played.table.stage != "ended":
-            for player in offered:
-                if played.table.stage != "ended" and (
-                    legal := options(played.table, player, UNLIMITED)[0]
-                ):
-                    offered[player].append(set(legal))
-                    played.send("split" if "split" in legal else chance.choice(legal), player)
-        for player, legal in offered.items():
-            choices = played.review(player)
-            assert [set(choice.values) for choice in choices] == legal
-            assert all(abs(value) <= 6 for choice in choices for value in choice.values.values())
+def test_a_split_ace_that_cannot_split_again_can_only_stand():
+    advice = advice_for("AA", "6", "stand")
+    assert (advice.move, why(advice)) == ("stand", "It is the only move open to you.")

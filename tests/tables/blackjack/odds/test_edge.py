@@ -79,7 +79,7 @@ def test_with_no_hole_card_the_chart_risks_less_against_a_ten_or_an_ace():
 
 def test_a_split_ace_that_pairs_again_has_a_move_even_where_the_chart_would_hit_aces():
     rules = Rules(peek="none", resplit_aces=True, max_hands=3)
-    column, _ = basic_strategy(rules, ACE, after_seeing(fresh_shoe(rules.decks), ["AS"]))
+    column, *_ = basic_strategy(rules, ACE, after_seeing(fresh_shoe(rules.decks), ["AS"]))
     assert chart.code(column.pairs[ACE]) == "Hp"
     aces = hand_of(ACE, ACE, split=True)
     assert column.move(aces, ["stand", "split"]) == "split"

@@ -1,0 +1,60 @@
+"""The coach: a hint for an open decision, and the review of an ended round."""
+
+from django.shortcuts import get_object_or_404
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from ledger import clock
+from tables import models
+from tables.api import shapes
+from tables.api.base import caller
+from tables.api.schema import described
+from tables.blackjack.odds.coach import Grade
+from tables.coaching import hints, reviews
+from tables.reading import history
+from tables.streams import money
+from tables.wording.advice import why
+from tables.writing.visiting import visit
+
+
+class HintEndpoint(APIView):
+    @described("hint", shapes.Hint)
+    def get(self, request: Request, table: str) -> Response:
+        """The chart's move for your open decision, among those that are legal now."""
+        player = caller(request)
+        snapshot = visit(table, player)
+        funds = money.funds(snapshot.wallet_states[player], clock.now())
+        advice = hints.hint(snapshot.table, player, funds)
+        return Response(
+            shapes.Hint(move=advice.move, why=why(advice), version=snapshot.table.version)
+        )
+
+
+class ReviewEndpoint(APIView):
+    @described("review", shapes.Review)
+    def get(self, request: Request, round: str) -> Response:
+        """Your decisions in an ended round, graded by the game's chart."""
+        player, ended = caller(request), get_object_or_404(models.Round, id=round)
+        get_object_or_404(history.seats_of(player), table=ended.table, number=ended.number)
+        return Response({"decisions": [_decision(each) for each in reviews.review(ended, player)]})
+
+
+def _decision(grade: Grade) -> shapes.Decision:
+    choice, advice = grade
+    return {
+        "step": choice.step,
+        "spot": choice.spot,
+        "hand": choice.hand,
+        "cards": list(choice.cards),
+        "up": choice.up,
+        "move": choice.move,
+        "chart": advice.move,
+        "why": why(advice),
+        "mistake": grade.mistake,
+        "cost": grade.cost,
+        "legal": [
+            {"move": move, "share": share, "net": round(choice.bet * share)}
+            for move, share in advice.values.items()
+        ],
+    }

@@ -1,0 +1,48 @@
+"""What a player could stake at each moment of their ended rounds, as the ledger tells it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ledger.wallets.events import Payment
+from ledger.wallets.past import PastState, states_since
+from tables.blackjack.legality import Funds
+from tables.blackjack.record import Step
+from tables.streams import money
+
+
+class PastFunds:
+    """Reads the wallet's events once for all the rounds, from the first bet to the last payment."""
+
+    def __init__(self, player: int, rounds: Sequence[Sequence[Step]]) -> None:
+        paying = [
+            step
+            for steps in rounds
+            for step in steps
+            if isinstance(step.event, money.Paying) and step.event.player == player
+        ]
+        awaited = {(step.table.id, step.table.version) for step in paying}
+        self._past: list[PastState] = []
+        # For each table: the version of each event that paid, and that payment's place in `_past`.
+        self._payments = defaultdict[str, list[tuple[int, int]]](list)
+        for past in states_since(player, min(map(_clock_at, paying))):
+            if isinstance(event := past.event, Payment):
+                self._payments[event.table].append((event.event, len(self._past)))
+                awaited.discard((event.table, event.event))
+            self._past.append(past)
+            if not awaited:
+                break
+
+    def before(self, move: Step) -> Funds:
+        # A move comes between two payments at its own table, since a bet precedes it and a payout
+        # follows. Only the time can place it among other events, such as a bet at another table.
+        payments, now = self._payments[move.table.id], _clock_at(move)
+        following = bisect_left(payments, (move.table.version, 0))
+        latest, end = payments[following - 1][1], payments[following][1]
+        while latest + 1 < end and self._past[latest + 1].now <= now:
+            latest += 1
+        return money.funds(self._past[latest].state, now)
+
+
+def _clock_at(step: Step) -> int:
+    return step.at - step.event.ahead
