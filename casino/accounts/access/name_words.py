@@ -28,9 +28,15 @@ def words_of(name: str) -> list[str]:
     return [word.encode().hex() for word in dict.fromkeys(plain.split())]
 
 
+def entries(player: int, name: str) -> list[str]:
+    """Each word ends in a zero byte and the player's id, so a page can seek among namesakes."""
+    return [f"{word}00{player:012}" for word in words_of(name)]
+
+
 def store(player: Player) -> None:
     NameWord.objects.filter(player=player).delete()
-    NameWord.objects.bulk_create(NameWord(player=player, word=w) for w in words_of(player.username))
+    words = entries(player.pk, player.username)
+    NameWord.objects.bulk_create(NameWord(player=player, word=word) for word in words)
 
 
 def on_save(instance: Player, update_fields: frozenset[str] | None, raw: bool, **_: Any) -> None:
@@ -41,11 +47,9 @@ def on_save(instance: Player, update_fields: frozenset[str] | None, raw: bool, *
 def candidates(typed: str) -> QuerySet[NameWord]:
     """The stretch of the index that begins with the typed word that is likely to be rarest."""
     if not (words := words_of(typed)):
-        return NameWord.objects.none().order_by("word", "player_id")
+        return NameWord.objects.none().order_by("word")
     rarest = max(words, key=lambda word: (word not in _COMMON, len(word)))
-    return NameWord.objects.filter(word__gte=rarest, word__lt=f"{rarest}g").order_by(
-        "word", "player_id"
-    )
+    return NameWord.objects.filter(word__gte=rarest, word__lt=f"{rarest}g").order_by("word")
 
 
 def match(typed: str) -> Q:

@@ -4,14 +4,16 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-from casino.accounts.access.name_words import words_of
+from casino.accounts.access.name_words import entries
 
 
 def store_words(apps: Any, schema_editor: Any) -> None:
     players, word = apps.get_model(settings.AUTH_USER_MODEL), apps.get_model("accounts", "NameWord")
     names, last = players.objects.order_by("id").values_list("id", "username"), 0
     while some := list(names.filter(id__gt=last)[:2000]):
-        word.objects.bulk_create(word(player_id=id, word=w) for id, n in some for w in words_of(n))
+        word.objects.bulk_create(
+            word(player_id=id, word=w) for id, n in some for w in entries(id, n)
+        )
         last = some[-1][0]
 
 

@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from casino.console.admin.filters import FieldFilter
-from casino.console.queries.paging import past
+from casino.console.queries.paging import first_among, past
 from tables.reading import paging
 
 
@@ -61,14 +61,13 @@ class IndexedChangeList(ChangeList):
         order = [str(column) for column in walk.rows.query.order_by]
         reach = paging.WINDOW if wanted.query.has_filters() else size
         ahead = walk.rows.filter(past(walk.rows.model, order, self.before))
+        # Of two bounds on one column, SQLite seeks to the first, so the place must come first.
+        ahead.query.where.children.reverse()
         keys = list(ahead.values_list(walk.pk, *[name.lstrip("-") for name in order])[: reach + 1])
         places = {pk: key for pk, *key in keys[:reach]}
-        matching = set(wanted.filter(pk__in=places).values_list("pk", flat=True))
-        shown = [pk for pk in places if pk in matching][:size]
-        by_pk = {row.pk: row for row in wanted.filter(pk__in=shown)}
-        rows = [by_pk[pk] for pk in shown if pk in by_pk]
-        if len(matching) > size:
-            return paging.Page(rows, ".".join(map(str, places[shown[-1]])))
+        rows = first_among(wanted, list(places), size + 1)
+        if len(rows) > size:
+            return paging.Page(rows[:size], ".".join(map(str, places[rows[size - 1].pk])))
         if len(keys) > reach:
             return paging.Page(rows, ".".join(map(str, keys[reach - 1][1:])))
         return paging.Page(rows, None)

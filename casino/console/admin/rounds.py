@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from django import forms
 from django.contrib import admin
-from django.db.models import CharField, QuerySet, Value
+from django.db.models import CharField, QuerySet, Subquery, Value
 from django.db.models.functions import Concat
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.utils.html import format_html_join
@@ -41,6 +41,16 @@ class PlayerFilter(FieldFilter):
         return round_lists.with_shares(queryset, self.chosen)
 
 
+class TableFilter(FieldFilter):
+    """A table's rounds come from its index, but no index has one player's rounds at one table."""
+
+    title, parameter_name, field = "Table", "table", forms.CharField(max_length=64)
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Round]) -> QuerySet[Round]:
+        both = self.chosen and request.GET.get("player")
+        return queryset.filter(table__iexact=self.chosen) if both else queryset
+
+
 def _games() -> list[tuple[str, str]]:
     return [("", "Any"), *game_choices()]
 
@@ -50,7 +60,7 @@ class RoundAdmin(ConsoleAdmin):
     list_display = ["round", "ended", "game", "players", "hands", "stakes", "players_net"]
     list_filter = [
         PlayerFilter,
-        by("table", forms.CharField(label="Table", max_length=64)),
+        TableFilter,
         by("since", MomentField("From"), "ended_at__gte"),
         by("until", MomentField("To", through=True), "ended_at__lte"),
         by("game", forms.ChoiceField(label="Game", choices=_games), "game"),
@@ -74,16 +84,16 @@ class RoundAdmin(ConsoleAdmin):
         since, until, player = chosen["since"], chosen["until"], chosen["player"]
         require_in_order(since, until)
         rows = Seat.objects.filter(player=player) if player else Round.objects.all()
-        if table := chosen["table"]:
-            rows = rows.filter(table=table.lower())
         if id := chosen["q"].strip().lower():
-            named = Round.objects.filter(id=id).first() or Round(table="", number=0)
-            rows = rows.filter(table=named.table, number=named.number)
-        if table or id:
-            rows = rows.order_by("-number")
+            table = chosen["table"] or id.rpartition("-")[0]
+            number = Round.objects.filter(id=id).values("number")
+            rows = rows.filter(table=table.lower(), number=Subquery(number)).order_by("-number")
+        elif chosen["table"] and not player:
+            rows = rows.filter(table=chosen["table"].lower()).order_by("-number")
         else:
-            period = (since or 0, 2**62 if until is None else until)
-            rows = rows.filter(ended_at__range=period).order_by(*self.ordering)
+            bounds = {"ended_at__gte": since, "ended_at__lte": until}
+            given = {bound: at for bound, at in bounds.items() if at is not None}
+            rows = rows.filter(**given).order_by(*self.ordering)
         round = Concat("table", Value("-"), "number", output_field=CharField())
         return Walk(rows.annotate(round=round), "round")
 

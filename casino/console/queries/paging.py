@@ -10,6 +10,8 @@ from django.db.models import Model, Q, QuerySet
 from tables.reading.paging import M, Page, beyond, take, window_edge
 
 SIZE = 25
+# Asked for many more keys than this at once, PostgreSQL would rather scan a middling table.
+_KEYS_AT_ONCE = 200
 
 
 def newest_first(
@@ -26,6 +28,19 @@ def newest_first(
         source = source.filter(**{f"{key[0]}__gte": edge})
     found = source.filter(wanted or Q())
     return take(found, size, lambda row: ".".join(str(getattr(row, k)) for k in key), edge)
+
+
+def first_among(wanted: QuerySet[M], pks: Sequence[object], count: int) -> list[M]:
+    """The first `count` of these rows that are wanted, in the order given."""
+    found: list[object] = []
+    for start in range(0, len(pks), _KEYS_AT_ONCE):
+        some = pks[start : start + _KEYS_AT_ONCE]
+        matching = set(wanted.filter(pk__in=some).values_list("pk", flat=True))
+        found += [pk for pk in some if pk in matching]
+        if len(found) >= count:
+            break
+    rows = wanted.in_bulk(found[:count])
+    return [rows[pk] for pk in found if pk in rows]
 
 
 def past(model: type[Model], order: Sequence[str], place: str) -> Q:

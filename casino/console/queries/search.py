@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from casino.accounts.access import name_words
+from casino.console.queries.paging import first_among
 from casino.console.queries.story import locate
 from ledger.models import Player
 from tables.models import Table
@@ -46,10 +47,9 @@ def _players(typed: str) -> list[Match]:
     number, words = player_number(typed), set(name_words.words_of(typed))
     found = list(Player.objects.filter(id=number))
     if not typed.startswith("#"):
-        ids = list(name_words.candidates(typed).values_list("player", flat=True)[: paging.WINDOW])
-        named = Player.objects.filter(name_words.match(typed), id__in=ids).only("username")
-        by_id = {player.pk: player for player in named}
-        found += [by_id[id] for id in ids if id in by_id]
+        ids = name_words.candidates(typed).values_list("player", flat=True)[: paging.WINDOW]
+        named = Player.objects.filter(name_words.match(typed))
+        found += first_among(named, list(dict.fromkeys(ids)), SHOWN)
     return [
         Match(
             "Player",
@@ -57,5 +57,5 @@ def _players(typed: str) -> list[Match]:
             reverse("admin:ledger_player_change", args=[player.pk]),
             exact=player.pk == number or words <= set(name_words.words_of(player.username)),
         )
-        for player in list(dict.fromkeys(found))[:SHOWN]
+        for player in dict.fromkeys(found)
     ]

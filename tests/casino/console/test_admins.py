@@ -56,8 +56,9 @@ def test_a_name_is_forgotten_when_it_changes_or_its_account_closes(console):
     names.give(player, "Hélène Martin")
     assert (found(console, "dupont"), found(console, "martin")) == (set(), {"Hélène Martin"})
     closing.close(player)
-    kept = {bytes.fromhex(each.word).decode() for each in NameWord.objects.filter(player=player)}
-    assert kept == set(player.username.split("-"))
+    kept = NameWord.objects.filter(player=player).values_list("word", flat=True)
+    words = {bytes.fromhex(each).partition(b"\0")[0].decode() for each in kept}
+    assert words == set(player.username.split("-"))
 
 
 def test_a_long_list_of_matches_is_paged(console, monkeypatch):

@@ -66,6 +66,16 @@ def test_a_list_grows_in_place(tab, player):
     expect(tab.locator("#result_list th.field-round")).to_have_count(26, timeout=PATIENCE)
 
 
+def test_a_list_is_filtered_from_its_sheet_and_a_filter_is_removed_by_its_tag(tab, player):
+    tab.goto("/admin/rounds/")
+    tab.get_by_text("Filters").first.click()
+    tab.get_by_label("Staked at least").fill("999")
+    tab.get_by_role("button", name="Apply Filters").click()
+    sees(tab.get_by_text("Nothing matches."))
+    tab.get_by_role("link", name="Staked at least: 999").click()
+    sees(tab.locator("#result_list"))
+
+
 def test_a_tables_page_follows_the_play(tab, site):
     client = site.client().sit()
     tab.goto(f"/admin/tables/{client.view['table']}/")
@@ -84,7 +94,7 @@ def test_the_button_runs_an_audit_and_the_page_shows_how_it_ends(tab, player):
 def test_the_main_pages_are_accessible_and_fit_a_phone(scheme, tab, player):
     tab.emulate_media(color_scheme=scheme)
     tab.set_viewport_size({"width": 390, "height": 800})
-    for path in ("", "rounds/", f"rounds/{player.view['last_round']}/", "games/_new/"):
+    for path in ("", "rounds/?outcome=lose", f"rounds/{player.view['last_round']}/", "games/_new/"):
         tab.goto(f"/admin/{path}")
         sees(tab.locator("main"))
         found = Axe().run(tab, context="main", options={"iframes": False})

@@ -5,12 +5,16 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
+from casino.accounts.access import name_words
+from casino.accounts.models import NameWord
 from casino.console.queries import round_lists, shoes
 from casino.console.site import site
 from casino.proof import runs
 from casino.proof.models import AuditRun
+from ledger.models import Player
 from ledger.wallets import cashier
 from tables.blackjack.rules import Rules
+from tables.models import Round
 from tables.reading import paging
 from tables.writing import operating
 from tests.casino.console.pages import address
@@ -75,6 +79,28 @@ def test_no_page_works_harder_after_ten_times_the_play(
     assert {name: large[name][0] for name in large} == {name: small[name][0] for name in small}
     grown = {n: (small[n], large[n]) for n in small if large[n][1] > 1.5 * small[n][1] + 100}
     assert grown == {}
+
+
+def test_the_last_page_of_a_long_list_costs_no_more_than_the_first(console, ann, monkeypatch):
+    monkeypatch.setattr(paging, "WINDOW", 30)
+    zeros = dict.fromkeys(("bet", "staked", "net", "outcomes", "voided", "timed_out"), 0)
+    zeros |= dict.fromkeys(("first_version", "last_version", "game_version"), 1)
+    numbers = range(1000, 4000)
+    Round.objects.bulk_create(
+        Round(id=f"a-{n}", table="a", number=n, ended_at=n, **zeros) for n in numbers
+    )
+    Player.objects.bulk_create(Player(id=n, username=f"guest-{n}") for n in numbers)
+    words = [NameWord(player_id=n, word=name_words.entries(n, "guest")[0]) for n in numbers]
+    NameWord.objects.bulk_create(words)
+    far_along = {
+        address("rounds", until="2099-01-01T00:00"): "1100.a.1100",
+        address("rounds", table="a"): "1100",
+        address("players", q="guest"): words[-100].word,
+    }
+    for path, place in far_along.items():
+        first, last = cost(console, path), cost(console, f"{path}&before={place}")
+        assert last[0] == first[0]
+        assert last[1] <= 1.5 * first[1], path
 
 
 def test_a_full_table_costs_its_pages_no_more_queries_than_one_player(

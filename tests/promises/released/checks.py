@@ -74,6 +74,8 @@ def staff_keep_their_session_second_factor_and_rights(site, facts):
     adjusting = cashier.open(f"/admin/players/{facts['account']['me']['id']}/adjust/")
     assert "Adjust the balance of Amélie" in adjusting.text
     assert cashier.open("/admin/staff/").status_code == 403
+    assert "Amélie" in cashier.open("/admin/players/?q=AMELIE").text
+    assert cashier.open("/admin/games/").status_code == 200
 
 
 def a_newcomer_gets_a_new_id_and_plays(site, facts):
