@@ -23,6 +23,7 @@ urlpatterns = [
         name="password_reset_confirm",
     ),
     path("account", account.account, name="account"),
+    path("account/name", account.rename, name="rename"),
     path("account/password", posts_in_lane(PASSWORDS, passwords.change), name="password_change"),
     path("account/email", posts_in_lane(PASSWORDS, account.change_email), name="change_email"),
     path("account/tokens/<int:token>/revoke", account.revoke_token, name="revoke_token"),

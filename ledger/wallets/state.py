@@ -63,18 +63,22 @@ class WalletState(Struct, frozen=True, gc=False):
     terms: Terms = Terms()
 
     def allowance(self, now: int, day: str) -> int | None:
-        """How much more the daily limits let the player stake, or None if there is no limit.
+        """How much more the daily limits let the player stake, or None if there is no limit."""
+        return min(self.rooms(now, day).values(), default=None)
+
+    def rooms(self, now: int, day: str) -> dict[e.LimitKind, int]:
+        """How much more each limit in force lets the player stake.
 
         Held chips count as already staked, and as already lost.
         """
         terms = self.terms
         staked, net = (terms.day_staked, terms.day_net) if terms.day == day else (0, 0)
-        rooms = []
+        rooms: dict[e.LimitKind, int] = {}
         if (stake_limit := terms.limit("daily_stake", now)) is not None:
-            rooms.append(stake_limit - staked - self.held)
+            rooms["daily_stake"] = stake_limit - staked - self.held
         if (loss_limit := terms.limit("daily_loss", now)) is not None:
-            rooms.append(loss_limit + net - self.held)
-        return min(rooms, default=None)
+            rooms["daily_loss"] = loss_limit + net - self.held
+        return rooms
 
 
 class OverdrawnError(Exception):

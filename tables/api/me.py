@@ -5,15 +5,17 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ledger import clock
-from ledger.wallets import cashier, protection
+from ledger.wallets import protection
 from ledger.wallets.events import LimitKind
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import read_wallet_state
-from tables.api import shapes
+from tables.api import replies, shapes
 from tables.api.base import body, caller
 from tables.api.schema import described
+from tables.blackjack.refusals import bad_input
 from tables.reading import lobby
-from tables.writing import admission
+from tables.wording import stops
+from tables.writing import admission, players
 
 
 def _me(request: Request, wallet: WalletState) -> Response:
@@ -66,4 +68,22 @@ class TopUpEndpoint(APIView):
     @described("top_up", shapes.Me)
     def post(self, request: Request) -> Response:
         """Brings a player who is below the minimum bet back to 1,000 chips, once an hour."""
-        return _me(request, cashier.top_up(caller(request), lobby.lowest_minimum_bet()))
+        return _me(request, players.top_up(caller(request)))
+
+
+class StandingEndpoint(APIView):
+    @described("standing", shapes.Standing, query={"stake": "Cents; by default, the lowest bet"})
+    def get(self, request: Request) -> Response:
+        """The errors that a stake and a top-up would get now. Null means that it is allowed."""
+        wallet, now = read_wallet_state(caller(request)), clock.now()
+        lowest = lobby.lowest_minimum_bet()
+        typed = request.query_params.get("stake", "").strip() or str(lowest)
+        if not (typed.isdecimal() and len(typed) < 16 and int(typed)):
+            raise bad_input("stake must be a whole number of cents, above 0")
+        stake, top_up = (
+            stops.of_stake(wallet, int(typed), now),
+            stops.of_top_up(wallet, lowest, now),
+        )
+        return Response(
+            {"stake": stake and replies.error(stake), "top_up": top_up and replies.error(top_up)}
+        )

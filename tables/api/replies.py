@@ -10,9 +10,9 @@ from ledger.codec import published
 from tables.blackjack.refusals import Refusal
 
 
-def error(refusal: Refusal) -> dict[str, str]:
+def error(refusal: Refusal) -> dict[str, Any]:
     """A refusal's code, with its message in the active language."""
-    return {"code": refusal.code, "message": refusal.worded(gettext)}
+    return {"code": refusal.code, "message": refusal.worded(gettext), **(refusal.details or {})}
 
 
 def reply(

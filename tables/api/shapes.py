@@ -132,6 +132,13 @@ class Reply(TypedDict):
 class Error(TypedDict):
     code: str
     message: str
+    reason: NotRequired[Literal[LimitKind, "break", "suspension", "top_up"]]
+    until: NotRequired[str | None]
+
+
+class Standing(TypedDict):
+    stake: Error | None
+    top_up: Error | None
 
 
 class Refusal(TypedDict):

@@ -36,6 +36,7 @@ urlpatterns = [
     path("games", tables.GamesEndpoint.as_view()),
     path("me", me.MeEndpoint.as_view()),
     path("me/limits", me.LimitsEndpoint.as_view()),
+    path("me/standing", me.StandingEndpoint.as_view()),
     path("me/top-up", me.TopUpEndpoint.as_view()),
     path("rounds", ended_rounds.RoundsEndpoint.as_view()),
     path("rounds/<any_case:round>", ended_rounds.RoundEndpoint.as_view(), name="round-record"),

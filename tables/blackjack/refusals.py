@@ -15,6 +15,7 @@ class Refusal(Struct, frozen=True):
     sentence: str
     values: dict[str, object] | None = None
     cause: "Refusal | None" = None  # Its message fills in the sentence's `%(cause)s`.
+    details: dict[str, str | None] | None = None  # More fields for programs.
 
     @property
     def message(self) -> str:

@@ -1,6 +1,7 @@
 """Reads the headers of a connection that Django has not seen, as Django would."""
 
 from io import BytesIO
+from typing import Any
 
 from a2wsgi.wsgi import build_environ
 from django.core.handlers.wsgi import WSGIRequest
@@ -18,7 +19,7 @@ def request_of(scope: Scope) -> WSGIRequest:
     return request
 
 
-def error_for(scope: Scope, refusal: Refusal) -> dict[str, str]:
+def error_for(scope: Scope, refusal: Refusal) -> dict[str, Any]:
     """A refusal's code, with its message in the caller's language."""
     with translation.override(translation.get_language_from_request(request_of(scope))):
         return replies.error(refusal)

@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from ledger import clock
 from tables.api.errors import NOT_SIGNED_IN, status_of
 from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_noop
 from tables.live.credentials import identify
@@ -17,6 +18,7 @@ from tables.live.hub import Hub
 from tables.live.scopes import error_for, request_of
 from tables.live.watcher import TRY_AGAIN, EarlyRefusal, TableUpdate, Watcher
 from tables.reading.off_loop import off_loop
+from tables.wording import stops
 from tables.writing import admission
 from tables.writing.messages import UNAVAILABLE, Request, WriteResult
 from tables.writing.visiting import visit
@@ -63,8 +65,8 @@ def _let_in(scope: Scope, send: Send, table: str) -> Watcher:
     if credential is None:
         raise RefusedError(NOT_SIGNED_IN)
     snapshot = visit(table, credential.player)
-    if snapshot.wallet_states[credential.player].terms.suspended:
-        raise RefusedError(EXCLUDED)
+    if (wallet := snapshot.wallet_states[credential.player]).terms.suspended:
+        raise RefusedError(stops.explained(EXCLUDED, wallet, clock.now()))
     return Watcher(send, credential, get_language_from_request(request), snapshot)
 
 

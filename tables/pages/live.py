@@ -14,7 +14,18 @@ from tables.pages import frames
 from tables.pages.controls import CONTROLS, SHORTCUTS
 from tables.pages.rendering import frameable, json_reply, page
 from tables.reading import access, snapshots, stored_rounds
+from tables.writing.players import has_generated_name
 from tables.writing.visiting import visit
+
+# The session has this key if its guest chose to go on without a name.
+DECLINED_NAME = "declined_name"
+
+
+def should_ask_for_name(request: HttpRequest) -> bool:
+    player = request.user
+    if not player.is_authenticated:
+        return True
+    return player.is_guest and has_generated_name(player) and DECLINED_NAME not in request.session
 
 
 @require_safe
@@ -30,6 +41,8 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
         view = snapshots.view(visit(table, player), player)
     except RefusedError as error:
         raise Http404 from error
+    if view["shared"] and should_ask_for_name(request):
+        return redirect("join", table)
     last = models.Round.objects.filter(id=view["last_round"]).first()
     data = {"view": view, "last": last and frames.ending_of(last)}
     return page(request, "live", data, view=view, controls=CONTROLS, shortcuts=SHORTCUTS)

@@ -65,7 +65,7 @@ def _prompts() -> dict[str, object]:
         "dealWhenReady": _("Add more chips, or deal"),
         "waitingForOthers": _("Waiting for the other players"),
         "tableFull": _("Every spot is taken: you are watching"),
-        "cannotStake": _("A limit or a break keeps you from betting now"),
+        "cannotStake": _("You cannot bet just now"),
         "outOfChips": _("Not enough chips for this table"),
         "insureSpot": _("Insurance for spot %(spot)s?"),
         "yourTurn": _("Your turn: %(total)s against %(dealer)s"),

@@ -21,6 +21,7 @@ from tables.reading.snapshots import TableSnapshot
 from tables.streams import money
 from tables.streams.casino import try_lock_casino
 from tables.streams.table import TableStream, command_key, load_tables, table_stream
+from tables.wording import stops
 from tables.writing import dealing, heartbeat, rollbacks
 from tables.writing.floor import Floor
 from tables.writing.messages import BUSY, ID_REUSED, NOT_FOUND, TABLE_FAILED, Request, WriteResult
@@ -157,7 +158,9 @@ class _Batch:
         try:
             decision = decide(before, command, now, self.dealer, funds, self.floor.last_restore)
         except RefusedError as error:
-            return error.refusal
+            if funds is UNLIMITED or command.actor is None:
+                return error.refusal
+            return stops.explained(error.refusal, self.wallets[command.actor].state, now)
         except Exception:
             # `decide` changes nothing, so its failure costs only this command.
             log.exception("Table %s could not decide %s", before.id, command.type)

@@ -1,15 +1,23 @@
-"""Makes players, and their API tokens."""
+"""Makes players and their API tokens, and tops up their chips."""
 
 import hashlib
+import re
 import secrets
 
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
-from ledger import sql
+from ledger import clock, sql
 from ledger.models import Player
 from ledger.wallets import cashier
+from ledger.wallets.state import WalletState
+from ledger.wallets.stream import read_wallet_state
+from tables.blackjack.refusals import RefusedError
 from tables.models import ApiToken
+from tables.reading import lobby
+from tables.wording import stops
+
+_GENERATED_NAME = re.compile(r"(guest|bot|player|closed)-[0-9a-f]{10}")
 
 
 def enrol(
@@ -25,6 +33,19 @@ def enrol(
         )
         cashier.welcome(player.pk, cents)
     return player
+
+
+def has_generated_name(player: Player) -> bool:
+    return bool(_GENERATED_NAME.fullmatch(player.username.lower()))
+
+
+def top_up(player: int) -> WalletState:
+    """Raises a RefusedError that says when a top-up will be possible, if it is not now."""
+    try:
+        return cashier.top_up(player, lobby.lowest_minimum_bet())
+    except cashier.DeclinedError as error:
+        refusal = stops.declined_top_up(error, read_wallet_state(player), clock.now())
+        raise RefusedError(refusal) from error
 
 
 def token_digest(token: str) -> str:

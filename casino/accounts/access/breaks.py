@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from casino.serving.session_store import RENEWAL_INTERVAL
 from casino.serving.sessions import session_player_id
 from ledger import clock, sql
+from ledger.wallets.state import WalletState
 from ledger.wallets.stream import load_wallets
 from tables.api import cookies
 from tables.wording.times import moment
@@ -53,9 +54,14 @@ class RenewCookieMiddleware:
         return response
 
 
-def refuse_newcomer_during_break(request: HttpRequest) -> None:
-    wallets = load_wallets(_players_here(request), sql.Writes(), lock=False).values()
-    until = max((wallet.state.terms.break_until for wallet in wallets), default=0)
+def wallets_here(request: HttpRequest) -> list[WalletState]:
+    """The wallets of those who have played in this browser."""
+    wallets = load_wallets(_players_here(request), sql.Writes(), lock=False)
+    return [wallet.state for wallet in wallets.values()]
+
+
+def refuse_newcomer_during_break(earlier: list[WalletState]) -> None:
+    until = max((wallet.terms.break_until for wallet in earlier), default=0)
     if until > clock.now():
         sentence = _(
             "Someone who played in this browser is on a break until %(until)s, "

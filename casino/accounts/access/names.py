@@ -10,16 +10,17 @@ from casino.accounts.access import name_words
 from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, skeleton, tidy
 from casino.accounts.models import NameSkeleton
 from ledger.models import Player
+from tables.writing.players import has_generated_name
 
 LONGEST = 32
 LONGEST_FOR_STAFF = 150
-_GENERATED = re.compile(r"(guest|bot|player|closed)-[0-9a-f]{10}")
 _GENERATED_SKELETON = re.compile(r"(guest|bot|player|closed)-[ol2-9a-f]{10}")
 _RESERVED = ("admin", "casino", "croupier", "dealer", "operator", "vingt-et-un", "you", "vous")
 
 
-def is_generated(name: str) -> bool:
-    return bool(_GENERATED.fullmatch(name.lower()))
+def chosen_by(player: Player | None) -> str:
+    """The name that the player picked, or "" if they have picked none."""
+    return "" if player is None or has_generated_name(player) else player.username
 
 
 def holder(typed: str) -> Player | None:

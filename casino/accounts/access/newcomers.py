@@ -4,7 +4,7 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.http import HttpRequest
 
-from casino.accounts.access import breaks, names, sign_ins, throttle
+from casino.accounts.access import breaks, inherited_limits, names, sign_ins, throttle
 from ledger.models import Player
 from tables.writing import players
 
@@ -37,5 +37,9 @@ def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
 def _current_or_new_player(request: HttpRequest) -> Player:
     if request.user.is_authenticated:
         return request.user
-    breaks.refuse_newcomer_during_break(request)
-    return players.enrol()
+    earlier = breaks.wallets_here(request)
+    breaks.refuse_newcomer_during_break(earlier)
+    inherited_limits.refuse_newcomer_if_reached(earlier)
+    newcomer = players.enrol()
+    inherited_limits.pass_on(earlier, newcomer.pk)
+    return newcomer

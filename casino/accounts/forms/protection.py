@@ -47,13 +47,21 @@ class LimitsForm(forms.Form):
     daily_stake = ChipsField(
         label=_("Daily stake limit"),
         help_text=_("All that you stake in a day, with doubles, splits and insurance."),
+        show_hidden_initial=True,
         required=False,
     )
     daily_loss = ChipsField(
         label=_("Daily loss limit"),
         help_text=_("How far down you may be in a day. Chips on a table count as lost."),
+        show_hidden_initial=True,
         required=False,
     )
+
+    def was_edited(self, kind: str) -> bool:
+        """Compares with what the page showed, because the limit may have changed since."""
+        if self[kind].html_initial_name in self.data:
+            return kind in self.changed_data
+        return kind in self.data
 
 
 class BreakForm(forms.Form):

@@ -1,4 +1,4 @@
-"""A player's account: e-mail, API tokens, share links, top-up, their data, and closing it."""
+"""A player's account: name, e-mail, tokens, share links, top-up, their data, and closing it."""
 
 from typing import Any
 
@@ -10,16 +10,17 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
-from casino.accounts.access import closing
-from casino.accounts.forms.identity import CloseForm, EmailForm, TokenForm
+from casino.accounts.access import closing, names
+from casino.accounts.forms.identity import CloseForm, EmailForm, NameForm, TokenForm
 from casino.accounts.records import personal_data
 from casino.accounts.resending import once
 from casino.accounts.views import base, passwords
 from ledger import clock
-from ledger.wallets import cashier
+from tables.api import replies
+from tables.blackjack.refusals import RefusedError
 from tables.models import ApiToken
 from tables.pages.frames import own_round
-from tables.reading import access, lobby
+from tables.reading import access
 from tables.wording.amounts import chips
 from tables.writing import players
 
@@ -75,15 +76,28 @@ def revoke_link(request: HttpRequest, round: str) -> HttpResponse:
 def top_up(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         try:
-            wallet_state = cashier.top_up(base.player_of(request).pk, lobby.lowest_minimum_bet())
-        except cashier.DeclinedError as error:
-            messages.error(request, str(error))
+            wallet_state = players.top_up(base.player_of(request).pk)
+        except RefusedError as error:
+            messages.error(request, replies.error(error.refusal)["message"])
         else:
             sentence = _("The cashier has topped you up to %(chips)s chips.")
             messages.success(
                 request, sentence % {"chips": chips(wallet_state.balance + wallet_state.held)}
             )
     return redirect("lobby")
+
+
+@base.personal
+def rename(request: HttpRequest) -> HttpResponse:
+    """Only a guest may rename, because an account's name is what its holder signs in with."""
+    player = base.player_of(request)
+    if not player.is_guest:
+        return redirect("account")
+    form = NameForm(player, base.posted(request), initial={"username": names.chosen_by(player)})
+    if base.succeeds(form, lambda typed: names.give(player, typed["username"])):
+        messages.success(request, _("Your name is saved."))
+        return redirect("account")
+    return base.form_page(request, "accounts/name.html", form)
 
 
 @sensitive_post_parameters()

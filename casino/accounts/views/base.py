@@ -11,11 +11,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import breaks, closing, throttle
+from casino.accounts.access import breaks, closing, inherited_limits, throttle
 from ledger.models import Player
 from tables.live.lanes import View
 
-_STATUS = {throttle.CODE: 429, breaks.CODE: 403, "unavailable": 503}
+_STATUS = {throttle.CODE: 429, breaks.CODE: 403, inherited_limits.CODE: 403, "unavailable": 503}
 
 
 def player_of(request: HttpRequest) -> Player:

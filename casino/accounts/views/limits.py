@@ -23,7 +23,11 @@ def limits(request: HttpRequest) -> HttpResponse:
         return _page(request)
     if not form.is_valid():
         return _page(request, limits_form=form)
-    sent: Any = {kind: cents for kind, cents in form.cleaned_data.items() if kind in request.POST}
+    sent: Any = {
+        kind: cents
+        for kind, cents in form.cleaned_data.items()
+        if form.was_edited(kind) or (kind in request.POST and _waits_too_long(player, kind, cents))
+    }
     protection.set_limits(player, sent, "player", player)
     messages.success(request, _("Your limits are saved."))
     return redirect("limits")
@@ -37,6 +41,15 @@ def take_break(request: HttpRequest) -> HttpResponse:
         duration = form.cleaned_data["days"] * clock.DAY
         protection.take_break(base.player_of(request).pk, duration)
     return _page(request, break_form=form) if form.errors else redirect("limits")
+
+
+def _waits_too_long(player: int, kind: str, cents: int | None) -> bool:
+    """Whether a wrong clock has delayed this very change. Saving it again repairs that."""
+    return any(
+        (limit.kind, limit.setter, limit.value) == (kind, "player", cents)
+        and limit.waits(clock.now() + protection.LOOSENING_DELAY)
+        for limit in read_wallet_state(player).terms.limits
+    )
 
 
 def _page(request: HttpRequest, **forms: Any) -> HttpResponse:

@@ -34,8 +34,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     guest = base.visitor_of(request)
     if guest and not guest.is_guest:
         return redirect("account")
-    named = guest and not names.is_generated(guest.username)
-    form = SignUpForm(guest, base.posted(request), initial={"username": guest if named else ""})
+    form = SignUpForm(guest, base.posted(request), initial={"username": names.chosen_by(guest)})
 
     def enrol(typed: dict[str, str]) -> None:
         newcomers.sign_up(request, typed["username"], typed["email"], typed["password1"])

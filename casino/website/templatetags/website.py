@@ -6,13 +6,14 @@ from django.urls import reverse
 from casino.website import open_hands, sitting
 from ledger import clock
 from ledger.models import Player
-from ledger.wallets import cashier
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import read_wallet_state
+from tables.api import replies
 from tables.blackjack.cards import Card
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Rules
 from tables.reading import lobby
+from tables.wording import stops
 from tables.wording.amounts import percent, tone
 from tables.wording.cards import card_face, card_name
 from tables.wording.names import MOVES, game_title
@@ -51,15 +52,13 @@ def standing(context: template.Context) -> dict[str, Any]:
     if not context["user"].is_authenticated:
         return {}
     wallet_state, now = read_wallet_state(context["user"].pk), clock.now()
-    objection = cashier.top_up_objection(wallet_state, lobby.lowest_minimum_bet(), now)
-    waiting = objection is not None and objection.code == "rate_limited"
+    lowest = lobby.lowest_minimum_bet()
+    stake = stops.of_stake(wallet_state, lowest, now)
+    top_up = stops.of_top_up(wallet_state, lowest, now)
+    timed = [refusal for refusal in (stake, top_up) if refusal and refusal.details]
     return {
-        "suspended": wallet_state.terms.suspended,
-        "break_until": wallet_state.terms.break_until
-        if wallet_state.terms.break_until > now
-        else None,
-        "may_top_up": objection is None,
-        "top_up_at": wallet_state.terms.topped_up_at + cashier.TOP_UP_INTERVAL if waiting else None,
+        "stop": replies.error(timed[0]) if timed else None,
+        "may_top_up": top_up is None,
         "csrf_token": context.get("csrf_token"),
     }
 

@@ -5,12 +5,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import names, newcomers
+from casino.accounts.access import newcomers
 from casino.accounts.forms.identity import NameForm
 from casino.accounts.views import base
 from tables import models
 from tables.api import replies
 from tables.blackjack.refusals import RefusedError
+from tables.pages.live import DECLINED_NAME, should_ask_for_name
 from tables.writing import operating
 
 
@@ -35,10 +36,12 @@ def play(request: HttpRequest) -> HttpResponse:
 @never_cache
 @base.remembers_player
 def join(request: HttpRequest, table: str) -> HttpResponse:
-    """Asks for a name, unless the visitor has one that others could call them by."""
+    """Asks for a name, unless the visitor has one or has chosen to go without."""
     shared = get_object_or_404(models.Table, id=table.lower(), owner=None)
     player = base.visitor_of(request)
-    if player and not (player.is_guest and names.is_generated(player.username)):
+    if player and "skip" in request.POST:
+        request.session[DECLINED_NAME] = True
+    if not should_ask_for_name(request):
         return redirect("table", shared.id)
     form = NameForm(player, base.posted(request))
     if base.succeeds(form, lambda typed: newcomers.admit_guest(request, typed["username"])):

@@ -112,3 +112,10 @@ class TestEmailUrl:
     def test_an_unusable_one_is_named(self, monkeypatch, url):
         with pytest.raises(ImproperlyConfigured, match="EMAIL_URL"):
             account_settings(monkeypatch, url)
+
+
+def test_without_mail_the_pages_say_to_ask_the_operator(hers, client, settings):
+    settings.EMAIL_BACKEND = "django.core.mail.backends.dummy.EmailBackend"
+    assert 'href="/reset"' in client.get("/login").text
+    for page in (client.get("/reset"), client.get("/reset/sent"), hers.get("/account")):
+        assert "ask the operator" in words(page).lower()

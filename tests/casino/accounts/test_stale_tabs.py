@@ -66,3 +66,17 @@ def test_a_form_from_anywhere_else_is_not_offered_again(stale, headers):
     page = client.post("/account/break", token | {"days": 7, "confirm": "on"}, headers=headers)
     assert page.status_code == 403
     assert fields_in(page) == {}
+
+
+def test_saving_limits_changes_only_what_was_edited(alice, hers):
+    def limits():
+        return {limit.kind: limit.value for limit in alice.wallet_state.terms.limits}
+
+    hers.post("/account/limits", {"daily_loss": "1,000"})
+    old_tab = fields_in(hers.get("/account/limits"))
+    hers.post("/account/limits", old_tab | {"daily_stake": "50", "daily_loss": "20"})
+    mistyped = fields_in(hers.post("/account/limits", old_tab | {"daily_stake": "forty"}))
+    hers.post("/account/limits", mistyped | {"daily_stake": "40"})
+    assert limits() == {"daily_stake": 4000, "daily_loss": 2000}
+    hers.post("/account/limits", old_tab | {"daily_loss": ""})
+    assert limits() == {"daily_stake": 4000, "daily_loss": None}

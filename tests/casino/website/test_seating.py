@@ -72,3 +72,22 @@ def test_one_address_makes_only_so_many_players(db, settings, action, arrive):
     assert "ten minutes" in words(replies[-1])
     assert Player.objects.count() == 2
     assert arrive(Client(REMOTE_ADDR="192.0.2.9"), "Neighbour").status_code == 302
+
+
+@pytest.mark.parametrize("answer", [{"username": "Zoé"}, {"skip": "yes"}])
+def test_a_nameless_guest_who_opens_a_friends_link_is_asked_once(guest, answer):
+    assert guest.get("/tables/vegas").url == "/tables/vegas/join"
+    assert guest.post("/tables/vegas/join", answer).url == "/tables/vegas"
+    assert guest.get("/tables/vegas").status_code == 200
+    assert guest.get("/tables/classic/join").url == "/tables/classic"
+
+
+def test_a_guest_can_rename(alice, hers, guest):
+    assert "/account/name" in guest.get("/account").text
+    assert "is taken" in words(guest.post("/account/name", {"username": "alice"}))
+    for name in ("Zoé", "ZOÉ", "Chloé"):
+        guest.post("/account/name", {"username": name})
+        assert who(guest).username == name
+    assert sign_up(Client(), "Zoé").status_code == 302
+    hers.post("/account/name", {"username": "Alicia"})
+    assert who(hers).username == "Alice"

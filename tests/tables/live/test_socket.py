@@ -205,3 +205,14 @@ def test_the_log_holds_no_token_seed_or_key(site):
     assert keys
     assert not [secret for secret in (player.token, seed, *keys) if secret in site.log]
     assert "Traceback" not in site.log
+
+
+def test_a_refusal_names_the_limit_in_the_sockets_language(site):
+    player = site.client().sit()
+    player.headers["Accept-Language"] = "fr"
+    player.call("PUT", "me/limits", {"daily_loss": 150})
+    with player.socket() as socket:
+        socket.send(json.dumps(player.command("bet", bets={"1": 200})))
+        error = hear(socket, lambda message: "error" in message)["error"]
+    assert (error["code"], error["reason"]) == ("limit_reached", "daily_loss")
+    assert "de 1,50" in error["message"]

@@ -3,7 +3,8 @@
 
 import { randomToken, witnessCommand } from "../proof/witness.js";
 
-const FINAL_CLOSE_CODES = { 4401: "signed-out", 4403: "suspended" };
+const SESSION_ENDED = 4401;
+const SUSPENDED = 4403;
 const ANSWER_TIMEOUT_MS = 6000;
 const LONGEST_WAIT_MS = 4000;
 const RESEND_MS = 1000;
@@ -65,7 +66,11 @@ export class Connection {
     if (this.#ended) return;
     this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/tables/${this.view.table}`);
     this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-    this.#socket.onclose = ({ code }) => this.#drop(FINAL_CLOSE_CODES[code]);
+    this.#socket.onclose = ({ code }) => {
+      this.#drop(code === SUSPENDED ? "suspended" : undefined);
+      // Signing up or changing a password in another tab ends the session, but starts a new one.
+      if (code === SESSION_ENDED) this.#checkSignedOut();
+    };
     this.#after(ANSWER_TIMEOUT_MS, () => this.#drop());
   }
 
@@ -133,6 +138,8 @@ export class Connection {
   }
 
   #greet(view) {
+    // Someone else has signed in, and must not inherit the page or its unanswered commands.
+    if (view.you.player !== this.view.you.player) return location.reload();
     clearTimeout(this.#timer);
     this.#greeted = true;
     this.#failures = 0;

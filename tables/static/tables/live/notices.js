@@ -3,6 +3,7 @@
 import { showWallet } from "../../casino/header.js";
 import { byId, data, post } from "../page.js";
 import { phrases } from "../words.js";
+import { refreshStanding, showStanding } from "./standing.js";
 
 const REFUSAL_SHOWN_MS = 6000;
 let timer;
@@ -20,17 +21,21 @@ export function showLink(state) {
   for (const notice of document.querySelectorAll(".notice[data-link]")) notice.hidden = notice.dataset.link !== state;
 }
 
-/** Updates the header's balance, and offers a top-up to a player who cannot afford a bet. */
-export function showFunds({ you, rules, phase }) {
+/** Updates the header's balance, and says what stops a player who cannot bet. */
+export function showFunds(view) {
+  const { you } = view;
   if (you.balance !== wallet.balance || you.held !== wallet.held) showWallet((wallet = you));
-  byId("cashier").hidden = phase !== "betting" || you.balance + you.held >= rules.min_bet;
+  showStanding(view);
 }
 
 async function topUp({ currentTarget: button }) {
   button.disabled = true;
   try {
     const answer = await (await post("/api/v1/me/top-up")).json();
-    if (answer.error) return showRefusal(answer.error.message);
+    if (answer.error) {
+      refreshStanding();
+      return showRefusal(answer.error.message);
+    }
     showWallet(answer);
     byId("cashier").hidden = true;
   } catch {

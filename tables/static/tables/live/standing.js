@@ -1,0 +1,46 @@
+// Tells a player who cannot bet why not, and until when, or offers them the cashier's top-up.
+
+import { byId, getJson } from "../page.js";
+
+const SOONEST_CHECK_MS = 5000;
+const LATEST_CHECK_MS = 600_000;
+let question = null; // What the server was last asked about. Null while the player can bet.
+let stop = null;
+let timer;
+
+/** Asks the server only when the player cannot bet, so that normal play costs no request. */
+export function showStanding({ you, rules, phase }) {
+  const isStuck = phase === "betting" && !you.legal.includes("bet");
+  if (!isStuck) {
+    if (you.held || you.legal.length) forget();
+  } else if (question?.balance !== you.balance || question.stake !== rules.min_bet) {
+    question = { balance: you.balance, stake: rules.min_bet };
+    refreshStanding();
+  }
+}
+
+function forget() {
+  question = stop = null;
+  clearTimeout(timer);
+  byId("stopped").hidden = byId("cashier").hidden = true;
+}
+
+export async function refreshStanding() {
+  const asked = question;
+  if (!asked) return;
+  const standing = await getJson(`/api/v1/me/standing?stake=${asked.stake}`).catch(() => null);
+  if (asked !== question) return;
+  if (!standing) return checkAgain(0);
+  // No event marks the end of a break or of a day, so the buttons would stay unlit.
+  if (stop && !standing.stake) return location.reload();
+  stop = [standing.stake, standing.top_up].find((refusal) => refusal?.reason);
+  if (stop && byId("stopped").textContent !== stop.message) byId("stopped").textContent = stop.message;
+  byId("stopped").hidden = !stop;
+  byId("cashier").hidden = Boolean(standing.top_up);
+  if (stop?.until) checkAgain(Date.parse(stop.until) - Date.now());
+}
+
+function checkAgain(delay) {
+  clearTimeout(timer);
+  timer = setTimeout(refreshStanding, Math.min(Math.max(delay, SOONEST_CHECK_MS), LATEST_CHECK_MS));
+}

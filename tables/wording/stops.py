@@ -1,0 +1,104 @@
+"""Says which limit, break or wait stops a player, and until when.
+
+The game knows only that a stake is not allowed. The details are worked out here, after a refusal,
+so an accepted command pays nothing for them.
+"""
+
+from datetime import date, timedelta
+
+from django.utils.functional import lazy
+
+from ledger import clock
+from ledger.wallets import cashier
+from ledger.wallets.events import LimitKind
+from ledger.wallets.protection import limit_day
+from ledger.wallets.state import Terms, WalletState
+from tables.blackjack.refusals import Refusal, gettext_noop
+from tables.streams import money
+from tables.wording.amounts import chips
+from tables.wording.times import moment
+
+# A refusal may be made on the writer's thread, before its reader's language is known.
+_chips, _moment = lazy(chips, str), lazy(moment, str)
+
+_SUSPENDED = gettext_noop("The casino has suspended your account, so you cannot bet.")
+_ON_A_BREAK = gettext_noop(
+    "You are on a break until %(until)s. You can finish an open round, but not bet."
+)
+_NEXT_TOP_UP = gettext_noop("You are out of chips. Your next top-up is ready on %(until)s.")
+_LIMIT_UNTIL = {
+    "daily_stake": gettext_noop(
+        "Your daily stake limit of %(limit)s leaves you %(left)s to stake until %(until)s."
+    ),
+    "daily_loss": gettext_noop(
+        "Your daily loss limit of %(limit)s leaves you %(left)s to stake until %(until)s."
+    ),
+}
+_LIMIT = {
+    "daily_stake": gettext_noop(
+        "Your daily stake limit of %(limit)s leaves you %(left)s to stake."
+    ),
+    "daily_loss": gettext_noop("Your daily loss limit of %(limit)s leaves you %(left)s to stake."),
+}
+
+
+def explained(refusal: Refusal, wallet: WalletState, now: int) -> Refusal:
+    """The same refusal with its details, if it is for a limit, a break or a suspension."""
+    if refusal.code == "limit_reached":
+        return _over_limit(wallet, now)
+    if refusal.code != "excluded":
+        return refusal
+    if wallet.terms.suspended:
+        return _stop("excluded", "suspension", _SUSPENDED, None)
+    return _stop("excluded", "break", _ON_A_BREAK, wallet.terms.break_until)
+
+
+def of_stake(wallet: WalletState, cents: int, now: int) -> Refusal | None:
+    """What the wallet would refuse this stake with, if anything."""
+    refusal = money.funds(wallet, now).objection(cents)
+    return refusal and explained(refusal, wallet, now)
+
+
+def of_top_up(wallet: WalletState, minimum_bet: int, now: int) -> Refusal | None:
+    """What a top-up would be refused with, if anything."""
+    objection = cashier.top_up_objection(wallet, minimum_bet, now)
+    return declined_top_up(objection, wallet, now) if objection else None
+
+
+def declined_top_up(error: cashier.DeclinedError, wallet: WalletState, now: int) -> Refusal:
+    if error.code == "rate_limited":
+        due = wallet.terms.topped_up_at + cashier.TOP_UP_INTERVAL
+        return _stop(error.code, "top_up", _NEXT_TOP_UP, due)
+    return explained(Refusal(error.code, str(error)), wallet, now)
+
+
+def next_day(terms: Terms, now: int) -> int:
+    """The moment at which the daily limits start afresh."""
+    return clock.midnight(date.fromisoformat(limit_day(terms, now)) + timedelta(days=1))
+
+
+def _over_limit(wallet: WalletState, now: int) -> Refusal:
+    rooms = wallet.rooms(now, limit_day(wallet.terms, now))
+    kind = min(rooms, key=rooms.__getitem__)
+    limit, left = wallet.terms.limit(kind, now) or 0, max(rooms[kind], 0)
+    until = _eases_at(wallet.terms, kind, left, now)
+    sentence = (_LIMIT_UNTIL if until else _LIMIT)[kind]
+    return _stop("limit_reached", kind, sentence, until, limit=_chips(limit), left=_chips(left))
+
+
+def _eases_at(terms: Terms, kind: LimitKind, left: int, now: int) -> int | None:
+    """When the limit will next allow more than `left`. None if no day would be enough."""
+    midnight, in_force = next_day(terms, now), terms.limit(kind, now) or 0
+    rises = [each.effective_at for each in terms.limits if each.kind == kind and each.waits(now)]
+    for at in sorted([midnight, *rises]):
+        later = terms.limit(kind, at)
+        if later is None or later > (left if at >= midnight else in_force):
+            return at
+    return None
+
+
+def _stop(code: str, reason: str, sentence: str, until: int | None, **values: object) -> Refusal:
+    if until:
+        values["until"] = _moment(until)
+    details = {"reason": reason, "until": clock.iso(until) if until else None}
+    return Refusal(code, sentence, values, details=details)
