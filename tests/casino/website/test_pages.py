@@ -46,6 +46,11 @@ def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
         assert [each for each in english & french if not SAME_IN_FRENCH.fullmatch(each)] == []
 
 
+def test_the_replay_names_keys_as_a_french_keyboard_does(alice, hers):
+    page = hers.get(f"/rounds/{alice.play_round()}", headers={"Accept-Language": "fr"})
+    assert {"Première étape (Début)", "Dernière étape (Fin)"} <= set(phrases(page))
+
+
 def test_the_apis_refusals_are_french_to_their_last_word(alice, hers):
     def refusals(language):
         options = {"content_type": "application/json", "headers": {"Accept-Language": language}}
