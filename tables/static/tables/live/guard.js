@@ -9,7 +9,7 @@ const GLANCE_MS = 250;
 /** Identifies what the player is being asked. Other players' bets and answers do not change it. */
 function decisionIn(view) {
   const { round, phase, turn, cards_drawn: cards } = view;
-  return JSON.stringify([round, phase, turn, cards, askedSpot(view)]);
+  return JSON.stringify([round, phase, turn, cards, askedSpot(view), view.you.legal.length > 0]);
 }
 
 export class Guard {
@@ -21,14 +21,13 @@ export class Guard {
   constructor(view, lifted) {
     this.#decision = decisionIn(view);
     this.lifted = lifted;
+    for (const type of ["click", "keydown"]) {
+      document.addEventListener(type, () => (this.#pressedAt = performance.now()), { capture: true });
+    }
   }
 
   get holding() {
     return this.#timer !== null;
-  }
-
-  pressed() {
-    this.#pressedAt = performance.now();
   }
 
   /** Call this with each view, once it is drawn. */

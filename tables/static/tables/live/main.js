@@ -48,10 +48,7 @@ const connection = new Connection(landed, {
 });
 
 draw(landed);
-const controls = new Controls(connection, drawing.seats.map((seat) => seat.circle), () => {
-  showRefusal(null);
-  guard.pressed();
-});
+const controls = new Controls(connection, drawing.seats.map((seat) => seat.circle), () => showRefusal(null));
 offerFastPlay(pacer);
 listenToKeys({ controls, pacer });
 byId("invite")?.addEventListener("click", () => copy(location.origin + location.pathname, byId("invite")));
