@@ -30,7 +30,7 @@ def test_a_void_a_pause_and_new_rules_show_at_once_and_the_void_verifies(guest, 
 
     guest.open_replay()
     guest.click("Verify")
-    guest.sees(".verdict", "Verified: this round was dealt fairly.")
+    guest.sees(".verdict", "Verified: this round was dealt, played and paid by the rules.")
 
 
 def test_a_round_that_reopened_under_new_rules_is_no_false_alarm(visit, site):
