@@ -1,5 +1,6 @@
 // Keeps the header's balance, net result and time played current, and the links to open hands.
 
+const language = document.documentElement.lang; // Read once, since a browser's translator changes it.
 const balance = document.getElementById("header-balance");
 const net = document.getElementById("session-net");
 const clock = document.getElementById("session-clock");
@@ -11,7 +12,7 @@ let fetches = 0;
 
 export function chips(cents, signDisplay = "auto") {
   const format = { minimumFractionDigits: cents % 100 ? 2 : 0, signDisplay };
-  return (cents / 100).toLocaleString(document.documentElement.lang, format).replace("-", "−");
+  return (cents / 100).toLocaleString(language, format).replace("-", "−");
 }
 
 function tick() {

@@ -57,7 +57,8 @@ function expectedSteps(page, record, round, viewer) {
   const named = (holder) => ({ ...holder, name: holders.find(({ player }) => player === holder.player)?.name ?? null });
   return round.steps.map(({ event, frame }, index) => {
     const player = event.player ?? frame.spots.find(({ spot }) => spot === event.spot)?.player;
-    const other = player === viewer ? {} : { templates: data.verify_phrases.events, name: playerName(named({ player })) };
+    const name = playerName(named({ player }));
+    const other = player === viewer ? {} : { templates: data.verify_phrases.events, name };
     return {
       type: event.type,
       at: record.events[index].at,

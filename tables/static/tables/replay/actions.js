@@ -13,6 +13,7 @@ async function share(button) {
   field.value = url;
   copy(url, button);
   field.select();
+  byId("shared-link").scrollIntoView({ block: "nearest" });
 }
 
 async function revoke(button) {

@@ -6,13 +6,16 @@ import { readPage } from "../proof/shown.js";
 import { cardName, fill, phrases } from "../words.js";
 import { answered } from "./requests.js";
 
+// The page is read as it arrived, since a browser's translator may rewrite its text later.
+const page = readPage();
+
 export async function verify() {
   byId("proof").hidden = true;
   delete byId("proof").dataset.verdict;
   byId("proof-says").replaceChildren();
   const textOf = async (url) => url && (await answered(fetch(url))).text();
   const [record, earlier] = await Promise.all([data.record, data.earlier_record].map(textOf));
-  const { verdict, findings } = checkRound(record, earlier, readPage());
+  const { verdict, findings } = checkRound(record, earlier, page);
   // What failed comes first, since a phone may not show the whole list.
   findings.sort((a, b) => (b.result === "failed") - (a.result === "failed"));
   byId("proof").hidden = false;
