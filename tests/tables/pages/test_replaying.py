@@ -14,6 +14,10 @@ SEND = """async ([table, command]) => {
   const request = { method: "POST", headers, body: JSON.stringify(command) };
   return (await fetch(`/api/v1/tables/${table}/commands`, request)).status;
 }"""
+TRANSLATE = """() => {
+  document.documentElement.lang = "ar-EG";
+  document.querySelector("#events span").textContent = "What a browser's translator writes";
+}"""
 HAS_NOTED_A_REOPENING = "(id) => localStorage[`vingt-et-un:seen:${id}-1`].includes('abandoned')"
 
 
@@ -168,8 +172,15 @@ def test_verify_says_why_an_altered_or_damaged_round_does_not_verify(guest):
         served.append(text)
         fails_with("record is damaged")
     served.append(json.dumps(honest))
+    guest.page.evaluate(TRANSLATE)
     assert verify(guest, "fair") == []
-    guest.page.locator("#net").evaluate("net => net.textContent = '+999'")
+
+    def other_net(route):
+        page = re.sub(r'(id="net".*?>)[^<]*', r"\1+999", route.fetch().text())
+        route.fulfill(body=page, content_type="text/html")
+
+    guest.page.route(re.compile(rf"(?<!v1)/rounds/{round_id}(\?|$)"), other_net)
+    guest.page.reload()
     fails_with('its “net” is "+999"')
     assert serious_findings(guest.page) == []
 
