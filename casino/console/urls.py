@@ -73,6 +73,7 @@ urlpatterns = [
     _page("significant/", oversight.significant_events, "significant", _REPORTS),
     _page("events/", oversight.events, "events", _PROOF),
     _page("audits/start/", audits.start, "start-audit", _PROOF),
+    _page("audits/evidence.zip", in_lane(DOWNLOADS, audits.evidence), "evidence", _PROOF),
     _page("audits/ledger.jsonl", in_lane(DOWNLOADS, audits.export), "export", _PROOF),
     _page(
         "audits/checkpoints.jsonl", in_lane(DOWNLOADS, audits.checkpoints), "checkpoints", _PROOF

@@ -8,8 +8,6 @@ from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints import stored
 from casino.proof.export import checkpoint_lines, export_lines, public_key_pem
 
-COMMAND = "casino verify ledger.jsonl --checkpoint checkpoints.jsonl --public-key public-key.pem"
-_COMMAND_WITHOUT_CHECKPOINTS = "casino verify ledger.jsonl"
 _README = """\
 This is the ledger of a Vingt-et-un casino, with its signed checkpoints and its public key.
 To check it, unpack these files and run this in their folder. It needs no database.
@@ -36,21 +34,25 @@ class _Outbox:
         """`zipfile` calls this, and there is nothing to do."""
 
     def close(self) -> None:
-        """The same."""
+        """`zipfile` requires this, but never closes a file that it was given."""
 
     def take(self) -> bytes:
         data, self._unsent = self._unsent.getvalue(), BytesIO()
         return data
 
 
+def verify_command(checkpoints: int) -> str:
+    kept = " --checkpoint checkpoints.jsonl --public-key public-key.pem" if checkpoints else ""
+    return f"casino verify ledger.jsonl{kept}"
+
+
 def bundle_pieces(on_progress: ProgressCallback = lambda done, total: None) -> Iterator[bytes]:
     """Raises UnusableError at once, before the first piece, if the signing key is not there."""
     # The checkpoints are chosen before the ledger is cut, so none signs an event that it lacks.
     pem, newest = public_key_pem(), stored.newest_number()
-    command = COMMAND if newest else _COMMAND_WITHOUT_CHECKPOINTS
     return _zipped(
         {
-            "README.txt": [_README.format(command=command)],
+            "README.txt": [_README.format(command=verify_command(newest))],
             "public-key.pem": [pem],
             "checkpoints.jsonl": checkpoint_lines(newest),
             "ledger.jsonl": export_lines(on_progress),

@@ -8,6 +8,7 @@ from casino.console.models import Audit
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, isolated, tags
 from casino.console.times import moment_text
+from casino.proof.bundle import verify_command
 from casino.proof.checkpoints import stored
 
 
@@ -24,15 +25,17 @@ class AuditAdmin(ConsoleAdmin):
     ordering = ["-id"]
 
     def changelist_view(self, request: HttpRequest) -> Any:
+        checkpoints = stored.newest_number()
         shown = {
             "run": Audit.objects.order_by("id").last(),
-            "checkpoints": stored.newest_number(),
+            "checkpoints": checkpoints,
+            "verify_command": verify_command(checkpoints),
             "signed_at": stored.newest_time(),
         }
         return super().changelist_view(request, shown)
 
     def details(self, request: ConsoleRequest, row: Audit) -> dict[str, Any]:
-        return {"run": row}
+        return {"run": row, "randomness": row.randomness}
 
     def started(self, row: Audit) -> str:
         return moment_text(row.started_at)

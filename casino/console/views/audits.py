@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 
 from casino.console.queries.totals import today
 from casino.console.site import ConsoleRequest
+from casino.proof.bundle import bundle_pieces
 from casino.proof.checks.findings import UnusableError
 from casino.proof.export import checkpoint_lines, export_lines, public_key_pem
 from casino.proof.tasks import start_audit
@@ -20,6 +21,13 @@ def start(request: ConsoleRequest) -> HttpResponse:
     if start_audit(request.user.pk) is None:
         messages.info(request, "An audit is already running.")
     return redirect("admin:console_audit_changelist")
+
+
+def evidence(request: ConsoleRequest) -> HttpResponseBase:
+    try:
+        return _download(f"evidence-{today()}.zip", bundle_pieces(), "application/zip")
+    except UnusableError as error:
+        return _back_with(request, error)
 
 
 def export(request: ConsoleRequest) -> HttpResponseBase:
@@ -34,10 +42,16 @@ def public_key(request: ConsoleRequest) -> HttpResponseBase:
     try:
         return _download("public-key.pem", iter([public_key_pem()]))
     except UnusableError as error:
-        messages.error(request, str(error))
-        return redirect("admin:console_audit_changelist")
+        return _back_with(request, error)
 
 
-def _download(filename: str, pieces: Iterator[str]) -> StreamingHttpResponse:
+def _back_with(request: ConsoleRequest, error: UnusableError) -> HttpResponse:
+    messages.error(request, str(error))
+    return redirect("admin:console_audit_changelist")
+
+
+def _download(
+    filename: str, pieces: Iterator[str | bytes], content_type: str = "text/plain; charset=utf-8"
+) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, filename)}
-    return StreamingHttpResponse(pieces, content_type="text/plain; charset=utf-8", headers=headers)
+    return StreamingHttpResponse(pieces, content_type=content_type, headers=headers)

@@ -63,6 +63,7 @@ class RandomnessReport(Struct, frozen=True):
 
 def report_on(counts: CardCounts) -> RandomnessReport:
     ranks, suits = _whole(counts.ranks, len(RANKS)), _whole(counts.suits, len(SUITS))
+    rank_names = [rank.replace("T", "10") for rank in RANKS]
     suit_names = ("spades", "hearts", "diamonds", "clubs")
     return RandomnessReport(
         cards=sum(ranks.drawn),
@@ -73,7 +74,9 @@ def report_on(counts: CardCounts) -> RandomnessReport:
             _test("successive suits", _after_each(counts.suits, len(SUITS))),
         ],
         frequencies=[
-            *map(Frequency, RANKS, ranks.drawn, ranks.expected),
+            *map(
+                Frequency, rank_names, ranks.drawn, ranks.expected
+            ),
             *map(Frequency, suit_names, suits.drawn, suits.expected),
         ],
     )

@@ -22,7 +22,7 @@ ALLOWED = {
     None: set(),
     "Auditor": READING
     | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
-    | {"staff", "member"},
+    | {"evidence", "staff", "member"},
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"},

@@ -1,5 +1,9 @@
 """Significant events, audits and downloads."""
 
+import re
+from io import BytesIO
+from zipfile import ZipFile
+
 import pytest
 from django.core.management import CommandError, call_command
 from django.db.models import F
@@ -82,10 +86,32 @@ def test_the_downloads_are_all_that_verify_needs(console, ann, tmp_path, capsys)
     assert "OK" in capsys.readouterr().out
 
 
+def test_the_evidence_passes_the_command_on_the_page(console, ann, tmp_path, monkeypatch, capsys):
+    ann.play_round()
+    checkpoint()
+    command = re.search("<code>casino (.*?)</code>", console.get(address("audits")).text)[1]
+    ZipFile(BytesIO(console.get(address("evidence")).getvalue())).extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    call_command(*command.split(), verbosity=0)
+    assert "--checkpoint" in command
+    assert "\nOK" in capsys.readouterr().out
+
+
+def test_an_audits_page_has_its_randomness_report(console, ann):
+    ann.play_round()
+    call_command("audit", verbosity=0)
+    run = AuditRun.objects.get()
+    assert "Too few cards have been dealt" in text(console.get(address("audits")))
+    page = text(console.get(address("audit", run.pk)))
+    assert f"Randomness {run.randomness.cards} cards" in page
+    assert "156 too few cards" in page
+
+
 def test_a_lost_signing_key_is_explained(console, monkeypatch):
     checkpoint()
     monkeypatch.setattr(key, "existing_key", lambda: None)
-    assert "The signing key is missing" in console.get(address("public-key"), follow=True).text
+    for name in ("public-key", "evidence"):
+        assert "The signing key is missing" in console.get(address(name), follow=True).text
 
 
 def test_hostile_names_and_reasons_stay_text_on_every_page(console, boss, stack, wait):
