@@ -38,6 +38,8 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "API history": f"/api/v1/rounds?before={old.round_id}",
     "API record": f"/api/v1/rounds/{old.round_id}",
     "API review": f"/api/v1/rounds/{old.round_id}/review",
+    "API receipt": f"/api/v1/rounds/{old.round_id}/receipt",
+    "public key": "/public-key.pem",
     "API lobby": "/api/v1/tables",
 }]))
 """
@@ -53,6 +55,7 @@ print(json.dumps([cookies, {
     "period statement as CSV": "/admin/statement.csv",
     "checkpoints": "/admin/audits/checkpoints.jsonl",
     "export": "/admin/audits/ledger.jsonl",
+    "evidence": "/admin/audits/evidence.zip",
 }]))
 """
 

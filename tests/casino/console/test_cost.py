@@ -23,7 +23,7 @@ from tests.support.gambler import Gambler
 
 NOT_PAGES = {
     "login", "logout", "start-audit", "report-csv", "statement-csv", "export", "checkpoints",
-    "public-key", "jsi18n",
+    "public-key", "evidence", "jsi18n",
 }  # fmt: skip
 
 

@@ -18,7 +18,8 @@ from tests.support.gambler import Gambler
 REQUESTS = {
     lanes.DOWNLOADS: """GET /statement.csv, GET /account/data, GET /admin/reports/day.csv,
         GET /admin/statement.csv, GET /admin/audits/ledger.jsonl,
-        GET /admin/audits/checkpoints.jsonl""",
+        GET /admin/audits/checkpoints.jsonl, GET /admin/audits/evidence.zip,
+        GET /api/v1/rounds/classic-1/receipt""",
     lanes.PASSWORDS: """POST /login, POST /signup, POST /reset/a/b, POST /account/password,
         POST /account/email, POST /account/close, POST /admin/login/, POST /admin/password/,
         POST /admin/staff/add/, POST /admin/staff/1/reset/""",
