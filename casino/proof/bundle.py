@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from io import BytesIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from django.utils.timezone import localtime
 
 from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints import stored
@@ -62,9 +64,11 @@ def bundle_pieces(on_progress: ProgressCallback = lambda done, total: None) -> I
 
 def _zipped(files: dict[str, Iterable[str]]) -> Iterator[bytes]:
     outbox = _Outbox()
-    with ZipFile(outbox, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(outbox, "w") as archive:
         for name, texts in files.items():
-            with archive.open(name, "w", force_zip64=True) as file:
+            member = ZipInfo(name, localtime().timetuple()[:6])
+            member.compress_type = ZIP_DEFLATED
+            with archive.open(member, "w", force_zip64=True) as file:
                 for text in texts:
                     file.write(text.encode())
                     if piece := outbox.take():

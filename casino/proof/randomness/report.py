@@ -74,9 +74,7 @@ def report_on(counts: CardCounts) -> RandomnessReport:
             _test("successive suits", _after_each(counts.suits, len(SUITS))),
         ],
         frequencies=[
-            *map(
-                Frequency, rank_names, ranks.drawn, ranks.expected
-            ),
+            *map(Frequency, rank_names, ranks.drawn, ranks.expected),
             *map(Frequency, suit_names, suits.drawn, suits.expected),
         ],
     )
