@@ -42,10 +42,9 @@ def window_edge(rows: QuerySet[M], column: str) -> int | None:
 
 def beyond(key: Mapping[str, object], side: Literal["lt", "gt"] = "lt") -> Q:
     """The rows that sort below or above a key, whose later columns break ties."""
-    columns = list(key.items())
-    past = Q()
-    for position, (name, value) in enumerate(columns):
-        past |= Q(*columns[:position], (f"{name}__{side}", value))
-    # The plain bound on the first column lets the database use its index.
-    name, value = columns[0]
-    return past & Q((f"{name}__{side}e", value))
+    (name, value), *later = key.items()
+    if not later:
+        return Q((f"{name}__{side}", value))
+    # The plain bound lets the database use its index. The second condition is about ties alone:
+    # were it to repeat the bound, PostgreSQL would expect few rows, and read them all to sort them.
+    return Q((f"{name}__{side}e", value)) & (~Q((name, value)) | beyond(dict(later), side))
