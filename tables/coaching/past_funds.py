@@ -21,17 +21,24 @@ class PastFunds:
             for step in steps
             if isinstance(step.event, money.Paying) and step.event.player == player
         ]
+        # After the clock was set back, release 0.1.0 could date a payment before its table's event.
+        if not self._read(player, min(map(_clock_at, paying)), paying):
+            self._read(player, 0, paying)
+
+    def _read(self, player: int, since: int, paying: Sequence[Step]) -> bool:
+        """Returns whether every payment was found."""
         awaited = {(step.table.id, step.table.version) for step in paying}
         self._past: list[PastState] = []
         # For each table: the version of each event that paid, and that payment's place in `_past`.
         self._payments = defaultdict[str, list[tuple[int, int]]](list)
-        for past in states_since(player, min(map(_clock_at, paying))):
+        for past in states_since(player, since):
             if isinstance(event := past.event, Payment):
                 self._payments[event.table].append((event.event, len(self._past)))
                 awaited.discard((event.table, event.event))
             self._past.append(past)
             if not awaited:
-                break
+                return True
+        return False
 
     def before(self, move: Step) -> Funds:
         # A move comes between two payments at its own table, since a bet precedes it and a payout

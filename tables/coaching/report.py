@@ -115,5 +115,5 @@ def _charts(made: _Made, odds: dict[GameVersion, Odds]) -> list[PlayedChart]:
         strategy = odds[ended.game, ended.game_version].strategy
         squares = charts.setdefault(ended.game, PlayedChart(ended.game, strategy, {})).squares
         square = grade.advice.square
-        squares[square] = squares.get(square, Score()).plus(Score(int(not grade.mistake), 1))
+        squares[square] = squares.get(square, Score()).plus(_score([(ended, grade)]))
     return list(charts.values())

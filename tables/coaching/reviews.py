@@ -36,8 +36,10 @@ def odds_of(ended: Sequence[models.Round]) -> dict[GameVersion, Odds]:
 
 
 def review(ended: models.Round, player: int) -> list[Grade]:
+    if not (choices := choices_made([ended], player)[ended.id]):
+        return []
     [odds] = odds_of([ended]).values()
-    return graded(odds, choices_made([ended], player)[ended.id])
+    return graded(odds, choices)
 
 
 def graded(odds: Odds, choices: Sequence[Choice]) -> list[Grade]:

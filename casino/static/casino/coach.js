@@ -7,3 +7,6 @@ const reply = await fetch(coach.dataset.source, { redirect: "error" }).catch(() 
 if (reply?.ok) report.innerHTML = await reply.text();
 else report.firstElementChild.textContent = coach.dataset.failure;
 report.removeAttribute("aria-busy");
+
+// On a phone the charts are several screens long, and the list of rounds comes after them.
+if (matchMedia("(max-width: 760px)").matches) report.querySelector("details")?.removeAttribute("open");

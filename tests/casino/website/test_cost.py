@@ -4,6 +4,9 @@ from django.db import connection
 
 from ledger import clock
 from ledger.models import Event, Wallet
+from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.rules import Rules
+from tables.coaching import stored_odds
 from tables.models import Round, Seat, Total
 from tests.support.page_client import WIN
 
@@ -60,6 +63,7 @@ def work_for(client, path):
 
 def test_pages_cost_the_same_after_a_hundred_thousand_rounds(alice, hers, stack, wait):
     stack(WIN)
+    stored_odds.get_or_calculate(Rules(), odds_for)
     alice.play_round()
     began = clock.now()
     paths = [
@@ -68,6 +72,7 @@ def test_pages_cost_the_same_after_a_hundred_thousand_rounds(alice, hers, stack,
         f"/history?before={alice.table}-2900&last_day=2999-01-01&outcome=bust",
         *["/history?outcome=win", "/history?first_day=1999-01-01&last_day=2999-01-01"],
         *["/statement", "/statement?before=100", "/lobby"],
+        *["/history/coach", "/practice"],
     ]
     lengthen(alice, began, 2, 3000, wait)
     short = {path: work_for(hers, path) for path in paths}

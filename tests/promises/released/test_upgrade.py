@@ -48,6 +48,18 @@ def test_a_guest_comes_back_to_their_chips_and_finishes_their_round(upgraded):
     plays_on(facts["open_rounds"]["guest"], guest)
 
 
+def test_old_rounds_are_graded_by_the_chart_and_their_stored_counts_still_read(upgraded):
+    site, facts = upgraded
+    guest, decisions = Browser(site, facts["guest"]["cookies"]), []
+    for played in guest.get("rounds")["results"]:
+        review = guest.get(f"rounds/{played['id']}/review")["decisions"]
+        remarks = guest.open(f"/rounds/{played['id']}/coach").json()
+        assert [each["step"] for each in remarks] == [each["step"] for each in review]
+        decisions += review
+    assert decisions
+    assert all(each["mistake"] == (each["move"] != each["chart"]) for each in decisions)
+
+
 def test_the_round_at_a_shared_table_goes_on(upgraded):
     site, facts = upgraded
     friends = [Client(site.port, token) for token in facts["friends"]]

@@ -15,7 +15,9 @@ from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
 from tables.coaching import calculator_process, reviews, stored_odds
+from tables.coaching.past_funds import PastFunds
 from tables.coaching.report import report
+from tables.reading import stored_rounds
 from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import browser_of, words
@@ -112,6 +114,16 @@ def test_an_old_limit_and_the_days_earlier_rounds_count_but_not_yesterdays(stack
         wait(days * 86_400)
         charted.append(review(gambler, gambler.play_round(1000))[0]["chart"])
     assert charted == ["double", "hit", "double", "hit", "double"]
+
+
+def test_funds_are_found_when_payments_are_dated_before_their_tables_events(stack):
+    gambler = Gambler(cents=1500)
+    stack(ELEVEN)
+    ended = models.Round.objects.get(id=gambler.play_round(1000))
+    steps = stored_rounds.steps_of(ended.table, stored_rounds.entries_of(ended))
+    late = [step._replace(at=step.at + clock.DAY) for step in steps]
+    [stand] = [step for step in late if step.event.type == "hand_stood"]
+    assert PastFunds(gambler.id, [late]).before(stand).balance == 500
 
 
 def test_the_clocks_moves_are_not_the_players(stack, wait):

@@ -37,6 +37,7 @@ def test_a_player_asks_for_hints_and_then_practises_their_mistake_until_it_is_ri
     guest.sees("#coach-summary", re.compile("^By the chart: 2 of 3"))
 
     page.goto("/history")
+    page.get_by_text("Where you go wrong").click()
     guest.sees(".played td.mostly [aria-hidden]", "H×1")
     assert fits(page)
     assert serious_findings(page) == []

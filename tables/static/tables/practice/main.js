@@ -35,7 +35,7 @@ function show() {
   byId("kind").textContent = drill.isRetry ? words.again : hand.mistake ? words.own : words.close;
   byId("total").textContent = hand.total;
   byId("own-cards").replaceChildren(...hand.cards.map(heldCard));
-  byId("dealer-cards").replaceChildren(...[hand.up, data.holeCard && FACE_DOWN].filter(Boolean).map(heldCard));
+  byId("dealer-cards").replaceChildren(...[data.holeCard && FACE_DOWN, hand.up].filter(Boolean).map(heldCard));
   byId("question").textContent = "pass" in hand.values ? words.insurance : words.move;
   for (const button of buttons) {
     button.hidden = !(button.dataset.play in hand.values);
