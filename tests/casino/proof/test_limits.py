@@ -8,6 +8,7 @@ import pytest
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from casino.accounts.access import inherited_limits
 from ledger import clock
 from ledger.models import Event, Wallet
 from ledger.wallets import protection
@@ -223,6 +224,16 @@ def test_the_same_play_stored_by_the_first_release_is_not_accused(casino, save):
     ran = casino("verify", save(export))
     assert ran.status == 0, ran.out
     assert UNDATED in ran.out
+
+
+def test_limits_that_a_newcomer_inherits_are_clean(gambler, both):
+    limit(gambler, daily_stake=2500, daily_loss=2000)
+    gambler.play_round(1000)
+    newcomer = Gambler()
+    inherited_limits.pass_on([gambler.wallet_state], newcomer.id)
+    assert newcomer.refusal("bet", bets={1: 1600}) == "limit_reached"
+    newcomer.play_round(500)
+    assert_clean(both)
 
 
 def test_a_first_limit_may_be_lower_until_midnight_if_it_says_so_at_once(gambler, both):

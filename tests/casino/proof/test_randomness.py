@@ -103,6 +103,7 @@ def test_a_biased_dealer_is_found_from_the_ledger(played, casino, monkeypatch):
         return [card for card, held in zip(CARDS, table.shoe, strict=True) if held][-1 - index]
 
     monkeypatch.setattr("tables.blackjack.fair.KeyedDealer.card", highest_left)
-    for _ in range(15):
+    for _ in range(20):
         played.play_round(100)
-    assert "Chance does not explain these: suits" in casino("audit", "--randomness").out
+    assert "Chance does not explain these" in casino("audit", "--randomness").out
+    assert "suits" in last_finished_audit().randomness.suspect

@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from casino.proof import verify
 from casino.proof.checkpoints.key import to_pem
 from ledger.models import Event
+from tables.reading import access
 from tables.writing import operating, players
 from tests.support.gambler import Gambler
 
@@ -63,6 +64,15 @@ def test_only_a_player_of_an_ended_round_gets_it_and_nothing_is_written(played, 
     with CaptureQueriesContext(connection) as queries:
         assert client.get(address, headers=headers).status_code == 200
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+
+
+def test_the_replay_offers_it_only_to_a_player_of_the_round(played, client):
+    round = played.round(2)
+    link = f'href="/api/v1/rounds/{round.id}/receipt"'
+    shared = client.get(f"/rounds/{round.id}", {"key": access.share(round, played.id)})
+    assert (shared.status_code, link in shared.text) == (200, False)
+    client.force_login(played.player, "django.contrib.auth.backends.ModelBackend")
+    assert link in client.get(f"/rounds/{round.id}").text
 
 
 def altered(value):
