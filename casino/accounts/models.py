@@ -54,3 +54,18 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return self.digest
+
+
+class Note(models.Model):
+    """What staff wrote about a player. It is outside the ledger, so that closing can erase it."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="notes")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    at = models.BigIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"A note on player {self.player_id}"

@@ -1,9 +1,10 @@
-"""The console's rights, and its record of who was given them."""
+"""The console's rights, and its records of what staff did, saw and were told."""
 
 from django.db import models
 
 from casino.proof.models import AuditRun
 from ledger.models import Player, Players, player_column
+from tables.models import Incident
 
 
 class Audit(AuditRun):
@@ -53,3 +54,87 @@ class StaffChange(models.Model):
 
     def __str__(self) -> str:
         return f"{self.before} to {self.after}"
+
+
+class RecordedAction(models.Model):
+    """An operator's action that has no place in the ledger. It is kept for ever."""
+
+    at = models.BigIntegerField(db_index=True)
+    actor = player_column()
+    reason = models.TextField()
+
+    class Meta:
+        abstract = True
+        default_permissions = ()
+
+
+class Acknowledgement(RecordedAction):
+    alarm = models.OneToOneField(Incident, models.DO_NOTHING, related_name="acknowledgement")
+
+    def __str__(self) -> str:
+        return f"Acknowledgement of alarm {self.alarm_id}"
+
+
+class ResetLink(RecordedAction):
+    """Says that a player was given a link to choose a new password. The link is not stored."""
+
+    player = player_column()
+
+    def __str__(self) -> str:
+        return f"Reset link for player {self.player_id}"
+
+
+class Alert(models.Model):
+    """A message for CASINO_ALERT_URL. Its row outlasts the sending, so that it is sent once."""
+
+    alarm = models.OneToOneField(Incident, models.DO_NOTHING, null=True, related_name="alert")
+    day = models.DateField(null=True, unique=True)  # Set for a day's checkpoint.
+    attempts = models.IntegerField(default=0)
+    due_at = models.BigIntegerField(null=True, default=0, db_index=True)  # Null once it is sent.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"The checkpoint of {self.day}" if self.day else f"Alarm {self.alarm_id}"
+
+
+class Look(models.Model):
+    """A member of staff saw something of a player's, or downloaded a file."""
+
+    class What(models.TextChoices):
+        PAGE = "page", "Player’s page"
+        STATEMENT = "statement"
+        ROUNDS = "rounds", "List of rounds"
+        ROUND = "round"
+        EVENTS = "events", "Raw events"
+        REPLAY = "replay", "Private replay"
+        TABLE = "table", "Private table"
+        DOWNLOAD = "download"
+
+    at = models.BigIntegerField()
+    hour = models.IntegerField()  # Since 1970. The same look again in that hour adds no row.
+    member = player_column()
+    what = models.TextField(choices=What)
+    player = player_column(null=True)  # Null for a download.
+    subject = models.TextField(default="")  # The round, table, stream or file.
+
+    class Meta:
+        default_permissions = ("view",)
+        constraints = [
+            models.UniqueConstraint(
+                fields=["hour", "member", "what", "subject", "player"], name="one_look_an_hour"
+            ),
+            models.UniqueConstraint(
+                fields=["hour", "member", "subject"],
+                condition=models.Q(player=None),
+                name="one_download_an_hour",
+            ),
+        ]
+        indexes = [
+            models.Index(fields=["member", "id"], name="looks_by_member"),
+            models.Index(fields=["player", "id"], name="looks_at_player"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Look {self.pk}"

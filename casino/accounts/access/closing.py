@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from casino.accounts.access import lockout, sign_ins
-from casino.accounts.models import NameSkeleton
+from casino.accounts.models import NameSkeleton, Note
 from ledger.models import Player
 from ledger.wallets.stream import locked_wallet
 from tables.models import ApiToken, Incident, ShareLink
@@ -27,7 +27,7 @@ def close(player: Player) -> None:
             )
         placeholder = f"closed-{secrets.token_hex(5)}"
         _erase_from_logs(player, placeholder)
-        for model in (ApiToken, ShareLink, NameSkeleton):
+        for model in (ApiToken, ShareLink, NameSkeleton, Note):
             model.objects.filter(player=player).delete()
         sign_ins.end_all(player)
         player.username, player.is_active, player.last_login = placeholder, False, None
