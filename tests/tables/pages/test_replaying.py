@@ -124,7 +124,7 @@ def test_aces_split_again_without_a_hole_card_and_a_fair_round_of_that_game_veri
     assert felt_of(guest) == as_played
 
     site.stack()
-    guest.join("europeen", "Zoé")
+    guest.page.goto("/tables/europeen")
     play_fairly(guest)
     assert verify(guest, "fair") == []
 
