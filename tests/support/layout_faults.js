@@ -43,6 +43,7 @@
   apart(parts, parts, (a, b) => home(a) === home(b));
   apart(".notices .notice, .placard, .result", `.seat :is(${parts})`);
   apart(".notices .notice, .placard, .shoe-box", ".dealer :is(.fan, .total), .result");
+  apart(".insurance", ".insurance, .fan, .total");
   apart(".site-brand, .site-meter div, .site-menu summary", ".site-meter div");
   apart("#prompt, #countdown", ".stage, .tool, .control");
   return [...faults];

@@ -62,6 +62,8 @@ def test_a_private_table_fits_every_screen_from_its_first_bet_to_twelve_hands(vi
     play(guest, ["insure", "pass", *(FOUR_HANDS * 3)[:-1]])
     expect(page.locator(".seat .hand:nth-of-type(4).active")).to_have_count(1)
     expect(guest.control("Reste")).to_be_enabled()
+    page.locator("#hint").click()
+    expect(page.locator(".hinted")).to_have_count(1)
     assert layout_faults(page) == {}
     play(guest, ["stand"])
     expect(guest.control("Parier encore")).to_be_enabled()
