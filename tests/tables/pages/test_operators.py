@@ -41,7 +41,7 @@ def test_a_round_that_reopened_under_new_rules_is_no_false_alarm(visit, site):
     bot = site.client()
     bot.look("vegas")
     bot.send("bet", bets={"7": 100})
-    back.join("vegas", "Back")
+    back.page.goto("/tables/vegas")
     back.click("Bet")
     back.sees(".amount", ["10", "1"])
     operate(site, "void_round('vegas', 1, None, 'test')")
