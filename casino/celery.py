@@ -10,7 +10,7 @@ from django.db import close_old_connections
 from casino.settings.broker import broker_settings, forget_celery_variables
 from tables.writing.tasks import TASK_EXPIRY_SECONDS
 
-CLOCK_QUEUE, JOBS_QUEUE = "clock", "jobs"
+CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE = "clock", "jobs", "alerts"
 SWEEP_SECONDS = 0.2
 
 _SCHEDULE = {
@@ -20,6 +20,11 @@ _SCHEDULE = {
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
     "trim": {"task": "tables.writing.tasks.trim_logs", "schedule": 60, "options": {"expires": 60}},
+    "looks": {
+        "task": "casino.console.tasks.trim_looks",
+        "schedule": 600,
+        "options": {"expires": 600},
+    },
     "odds": {"task": "tables.coaching.tasks.keep_odds", "schedule": 2, "options": {"expires": 2}},
     "returns": {
         "task": "tables.coaching.tasks.watch_returns",
@@ -37,6 +42,9 @@ _SCHEDULE = {
         "schedule": crontab(hour="4", minute="*/15"),
         "options": {"expires": 3600},
     },
+}
+_ALERTS_SCHEDULE = {
+    "alerts": {"task": "casino.console.tasks.send_alerts", "schedule": 2, "options": {"expires": 2}}
 }
 
 
@@ -56,12 +64,16 @@ def make_app() -> Celery:
         task_routes={
             "tables.writing.tasks.sweep": {"queue": CLOCK_QUEUE},
             "tables.writing.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
+            # A receiver that hangs must delay no clock and no checkpoint.
+            "casino.console.tasks.send_alerts": {"queue": ALERTS_QUEUE},
         },
         worker_enable_remote_control=False,
-        beat_schedule=_SCHEDULE,
+        beat_schedule=_SCHEDULE | (_ALERTS_SCHEDULE if settings.ALERT_URL else {}),
         timezone=settings.TIME_ZONE,
     )
-    app.autodiscover_tasks(["tables.writing", "tables.coaching", "casino.proof"], force=True)
+    app.autodiscover_tasks(
+        ["tables.writing", "tables.coaching", "casino.proof", "casino.console"], force=True
+    )
     return app
 
 

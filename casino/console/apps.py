@@ -7,7 +7,9 @@ class ConsoleConfig(AppConfig):
     name = "casino.console"
 
     def ready(self) -> None:
-        from casino.console.access import failures, rights
+        from casino.console.access import failures, looks, rights
+        from tables.reading.access import operator_looked
 
         post_migrate.connect(rights.install_groups, sender=self)
         user_login_failed.connect(failures.on_login_failed)
+        operator_looked.connect(looks.at_table)

@@ -53,6 +53,7 @@ def _configured_secrets() -> list[str]:
         unquote(urlsplit(settings.REDIS_URL).password or ""),
         settings.EMAIL_HOST_PASSWORD,
         settings.METRICS_TOKEN,
+        settings.ALERT_URL,
         os.environ.get(keys.variable_for("secret"), "").strip(),  # The other keys are hex.
     ]
     plain = [str(secret) for secret in found if secret]

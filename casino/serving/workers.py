@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 from celery.beat import Scheduler, Service
+from django.conf import settings
 
-from casino.celery import CLOCK_QUEUE, JOBS_QUEUE, make_app
+from casino.celery import ALERTS_QUEUE, CLOCK_QUEUE, JOBS_QUEUE, make_app
 
 log = logging.getLogger(__name__)
 
@@ -21,11 +22,9 @@ def start() -> None:
     """The threads end with the process. Every task is safe to cut short and to run again."""
     # Sweeps are meant to expire when a worker is behind, so Celery need not warn about each one.
     logging.getLogger("celery.worker.request").setLevel(logging.ERROR)
-    for name, run in (
-        ("clock", partial(_work, CLOCK_QUEUE)),
-        ("jobs", partial(_work, JOBS_QUEUE)),
-        ("beat", _beat),
-    ):
+    queues = [CLOCK_QUEUE, JOBS_QUEUE, *([ALERTS_QUEUE] if settings.ALERT_URL else [])]
+    threads: dict[str, Callable[[], None]] = {queue: partial(_work, queue) for queue in queues}
+    for name, run in (threads | {"beat": _beat}).items():
         threading.Thread(target=_keep_running, args=[run], name=name, daemon=True).start()
 
 

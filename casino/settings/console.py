@@ -1,5 +1,8 @@
 """The operators' console."""
 
+from casino.settings import environment
+
+ALERT_URL = environment.text("CASINO_ALERT_URL")  # `serve` and `worker` check it.
 OPERATOR_CALLABLE = "casino.serving.sessions.signed_in_operator"
 OTP_TOTP_ISSUER = "Vingt-et-un"
 

@@ -58,7 +58,7 @@ def ending(request: HttpRequest, round: str) -> HttpResponse:
 @never_cache
 @frameable
 def still(request: HttpRequest, table: str) -> HttpResponse:
-    if not access.operator_may(request, "tables.view_table"):
+    if not access.operator_may(request, "tables.view_table", table=table):
         raise Http404
     latest = get_object_or_404(models.Table, id=table).version
     typed = request.GET.get("version", "").strip() or str(latest)

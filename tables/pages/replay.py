@@ -116,4 +116,4 @@ def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str,
 def _visible_round_id(row: models.Round, number: int, request: HttpRequest) -> str | None:
     """The id of another round of the same table, if it has ended and the caller may see it."""
     other = models.Round.objects.filter(table=row.table, number=number).first()
-    return other.id if other and access.may_see(other, request) else None
+    return other.id if other and access.may_see(other, request, only_asking=True) else None

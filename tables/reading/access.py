@@ -4,19 +4,31 @@ import secrets
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import Signal
 from django.http import HttpRequest
 from django.utils.module_loading import import_string
 
 from tables import models
 
-
-def operator_may(request: HttpRequest, permission: str) -> bool:
-    """Operators sign in outside this package, so a setting names the function that finds them."""
-    return bool(import_string(settings.OPERATOR_CALLABLE)(request).has_perm(permission))
+# Sent with `member`, `table` and perhaps `round`, when only a staff right opens them to the caller.
+operator_looked = Signal()
 
 
-def may_see(round: models.Round, request: HttpRequest) -> bool:
-    """Whether the request may see an ended round.
+def operator_may(request: HttpRequest, permission: str, **shown: str) -> bool:
+    """Operators sign in outside this package, so a setting names the function that finds them.
+
+    `shown` names the table and round that the operator is about to see, for the log of who looked.
+    """
+    member = import_string(settings.OPERATOR_CALLABLE)(request)
+    if not member.has_perm(permission):
+        return False
+    if shown:
+        operator_looked.send(None, member=member, **shown)
+    return True
+
+
+def may_see(round: models.Round, request: HttpRequest, *, only_asking: bool = False) -> bool:
+    """Whether the request may see an ended round. A look by staff is logged, unless `only_asking`.
 
     Any player may see a shared table's round, since they could have watched it. A private round is
     open to its player, to staff in the console, and to anyone with its share link's `key`.
@@ -29,7 +41,8 @@ def may_see(round: models.Round, request: HttpRequest) -> bool:
         expected = share_key(round)
         if expected and secrets.compare_digest(expected.encode(), key.encode()):
             return True
-    return operator_may(request, "tables.view_round")
+    shown = {} if only_asking else {"table": round.table, "round": round.id}
+    return operator_may(request, "tables.view_round", **shown)
 
 
 def share(round: models.Round, player: int) -> str:

@@ -107,8 +107,11 @@ def trim_logs() -> None:
     for rows in (LateCommand.objects.all(), Incident.objects.filter(kind="sign_in_failed")):
         newest = rows.aggregate(newest=Max("id"))["newest"] or 0
         delete_in_steps(rows.filter(id__lte=newest - LOG_ROWS_KEPT))
-    # A guest whose session is deleted loses their account. A clock that has jumped ahead makes
-    # every session look expired, so none is deleted until the clock has run steadily for a while.
-    floor, now = Floor.read(), clock.now()
-    if not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER:
+    if clock_is_trusted():  # A guest whose session is deleted loses their account.
         delete_in_steps(Session.objects.filter(expire_date__lt=timezone.now()))
+
+
+def clock_is_trusted() -> bool:
+    """A clock that has jumped ahead makes every row look old. Deleting waits for a steady one."""
+    floor, now = Floor.read(), clock.now()
+    return not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER

@@ -1,0 +1,56 @@
+"""Logs what staff see of players, and what they download.
+
+The log is bounded because a repeated look adds nothing for an hour, and old rows are deleted. Only
+age deletes a row, so no one can push their own looks out by making more.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import QuerySet
+
+from casino.console.models import Look
+from ledger import clock
+from ledger.models import Player
+from ledger.wallets.stream import wallet_stream
+from tables.models import Seat, Table
+from tables.streams.table import table_stream
+
+KEPT_FOR = 400 * clock.DAY
+What = Look.What
+
+
+def record(member: Player, what: What, players: Iterable[int | None], subject: str = "") -> None:
+    now = clock.now()
+    look = {"at": now, "hour": now // clock.HOUR, "member": member, "what": what}
+    rows = [Look(**look, player_id=player, subject=subject) for player in players]
+    Look.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def at_table(member: Player, table: str, round: str = "", **signal: Any) -> None:
+    """Logs a look at a private table, or at a replay of one of its rounds."""
+    record(member, What.REPLAY if round else What.TABLE, _owner(table), round or table)
+
+
+def at_round(member: Player, table: str, number: int, round: str) -> None:
+    """A round's page shows the balances of all who played in it."""
+    seats = Seat.objects.filter(table=table, number=number).values_list("player_id", flat=True)
+    record(member, What.ROUND, list(seats) or _owner(table), round)
+
+
+def at_stream(member: Player, stream: str) -> None:
+    name = stream.partition(":")[2]
+    if stream == table_stream(name):
+        record(member, What.EVENTS, _owner(name), stream)
+    elif name.isdecimal() and stream == wallet_stream(int(name)):
+        record(member, What.EVENTS, [int(name)], stream)
+
+
+def expired() -> QuerySet[Look]:
+    return Look.objects.filter(hour__lt=(clock.now() - KEPT_FOR) // clock.HOUR)
+
+
+def _owner(table: str) -> list[int]:
+    """The player whose private table it is, or no one if it is shared."""
+    private = Table.objects.filter(id=table, owner__isnull=False)
+    return list(private.values_list("owner_id", flat=True))

@@ -1,0 +1,1 @@
+"""Alarms: which are still open, and how they reach someone outside the site."""
