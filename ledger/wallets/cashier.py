@@ -50,16 +50,29 @@ def top_up(player: int, minimum_bet: int) -> WalletState:
     return wallet.state
 
 
-def adjust(
-    player: int, cents: int, actor: int | None, reason: str, round: str | None
-) -> WalletState:
-    if actor == player:
+def check_adjustment(state: WalletState, cents: int, *staff: int | None) -> None:
+    if state.player in staff:
         raise DeclinedError("bad_input", "No one may adjust their own wallet.")
     if not 0 < abs(cents) <= MOST_CENTS:
         raise DeclinedError("bad_input", f"An adjustment is from 1 to {MOST_CENTS:,} cents.")
+    if state.balance + cents < 0:
+        raise DeclinedError("insufficient_funds", "That would take the balance below zero.")
+
+
+def adjust(
+    player: int,
+    cents: int,
+    actor: int | None,
+    reason: str,
+    round: str | None,
+    approver: int | None = None,
+) -> WalletState:
+    event = e.BalanceAdjusted(amount=cents, actor=actor, reason=reason, round=round)
+    if approver is not None:
+        if approver == actor:
+            raise DeclinedError("bad_input", "No one may approve their own request.")
+        event.approver = approver
     with locked_wallet(player) as wallet:
-        if wallet.state.balance + cents < 0:
-            raise DeclinedError("insufficient_funds", "That would take the balance below zero.")
-        event = e.BalanceAdjusted(amount=cents, actor=actor, reason=reason, round=round)
+        check_adjustment(wallet.state, cents, actor, approver)
         wallet.move(event, clock.now())
     return wallet.state

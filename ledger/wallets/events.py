@@ -35,6 +35,7 @@ class BalanceAdjusted(Movement, kw_only=True):
     actor: int | None
     reason: str
     round: str | None
+    approver: int | UnsetType = UNSET  # The second member of staff, if one was needed.
 
 
 class Payment(Movement, kw_only=True):

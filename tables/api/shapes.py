@@ -99,6 +99,7 @@ class View(TypedDict):
     spot_count: int
     round: int
     phase: Phase
+    closed: bool
     rules: Rules
     shoe: list[int]
     commitment: str

@@ -13,11 +13,14 @@ Answer = Literal["insure", "pass"]
 Move = Literal["hit", "stand", "double", "split", "surrender"]
 Play = Literal[Betting, Answer, Move]
 Order = Literal["open", "time_out", "restart_clock", "change_game", "pause", "resume", "void"]
-Scope = Literal["table", "casino"]
+# Why a table takes no bets. It is closed by an operator, or because its game is retired.
+Closure = Literal["closed", "retired"]
+Scope = Literal["table", "casino", Closure]
 
 BETTING: tuple[Betting, ...] = get_args(Betting)
 ANSWERS: tuple[Answer, ...] = get_args(Answer)
 MOVES: tuple[Move, ...] = get_args(Move)
+CLOSURES: frozenset[Scope] = frozenset(get_args(Closure))
 
 
 class Command(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, assert_never
 
 from tables.blackjack import events as e
 from tables.blackjack import legality, refusals
-from tables.blackjack.commands import Command, Move, Play
+from tables.blackjack.commands import CLOSURES, Command, Move, Play
 from tables.blackjack.croupier import Croupier
 from tables.blackjack.fair import Dealer
 from tables.blackjack.legality import UNLIMITED, Funds
@@ -173,7 +173,7 @@ def _stand_remaining_hands(croupier: Croupier, player: int) -> None:
     croupier.finish_if_played()
 
 
-def _return_bets(croupier: Croupier, why: Literal["time_out", "pause"]) -> None:
+def _return_bets(croupier: Croupier, why: Literal["time_out", "pause", "closed"]) -> None:
     table = croupier.table
     for player in dict.fromkeys(spot.player for spot in table.spots):
         croupier.emit(e.BetsReturned(player, table.staked_by(player), why, automatic=True))
@@ -210,16 +210,19 @@ def _adopt_rules_if_idle(croupier: Croupier) -> None:
 
 
 def _pause(croupier: Croupier, command: Command) -> None:
+    closing = command.scope in CLOSURES
     if command.scope in croupier.table.paused_by:
-        raise RefusedError(refusals.ALREADY_PAUSED)
+        raise RefusedError(refusals.ALREADY_CLOSED if closing else refusals.ALREADY_PAUSED)
     croupier.emit(e.TablePaused(command.scope))
     if croupier.table.stage == "betting":
-        _return_bets(croupier, "pause")
+        _return_bets(croupier, "closed" if closing else "pause")
 
 
 def _resume(croupier: Croupier, command: Command) -> None:
     if command.scope not in croupier.table.paused_by:
-        raise RefusedError(refusals.NOT_PAUSED)
+        raise RefusedError(
+            refusals.ALREADY_OPEN if command.scope in CLOSURES else refusals.NOT_PAUSED
+        )
     croupier.emit(e.TableResumed(command.scope))
     if croupier.table.phase == "shuffling":
         croupier.open_round()

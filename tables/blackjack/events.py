@@ -80,7 +80,7 @@ class BetsReturned(Event):
     type = "bets_returned"
     player: int
     amount: int
-    why: Literal["replaced", "cleared", "time_out", "pause"]
+    why: Literal["replaced", "cleared", "time_out", "pause", "closed"]
     automatic: bool = False
 
 

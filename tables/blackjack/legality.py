@@ -85,7 +85,7 @@ def price_or_objection(table: Table, player: int, play: Play, funds: Funds) -> i
 
 def betting_objection(table: Table) -> Refusal | None:
     if table.paused_by:
-        return r.PAUSED
+        return r.CLOSED if table.closed else r.PAUSED
     return None if table.stage == "betting" else r.BETS_CLOSED
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from tables.blackjack.cards import Card, Shoe
-from tables.blackjack.commands import Scope
+from tables.blackjack.commands import CLOSURES, Scope
 from tables.blackjack.events import LastBet
 from tables.blackjack.hands import Hand
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
@@ -81,6 +81,10 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
         if stage == "ended":
             return "paused" if self.paused_by else "shuffling"
         return "insurance" if stage == "insurance" else "playing"
+
+    @property
+    def closed(self) -> bool:
+        return not CLOSURES.isdisjoint(self.paused_by)
 
     @property
     def last_round(self) -> int:

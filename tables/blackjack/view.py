@@ -19,6 +19,7 @@ def table_view(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
         "spot_count": table.spot_count,
         "round": table.round,
         "phase": table.phase,
+        "closed": table.closed,
         "rules": table.game.rules,
         "shoe": table.shoe,
         "commitment": table.commitment,

@@ -35,6 +35,7 @@ class Game(Head):
     name = models.TextField(primary_key=True)
     number = models.IntegerField()
     rules = models.TextField()
+    retired = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return self.name
@@ -52,6 +53,7 @@ class Table(Head):
     game = models.TextField()
     deadline = models.BigIntegerField(null=True)
     state = models.TextField()
+    closed = models.BooleanField(default=False)  # By an operator, and not only for its game.
 
     class Meta:
         indexes = [

@@ -72,6 +72,7 @@ def _prompts() -> dict[str, object]:
         "anAce": _("an ace"),
         "theirTurn": _("%(name)s is playing"),
         "paused": _("This table is paused."),
+        "closed": _("This table is closed. Choose another in the lobby."),
         "seconds": _("%(seconds)s s"),
         "hurry": _("Five seconds left"),
         "timedOut": _("Time ran out, so the table decided for you:"),

@@ -23,8 +23,9 @@ from tables.wording.cards import total_text
 @never_cache
 def practice(request: HttpRequest) -> HttpResponse:
     player, games = request.user.pk, {game.name: game.current for game in lobby.games()}
-    name = request.GET.get("game", "").strip().lower() or _last_played(player)
-    if not (game := games.get(name or next(iter(games), ""))):
+    last = _last_played(player)
+    usual = last if last and last in games else next(iter(games), "")
+    if not (game := games.get(request.GET.get("game", "").strip().lower() or usual)):
         raise Http404
     odds = stored_odds.get_or_calculate(game.rules)
     mistakes = own_mistakes(player, game, odds) if player else []

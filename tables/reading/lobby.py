@@ -20,6 +20,12 @@ class Listing(TypedDict):
 
 
 def games() -> list[models.Game]:
+    """The games that are offered. There is always one."""
+    return [game for game in all_games() if not game.retired]
+
+
+def all_games() -> list[models.Game]:
+    """Includes retired games, whose rounds are still in the history."""
     return list(models.Game.objects.order_by("number"))
 
 
@@ -43,7 +49,10 @@ def listings(after: str = "") -> tuple[list[Listing], str | None]:
 
 
 def shared_tables(after: str, size: int) -> Page[models.Table]:
-    rows = models.Table.objects.filter(owner=None, id__gt=after).order_by("id")
+    """The shared tables that are not closed."""
+    offered = models.Game.objects.filter(retired=False).values("name")
+    tables = models.Table.objects.filter(owner=None, closed=False, game__in=offered)
+    rows = tables.filter(id__gt=after).order_by("id")
     return take(rows, size, lambda row: row.id)
 
 

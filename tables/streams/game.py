@@ -29,13 +29,22 @@ class RulesChanged(Event):
     before: Rules
 
 
-AnyEvent = GameCreated | RulesChanged
+class GameRetired(Event):
+    type: ClassVar[str] = "game_retired"
+
+
+class GameReinstated(Event):
+    type: ClassVar[str] = "game_reinstated"
+
+
+AnyEvent = GameCreated | RulesChanged | GameRetired | GameReinstated
 
 
 class GameState(Struct, frozen=True):
     name: str
     number: int = 0
     rules: Rules = Rules()
+    retired: bool = False
 
 
 def game_stream(name: str) -> str:
@@ -56,7 +65,7 @@ class GameStream(Stream[GameState, AnyEvent]):
         row = models.Game.objects.filter(name=name).first()
         if row is None:
             return cls.blank(name, writes)
-        state = GameState(name, row.number, row.current.rules)
+        state = GameState(name, row.number, row.current.rules, row.retired)
         return cls(game_stream(name), state, writes, row.version, bytes(row.hash), row.at)
 
     def evolve(self, event: AnyEvent, at: int) -> GameState:
@@ -65,10 +74,13 @@ class GameStream(Stream[GameState, AnyEvent]):
                 return replace(self.state, number=event.number, rules=event.rules)
             case RulesChanged():
                 return replace(self.state, rules=event.rules)
+            case GameRetired() | GameReinstated():
+                return replace(self.state, retired=isinstance(event, GameRetired))
         assert_never(event)
 
     def project(self, event: Event) -> None:
         self.mark_notable(event.type)
 
     def head_values(self) -> sql.Values:
-        return self.state.name, self.state.number, encode(self.state.rules).decode()
+        state = self.state
+        return state.name, state.number, encode(state.rules).decode(), state.retired

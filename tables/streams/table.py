@@ -64,7 +64,8 @@ class TableStream(Stream[Table, e.Event]):
     def head_values(self) -> sql.Values:
         table = self.state
         game = table.next_game or table.game
-        return table.id, table.owner, game.name, table.deadline, encode_state(table)
+        closed = "closed" in table.paused_by
+        return table.id, table.owner, game.name, table.deadline, encode_state(table), closed
 
     def _close_command(self, last_version: int) -> None:
         if self._open_command:

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from tables.blackjack import events as e
+from tables.blackjack.commands import CLOSURES
 from tables.blackjack.state import Table
 from tables.wording.amounts import chips
 from tables.wording.cards import card_name, total_text
@@ -20,6 +21,7 @@ TEMPLATES = {
     "bets_returned:cleared": gettext_noop("%(name)s takes back %(amount)s."),
     "bets_returned:time_out": gettext_noop("Time runs out, and %(name)s gets back %(amount)s."),
     "bets_returned:pause": gettext_noop("%(name)s gets back %(amount)s, as the table is paused."),
+    "bets_returned:closed": gettext_noop("%(name)s gets back %(amount)s, as the table is closed."),
     "spots_released": gettext_noop("Last round’s spots are free again."),
     "player_readied": gettext_noop("%(name)s is ready."),
     "bets_closed": gettext_noop("No more bets."),
@@ -55,6 +57,8 @@ TEMPLATES = {
     "game_changed": gettext_noop("New rules for %(game)s apply from the next opening."),
     "table_paused": gettext_noop("The table is paused."),
     "table_resumed": gettext_noop("The pause is over."),
+    "table_paused:closed": gettext_noop("The table closes."),
+    "table_resumed:closed": gettext_noop("The table reopens."),
 }
 # The same sentences, addressed to the player whom they concern.
 OWN_TEMPLATES = {
@@ -63,6 +67,7 @@ OWN_TEMPLATES = {
     "bets_returned:cleared": gettext_noop("You take back %(amount)s."),
     "bets_returned:time_out": gettext_noop("Time runs out, and you get back %(amount)s."),
     "bets_returned:pause": gettext_noop("You get back %(amount)s, as the table is paused."),
+    "bets_returned:closed": gettext_noop("You get back %(amount)s, as the table is closed."),
     "player_readied": gettext_noop("You are ready."),
     "card_dealt": gettext_noop("You get the %(card)s on %(place)s, total %(total)s."),
     "insurance_taken": gettext_noop("You insure %(place)s for %(amount)s."),
@@ -106,6 +111,8 @@ def _variant(event: e.Event) -> str:
     match event:
         case e.BetsReturned():
             return f":{event.why}"
+        case e.TablePaused() | e.TableResumed() if event.scope in CLOSURES:
+            return ":closed"
         case e.HandSettled():
             return f":{event.outcome}"
         case e.DealerPeeked():

@@ -44,7 +44,7 @@ def private_tables(player: int) -> dict[str, str]:
     """The titles of a player's private tables, by table id."""
     return {
         private_table_id(player, game): _("%(game)s, private") % {"game": game_title(game.name)}
-        for game in lobby.games()
+        for game in lobby.all_games()
     }
 
 

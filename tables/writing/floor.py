@@ -28,6 +28,7 @@ class Floor(Struct):
     beat_at: int | None
     up_since: int | None
     game_versions: dict[str, int]
+    retired_games: set[str]
 
     @classmethod
     def read(cls) -> "Floor":
@@ -35,7 +36,7 @@ class Floor(Struct):
         # millions, and spends time compiling the query.
         rows = sql.look_up(
             "f.paused, f.key, f.void_before, f.last_restore, p.beat_at, p.up_since, g.name,"
-            " g.version",
+            " g.version, g.retired",
             "tables_floor f LEFT JOIN tables_pulse p ON p.id = 1"
             " LEFT JOIN tables_game g ON true WHERE f.id = 1",
         )
@@ -43,7 +44,10 @@ class Floor(Struct):
             raise LookupError("the casino's projection is missing; run `casino rebuild`")
         paused, key, void_before, last_restore, beat_at, up_since = rows[0][:6]
         versions = {row[6]: row[7] for row in rows}
-        return cls(bool(paused), key, void_before, last_restore, beat_at, up_since, versions)
+        retired = {row[6] for row in rows if row[8]}
+        return cls(
+            bool(paused), key, void_before, last_restore, beat_at, up_since, versions, retired
+        )
 
     def is_down(self, now: int) -> bool:
         return self.beat_at is not None and abs(now - self.beat_at) > OUTAGE
@@ -54,12 +58,15 @@ class Floor(Struct):
     def orders(self, table: Table) -> Iterator[Command]:
         """The commands that bring a table into line with its game's rules and with the casino."""
         game = table.next_game or table.game
-        if game.version < self.game_versions.get(game.name, 0):
+        retired = game.name in self.retired_games
+        if not retired and game.version < self.game_versions.get(game.name, 0):
             yield Command("change_game", game=models.Game.objects.get(name=game.name).current)
         if table.stage != "ended" and (table.key != self.key or self._predates_restore(table)):
             yield Command("void", round=table.round)
         if self.paused != ("casino" in table.paused_by):
             yield Command("pause" if self.paused else "resume", scope="casino")
+        if retired != ("retired" in table.paused_by):
+            yield Command("pause" if retired else "resume", scope="retired")
 
     def _predates_restore(self, table: Table) -> bool:
         if table.last_restore >= self.last_restore:

@@ -8,12 +8,12 @@ from django.db.models import Q, QuerySet
 from ledger import clock, keys
 from tables import models
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import RefusedError, bad_input, gettext_noop
+from tables.blackjack.refusals import RETIRED, RefusedError, bad_input, gettext_noop
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
-from tables.reading.lobby import private_table_id
+from tables.reading.lobby import games, private_table_id
 from tables.streams import casino as casino_events
 from tables.streams.casino import locked_casino
-from tables.streams.game import GameCreated, GameStream, RulesChanged
+from tables.streams.game import GameCreated, GameReinstated, GameRetired, GameStream, RulesChanged
 from tables.writing import dealing, rollbacks, writer
 from tables.writing.messages import Request
 from tables.writing.pacing import submit_in_steps
@@ -35,10 +35,16 @@ def tidy_name(typed: str) -> str:
 def game_named(name: str) -> models.Game:
     game = models.Game.objects.filter(name=tidy_name(name)).first()
     if game is None:
-        known = ", ".join(models.Game.objects.order_by("number").values_list("name", flat=True))
+        known = ", ".join(each.name for each in games())
         cause = gettext_noop("there is no game named %(name)s; the games are %(known)s")
         raise bad_input(cause, name=repr(name), known=known)
     return game
+
+
+def _offered(game: models.Game) -> Game:
+    if game.retired:
+        raise RefusedError(RETIRED)
+    return game.current
 
 
 def save_game(name: str, rules: Rules, actor: int | None, reason: str) -> Game:
@@ -60,16 +66,30 @@ def save_game(name: str, rules: Rules, actor: int | None, reason: str) -> Game:
     return Game(name, game.version, rules)
 
 
+def set_game_retired(name: str, retired: bool, actor: int | None, reason: str) -> None:
+    """Retiring a game closes all of its tables, and reinstating it opens them again."""
+    with locked_casino() as casino:
+        game = GameStream.load(game_named(name).name, casino.writes)
+        if game.state.retired == retired:
+            raise bad_input(f"that game is {'already' if retired else 'not'} retired")
+        if retired and len(games()) == 1:
+            raise bad_input("the last game cannot be retired; pause the casino instead")
+        kind = GameRetired if retired else GameReinstated
+        game.append(kind(game.state.rules, actor, reason), clock.now())
+        game.save_head()
+    catch_up(_in_use(models.Table.objects.filter(game=game.state.name)))
+
+
 def open_table(table: str, game: str, actor: int | None, reason: str) -> str:
     table = tidy_name(table)
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input(f"ids like {table!r} are kept for private tables")
-    writer.order(table, Command("open", actor, reason=reason, game=game_named(game).current))
+    writer.order(table, Command("open", actor, reason=reason, game=_offered(game_named(game))))
     return table
 
 
 def private_opening(player: int, game: models.Game) -> Command:
-    return Command("open", player, game=game.current, owner=player)
+    return Command("open", player, game=_offered(game), owner=player)
 
 
 def open_private_table(player: int, game_name: str) -> str:
@@ -87,11 +107,21 @@ def open_private_table(player: int, game_name: str) -> str:
 def change_table_game(table: str, game: str, actor: int | None, reason: str) -> None:
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input("a private table keeps the game that it was opened for")
-    writer.order(table, Command("change_game", actor, reason=reason, game=game_named(game).current))
+    wanted = _offered(game_named(game))
+    writer.order(table, Command("change_game", actor, reason=reason, game=wanted))
+    submit_in_steps([Request(table)])  # This reopens the table if its last game was retired.
 
 
 def set_table_paused(table: str, paused: bool, actor: int | None, reason: str) -> None:
     writer.order(table, Command("pause" if paused else "resume", actor, reason=reason))
+
+
+def set_table_closed(table: str, closed: bool, actor: int | None, reason: str) -> None:
+    """As in a pause, undealt bets go back and a dealt round is played out."""
+    if re.fullmatch(_PRIVATE_ID, table):
+        raise bad_input("a private table closes only when its game is retired")
+    order = Command("pause" if closed else "resume", actor, reason=reason, scope="closed")
+    writer.order(table, order)
 
 
 def void_round(table: str, number: int, actor: int | None, reason: str) -> None:

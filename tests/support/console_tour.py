@@ -31,6 +31,10 @@ ADMIN_NAMES = {
     "table-game": "tables_table_change_game",
     "pause-table": "tables_table_pause",
     "resume-table": "tables_table_resume",
+    "close-table": "tables_table_close",
+    "reopen-table": "tables_table_reopen",
+    "retire-game": "tables_game_retire",
+    "reinstate-game": "tables_game_reinstate",
     "pause-casino": "tables_table_pause_casino",
     "resume-casino": "tables_table_resume_casino",
     "games": "tables_game_changelist",
@@ -83,11 +87,13 @@ def addresses() -> dict[str, str]:
         "rounds that are rare": address("rounds", voided="on", timed_out="on"),
     }
     game = lobby.games()[0].name
-    pages |= {name: address(name, game) for name in ("game", "change-game")}
+    of_game = ("game", "change-game", "retire-game", "reinstate-game")
+    pages |= {name: address(name, game) for name in of_game}
     if table := Table.objects.filter(owner=None).order_by("id").first():
         live = round_id(table.id, table.current.round)
         pages |= {"open round": address("round", live), "void": address("void", live)}
-        pages["table-game"] = address("table-game", table.id)
+        of_shared = ("table-game", "close-table", "reopen-table")
+        pages |= {name: address(name, table.id) for name in of_shared}
     if member := Player.objects.filter(is_staff=True).order_by("id").first():
         of_member = ("member", "change-staff", "reset-staff")
         pages |= {name: address(name, member.pk) for name in of_member}

@@ -42,6 +42,10 @@ def random_command(table, chance):
         orders = ["time_out"] * 4 + ["resume", "pause", "void", "restart_clock", "change_game"]
         order, game = chance.choice(orders), random_game(chance)
         details = {"change_game": {"game": game}, "void": {"round": table.round}}
+        if table.round % 3 == 0 and not table.paused_by:
+            details["pause"] = {"scope": "closed"}
+        if table.paused_by:
+            details["resume"] = {"scope": table.paused_by[0]}
         return Command(order, **details.get(order, {}))
     player = table.owner or (table.turn[0].player if table.turn else chance.choice([1, 2]))
     legal = options(table, player, UNLIMITED)[0]

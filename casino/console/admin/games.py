@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.contrib import admin
@@ -8,6 +8,7 @@ from unfold.enums import ActionVariant
 
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
+from casino.console.forms.floor import Retire
 from casino.console.forms.game import GameForm
 from casino.console.queries import significant
 from casino.console.queries.event_summaries import names_in
@@ -25,18 +26,21 @@ from tables.wording.rules import console_values, highlights
 @admin.register(Game, site=site)
 class GameAdmin(ConsoleAdmin):
     change_form_template = "console/game.html"
-    list_display = ["name", "version", "main_rules", "bets", "return_to_player"]
+    list_display = ["game", "version", "main_rules", "bets", "return_to_player"]
     search_fields = ["name"]
     search_help_text = "A game’s name"
     ordering = ["number"]
     actions_list = ["create"]
-    actions_detail = ["change_rules"]
+    actions_detail = ["change_rules", "retire", "reinstate"]
     lanes = {"create": ODDS, "change_rules": ODDS}
 
     def complete(self, rows: Sequence[Game]) -> None:
         odds = kept_odds([row.current.rules for row in rows])
         for row in rows:
             vars(row)["odds"] = odds.get(row.current.rules)
+
+    def game(self, row: Game) -> str:
+        return format_html("{} {}", row.name, tags({"retired": ""} if row.retired else {}))
 
     def main_rules(self, row: Game) -> str:
         return " · ".join(highlights(row.current.rules))
@@ -55,11 +59,15 @@ class GameAdmin(ConsoleAdmin):
         game, changes = row.current, significant.latest_actions_on(game_stream(row.name), 25)
         return {
             "game": game,
+            "retired": row.retired,
             "rules": console_values(game.rules),
             "odds": kept_odds([game.rules]).get(game.rules),
             "summaries": changes,
             "names": names_in(changes),
         }
+
+    def hidden_actions(self, request: ConsoleRequest, row: Game | None) -> Collection[str]:
+        return ["retire" if row and row.retired else "reinstate"]
 
     @action(
         description="Create a game",
@@ -73,4 +81,14 @@ class GameAdmin(ConsoleAdmin):
     @action(description="Change the rules", permissions=[RUN_FLOOR], url_path="change")
     def change_rules(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
         form = GameForm(sent(request), self.found(request).current)
+        return act(request, form, self.address(object_id))
+
+    @action(description="Retire", permissions=[RUN_FLOOR])
+    def retire(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = Retire(sent(request), self.found(request).name, retired=True)
+        return act(request, form, self.address(object_id))
+
+    @action(description="Reinstate", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
+    def reinstate(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = Retire(sent(request), self.found(request).name, retired=False)
         return act(request, form, self.address(object_id))

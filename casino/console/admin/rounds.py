@@ -16,7 +16,7 @@ from casino.console.admin.base import ConsoleAdmin, action
 from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import FieldFilter, by
 from casino.console.forms.fields import MomentField, PlayerField
-from casino.console.forms.filters import CROWDS, game_choices, require_in_order
+from casino.console.forms.filters import CROWDS, require_in_order
 from casino.console.forms.floor import Void
 from casino.console.queries import round_lists, story
 from casino.console.site import ConsoleRequest, show, site
@@ -25,6 +25,7 @@ from casino.console.times import moment_text
 from casino.console.views.acting import act, sent
 from tables.blackjack.hands import Outcome
 from tables.models import Round, Seat
+from tables.reading import lobby
 from tables.reading.history import outcome_names
 from tables.wording.rules import console_values
 
@@ -52,7 +53,7 @@ class TableFilter(FieldFilter):
 
 
 def _games() -> list[tuple[str, str]]:
-    return [("", "Any"), *game_choices()]
+    return [("", "Any"), *[(game.name, game.name) for game in lobby.all_games()]]
 
 
 @admin.register(Round, site=site)

@@ -14,7 +14,7 @@ from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import by
 from casino.console.admin.rounds import latest_rounds
 from casino.console.forms.filters import MomentFilter
-from casino.console.forms.floor import ChangeGame, OpenTable, Pause
+from casino.console.forms.floor import ChangeGame, Close, OpenTable, Pause
 from casino.console.queries import floor, shoes, significant
 from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, site
@@ -39,7 +39,7 @@ class TableAdmin(ConsoleAdmin):
     search_fields = ["id", "game"]
     search_help_text = "A table or a game"
     actions_list = ["pause_casino", "resume_casino", "open"]
-    actions_detail = ["change_game", "pause", "resume"]
+    actions_detail = ["change_game", "pause", "resume", "close", "reopen"]
 
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if chosen["show"] == "running":
@@ -59,7 +59,8 @@ class TableAdmin(ConsoleAdmin):
         return person(row.owner.pk, {row.owner.pk: str(row.owner)}) if row.owner else "everyone"
 
     def now(self, row: Table) -> str:
-        return tags({row.current.phase: row.current.phase})
+        table = row.current
+        return tags({"closed": ""} if table.closed else {table.phase: table.phase})
 
     def round(self, row: Table) -> str:
         address = reverse("admin:tables_round_change", args=[round_id(row.current)])
@@ -108,7 +109,9 @@ class TableAdmin(ConsoleAdmin):
         if row is None:
             return ["pause_casino" if floor.is_paused() else "resume_casino"]
         needless = "pause" if "table" in row.current.paused_by else "resume"
-        return [needless, "change_game"] if row.owner_id else [needless]
+        if row.owner_id:
+            return [needless, "change_game", "close", "reopen"]
+        return [needless, "close" if row.closed else "reopen"]
 
     # No table's name starts with an underscore, so these addresses cannot clash with a table's.
     @action(
@@ -141,4 +144,14 @@ class TableAdmin(ConsoleAdmin):
     @action(description="Resume", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
     def resume(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
         form = Pause(sent(request), False, self.found(request).id)
+        return act(request, form, self.address(object_id))
+
+    @action(description="Close", permissions=[RUN_FLOOR])
+    def close(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = Close(sent(request), self.found(request).id, closed=True)
+        return act(request, form, self.address(object_id))
+
+    @action(description="Reopen", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
+    def reopen(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form = Close(sent(request), self.found(request).id, closed=False)
         return act(request, form, self.address(object_id))

@@ -72,6 +72,38 @@ class Pause(Action):
         return f"You {'paused' if self.paused else 'resumed'} {self.subject}."
 
 
+class Close(Action):
+    """Closes or reopens a shared table."""
+
+    reason_help = PUBLIC_REASON
+
+    def __init__(self, data: Any, table: str, closed: bool) -> None:
+        self.table, self.closed, self.grave = table, closed, closed
+        self.title = self.button = f"{'Close' if closed else 'Reopen'} table {table}"
+        if closed:
+            self.notice = f"It leaves the lobby, and its history is kept. {_WHILE_PAUSED}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        operating.set_table_closed(self.table, self.closed, actor.pk, reason)
+        return f"You {'closed' if self.closed else 'reopened'} table {self.table}."
+
+
+class Retire(Action):
+    """Retires or reinstates a game."""
+
+    def __init__(self, data: Any, game: str, retired: bool) -> None:
+        self.game, self.retired, self.grave = game, retired, retired
+        self.title = self.button = f"{'Retire' if retired else 'Reinstate'} {game}"
+        if retired:
+            self.notice = f"All of its tables close, and its history is kept. {_WHILE_PAUSED}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        operating.set_game_retired(self.game, self.retired, actor.pk, reason)
+        return f"You {'retired' if self.retired else 'reinstated'} {self.game}."
+
+
 class Void(Action):
     button, grave = "Void the round", True
     notice = "Every stake goes back, the seed is published and the shoe is shuffled. It is final."

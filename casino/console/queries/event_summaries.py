@@ -107,7 +107,9 @@ def _of_table(summary: EventSummary, table: str, row: Any) -> EventSummary:
         summary.round = round_id(table, command.round)
         return summary
     summary.table = table
-    if command.game:
+    if command.scope == "closed":
+        summary.title = "Table closed" if command.type == "pause" else "Table reopened"
+    elif command.game:
         was = f"{json.decode(row.opening)['game']} → " if row.opening else ""
         summary.details = [f"Game: {was}{command.game.name}"]
     else:

@@ -32,4 +32,5 @@ def latest_stream() -> str:
 
 def main_streams() -> list[str]:
     shared = Table.objects.filter(owner=None).order_by("id").values_list("id", flat=True)[:SIZE]
-    return [CASINO, *[game_stream(game.name) for game in lobby.games()], *map(table_stream, shared)]
+    games = [game_stream(game.name) for game in lobby.all_games()]
+    return [CASINO, *games, *map(table_stream, shared)]

@@ -30,6 +30,7 @@ from tables.reading.paging import Page
 _FLOOR_ACTIONS = (
     "game_created", "rules_changed", "open", "change_game", "pause", "resume", "void",
     "casino_paused", "casino_resumed", "key_installed", "site_restored",
+    "game_retired", "game_reinstated",
 )  # fmt: skip
 _PROTECTIONS = ("limit_set", "break_taken", "suspension_changed")
 _OPERATOR_RESET = "operator_reset"

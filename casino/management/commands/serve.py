@@ -9,12 +9,14 @@ import ifaddr
 import segno
 from django.conf import settings
 from django.db import connection
+from django.urls import reverse
 
 from casino.management import operators
 from casino.management.base import CasinoCommand, unusable, whole_number
 from casino.management.installation import RESTORE_MARKER, claim_data_folder, prepare_database
 from casino.serving import web, workers
 from ledger.models import Player
+from tables.reading import lobby
 
 
 class Command(CasinoCommand):
@@ -58,7 +60,9 @@ class Command(CasinoCommand):
         if settings.REDIS_URL:
             say("  Clocks run in `casino worker`, which must be running too.")
         if settings.LAN_ADDRESSES:
-            link = f"http://{settings.LAN_ADDRESSES[0]}:{port}/tables/classic"
+            is_open = any(table["id"] == "classic" for table in lobby.listings()[0])
+            page = reverse("table", args=["classic"]) if is_open else reverse("lobby")
+            link = f"http://{settings.LAN_ADDRESSES[0]}:{port}{page}"
             say(f"  Friends on this network join at {link}")
             segno.make(link).terminal(self.stdout._out, compact=True)
         self.stdout.flush()

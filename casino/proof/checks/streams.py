@@ -12,7 +12,7 @@ from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.rules import Game
 from tables.streams.casino import KeyInstalled, SiteRestored
-from tables.streams.game import GameStream, RulesChanged
+from tables.streams.game import GameCreated, GameStream, RulesChanged
 from tables.streams.table import TableStream
 
 
@@ -35,6 +35,12 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
     for entry, event in fold.events(entries):
         if not fold.broken:  # Otherwise events may be missing, such as the end of a suspension.
             protection.check(entry, event, stream.state)
+        if type(event) is wallet.BalanceAdjusted and event.approver in (
+            event.actor,
+            stream.state.player,
+        ):
+            message = "This adjustment was approved by its own requester, or by the wallet's owner."
+            fold.fault("balance", message, entry.version)
         if isinstance(event, wallet.Payment):
             books.wallet_books(Transfer.of(stream.state.player, event), entry.version)
         if fold.absorb(entry, event) and isinstance(event, wallet.Movement):
@@ -54,7 +60,9 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
 
 def _check_game(fold: Fold, stream: GameStream, entries: Iterable[Entry], books: Books) -> None:
     for entry, event in fold.events(entries):
-        before = event.before if isinstance(event, RulesChanged) else None
+        before = event.before if isinstance(event, RulesChanged) else event.rules
+        if isinstance(event, GameCreated):
+            before = None
         if before != (stream.state.rules if entry.version > 1 else None):
             fold.fault("rules", "This does not follow from the rules before it.", entry.version)
         fold.absorb(entry, event)

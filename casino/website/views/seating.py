@@ -10,8 +10,9 @@ from casino.accounts.forms.identity import NameForm
 from casino.accounts.views import base
 from tables import models
 from tables.api import replies
-from tables.blackjack.refusals import RefusedError
+from tables.blackjack.refusals import CLOSED, Refusal, RefusedError
 from tables.pages.live import DECLINED_NAME, should_ask_for_name
+from tables.reading import lobby
 from tables.writing import operating
 
 
@@ -20,7 +21,7 @@ def play(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("home")
     try:
-        game = operating.game_named(request.POST.get("game") or "classic")
+        game = operating.game_named(request.POST.get("game") or lobby.games()[0].name)
     except RefusedError as error:
         raise Http404 from error
     try:
@@ -29,8 +30,12 @@ def play(request: HttpRequest) -> HttpResponse:
     except ValidationError as error:
         return base.refusal_page(request, error)
     except RefusedError as error:
-        refusal = ValidationError(replies.error(error.refusal)["message"], error.refusal.code)
-        return base.refusal_page(request, refusal)
+        return _turn_away(request, error.refusal)
+
+
+def _turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    error = ValidationError(replies.error(refusal)["message"], refusal.code)
+    return base.refusal_page(request, error)
 
 
 @never_cache
@@ -39,6 +44,8 @@ def join(request: HttpRequest, table: str) -> HttpResponse:
     """Asks for a name, unless the visitor has one or has chosen to go without."""
     shared = get_object_or_404(models.Table, id=table.lower(), owner=None)
     player = base.visitor_of(request)
+    if not player and shared.current.closed:  # A player may have a dealt round to finish there.
+        return _turn_away(request, CLOSED)
     if player and "skip" in request.POST:
         request.session[DECLINED_NAME] = True
     if not should_ask_for_name(request):

@@ -25,7 +25,8 @@ ALLOWED = {
     | {"evidence", "staff", "member"},
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
-    | {"table-game", "pause-table", "resume-table", "create-game", "change-game"},
+    | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
+    | {"close-table", "reopen-table", "retire-game", "reinstate-game"},
     "Cashier": READING | {"adjust"},
 }
 # Enough for every action's form to be valid.

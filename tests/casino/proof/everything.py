@@ -101,6 +101,9 @@ def _operate(ann, bob, wait):
     operating.set_casino_paused(False, None, "All clear")
     operating.save_game("brisk", Rules(decks=2, min_bet=200), None, "Higher stakes")
     operating.void_round("corner", ann.bet(1000)["view"]["round"], bob.id, "A dispute")
+    for away in (True, False):
+        operating.set_table_closed("corner", away, bob.id, "The season")
+        operating.set_game_retired("brisk", away, bob.id, "The season")
     cashier.adjust(ann.id, -ann.wallet_state.balance, bob.id, "A correction", "corner-1")
     cashier.top_up(ann.id, 100)
     protection.set_limits(ann.id, {"daily_stake": 5000}, "player", ann.id)

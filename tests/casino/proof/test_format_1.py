@@ -2,7 +2,8 @@
 
 format-1.jsonl holds the rows of one, with every type of event that release 0.1.0 wrote.
 format-1-additions.jsonl has what came later: rounds without a hole card, aces split again, events
-dated ahead of the clock, and numbered restores. Never write either again: add a file beside them.
+dated ahead of the clock, and numbered restores. format-1-closures.jsonl has closed tables, retired
+games and an approved adjustment. Never write any of them again: add a file beside them.
 """
 
 import json
@@ -45,6 +46,7 @@ class Stored(NamedTuple):
 LEDGERS = [
     Stored("format-1.jsonl", [(100_000, 0), (98_500, 0), (98_000, 1000)], 21, 2),
     Stored("format-1-additions.jsonl", [(93_000, 2000)], 6, 1),
+    Stored("format-1-closures.jsonl", [(2_099_000, 1000)], 0, 1),
 ]
 
 

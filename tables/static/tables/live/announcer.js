@@ -15,7 +15,8 @@ export function announce(text) {
 
 function templateKey(event) {
   const insured = event.type === "insurance_settled" ? event.paid > 0 : undefined;
-  const variant = event.why ?? event.outcome ?? event.blackjack ?? insured;
+  const closure = ["closed", "retired"].includes(event.scope) ? "closed" : undefined;
+  const variant = closure ?? event.why ?? event.outcome ?? event.blackjack ?? insured;
   return variant === undefined ? event.type : `${event.type}:${variant}`;
 }
 

@@ -26,7 +26,7 @@ function prompt(view) {
   if (phase === "insurance") {
     return askedSpot(view) ? fill(phrases.insureSpot, { spot: askedSpot(view) }) : phrases.waitingForOthers;
   }
-  if (!turn) return phrases[phase] ?? "";
+  if (!turn) return phrases[view.closed ? "closed" : phase] ?? "";
   const spot = view.spots.find((each) => each.spot === turn.spot);
   if (turn.player !== view.you.player) return fill(phrases.theirTurn, { name: playerName(spot) });
   const { total, soft } = spot.hands[turn.hand];

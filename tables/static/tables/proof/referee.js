@@ -25,7 +25,7 @@ const ORDERS = {
     demand(!round.pausedBy.has(scope));
     round.pausedBy.add(scope);
     round.emit("table_paused", { scope });
-    if (round.stage === "betting") returnAllBets(round, "pause");
+    if (round.stage === "betting") returnAllBets(round, ["closed", "retired"].includes(scope) ? "closed" : "pause");
   },
   resume(round, { scope = "table" }) {
     demand(round.pausedBy.delete(scope));
