@@ -9,11 +9,12 @@ from tables.writing import operating
 from tests.casino.console.conftest import CARDS
 from tests.casino.console.pages import address, text
 from tests.casino.console.test_actions import do, latest, refusal
+from tests.casino.proof.everything import deal_until_a_decision
 from tests.support.gambler import Gambler
 
 
 def listed(client, what="tables", key="id"):
-    return {each[key] for each in client.get(f"/api/{what}").json()["results"]}
+    return {each[key] for each in client.get(f"/api/v1/{what}").json()["results"]}
 
 
 def assert_books_are_clean():
@@ -34,11 +35,24 @@ def test_a_closed_table_returns_its_bets_and_leaves_the_lobby(console, client):
     install_defaults()
     assert listed(client) == {"classic", "a-la-lettre", "europeen"}
     french = client.get("/tables/vegas", follow=True, headers={"accept-language": "fr"})
-    assert "Cette table est fermée" in text(french)
+    assert "Cette table est fermée" in french.text
     assert_books_are_clean()
     do(console, "reopen-table", "vegas")
     assert "vegas" in listed(client)
     assert ann.bet()["view"]["closed"] is False
+
+
+def test_the_books_prove_a_round_that_ended_at_a_closed_table(wait, db):
+    ann = Gambler()
+    deal_until_a_decision(ann, wait)
+    operating.set_game_retired("classic", True, None, "The season")
+    wait(301)
+    wait(301)
+    assert ann.wallet_state.held == 0
+    assert_books_are_clean()
+    operating.set_game_retired("classic", False, None, "The season")
+    ann.play_round()
+    assert_books_are_clean()
 
 
 def test_a_dealt_round_is_played_out_or_timed_out_after_its_game_retires(console, stack, wait):
@@ -57,11 +71,9 @@ def test_a_dealt_round_is_played_out_or_timed_out_after_its_game_retires(console
         assert (gambler.wallet_state.balance, gambler.wallet_state.held) == (balance, 0)
         assert gambler.refusal("bet", bets={1: 1000}) == "table_closed"
     assert "classic-1" in text(console.get(address("rounds", game="classic")))
-    assert_books_are_clean()
     do(console, "reinstate-game", "classic")
     for gambler in (present, absent, idle):
         gambler.bet()
-    assert_books_are_clean()
 
 
 def test_a_retired_game_is_offered_nowhere_but_stays_in_the_history(
@@ -72,7 +84,7 @@ def test_a_retired_game_is_offered_nowhere_but_stays_in_the_history(
     install_defaults()
     assert "classic" not in listed(client) | listed(client, "games", "name")
     assert "no longer offered" in text(client.get("/games/classic"))
-    assert "no longer offered" in text(client.post("/play", {"game": "classic"}))
+    assert "no longer offered" in client.post("/play", {"game": "classic"}).text
     seat = client.post("/play").url.removeprefix("/tables/")
     assert models.Table.objects.get(id=seat).game == "a-la-lettre"
     assert "valid choice" in refusal(console, "open-table", table="new", game="classic")

@@ -31,7 +31,7 @@ PLAY_IN_THE_PAGE = """async (messages) => {
 
 def comparable(frame):
     """Leaves out what only the rules can tell, which the page takes from the message's view."""
-    for key in ("turn", "phase", "reserved", "last_round"):
+    for key in ("turn", "phase", "closed", "reserved", "last_round"):
         del frame[key]
     for spot in frame["spots"]:
         spot.pop("netSoFar", None)

@@ -4,7 +4,7 @@
 
 import { deal, dealTo, nextTurn, refund, startPlay } from "./dealing.js";
 import { Hand, times } from "./hand.js";
-import { demand, placeOf, staked, sum } from "./round.js";
+import { CLOSURES, demand, placeOf, staked, sum } from "./round.js";
 
 export const NEWEST_ENGINE = 1;
 const CHIP = 100;
@@ -25,7 +25,7 @@ const ORDERS = {
     demand(!round.pausedBy.has(scope));
     round.pausedBy.add(scope);
     round.emit("table_paused", { scope });
-    if (round.stage === "betting") returnAllBets(round, ["closed", "retired"].includes(scope) ? "closed" : "pause");
+    if (round.stage === "betting") returnAllBets(round, CLOSURES.includes(scope) ? "closed" : "pause");
   },
   resume(round, { scope = "table" }) {
     demand(round.pausedBy.delete(scope));

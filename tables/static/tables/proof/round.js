@@ -6,6 +6,8 @@ import { Hand } from "./hand.js";
 const LATER_RULES = { resplit_aces: false };
 // An event leaves out these fields when they are false or zero.
 const OPTIONAL_FIELDS = ["soft", "hand", "automatic"];
+// A pause with one of these scopes closes the table.
+export const CLOSURES = ["closed", "retired"];
 
 export const completeRules = (rules) => ({ ...LATER_RULES, ...rules });
 export const sum = (items, amount) => items.reduce((total, item) => total + amount(item), 0);
@@ -49,6 +51,10 @@ export class Round {
     return { version: this.version, at: this.now };
   }
 
+  get closed() {
+    return CLOSURES.some((scope) => this.pausedBy.has(scope));
+  }
+
   get players() {
     return [...new Set(this.spots.map((spot) => spot.player))];
   }
@@ -87,6 +93,7 @@ export class Round {
     return {
       version,
       phase: this.pausedBy.size && ["betting", "ended"].includes(stage) ? "paused" : phase,
+      closed: this.closed,
       ending: this.ending,
       cards_drawn: this.drawn.length,
       dealer: [...dealer.cards],
