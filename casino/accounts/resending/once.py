@@ -9,7 +9,9 @@ passes it through `done`.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
 from typing import Any, cast
 
 from django.contrib import messages
@@ -31,6 +33,21 @@ def done(page: HttpResponse) -> HttpResponse:
     """Marks a page as a form's success. Use it to show a secret, which a redirect cannot carry."""
     vars(page)["shows_success"] = True
     return page
+
+
+@contextmanager
+def alone(name: str) -> Iterator[None]:
+    """Lets one request at a time, in any process, do what `name` describes.
+
+    It holds no transaction open, so the block may wait for the writer's thread.
+    """
+    digest = sha256(name.encode()).hexdigest()
+    _erase_old_answers()
+    waiting.until_free(name, lambda: _claim(digest)[1] or None)
+    try:
+        yield
+    finally:
+        Submission.objects.filter(digest=digest).delete()
 
 
 class OnceMiddleware:
@@ -57,12 +74,16 @@ class OnceMiddleware:
         return None if first is None else _answer_copy(request, first)
 
 
+def _claim(digest: str) -> tuple[Submission, bool]:
+    claim = {"answer_until": clock.now() + ANSWER_KEPT}
+    return Submission.objects.get_or_create(digest=digest, defaults=claim)
+
+
 def _claim_or_await(digest: str) -> Submission | None:
     """Returns None if this request is to run the view, or else the submission that did."""
     started = time.monotonic()
     while True:
-        claim = {"answer_until": clock.now() + ANSWER_KEPT}
-        first, is_new = Submission.objects.get_or_create(digest=digest, defaults=claim)
+        first, is_new = _claim(digest)
         if is_new:
             return None
         waited = time.monotonic() - started

@@ -33,6 +33,7 @@ def await_code(request: HttpRequest, member: Player, backend: str) -> None:
     request.session.flush()
     until = clock.now() + CODE_WAIT
     request.session[_WAITING] = [member.pk, member.get_session_auth_hash(), backend, until]
+    sign_ins.record(request, member)  # Whatever ends their sessions must end this one too.
     TOTPDevice.objects.filter(user=member, confirmed=False).delete()
 
 

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from casino.accounts.access import names
+from casino.accounts.access import names, sign_ins
 from casino.console.access.passwords import new_password, reset_credentials
 from casino.console.access.rights import GROUPS
 from casino.console.models import StaffChange, StaffMember
@@ -78,6 +78,9 @@ def _locked(member_id: int, actor: Player) -> Player:
 
 
 def _grant(member: Player, roles: Collection[str], *, active: bool) -> None:
+    # Enabling ends them too, since release 0.1.0 left a disabled member's sessions in place.
+    if active != member.is_active:
+        sign_ins.end_sessions_and_tokens(member)
     member.is_superuser, member.is_active = ADMINISTRATOR in roles, active
     member.save(update_fields=["is_superuser", "is_active"])
     member.groups.set(Group.objects.filter(name__in=roles))

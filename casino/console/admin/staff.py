@@ -9,6 +9,7 @@ from django.utils.html import format_html
 from unfold.enums import ActionVariant
 
 from casino.accounts.access import name_words
+from casino.accounts.resending.once import done
 from casino.console.access import staff
 from casino.console.access.rights import MANAGE_STAFF
 from casino.console.admin.base import ConsoleAdmin, action
@@ -86,5 +87,5 @@ class StaffAdmin(ConsoleAdmin):
     def _hand_over_password(self, request: ConsoleRequest, form: Action) -> HttpResponse:
         """Shows the password on the page, because a Django message is stored in a cookie."""
         if password := form.attempt(request.user):
-            return show(request, "password", form.title, password=password)
+            return done(show(request, "password", form.title, password=password))
         return ask(request, form, self.address())

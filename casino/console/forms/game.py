@@ -61,18 +61,20 @@ def _field(name: str) -> forms.Field:
 class GameForm(Action):
     template = "game_form"
     name = forms.CharField(max_length=64, help_text="Letters, digits, - and _. It cannot change.")
-    version = forms.IntegerField(widget=forms.HiddenInput)
     previewed = forms.CharField(widget=forms.HiddenInput, required=False)
     preview: Preview | None = None
 
     def __init__(self, data: Any, game: Game | None) -> None:
         self.game = game
         self.title = f"Change the rules of {game.name}" if game else "Create a game"
-        rules = msgspec.structs.asdict(game.rules if game else NEW_GAME)
-        super().__init__(data, initial=rules | {"version": game.version if game else 0})
+        super().__init__(data, initial=msgspec.structs.asdict(NEW_GAME))
         if game:
             del self.fields["name"]
-        self.fields.update({name: _field(name) for name in rules})
+        self.fields.update({name: _field(name) for name in RULES})
+
+    def stored(self) -> dict[str, Any]:
+        game = self.game and operating.game_named(self.game.name).current
+        return msgspec.structs.asdict(game.rules) if game else {}
 
     def sections(self) -> dict[str, list[forms.BoundField]]:
         sections: dict[str, list[forms.BoundField]] = {}
@@ -92,8 +94,6 @@ class GameForm(Action):
         rules.require_room_for(PRIVATE_SPOTS)
         if not game and models.Game.objects.filter(name=name).exists():
             raise ValidationError("A game of that name exists already.")
-        if game and game.version != data["version"]:
-            raise ValidationError("Someone changed these rules meanwhile. Open the form afresh.")
         if game and rules == game.rules:
             raise ValidationError("Those are the rules already.")
         if data["previewed"] != (mark := encode(rules).decode()):

@@ -40,9 +40,11 @@ class ChangeMember(_WithRoles):
 
     def __init__(self, data: Any, member: Player) -> None:
         self.member, self.title = member, f"Rights of {member}"
-        super().__init__(
-            data, initial={"roles": staff.roles_of(member), "active": member.is_active}
-        )
+        super().__init__(data)
+
+    def stored(self) -> dict[str, Any]:
+        member = Player.objects.get(pk=self.member.pk)
+        return {"roles": staff.roles_of(member), "active": member.is_active}
 
     def perform(self, actor: Player, reason: str) -> str:
         data = self.cleaned_data

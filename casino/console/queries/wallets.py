@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from casino.accounts.records import statement
 from casino.console.queries.paging import SIZE, newest_first
 from ledger import store
-from ledger.models import Event, NotableEvent
-from ledger.wallets import events as e
+from ledger.models import Event
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.reading.paging import Page
 
@@ -38,11 +37,3 @@ def last_movement(player: int, moment: int) -> statement.StatementLine | None:
     """The line that states the balance at that moment. None if the wallet had no chips yet."""
     version = store.version_at(wallet_stream(player), moment)
     return next(iter(statement.newest(player, version + 1, 1).rows), None)
-
-
-def last_adjustment(player: int) -> int:
-    """The wallet's version at its latest adjustment, or 0 if there has been none."""
-    adjusted = NotableEvent.objects.filter(
-        stream=wallet_stream(player), type=e.BalanceAdjusted.type
-    )
-    return adjusted.order_by("-version").values_list("version", flat=True).first() or 0

@@ -7,7 +7,7 @@ import re
 
 from tests.support.console_tour import address
 
-__all__ = ["address", "every_page", "rows", "spreadsheet", "text", "words"]
+__all__ = ["address", "every_page", "filled", "rows", "send", "spreadsheet", "text", "words"]
 
 
 def words(markup):
@@ -41,3 +41,13 @@ def every_page(client, path, **query):
     while (page := _page(client.get(path, query).context)).next:
         found, pages, query = found + page.rows, pages + 1, query | {"before": page.next}
     return found + page.rows, pages
+
+
+def filled(response):
+    """What the page's form would send as it stands."""
+    return {field.name: field.value() for field in response.context["form"] if field.value()}
+
+
+def send(client, path, /, **typed):
+    """Opens a form, types in it and sends it."""
+    return client.post(path, filled(client.get(path)) | typed)

@@ -8,18 +8,18 @@ from ledger.wallets import cashier, protection
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.writing import operating
-from tests.casino.console.pages import address, rows, text
+from tests.casino.console.pages import address, filled, rows, send, text
 from tests.support.gambler import Gambler
 
 
 def do(console, name, /, *arguments, **form):
-    response = console.post(address(name, *arguments), {"reason": "Good\r\ncause "} | form)
+    response = send(console, address(name, *arguments), **{"reason": "Good\r\ncause "} | form)
     assert response.status_code == 302, text(response)
 
 
 def refusal(console, name, /, *arguments, **form):
     events = Event.objects.count()
-    page = text(console.post(address(name, *arguments), {"reason": "Good cause"} | form))
+    page = text(send(console, address(name, *arguments), **{"reason": "Good cause"} | form))
     assert Event.objects.count() == events
     return page
 
@@ -51,7 +51,7 @@ def test_every_action_needs_a_reason(console, ann):
         ("pause-casino",), ("open-table",), ("table-game", "classic"), ("pause-table", "classic"),
         ("void", "classic-1"), ("adjust", ann.id), ("suspend", ann.id), ("limits", ann.id),
     ]  # fmt: skip
-    form = {"amount": "5", "seen": 0, "daily_loss": "5", "game": "vegas", "table": "new"}
+    form = {"amount": "5", "daily_loss": "5", "game": "vegas", "table": "new"}
     for action in actions:
         assert "Reason This field is required" in refusal(console, *action, **form, reason=" ")
 
@@ -64,7 +64,7 @@ def test_the_forms_whose_reason_players_can_read_say_so(console):
 
 def test_an_adjustment_is_tied_to_its_round_and_recorded(console, ann, play):
     round = play(ann, "lose")
-    do(console, "adjust", ann.id, amount=" 12,5", round=round.upper(), seen=0)
+    do(console, "adjust", ann.id, amount=" 12,5", round=round.upper())
     assert ann.wallet_state.balance == 100_250
     assert latest(console) == (
         f"Balance adjusted ann {round} +12.50 chips: 990 → 1,002.50 Good cause boss"
@@ -74,11 +74,13 @@ def test_an_adjustment_is_tied_to_its_round_and_recorded(console, ann, play):
 
 
 def test_an_adjustment_sent_twice_pays_once_unless_it_is_confirmed(console, ann):
-    do(console, "adjust", ann.id, amount="5", seen=0)
-    again = console.post(address("adjust", ann.id), {"amount": "5", "seen": 0, "reason": "x"})
+    path = address("adjust", ann.id)
+    form = filled(console.get(path)) | {"amount": "5", "reason": "x"}
+    console.post(path, form)
+    again = console.post(path, form)
     assert "adjusted after you opened the form" in text(again)
     assert ann.wallet_state.balance == 100_500
-    do(console, "adjust", ann.id, amount="5", seen=again.context["form"]["seen"].value())
+    console.post(path, filled(again))
     assert ann.wallet_state.balance == 101_000
 
 
@@ -92,7 +94,7 @@ def test_an_adjustment_that_makes_no_sense_is_refused(console, boss, ann, play):
         (boss.pk, {}, "No one may adjust their own wallet"),
     ]
     for player, form, problem in cases:
-        assert problem in refusal(console, "adjust", player, **{"amount": "5", "seen": 0} | form)
+        assert problem in refusal(console, "adjust", player, **{"amount": "5"} | form)
 
 
 def test_a_void_refunds_the_stakes_and_publishes_the_seed(console, ann, stack):
@@ -155,7 +157,7 @@ def test_an_operators_limit_tightens_at_once_and_loosens_in_two_days(console, an
     assert "set by the operator: none → 20 Good cause boss" in latest(console)
     assert 'value="20"' in console.get(address("limits", ann.id)).text
     assert "the limits already" in refusal(console, "limits", ann.id, daily_stake="20")
-    do(console, "limits", ann.id)
+    do(console, "limits", ann.id, daily_stake="")
     assert ann.refusal("bet", bets={1: 2100}) == "limit_reached"
     wait(48 * 3600)
     assert ann.refusal("bet", bets={1: 9100}) == "limit_reached"
@@ -164,11 +166,12 @@ def test_an_operators_limit_tightens_at_once_and_loosens_in_two_days(console, an
 
 def rules_form(**changes):
     usual = msgspec.structs.asdict(Rules()) | {"min_bet": "1", "max_bet": "500"}
-    return usual | {"version": 1, "reason": "Good cause"} | changes
+    return usual | {"reason": "Good cause"} | changes
 
 
 def test_a_change_of_rules_shows_its_effect_on_the_return_before_it_is_saved(console, odds):
     path, form = address("change-game", "classic"), rules_form(max_hands=4)
+    form["seen"] = filled(console.get(path))["seen"]
     review = console.post(path, form)
     assert "Return to player: 99.540% → 99.594%" in text(review)
     assert "This change favours the player by 0.054 points" in text(review)
@@ -178,11 +181,11 @@ def test_a_change_of_rules_shows_its_effect_on_the_return_before_it_is_saved(con
     do(console, "change-game", "classic", **form)
     assert operating.game_named("classic").current.rules == Rules(max_hands=4)
     assert latest(console) == "Rules changed classic Hands from one spot: 2 → 4 Good cause boss"
-    assert "changed these rules meanwhile" in refusal(console, "change-game", "classic", **form)
+    assert "to: Hands from one spot" in refusal(console, "change-game", "classic", **form)
 
 
 def test_a_new_game_that_the_house_would_lose_gets_a_plain_notice(console, odds):
-    form = rules_form(name="Generous", version=0, decks=1, surrender=True)
+    form = rules_form(name="Generous", decks=1, surrender=True)
     review = console.post(address("create-game"), form)
     assert "These rules favour the player" in text(review)
     do(console, "create-game", **form, previewed=review.context["form"]["previewed"].value())

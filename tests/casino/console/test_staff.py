@@ -6,7 +6,7 @@ from casino.console.access import staff
 from casino.console.models import StaffChange
 from ledger.models import Player
 from tables.blackjack.refusals import RefusedError
-from tests.casino.console.pages import address, rows, text
+from tests.casino.console.pages import address, rows, send, text
 
 
 def recorded(console):
@@ -33,9 +33,9 @@ def test_a_players_name_or_a_bad_one_makes_no_member(name, problem, console, ann
 def test_a_change_of_rights_is_recorded_and_applies_at_once(console, console_client, member):
     tom = member("Cashier", name="tom")
     theirs, path = console_client(tom), address("change-staff", tom.pk)
-    console.post(path, {"roles": ["Auditor"], "active": "on", "reason": "Moved"})
+    send(console, path, roles=["Auditor"], reason="Moved")
     assert theirs.get(address("audits")).status_code == 200
-    console.post(path, {"roles": ["Auditor"], "reason": "Left"})
+    send(console, path, active=False, reason="Left")
     assert theirs.get(address("index")).status_code == 302
     assert [row.partition(" tom ")[2] for row in recorded(console)] == [
         "Auditor → Auditor (disabled) Left boss",
@@ -45,7 +45,7 @@ def test_a_change_of_rights_is_recorded_and_applies_at_once(console, console_cli
 
 @pytest.mark.parametrize("action", ["change-staff", "reset-staff"])
 def test_not_even_an_administrator_changes_their_own_account(action, console, boss):
-    response = console.post(address(action, boss.pk), {"roles": ["Cashier"], "reason": "x"})
+    response = send(console, address(action, boss.pk), roles=["Cashier"], reason="x")
     assert "no one may change their own rights" in text(response)
     assert not StaffChange.objects.exists()
 

@@ -1,0 +1,105 @@
+"""A form that was opened before someone else's change, or is sent at the same moment."""
+
+import pytest
+from django.test import Client
+
+from casino.accounts.models import Submission
+from casino.accounts.resending.once import alone
+from casino.console.access import staff
+from casino.console.forms.players import SetLimits
+from casino.console.models import StaffChange
+from ledger import waiting
+from ledger.models import Player
+from ledger.wallets import protection
+from tests.casino.console.pages import address, filled, send, text
+
+STALE = "after you opened the form"
+
+
+def operators_limits(gambler):
+    return {each.kind: each.value for each in gambler.wallet_state.terms.limits}
+
+
+def test_a_stale_form_does_not_enable_a_disabled_member(console, member, boss):
+    tom = member("Cashier")
+    path = address("change-staff", tom.pk)
+    form = filled(console.get(path)) | {"roles": ["Auditor"], "reason": "Moved"}
+    staff.change(tom.pk, ["Cashier"], False, boss, "Left")
+    refused = console.post(path, form)
+    assert "This now shows their change to: May sign in." in text(refused)
+    assert staff.roles_of(tom) == ["Cashier"]
+    assert console.post(path, filled(refused)).status_code == 302
+    tom.refresh_from_db()
+    assert (staff.roles_of(tom), tom.is_active) == (["Auditor"], False)
+
+
+def test_a_stale_form_does_not_remove_a_limit(console, ann, boss):
+    path = address("limits", ann.id)
+    form = filled(console.get(path)) | {"daily_stake": "50", "reason": "Asked"}
+    protection.set_limits(ann.id, {"daily_loss": 123_450}, "operator", boss.pk)
+    refused = console.post(path, form)
+    assert STALE in text(refused)
+    assert operators_limits(ann) == {"daily_loss": 123_450}
+    console.post(path, filled(refused))
+    assert operators_limits(ann) == {"daily_loss": 123_450, "daily_stake": 5000}
+
+
+def test_a_stale_form_does_not_lift_a_newer_suspension(console, ann, boss):
+    protection.set_suspended(ann.id, True, boss.pk, "First")
+    path = address("reinstate", ann.id)
+    form = filled(console.get(path)) | {"reason": "Settled"}
+    for suspended in (False, True):
+        protection.set_suspended(ann.id, suspended, boss.pk, "Second")
+    assert STALE in text(console.post(path, form))
+    assert ann.wallet_state.terms.suspended
+
+
+def test_two_copies_of_a_form_never_check_and_act_at_once(console, ann, boss, monkeypatch):
+    monkeypatch.setattr(waiting, "LONGEST_SECONDS", 0)
+    form = filled(console.get(address("limits", ann.id))) | {"daily_loss": "5", "reason": "x"}
+    first, second = SetLimits(form, ann.player), SetLimits(form, ann.player)
+
+    def perform_in_a_race(*arguments):
+        with pytest.raises(waiting.RowBusyError):
+            second.attempt(boss)
+        return SetLimits.perform(first, *arguments)
+
+    first.perform = perform_in_a_race
+    assert first.attempt(boss)
+    assert second.attempt(boss) is None
+    assert STALE in second.non_field_errors()[0]
+
+
+def test_a_process_that_died_holds_a_form_for_a_minute_at_most(db, wait):
+    abandoned = alone("form")
+    abandoned.__enter__()
+    wait(61)
+    with alone("form"):
+        assert Submission.objects.count() == 1
+    assert not Submission.objects.exists()
+
+
+@pytest.mark.parametrize("action", ["add-staff", "reset-staff"])
+def test_a_form_sent_twice_makes_one_password_and_shows_it_both_times(action, console, member):
+    path = address(action, *([member(name="ines").pk] if action == "reset-staff" else []))
+    page = console.get(path)
+    form = filled(page) | {"name": "ines", "reason": "x"}
+    form["csrfmiddlewaretoken"] = str(page.context["csrf_token"])
+    password = console.post(path, form).context["password"]
+    assert password in text(console.post(path, form))
+    assert Player.objects.get(username="ines").check_password(password)
+    assert StaffChange.objects.count() == 1
+
+
+def test_enabling_a_member_revives_no_session(console, member, settings):
+    tom, signed_in, halfway = member("Cashier", name="tom"), Client(), Client()
+    password = {"username": "tom", "password": "a long password"}
+    signed_in.post("/admin/login/", password)
+    settings.STAFF_NEED_SECOND_FACTOR = True
+    code_page = halfway.post("/admin/login/", password).url
+    settings.STAFF_NEED_SECOND_FACTOR = False
+    assert signed_in.get("/admin/").status_code == halfway.get(code_page).status_code == 200
+    for active in (False, True):
+        send(console, address("change-staff", tom.pk), active=active, reason="x")
+    assert StaffChange.objects.count() == 2
+    assert (signed_in.get("/admin/").status_code, halfway.get(code_page).status_code) == (302, 302)
