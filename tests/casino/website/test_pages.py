@@ -22,7 +22,7 @@ PAGES = [*FIXED, "/games/classic", "/games/a-la-lettre", "/tables/vegas/join", "
 PRIVATE = [path for path in FIXED if path.startswith(("/account", "/history", "/statement"))]
 SAME_IN_FRENCH = re.compile(
     r"[^a-z]*|\w{1,2}|p\d+g\d-\d+|guest-\w+|alice@example.org|casino verify.*|HMAC.*"
-    r"|Alice|Vingt-et-un|(, )?(Vegas|À la lettre|Européen)|Menu|Table|Push|Bust"
+    r"|Alice|Vingt-et-un|(, )?(Vegas|À la lettre|Européen)|Menu|Table|Push|Bust|public-key\.pem"
 )
 
 
