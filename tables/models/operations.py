@@ -70,5 +70,9 @@ class Incident(models.Model):
     subject = models.TextField()
     detail = models.TextField()
 
+    class Meta:
+        # Finds the few alarms among the many failed sign-ins.
+        indexes = [models.Index(fields=["kind", "at"], name="incident_kind")]
+
     def __str__(self) -> str:
         return f"{self.kind}: {self.subject}"

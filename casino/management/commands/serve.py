@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import connection
 from django.urls import reverse
 
+from casino.console.alarms import receiver
 from casino.management import operators
 from casino.management.base import CasinoCommand, unusable, whole_number
 from casino.management.installation import RESTORE_MARKER, claim_data_folder, prepare_database
@@ -31,6 +32,7 @@ class Command(CasinoCommand):
 
     def handle(self, *args: Any, port: int, host: Any, lan: bool, **options: Any) -> None:
         _refuse_unsafe(host.is_loopback, lan, options["workers"])
+        receiver.check()
         listener = web.listen("0.0.0.0" if lan else str(host), port)
         if lan:
             _open_to_lan()
