@@ -12,7 +12,8 @@ from django.utils.text import slugify
 from unfold.sites import UnfoldAdminSite
 
 from casino.console import navigation
-from casino.console.access import second_factor
+from casino.console.access import looks, second_factor
+from casino.serving.sessions import CONSOLE
 from ledger.models import Player
 from tables.live.lanes import View
 
@@ -69,11 +70,18 @@ def guarded(view: View, right: str | None) -> View:
         try:
             if right is not None and not request.user.has_perm(right):
                 raise PermissionDenied
-            return view(request, **arguments)
+            return _log_download(request, view(request, **arguments))
         except PermissionDenied:
             return show(request, "forbidden", "Not allowed", status=403)
 
     return in_english(site.admin_view(checked))
+
+
+def _log_download(request: ConsoleRequest, response: HttpResponseBase) -> HttpResponseBase:
+    if response.has_header("Content-Disposition"):
+        file = request.path_info.removeprefix(CONSOLE)
+        looks.record(request.user, looks.What.DOWNLOAD, [None], file)
+    return response
 
 
 def show(

@@ -53,6 +53,7 @@ urlpatterns = [
         "password/", posts_in_lane(PASSWORDS, signing_in.change_password), "password_change", None
     ),
     _page("", dashboard.dashboard, "index", _REPORTS),
+    _page("alarms/acknowledge/", dashboard.acknowledge, "acknowledge", rights.RUN_FLOOR),
     _page("search/", search.results, "search", _PLAY),
     _page("players/<id:id>/statement/", histories.statement, "player-statement", _PLAY),
     _page("tables/<slug:id>/shoes/", histories.shoe_list, "shoes", _PLAY),

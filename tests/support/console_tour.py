@@ -25,6 +25,10 @@ ADMIN_NAMES = {
     "limits": "ledger_player_limits",
     "suspend": "ledger_player_suspend",
     "reinstate": "ledger_player_reinstate",
+    "note": "ledger_player_note",
+    "reset-link": "ledger_player_reset_link",
+    "looks": "console_look_changelist",
+    "look": "console_look_change",
     "tables": "tables_table_changelist",
     "table": "tables_table_change",
     "open-table": "tables_table_open",
@@ -52,7 +56,7 @@ ADMIN_NAMES = {
 _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
-    "create-game", "add-staff", "password_change", "second-factor",
+    "create-game", "add-staff", "password_change", "second-factor", "acknowledge",
 )  # fmt: skip
 
 
@@ -111,9 +115,10 @@ def _around(round: Round) -> dict[str, str]:
     )
     then = local(midway.ended_at).isoformat()
     of_player = ("player", "player-statement", "adjust", "limits", "suspend", "reinstate")
+    of_account = ("note", "reset-link")
     of_table = ("table", "shoes", "pause-table", "resume-table")
     return {
-        **{name: address(name, player.pk) for name in of_player},
+        **{name: address(name, player.pk) for name in of_player + of_account},
         **{name: address(name, round.table) for name in of_table},
         "round": address("round", round.id),
         "player in the past": address("player", player.pk, at=then),

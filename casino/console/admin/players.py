@@ -2,26 +2,30 @@ from collections.abc import Collection
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from casino.accounts.access import name_words
+from casino.accounts.resending import once
+from casino.console.access import looks
 from casino.console.access.rights import ADJUST_BALANCES, PROTECT_PLAYERS
 from casino.console.admin.base import ConsoleAdmin, action
 from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import by
 from casino.console.admin.rounds import RECENT, latest_rounds
+from casino.console.forms.accounts import NO_RESET_LINK, AddNote, GiveResetLink
 from casino.console.forms.filters import CROWDS, MomentFilter
 from casino.console.forms.players import Adjust, SetLimits, Suspend
 from casino.console.queries import significant, totals, wallets
 from casino.console.queries.event_summaries import names_in
 from casino.console.queries.limits import limit_rows
 from casino.console.queries.search import player_number
-from casino.console.site import ConsoleRequest, site
+from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, grouped, isolated, kind, tags
 from casino.console.times import moment_text
-from casino.console.views.acting import act, sent
+from casino.console.views.acting import act, ask, sent
 from ledger import clock
 from ledger.models import Player, Wallet
 from ledger.wallets.stream import read_wallet_state, wallet_stream
@@ -39,7 +43,7 @@ class PlayerAdmin(ConsoleAdmin):
     list_filter = [by("crowd", forms.ChoiceField(label="Players", choices=CROWDS), _among)]
     search_fields = ["username"]
     search_help_text = "Any word of a name, or #7"
-    actions_detail = ["adjust", "limits", "suspend", "reinstate"]
+    actions_detail = ["adjust", "limits", "suspend", "reinstate", "note", "reset_link"]
 
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if not (typed := chosen["q"].strip()):
@@ -76,6 +80,12 @@ class PlayerAdmin(ConsoleAdmin):
     def balance(self, row: Player) -> str:
         return aligned(row.wallet.balance)
 
+    def found(self, request: Any) -> Any:
+        """The player's page and each action's form show their data, so all count as a look."""
+        player = super().found(request)
+        looks.record(request.user, looks.What.PAGE, [player.pk])
+        return player
+
     def details(self, request: ConsoleRequest, row: Player) -> dict[str, Any]:
         wallet_state, now, form = read_wallet_state(row.pk), clock.now(), MomentFilter(request.GET)
         moment = form.cleaned_data["at"] if form.is_valid() else None
@@ -91,6 +101,7 @@ class PlayerAdmin(ConsoleAdmin):
             "then": None if moment is None else wallets.last_movement(row.pk, moment),
             "rounds": latest_rounds(request, player=f"#{row.pk}"),
             "movements": wallets.movement_page(row.pk, size=RECENT).rows,
+            "notes": row.notes.select_related("author").order_by("-id"),
             "summaries": actions,
             "names": names_in(actions),
         }
@@ -98,7 +109,12 @@ class PlayerAdmin(ConsoleAdmin):
     def hidden_actions(self, request: ConsoleRequest, row: Player | None) -> Collection[str]:
         if row is None or row == request.user:
             return self.actions_detail
-        return ["suspend" if read_wallet_state(row.pk).terms.suspended else "reinstate"]
+        hidden = {
+            "suspend" if read_wallet_state(row.pk).terms.suspended else "reinstate": True,
+            "note": kind(row) == "closed",
+            "reset_link": kind(row) in NO_RESET_LINK,
+        }
+        return [name for name, applies in hidden.items() if applies]
 
     @action(description="Adjust the balance", permissions=[ADJUST_BALANCES])
     def adjust(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
@@ -118,3 +134,25 @@ class PlayerAdmin(ConsoleAdmin):
     def reinstate(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
         form = Suspend(sent(request), self.found(request), suspended=False)
         return act(request, form, self.address(object_id))
+
+    def has_note_permission(self, request: ConsoleRequest, object_id: str = "") -> bool:
+        return any(map(request.user.has_perm, (PROTECT_PLAYERS, ADJUST_BALANCES)))
+
+    @action(description="Add a note", permissions=["note"])
+    def note(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return act(request, AddNote(sent(request), self.found(request)), self.address(object_id))
+
+    @action(description="Reset link", permissions=[PROTECT_PLAYERS], url_path="reset-link")
+    def reset_link(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        form, back = GiveResetLink(sent(request), self.found(request)), self.address(object_id)
+        if not (path := form.attempt(request.user)):
+            return ask(request, form, back)
+        link = _players_origin(request) + path
+        return once.done(show(request, "reset_link", form.title, link=link, back=back))
+
+
+def _players_origin(request: HttpRequest) -> str:
+    """With `--lan` the console is on loopback, which a player's phone cannot reach."""
+    if settings.LAN_ADDRESSES:
+        return f"http://{settings.LAN_ADDRESSES[0]}:{request.get_port()}"
+    return settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"

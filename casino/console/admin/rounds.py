@@ -11,6 +11,7 @@ from django.utils.html import format_html_join
 from django.utils.http import urlencode
 
 from casino.accounts.forms.protection import ChipsField
+from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
 from casino.console.admin.changelist import Walk
@@ -124,9 +125,19 @@ class RoundAdmin(ConsoleAdmin):
     def players_net(self, row: Any) -> str:
         return toned(row.share_net)
 
+    def changelist_view(self, request: ConsoleRequest) -> Any:
+        response = super().changelist_view(request)
+        if shown := getattr(response, "context_data", {}).get("cl"):
+            if player := shown.chosen["player"]:
+                looks.record(request.user, looks.What.ROUNDS, [player.pk])
+            if table := shown.chosen["table"]:
+                looks.at_table(request.user, table.lower())
+        return response
+
     def change_view(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
         """A round's story is told from its events, because an open round has no row yet."""
         round = _located(object_id)
+        looks.at_round(request.user, round.table, round.number, round.id)
         told = story.tell(round)
         rules = console_values(told.table.game.rules) if told.table else {}
         shown = {"round": round, "story": told, "names": told.names, "rules": rules}

@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.enums import ActionVariant
 
+from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
 from casino.console.admin.changelist import Walk
@@ -83,6 +84,7 @@ class TableAdmin(ConsoleAdmin):
 
     def details(self, request: ConsoleRequest, row: Table) -> dict[str, Any]:
         """The table as it stands, or as it stood at the moment asked for."""
+        looks.at_table(request.user, row.id)
         form, shown, stream = MomentFilter(request.GET), row.current, table_stream(row.id)
         moment = form.cleaned_data["at"] if form.is_valid() else None
         if moment is not None:

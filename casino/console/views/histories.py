@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
+from casino.console.access import looks
 from casino.console.forms.filters import Filter
 from casino.console.queries import shoes, wallets
 from casino.console.site import ConsoleRequest, show
@@ -12,6 +13,7 @@ from tables.models import Table
 
 def statement(request: ConsoleRequest, id: int) -> HttpResponse:
     player, form = get_object_or_404(Player, id=id), Filter(request.GET)
+    looks.record(request.user, looks.What.STATEMENT, [player.pk])
     page = wallets.movement_page(id, form.cleaned_data["before"]) if form.is_valid() else None
     return show(request, "player_statement", f"Statement of {player}", player=player, page=page)
 

@@ -1,5 +1,6 @@
 from django.http import HttpResponse
 
+from casino.console.access import looks
 from casino.console.forms.filters import EventFilter, SignificantFilter
 from casino.console.queries import ledger, significant
 from casino.console.queries.event_summaries import names_in
@@ -23,4 +24,6 @@ def events(request: ConsoleRequest) -> HttpResponse:
     if form.is_valid():
         data = form.cleaned_data
         page = ledger.events_of(data["stream"], data["before"], data["type"].lower())
+        if page.rows:
+            looks.at_stream(request.user, data["stream"])
     return show(request, "events", "Ledger", form=form, page=page, streams=ledger.main_streams())

@@ -4,7 +4,8 @@ import pytest
 from django.contrib.auth.models import Group
 from django.core.management import call_command
 
-from casino.console.models import StaffChange
+from casino.accounts.models import Note
+from casino.console.models import Look, ResetLink, StaffChange
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.models import Event, Player
@@ -22,12 +23,13 @@ ALLOWED = {
     None: set(),
     "Auditor": READING
     | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
-    | {"evidence", "staff", "member"},
+    | {"evidence", "staff", "member", "looks", "look"},
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
+    | {"acknowledge", "note", "reset-link"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
     | {"close-table", "reopen-table", "retire-game", "reinstate-game"},
-    "Cashier": READING | {"adjust"},
+    "Cashier": READING | {"note", "adjust"},
 }
 # Enough for every action's form to be valid.
 FILLED = {
@@ -44,6 +46,7 @@ def everywhere(ann, play, member):
     by_section = {
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other,
+        "looks": Look.objects.create(at=0, hour=0, member_id=other, what="download").pk,
     }  # fmt: skip
     found = {}
     for name, route in routes().items():
@@ -54,7 +57,9 @@ def everywhere(ann, play, member):
 
 
 def books():
-    return [model.objects.count() for model in (Event, Player, StaffChange, AuditRun)]
+    return [
+        model.objects.count() for model in (Event, Player, StaffChange, AuditRun, Note, ResetLink)
+    ]
 
 
 @pytest.mark.parametrize("who", ["stranger", "player", "player with a console session"])
