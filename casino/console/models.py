@@ -84,6 +84,58 @@ class ResetLink(RecordedAction):
         return f"Reset link for player {self.player_id}"
 
 
+class AdjustmentRequest(RecordedAction):
+    """A large adjustment, which reaches the ledger only once a second member approves it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        APPROVED = "approved"
+        REFUSED = "refused"
+
+    player = player_column()
+    amount = models.BigIntegerField()
+    round = models.TextField(default="")
+    state = models.TextField(choices=State, default=State.WAITING)
+    decided_at = models.BigIntegerField(null=True, db_index=True)
+    decider = player_column(null=True)
+    decider_reason = models.TextField(default="")
+
+    class Meta:
+        default_permissions = ("view",)
+        verbose_name_plural = "approvals"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["player"], condition=models.Q(state="waiting"), name="one_request_waits"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"Request {self.pk}"
+
+
+class CommandRun(models.Model):
+    """An action taken on the command line.
+
+    The system user is kept out of the ledger, because players can read many of its events.
+    """
+
+    at = models.BigIntegerField(db_index=True)
+    user = models.TextField()
+    command = models.TextField()
+    reason = models.TextField()
+    player = player_column(null=True)
+    # The event that it caused, if there is a single one.
+    stream = models.TextField(default="")
+    version = models.IntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["stream", "version"], name="command_of_event")]
+
+    def __str__(self) -> str:
+        return self.command
+
+
 class Alert(models.Model):
     """A message for CASINO_ALERT_URL. Its row outlasts the sending, so that it is sent once."""
 

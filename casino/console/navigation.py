@@ -14,6 +14,7 @@ _SECTIONS = {
         ("Players and wallets", "group", "ledger_player_changelist", rights.READ_PLAYERS),
         ("Tables", "table_restaurant", "tables_table_changelist", rights.WATCH_TABLES),
         ("Games", "rule", "tables_game_changelist", rights.READ_GAMES),
+        ("Approvals", "how_to_reg", "console_adjustmentrequest_changelist", rights.READ_APPROVALS),
     ],
     "Books": [
         ("Reports", "bar_chart", "reports", rights.READ_REPORTS),

@@ -23,7 +23,6 @@ from tables.writing.dealing import DealingKeyError
 
 FAULT_FOUND = 1
 UNUSABLE_INPUT = 2
-DEFAULT_REASON = "From the command line"
 
 
 class CasinoCommand(BaseCommand):

@@ -12,6 +12,7 @@ READ_PLAYERS = "ledger.view_player"
 READ_GAMES = "tables.view_game"
 READ_AUDITS = "console.view_audit"
 READ_STAFF = "console.view_staffmember"
+READ_APPROVALS = "console.view_adjustmentrequest"
 READ_REPORTS = "console.read_reports"
 PROVE_BOOKS = "console.prove_books"
 RUN_FLOOR = "console.run_floor"
@@ -21,7 +22,7 @@ ADJUST_BALANCES = "console.adjust_balances"
 # could take them all anyway.
 MANAGE_STAFF = "console.manage_staff"
 
-_COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_PLAYERS, READ_GAMES, READ_REPORTS)
+_COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS)
 GROUPS = {
     "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_AUDITS, READ_STAFF),
     "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS),

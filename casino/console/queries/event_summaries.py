@@ -9,7 +9,7 @@ from msgspec import Struct, json
 
 from casino.console import wording
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import StaffChange
+from casino.console.models import AdjustmentRequest, CommandRun, StaffChange
 from casino.console.queries.names import names_of
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
@@ -60,6 +60,9 @@ class EventSummary:
     table: str = ""
     round: str = ""
     subject: str = ""
+    # Who else had a hand in it.
+    approver: int | None = None
+    system_user: str = ""
 
 
 class _WithCommand(Struct):
@@ -67,12 +70,14 @@ class _WithCommand(Struct):
 
 
 def names_in(summaries: Iterable[EventSummary]) -> dict[int, str]:
-    return names_of([person for each in summaries for person in (each.actor, each.player)])
+    return names_of(
+        [person for each in summaries for person in (each.actor, each.approver, each.player)]
+    )
 
 
 def of_notable_event(row: Any) -> EventSummary:
-    """The row needs its event's `payload` and, for a change of game, the last `opening`."""
-    summary = EventSummary(row.at, _title(row.type))
+    """The row needs its event's `payload`, its `system_user` and, for a change of game, `opening`."""
+    summary = EventSummary(row.at, _title(row.type), system_user=row.system_user or "")
     kind, _, name = row.stream.partition(":")
     if kind == "wallet":
         return _of_wallet(summary, row)
@@ -92,7 +97,7 @@ def _of_wallet(summary: EventSummary, row: Any) -> EventSummary:
         getattr(event, "reason", ""),
     )
     if isinstance(event, wallet.BalanceAdjusted):
-        summary.round = event.round or ""
+        summary.round, summary.approver = event.round or "", event.approver or None
         balances = f"{chips(event.balance - event.amount)} → {chips(event.balance)}"
         summary.details = [f"{chips(event.amount, signed=True)} chips: {balances}"]
     else:
@@ -142,6 +147,22 @@ def of_staff(row: StaffChange) -> EventSummary:
     return EventSummary(
         row.at, "Staff changed", "action", row.actor_id, row.reason, [change], row.member_id
     )
+
+
+def of_request(row: AdjustmentRequest, *, refusal: bool = False) -> EventSummary:
+    summary = EventSummary(row.at, "Adjustment requested", actor=row.actor_id, reason=row.reason)
+    if refusal:
+        summary.at, summary.title = row.decided_at or row.at, "Adjustment refused"
+        summary.actor, summary.reason = row.decider_id, row.decider_reason
+    summary.details = [f"{row}: {chips(row.amount, signed=True)} chips"]
+    summary.player, summary.round = row.player_id, row.round
+    return summary
+
+
+def of_command(row: CommandRun) -> EventSummary:
+    summary = EventSummary(row.at, "Command run", reason=row.reason, system_user=row.user)
+    summary.details, summary.player = [f"casino {row.command}"], row.player_id
+    return summary
 
 
 def _title(kind: str) -> str:

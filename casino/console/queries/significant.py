@@ -10,11 +10,13 @@ from django.core.exceptions import BadRequest
 from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import StaffChange
+from casino.console.models import AdjustmentRequest, CommandRun, StaffChange
 from casino.console.queries.event_summaries import (
     EventSummary,
+    of_command,
     of_incident,
     of_notable_event,
+    of_request,
     of_staff,
     of_win,
 )
@@ -55,8 +57,10 @@ def _summaries(rows: QuerySet[NotableEvent], count: int) -> list[EventSummary]:
         stream=OuterRef("stream"), version__lt=OuterRef("version"), type=RoundOpened.type
     )
     last_opening = Subquery(openings.order_by("-version").values("payload")[:1])
+    runs = CommandRun.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
     annotated = with_payloads(rows).annotate(
-        opening=Case(When(type="change_game", then=last_opening))
+        opening=Case(When(type="change_game", then=last_opening)),
+        system_user=Subquery(runs.values("user")[:1]),
     )
     return list(map(of_notable_event, annotated[:count]))
 
@@ -80,13 +84,34 @@ def _staff_changes(bounds: _Bounds) -> list[EventSummary]:
     return list(map(of_staff, rows.order_by("-at", "-id")[: bounds.count]))
 
 
+def _requests(bounds: _Bounds) -> list[EventSummary]:
+    rows = AdjustmentRequest.objects.filter(at__range=(bounds.since, bounds.until))
+    return list(map(of_request, rows.order_by("-at", "-id")[: bounds.count]))
+
+
+def _refusals(bounds: _Bounds) -> list[EventSummary]:
+    rows = AdjustmentRequest.objects.filter(
+        state=AdjustmentRequest.State.REFUSED, decided_at__range=(bounds.since, bounds.until)
+    ).order_by("-decided_at", "-id")
+    return [of_request(row, refusal=True) for row in rows[: bounds.count]]
+
+
+def _commands(bounds: _Bounds) -> list[EventSummary]:
+    rows = CommandRun.objects.filter(at__range=(bounds.since, bounds.until))
+    return list(map(of_command, rows.order_by("-at", "-id")[: bounds.count]))
+
+
 KINDS: dict[str, tuple[str, list[Callable[[_Bounds], list[EventSummary]]]]] = {
     "alarms": ("Alarms", [partial(_incidents, ~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))]),
     "floor": ("Games and tables", [partial(_notable_events, _FLOOR_ACTIONS)]),
-    "adjustments": ("Adjustments", [partial(_notable_events, ["balance_adjusted"])]),
+    "adjustments": (
+        "Adjustments",
+        [partial(_notable_events, ["balance_adjusted"]), _requests, _refusals],
+    ),
     "protection": ("Limits, breaks and suspensions", [partial(_notable_events, _PROTECTIONS)]),
     "wins": ("Large wins", [_large_wins]),
     "sign-ins": ("Failed sign-ins", [partial(_incidents, Q(kind=SIGN_IN_FAILED))]),
+    "commands": ("Command line", [_commands]),
     "staff": ("Staff", [_staff_changes, partial(_incidents, Q(kind=_OPERATOR_RESET))]),
 }
 

@@ -3,6 +3,7 @@ from typing import Any
 
 from casino.management.installation import require_data_folder
 from casino.management.proof_command import ProofCommand
+from casino.management.recording import add_reason, record
 from casino.proof.checkpoints.signing import SigningRefusedError, sign_checkpoint
 from casino.proof.reporting import counted
 
@@ -14,9 +15,12 @@ class Command(ProofCommand):
         parser.add_argument(
             "--new-key", action="store_true", help="go on with another key; the old one is lost"
         )
+        add_reason(parser)
 
-    def handle(self, *args: Any, new_key: bool, **options: Any) -> None:
+    def handle(self, *args: Any, new_key: bool, reason: str, **options: Any) -> None:
         require_data_folder()
+        if new_key:
+            record("checkpoint --new-key", reason)
         try:
             signed = sign_checkpoint(new_key=new_key)
         except SigningRefusedError as refusal:

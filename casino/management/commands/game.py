@@ -3,9 +3,11 @@ from typing import Any
 
 import msgspec
 
-from casino.management.base import DEFAULT_REASON, CasinoCommand
+from casino.management.base import CasinoCommand
+from casino.management.recording import add_reason, recorded
 from tables import models
 from tables.blackjack.rules import NEW_GAME, changed, parse_settings
+from tables.streams.game import game_stream
 from tables.writing import operating
 
 
@@ -17,12 +19,18 @@ class Command(CasinoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
         parser.add_argument("rules", nargs="*", metavar="KEY=VALUE")
-        parser.add_argument("--reason", default=DEFAULT_REASON)
+        add_reason(parser)
 
     def handle(self, *args: Any, name: str, rules: list[str], reason: str, **options: Any) -> None:
-        existing = models.Game.objects.filter(name=operating.tidy_name(name)).first()
+        name = operating.tidy_name(name)
+        existing = models.Game.objects.filter(name=name).first()
         wanted = changed(existing.current.rules if existing else NEW_GAME, parse_settings(rules))
-        game = operating.save_game(name, wanted, None, reason)
-        self.stdout.write(f"Game {game.name}, version {game.version}")
+        game = existing.current if existing else None
+        if game is None or game.rules != wanted:
+            event = {"stream": game_stream(name), "version": game.version + 1 if game else 1}
+            with recorded(" ".join(["game", name, *rules]), reason, **event):
+                game = operating.save_game(name, wanted, None, reason)
+        retired = ", retired" if existing and existing.retired else ""
+        self.stdout.write(f"Game {game.name}, version {game.version}{retired}")
         for key, value in msgspec.structs.asdict(game.rules).items():
             self.stdout.write(f"  {key}={str(value).lower()}")

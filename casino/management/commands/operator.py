@@ -3,6 +3,7 @@ from typing import Any
 
 from casino.management import operators
 from casino.management.base import CasinoCommand
+from casino.management.recording import add_reason, recorded
 
 
 class Command(CasinoCommand):
@@ -11,7 +12,9 @@ class Command(CasinoCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name")
+        add_reason(parser)
 
-    def handle(self, *args: Any, name: str, **options: Any) -> None:
-        operator, password = operators.create_or_reset(name)
+    def handle(self, *args: Any, name: str, reason: str, **options: Any) -> None:
+        with recorded(f"operator {name}", reason):
+            operator, password = operators.create_or_reset(name)
         self.stdout.write(f"Operator {operator.username}\nPassword {password}")

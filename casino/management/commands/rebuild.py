@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from casino.management.proof_command import ProofCommand, showing_progress
+from casino.management.recording import add_reason, record
 from casino.proof.rebuild import RebuildReport, rebuild
 from casino.proof.reporting import counted, fault_lines, verdict
 
@@ -18,8 +19,10 @@ class Command(ProofCommand):
             metavar="STREAM",
             help="rebuild this stream although its tail has been cut off",
         )
+        add_reason(parser)
 
     def handle(self, *args: Any, accept_loss: list[str], verbosity: int, **options: Any) -> None:
+        record(" --accept-loss ".join(["rebuild", *accept_loss]), options["reason"])
         with showing_progress("Rebuilding", quiet=not verbosity) as on_progress:
             rebuilt = rebuild([stream.strip().lower() for stream in accept_loss], on_progress)
         self.conclude(_lines(rebuilt), failed=bool(rebuilt.findings.fault_count))

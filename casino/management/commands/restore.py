@@ -17,9 +17,11 @@ from casino.management.installation import (
     require_site,
 )
 from casino.management.proof_command import showing_progress
+from casino.management.recording import add_reason, record
 from casino.management.requirements import check_database
 from ledger import clock, keys
 from tables import models
+from tables.streams.casino import CASINO
 from tables.writing import dealing, operating
 from tables.writing.floor import Floor
 
@@ -34,7 +36,7 @@ class Command(CasinoCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, nargs="?")
-        parser.add_argument("--reason", default="Restored from a backup")
+        add_reason(parser, "Restored from a backup")
         parser.add_argument("--key-lost", action="store_true", help="also replace the dealing key")
 
     def handle(
@@ -53,6 +55,8 @@ class Command(CasinoCommand):
             claim_data_folder(alone=True)
             restore = self._put_back if embedded else self._move_to_postgresql
             restore(file, reason, key_lost=key_lost)
+        command = f"restore {file or ''} {'--key-lost' if key_lost else ''}"
+        record(command, reason, stream=CASINO, version=models.Casino.objects.get().version)
         settings.DATA_DIR.joinpath(RESTORE_MARKER).unlink(missing_ok=True)
         self.stdout.write(
             f"Restored. The open rounds of {models.Table.objects.count()} tables are void and "

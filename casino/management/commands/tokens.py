@@ -4,6 +4,7 @@ from typing import Any
 from django.db import transaction
 
 from casino.management.base import CasinoCommand, whole_number
+from casino.management.recording import add_reason, record
 from ledger.wallets.cashier import MOST_CENTS, WELCOME_CENTS
 from tables.blackjack.rules import CHIP
 from tables.writing import players
@@ -21,8 +22,10 @@ class Command(CasinoCommand):
         parser.add_argument(
             "--chips", type=whole_number(0, MOST_CENTS // CHIP), default=WELCOME_CENTS // CHIP
         )
+        add_reason(parser)
 
-    def handle(self, *args: Any, count: int, chips: int, **options: Any) -> None:
+    def handle(self, *args: Any, count: int, chips: int, reason: str, **options: Any) -> None:
+        record(f"tokens {count} --chips {chips} (issues {count * chips:,} chips)", reason)
         for done in range(0, count, PLAYERS_PER_COMMIT):
             with giving_way(), transaction.atomic():
                 tokens = [
