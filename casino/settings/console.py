@@ -3,10 +3,8 @@
 from casino.settings import environment
 
 ALERT_URL = environment.text("CASINO_ALERT_URL")  # `serve` and `worker` check it.
-from casino.settings.environment import whole_number
-
 # Above this many chips in 24 hours, an adjustment needs a second member of staff.
-APPROVAL_CHIPS = whole_number("CASINO_APPROVAL_CHIPS", 10_000)
+APPROVAL_CHIPS = environment.whole_number("CASINO_APPROVAL_CHIPS", 10_000)
 OPERATOR_CALLABLE = "casino.serving.sessions.signed_in_operator"
 OTP_TOTP_ISSUER = "Vingt-et-un"
 

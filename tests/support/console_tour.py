@@ -6,6 +6,7 @@ from django.urls import URLResolver, reverse
 from django.utils.http import urlencode
 
 from casino.console import urls
+from casino.console.models import AdjustmentRequest
 from casino.console.times import local
 from casino.proof.models import AuditRun
 from ledger.models import Player
@@ -45,6 +46,10 @@ ADMIN_NAMES = {
     "game": "tables_game_change",
     "create-game": "tables_game_create",
     "change-game": "tables_game_change_rules",
+    "approvals": "console_adjustmentrequest_changelist",
+    "approval": "console_adjustmentrequest_change",
+    "approve": "console_adjustmentrequest_approve",
+    "refuse": "console_adjustmentrequest_refuse",
     "audits": "console_audit_changelist",
     "audit": "console_audit_change",
     "staff": "console_staffmember_changelist",
@@ -56,7 +61,7 @@ ADMIN_NAMES = {
 _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
-    "create-game", "add-staff", "password_change", "second-factor", "acknowledge",
+    "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
 )  # fmt: skip
 
 
@@ -101,6 +106,8 @@ def addresses() -> dict[str, str]:
     if member := Player.objects.filter(is_staff=True).order_by("id").first():
         of_member = ("member", "change-staff", "reset-staff")
         pages |= {name: address(name, member.pk) for name in of_member}
+    if request := AdjustmentRequest.objects.order_by("id").last():
+        pages |= {name: address(name, request.pk) for name in ("approval", "approve", "refuse")}
     if audit := AuditRun.objects.order_by("id").last():
         pages["audit"] = address("audit", audit.pk)
     if round := Round.objects.filter(voided=False).order_by("-ended_at").first():

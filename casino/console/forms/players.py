@@ -3,14 +3,17 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from casino.accounts.forms.protection import ChipsField
+from casino.console import adjusting
 from casino.console.forms.actions import Action, last_change
 from casino.console.forms.fields import SignedChipsField
+from casino.console.models import AdjustmentRequest
 from casino.console.wording import LIMIT_LABELS
 from ledger.models import Player
-from ledger.wallets import cashier, protection
+from ledger.wallets import protection
 from ledger.wallets.events import BalanceAdjusted, SuspensionChanged
 from ledger.wallets.stream import read_wallet_state, wallet_stream
 from tables.models import Round, Seat
@@ -30,7 +33,10 @@ class Adjust(Action):
 
     def __init__(self, data: Any, player: Player, round: str) -> None:
         self.player, self.title = player, f"Adjust the balance of {player}"
-        self.notice = f"The balance is now {chips(read_wallet_state(player.pk).balance)} chips."
+        self.notice = (
+            f"The balance is now {chips(read_wallet_state(player.pk).balance)} chips. Above "
+            f"{settings.APPROVAL_CHIPS:,} chips in 24 hours, a second member must approve."
+        )
         super().__init__(data, initial={"round": round})
 
     def stored(self) -> dict[str, Any]:
@@ -53,9 +59,11 @@ class Adjust(Action):
 
     def perform(self, actor: Player, reason: str) -> str:
         data, player = self.cleaned_data, self.player.pk
-        wallet_state = cashier.adjust(player, data["amount"], actor.pk, reason, data["round"])
+        result = adjusting.adjust_or_ask(player, data["amount"], actor.pk, reason, data["round"])
         moved = chips(data["amount"], signed=True)
-        return f"Adjusted by {moved} chips. The balance is now {chips(wallet_state.balance)}."
+        if isinstance(result, AdjustmentRequest):
+            return f"Nothing has moved yet: a second member must approve these {moved} chips."
+        return f"Adjusted by {moved} chips. The balance is now {chips(result.balance)}."
 
 
 class Suspend(Action):

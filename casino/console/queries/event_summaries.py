@@ -76,7 +76,7 @@ def names_in(summaries: Iterable[EventSummary]) -> dict[int, str]:
 
 
 def of_notable_event(row: Any) -> EventSummary:
-    """The row needs its event's `payload`, its `system_user` and, for a change of game, `opening`."""
+    """The row needs `payload`, `system_user` and, for a change of game, the last `opening`."""
     summary = EventSummary(row.at, _title(row.type), system_user=row.system_user or "")
     kind, _, name = row.stream.partition(":")
     if kind == "wallet":

@@ -8,7 +8,7 @@ from casino.accounts.records.statement import StatementLine
 from casino.console.queries.late import LateArrival, late_commands
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.names import names_of
-from casino.console.queries.wallets import PlayerMovement, movement_of
+from casino.console.queries.wallets import PlayerMovement, named_movements
 from casino.proof.round_check import RoundCheck, check_round, movements_of
 from ledger import store
 from ledger.chain import Entry
@@ -138,4 +138,4 @@ def _adjustments(round: RoundLocation, players: set[int]) -> list[PlayerMovement
     wallets = [wallet_stream(player) for player in players | {0}]
     made = NotableEvent.objects.filter(stream__in=wallets).exclude(amount=0)
     tied = with_payloads(made).filter(payload__contains=f'"round":"{round.id}"')
-    return sorted(map(movement_of, tied), key=lambda each: each.line.at)
+    return sorted(named_movements(tied), key=lambda each: each.line.at)

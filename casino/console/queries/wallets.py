@@ -1,19 +1,24 @@
 """Wallets, and their events as lines of a statement."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from casino.accounts.records import statement
+from casino.console.queries.names import names_of
 from casino.console.queries.paging import SIZE, newest_first
 from ledger import store
 from ledger.models import Event
+from ledger.wallets.events import BalanceAdjusted
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.reading.paging import Page
+from tables.wording.names import player_name
 
 
 @dataclass
 class PlayerMovement:
     player: int
     line: statement.StatementLine
+    staff: tuple[str, ...] = ()  # For an adjustment: who made it, and then who approved it.
 
     @property
     def before(self) -> int:
@@ -28,9 +33,26 @@ def movement_of(row: Event) -> PlayerMovement:
     return PlayerMovement(int(row.stream.partition(":")[2]), line)
 
 
+def named_movements(rows: Iterable[Event]) -> list[PlayerMovement]:
+    """The same for several rows, with the names of the staff who made the adjustments."""
+    movements = list(map(movement_of, rows))
+    staff = [_staff_of(movement) for movement in movements]
+    names = names_of(member for members in staff for member in members)
+    for movement, members in zip(movements, staff, strict=True):
+        movement.staff = tuple(player_name(member, names) for member in members)
+    return movements
+
+
+def _staff_of(movement: PlayerMovement) -> list[int]:
+    event = movement.line.event
+    if not isinstance(event, BalanceAdjusted):
+        return []
+    return [member for member in (event.actor, event.approver) if member]
+
+
 def movement_page(player: int, before: str = "", size: int = SIZE) -> Page[PlayerMovement]:
     page = newest_first(statement.movements(player), ("version",), before, size=size)
-    return Page(list(map(movement_of, page.rows)), page.next)
+    return Page(named_movements(page.rows), page.next)
 
 
 def last_movement(player: int, moment: int) -> statement.StatementLine | None:

@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 
 from casino.accounts.models import Note
-from casino.console.models import Look, ResetLink, StaffChange
+from casino.console.models import AdjustmentRequest, Look, ResetLink, StaffChange
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.models import Event, Player
@@ -17,7 +17,7 @@ OWN = {"logout", "password_change", "jsi18n"}
 READING = {
     "index", "search", "rounds", "round", "players", "player", "player-statement", "tables",
     "table", "shoes", "games", "game", "reports", "report", "report-csv", "statement",
-    "statement-csv", "returns", "significant",
+    "statement-csv", "returns", "significant", "approvals", "approval",
 }  # fmt: skip
 ALLOWED = {
     None: set(),
@@ -29,7 +29,7 @@ ALLOWED = {
     | {"acknowledge", "note", "reset-link"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
     | {"close-table", "reopen-table", "retire-game", "reinstate-game"},
-    "Cashier": READING | {"note", "adjust"},
+    "Cashier": READING | {"note", "adjust", "approve", "refuse"},
 }
 # Enough for every action's form to be valid.
 FILLED = {
@@ -43,7 +43,9 @@ def everywhere(ann, play, member):
     """An address for each pattern, so a new page fails here until its readers are named above."""
     ended, other = play(ann, "win"), member().pk
     run = runs.register(AuditRun.Origin.CONSOLE, None)
+    request = AdjustmentRequest.objects.create(at=0, actor_id=other, player=ann.player, amount=1)
     by_section = {
+        "approvals": request.pk,
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other,
         "looks": Look.objects.create(at=0, hour=0, member_id=other, what="download").pk,
