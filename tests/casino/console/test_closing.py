@@ -88,6 +88,7 @@ def test_a_retired_game_is_offered_nowhere_but_stays_in_the_history(
     seat = client.post("/play").url.removeprefix("/tables/")
     assert models.Table.objects.get(id=seat).game == "a-la-lettre"
     assert "valid choice" in refusal(console, "open-table", table="new", game="classic")
+    client.cookies.clear()
     client.force_login(ann.player, "django.contrib.auth.backends.ModelBackend")
     assert "Classic, private" in text(client.get("/history"))
     for page in ("/", "/lobby", "/practice", f"/rounds/{round}", f"/tables/{ann.table}"):

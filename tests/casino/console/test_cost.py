@@ -7,6 +7,7 @@ from django.urls import resolve
 
 from casino.accounts.access import name_words
 from casino.accounts.models import NameWord
+from casino.console.models import AdjustmentRequest
 from casino.console.queries import round_lists, shoes
 from casino.console.site import site
 from casino.proof import runs
@@ -47,6 +48,7 @@ def test_every_page_of_an_empty_site_opens(console):
 def test_the_tour_visits_every_page(console, ann, play):
     play(ann, "win")
     runs.register(AuditRun.Origin.CONSOLE, None)
+    AdjustmentRequest.objects.create(at=0, actor=ann.player, player=ann.player, amount=1)
     visited = {
         resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
     }
