@@ -1,18 +1,16 @@
 """The coach: a hint for an open decision, and the review of an ended round."""
 
-from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ledger import clock
-from tables import models
 from tables.api import shapes
 from tables.api.base import caller
 from tables.api.schema import described
 from tables.blackjack.odds.coach import Grade
 from tables.coaching import hints, reviews
-from tables.reading import history
+from tables.reading import access
 from tables.streams import money
 from tables.wording.advice import why
 from tables.writing.visiting import visit
@@ -35,8 +33,7 @@ class ReviewEndpoint(APIView):
     @described("review", shapes.Review)
     def get(self, request: Request, round: str) -> Response:
         """Your decisions in an ended round, graded by the game's chart."""
-        player, ended = caller(request), get_object_or_404(models.Round, id=round)
-        get_object_or_404(history.seats_of(player), table=ended.table, number=ended.number)
+        ended, player = access.own_round(round, request)
         return Response({"decisions": [_decision(each) for each in reviews.review(ended, player)]})
 
 

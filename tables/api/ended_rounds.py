@@ -1,14 +1,11 @@
 """Ended rounds."""
 
-from django.http import Http404
-from django.shortcuts import get_object_or_404
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ledger import clock
-from tables import models
 from tables.api import shapes
 from tables.api.base import caller, next_page
 from tables.api.schema import described
@@ -47,7 +44,4 @@ class RoundEndpoint(APIView):
     @described("round_record", shapes.RoundRecord, query={"key": "The key of a share link"})
     def get(self, request: Request, round: str) -> Response:
         """An ended round with its proof, as `casino verify` reads it."""
-        row = get_object_or_404(models.Round, id=round)
-        if not access.may_see(row, request):
-            raise Http404
-        return Response(stored_rounds.record_of(row))
+        return Response(stored_rounds.record_of(access.visible_round(round, request)))

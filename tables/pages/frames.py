@@ -3,16 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.http import Http404, HttpRequest
-from django.shortcuts import get_object_or_404
-
 from ledger.codec import published
 from ledger.models import Player
 from tables import models
 from tables.blackjack.record import MOVE_OF, Step
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
-from tables.reading import access, history, stored_rounds
+from tables.reading import stored_rounds
 from tables.wording.events import is_automatic
 
 
@@ -41,20 +38,3 @@ def ending_of(round: models.Round) -> dict[str, Any]:
         "frame": frame(steps[-1].table, names_in(steps)),
         "automatic": published(automatic),
     }
-
-
-def visible_round(round_id: str, request: HttpRequest) -> models.Round:
-    """The round, if the caller may see it. A hidden round gets the same 404 as a missing one."""
-    round = get_object_or_404(models.Round, id=round_id)
-    if not access.may_see(round, request):
-        raise Http404
-    return round
-
-
-def own_round(round_id: str, request: HttpRequest) -> tuple[models.Round, int]:
-    """The round and the caller's id, or a 404 if the caller did not play in it."""
-    round, player = get_object_or_404(models.Round, id=round_id), request.user.pk
-    if player is None:
-        raise Http404
-    get_object_or_404(history.seats_of(player), table=round.table, number=round.number)
-    return round, player

@@ -51,7 +51,7 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
 @require_safe
 def ending(request: HttpRequest, round: str) -> HttpResponse:
     """How a round ended, for a table page that was offline at the time."""
-    return json_reply(frames.ending_of(frames.visible_round(round, request)))
+    return json_reply(frames.ending_of(access.visible_round(round, request)))
 
 
 @require_safe

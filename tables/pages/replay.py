@@ -30,7 +30,7 @@ _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", 
 @never_cache
 @frameable
 def replay(request: HttpRequest, round: str) -> HttpResponse:
-    row = frames.visible_round(round, request)
+    row = access.visible_round(round, request)
     steps = stored_rounds.steps_of(row.table, stored_rounds.entries_of(row))
     names, ended = frames.names_in(steps), steps[-1].table
     embedded = request.GET.get("embed") == "1"
@@ -68,13 +68,13 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
 
 @require_POST
 def share(request: HttpRequest, round: str) -> HttpResponse:
-    row, player = frames.own_round(round, request)
+    row, player = access.own_round(round, request)
     return json_reply({"url": _share_link(row, access.share(row, player), request)})
 
 
 @require_POST
 def revoke(request: HttpRequest, round: str) -> HttpResponse:
-    access.revoke(frames.own_round(round, request)[0])
+    access.revoke(access.own_round(round, request)[0])
     return HttpResponse(status=204)
 
 

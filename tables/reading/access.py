@@ -5,10 +5,12 @@ import secrets
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 from django.utils.module_loading import import_string
 
 from tables import models
+from tables.reading import history
 
 # Sent with `member`, `table` and perhaps `round`, when only a staff right opens them to the caller.
 operator_looked = Signal()
@@ -43,6 +45,23 @@ def may_see(round: models.Round, request: HttpRequest, *, only_asking: bool = Fa
             return True
     shown = {} if only_asking else {"table": round.table, "round": round.id}
     return operator_may(request, "tables.view_round", **shown)
+
+
+def visible_round(round_id: str, request: HttpRequest) -> models.Round:
+    """The round, if the caller may see it. A hidden round gets the same 404 as a missing one."""
+    round = get_object_or_404(models.Round, id=round_id)
+    if not may_see(round, request):
+        raise Http404
+    return round
+
+
+def own_round(round_id: str, request: HttpRequest) -> tuple[models.Round, int]:
+    """The round and the caller's id, or a 404 if the caller did not play in it."""
+    round, player = get_object_or_404(models.Round, id=round_id), request.user.pk
+    if player is None:
+        raise Http404
+    get_object_or_404(history.seats_of(player), table=round.table, number=round.number)
+    return round, player
 
 
 def share(round: models.Round, player: int) -> str:

@@ -5,7 +5,7 @@ from typing import TypedDict
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.blackjack.state import Phase, Table
-from tables.reading.paging import Page, take
+from tables.reading.paging import take
 
 PAGE = 100
 
@@ -43,17 +43,11 @@ def lowest_minimum_bet() -> int:
 
 
 def listings(after: str = "") -> tuple[list[Listing], str | None]:
-    """A page of shared tables, and the id that the next page comes after."""
-    page = shared_tables(after, PAGE)
-    return [_listing(row.current) for row in page.rows], page.next
-
-
-def shared_tables(after: str, size: int) -> Page[models.Table]:
-    """The shared tables that are not closed."""
+    """A page of the shared tables that are not closed, and the id that the next comes after."""
     offered = models.Game.objects.filter(retired=False).values("name")
     tables = models.Table.objects.filter(owner=None, closed=False, game__in=offered)
-    rows = tables.filter(id__gt=after).order_by("id")
-    return take(rows, size, lambda row: row.id)
+    page = take(tables.filter(id__gt=after).order_by("id"), PAGE, lambda row: row.id)
+    return [_listing(row.current) for row in page.rows], page.next
 
 
 def _listing(table: Table) -> Listing:

@@ -19,7 +19,6 @@ from ledger import clock
 from tables.api import replies
 from tables.blackjack.refusals import RefusedError
 from tables.models import ApiToken
-from tables.pages.frames import own_round
 from tables.reading import access
 from tables.wording.amounts import chips
 from tables.writing import players
@@ -67,7 +66,7 @@ def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
 @base.personal
 def revoke_link(request: HttpRequest, round: str) -> HttpResponse:
     if request.method == "POST":
-        access.revoke(own_round(round, request)[0])
+        access.revoke(access.own_round(round, request)[0])
         messages.success(request, _("The share link is revoked."))
     return redirect("account")
 

@@ -4,7 +4,6 @@ import logging
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext
 from django.views.decorators.http import require_safe
@@ -15,12 +14,10 @@ from rest_framework.views import APIView
 from casino.proof.checkpoints import key
 from casino.proof.checks.findings import UnusableError
 from casino.proof.receipts.format import Receipt, sign_receipt
-from tables import models
-from tables.api.base import caller
 from tables.api.errors import refused
 from tables.api.schema import described
 from tables.blackjack.refusals import Refusal, gettext_noop
-from tables.reading import history, stored_rounds
+from tables.reading import access, stored_rounds
 
 log = logging.getLogger(__name__)
 
@@ -31,8 +28,7 @@ class ReceiptEndpoint(APIView):
     @described("round_receipt", Receipt)
     def get(self, request: Request, round: str) -> Response:
         """The casino's signed statement of a round that you played in."""
-        row = get_object_or_404(models.Round, id=round.lower())
-        get_object_or_404(history.seats_of(caller(request)), table=row.table, number=row.number)
+        row, _ = access.own_round(round.lower(), request)
         if (secret := _signing_key()) is None:
             return refused(NO_KEY)
         return Response(sign_receipt(stored_rounds.entries_of(row), secret))
