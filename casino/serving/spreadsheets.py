@@ -10,7 +10,8 @@ from itertools import chain, islice
 from tempfile import TemporaryFile
 
 from django.http import StreamingHttpResponse
-from django.utils.http import content_disposition_header
+
+from casino.serving.downloads import attachment
 
 _ROWS_IN_A_CHUNK = 500
 
@@ -34,11 +35,8 @@ def csv_response(
     so SQLite's log would grow for as long as the client paused.
     """
     chunks = _chunks(chain([header], rows), decimal_comma)
-    return StreamingHttpResponse(
-        _through_file(chunks) if from_cursor else chunks,
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, filename)},
-    )
+    pieces = _through_file(chunks) if from_cursor else chunks
+    return attachment(filename, pieces, "text/csv; charset=utf-8")
 
 
 def _chunks(rows: Iterator[Sequence[object]], decimal_comma: bool) -> Iterator[str]:

@@ -6,7 +6,6 @@ from django.contrib import auth, messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
-from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -15,6 +14,7 @@ from casino.accounts.forms.identity import CloseForm, EmailForm, NameForm, Token
 from casino.accounts.records import personal_data
 from casino.accounts.resending import once
 from casino.accounts.views import base, passwords
+from casino.serving.downloads import attachment
 from ledger import clock
 from tables.api import replies
 from tables.blackjack.refusals import RefusedError
@@ -115,11 +115,8 @@ def change_email(request: HttpRequest) -> HttpResponse:
 
 @base.personal
 def download(request: HttpRequest) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        personal_data.document(base.player_of(request)),
-        content_type="application/json",
-        headers={"Content-Disposition": content_disposition_header(True, "vingt-et-un.json")},
-    )
+    document = personal_data.document(base.player_of(request))
+    return attachment("vingt-et-un.json", document, "application/json")
 
 
 @sensitive_post_parameters()
