@@ -4,13 +4,18 @@ from typing import Any
 
 from django import forms
 
-from casino.console.forms.actions import PUBLIC_REASON, Action
+from casino.console.forms.actions import PUBLIC_REASON, Action, last_change
 from casino.console.forms.filters import game_choices
 from casino.console.queries.story import RoundLocation
 from ledger.models import Player
+from tables import models
 from tables.blackjack.state import Table
+from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed
+from tables.streams.game import game_stream
+from tables.streams.table import table_stream
 from tables.writing import operating
 
+_CASINO_REASON = "Kept for ever. Every player can read a pause’s reason while it lasts."
 _WHILE_PAUSED = "Bets that are not yet dealt go back. A round that has been dealt is played out."
 
 
@@ -38,12 +43,15 @@ class ChangeGame(Action):
     game = forms.ChoiceField(choices=game_choices)
 
     def __init__(self, data: Any, table: Table) -> None:
-        self.table, self.current = table.id, (table.next_game or table.game).name
-        self.title = f"Change the game at {table.id}"
-        super().__init__(data, initial={"game": self.current})
+        self.table, self.title = table.id, f"Change the game at {table.id}"
+        super().__init__(data)
+
+    def stored(self) -> dict[str, Any]:
+        table = models.Table.objects.get(id=self.table).current
+        return {"game": (table.next_game or table.game).name}
 
     def clean_game(self) -> str:
-        if self.cleaned_data["game"] == self.current:
+        if self.cleaned_data["game"] == self.initial["game"]:
             raise forms.ValidationError("The table already runs that game.")
         return str(self.cleaned_data["game"])
 
@@ -60,9 +68,13 @@ class Pause(Action):
         self.subject = f"table {table}" if table else "the casino"
         self.title = self.button = f"{'Pause' if paused else 'Resume'} {self.subject}"
         self.notice = _WHILE_PAUSED if paused else ""
-        if table:
-            self.reason_help = PUBLIC_REASON
+        self.reason_help = PUBLIC_REASON if table else _CASINO_REASON
         super().__init__(data)
+
+    def stored(self) -> dict[str, Any]:
+        if self.table:
+            return last_change(table_stream(self.table), "pause", "resume")
+        return last_change(CASINO, CasinoPaused.type, CasinoResumed.type)
 
     def perform(self, actor: Player, reason: str) -> str:
         if self.table:
@@ -84,6 +96,9 @@ class Close(Action):
             self.notice = f"It leaves the lobby, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)
 
+    def stored(self) -> dict[str, Any]:
+        return last_change(table_stream(self.table), "pause", "resume")
+
     def perform(self, actor: Player, reason: str) -> str:
         operating.set_table_closed(self.table, self.closed, actor.pk, reason)
         return f"You {'closed' if self.closed else 'reopened'} table {self.table}."
@@ -98,6 +113,9 @@ class Retire(Action):
         if retired:
             self.notice = f"All of its tables close, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)
+
+    def stored(self) -> dict[str, Any]:
+        return last_change(game_stream(self.game), "game_retired", "game_reinstated")
 
     def perform(self, actor: Player, reason: str) -> str:
         operating.set_game_retired(self.game, self.retired, actor.pk, reason)

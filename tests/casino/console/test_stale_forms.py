@@ -11,6 +11,8 @@ from casino.console.models import StaffChange
 from ledger import waiting
 from ledger.models import Player
 from ledger.wallets import protection
+from tables.models import Table
+from tables.writing import operating
 from tests.casino.console.pages import address, filled, send, text
 
 STALE = "after you opened the form"
@@ -103,3 +105,24 @@ def test_enabling_a_member_revives_no_session(console, member, settings):
         send(console, address("change-staff", tom.pk), active=active, reason="x")
     assert StaffChange.objects.count() == 2
     assert (signed_in.get("/admin/").status_code, halfway.get(code_page).status_code) == (302, 302)
+
+
+def test_a_stale_form_does_not_undo_a_change_of_game(console, boss):
+    operating.save_game("third", operating.game_named("vegas").current.rules, boss.pk, "New")
+    path = address("table-game", "classic")
+    form = filled(console.get(path)) | {"game": "third", "reason": "Mine"}
+    operating.change_table_game("classic", "vegas", boss.pk, "Theirs")
+    assert "their change to: Game" in text(console.post(path, form))
+    assert Table.objects.get(id="classic").current.game.name == "vegas"
+
+
+@pytest.mark.parametrize("table", [["classic"], []])
+def test_a_stale_form_does_not_end_a_newer_pause(table, console):
+    scope = "table" if table else "casino"
+    pause, resume = address(f"pause-{scope}", *table), address(f"resume-{scope}", *table)
+    send(console, pause, reason="First")
+    form = filled(console.get(resume)) | {"reason": "Over"}
+    for path in (resume, pause):
+        send(console, path, reason="Second")
+    assert STALE in text(console.post(resume, form))
+    assert Table.objects.get(id="classic").current.phase == "paused"
