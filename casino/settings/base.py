@@ -42,6 +42,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "casino.console.views.errors.ErrorPagesMiddleware",
     "casino.serving.cookies.OwnCookiesMiddleware",
     "casino.accounts.resending.once.OnceMiddleware",
     "casino.serving.sessions.SeparateSessionsMiddleware",

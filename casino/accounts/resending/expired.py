@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.response import TemplateResponse
 from django.views.decorators.cache import never_cache
 
 
@@ -18,7 +19,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         if name != "csrfmiddlewaretoken" and "password" not in name
     ]
     context = {"kept": kept, "had_password": any("password" in name for name in request.POST)}
-    return render(request, "accounts/send_again.html", context, status=403)
+    # The console reads this context, to make its own version of the page.
+    return TemplateResponse(request, "accounts/send_again.html", context, status=403)
 
 
 def _is_from_our_page(request: HttpRequest) -> bool:

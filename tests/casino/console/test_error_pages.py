@@ -1,0 +1,55 @@
+import pytest
+from django.db import OperationalError
+
+from casino.accounts.resending import once
+from casino.console.queries import floor
+from tests.casino.console.pages import address, words
+
+
+def shown(response, status):
+    assert response.status_code == status
+    assert "console.css" in response.text
+    assert 'lang="en"' in response.text
+    assert int(response.get("Content-Length", len(response.content))) == len(response.content)
+    return words(response.text)
+
+
+@pytest.fixture
+def french(console):
+    console.defaults["HTTP_ACCEPT_LANGUAGE"] = "fr"
+    console.raise_request_exception = False
+    return console
+
+
+def test_a_wrong_address_gets_the_consoles_page(french, client):
+    for visitor, path in ((french, "/admin/rounds/no-1/"), (client, "/admin/nothing/")):
+        assert "There is no such page" in shown(visitor.get(path), 404)
+    assert "cannot be used" in shown(french.get(address("significant"), {"before": "x"}), 400)
+    assert "console.css" not in client.get("/nothing").text
+
+
+@pytest.mark.parametrize(("error", "status"), [(RuntimeError, 500), (OperationalError, 503)])
+def test_a_failure_gets_the_consoles_page(error, status, french, monkeypatch):
+    def fail():
+        raise error("private")
+
+    monkeypatch.setattr(floor, "is_paused", fail)
+    assert "private" not in shown(french.get(address("index")), status)
+
+
+def test_an_expired_form_keeps_what_was_typed(french):
+    french.handler.enforce_csrf_checks = True
+    path, form = address("open-table"), {"table": "new", "game": "vegas", "reason": "Busy <now>"}
+    french.get(path)
+    assert "Continue" not in shown(french.post(path, form), 403)
+    expired = french.post(path, form, headers={"Origin": "http://testserver"})
+    assert "Continue" in shown(expired, 403)
+    assert 'value="Busy &lt;now&gt;"' in expired.text
+    token = expired.text.partition('csrfmiddlewaretoken" value="')[2][:64]
+    assert french.post(path, form | {"csrfmiddlewaretoken": token}).status_code == 302
+
+
+def test_a_copy_of_a_form_that_is_still_running_gets_the_consoles_page(french, monkeypatch):
+    monkeypatch.setattr(once, "_claim_or_await", lambda digest: once.Submission())
+    copy = french.post(address("open-table"), {"csrfmiddlewaretoken": "a" * 64})
+    assert "check whether it took effect" in shown(copy, 503)
