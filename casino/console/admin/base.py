@@ -6,14 +6,16 @@ from typing import Any, cast
 from django.contrib.admin import ShowFacets
 from django.contrib.admin.checks import ModelAdminChecks
 from django.core.exceptions import ValidationError
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from unfold import admin, decorators
 
 from casino.console.admin.changelist import IndexedChangeList, Walk
 from casino.console.queries.paging import SIZE, key_value
+from casino.console.queries.stored import Stored
 from casino.console.site import ConsoleRequest, guarded
+from casino.console.views.damage import cell_or_tag, page_or_stored
 from tables.live.lanes import Lane, posts_in_lane
 
 # Unfold's annotations say that its lists of actions are empty and its decorator is not callable.
@@ -35,6 +37,11 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     checks_class = ModelAdminChecks
     lanes: dict[str, Lane] = {}  # For each action that is slow to perform.
 
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        for column in vars(type(self)).keys() & set(self.list_display):
+            setattr(self, column, cell_or_tag(getattr(self, column)))
+
     def walk(self, chosen: dict[str, Any]) -> Walk:
         """The index that the list follows, given the filters' values and the search as `q`."""
         return Walk(self.model.objects.order_by(*self.ordering))
@@ -45,6 +52,10 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def details(self, request: ConsoleRequest, row: Any) -> dict[str, Any]:
         """What one row's page shows."""
         return {}
+
+    def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
+        """What to show if the row's page cannot be made. None if there is no such row."""
+        return None
 
     def hidden_actions(self, request: ConsoleRequest, row: Any) -> Collection[str]:
         """The actions that make no sense just now. `row` is None on the list."""
@@ -72,7 +83,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         """The list, the actions and a row's page. There is no address to add, edit or delete."""
         unused = {None, *map(self._url_name, ("add", "change", "delete", "history"))}
         urls = [url for url in super().get_urls() if url.name not in unused]
-        urls.append(path("<slug:object_id>/", self.change_view, name=self._url_name("change")))
+        urls.append(path("<slug:object_id>/", self._row_page, name=self._url_name("change")))
         lanes = {self._url_name(action): lane for action, lane in self.lanes.items()}
         for url in urls:
             view = guarded(url.callback, f"{self.opts.app_label}.view_{self.opts.model_name}")
@@ -104,6 +115,14 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     def get_actions_detail(self, request: ConsoleRequest, object_id: str) -> list[Any]:
         actions = super().get_actions_detail(request, object_id)
         return self._offered(actions, request, self.found(request))
+
+    def _row_page(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return page_or_stored(
+            request,
+            f"{self.opts.verbose_name.capitalize()} {object_id}",
+            lambda: self.change_view(request, object_id),
+            lambda: self.stored(request, object_id),
+        )
 
     def _offered(self, actions: list[Any], request: ConsoleRequest, row: Any) -> list[Any]:
         hidden = self.hidden_actions(request, row)

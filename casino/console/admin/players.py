@@ -22,6 +22,7 @@ from casino.console.queries import significant, totals, wallets
 from casino.console.queries.event_summaries import names_in
 from casino.console.queries.limits import limit_rows
 from casino.console.queries.search import player_number
+from casino.console.queries.stored import Stored, of_player
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, grouped, isolated, kind, tags
 from casino.console.times import moment_text
@@ -92,6 +93,7 @@ class PlayerAdmin(ConsoleAdmin):
         actions = significant.latest_actions_on(wallet_stream(row.pk))
         return {
             "player": row,
+            "problems": stored.problems if (stored := of_player(str(row.pk))) else [],
             "wallet_state": wallet_state,
             "on_break": wallet_state.terms.break_until > now,
             "limits": limit_rows(wallet_state.terms, now),
@@ -105,6 +107,11 @@ class PlayerAdmin(ConsoleAdmin):
             "summaries": actions,
             "names": names_in(actions),
         }
+
+    def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
+        if found := of_player(id):
+            looks.record(request.user, looks.What.PAGE, [int(id)])
+        return found
 
     def hidden_actions(self, request: ConsoleRequest, row: Player | None) -> Collection[str]:
         if row is None or row == request.user:

@@ -20,6 +20,7 @@ from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import CROWDS, require_in_order
 from casino.console.forms.floor import Void
 from casino.console.queries import round_lists, story
+from casino.console.queries.stored import Stored, of_round
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, person, tags, toned
 from casino.console.times import moment_text
@@ -142,6 +143,12 @@ class RoundAdmin(ConsoleAdmin):
         rules = console_values(told.table.game.rules) if told.table else {}
         shown = {"round": round, "story": told, "names": told.names, "rules": rules}
         return show(request, "round", f"Round {round.id}", status=200, **shown)
+
+    def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
+        if found := of_round(id):
+            table, _, number = id.rpartition("-")
+            looks.at_round(request.user, table, int(number), id)
+        return found
 
     @action(description="Void the round", permissions=[RUN_FLOOR])
     def void(self, request: ConsoleRequest, object_id: str) -> HttpResponse:

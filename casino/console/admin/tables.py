@@ -18,6 +18,7 @@ from casino.console.forms.filters import MomentFilter
 from casino.console.forms.floor import ChangeGame, Close, OpenTable, Pause
 from casino.console.queries import floor, shoes, significant
 from casino.console.queries.event_summaries import names_in
+from casino.console.queries.stored import Stored, of_table
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, person, round_id, tags
 from casino.console.times import moment_text
@@ -106,6 +107,10 @@ class TableAdmin(ConsoleAdmin):
             "summaries": actions,
             "names": names_in(actions),
         }
+
+    def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
+        looks.at_table(request.user, id)
+        return of_table(id)
 
     def hidden_actions(self, request: ConsoleRequest, row: Table | None) -> Collection[str]:
         if row is None:

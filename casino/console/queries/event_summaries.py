@@ -11,6 +11,7 @@ from casino.console import wording
 from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import AdjustmentRequest, CommandRun, StaffChange
 from casino.console.queries.names import names_of
+from casino.console.queries.stored import DAMAGE
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.commands import Command
@@ -78,6 +79,14 @@ def names_in(summaries: Iterable[EventSummary]) -> dict[int, str]:
 def of_notable_event(row: Any) -> EventSummary:
     """The row needs `payload`, `system_user` and, for a change of game, the last `opening`."""
     summary = EventSummary(row.at, _title(row.type), system_user=row.system_user or "")
+    try:
+        return _of_event(summary, row)
+    except DAMAGE as error:
+        problem = f"Event {row.version} of {row.stream} cannot be read: {error}"
+        return EventSummary(row.at, summary.title, "alarm", details=[problem], player=row.player_id)
+
+
+def _of_event(summary: EventSummary, row: Any) -> EventSummary:
     kind, _, name = row.stream.partition(":")
     if kind == "wallet":
         return _of_wallet(summary, row)

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from casino.accounts.access import name_words
 from casino.console.queries.paging import first_among
-from casino.console.queries.story import locate
+from casino.console.queries.stored import of_round
 from ledger.models import Player
 from tables.models import Table
 from tables.reading import paging
@@ -27,7 +27,7 @@ def search(typed: str) -> list[Match]:
     word = re.sub(r"[?].*", "", typed).strip().rstrip("/").rpartition("/")[2]
     identifier = word.lower()
     matches = []
-    if locate(identifier):
+    if of_round(identifier):
         matches.append(
             Match("Round", identifier, reverse("admin:tables_round_change", args=[identifier]))
         )

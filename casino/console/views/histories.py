@@ -5,8 +5,9 @@ from django.shortcuts import get_object_or_404
 
 from casino.console.access import looks
 from casino.console.forms.filters import Filter
-from casino.console.queries import shoes, wallets
+from casino.console.queries import shoes, stored, wallets
 from casino.console.site import ConsoleRequest, show
+from casino.console.views.damage import page_or_stored
 from ledger.models import Player
 from tables.models import Table
 
@@ -14,8 +15,13 @@ from tables.models import Table
 def statement(request: ConsoleRequest, id: int) -> HttpResponse:
     player, form = get_object_or_404(Player, id=id), Filter(request.GET)
     looks.record(request.user, looks.What.STATEMENT, [player.pk])
-    page = wallets.movement_page(id, form.cleaned_data["before"]) if form.is_valid() else None
-    return show(request, "player_statement", f"Statement of {player}", player=player, page=page)
+    before, title = form.cleaned_data["before"] if form.is_valid() else "", f"Statement of {player}"
+
+    def lines() -> HttpResponse:
+        page = wallets.movement_page(id, before) if form.is_valid() else None
+        return show(request, "player_statement", title, player=player, page=page)
+
+    return page_or_stored(request, title, lines, lambda: stored.of_player(str(id), before))
 
 
 def shoe_list(request: ConsoleRequest, id: str) -> HttpResponse:

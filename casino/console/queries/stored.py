@@ -1,0 +1,106 @@
+"""A round, a player or a table as the database holds them, and what is wrong there."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ObjectDoesNotExist
+from django.db.models import Model, QuerySet
+
+from casino.console.queries.paging import SIZE
+from ledger.codec import Codec
+from ledger.models import Event, Wallet
+from ledger.wallets.stream import WalletStream, decode_terms, wallet_stream
+from tables.blackjack.events import RoundOpened
+from tables.models import Round, Table
+from tables.streams.table import TableStream, table_stream
+from tables.writing.operating import NAME
+
+# What reading damaged data can raise. A failure of the database itself is not among them.
+DAMAGE = (ArithmeticError, AttributeError, LookupError, ObjectDoesNotExist, TypeError, ValueError)
+_MOST_EVENTS = 500
+
+
+class Stored(NamedTuple):
+    row: dict[str, Any]
+    events: list[Event]
+    problems: list[str]
+
+
+def of_player(id: str, before: str = "") -> Stored | None:
+    """The wallet and a page of its events, or None if there is neither."""
+    if not re.fullmatch("[0-9]{1,18}", id):
+        return None
+    wallet = Wallet.objects.filter(player_id=id)
+    found = _of_stream(wallet, wallet_stream(int(id)), WalletStream.codec, before)
+    if found and found.row:
+        try:
+            decode_terms(found.row["terms"])
+        except DAMAGE as error:
+            found.problems.append(f"The wallet’s terms cannot be read: {error}")
+    return found
+
+
+def of_table(id: str) -> Stored | None:
+    return _of_stream(Table.objects.filter(id=id), table_stream(id), TableStream.codec)
+
+
+def of_round(id: str) -> Stored | None:
+    """The round's row and the events between its neighbours, or None if it never was."""
+    if not (named := re.fullmatch(f"({NAME})-([1-9][0-9]{{0,8}})", id)):
+        return None
+    row, rounds = _row(Round.objects.filter(id=id)), Round.objects.filter(table=named[1])
+    earlier = rounds.filter(number__lt=named[2]).order_by("number").last()
+    later = rounds.filter(number__gt=named[2]).order_by("number").first()
+    first = earlier.last_version + 1 if earlier else 1
+    events = Event.objects.filter(stream=table_stream(named[1]), version__gte=first)
+    if later:
+        events = events.filter(version__lt=later.first_version)
+    page = list(events.order_by("version")[:_MOST_EVENTS])
+    openings = [event.payload for event in page if event.type == RoundOpened.type]
+    if not (row or later or any(f'"round":{named[2]},' in each for each in openings)):
+        return None
+    last = row.get("last_version", 0)
+    return Stored(row, page, [*_problems(Round, row, page, TableStream.codec, first, last)])
+
+
+def _of_stream(
+    head: QuerySet[Any], stream: str, codec: Codec[Any], before: str = ""
+) -> Stored | None:
+    row, events = _row(head), Event.objects.filter(stream=stream).order_by("-version")
+    if re.fullmatch("[0-9]{1,9}", before):
+        events = events.filter(version__lt=before)
+    page = list(events[:SIZE])[::-1]
+    first = page[0].version if len(page) == SIZE else 1
+    last = 0 if before else row.get("version", 0)
+    problems = [*_problems(head.model, row, page, codec, first, last)]
+    return Stored(row, page, problems) if row or page else None
+
+
+def _row(rows: QuerySet[Any]) -> dict[str, Any]:
+    columns = [field.attname for field in rows.model._meta.concrete_fields if field.name != "hash"]
+    return rows.values(*columns).first() or {}
+
+
+def _problems(
+    model: type[Model],
+    row: dict[str, Any],
+    events: list[Event],
+    codec: Codec[Any],
+    first: int,
+    last: int,
+) -> Iterator[str]:
+    """`events` should run from version `first` to `last` at least."""
+    if not row:
+        yield f"Its row in {model._meta.db_table} is missing. `casino rebuild` makes it again."
+    versions = [event.version for event in events]
+    for previous, following in zip([first - 1, *versions], [*versions, last + 1], strict=True):
+        if following == previous + 2:
+            yield f"Event {previous + 1} is missing."
+        elif following > previous + 2:
+            yield f"Events {previous + 1} to {following - 1} are missing."
+    for event in events:
+        try:
+            codec.decode(event.type, event.payload)
+        except DAMAGE as error:
+            yield f"Event {event.version} cannot be read: {error}"
