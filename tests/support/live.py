@@ -1,12 +1,16 @@
 """A running site for tests, and a client that plays on it."""
 
 import json
+import subprocess
 import sys
 import uuid
+from socket import create_connection
 
 import requests
 from websockets.sync.client import connect
 
+from tests.support import nginx
+from tests.support.services import free_port, until
 from tests.support.site import ROOT, Site
 
 
@@ -25,22 +29,35 @@ class StackedSite(Site):
         """
         (self.folder / "stack").write_text(cards)
 
+    def put_behind_https(self):
+        """Call this before `serve`. From then on, `url` is the public address."""
+        port = free_port()
+        self.url = f"https://127.0.0.1:{port}"
+        self.environment |= {"CASINO_PUBLIC_URL": self.url, "CASINO_PROXIES": "127.0.0.1"}
+        command = nginx.configure(self.folder, port, self.port)
+        # One process keeps this user's rights, which the temporary folder needs.
+        self.processes.append(subprocess.Popen([*command, "-g", "daemon off; master_process off;"]))
+        until(lambda: create_connection(("127.0.0.1", port))).close()
+
     def client(self, port=None):
         """A new player with 1,000 chips."""
         self._tokens = self._tokens or self.run("tokens", 40).split()
-        return Client(port or self.port, self._tokens.pop())
+        client = Client(port or self.port, self._tokens.pop())
+        if self.url.startswith("https:"):
+            client.origin, client.http.verify = self.url, str(self.folder / "site.pem")
+        return client
 
 
 class Client:
     def __init__(self, port, token):
-        self.port, self.token = port, token
+        self.port, self.token, self.origin = port, token, f"http://127.0.0.1:{port}"
         self.headers = {"Authorization": f"Token {token}"}
         self.http = requests.Session()
         self.http.trust_env = False
         self.view = None
 
     def call(self, method, path, body=None, **options):
-        url = f"http://127.0.0.1:{self.port}/api/v1/{path}"
+        url = f"{self.origin}/api/v1/{path}"
         return self.http.request(
             method, url, json=body, headers=self.headers, timeout=30, **options
         )

@@ -1,15 +1,30 @@
-"""An operator at work in Chromium, on a running site."""
+"""An operator at work in Chromium, on a running site. With PostgreSQL, it is behind HTTPS."""
+
+from base64 import b32decode
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django_otp.oath import totp
 from playwright.sync_api import expect
 
 PATIENCE = 60_000
+pytestmark = pytest.mark.postgresql_too
+
+
+@pytest.fixture(scope="module")
+def site(make_site, request):
+    site = make_site()
+    if request.config.postgresql:
+        site.put_behind_https()
+    site.serve()
+    return site
 
 
 @pytest.fixture(scope="module")
 def tab(site, browser):
-    page = browser.new_page(base_url=site.url, viewport={"width": 1440, "height": 900})
+    page = browser.new_page(
+        base_url=site.url, viewport={"width": 1440, "height": 900}, ignore_https_errors=True
+    )
     page.set_default_timeout(PATIENCE)
     page.errors = []
     page.on("pageerror", lambda error: page.errors.append(error))
@@ -18,6 +33,10 @@ def tab(site, browser):
     page.get_by_label("Username").fill("admin")
     page.get_by_label("Password").fill(site.operator())
     page.get_by_role("button", name="Sign in").click()
+    if site.url.startswith("https:"):
+        key = b32decode(page.locator("#key").inner_text())
+        page.get_by_label("Six-digit code").fill(f"{totp(key):06}")
+        page.keyboard.press("Enter")
     page.wait_for_url("/admin/")
     yield page
     page.close()
@@ -88,6 +107,10 @@ def test_the_button_runs_an_audit_and_the_page_shows_how_it_ends(tab, player):
     tab.goto("/admin/audits/")
     tab.get_by_role("button", name="Run an audit now").click()
     sees(tab.locator(".verdict.good"))
+    for path in ("audits/", "audits/1/"):
+        tab.goto(f"/admin/{path}")
+        found = Axe().run(tab, options={"runOnly": ["region", "landmark-unique"]})
+        assert found.violations_count == 0, found.generate_report()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -10,11 +10,10 @@ from pathlib import Path
 import pytest
 
 from casino.management import environment_file
-from tests.support.certificates import certify
+from tests.support.nginx import GUIDE, blocks, configure
 from tests.support.services import free_port, program
-from tests.support.site import ROOT, Site
+from tests.support.site import Site
 
-GUIDE = (ROOT / "docs/deploy.md").read_text()
 CASINO = str(Path(sys.executable).with_name("casino"))
 # Each line, and what systemd 252 reads in it.
 LINES = {
@@ -27,10 +26,6 @@ LINES = {
     "G='a' \"b\nc\"d": "ab\ncd",
     "H=": "",
 }
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL)
 
 
 def test_the_shorthand_gives_commands_the_settings_that_systemd_gives_the_services(tmp_path):
@@ -72,17 +67,9 @@ def test_systemd_accepts_the_unit_and_never_stops_restarting_it(tmp_path):
 
 
 def test_nginx_accepts_its_text_and_may_open_a_file_for_each_connection(tmp_path):
-    limits, server = blocks("nginx")
-    certify(tmp_path, "site")
-    server = server.replace("/etc/ssl/casino/fullchain.pem", "site.pem")
-    server = server.replace("/etc/ssl/casino/privkey.pem", "site.key")
-    server = server.replace("listen 443", f"listen 127.0.0.1:{free_port()}")
-    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    scratch = "access_log off;" + "".join(f"{kind}_temp_path {kind};" for kind in kinds)
-    (tmp_path / "nginx.conf").write_text(f"pid pid; {limits} http {{ {scratch} {server} }}")
     command = ["sh", "-c", 'ulimit -Sn 1024 && exec "$@"', "sh"]  # The limit that systemd sets.
-    command += [program("nginx", "nginx"), "-t", "-e", "stderr", "-p", tmp_path, "-c", "nginx.conf"]
+    command += [*configure(tmp_path, free_port()), "-t"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "[warn]" not in done.stderr
-    assert int(re.search(r"worker_connections (\d+)", limits)[1]) > 1024
+    assert int(re.search(r"worker_connections (\d+)", blocks("nginx")[0])[1]) > 1024
