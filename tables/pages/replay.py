@@ -17,7 +17,7 @@ from tables.blackjack.state import Table, round_id
 from tables.pages import balances, frames
 from tables.pages.rendering import frameable, json_reply, page
 from tables.pages.verify_phrases import verify_phrases
-from tables.reading import access, history, stored_rounds
+from tables.reading import access, history, reasons, stored_rounds
 from tables.wording.events import is_automatic, sentence
 from tables.wording.names import game_title
 
@@ -57,6 +57,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         ended_at=clock.to_datetime(row.ended_at),
         game=game_title(row.game),
         embedded=embedded,
+        reasons=reasons.of_commands(step.event.command for step in steps),
         net=net_of(ended, seat),
         balances=seat and balances.before_and_after(steps, seat),
         share_link=share_key and _share_link(row, share_key, request),

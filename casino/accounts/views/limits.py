@@ -14,6 +14,7 @@ from ledger.wallets import protection
 from ledger.wallets.events import LimitKind
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import read_wallet_state
+from tables.reading import reasons
 
 
 @base.personal
@@ -80,5 +81,6 @@ def _gauge(
         "used": max(0, settled + wallet.held),
         "limit": wallet.terms.limit(kind, now),
         "imposed": imposed[0] if imposed else None,
+        "reasons": reasons.of_limit(wallet, kind, now),
         "pending": [each for each in of_kind if each.setter == "player" and each.waits(now)],
     }

@@ -8,9 +8,9 @@ function show(fresh) {
   const focused = list.contains(document.activeElement) && document.activeElement.id;
   const ids = (tables) => [...tables.children].map((table) => table.id).join();
   if (ids(fresh) !== ids(list)) list.replaceChildren(...fresh.children);
-  for (const table of [...fresh.children]) {
-    const shown = document.getElementById(table.id);
-    if (!shown.isEqualNode(table)) shown.replaceWith(table);
+  for (const part of [fresh.ownerDocument.getElementById("casino-pause"), ...fresh.children]) {
+    const shown = document.getElementById(part.id);
+    if (!shown.isEqualNode(part)) shown.replaceWith(part);
   }
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }

@@ -12,7 +12,7 @@ from tables.api import replies
 from tables.blackjack.cards import Card
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Rules
-from tables.reading import lobby
+from tables.reading import lobby, reasons
 from tables.wording import stops
 from tables.wording.amounts import percent, tone
 from tables.wording.cards import card_face, card_name
@@ -21,6 +21,8 @@ from tables.wording.rules import highlights
 from tables.wording.times import duration, moment
 
 register = template.Library()
+register.simple_tag(reasons.of_casino_pause, name="casino_pause_reasons")
+register.simple_tag(reasons.of_table_pause, name="table_pause_reasons")
 
 
 @register.inclusion_tag("website/meter.html")
@@ -58,6 +60,7 @@ def standing(context: template.Context) -> dict[str, Any]:
     timed = [refusal for refusal in (stake, top_up) if refusal and refusal.details]
     return {
         "stop": replies.error(timed[0]) if timed else None,
+        "reasons": reasons.of_stop(wallet_state, stake, now),
         "may_top_up": top_up is None,
         "csrf_token": context.get("csrf_token"),
     }

@@ -14,17 +14,20 @@ def test_a_void_a_pause_and_new_rules_show_at_once_and_the_void_verifies(guest, 
     guest.sees("#header-balance", "990")
     operate(site, f"void_round('{table}', 1, None, 'test')")
     guest.sees(".result", "Round void: stakes returned")
+    guest.sees("#reasons", "Reason for the void: “test”")
     guest.sees("#header-balance", "1,000")
 
     gift = f"cashier.adjust({guest.api('me')['id']}, 2500, None, 'test', None); "
-    operate(site, f"set_table_paused('{table}', True, None, 'test')", first=gift)
+    operate(site, f"set_table_paused('{table}', True, None, '<i>Ill</i>')", first=gift)
     guest.sees("#prompt", "This table is paused.")
+    expect(guest.page.locator("#reasons")).to_contain_text("Reason for the pause: “<i>Ill</i>”")
     guest.sees("#header-balance", "1,025")
     guest.sees("#session-net", "0")
     expect(guest.page.locator(".control:enabled, .circle:enabled")).to_have_count(0)
     site.run("game", "classic", "surrender=true", "min_bet=3000", "max_bet=500000")
     operate(site, f"set_table_paused('{table}', False, None, 'test')")
     guest.sees(".placard-limits", "Bets 30 to 5,000")
+    expect(guest.page.locator("#reasons")).not_to_contain_text("pause")
     expect(guest.control("Surrender")).to_be_visible()
     expect(guest.control("Bet")).to_have_accessible_name("Bet 30")
 

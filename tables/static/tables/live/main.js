@@ -14,6 +14,7 @@ import { listenToKeys } from "./keys.js";
 import { LastRound } from "./last-round.js";
 import { showFunds, showLink, showRefusal } from "./notices.js";
 import { Pacer } from "./pacer.js";
+import { showReasons } from "./reasons.js";
 import { Results } from "./results.js";
 import { sound } from "./sounds.js";
 import { Status, askedSpot } from "./status.js";
@@ -22,6 +23,7 @@ const CHIPS_TRAVEL_MS = 200;
 const { player } = data.view.you;
 let landed = data.view; // The last view whose cards have all arrived.
 let shutOut = false;
+const stops = { voided: false, suspended: false };
 
 const drawing = new Drawing(byId("felt"), { player, isViewer: true, interactive: true });
 const status = new Status();
@@ -43,6 +45,7 @@ const connection = new Connection(landed, {
   link(state) {
     showLink(state);
     shutOut = state === "signed-out" || state === "suspended";
+    showReasons(landed, Object.assign(stops, { suspended: state === "suspended" }));
     controls.show(landed, shutOut || pacer.busy || guard.holding);
   },
 });
@@ -66,6 +69,7 @@ function draw(frame, options) {
   // A paid round's chips are back with their players, so they are taken off the felt.
   const cleared = !frame.ending && past?.round === frame.round ? { ...frame, spots: [] } : frame;
   drawing.show(cleared, { past, ...options });
+  if (frame === landed) showReasons(frame, Object.assign(stops, { voided: past?.ending === "voided" }));
 }
 
 function play(event, frame, pause) {

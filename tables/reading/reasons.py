@@ -1,0 +1,88 @@
+"""The reasons that operators gave, as plain sentences for the players whom they concern."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import OuterRef, Subquery
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from msgspec import json
+
+from ledger.models import Event, NotableEvent
+from ledger.wallets.events import LimitKind, LimitSet, SuspensionChanged
+from ledger.wallets.state import WalletState
+from ledger.wallets.stream import wallet_stream
+from tables.blackjack.commands import Command
+from tables.blackjack.state import Table
+from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed
+from tables.streams.table import table_stream
+
+_SENTENCES = {
+    "casino": gettext_noop("Reason for the casino’s pause: “%(reason)s”"),
+    "table": gettext_noop("Reason for the pause: “%(reason)s”"),
+    "closed": gettext_noop("Reason for closing: “%(reason)s”"),
+    "void": gettext_noop("Reason for the void: “%(reason)s”"),
+    "limit": gettext_noop("Reason for the casino’s limit: “%(reason)s”"),
+    "suspension": gettext_noop("Reason for the suspension: “%(reason)s”"),
+}
+
+
+def of_casino_pause() -> list[str]:
+    latest = _latest(CASINO, [CasinoPaused.type, CasinoResumed.type])
+    return _said("casino", latest.get("reason")) if latest.get("type") == CasinoPaused.type else []
+
+
+def of_table_pause(table: str, scope: str = "table") -> list[str]:
+    latest = _latest(table_stream(table), ["pause", "resume"], f'"scope":"{scope}"')
+    return _said(scope, latest["command"]["reason"]) if latest.get("type") == "pause" else []
+
+
+def of_last_void(table: Table) -> list[str]:
+    """The reason for voiding the table's last ended round, if an operator did."""
+    command = _latest(table_stream(table.id), ["void"]).get("command", {})
+    last_ended = table.round if table.stage == "ended" else table.round - 1
+    return _said("void", command["reason"]) if command.get("round") == last_ended else []
+
+
+def of_commands(commands: Iterable[Command | None]) -> list[str]:
+    """The reasons for the pauses and the void among one round's commands."""
+    return [
+        sentence
+        for command in commands
+        if command and command.type in ("pause", "void")
+        for sentence in _said("void" if command.type == "void" else command.scope, command.reason)
+    ]
+
+
+def of_limit(wallet: WalletState, kind: LimitKind, now: int) -> list[str]:
+    """The reason for the operator's limit that is in force, and not for one that still waits."""
+    for limit in wallet.terms.limits:
+        if (limit.kind, limit.setter) == (kind, "operator") and limit.at(now) is not None:
+            marks = f'"kind":"{kind}","setter":"operator"', f'"value":{limit.at(now)},'
+            latest = _latest(wallet_stream(wallet.player), [LimitSet.type], *marks)
+            return _said("limit", latest.get("reason"))
+    return []
+
+
+def of_stop(wallet: WalletState, stop: Any, now: int) -> list[str]:
+    """The reason behind a refusal from `wording.stops`, if an operator caused it."""
+    cause = stop.details["reason"] if stop and stop.details else None
+    if cause == "suspension":
+        latest = _latest(wallet_stream(wallet.player), [SuspensionChanged.type])
+        return _said("suspension", latest.get("reason"))
+    return of_limit(wallet, cause, now) if cause in ("daily_stake", "daily_loss") else []
+
+
+def _latest(stream: str, types: Collection[str], *marks: str) -> dict[str, Any]:
+    """The type and payload of the latest such action whose payload has every one of `marks`."""
+    event = Event.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
+    actions = NotableEvent.objects.filter(stream=stream, type__in=types).order_by("-version")
+    found = actions.annotate(payload=Subquery(event.values("payload")))
+    for mark in marks:
+        found = found.filter(payload__contains=mark)
+    latest = found.filter(payload__isnull=False).values_list("type", "payload").first()
+    return json.decode(latest[1]) | {"type": latest[0]} if latest else {}
+
+
+def _said(about: str, reason: str | None) -> list[str]:
+    return [_(_SENTENCES[about]) % {"reason": reason}] if reason else []
