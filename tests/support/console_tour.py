@@ -29,7 +29,6 @@ ADMIN_NAMES = {
     "note": "ledger_player_note",
     "reset-link": "ledger_player_reset_link",
     "looks": "console_look_changelist",
-    "look": "console_look_change",
     "tables": "tables_table_changelist",
     "table": "tables_table_change",
     "open-table": "tables_table_open",
@@ -62,6 +61,7 @@ _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
     "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
+    "looks",
 )  # fmt: skip
 
 
@@ -139,6 +139,7 @@ def _around(round: Round) -> dict[str, str]:
         "rounds far back": address(
             "rounds", before=f"{midway.ended_at}.{midway.table}.{midway.number}"
         ),
+        "looks at a player": address("looks", player=player.username),
         "rounds by id": address("rounds", q=round.id),
         "rounds of a table": address("rounds", table=round.table),
         "events of a wallet": address("events", stream=wallet_stream(player.pk)),

@@ -13,6 +13,7 @@ READ_GAMES = "tables.view_game"
 READ_AUDITS = "console.view_audit"
 READ_STAFF = "console.view_staffmember"
 READ_APPROVALS = "console.view_adjustmentrequest"
+READ_LOOKS = "console.view_look"
 READ_REPORTS = "console.read_reports"
 PROVE_BOOKS = "console.prove_books"
 RUN_FLOOR = "console.run_floor"
@@ -24,7 +25,7 @@ MANAGE_STAFF = "console.manage_staff"
 
 _COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS)
 GROUPS = {
-    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_AUDITS, READ_STAFF),
+    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_AUDITS, READ_STAFF, READ_LOOKS),
     "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS),
     "Cashier": (*_COMMON_RIGHTS, ADJUST_BALANCES),
 }

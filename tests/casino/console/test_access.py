@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 
 from casino.accounts.models import Note
-from casino.console.models import AdjustmentRequest, Look, ResetLink, StaffChange
+from casino.console.models import AdjustmentRequest, ResetLink, StaffChange
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.models import Event, Player
@@ -23,7 +23,7 @@ ALLOWED = {
     None: set(),
     "Auditor": READING
     | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
-    | {"evidence", "staff", "member", "looks", "look"},
+    | {"evidence", "staff", "member", "looks"},
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"acknowledge", "note", "reset-link"}
@@ -48,7 +48,6 @@ def everywhere(ann, play, member):
         "approvals": request.pk,
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other,
-        "looks": Look.objects.create(at=0, hour=0, member_id=other, what="download").pk,
     }  # fmt: skip
     found = {}
     for name, route in routes().items():

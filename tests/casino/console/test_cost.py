@@ -7,7 +7,8 @@ from django.urls import resolve
 
 from casino.accounts.access import name_words
 from casino.accounts.models import NameWord
-from casino.console.models import AdjustmentRequest
+from casino.console.access import looks
+from casino.console.models import AdjustmentRequest, Look
 from casino.console.queries import round_lists, shoes
 from casino.console.site import site
 from casino.proof import runs
@@ -75,6 +76,8 @@ def test_no_page_works_harder_after_ten_times_the_play(
         for _ in range(count):
             for kind, fields in (("bet", {"bets": {1: 50_000}}), ("deal", {})):
                 operating.writer.submit([each.request(kind, **fields) for each in gamblers])
+        for number in range(2 * count):
+            looks.record(boss, Look.What.ROUND, [each.id for each in gamblers], f"{count}-{number}")
         return {name: cost(console, path) for name, path in console_tour.addresses().items()}
 
     small, large = play_and_measure(35), play_and_measure(315)
