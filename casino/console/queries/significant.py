@@ -1,10 +1,10 @@
 """Merges notable events, large wins, incidents and staff changes into one list."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
+from typing import Any, NamedTuple
 
 from django.core.exceptions import BadRequest
 from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
@@ -38,81 +38,62 @@ _PROTECTIONS = ("limit_set", "break_taken", "suspension_changed")
 _OPERATOR_RESET = "operator_reset"
 
 
-@dataclass
-class _Bounds:
-    """Each source gives its newest `count` rows between two times."""
+class _Source(NamedTuple):
+    rows: QuerySet[Any]
+    summarise: Callable[[Any], EventSummary]
+    time: str = "at"
+    ties: tuple[str, ...] = ("-id",)  # The order of rows that share a time.
 
-    since: int
-    until: int
-    count: int
-
-
-def _notable_events(kinds: Iterable[str], bounds: _Bounds) -> list[EventSummary]:
-    rows = NotableEvent.objects.filter(type__in=kinds, at__range=(bounds.since, bounds.until))
-    return _summaries(rows.order_by("-at", "stream", "-version"), bounds.count)
+    def newest(self, since: int, until: int, count: int) -> list[EventSummary]:
+        rows = self.rows.filter(**{f"{self.time}__range": (since, until)})
+        return list(map(self.summarise, rows.order_by(f"-{self.time}", *self.ties)[:count]))
 
 
-def _summaries(rows: QuerySet[NotableEvent], count: int) -> list[EventSummary]:
+def _with_details(rows: QuerySet[NotableEvent]) -> QuerySet[Any]:
     openings = Event.objects.filter(
         stream=OuterRef("stream"), version__lt=OuterRef("version"), type=RoundOpened.type
     )
     last_opening = Subquery(openings.order_by("-version").values("payload")[:1])
     runs = CommandRun.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
-    annotated = with_payloads(rows).annotate(
+    annotated: QuerySet[Any] = with_payloads(rows).annotate(
         opening=Case(When(type="change_game", then=last_opening)),
         system_user=Subquery(runs.values("user")[:1]),
     )
-    return list(map(of_notable_event, annotated[:count]))
+    return annotated
 
 
-def _incidents(wanted: Q, bounds: _Bounds) -> list[EventSummary]:
-    rows = Incident.objects.filter(wanted, at__range=(bounds.since, bounds.until))
-    return list(map(of_incident, rows.order_by("-at", "-id")[: bounds.count]))
+def _events(*types: str) -> _Source:
+    rows = _with_details(NotableEvent.objects.filter(type__in=types))
+    return _Source(rows, of_notable_event, ties=("stream", "-version"))
 
 
-def _large_wins(bounds: _Bounds) -> list[EventSummary]:
-    rows = Seat.objects.filter(
-        net__gte=LARGE_WIN_CENTS, ended_at__range=(bounds.since, bounds.until)
-    )
-    return list(
-        map(of_win, rows.order_by("-ended_at", "table", "number", "player_id")[: bounds.count])
-    )
+def _incidents(wanted: Q) -> _Source:
+    return _Source(Incident.objects.filter(wanted), of_incident)
 
 
-def _staff_changes(bounds: _Bounds) -> list[EventSummary]:
-    rows = StaffChange.objects.filter(at__range=(bounds.since, bounds.until))
-    return list(map(of_staff, rows.order_by("-at", "-id")[: bounds.count]))
+_LARGE_WINS = _Source(
+    Seat.objects.filter(net__gte=LARGE_WIN_CENTS),
+    of_win,
+    "ended_at",
+    ("table", "number", "player_id"),
+)
+_REQUESTS = _Source(AdjustmentRequest.objects.all(), of_request)
+_REFUSALS = _Source(
+    AdjustmentRequest.objects.filter(state=AdjustmentRequest.State.REFUSED),
+    partial(of_request, refusal=True),
+    "decided_at",
+)
+_STAFF_CHANGES = _Source(StaffChange.objects.all(), of_staff)
 
-
-def _requests(bounds: _Bounds) -> list[EventSummary]:
-    rows = AdjustmentRequest.objects.filter(at__range=(bounds.since, bounds.until))
-    return list(map(of_request, rows.order_by("-at", "-id")[: bounds.count]))
-
-
-def _refusals(bounds: _Bounds) -> list[EventSummary]:
-    rows = AdjustmentRequest.objects.filter(
-        state=AdjustmentRequest.State.REFUSED, decided_at__range=(bounds.since, bounds.until)
-    ).order_by("-decided_at", "-id")
-    return [of_request(row, refusal=True) for row in rows[: bounds.count]]
-
-
-def _commands(bounds: _Bounds) -> list[EventSummary]:
-    rows = CommandRun.objects.filter(at__range=(bounds.since, bounds.until))
-    return list(map(of_command, rows.order_by("-at", "-id")[: bounds.count]))
-
-
-KINDS: dict[str, tuple[str, list[Callable[[_Bounds], list[EventSummary]]]]] = {
-    "alarms": ("Alarms", [partial(_incidents, ~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))]),
-    "floor": ("Games and tables", [partial(_notable_events, _FLOOR_ACTIONS)]),
-    "adjustments": (
-        "Adjustments",
-        [partial(_notable_events, ["balance_adjusted"]), _requests, _refusals],
-    ),
-    "protection": ("Limits, breaks and suspensions", [partial(_notable_events, _PROTECTIONS)]),
-    "wins": ("Large wins", [_large_wins]),
-    "sign-ins": ("Failed sign-ins", [partial(_incidents, Q(kind=SIGN_IN_FAILED))]),
-    "commands": ("Command line", [_commands]),
-    "staff": ("Staff", [_staff_changes, partial(_incidents, Q(kind=_OPERATOR_RESET))]),
+KINDS: dict[str, tuple[str, list[_Source]]] = {
+    "alarms": ("Alarms", [_incidents(~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))]),
+    "floor": ("Games and tables", [_events(*_FLOOR_ACTIONS)]),
+    "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
+    "protection": ("Limits, breaks and suspensions", [_events(*_PROTECTIONS)]),
+    "wins": ("Large wins", [_LARGE_WINS]),
+    "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
+    "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
+    "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
 }
 
 
@@ -129,13 +110,12 @@ def newest_events(
         if not (place := re.fullmatch(r"([0-9]{1,18})\.([0-9]{1,3})", before)):
             raise BadRequest("That is not a place in the list.")
         until, shown = int(place[1]), int(place[2])
-    bounds = _Bounds(since, until, shown + size + 1)
     found = [
         summary
         for name, (_, sources) in KINDS.items()
         if kind in ("", name)
         for source in sources
-        for summary in source(bounds)
+        for summary in source.newest(since, until, shown + size + 1)
     ]
     found.sort(key=attrgetter("at"), reverse=True)
     rows = found[shown : shown + size]
@@ -148,4 +128,4 @@ def newest_events(
 def latest_actions_on(stream: str, count: int = 10) -> list[EventSummary]:
     """The latest actions on one game, table or wallet."""
     rows = NotableEvent.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
-    return _summaries(rows.order_by("-version"), count)
+    return list(map(of_notable_event, _with_details(rows).order_by("-version")[:count]))
