@@ -63,20 +63,16 @@ class PeriodFilter(CrowdFilter):
         }
 
 
-class TimesFilter(Filter):
+class SignificantFilter(Filter):
+    kind = forms.ChoiceField(
+        choices=[("", "Everything"), *[(k, label) for k, (label, _) in significant.KINDS.items()]],
+        required=False,
+    )
     since = MomentField(label="From")
     until = MomentField(label="To", through=True)
 
     def clean(self) -> None:
         require_in_order(self.cleaned_data.get("since"), self.cleaned_data.get("until"))
-
-
-class SignificantFilter(TimesFilter):
-    kind = forms.ChoiceField(
-        choices=[("", "Everything"), *[(k, label) for k, (label, _) in significant.KINDS.items()]],
-        required=False,
-    )
-    field_order = ["kind"]
 
 
 class EventFilter(Filter):

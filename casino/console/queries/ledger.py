@@ -16,7 +16,7 @@ from tables.streams.table import table_stream
 
 def events_of(stream: str, before: str, kind: str) -> Page[Event]:
     wanted = Q(type=kind) if kind else None
-    return newest_first(Event.objects.filter(stream=stream), ("version",), before, wanted)
+    return newest_first(Event.objects.filter(stream=stream), "version", before, wanted)
 
 
 def with_payloads(notable_events: QuerySet[NotableEvent]) -> QuerySet[Any]:

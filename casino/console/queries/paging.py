@@ -1,6 +1,7 @@
 """The console's pages, newest first, whose address holds the key of the last row shown."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import Any
 
 from django.core.exceptions import BadRequest, ValidationError
@@ -15,19 +16,19 @@ _KEYS_AT_ONCE = 200
 
 
 def newest_first(
-    source: QuerySet[M], key: Sequence[str], before: str, wanted: Q | None = None, size: int = SIZE
+    source: QuerySet[M], column: str, before: str, wanted: Q | None = None, size: int = SIZE
 ) -> Page[M]:
-    """An index must give `source` in the order of the key's first column.
+    """An index must give `source` in the order of `column`, which must be unique in it.
 
     `wanted` needs none: it is tried on one window of rows, and the next page searches on.
     """
-    order = [f"-{name}" for name in key]
+    order = [f"-{column}"]
     source = source.filter(past(source.model, order, before)).order_by(*order)
-    edge = window_edge(source, key[0]) if wanted else None
+    edge = window_edge(source, column) if wanted else None
     if edge is not None:
-        source = source.filter(**{f"{key[0]}__gte": edge})
+        source = source.filter(**{f"{column}__gte": edge})
     found = source.filter(wanted or Q())
-    return take(found, size, lambda row: ".".join(str(getattr(row, k)) for k in key), edge)
+    return take(found, size, attrgetter(column), edge)
 
 
 def first_among(wanted: QuerySet[M], pks: Sequence[object], count: int) -> list[M]:

@@ -29,7 +29,7 @@ def shoes_of(table: str, before: str) -> Page[ShoeRun]:
         stream=table_stream(table), version=OuterRef("first_version") - 1, type=ShoeShuffled.type
     )
     rounds = Round.objects.filter(table=table).annotate(fresh=Exists(shuffled))
-    page = newest_first(rounds, ("number",), before, size=ROUNDS_READ)
+    page = newest_first(rounds, "number", before, size=ROUNDS_READ)
     shoes: list[ShoeRun] = []
     run: list[Round] = []
     for round in page.rows:

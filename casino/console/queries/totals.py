@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any, Literal
 
 from django.db.models import Q, QuerySet, Sum
@@ -109,10 +109,6 @@ def lines(period: Period, grouping: Grouping) -> Iterator[ReportLine]:
     rows = _within(period).values_list(*columns).annotate(**sums).order_by(*order).iterator()
     summed = ((row[: len(columns)], Figures(*row[len(columns) :])) for row in rows)
     return _into_days(summed) if grouping == "day" else summed
-
-
-def first_lines(period: Period, grouping: Grouping, count: int) -> list[ReportLine]:
-    return list(islice(lines(period, grouping), count))
 
 
 def _into_days(quarters: Iterator[ReportLine]) -> Iterator[ReportLine]:

@@ -51,7 +51,7 @@ def _staff_of(movement: PlayerMovement) -> list[int]:
 
 
 def movement_page(player: int, before: str = "", size: int = SIZE) -> Page[PlayerMovement]:
-    page = newest_first(statement.movements(player), ("version",), before, size=size)
+    page = newest_first(statement.movements(player), "version", before, size=size)
     return Page(named_movements(page.rows), page.next)
 
 

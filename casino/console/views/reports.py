@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import islice
 
 from django.http import HttpResponseBase
 
@@ -33,7 +34,7 @@ def report(request: ConsoleRequest, by: Grouping = "day", csv: bool = False) -> 
         header = _HEADINGS[by] + _FIGURES
         return csv_response(_filename(by, period), header, _rows(period, by), from_cursor=True)
     with one_snapshot():
-        lines, total = totals.first_lines(period, by, LINES_SHOWN + 1), totals.total(period)
+        lines, total = list(islice(totals.lines(period, by), LINES_SHOWN + 1)), totals.total(period)
     return show(
         request,
         "report",
