@@ -69,7 +69,8 @@ def test_an_adjustment_is_tied_to_its_round_and_recorded(console, ann, play):
     assert latest(console) == (
         f"Balance adjusted ann {round} +12.50 chips: 990 → 1,002.50 Good cause boss"
     )
-    assert "Adjustment: Good cause 990.00 +12.50" in rows(console.get(address("round", round)))[-1]
+    movement = rows(console.get(address("round", round)))[-1]
+    assert "Adjustment: Good cause by boss 990.00 +12.50" in movement
     assert "Adjustment" not in text(console.get(address("round", play(ann, "win"))))
 
 
