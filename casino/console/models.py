@@ -173,6 +173,7 @@ class Look(models.Model):
 
     class Meta:
         default_permissions = ("view",)
+        verbose_name_plural = "who looked"
         constraints = [
             models.UniqueConstraint(
                 fields=["hour", "member", "what", "subject", "player"], name="one_look_an_hour"

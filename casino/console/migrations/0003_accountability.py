@@ -159,6 +159,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "verbose_name_plural": "who looked",
                 "default_permissions": ("view",),
                 "indexes": [
                     models.Index(fields=["member", "id"], name="looks_by_member"),

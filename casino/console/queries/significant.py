@@ -10,7 +10,14 @@ from django.core.exceptions import BadRequest
 from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import AdjustmentRequest, CommandRun, StaffChange
+from casino.console.alarms import raised
+from casino.console.models import (
+    Acknowledgement,
+    AdjustmentRequest,
+    CommandRun,
+    ResetLink,
+    StaffChange,
+)
 from casino.console.queries.event_summaries import (
     EventSummary,
     of_command,
@@ -22,8 +29,10 @@ from casino.console.queries.event_summaries import (
 )
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.paging import SIZE
+from casino.console.queries.recorded_actions import of_acknowledgement, of_reset_link
 from ledger.models import Event, NotableEvent
 from ledger.wallets.events import ChipsIssued
+from ledger.wallets.stream import wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
 from tables.models.projections import LARGE_WIN_CENTS
@@ -84,12 +93,14 @@ _REFUSALS = _Source(
     "decided_at",
 )
 _STAFF_CHANGES = _Source(StaffChange.objects.all(), of_staff)
+_ACKNOWLEDGEMENTS = _Source(Acknowledgement.objects.select_related("alarm"), of_acknowledgement)
 
 KINDS: dict[str, tuple[str, list[_Source]]] = {
-    "alarms": ("Alarms", [_incidents(~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))]),
+    "alarms": ("Alarms", [_Source(raised.alarms(), of_incident), _ACKNOWLEDGEMENTS]),
     "floor": ("Games and tables", [_events(*_FLOOR_ACTIONS)]),
     "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
     "protection": ("Limits, breaks and suspensions", [_events(*_PROTECTIONS)]),
+    "accounts": ("Reset links", [_Source(ResetLink.objects.all(), of_reset_link)]),
     "wins": ("Large wins", [_LARGE_WINS]),
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
     "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
@@ -129,3 +140,9 @@ def latest_actions_on(stream: str, count: int = 10) -> list[EventSummary]:
     """The latest actions on one game, table or wallet."""
     rows = NotableEvent.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
     return list(map(of_notable_event, _with_details(rows).order_by("-version")[:count]))
+
+
+def latest_actions_on_player(player: int, count: int = 10) -> list[EventSummary]:
+    links = ResetLink.objects.filter(player_id=player).order_by("-id")[:count]
+    found = [*latest_actions_on(wallet_stream(player), count), *map(of_reset_link, links)]
+    return sorted(found, key=attrgetter("at"), reverse=True)[:count]
