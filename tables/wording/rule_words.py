@@ -31,6 +31,8 @@ class Rule(NamedTuple):
     values: Mapping[Value, Words] = {}
     other_values: Words = Words()  # For the numbers that `values` does not list.
     unit: Literal["", "chips", "seconds", "percent"] = ""
+    # The least value of each other rule without which this one has no effect, and goes unsaid.
+    needs: Mapping[str, int] = {}
 
     def words(self, value: Value) -> Words:
         return self.values.get(value, self.other_values)
@@ -137,7 +139,7 @@ RULES = {
                 "A split ace that gets another ace may split again, if the spot has room, or stand."
             ),),
         ),
-    }),
+    }, needs={"max_hands": 3}),
     "surrender": Rule("Surrender", "Play", "surrender", {
         False: Words(),
         True: Words(

@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from tables.blackjack.rules import CHIP, Rules
 from tables.wording.amounts import chips, percent
-from tables.wording.rule_words import BET_LIMITS, INSURANCE_PAYS, RULES, Text, Value
+from tables.wording.rule_words import BET_LIMITS, INSURANCE_PAYS, RULES, Text, Value, Words
 from tables.wording.times import duration
 
 EXAMPLE_BET = 10 * CHIP
@@ -30,7 +30,7 @@ def possible_values(name: str) -> range | tuple[Any, ...]:
 def highlights(rules: Rules) -> list[str]:
     """The few lines by which a player compares games."""
     values = asdict(rules)
-    texts = {name: rule.words(values[name]).highlight for name, rule in RULES.items()}
+    texts = {name: words.highlight for name, words in _in_effect(values).items()}
     return [line for name, text in texts.items() if (line := _filled(text, name, values[name]))]
 
 
@@ -43,9 +43,9 @@ def explanations(rules: Rules) -> dict[str, str]:
         "example_insurance": chips(rules.insurance_price(EXAMPLE_BET)),
     }
     paragraphs: dict[str, list[str]] = {}
-    for name, rule in RULES.items():
-        for text in rule.words(values[name]).explanation:
-            paragraphs.setdefault(rule.paragraph, []).append(text % blanks)
+    for name, words in _in_effect(values).items():
+        for text in words.explanation:
+            paragraphs.setdefault(RULES[name].paragraph, []).append(text % blanks)
     return {paragraph: " ".join(sentences) for paragraph, sentences in paragraphs.items()}
 
 
@@ -58,7 +58,12 @@ def felt_print() -> dict[str, object]:
         for name, rule in RULES.items()
         if not rule.unit  # Amounts and times have too many values to list.
     }
-    return {"lines": lines, "limits": str(BET_LIMITS), "insurance": str(INSURANCE_PAYS)}
+    return {
+        "lines": lines,
+        "needs": {name: rule.needs for name, rule in RULES.items() if rule.needs},
+        "limits": str(BET_LIMITS),
+        "insurance": str(INSURANCE_PAYS),
+    }
 
 
 def console_value(name: str, value: Value) -> str:
@@ -77,6 +82,14 @@ def console_values(rules: Rules) -> dict[str, str]:
 def console_changes(before: Rules, after: Rules) -> list[str]:
     old, new = console_values(before), console_values(after)
     return [f"{label}: {old[label]} → {new[label]}" for label in new if old[label] != new[label]]
+
+
+def _in_effect(values: dict[str, Any]) -> dict[str, Words]:
+    return {
+        name: rule.words(values[name])
+        for name, rule in RULES.items()
+        if all(values[other] >= least for other, least in rule.needs.items())
+    }
 
 
 def _filled(text: Text, name: str, value: Value) -> str:

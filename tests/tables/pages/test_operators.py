@@ -24,10 +24,12 @@ def test_a_void_a_pause_and_new_rules_show_at_once_and_the_void_verifies(guest, 
     guest.sees("#header-balance", "1,025")
     guest.sees("#session-net", "0")
     expect(guest.page.locator(".control:enabled, .circle:enabled")).to_have_count(0)
-    site.run("game", "classic", "surrender=true", "min_bet=3000", "max_bet=500000")
+    rules = ["surrender=true", "resplit_aces=true", "min_bet=3000", "max_bet=500000"]
+    site.run("game", "classic", *rules)
     operate(site, f"set_table_paused('{table}', False, None, 'test')")
     guest.sees(".placard-limits", "Bets 30 to 5,000")
     expect(guest.page.locator("#reasons")).not_to_contain_text("pause")
+    expect(guest.page.locator(".placard")).not_to_contain_text("Aces")  # Two hands leave no room.
     expect(guest.control("Surrender")).to_be_visible()
     expect(guest.control("Bet")).to_have_accessible_name("Bet 30")
 

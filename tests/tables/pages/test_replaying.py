@@ -127,6 +127,7 @@ def test_aces_split_again_without_a_hole_card_and_a_fair_round_of_that_game_veri
     guest.page.goto("/tables/europeen")
     play_fairly(guest)
     assert verify(guest, "fair") == []
+    expect(guest.page.locator("#events [aria-current]")).to_be_in_viewport()
 
 
 def test_verify_says_why_an_altered_or_damaged_round_does_not_verify(guest):

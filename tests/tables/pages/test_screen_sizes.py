@@ -75,8 +75,9 @@ def test_a_full_shared_table_and_its_replay_fit_every_screen_and_name_each_hand(
     guest = visit(locale="fr", has_touch=True).join("crowd", "Camille")
     page = guest.page
     guest.sees(".tall [data-print=pays]", "Black Jack paie 6 pour 5")
-    pairs = "4S 5S 6S 7S 8S 9S TS 9H 4D 5D 6D 7D 8D 9D TD 8C "
-    site.stack(pairs + resplit(4) + "2C 2D 2H " + "".join(map(resplit, "678")) + "TH 2S")
+    pairs = "4S 5S 6S 7S 8S 9S TS 9H 4D 5D 6D 7D 8D 9D TD 2C "
+    drawn = resplit(4) + "2C 2D 2H " + "".join(map(resplit, "678")) + "TH 2S "
+    site.stack(pairs + drawn + "2D 3C KD")  # The dealer's long hand busts.
     before, after = site.client(), site.client()
     for bot, spots in [(before, "12"), (after, "67")]:
         bot.look("crowd")
@@ -109,6 +110,9 @@ def test_a_full_shared_table_and_its_replay_fit_every_screen_and_name_each_hand(
     page.goto("/rounds/crowd-1")
     expect(page.locator(".seat .outcome")).to_have_count(20)
     assert layout_faults(page) == {}
+    for width, height in [(1280, 800), (1366, 650)]:
+        page.set_viewport_size({"width": width, "height": height})
+        expect(page.locator(".print.wide")).to_be_visible()  # A laptop keeps the arc.
 
     last_player = page.evaluate(NEWCOMER_TAKES_SPOT_1)
     for size in (PHONE, DESKTOP):

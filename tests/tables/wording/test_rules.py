@@ -16,7 +16,7 @@ def variants(name):
     """The usual rules with each value of one rule; of a long range, with its two ends."""
     values = wording.possible_values(name)
     values = values if len(values) < 10 else (values[0], values[-1])
-    widest = Rules(max_bet=wording.possible_values("max_bet")[-1])
+    widest = Rules(max_hands=4, max_bet=wording.possible_values("max_bet")[-1])
     return [replace(widest, **{name: value}) for value in values]
 
 
@@ -53,3 +53,10 @@ def test_highlights_name_three_rules_always_and_then_the_unusual_ones():
     assert wording.highlights(unusual) == [
         "1 deck", *usual[1:], "Double on 9-11", "Split to 3 hands"
     ]  # fmt: skip
+
+
+@pytest.mark.parametrize("max_hands", [2, 3])
+def test_aces_are_said_to_split_again_only_where_a_spot_has_room(max_hands):
+    rules = Rules(resplit_aces=True, max_hands=max_hands)
+    assert ("Aces may be split again" in wording.highlights(rules)) == (max_hands == 3)
+    assert ("may split again" in wording.explanations(rules)["split"]) == (max_hands == 3)

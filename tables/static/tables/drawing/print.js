@@ -4,8 +4,9 @@ import { element } from "../page.js";
 import { chips, fill, phrases } from "../words.js";
 
 export function printRules(felt, { rules, game }) {
-  const { lines, limits, insurance } = phrases.print;
-  const printed = Object.entries(lines).map(([rule, byValue]) => [rule, new Map(byValue).get(rules[rule])]);
+  const { lines, needs, limits, insurance } = phrases.print;
+  const inEffect = ([rule]) => Object.entries(needs[rule] ?? {}).every(([other, least]) => rules[other] >= least);
+  const printed = Object.entries(lines).filter(inEffect).map(([rule, byValue]) => [rule, new Map(byValue).get(rules[rule])]);
   // Two rules are printed in arcs across the felt, and all the others on the placard.
   const { blackjack_pays: pays, hit_soft_17: dealer, ...details } = Object.fromEntries(printed);
   const arcs = { pays, dealer, insurance };

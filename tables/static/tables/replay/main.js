@@ -46,11 +46,16 @@ function show(stepped) {
   for (const link of links) Object.assign(link, { ariaCurrent: null, tabIndex: -1 });
   Object.assign(links[index], { ariaCurrent: "step", tabIndex: 0 });
   if (links.includes(document.activeElement)) links[index].focus({ preventScroll: true });
-  // Scroll the list and not the page, so that on a phone the felt stays in sight.
-  byId("events").scrollTop = links[index].offsetTop - (byId("events").clientHeight - links[index].offsetHeight) / 2;
+  centreStep();
   // The address is updated after a pause, since Safari throws if dragging the slider changes it too often.
   clearTimeout(urlTimer);
   urlTimer = setTimeout(() => history.replaceState(null, "", urlOf(index)), URL_SETTLES_MS);
+}
+
+/** Scrolls the list and not the page, so that on a phone the felt stays in sight. */
+function centreStep() {
+  const [list, link] = [byId("events"), links[playback.index]];
+  list.scrollTop = link.offsetTop - (list.clientHeight - link.offsetHeight) / 2;
 }
 
 function toDecision(direction) {
@@ -92,6 +97,8 @@ byId("run").addEventListener("click", () => playback.toggle());
 byId("speed").addEventListener("change", () => playback.running && playback.resume());
 byId("scrubber").addEventListener("input", ({ target }) => playback.go(Number(target.value)));
 byId("copy-id").addEventListener("click", ({ currentTarget }) => copy(data.id, currentTarget));
+// Verify's findings and a share link take their room from the list.
+new ResizeObserver(centreStep).observe(byId("events"));
 show(false);
 // The coach's marks make some lines wrap, so the list is scrolled to the current step again.
 if (data.seated) coach.load(links, () => show(false));
