@@ -14,7 +14,7 @@ from casino.serving.sessions import CONSOLE
 _ERRORS = {
     400: ("That request cannot be used", "Its address or its form is malformed, or too large."),
     403: ("That form has expired", "Nothing was changed. Open the page afresh, and try again."),
-    404: ("Not found", "There is no such page. The search box finds rounds, tables and players."),
+    404: ("Not found", "There is no such page."),
     500: ("Something went wrong", "The site’s log has the cause."),
     503: (
         "Not just now",
