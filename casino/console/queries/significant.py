@@ -10,7 +10,6 @@ from django.core.exceptions import BadRequest
 from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
 
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.alarms import raised
 from casino.console.models import (
     Acknowledgement,
     AdjustmentRequest,
@@ -96,7 +95,10 @@ _STAFF_CHANGES = _Source(StaffChange.objects.all(), of_staff)
 _ACKNOWLEDGEMENTS = _Source(Acknowledgement.objects.select_related("alarm"), of_acknowledgement)
 
 KINDS: dict[str, tuple[str, list[_Source]]] = {
-    "alarms": ("Alarms", [_Source(raised.alarms(), of_incident), _ACKNOWLEDGEMENTS]),
+    "alarms": (
+        "Alarms",
+        [_incidents(~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET])), _ACKNOWLEDGEMENTS],
+    ),
     "floor": ("Games and tables", [_events(*_FLOOR_ACTIONS)]),
     "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
     "protection": ("Limits, breaks and suspensions", [_events(*_PROTECTIONS)]),
