@@ -14,7 +14,6 @@ from casino.console.models import AdjustmentRequest
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import isolated, person, tags, toned
 from casino.console.times import moment_text
-from casino.console.views.acting import act, sent
 
 _TONES = {"waiting": "warning", "approved": "win", "refused": "alarm"}
 
@@ -64,10 +63,8 @@ class ApprovalAdmin(ConsoleAdmin):
 
     @action(description="Approve", permissions=[ADJUST_BALANCES], variant=ActionVariant.PRIMARY)
     def approve(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Decide(sent(request), self.found(request), approved=True)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Decide, approved=True)
 
     @action(description="Refuse", permissions=[ADJUST_BALANCES])
     def refuse(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Decide(sent(request), self.found(request), approved=False)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Decide, approved=False)

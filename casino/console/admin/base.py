@@ -11,10 +11,13 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from unfold import admin, decorators
 
+from casino.accounts.views.base import posted
 from casino.console.admin.changelist import IndexedChangeList, Walk
+from casino.console.forms.actions import Action
 from casino.console.queries.paging import SIZE, key_value
 from casino.console.queries.stored import Stored
 from casino.console.site import ConsoleRequest, guarded
+from casino.console.views.acting import act
 from casino.console.views.damage import cell_or_tag, page_or_stored
 from tables.live.lanes import Lane, posts_in_lane
 
@@ -73,6 +76,13 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         """The page of the row `id`, or the list."""
         page, arguments = ("changelist", []) if id is None else ("change", [id])
         return reverse(f"admin:{self._url_name(page)}", args=arguments)
+
+    def act_on_row(
+        self, request: ConsoleRequest, form: Callable[..., Action], **options: Any
+    ) -> HttpResponse:
+        """Asks for or performs an action on the row, and then goes back to the row's page."""
+        row = self.found(request)
+        return act(request, form(posted(request), row, **options), self.address(row.pk))
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -6,15 +6,15 @@ from django.http import HttpResponse
 from django.utils.html import format_html
 from unfold.enums import ActionVariant
 
+from casino.accounts.views.base import posted
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
 from casino.console.forms.floor import Retire
 from casino.console.forms.game import GameForm
 from casino.console.queries import significant
-from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import percent, tags
-from casino.console.views.acting import act, sent
+from casino.console.views.acting import act
 from tables.coaching.stored_odds import kept_odds
 from tables.live.lanes import ODDS
 from tables.models import Game
@@ -56,14 +56,13 @@ class GameAdmin(ConsoleAdmin):
         return format_html("{} {}", tags(alarm), percent(row.odds.return_percent))
 
     def details(self, request: ConsoleRequest, row: Game) -> dict[str, Any]:
-        game, changes = row.current, significant.latest_actions_on(game_stream(row.name), 25)
+        game = row.current
         return {
             "game": game,
             "retired": row.retired,
             "rules": console_values(game.rules),
             "odds": kept_odds([game.rules]).get(game.rules),
-            "summaries": changes,
-            "names": names_in(changes),
+            "summaries": significant.latest_actions_on(game_stream(row.name), 25),
         }
 
     def hidden_actions(self, request: ConsoleRequest, row: Game | None) -> Collection[str]:
@@ -76,19 +75,16 @@ class GameAdmin(ConsoleAdmin):
         variant=ActionVariant.PRIMARY,
     )
     def create(self, request: ConsoleRequest) -> HttpResponse:
-        return act(request, GameForm(sent(request), None), self.address())
+        return act(request, GameForm(posted(request), None), self.address())
 
     @action(description="Change the rules", permissions=[RUN_FLOOR], url_path="change")
     def change_rules(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = GameForm(sent(request), self.found(request).current)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, GameForm)
 
     @action(description="Retire", permissions=[RUN_FLOOR])
     def retire(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Retire(sent(request), self.found(request).name, retired=True)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Retire, retired=True)
 
     @action(description="Reinstate", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
     def reinstate(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Retire(sent(request), self.found(request).name, retired=False)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Retire, retired=False)

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 
 from casino.accounts.access import name_words
 from casino.accounts.resending import once
+from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import ADJUST_BALANCES, PROTECT_PLAYERS
 from casino.console.admin.base import ConsoleAdmin, action
@@ -19,14 +20,13 @@ from casino.console.forms.accounts import NO_RESET_LINK, AddNote, GiveResetLink
 from casino.console.forms.filters import CROWDS, MomentFilter
 from casino.console.forms.players import Adjust, SetLimits, Suspend
 from casino.console.queries import significant, totals, wallets
-from casino.console.queries.event_summaries import names_in
 from casino.console.queries.limits import limit_rows
 from casino.console.queries.search import player_number
 from casino.console.queries.stored import Stored, of_player
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, grouped, isolated, kind, tags
 from casino.console.times import moment_text
-from casino.console.views.acting import act, ask, sent
+from casino.console.views.acting import ask
 from ledger import clock
 from ledger.models import Player, Wallet
 from ledger.wallets.stream import read_wallet_state, wallet_stream
@@ -90,7 +90,6 @@ class PlayerAdmin(ConsoleAdmin):
     def details(self, request: ConsoleRequest, row: Player) -> dict[str, Any]:
         wallet_state, now, form = read_wallet_state(row.pk), clock.now(), MomentFilter(request.GET)
         moment = form.cleaned_data["at"] if form.is_valid() else None
-        actions = significant.latest_actions_on(wallet_stream(row.pk))
         return {
             "player": row,
             "problems": stored.problems if (stored := of_player(str(row.pk))) else [],
@@ -104,8 +103,7 @@ class PlayerAdmin(ConsoleAdmin):
             "rounds": latest_rounds(request, player=f"#{row.pk}"),
             "movements": wallets.movement_page(row.pk, size=RECENT).rows,
             "notes": row.notes.select_related("author").order_by("-id"),
-            "summaries": actions,
-            "names": names_in(actions),
+            "summaries": significant.latest_actions_on(wallet_stream(row.pk)),
         }
 
     def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
@@ -125,33 +123,30 @@ class PlayerAdmin(ConsoleAdmin):
 
     @action(description="Adjust the balance", permissions=[ADJUST_BALANCES])
     def adjust(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Adjust(sent(request), self.found(request), request.GET.get("round", ""))
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Adjust, round=request.GET.get("round", ""))
 
     @action(description="Set limits", permissions=[PROTECT_PLAYERS])
     def limits(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        return act(request, SetLimits(sent(request), self.found(request)), self.address(object_id))
+        return self.act_on_row(request, SetLimits)
 
     @action(description="Suspend", permissions=[PROTECT_PLAYERS])
     def suspend(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Suspend(sent(request), self.found(request), suspended=True)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Suspend, suspended=True)
 
     @action(description="Lift the suspension", permissions=[PROTECT_PLAYERS])
     def reinstate(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Suspend(sent(request), self.found(request), suspended=False)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Suspend, suspended=False)
 
     def has_note_permission(self, request: ConsoleRequest, object_id: str = "") -> bool:
         return any(map(request.user.has_perm, (PROTECT_PLAYERS, ADJUST_BALANCES)))
 
     @action(description="Add a note", permissions=["note"])
     def note(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        return act(request, AddNote(sent(request), self.found(request)), self.address(object_id))
+        return self.act_on_row(request, AddNote)
 
     @action(description="Reset link", permissions=[PROTECT_PLAYERS], url_path="reset-link")
     def reset_link(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form, back = GiveResetLink(sent(request), self.found(request)), self.address(object_id)
+        form, back = GiveResetLink(posted(request), self.found(request)), self.address(object_id)
         if not (path := form.attempt(request.user)):
             return ask(request, form, back)
         link = _players_origin(request) + path

@@ -11,6 +11,7 @@ from django.utils.html import format_html_join
 from django.utils.http import urlencode
 
 from casino.accounts.forms.protection import ChipsField
+from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
@@ -24,7 +25,7 @@ from casino.console.queries.stored import Stored, of_round
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, person, tags, toned
 from casino.console.times import moment_text
-from casino.console.views.acting import act, sent
+from casino.console.views.acting import act
 from tables.blackjack.hands import Outcome
 from tables.models import Round, Seat
 from tables.reading import lobby
@@ -152,7 +153,7 @@ class RoundAdmin(ConsoleAdmin):
 
     @action(description="Void the round", permissions=[RUN_FLOOR])
     def void(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        return act(request, Void(sent(request), _located(object_id)), self.address(object_id))
+        return act(request, Void(posted(request), _located(object_id)), self.address(object_id))
 
 
 def _located(id: str) -> story.RoundLocation:

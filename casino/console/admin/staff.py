@@ -10,6 +10,7 @@ from unfold.enums import ActionVariant
 
 from casino.accounts.access import name_words
 from casino.accounts.resending.once import done
+from casino.accounts.views.base import posted
 from casino.console.access import staff
 from casino.console.access.rights import MANAGE_STAFF
 from casino.console.admin.base import ConsoleAdmin, action
@@ -20,7 +21,7 @@ from casino.console.models import StaffMember
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import isolated, tags
 from casino.console.times import moment_text
-from casino.console.views.acting import act, ask, sent
+from casino.console.views.acting import act, ask
 from ledger import clock
 from tables.live.lanes import PASSWORDS
 
@@ -74,15 +75,15 @@ class StaffAdmin(ConsoleAdmin):
         variant=ActionVariant.PRIMARY,
     )
     def add_member(self, request: ConsoleRequest) -> HttpResponse:
-        return self._hand_over_password(request, AddMember(sent(request)))
+        return self._hand_over_password(request, AddMember(posted(request)))
 
     @action(description="Change rights", permissions=[MANAGE_STAFF], url_path="rights")
     def change_rights(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        return act(request, ChangeMember(sent(request), self.found(request)), self.address())
+        return act(request, ChangeMember(posted(request), self.found(request)), self.address())
 
     @action(description="Reset sign-in", permissions=[MANAGE_STAFF])
     def reset(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        return self._hand_over_password(request, ResetMember(sent(request), self.found(request)))
+        return self._hand_over_password(request, ResetMember(posted(request), self.found(request)))
 
     def _hand_over_password(self, request: ConsoleRequest, form: Action) -> HttpResponse:
         """Shows the password on the page, because a Django message is stored in a cookie."""

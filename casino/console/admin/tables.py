@@ -8,6 +8,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from unfold.enums import ActionVariant
 
+from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
@@ -17,12 +18,11 @@ from casino.console.admin.rounds import latest_rounds
 from casino.console.forms.filters import MomentFilter
 from casino.console.forms.floor import ChangeGame, Close, OpenTable, Pause
 from casino.console.queries import floor, shoes, significant
-from casino.console.queries.event_summaries import names_in
 from casino.console.queries.stored import Stored, of_table
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, person, round_id, tags
 from casino.console.times import moment_text
-from casino.console.views.acting import act, sent
+from casino.console.views.acting import act
 from ledger import store
 from tables.models import Table
 from tables.reading.stored_rounds import entries_up_to, steps_of
@@ -94,7 +94,6 @@ class TableAdmin(ConsoleAdmin):
             else:
                 form.add_error("at", "The table had not opened yet.")
                 moment = None
-        actions = significant.latest_actions_on(stream)
         return {
             "row": row,
             "paused": floor.is_paused(),
@@ -104,8 +103,7 @@ class TableAdmin(ConsoleAdmin):
             "form": form,
             "moment": moment,
             "rounds": latest_rounds(request, table=row.id),
-            "summaries": actions,
-            "names": names_in(actions),
+            "summaries": significant.latest_actions_on(stream),
         }
 
     def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
@@ -128,37 +126,32 @@ class TableAdmin(ConsoleAdmin):
         variant=ActionVariant.PRIMARY,
     )
     def open(self, request: ConsoleRequest) -> HttpResponse:
-        return act(request, OpenTable(sent(request)), self.address())
+        return act(request, OpenTable(posted(request)), self.address())
 
     @action(description="Pause the casino", permissions=[RUN_FLOOR], url_path="_pause")
     def pause_casino(self, request: ConsoleRequest) -> HttpResponse:
-        return act(request, Pause(sent(request), True), reverse("admin:index"))
+        return act(request, Pause(posted(request), None, paused=True), reverse("admin:index"))
 
     @action(description="Resume the casino", permissions=[RUN_FLOOR], url_path="_resume")
     def resume_casino(self, request: ConsoleRequest) -> HttpResponse:
-        return act(request, Pause(sent(request), False), reverse("admin:index"))
+        return act(request, Pause(posted(request), None, paused=False), reverse("admin:index"))
 
     @action(description="Change the game", permissions=[RUN_FLOOR], url_path="game")
     def change_game(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = ChangeGame(sent(request), self.found(request).current)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, ChangeGame)
 
     @action(description="Pause", permissions=[RUN_FLOOR])
     def pause(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Pause(sent(request), True, self.found(request).id)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Pause, paused=True)
 
     @action(description="Resume", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
     def resume(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Pause(sent(request), False, self.found(request).id)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Pause, paused=False)
 
     @action(description="Close", permissions=[RUN_FLOOR])
     def close(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Close(sent(request), self.found(request).id, closed=True)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Close, closed=True)
 
     @action(description="Reopen", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
     def reopen(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        form = Close(sent(request), self.found(request).id, closed=False)
-        return act(request, form, self.address(object_id))
+        return self.act_on_row(request, Close, closed=False)

@@ -9,7 +9,6 @@ from casino.console.forms.filters import game_choices
 from casino.console.queries.story import RoundLocation
 from ledger.models import Player
 from tables import models
-from tables.blackjack.state import Table
 from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed
 from tables.streams.game import game_stream
 from tables.streams.table import table_stream
@@ -42,7 +41,7 @@ class ChangeGame(Action):
     reason_help = PUBLIC_REASON
     game = forms.ChoiceField(choices=game_choices)
 
-    def __init__(self, data: Any, table: Table) -> None:
+    def __init__(self, data: Any, table: models.Table) -> None:
         self.table, self.title = table.id, f"Change the game at {table.id}"
         super().__init__(data)
 
@@ -63,9 +62,9 @@ class ChangeGame(Action):
 class Pause(Action):
     """Pauses or resumes a table or, without one, the casino."""
 
-    def __init__(self, data: Any, paused: bool, table: str | None = None) -> None:
-        self.table, self.paused, self.grave = table, paused, paused
-        self.subject = f"table {table}" if table else "the casino"
+    def __init__(self, data: Any, table: models.Table | None, paused: bool) -> None:
+        self.table, self.paused, self.grave = table.id if table else None, paused, paused
+        self.subject = f"table {table.id}" if table else "the casino"
         self.title = self.button = f"{'Pause' if paused else 'Resume'} {self.subject}"
         self.notice = _WHILE_PAUSED if paused else ""
         self.reason_help = PUBLIC_REASON if table else _CASINO_REASON
@@ -89,9 +88,9 @@ class Close(Action):
 
     reason_help = PUBLIC_REASON
 
-    def __init__(self, data: Any, table: str, closed: bool) -> None:
-        self.table, self.closed, self.grave = table, closed, closed
-        self.title = self.button = f"{'Close' if closed else 'Reopen'} table {table}"
+    def __init__(self, data: Any, table: models.Table, closed: bool) -> None:
+        self.table, self.closed, self.grave = table.id, closed, closed
+        self.title = self.button = f"{'Close' if closed else 'Reopen'} table {table.id}"
         if closed:
             self.notice = f"It leaves the lobby, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)
@@ -107,9 +106,9 @@ class Close(Action):
 class Retire(Action):
     """Retires or reinstates a game."""
 
-    def __init__(self, data: Any, game: str, retired: bool) -> None:
-        self.game, self.retired, self.grave = game, retired, retired
-        self.title = self.button = f"{'Retire' if retired else 'Reinstate'} {game}"
+    def __init__(self, data: Any, game: models.Game, retired: bool) -> None:
+        self.game, self.retired, self.grave = game.name, retired, retired
+        self.title = self.button = f"{'Retire' if retired else 'Reinstate'} {game.name}"
         if retired:
             self.notice = f"All of its tables close, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)

@@ -64,8 +64,8 @@ class GameForm(Action):
     previewed = forms.CharField(widget=forms.HiddenInput, required=False)
     preview: Preview | None = None
 
-    def __init__(self, data: Any, game: Game | None) -> None:
-        self.game = game
+    def __init__(self, data: Any, row: models.Game | None) -> None:
+        self.game = game = row.current if row else None
         self.title = f"Change the rules of {game.name}" if game else "Create a game"
         super().__init__(data, initial=msgspec.structs.asdict(NEW_GAME))
         if game:
@@ -109,9 +109,5 @@ class GameForm(Action):
 def _preview(game: Game | None, rules: Rules) -> Preview:
     if game is None:
         return Preview([], None, stored_odds.get_or_calculate(rules))
-    changes = console_changes(game.rules, rules)
-    return Preview(
-        changes,
-        stored_odds.get_or_calculate(game.rules),
-        stored_odds.get_or_calculate(rules),
-    )
+    before, after = map(stored_odds.get_or_calculate, (game.rules, rules))
+    return Preview(console_changes(game.rules, rules), before, after)

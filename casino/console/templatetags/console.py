@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from casino.console import times
+from casino.console.queries.event_summaries import names_in
 from ledger import clock
 from ledger.models import Player
 from tables.blackjack import state
@@ -21,6 +22,7 @@ from tables.wording.names import player_name
 
 register = template.Library()
 register.filter("shell_word", shlex.quote)
+register.filter("names_in", names_in)
 register.filter("moment", times.moment_text)
 register.filter("precise", times.precise_text)
 

@@ -3,18 +3,15 @@ from django.http import HttpResponse
 from casino.console.access import looks
 from casino.console.forms.filters import EventFilter, SignificantFilter
 from casino.console.queries import ledger, significant
-from casino.console.queries.event_summaries import names_in
 from casino.console.site import ConsoleRequest, show
 
 
 def significant_events(request: ConsoleRequest) -> HttpResponse:
-    form = SignificantFilter(request.GET)
-    if not form.is_valid():
-        return show(request, "significant", "Significant events", form=form)
-    given = {name: value for name, value in form.cleaned_data.items() if value is not None}
-    page = significant.newest_events(**given)
-    names = names_in(page.rows)
-    return show(request, "significant", "Significant events", form=form, page=page, names=names)
+    form, page = SignificantFilter(request.GET), None
+    if form.is_valid():
+        given = {name: value for name, value in form.cleaned_data.items() if value is not None}
+        page = significant.newest_events(**given)
+    return show(request, "significant", "Significant events", form=form, page=page)
 
 
 def events(request: ConsoleRequest) -> HttpResponse:

@@ -18,10 +18,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from casino.accounts.access import sign_ins
+from casino.accounts.views.base import posted
 from casino.console.access import failures, second_factor
 from casino.console.forms.signing_in import CodeForm, PasswordForm, StaffPasswordChangeForm
 from casino.console.site import ConsoleRequest, show, site
-from casino.console.views.acting import sent
 from ledger.models import Player
 
 _OFFER = 'A password alone guards your account. <a href="{}">Add a second factor</a>.'
@@ -60,7 +60,7 @@ class CodeView(RedirectURLMixin, View):
         if member is None:
             return redirect("admin:login")
         device = second_factor.device_of(member)
-        form = CodeForm(sent(request))
+        form = CodeForm(posted(request))
         if form.is_valid():
             if second_factor.accepts(device, form.cleaned_data["code"]):
                 second_factor.admit(request, member, device)
@@ -86,7 +86,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 @sensitive_post_parameters()
 def change_password(request: ConsoleRequest) -> HttpResponse:
-    form = StaffPasswordChangeForm(request.user, sent(request))
+    form = StaffPasswordChangeForm(request.user, posted(request))
     if form.is_valid():
         revoke_tokens = form.cleaned_data["revoke_tokens"]
         sign_ins.end_others(request, form.save(), revoke_tokens=revoke_tokens)
