@@ -16,7 +16,7 @@ from casino.console.admin.base import ConsoleAdmin, action
 from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import by
 from casino.console.admin.rounds import RECENT, latest_rounds
-from casino.console.forms.accounts import NO_RESET_LINK, AddNote, GiveResetLink
+from casino.console.forms.accounts import AddNote, GiveResetLink
 from casino.console.forms.filters import CROWDS, MomentFilter
 from casino.console.forms.players import Adjust, SetLimits, Suspend
 from casino.console.queries import significant, totals, wallets
@@ -29,7 +29,7 @@ from casino.console.times import moment_text
 from casino.console.views.acting import ask
 from ledger import clock
 from ledger.models import Player, Wallet
-from ledger.wallets.stream import read_wallet_state, wallet_stream
+from ledger.wallets.stream import read_wallet_state
 
 
 def _among(crowd: str) -> Q:
@@ -102,8 +102,9 @@ class PlayerAdmin(ConsoleAdmin):
             "then": None if moment is None else wallets.last_movement(row.pk, moment),
             "rounds": latest_rounds(request, player=f"#{row.pk}"),
             "movements": wallets.movement_page(row.pk, size=RECENT).rows,
+            "may_note": self.has_note_permission(request) and kind(row) != "closed",
             "notes": row.notes.select_related("author").order_by("-id"),
-            "summaries": significant.latest_actions_on(wallet_stream(row.pk)),
+            "summaries": significant.latest_actions_on_player(row.pk),
         }
 
     def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
@@ -114,12 +115,9 @@ class PlayerAdmin(ConsoleAdmin):
     def hidden_actions(self, request: ConsoleRequest, row: Player | None) -> Collection[str]:
         if row is None or row == request.user:
             return self.actions_detail
-        hidden = {
-            "suspend" if read_wallet_state(row.pk).terms.suspended else "reinstate": True,
-            "note": kind(row) == "closed",
-            "reset_link": kind(row) in NO_RESET_LINK,
-        }
-        return [name for name, applies in hidden.items() if applies]
+        needless = "suspend" if read_wallet_state(row.pk).terms.suspended else "reinstate"
+        # The page itself offers the last two, because in the header they would hide the name.
+        return [needless, "note", "reset_link"]
 
     @action(description="Adjust the balance", permissions=[ADJUST_BALANCES])
     def adjust(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
