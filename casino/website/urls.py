@@ -11,6 +11,7 @@ _fairness = TemplateView.as_view(template_name="website/fairness.html")
 urlpatterns = [
     path("", games.home, name="home"),
     path("lobby", games.lobby, name="lobby"),
+    path("games/", games.rules, name="rules"),
     path("games/<slug:name>", games.rules, name="rules"),
     path("fairness", _fairness, name="fairness"),
     path("play", seating.play, name="play"),

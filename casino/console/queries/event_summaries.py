@@ -24,7 +24,7 @@ from tables.wording.rules import console_changes
 
 Tone = Literal["action", "alarm", "win", "plain"]
 
-_TONES: dict[str, Tone] = {SIGN_IN_FAILED: "plain", "operator_reset": "action"}
+_TONES: dict[str, Tone] = {SIGN_IN_FAILED: "plain", "operator_reset": "plain"}
 _TITLES = {
     "game_created": "Game created",
     "rules_changed": "Rules changed",

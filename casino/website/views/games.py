@@ -42,12 +42,13 @@ def lobby(request: HttpRequest) -> HttpResponse:
 
 
 @gzip_page
-def rules(request: HttpRequest, name: str) -> HttpResponse:
-    game = get_object_or_404(models.Game, name=name.lower())
+def rules(request: HttpRequest, name: str = "") -> HttpResponse:
+    games = listings.games()
+    game = get_object_or_404(models.Game, name=name.lower()) if name else games[0]
     settings = game.current.rules
     odds = kept_odds([settings])
     context = {
-        "games": listings.games(),
+        "games": games,
         "game": game,
         "rules": settings,
         "odds": odds,

@@ -1,5 +1,7 @@
 """Two requests at once, each on a connection of its own to a real database."""
 
+import pytest
+
 RACES = """
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -28,6 +30,7 @@ with ThreadPoolExecutor(2) as pool:
 """
 
 
+@pytest.mark.postgresql_too
 def test_a_race_neither_evades_the_amount_nor_pays_twice(make_site):
     site = make_site()
     site.run("migrate")

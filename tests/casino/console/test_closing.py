@@ -84,6 +84,7 @@ def test_a_retired_game_is_offered_nowhere_but_stays_in_the_history(
     install_defaults()
     assert "classic" not in listed(client) | listed(client, "games", "name")
     assert "no longer offered" in text(client.get("/games/classic"))
+    assert "Rules: À la lettre" in text(client.get("/games/"))
     assert "no longer offered" in client.post("/play", {"game": "classic"}).text
     seat = client.post("/play").url.removeprefix("/tables/")
     assert models.Table.objects.get(id=seat).game == "a-la-lettre"
