@@ -43,12 +43,11 @@ def lobby(request: HttpRequest) -> HttpResponse:
 
 @gzip_page
 def rules(request: HttpRequest, name: str = "") -> HttpResponse:
-    games = listings.games()
-    game = get_object_or_404(models.Game, name=name.lower()) if name else games[0]
+    game = get_object_or_404(models.Game, name=name.lower() or listings.games()[0].name)
     settings = game.current.rules
     odds = kept_odds([settings])
     context = {
-        "games": games,
+        "games": listings.games(),
         "game": game,
         "rules": settings,
         "odds": odds,
