@@ -105,7 +105,7 @@ class SetLimits(Action):
     def stored(self) -> dict[str, Any]:
         limits = read_wallet_state(self.player.pk).terms.limits
         current = {each.kind: each.value for each in limits if each.setter == "operator"}
-        return dict.fromkeys(LIMIT_LABELS) | current
+        return {kind: current.get(kind) for kind in LIMIT_LABELS}
 
     def perform(self, actor: Player, reason: str) -> str:
         values = {kind: self.cleaned_data[kind] for kind in LIMIT_LABELS}
