@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from ledger.wallets.cashier import MOST_CENTS
 from tables.blackjack.rules import CHIP
 from tables.wording.amounts import chips
+from tables.wording.wallets import LIMIT_LABELS
 
 # A dot or a comma is a thousands separator before three digits, and a decimal point before one or
 # two.
@@ -45,13 +46,13 @@ class ChipsField(forms.CharField):
 
 class LimitsForm(forms.Form):
     daily_stake = ChipsField(
-        label=_("Daily stake limit"),
+        label=LIMIT_LABELS["daily_stake"],
         help_text=_("All that you stake in a day, with doubles, splits and insurance."),
         show_hidden_initial=True,
         required=False,
     )
     daily_loss = ChipsField(
-        label=_("Daily loss limit"),
+        label=LIMIT_LABELS["daily_loss"],
         help_text=_("How far down you may be in a day. Chips on a table count as lost."),
         show_hidden_initial=True,
         required=False,

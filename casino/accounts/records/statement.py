@@ -1,10 +1,9 @@
 """Every movement of a player's chips, with the balance that it left."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from django.db.models import QuerySet
-from django.utils.translation import gettext as _
 
 from ledger import store
 from ledger.chain import Entry
@@ -14,7 +13,7 @@ from ledger.wallets.state import changes
 from ledger.wallets.stream import WalletStream, read_wallet_state, wallet_stream
 from tables.blackjack.state import round_id
 from tables.reading.paging import Page, take
-from tables.wording.amounts import chips
+from tables.wording.wallets import movement_kind, movement_note
 
 PAGE = 50
 MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
@@ -37,24 +36,11 @@ class StatementLine(NamedTuple):
 
     @property
     def kind(self) -> str:
-        match self.event:
-            case e.ChipsIssued(why=why):
-                return _("Welcome chips") if why == "welcome" else _("Top-up")
-            case e.StakeHeld():
-                return _("Stake placed")
-            case e.StakeReturned():
-                return _("Stake returned")
-            case e.StakeSettled(amount=paid):
-                return _("Payout") if paid else _("No payout")
-            case e.BalanceAdjusted():
-                return _("Adjustment")
-        assert_never(self.event)
+        return movement_kind(self.event)
 
     @property
     def note(self) -> str:
-        if isinstance(self.event, e.StakeSettled):
-            return _("on a stake of %(stake)s") % {"stake": chips(self.event.stake)}
-        return self.event.reason if isinstance(self.event, e.BalanceAdjusted) else ""
+        return movement_note(self.event)
 
 
 def _lines(entries: Iterable[Entry | Event]) -> Iterator[StatementLine]:

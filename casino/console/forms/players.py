@@ -11,13 +11,13 @@ from casino.console import adjusting
 from casino.console.forms.actions import Action, last_change
 from casino.console.forms.fields import SignedChipsField
 from casino.console.models import AdjustmentRequest
-from casino.console.wording import LIMIT_LABELS
 from ledger.models import Player
 from ledger.wallets import protection
 from ledger.wallets.events import BalanceAdjusted, SuspensionChanged
 from ledger.wallets.stream import read_wallet_state, wallet_stream
 from tables.models import Round, Seat
 from tables.wording.amounts import chips
+from tables.wording.wallets import LIMIT_LABELS
 
 _OWN_REASON = "Kept for ever in the player’s wallet, where they can read it. Name no one in it."
 

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from msgspec import Struct, json
 
-from casino.console import wording
 from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import AdjustmentRequest, CommandRun, StaffChange
 from casino.console.queries.names import names_of
 from casino.console.queries.stored import DAMAGE
+from casino.console.times import moment_text
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.commands import Command
@@ -21,6 +21,7 @@ from tables.streams.casino import CasinoStream
 from tables.streams.game import GameStream, RulesChanged
 from tables.wording.amounts import chips
 from tables.wording.rules import console_changes
+from tables.wording.wallets import protection_text
 
 Tone = Literal["action", "alarm", "win", "plain"]
 
@@ -110,7 +111,7 @@ def _of_wallet(summary: EventSummary, row: Any) -> EventSummary:
         balances = f"{chips(event.balance - event.amount)} → {chips(event.balance)}"
         summary.details = [f"{chips(event.amount, signed=True)} chips: {balances}"]
     else:
-        summary.details = [wording.protection_text(event)]
+        summary.details = [protection_text(event, moment_text)]
     return summary
 
 

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from casino.console.times import moment_text
-from casino.console.wording import LIMIT_LABELS, limit_text
 from ledger.wallets.state import Limit, Terms
+from tables.wording.wallets import LIMIT_LABELS, limit_text
 
 
 class LimitRow(NamedTuple):

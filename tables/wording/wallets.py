@@ -1,0 +1,55 @@
+"""A wallet's events in words. Movements are in the active language; the rest is the console's."""
+
+from collections.abc import Callable
+from typing import Any, assert_never
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from ledger.wallets import events as e
+from ledger.wallets.state import is_looser
+from tables.wording.amounts import chips
+
+LIMIT_LABELS: dict[e.LimitKind, Any] = {
+    "daily_stake": gettext_lazy("Daily stake limit"),
+    "daily_loss": gettext_lazy("Daily loss limit"),
+}
+
+
+def movement_kind(event: e.AnyMovement) -> str:
+    match event:
+        case e.ChipsIssued(why=why):
+            return _("Welcome chips") if why == "welcome" else _("Top-up")
+        case e.StakeHeld():
+            return _("Stake placed")
+        case e.StakeReturned():
+            return _("Stake returned")
+        case e.StakeSettled(amount=paid):
+            return _("Payout") if paid else _("No payout")
+        case e.BalanceAdjusted():
+            return _("Adjustment")
+    assert_never(event)
+
+
+def movement_note(event: e.AnyMovement) -> str:
+    if isinstance(event, e.StakeSettled):
+        return _("on a stake of %(stake)s") % {"stake": chips(event.stake)}
+    return event.reason if isinstance(event, e.BalanceAdjusted) else ""
+
+
+def limit_text(cents: int | None) -> str:
+    return "none" if cents is None else chips(cents)
+
+
+def protection_text(event: e.AnyProtection, moment_text: Callable[[int], str]) -> str:
+    match event:
+        case e.LimitSet():
+            change = f"{limit_text(event.before)} → {limit_text(event.value)}"
+            waits = is_looser(event.value, event.before)
+            wait = f", from {moment_text(event.effective_at)}" if waits else ""
+            return f"{LIMIT_LABELS[event.kind]} set by the {event.setter}: {change}{wait}"
+        case e.BreakTaken():
+            return f"Break taken, until {moment_text(event.until)}"
+        case e.SuspensionChanged():
+            return "Suspended" if event.suspended else "Suspension lifted"
+    assert_never(event)
