@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from msgspec import Struct, json
 
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import AdjustmentRequest, CommandRun, StaffChange
+from casino.console.models import (
+    Acknowledgement,
+    AdjustmentRequest,
+    CommandRun,
+    ResetLink,
+    StaffChange,
+)
 from casino.console.queries.names import names_of
 from casino.console.queries.stored import DAMAGE
 from casino.console.times import moment_text
@@ -173,6 +179,25 @@ def of_command(row: CommandRun) -> EventSummary:
     summary = EventSummary(row.at, "Command run", reason=row.reason, system_user=row.user)
     summary.details, summary.player = [f"casino {row.command}"], row.player_id
     return summary
+
+
+def of_acknowledgement(row: Acknowledgement) -> EventSummary:
+    alarm = of_incident(row.alarm)
+    return replace(
+        alarm,
+        at=row.at,
+        title="Alarm acknowledged",
+        tone="action",
+        actor=row.actor_id,
+        reason=row.reason,
+        details=[f"{alarm.title}, {moment_text(alarm.at)}"],
+    )
+
+
+def of_reset_link(row: ResetLink) -> EventSummary:
+    return EventSummary(
+        row.at, "Reset link given", actor=row.actor_id, reason=row.reason, player=row.player_id
+    )
 
 
 def _title(kind: str) -> str:

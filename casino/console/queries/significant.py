@@ -19,16 +19,17 @@ from casino.console.models import (
 )
 from casino.console.queries.event_summaries import (
     EventSummary,
+    of_acknowledgement,
     of_command,
     of_incident,
     of_notable_event,
     of_request,
+    of_reset_link,
     of_staff,
     of_win,
 )
 from casino.console.queries.ledger import with_payloads
 from casino.console.queries.paging import SIZE
-from casino.console.queries.recorded_actions import of_acknowledgement, of_reset_link
 from ledger.models import Event, NotableEvent
 from ledger.wallets.events import ChipsIssued
 from ledger.wallets.stream import wallet_stream
