@@ -22,6 +22,8 @@ class ShareLink(models.Model):
     round = models.TextField(primary_key=True)
     key = models.CharField(max_length=32)
     player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Lets an account's page list its links without reading everyone else's.
+    players_shown = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
 
     def __str__(self) -> str:
         return self.round

@@ -3,7 +3,8 @@
 import secrets
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
@@ -67,7 +68,11 @@ def own_round(round_id: str, request: HttpRequest) -> tuple[models.Round, int]:
 def share(round: models.Round, player: int) -> str:
     """The key of the round's share link, which is made the first time that it is asked for."""
     defaults = {"key": secrets.token_urlsafe(16), "player_id": player}
-    return models.ShareLink.objects.get_or_create(round=round.id, defaults=defaults)[0].key
+    seats = models.Seat.objects.filter(table=round.table, number=round.number)
+    with transaction.atomic():
+        link, _ = models.ShareLink.objects.get_or_create(round=round.id, defaults=defaults)
+        link.players_shown.add(*seats.values_list("player_id", flat=True))
+    return link.key
 
 
 def share_key(round: models.Round) -> str | None:
@@ -79,11 +84,8 @@ def shared_rounds(player: int) -> QuerySet[models.Round]:
 
     A round has one link, which shows all of its players. So it is theirs whoever made it.
     """
-    seat = models.Seat.objects.filter(
-        player_id=player, table=OuterRef("table"), number=OuterRef("number")
-    )
-    linked = models.Round.objects.filter(id__in=models.ShareLink.objects.values("round"))
-    return linked.filter(Exists(seat)).order_by("-ended_at", "id")
+    links = models.ShareLink.objects.filter(players_shown=player)
+    return models.Round.objects.filter(id__in=links.values("round")).order_by("-ended_at", "id")
 
 
 def revoke(round: models.Round) -> None:
