@@ -4,6 +4,7 @@ PYTHON ?= python3
 RUN := .venv-run/bin
 DEV := .venv/bin
 LOWEST := .venv-lowest/bin
+SIDE_BY_SIDE := -q -n 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run run-full test test-browsers test-lowest lint translations bench soak constraints
 
@@ -14,15 +15,15 @@ run-full: .venv-run/installed
 	@$(RUN)/python -m benchmarks.full_stack $(ARGS)
 
 test: lint
-	$(DEV)/pytest -q -n 3 --dist loadfile
-	$(DEV)/pytest -q -n 3 --dist loadfile --postgresql
+	$(DEV)/pytest $(SIDE_BY_SIDE)
+	$(DEV)/pytest $(SIDE_BY_SIDE) --postgresql
 
 test-browsers: .venv/installed
 	$(DEV)/pytest -q tests/browsers/main_flows.py $(ARGS)
 
 test-lowest: .venv-lowest/installed
-	$(LOWEST)/pytest -q -n 3 --dist loadfile $(ARGS)
-	$(LOWEST)/pytest -q -n 3 --dist loadfile --postgresql $(ARGS)
+	$(LOWEST)/pytest $(SIDE_BY_SIDE) $(ARGS)
+	$(LOWEST)/pytest $(SIDE_BY_SIDE) --postgresql $(ARGS)
 
 lint: .venv/installed
 	$(DEV)/ruff check .

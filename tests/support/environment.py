@@ -43,12 +43,21 @@ def pytest_load_initial_conftests(early_config):
 
 
 def pytest_collection_modifyitems(config, items):
+    # Files that start processes go first, so that the quick ones fill the gaps at the end.
+    slow_files = {item.path for item in items if _starts_processes(item)}
+    items.sort(key=lambda item: item.path not in slow_files)
     if not config.getoption("postgresql"):
         return
     items[:] = [item for item in items if _uses_database(item)]
     if config.postgresql_missing:
         for item in items:
             item.add_marker(pytest.mark.skip(config.postgresql_missing))
+
+
+def _starts_processes(item):
+    return "promises" in item.path.parts or not {"make_site", "browser"}.isdisjoint(
+        item.fixturenames
+    )
 
 
 def _uses_database(item):

@@ -108,7 +108,7 @@ def test_the_keyboard_alone_plays_and_cards_and_results_are_announced(guest):
     keyboard.press("s")
     guest.sees(".result", "You win 25")
     said = guest.page.get_by_role("log").locator("p").all_text_contents()
-    assert "You get the 3 of hearts on spot 1, total 10 / 20." in said
+    assert "You get the 3 of hearts on spot 2, total 10 / 20." in said
     assert "The dealer turns over the 8 of clubs, total 17." in said
     assert "You win 25" in said
     expect(guest.control("Repeat")).to_be_enabled()

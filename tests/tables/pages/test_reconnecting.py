@@ -123,6 +123,7 @@ def test_signing_out_in_another_tab_closes_the_table(guest):
     expect(guest.page.get_by_text("You have been signed out.")).to_be_visible()
     expect(guest.control("Bet")).to_be_disabled()
     # The page asks whether a new session has begun, and Chromium logs the refusal.
+    guest.page.close()
     guest.excuse_failed_connections()
     guest.errors[:] = [error for error in guest.errors if "status of 401" not in error]
 
