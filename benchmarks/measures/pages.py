@@ -33,6 +33,7 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "statement": "/statement",
     "lobby": "/lobby",
     "table": f"/tables/{old.table}",
+    "table's reasons": f"/tables/{old.table}/reasons",
     "rules": "/games/classic",
     "account": "/account",
     "API history": f"/api/v1/rounds?before={old.round_id}",
@@ -40,6 +41,7 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "API review": f"/api/v1/rounds/{old.round_id}/review",
     "API receipt": f"/api/v1/rounds/{old.round_id}/receipt",
     "public key": "/public-key.pem",
+    "API standing": "/api/v1/me/standing",
     "API lobby": "/api/v1/tables",
 }]))
 """
