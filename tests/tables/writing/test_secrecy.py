@@ -50,6 +50,8 @@ def test_two_rounds_that_differ_only_in_the_hole_card_look_the_same(stack, clien
     gambler = Gambler()
     client.force_login(gambler.player, "django.contrib.auth.backends.ModelBackend")
     clients = client, console_client()
+    # The first look is logged. Rolled back and logged again, it would get another id each time.
+    clients[1].get(f"/tables/{gambler.table}/still")
     one = all_that_shows(gambler, clients, stack, "2S AH 3D 4C 5S")
     assert all_that_shows(gambler, clients, stack, "2S AH 3D 9D 5S") == one
     assert all_that_shows(gambler, clients, stack, "2S AH 3D 4C 6S") != one
