@@ -32,14 +32,21 @@ def main() -> None:
     parser.add_argument("measures", nargs="*", help=f"any of {', '.join(MEASURES)}; default: all")
     parser.add_argument("--only", choices=["sqlite", "postgresql"])
     parser.add_argument("--keep", type=Path, help="a folder that keeps the grown sites for reuse")
+    parser.add_argument(
+        "--scale", type=float, default=1, help="multiplies the grown sites' sizes, not their ages"
+    )
     chosen = parser.parse_args()
+    if not 0.001 <= chosen.scale <= 100:
+        parser.error("--scale is from 0.001 to 100")
     if unknown := set(chosen.measures) - set(MEASURES):
         parser.error(f"there is no measure {unknown.pop()!r}")
     allow_many_sockets()
+    if chosen.scale != 1:
+        print(f"The grown sites are {chosen.scale:g} times the sizes that are named below.")
     for database in [chosen.only] if chosen.only else ["sqlite", "postgresql"]:
         with ExitStack() as cleanup:
             home = chosen.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-            folder = home.resolve() / database
+            folder = home.resolve() / f"{database}-{chosen.scale:g}"
             folder.mkdir(parents=True, exist_ok=True)
             postgresql = None
             if database == "postgresql":
@@ -47,7 +54,7 @@ def main() -> None:
                 postgresql = PostgreSQL(folder / "cluster")
                 cleanup.callback(postgresql.stop)
             for name in chosen.measures or MEASURES:
-                for line in MEASURES[name](Ledgers(folder, postgresql)):
+                for line in MEASURES[name](Ledgers(folder, postgresql, chosen.scale)):
                     print(f"{database:<10} {name:<12} {line}", flush=True)
 
 

@@ -1,11 +1,15 @@
 """Fills a site with real rounds. The functions run in the site's process, through `Site.python`."""
 
 import random
+import time
 from functools import cache
 
-from django.db.models import Sum
+import time_machine
+from django.core.management import call_command
+from django.db import connection
 
-from ledger.models import Player, Wallet
+from casino.proof.checkpoints.signing import sign_checkpoint
+from ledger.models import Player
 from tables import models
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
@@ -14,21 +18,50 @@ from tables.reading import lobby
 from tables.writing import bots, operating, players
 
 VETERAN = "veteran"
-# This is a little more than a bot's round takes, so the site does not grow far past its size.
-EVENTS_PER_ROUND = 21
+EVENTS_PER_ROUND = 20  # About what a bot's round takes.
+REGULARS = 64
+PLAYERS_AT_A_SITTING = 16
+MOST_MINUTES_AT_A_SITTING = 8
+_TURN_SECONDS = 3
+_DAY_SECONDS = 24 * 60 * 60
 
 
-def events() -> int:
-    heads = (models.Table, Wallet, models.Game, models.Casino)
-    return sum(head.objects.aggregate(n=Sum("version", default=0))["n"] for head in heads)
-
-
-def grow_to(size: int) -> None:
+def grow_empty() -> None:
+    call_command("migrate", verbosity=0)
     for game in lobby.games():
         stored_odds.get_or_calculate(game.current.rules, odds_for)
-    while (missing := size - events()) > 0:
-        rounds = missing // EVENTS_PER_ROUND + 20
-        bots.play(rounds, min(max(rounds // 200, 8), 256), lambda done: None)
+
+
+def grow_old(events: int, days: int) -> None:
+    """Opens a new site `days` ago, and spreads about this many events over the days since.
+
+    The same regulars play throughout, a few at a sitting and a round a minute, and each of those
+    minutes gets its checkpoint. Two sites with as many events a day therefore differ only in age.
+    """
+    rounds, chance = events // EVENTS_PER_ROUND, random.Random(0)
+    sittings = max(rounds // (PLAYERS_AT_A_SITTING * MOST_MINUTES_AT_A_SITTING), min(days, rounds))
+    opened, interval = time.time() - days * _DAY_SECONDS, days * _DAY_SECONDS / sittings
+    with time_machine.travel(opened, tick=False) as traveller:
+        grow_empty()
+        _stop_waiting_for_the_disk()
+        regulars = bots.enrol(REGULARS, rounds // REGULARS)
+        for sitting in range(sittings):
+            traveller.move_to(max(opened + (sitting + chance.random() / 2) * interval, time.time()))
+            seated = chance.sample(regulars, PLAYERS_AT_A_SITTING)
+            due = rounds * (sitting + 1) // sittings - rounds * sitting // sittings
+            for played in range(0, due, len(seated)):
+                minute_ends = time.time() + 60
+                playing = seated[: due - played]
+                bots.play_with(playing, len(playing), lambda done: traveller.shift(_TURN_SECONDS))
+                traveller.move_to(max(minute_ends, time.time()))
+                sign_checkpoint()
+
+
+def _stop_waiting_for_the_disk() -> None:
+    """This lasts only as long as the connection, so no measure runs with it."""
+    sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA synchronous = OFF" if sqlite else "SET synchronous_commit = off")
 
 
 def give_veteran(rounds: int) -> None:

@@ -1,32 +1,45 @@
-"""Sites of given sizes, each grown from a copy of the one before, and kept for the next run."""
+"""Sites of given sizes and ages, which are grown once and kept for the next run."""
 
+import math
 import os
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.support.services import PostgreSQL, Redis
 from tests.support.site import CASINO, Site
 from tests.support.stacks import Stack
 
-# Each site's name, with the site that it is copied from and the call that then grows it.
+TWO_YEARS = 730
+
+
+class Recipe(NamedTuple):
+    """A site is a copy of `parent`, if any, on which `call` is then run with its scaled `size`."""
+
+    parent: str | None
+    call: str
+    size: int = 0
+
+
 RECIPES = {
-    "empty": (None, "grow_to(0)"),
-    "100k": ("empty", "grow_to(100_000)"),
-    "1m": ("100k", "grow_to(1_000_000)"),
-    "5m": ("1m", "grow_to(5_000_000)"),
-    "10m": ("5m", "grow_to(10_000_000)"),
-    "newcomer": ("empty", "give_veteran(1_000)"),
-    "regular": ("newcomer", "give_veteran(10_000)"),
-    "veteran": ("newcomer", "give_veteran(100_000)"),
+    "empty": Recipe(None, "grow_empty()"),
+    # The first two have the same play each day, and one is ten times as old as the other.
+    "100k": Recipe(None, f"grow_old({{size}}, {TWO_YEARS // 10})", 100_000),
+    "1m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 1_000_000),
+    "5m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 5_000_000),
+    "10m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 10_000_000),
+    "newcomer": Recipe("empty", "give_veteran({size})", 1_000),
+    "regular": Recipe("newcomer", "give_veteran({size})", 10_000),
+    "veteran": Recipe("newcomer", "give_veteran({size})", 100_000),
 }
 
 
 class Ledgers:
-    def __init__(self, folder: Path, postgresql: PostgreSQL | None) -> None:
-        self.folder, self.postgresql = folder, postgresql
+    def __init__(self, folder: Path, postgresql: PostgreSQL | None, scale: float = 1) -> None:
+        self.folder, self.postgresql, self.scale = folder, postgresql, scale
 
     @contextmanager
     def copy_of(self, name: str) -> Iterator[Stack]:
@@ -45,12 +58,12 @@ class Ledgers:
         done = self.folder / name / "grown"
         if done.exists():
             return
-        parent, growth = RECIPES[name]
+        parent, call, size = RECIPES[name]
         if parent:
             self.prepare(parent)
         print(f"(growing the {name} site)", file=sys.stderr, flush=True)
         site = self._clone(parent, name, {})
-        site.run("migrate")
+        growth = call.format(size=math.ceil(size * self.scale))
         site.python(f"from benchmarks.growing import *; {growth}")
         site.run("checkpoint")  # A site that had been running would have signed one.
         if self.postgresql:

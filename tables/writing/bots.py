@@ -85,10 +85,14 @@ def _random_text() -> str:
 
 
 def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> None:
+    play_with(enrol(bot_count, rounds // bot_count), rounds, on_progress)
+
+
+def enrol(bot_count: int, rounds_each: int) -> list[Bot]:
     games, chance = lobby.games(), random.Random()
     largest_bet = max(*[game.current.rules.min_bet for game in games], 100 * CHIP)
     # This is enough for a long run of losses. A bot that still runs low is given more.
-    cents = largest_bet * (50 + rounds // bot_count // 20)
+    cents = largest_bet * (50 + rounds_each // 20)
     strategy = cache(lambda rules: stored_odds.get_or_calculate(rules, odds_for).strategy)
     bots = []
     for _ in range(bot_count):
@@ -100,7 +104,7 @@ def play(rounds: int, bot_count: int, on_progress: Callable[[int], object]) -> N
             if result.refusal:
                 raise RefusedError(result.refusal)
         bots.append(Bot(player, list(tables), strategy, chance))
-    play_with(bots, rounds, on_progress)
+    return bots
 
 
 def play_with(bots: list[Bot], rounds: int, on_progress: Callable[[int], object]) -> None:
