@@ -54,7 +54,10 @@ class Row(models.Model):
 
 
 class Event(Row):
-    """A stored event. Database triggers refuse any UPDATE, DELETE or TRUNCATE."""
+    """An event that is not packed. Read events through `ledger.store`, which finds both kinds.
+
+    Database triggers refuse any change, except to delete a row that a pack covers.
+    """
 
     pk = models.CompositePrimaryKey("stream", "version")
     stream = models.TextField()
@@ -66,6 +69,25 @@ class Event(Row):
 
     def __str__(self) -> str:
         return f"{self.stream} {self.version}"
+
+
+class Pack(models.Model):
+    """A run of one stream's events, as `ledger.packs` writes it. Triggers refuse any change."""
+
+    pk = models.CompositePrimaryKey("stream", "first_version")
+    stream = models.TextField()
+    first_version = models.IntegerField()
+    last_version = models.IntegerField()
+    at = models.BigIntegerField()
+    previous = models.BinaryField(max_length=32)
+    hash = models.BinaryField(max_length=32)
+    data = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["stream", "at", "first_version"], name="pack_times")]
+
+    def __str__(self) -> str:
+        return f"{self.stream} {self.first_version} to {self.last_version}"
 
 
 class Head(Row):

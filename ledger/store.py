@@ -1,64 +1,233 @@
-"""Reads the ledger."""
+"""The one reader of the ledger. It serves rows and packs alike.
 
-from collections.abc import Collection, Iterator
+Packing moves events from rows to a pack in one transaction, and each statement here looks in both
+places. A reader therefore sees every event once, even while packing runs.
+"""
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 from django.db import connection
-from django.db.models import Func, IntegerField
 
+from ledger import packs
 from ledger.chain import Entry
-from ledger.models import Event
+from ledger.codec import encode
 
 PAGE = 2000
 LAST_VERSION = 2**31 - 1
+_FIRST_PAGE = 64  # Pages grow from this size, since many callers stop after a few events.
+
+Place: TypeAlias = tuple[str, int]  # A stream and a version.
+
+# A query for each stream's `stream`, last `version` and number of `events`. A stream may come
+# twice, so take the highest version and the sum of the events. It reads the whole ledger's index.
+SIZES_SQL = (
+    "SELECT stream, max(CAST(version AS BIGINT)) AS version, count(*) AS events"
+    " FROM ledger_event GROUP BY stream UNION ALL"
+    " SELECT stream, max(last_version), sum(last_version - CAST(first_version AS BIGINT) + 1)"
+    " FROM ledger_pack GROUP BY stream"
+)
 
 
-def _query(statement: str, *parameters: object) -> list[tuple[object, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(statement, parameters)  # type: ignore[arg-type]
-        return list(cursor.fetchall())
+class Span(NamedTuple):
+    stream: str
+    first: int
+    last: int
 
 
 def read(stream: str, first: int = 1, last: int = LAST_VERSION) -> Iterator[Entry]:
     """A stream's events from `first` to `last`, a page at a time."""
+    size = min(_FIRST_PAGE, PAGE) if last == LAST_VERSION else PAGE
     while first <= last:
-        rows = _query(
-            "SELECT stream, version, type, at, payload, hash FROM ledger_event"
-            " WHERE stream = %s AND version BETWEEN %s AND %s ORDER BY version LIMIT %s",
-            *(stream, first, last, PAGE),
-        )
-        page = list(map(Entry._make, rows))
+        edge = min(first + size - 1, last)
+        [page] = read_spans([Span(stream, first, edge)])
         yield from page
-        if len(page) < PAGE:
+        reached = page[-1].version if page else first - 1
+        if edge == last:
             return
-        first = page[-1].version + 1
+        if reached == edge:
+            first, size = edge + 1, min(4 * size, PAGE)
+            continue
+        # This is the stream's end, unless damage has left a gap that is longer than the page.
+        following = _nearest("min", Span(stream, reached + 1, last))
+        if following is None or following <= edge:
+            return
+        first = following
+
+
+def read_back(
+    stream: str, last: int = LAST_VERSION, kinds: Collection[str] | None = None
+) -> Iterator[Entry]:
+    """A stream's events from `last` down to its first. With `kinds`, only those of these types."""
+    size = min(_FIRST_PAGE, PAGE)
+    start = _nearest("max", Span(stream, 1, last)) if last >= LAST_VERSION else last
+    while start is not None and start >= 1:
+        edge = max(1, start - size + 1)
+        [page] = read_spans([Span(stream, edge, start)])
+        for entry in reversed(page):
+            # To pass over a damaged pack would be to give an older event as the latest.
+            if kinds is None or entry.type in kinds or entry.type == packs.DAMAGED:
+                yield entry
+        start = edge - 1 if page else _nearest("max", Span(stream, 1, edge - 1))
+        size = min(4 * size, PAGE)
 
 
 def read_from_last(stream: str, kinds: Collection[str], version: int) -> list[Entry]:
     """A stream's events up to `version`, from the last that is of these kinds, if there is one."""
-    starts = Event.objects.filter(stream=stream, version__lte=version, type__in=kinds)
-    first = starts.order_by("-version").values_list("version", flat=True).first()
-    return [] if first is None else list(read(stream, first, version))
+    found = []
+    for entry in read_back(stream, version):
+        found.append(entry)
+        if entry.type in kinds or entry.type == packs.DAMAGED:
+            return found[::-1]
+    return []
 
 
-class VersionAt(Func):
-    """`VersionAt(stream, moment)` is a stream's version at that moment; 0 before its first event.
+def read_places(places: Iterable[Place]) -> dict[Place, Entry]:
+    """The events at these places, in one query. One that does not exist is left out."""
+    spans = [Span(stream, version, version) for stream, version in sorted(set(places))]
+    return {(each.stream, each.version): each for found in read_spans(spans) for each in found}
 
-    Time never goes back within a stream, so the database bisects it without an index on time.
-    """
 
-    _middle = "(low + high + 1) / 2"
-    _passed = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {_middle}) <= moment"
-    template = (
-        "(WITH RECURSIVE asked (name, moment) AS (SELECT %(expressions)s),"
-        " bounds (name, moment, low, high) AS (SELECT name, moment, 0,"
-        " (SELECT coalesce(max(version), 0) FROM ledger_event WHERE stream = name) FROM asked"
-        f" UNION ALL SELECT name, moment, CASE WHEN {_passed} THEN {_middle} ELSE low END,"
-        f" CASE WHEN {_passed} THEN high ELSE {_middle} - 1 END FROM bounds WHERE low < high)"
-        " SELECT max(low) FROM bounds)"
+def read_spans(spans: Sequence[Span]) -> list[list[Entry]]:
+    """The events of each span, in order, in one query. The caller keeps their number in bounds."""
+    found: list[list[Entry]] = [[] for _ in spans]
+    rows = _for_each(
+        spans,
+        (
+            "version, type, at, payload, hash, CAST(NULL AS INTEGER), NULL, NULL",
+            "ledger_event",
+            "stream = name AND version BETWEEN low AND high",
+        ),
+        (
+            "first_version, NULL, at, NULL, hash, last_version, previous, data",
+            "ledger_pack",
+            _PACK_OVERLAPS,
+        ),
     )
-    output_field = IntegerField()
+    for index, version, kind, at, payload, stored_hash, last, previous, data in rows:
+        span = spans[index]
+        if last is None:
+            found[index].append(Entry(span.stream, version, kind, at, payload, stored_hash))
+        else:
+            packed = packs.Packed(span.stream, version, last, at, previous, stored_hash, data)
+            start, stop = (int(edge - version) for edge in (span.first, span.last + 1))
+            found[index] += packs.unpack(packed)[max(0, start) : stop]
+    for entries in found:
+        # A forged row that a pack also holds comes out twice, which the audit reports.
+        entries.sort(key=attrgetter("version"))
+    return found
+
+
+def last_versions(streams: Sequence[str]) -> dict[str, int]:
+    """Each stream's latest version, in one query. It is 0 for a stream with no events."""
+    spans = [Span(stream, 1, LAST_VERSION) for stream in streams]
+    return {stream: last or 0 for stream, last in zip(streams, _ends("max", spans), strict=True)}
 
 
 def version_at(stream: str, at: int) -> int:
-    [(version,)] = _query("SELECT " + VersionAt.template % {"expressions": "%s, %s"}, stream, at)
-    return int(str(version))
+    """A stream's version at that moment; 0 before its first event."""
+    return versions_at([(stream, at)])[0]
+
+
+def versions_at(moments: Sequence[tuple[str, int]]) -> list[int]:
+    """`version_at` for each stream and moment, in one query."""
+    versions = [0] * len(moments)
+    for index, version, *pack in _query(_bisection(), [(*each, 0) for each in moments]):
+        stream, moment = moments[index]
+        if pack[0] is not None:
+            entries = packs.unpack(packs.Packed(stream, *pack))
+            # Reading on from a damaged pack's first event shows the damage to the caller.
+            damaged = entries[0].type == packs.DAMAGED
+            version += 1 if damaged else bisect_right(entries, moment, key=attrgetter("at"))
+        versions[index] = version
+    return versions
+
+
+_PACK_OVERLAPS = (
+    f"stream = name AND first_version BETWEEN low - {packs.MOST_EVENTS} AND high"
+    " AND last_version >= low"
+)
+
+
+def _bisection() -> str:
+    """Finds the last version up to the moment `low` that is a row or ends a pack.
+
+    Time never goes back within a stream, so the database bisects its rows without an index on
+    time. The pack that follows, if one does, comes too, since the moment may fall inside it.
+    """
+    middle = "(early + late + 1) / 2"
+    passed = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {middle}) <= moment"
+    return (
+        f"WITH RECURSIVE {_asked()}, bounds (n, name, moment, early, late) AS (SELECT n, name, low,"
+        " coalesce((SELECT last_version FROM ledger_pack WHERE stream = name AND at <= low"
+        " ORDER BY at DESC, first_version DESC LIMIT 1), 0),"
+        " coalesce((SELECT first_version - 1 FROM ledger_pack WHERE stream = name AND at > low"
+        " ORDER BY at, first_version LIMIT 1),"
+        " (SELECT max(version) FROM ledger_event WHERE stream = name), 0) FROM asked"
+        f" UNION ALL SELECT n, name, moment, CASE WHEN {passed} THEN {middle} ELSE early END,"
+        f" CASE WHEN {passed} THEN late ELSE {middle} - 1 END FROM bounds WHERE early < late)"
+        " SELECT n, early, first_version, last_version, at, previous, hash, data FROM bounds"
+        " LEFT JOIN ledger_pack ON stream = name AND first_version = early + 1 WHERE early >= late"
+    )
+
+
+def _nearest(end: str, span: Span) -> int | None:
+    return _ends(end, [span])[0]
+
+
+def _ends(end: str, spans: Sequence[Span]) -> list[int | None]:
+    """The lowest ("min") or highest ("max") version that exists in each span."""
+    column, order = ("first_version", "") if end == "min" else ("last_version", "DESC")
+    rows = _query(
+        f"WITH {_asked()} SELECT (SELECT {end}(version) FROM ledger_event"
+        " WHERE stream = name AND version BETWEEN low AND high),"
+        f" (SELECT {column} FROM ledger_pack WHERE {_PACK_OVERLAPS}"
+        f" ORDER BY first_version {order} LIMIT 1) FROM asked ORDER BY n",
+        spans,
+    )
+    choose = min if end == "min" else max
+    return [
+        choose(
+            [min(max(each, span.first), span.last) for each in row if each is not None],
+            default=None,
+        )
+        for span, row in zip(spans, rows, strict=True)
+    ]
+
+
+def _for_each(spans: Sequence[Span], *sources: tuple[str, str, str]) -> list[Any]:
+    """Runs each source's columns, table and condition for each span, whose index comes first."""
+    if connection.vendor == "sqlite":
+        form = "SELECT n, {} FROM asked CROSS JOIN {} WHERE {}"
+        statement = " UNION ALL ".join([form.format(*source) for source in sources])
+    else:
+        # OFFSET keeps the planner from making this a join, for which it might scan the ledger.
+        both = " UNION ALL ".join(["SELECT {} FROM {} WHERE {}".format(*each) for each in sources])
+        statement = f"SELECT n, found.* FROM asked, LATERAL ({both} OFFSET 0) found"
+    return _query(f"WITH {_asked()} {statement}", spans)
+
+
+def _asked() -> str:
+    """Makes a table of the statement's parameters, with a name and two numbers in each row."""
+    if connection.vendor == "sqlite":
+        items = [f"json_extract(value, '$[{index}]')" for index in range(3)]
+        rows = f"SELECT key, {', '.join(items)} FROM json_each(%s)"
+    else:
+        # Unlike a JSON function's, an array's length is known to the planner.
+        rows = (
+            "SELECT n - 1, name, low, high FROM unnest(%s::text[], %s::bigint[], %s::bigint[])"
+            " WITH ORDINALITY AS given (name, low, high, n)"
+        )
+    return f"asked (n, name, low, high) AS ({rows})"
+
+
+def _query(statement: str, asked: Sequence[tuple[str, int, int]]) -> list[Any]:
+    if not asked:
+        return []
+    sqlite = connection.vendor == "sqlite"
+    with connection.cursor() as cursor:
+        columns = map(list, zip(*asked, strict=True))
+        cursor.execute(statement, [encode(asked).decode()] if sqlite else list(columns))
+        return list(cursor.fetchall())

@@ -1,21 +1,19 @@
-"""Checks one ended round now, in two queries whatever the number of players."""
+"""Checks one ended round now, in three queries whatever the number of players."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
-from django.db.models import Value
 
 from casino.proof.checks.amounts import field_text, in_chips
 from casino.proof.checks.books import BUCKETS, Books, Transfer
 from casino.proof.checks.findings import Fault, Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import Redeal, is_one_round
-from ledger import clock
+from ledger import clock, store
 from ledger.chain import GENESIS, Entry
 from ledger.codec import encode
-from ledger.models import Event
-from ledger.store import VersionAt
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables import models
@@ -23,6 +21,7 @@ from tables.streams.table import table_stream
 
 # A wallet's event is never dated before the table's, and after it only if clocks disagree.
 _CLOCK_SKEW = 5 * clock.MINUTE
+_MOST_AT_ONCE = 10_000
 _UNFINISHED = "Another fault keeps the round from being played again to its end."
 
 
@@ -94,19 +93,18 @@ def movements_of(
 def _movements_between(
     table: str, number: int, players: Collection[int], since: int, until: int
 ) -> list[RoundPayment]:
-    streams = {wallet_stream(player): player for player in players or [0]}
-    mentions = Event.objects.filter(
-        payload__contains=f'"table":{encode(table).decode()},"round":{number},'
-    ).values_list(*Entry._fields)
-    first, *others = (
-        mentions.filter(
-            stream=name,
-            version__gt=VersionAt(Value(name), since - 1),
-            version__lte=VersionAt(Value(name), until),
-        )
-        for name in streams
-    )
-    found = _payments(map(Entry._make, first.union(*others, all=True)))
+    streams = {wallet_stream(player): player for player in players}
+    edges = store.versions_at([(name, moment) for name in streams for moment in (since - 1, until)])
+    spans = [
+        store.Span(name, before + 1, last)
+        for name, before, last in zip(streams, edges[::2], edges[1::2], strict=True)
+    ]
+    if sum([span.last - span.first for span in spans]) <= _MOST_AT_ONCE:
+        entries = chain.from_iterable(store.read_spans(spans))
+    else:
+        entries = chain.from_iterable(store.read(*span) for span in spans)
+    mention = f'"table":{encode(table).decode()},"round":{number},'
+    found = _payments(entry for entry in entries if mention in str(entry.payload))
     movements = [
         RoundPayment(streams[entry.stream], entry, event)
         for entry, event in found
@@ -128,9 +126,8 @@ def _payments(entries: Iterable[Entry]) -> Iterator[tuple[Entry, wallet.AnyPayme
 def _entries_around(round: models.Round) -> tuple[bytes, list[Entry], Entry | None]:
     """The hash before the round, its events, and the event after it."""
     first, last = round.first_version, round.last_version
-    rows = Event.objects.filter(stream=table_stream(round.table))
-    rows = rows.filter(version__range=(first - 1, last + 1)).order_by("version")
-    entries = {row[1]: Entry._make(row) for row in rows.values_list(*Entry._fields)}
+    around = store.read(table_stream(round.table), first - 1, last + 1)
+    entries = {entry.version: entry for entry in around}
     before, after = entries.pop(first - 1, None), entries.pop(last + 1, None)
     return before.hash if before else GENESIS, list(entries.values()), after
 

@@ -1,13 +1,18 @@
 """Wallets at a past moment, as their own events state them."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, Sum, TextField
-from django.db.models import Value as Constant
-from django.db.models.functions import Cast, Concat
-from msgspec import Struct, json
+from collections.abc import Iterator
+from itertools import islice
+
+from django.db.models import Q, Sum
+from msgspec import Struct
 
 from casino.accounts.records.statement import MOVEMENTS
-from ledger.models import Event, Wallet
-from ledger.store import VersionAt
+from ledger import store
+from ledger.chain import Entry
+from ledger.models import Wallet
+from ledger.wallets.stream import WalletStream, wallet_stream
+
+_WALLETS_AT_ONCE = 500
 
 
 class ChipsOwed(Struct):
@@ -19,9 +24,6 @@ class ChipsOwed(Struct):
         return self.balance + self.held
 
 
-_decode = json.Decoder(ChipsOwed).decode
-
-
 def owed_before(moment: int, players: Q) -> ChipsOwed:
     """Sums what players were owed just before `moment`. Only wallets used since are searched."""
     wallets = Wallet.objects.filter(players)
@@ -29,20 +31,18 @@ def owed_before(moment: int, players: Q) -> ChipsOwed:
     owed = ChipsOwed(
         **resting.aggregate(balance=Sum("balance", default=0), held=Sum("held", default=0))
     )
-    for payload in _last_movements(wallets.filter(at__gte=moment), moment).iterator():
-        stated = _decode(payload or "{}")
-        owed = ChipsOwed(owed.balance + stated.balance, owed.held + stated.held)
+    used_since = wallets.filter(at__gte=moment).values_list("player_id", flat=True).iterator()
+    while streams := list(map(wallet_stream, islice(used_since, _WALLETS_AT_ONCE))):
+        for movement in _last_movements(streams, moment):
+            stated = WalletStream.codec.decode(movement.type, movement.payload)
+            owed = ChipsOwed(owed.balance + stated.balance, owed.held + stated.held)
     return owed
 
 
-def _last_movements(wallets: QuerySet[Wallet], moment: int) -> QuerySet[Wallet, str | None]:
-    stream = Concat(
-        Constant("wallet:"), Cast(OuterRef("player_id"), TextField()), output_field=TextField()
-    )
-    own = Event.objects.filter(stream=stream)
-    movements = own.filter(version__lte=VersionAt(stream, moment - 1), type__in=MOVEMENTS)
-    return (
-        wallets.filter(Exists(own.filter(version=1, at__lt=moment)))
-        .annotate(stated=Subquery(movements.order_by("-version").values("payload")[:1]))
-        .values_list("stated", flat=True)
-    )
+def _last_movements(streams: list[str], moment: int) -> Iterator[Entry]:
+    versions = store.versions_at([(stream, moment - 1) for stream in streams])
+    for last in store.read_places(zip(streams, versions, strict=True)).values():
+        if last.type in MOVEMENTS:
+            yield last
+        else:
+            yield from islice(store.read_back(last.stream, last.version, MOVEMENTS), 1)

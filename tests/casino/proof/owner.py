@@ -11,7 +11,7 @@ from tables import models
 
 class Owner:
     def __init__(self):
-        tables = "('ledger_event', 'proof_checkpoint')"
+        tables = "('ledger_event', 'ledger_pack', 'proof_checkpoint')"
         if connection.vendor == "sqlite":
             query = f"SELECT name FROM sqlite_master WHERE type='trigger' AND tbl_name IN {tables}"
         else:

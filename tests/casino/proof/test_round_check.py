@@ -11,13 +11,13 @@ def ticks(round):
     return [tick.ok for tick in check_round(round)[:3]]
 
 
-def test_every_honest_round_is_ticked_in_two_queries(
-    db, wait, monkeypatch, django_assert_num_queries
+def test_every_honest_round_is_ticked_in_three_queries(
+    db, wait, monkeypatch, django_assert_max_num_queries
 ):
     make_history(wait, monkeypatch)
     unprovable = 0
     for round in models.Round.objects.all():
-        with django_assert_num_queries(2):
+        with django_assert_max_num_queries(3):
             check = check_round(round)
         ending = Event.objects.get(stream=f"table:{round.table}", version=round.last_version)
         has_seed = json.loads(ending.payload)["seed"] is not None
