@@ -4,7 +4,7 @@ Each checkpoint includes the hash of the one before it. This is format version 1
 """
 
 from hashlib import sha256
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import msgspec
 from cryptography.exceptions import InvalidSignature
@@ -61,6 +61,21 @@ class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
         return is_signed_by(self.key, self.signature or "", self.message())
 
 
+class ChainEnd(NamedTuple):
+    """Names a checkpoint, and through its hash all those before it. The default names none."""
+
+    number: int = 0
+    hash: str = GENESIS.hex()
+
+    @classmethod
+    def at(cls, checkpoint: Checkpoint | None) -> "ChainEnd":
+        return cls(checkpoint.checkpoint, checkpoint.hash()) if checkpoint else cls()
+
+    def leads_to(self, checkpoint: Checkpoint) -> bool:
+        return (checkpoint.checkpoint, checkpoint.previous) == (self.number + 1, self.hash)
+
+
+NO_CHECKPOINT = ChainEnd()
 decode = msgspec.json.Decoder(Checkpoint).decode
 
 
@@ -85,9 +100,7 @@ def sign(
     heads: list[StreamPosition],
     new_events: int,
 ) -> Checkpoint:
-    number, previous, events = (
-        (last.checkpoint, last.hash(), last.events) if last else (0, GENESIS.hex(), 0)
-    )
-    name = key_name(key.public_key())
-    draft = Checkpoint(number + 1, FORMAT_VERSION, at, previous, name, events + new_events, heads)
+    number, previous = ChainEnd.at(last)
+    name, events = key_name(key.public_key()), (last.events if last else 0) + new_events
+    draft = Checkpoint(number + 1, FORMAT_VERSION, at, previous, name, events, heads)
     return replace(draft, signature=key.sign(draft.message()).hex())

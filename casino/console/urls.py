@@ -79,6 +79,7 @@ urlpatterns = [
     _page(
         "audits/checkpoints.jsonl", in_lane(DOWNLOADS, audits.checkpoints), "checkpoints", _PROOF
     ),
+    _page("audits/latest-checkpoint.jsonl", audits.latest_checkpoint, "latest-checkpoint", _PROOF),
     _page("audits/public-key.pem", audits.public_key, "public-key", _PROOF),
     *site.get_urls(),
 ]

@@ -1,4 +1,4 @@
-"""The evidence as one ZIP file, whose export, checkpoints and public key agree with each other."""
+"""The evidence as one ZIP file, whose export, checkpoint and public key agree with each other."""
 
 from collections.abc import Iterable, Iterator
 from io import BytesIO
@@ -8,10 +8,10 @@ from django.utils.timezone import localtime
 
 from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints import stored
-from casino.proof.export import checkpoint_lines, export_lines, public_key_pem
+from casino.proof.export import export_lines, latest_checkpoint_line, public_key_pem
 
 _README = """\
-This is the ledger of a Vingt-et-un casino, with its signed checkpoints and its public key.
+This is the ledger of a Vingt-et-un casino, with its latest checkpoint and its public key.
 To check it, unpack these files and run this in their folder. It needs no database.
 
     {command}
@@ -50,13 +50,13 @@ def verify_command(checkpoints: int) -> str:
 
 def bundle_pieces(on_progress: ProgressCallback = lambda done, total: None) -> Iterator[bytes]:
     """Raises UnusableError at once, before the first piece, if the signing key is not there."""
-    # The checkpoints are chosen before the ledger is cut, so none signs an event that it lacks.
+    # The checkpoint is chosen before the ledger is cut, so it signs no event that the export lacks.
     pem, newest = public_key_pem(), stored.newest_number()
     return _zipped(
         {
             "README.txt": [_README.format(command=verify_command(newest))],
             "public-key.pem": [pem],
-            "checkpoints.jsonl": checkpoint_lines(newest),
+            "checkpoints.jsonl": [latest_checkpoint_line()] if newest else [],
             "ledger.jsonl": export_lines(on_progress),
         }
     )

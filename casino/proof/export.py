@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from casino.proof.checking import ProgressCallback
 from casino.proof.checkpoints import key, stored
+from casino.proof.checks.findings import UnusableError
 from casino.proof.database.plan import cut_ledger
 from ledger import chain, clock, store
 
@@ -58,8 +59,15 @@ def export_lines(on_progress: ProgressCallback = lambda done, total: None) -> It
 
 
 def checkpoint_lines(last: int | None = None) -> Iterator[str]:
-    for line in stored.lines(stored.newest_number() if last is None else last):
-        yield f"{line}\n"
+    for page in stored.pages(stored.newest_number() if last is None else last):
+        yield "\n".join([*page, ""])
+
+
+def latest_checkpoint_line() -> str:
+    """All that an auditor needs to keep, since its hash covers every earlier checkpoint."""
+    if (latest := stored.newest()) is None:
+        raise UnusableError("No checkpoint is signed yet. `casino checkpoint` signs one now.")
+    return f"{latest.line}\n"
 
 
 def public_key_pem() -> str:

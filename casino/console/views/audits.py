@@ -9,7 +9,12 @@ from casino.console.queries.totals import today
 from casino.console.site import ConsoleRequest
 from casino.proof.bundle import bundle_pieces
 from casino.proof.checks.findings import UnusableError
-from casino.proof.export import checkpoint_lines, export_lines, public_key_pem
+from casino.proof.export import (
+    checkpoint_lines,
+    export_lines,
+    latest_checkpoint_line,
+    public_key_pem,
+)
 from casino.proof.tasks import start_audit
 from casino.serving.downloads import attachment
 
@@ -34,6 +39,13 @@ def export(request: ConsoleRequest) -> HttpResponseBase:
 
 def checkpoints(request: ConsoleRequest) -> HttpResponseBase:
     return attachment(f"checkpoints-{today()}.jsonl", checkpoint_lines())
+
+
+def latest_checkpoint(request: ConsoleRequest) -> HttpResponseBase:
+    try:
+        return attachment(f"checkpoint-{today()}.jsonl", [latest_checkpoint_line()])
+    except UnusableError as error:
+        return _back_with(request, error)
 
 
 def public_key(request: ConsoleRequest) -> HttpResponseBase:

@@ -1,12 +1,13 @@
 """The checkpoints that the database holds."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from django.db.models.functions import Left
 
 from casino.proof import models
 
-_PAGE = 50
+_PAGE = 100
 
 
 def newest() -> models.StoredCheckpoint | None:
@@ -37,10 +38,15 @@ def count(last: int) -> int:
     return models.StoredCheckpoint.objects.filter(number__lte=last).count()
 
 
-def lines(last: int) -> Iterator[str]:
-    """Oldest first, up to the one numbered `last`."""
+def pages(last: int, first: int = 1) -> Iterator[list[str]]:
+    """The lines of the checkpoints from `first` to `last`, oldest first, some at a time."""
     rows = models.StoredCheckpoint.objects.filter(number__lte=last).order_by("number")
-    page = list(rows[:_PAGE])
-    while page:
-        yield from (str(row.line) for row in page)
-        page = list(rows.filter(number__gt=page[-1].number)[:_PAGE])
+    # From the start, it also finds a forged row whose number is below 1.
+    rest = rows.filter(number__gte=first) if first > 1 else rows
+    while page := list(rest.values_list("number", "line")[:_PAGE]):
+        yield [str(line) for _, line in page]
+        rest = rows.filter(number__gt=page[-1][0])
+
+
+def lines(last: int, first: int = 1) -> Iterator[str]:
+    return chain.from_iterable(pages(last, first))

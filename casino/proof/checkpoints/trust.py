@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from casino.proof import files
+from casino.proof.checkpoints import stored
 from casino.proof.checkpoints.pins import RESTORED
 from casino.proof.checks.findings import Findings, UnusableError
 from casino.proof.files import UNREADABLE
 from casino.proof.kept import Kept
 from ledger import checkpoints
-from ledger.chain import GENESIS
-from ledger.checkpoints import Checkpoint
+from ledger.checkpoints import NO_CHECKPOINT, ChainEnd, Checkpoint
 
 
 def trusted_checkpoints(
@@ -44,30 +44,82 @@ def trusted_checkpoints(
     if anchor and not anchored:
         message = f"Checkpoint {anchor.checkpoint}, which was kept, is not among the ledger's own."
         findings.fault("checkpoint", f"{message} {RESTORED}")
-    if last and own_key not in (None, last.key):
-        message = f"Checkpoint {last.checkpoint} was not signed with this site's signing key."
-        findings.fault("checkpoint", message)
+    _require_own_key(last, own_key, findings)
 
 
-def _own_checkpoints(lines: Iterable[str | bytes], findings: Findings) -> Iterator[Checkpoint]:
-    last, expected = None, 1
-    for line in lines:
-        try:
-            checkpoint = checkpoints.decode(line)
-        except UNREADABLE as error:
-            findings.fault("checkpoint", f"Checkpoint {expected} cannot be read: {error}.")
-            continue
+def checkpoints_since(
+    checked: ChainEnd, newest: int, own_key: str | None, findings: Findings
+) -> Iterator[Checkpoint]:
+    """Yields the stored checkpoints after `checked`, which an earlier audit found sound."""
+    if checked.number:
+        found = _decoded(stored.lines(checked.number, checked.number), checked.number, findings)
+        if checked not in map(ChainEnd.at, found):
+            message = f"Checkpoint {checked.number} is not as an earlier audit found it."
+            findings.fault("checkpoint", f"{message} {RESTORED}")
+    last = None
+    for last in _own_checkpoints(stored.lines(newest, checked.number + 1), findings, checked):
+        yield last
+    _require_own_key(last, own_key, findings)
+
+
+def recheck_links(first: int, last: int, findings: Findings) -> None:
+    """Checks that each stored checkpoint from `first` to `last` follows from the one before it.
+
+    Links that lead to a checkpoint which an audit found sound show that nothing signed has changed
+    since. So this leaves out the signatures, which are most of the cost.
+    """
+    if first > last:
+        return
+    end, start = NO_CHECKPOINT, max(first - 1, 1)
+    for checkpoint in _decoded(stored.lines(last, start), start, findings):
+        if first > 1 and checkpoint.checkpoint == start and end is NO_CHECKPOINT:
+            end = ChainEnd.at(checkpoint)  # Its own link belongs to the slice before this one.
+        else:
+            end = _follow(end, checkpoint, findings)
+    if end.number != last:
+        findings.fault("checkpoint", f"Checkpoint {last} is missing.")
+
+
+def _own_checkpoints(
+    lines: Iterable[str | bytes], findings: Findings, end: ChainEnd = NO_CHECKPOINT
+) -> Iterator[Checkpoint]:
+    key = None
+    for checkpoint in _decoded(lines, end.number + 1, findings):
         number = checkpoint.checkpoint
         if not checkpoint.is_signed():
             findings.fault("checkpoint", f"The signature of checkpoint {number} does not match.")
             continue
-        if number != expected or checkpoint.previous != (last.hash() if last else GENESIS.hex()):
-            before = f"checkpoint {last.checkpoint}" if last else "nothing"
-            findings.fault("checkpoint", f"Checkpoint {number} does not follow from {before}.")
-        if last and last.key != checkpoint.key:
+        if key not in (None, checkpoint.key):
             findings.doubt("Why the signing key changed", f"at checkpoint {number}")
-        last, expected = checkpoint, number + 1
+        end, key = _follow(end, checkpoint, findings), checkpoint.key
         yield checkpoint
+
+
+def _decoded(lines: Iterable[str | bytes], number: int, findings: Findings) -> Iterator[Checkpoint]:
+    """`number` is that of the first line."""
+    for line in lines:
+        try:
+            checkpoint = checkpoints.decode(line)
+        except UNREADABLE as error:
+            findings.fault("checkpoint", f"Checkpoint {number} cannot be read: {error}.")
+            number += 1
+        else:
+            number = checkpoint.checkpoint + 1
+            yield checkpoint
+
+
+def _follow(end: ChainEnd, checkpoint: Checkpoint, findings: Findings) -> ChainEnd:
+    if not end.leads_to(checkpoint):
+        before = f"checkpoint {end.number}" if end.number else "nothing"
+        message = f"Checkpoint {checkpoint.checkpoint} does not follow from {before}."
+        findings.fault("checkpoint", message)
+    return ChainEnd.at(checkpoint)
+
+
+def _require_own_key(last: Checkpoint | None, own_key: str | None, findings: Findings) -> None:
+    if last and own_key not in (None, last.key):
+        message = f"Checkpoint {last.checkpoint} was not signed with this site's signing key."
+        findings.fault("checkpoint", message)
 
 
 def _kept_checkpoints(path: Path, key: str, findings: Findings) -> Iterator[Checkpoint]:

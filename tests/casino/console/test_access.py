@@ -7,6 +7,7 @@ from django.core.management import call_command
 from casino.accounts.models import Note
 from casino.console.models import AdjustmentRequest, ResetLink, StaffChange
 from casino.proof import runs
+from casino.proof.checkpoints.signing import sign_checkpoint
 from casino.proof.models import AuditRun
 from ledger.models import Event, Player
 from tests.casino.console.pages import address, text
@@ -23,7 +24,7 @@ ALLOWED = {
     None: set(),
     "Auditor": READING
     | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
-    | {"evidence", "staff", "member", "looks"},
+    | {"evidence", "latest-checkpoint", "staff", "member", "looks"},
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"acknowledge", "note", "reset-link"}
@@ -42,6 +43,7 @@ FILLED = {
 def everywhere(ann, play, member):
     """An address for each pattern, so a new page fails here until its readers are named above."""
     ended, other = play(ann, "win"), member().pk
+    sign_checkpoint()
     run = runs.register(AuditRun.Origin.CONSOLE, None)
     request = AdjustmentRequest.objects.create(at=0, actor_id=other, player=ann.player, amount=1)
     by_section = {

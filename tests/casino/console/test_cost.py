@@ -25,6 +25,7 @@ from tests.support.gambler import Gambler
 
 NOT_PAGES = {
     "login", "logout", "start-audit", "report-csv", "statement-csv", "export", "checkpoints",
+    "latest-checkpoint",
     "public-key", "evidence", "jsi18n",
 }  # fmt: skip
 

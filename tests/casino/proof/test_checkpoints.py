@@ -6,9 +6,11 @@ from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from django.db import DatabaseError, transaction
 
 from casino.proof import tasks
-from casino.proof.checkpoints import signing
+from casino.proof.checkpoints import signing, stored, trust
+from casino.proof.checks.findings import Findings
 from casino.proof.export import checkpoint_lines, public_key_pem
 from casino.proof.models import SignedHead, StoredCheckpoint
+from ledger.checkpoints import ChainEnd, decode
 from ledger.models import Event
 from tables.models import Incident
 from tables.writing import operating
@@ -21,7 +23,7 @@ def key_file(settings, tmp_path_factory, played):
 
 
 def signed():
-    return [json.loads(line) for line in checkpoint_lines()]
+    return [json.loads(line) for line in "".join(checkpoint_lines()).splitlines()]
 
 
 def refusals():
@@ -235,3 +237,53 @@ def test_unusable_kept_files_are_refused_with_the_cause(keep, both, save):
             assert ran.status == 2
             assert cause in ran.error
     assert all("go together" in ran.error for ran in both("--checkpoint", checkpoint))
+
+
+def test_the_latest_checkpoint_comes_alone(played, keep, casino):
+    none_yet = casino("export", "--latest-checkpoint")
+    assert (none_yet.status, none_yet.out) == (2, "")
+    keep()
+    played.play_round()
+    kept = keep()[1].read_text()
+    assert casino("export", "--latest-checkpoint").out == f"{kept}\n"
+
+
+@pytest.fixture
+def five(played, keep, monkeypatch):
+    monkeypatch.setattr(stored, "_PAGE", 2)
+    for _ in range(5):
+        played.play_round()
+        signing.sign_checkpoint()
+    return [decode(line) for line in stored.lines(5)]
+
+
+def test_only_the_checkpoints_since_an_audit_are_read_and_they_must_follow_from_it(five, owner):
+    def since(end, key=five[0].key):
+        found = trust.checkpoints_since(end, stored.newest_number(), key, findings := Findings())
+        return [each.checkpoint for each in found], " ".join(map(str, findings.faults))
+
+    assert since(ChainEnd()) == ([1, 2, 3, 4, 5], "")
+    StoredCheckpoint.objects.filter(number=2).update(line="nonsense")
+    assert since(ChainEnd.at(five[2])) == ([4, 5], "")
+    assert "not signed with this site's" in since(ChainEnd.at(five[2]), "ab" * 32)[1]
+    assert "4 does not follow from checkpoint 3" in since(ChainEnd(3, "ab" * 32))[1]
+    StoredCheckpoint.objects.filter(number=5).delete()
+    assert "5 is not as an earlier audit found it" in since(ChainEnd.at(five[4]))[1]
+
+
+@pytest.mark.parametrize("damage", ["edited", "unreadable", "deleted"])
+def test_slices_between_them_find_any_old_checkpoint_that_changed(five, owner, damage):
+    def faults():
+        findings = Findings()
+        for first, last in [(1, 2), (3, 3), (4, 3), (4, 5)]:
+            trust.recheck_links(first, last, findings)
+        return findings.fault_count
+
+    assert not faults()
+    for number, checkpoint in enumerate(signed()[:4], 1):
+        with transaction.atomic():
+            row = StoredCheckpoint.objects.filter(number=number)
+            line = json.dumps(checkpoint | {"heads": []}) if damage == "edited" else "{"
+            row.delete() if damage == "deleted" else row.update(line=line)
+            assert faults()
+            transaction.set_rollback(True)
