@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.ledgers import Ledgers
-from benchmarks.measures import books, commands, crowd, interference, pages, running
+from benchmarks.measures import ageing, books, commands, crowd, interference, pages, running
 from casino.serving.web import allow_many_sockets
 from tests.support.services import PostgreSQL
 
@@ -17,6 +17,7 @@ MEASURES = {
     "books": books.on_a_million,
     "player": pages.of_a_player,
     "console": pages.of_the_console,
+    "ageing": ageing.of_reports,
     "downloads": pages.downloads,
     "interference": interference.of_slow_things,
     "disk": running.disk,

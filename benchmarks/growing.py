@@ -16,6 +16,7 @@ from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds
 from tables.reading import lobby
 from tables.writing import bots, operating, players
+from tables.writing.rolling_up import roll_up
 
 VETERAN = "veteran"
 EVENTS_PER_ROUND = 20  # About what a bot's round takes.
@@ -55,6 +56,7 @@ def grow_old(events: int, days: int) -> None:
                 bots.play_with(playing, len(playing), lambda done: traveller.shift(_TURN_SECONDS))
                 traveller.move_to(max(minute_ends, time.time()))
                 sign_checkpoint()
+    roll_up()
 
 
 def _stop_waiting_for_the_disk() -> None:

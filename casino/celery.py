@@ -20,6 +20,11 @@ _SCHEDULE = {
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
     "trim": {"task": "tables.writing.tasks.trim_logs", "schedule": 60, "options": {"expires": 60}},
+    "rollups": {
+        "task": "tables.writing.tasks.roll_up_past_days",
+        "schedule": 60,
+        "options": {"expires": 60},
+    },
     "looks": {
         "task": "casino.console.tasks.trim_looks",
         "schedule": 600,

@@ -78,7 +78,7 @@ class _Visitor:
             raise RuntimeError(f"{self.pages[page]} answered {response.status}")
 
 
-def _compare(
+def compare(
     ledgers: Ledgers, small: str, large: str, script: str, fetches: int = FETCHES
 ) -> Iterator[str]:
     with ledgers.copy_of(small) as one, ledgers.copy_of(large) as other:
@@ -91,14 +91,14 @@ def _compare(
 
 def of_a_player(ledgers: Ledgers) -> Iterator[str]:
     """Times a player's pages when they have played 1,000 rounds, then 100,000."""
-    yield from _compare(ledgers, "newcomer", "veteran", _PLAYER)
+    yield from compare(ledgers, "newcomer", "veteran", _PLAYER)
 
 
 def downloads(ledgers: Ledgers) -> Iterator[str]:
     """Times downloads with 1,000 rounds, then 100,000. Each is fetched once, with cold caches."""
-    yield from _compare(ledgers, "newcomer", "veteran", _DOWNLOADS, fetches=1)
+    yield from compare(ledgers, "newcomer", "veteran", _DOWNLOADS, fetches=1)
 
 
 def of_the_console(ledgers: Ledgers) -> Iterator[str]:
     """Times the console's pages on a site of 100,000 events, then of 1,000,000."""
-    yield from _compare(ledgers, "100k", "1m", _CONSOLE)
+    yield from compare(ledgers, "100k", "1m", _CONSOLE)

@@ -88,7 +88,7 @@ def returns_side_by_side(verdicts: Mapping[str, Assessment]) -> ChartConfig:
 
 
 def return_by_day(days: Sequence[tuple[int, Assessment]]) -> ChartConfig:
-    """The return since the rules were set, as it stood after each UTC day."""
+    """The return since the rules were set, as it stood after each of these UTC days."""
     each, plain = [verdict for _, verdict in days], {"pointRadius": 0}
     return _chart(
         [_day(clock.to_datetime(at)) for at, _ in days],

@@ -2,37 +2,44 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, TypeAlias
+from itertools import chain
+from typing import Any, TypeAlias, cast
 
-from django.db.models import F, FloatField, QuerySet, Sum
-from django.db.models.functions import Cast
+from django.db.models import Max
 
-from ledger import clock
-from ledger.models import Event
+from ledger import clock, store
+from ledger.chain import Entry
 from tables import models
 from tables.blackjack.odds.alarm import Assessment, assess, improbable_players
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.tally import Tally
 from tables.blackjack.rules import Rules
 from tables.coaching.stored_odds import kept_odds
+from tables.reading.rollups import BY_GAME, BY_PLAYER, DAY_SPANS
+from tables.reading.sums import Sums
 from tables.streams.game import GameStream, game_stream
 
 GameVersion: TypeAlias = tuple[str, int]  # A game's name, and the version of its rules.
 
-# The columns of `Total` that make a `Tally`, in the order of its fields.
+MOST_STEPS = 192  # A version's history is taken in steps long enough to need no more than this.
+# The columns that make a `Tally`, in the order of its fields.
 _TABLE_COLUMNS = ("dealt", "bet", "net", "spot_squares", "table_bet_squares", "table_net_squares")
 _PLAYER_COLUMNS = ("rounds", "bet", "net", "spot_squares", "bet_squares", "net_squares")
 
 
 def rules_by_version() -> dict[GameVersion, Rules]:
-    names = [game_stream(name) for name in models.Game.objects.values_list("name", flat=True)]
-    events = Event.objects.filter(stream__in=names).values_list(
-        "stream", "version", "type", "payload"
-    )
+    spans = [
+        store.Span(game_stream(name), 1, version)
+        for name, version in models.Game.objects.values_list("name", "version")
+    ]
     return {
-        (stream.removeprefix("game:"), version): GameStream.codec.decode(kind, payload).rules
-        for stream, version, kind, payload in events
+        (entry.stream.removeprefix("game:"), entry.version): _rules_in(entry)
+        for entry in chain.from_iterable(store.read_spans(spans))
     }
+
+
+def _rules_in(entry: Entry) -> Rules:
+    return cast(Rules, GameStream.codec.decode(entry.type, entry.payload).rules)
 
 
 def odds_by_version() -> dict[GameVersion, Odds]:
@@ -41,47 +48,54 @@ def odds_by_version() -> dict[GameVersion, Odds]:
     return {version: kept[rules] for version, rules in versions.items() if rules in kept}
 
 
-def _tallies(
-    totals: QuerySet[models.Total], columns: tuple[str, ...], *keys: str
-) -> Iterator[tuple[tuple[Any, ...], Tally]]:
-    # The sums of squares can outgrow 64 bits. They are not money, so floats are safe for them.
-    sums = {
-        f"sum_{name}": Sum(Cast(name, FloatField()) if name.endswith("squares") else name)
-        for name in columns
-    }
-    for row in totals.values(*keys).annotate(**sums).order_by(*keys).values_list(*keys, *sums):
-        yield row[: len(keys)], Tally(*map(int, row[len(keys) :]))
+def _tallies(sums: Sums) -> Iterator[tuple[tuple[Any, ...], Tally]]:
+    width = len(sums.keys)
+    for row in sums._replace(around=f"{{sums}} ORDER BY {', '.join(sums.keys)}").read():
+        yield row[:width], Tally(*map(int, row[width:]))
 
 
-def by_game(
-    totals: QuerySet[models.Total] | None = None,
-) -> dict[GameVersion, list[tuple[int, Assessment]]]:
-    """For each version, a running assessment after each UTC day, paired with the day's start.
+def by_game() -> dict[GameVersion, list[tuple[int, Assessment]]]:
+    """For each version, running assessments, each with the start of the last UTC day in it.
 
-    The last of each list is the current one. A filter on `totals` must keep a table's players
-    together, because a round's squares are stored only in the row of its first player.
+    The last of each list is the current one. There is one for each day of play, unless the version
+    is so old that a chart could not show them all. There is then one for every 8 or 64 days.
     """
-    totals = models.Total.objects.all() if totals is None else totals
-    daily = totals.annotate(day=F("quarter") / clock.DAY)
     odds, so_far = odds_by_version(), defaultdict[GameVersion, Tally](Tally)
     series = defaultdict[GameVersion, list[tuple[int, Assessment]]](list)
-    for (game, number, day), tally in _tallies(
-        daily, _TABLE_COLUMNS, "game", "game_version", "day"
-    ):
-        so_far[game, number] += tally
-        known = odds.get((game, number))
-        if known and (assessment := assess([(so_far[game, number], known)])):
-            series[game, number].append((day * clock.DAY, assessment))
-    return dict(series)
+    latest = models.Total.objects.aggregate(at=Max("quarter", default=0))["at"]
+    for sums, versions in _steps():
+        for (game, number, start), tally in _tallies(sums):
+            if (version := (game, number)) in versions and version in odds:
+                so_far[version] += tally
+                if assessment := assess([(so_far[version], odds[version])]):
+                    last_day = min(start + sums.step - 1, max(latest, start)) // clock.DAY
+                    series[version].append((last_day * clock.DAY, assessment))
+    return dict(sorted(series.items()))
+
+
+def _steps() -> Iterator[tuple[Sums, set[GameVersion]]]:
+    """Groups the versions by the step that suits their age, with the sums to read for each."""
+    keys, longest = ("game", "game_version", "start"), DAY_SPANS[-1]
+    played = defaultdict[GameVersion, list[int]](list)
+    for game, number, start, _ in Sums(BY_GAME, keys, ("rounds",), step=longest).read():
+        played[game, number].append(start)
+    grouped = defaultdict[int, set[GameVersion]](set)
+    for version, starts in played.items():
+        fitting = (step for step in DAY_SPANS if len(starts) * longest <= step * MOST_STEPS)
+        grouped[next(fitting, longest)].add(version)
+    for step, versions in grouped.items():
+        starts = [start for version in versions for start in played[version]]
+        games, numbers = zip(*versions, strict=True)
+        only = {"game": list(set(games)), "game_version": list(set(numbers))}
+        since, until = min(starts), max(starts) + longest
+        yield Sums(BY_GAME, keys, _TABLE_COLUMNS, since, until, only, step), versions
 
 
 def suspect_players() -> list[tuple[int, Assessment]]:
     """The ids of players who did better than chance allows, the least probable first."""
     odds, parts = odds_by_version(), defaultdict[int, list[tuple[Tally, Odds]]](list)
     keys = ("player_id", "game", "game_version")
-    for (player, game, number), tally in _tallies(
-        models.Total.objects.all(), _PLAYER_COLUMNS, *keys
-    ):
+    for (player, game, number), tally in _tallies(Sums(BY_PLAYER, keys, _PLAYER_COLUMNS)):
         if (game, number) in odds:
             parts[player].append((tally, odds[game, number]))
     return improbable_players(parts, len(parts))

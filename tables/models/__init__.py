@@ -2,17 +2,22 @@ from tables.models.access import ApiToken, ShareLink
 from tables.models.odds import Review, StoredChoices, StoredOdds
 from tables.models.operations import DatabaseIdentity, Heartbeat, Incident, LateCommand, SetAside
 from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
+from tables.models.rollups import CashierRollup, GameRollup, PlayerRollup, RollupProgress
 
 __all__ = [
     "AcceptedCommand",
     "ApiToken",
+    "CashierRollup",
     "Casino",
     "DatabaseIdentity",
     "Game",
+    "GameRollup",
     "Heartbeat",
     "Incident",
     "LateCommand",
+    "PlayerRollup",
     "Review",
+    "RollupProgress",
     "Round",
     "Seat",
     "SetAside",

@@ -19,6 +19,7 @@ from tables.writing.committing import BATCH_LIMIT
 from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
 from tables.writing.pacing import delete_in_steps
+from tables.writing.rolling_up import roll_up
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ SWEEP_LIMIT = 4096
 TASK_EXPIRY_SECONDS = 2
 FAILURES_BEFORE_SETTING_ASIDE = 3
 SET_ASIDE_FOR = clock.MINUTE
+DAYS_ROLLED_UP_AT_ONCE = 64  # After this many, the other jobs get their turn.
 LOG_ROWS_KEPT = 100_000
 CLOCK_TRUSTED_AFTER = clock.HOUR
 _NOT_SET_ASIDE = 'id NOT IN (SELECT "table" FROM tables_setaside WHERE retry_at BETWEEN %s AND %s)'
@@ -98,6 +100,11 @@ def _count_failure(table: str) -> None:
         detail = "Its clock keeps failing, so it is tried once a minute. The log has the cause."
         log.error("Table %s is set aside. %s", table, detail)
         Incident.objects.create(at=clock.now(), kind="set_aside", subject=table, detail=detail)
+
+
+@shared_task
+def roll_up_past_days() -> None:
+    roll_up(DAYS_ROLLED_UP_AT_ONCE)
 
 
 @shared_task

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Sum
-
 from casino.console.queries import totals
 from casino.console.queries.balances import ChipsOwed, owed_before
 from casino.console.queries.totals import Figures, Period
-from ledger.models import NotableEvent
 from ledger.wallets.events import BalanceAdjusted, ChipsIssued
+from tables.reading.rollups import BY_CASHIER
 
 
 @dataclass
@@ -30,17 +28,11 @@ class Statement:
 
 def statement_for(period: Period) -> Statement:
     """Call this in `one_snapshot`, or a round that settles meanwhile shows as a difference."""
+    moved = dict(period.sums(BY_CASHIER, ("type",), ("amount",)).read())
     return Statement(
         opening=owed_before(period.start, period.players),
-        cashier=_moved(period, ChipsIssued.type),
-        adjustments=_moved(period, BalanceAdjusted.type),
+        cashier=moved.get(ChipsIssued.type, 0),
+        adjustments=moved.get(BalanceAdjusted.type, 0),
         play=totals.total(period),
         closing=owed_before(period.end, period.players),
     )
-
-
-def _moved(period: Period, kind: str) -> int:
-    rows = NotableEvent.objects.filter(
-        period.players, type=kind, at__gte=period.start, at__lt=period.end
-    )
-    return int(rows.aggregate(cents=Sum("amount", default=0))["cents"])

@@ -1,26 +1,22 @@
 """Settled play, summed by day, game, table or player. A round counts on the day it settles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import groupby
 from typing import Any, Literal
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Max, Q
 
 from ledger import clock
 from tables.models import Total
+from tables.reading.rollups import BY_GAME, BY_PLAYER, Rollup
+from tables.reading.sums import Sums
+from tables.streams.table import QUARTER_HOUR
 
 Grouping = Literal["day", "game", "table", "player"]
 Crowd = Literal["all", "people", "bots"]
-
-COLUMNS: dict[Grouping, tuple[str, ...]] = {
-    "day": ("quarter",),
-    "game": ("game", "game_version"),
-    "table": ("table",),
-    "player": ("player__username", "player_id"),
-}
 
 
 @dataclass(frozen=True)
@@ -43,6 +39,10 @@ class Period:
     @property
     def players(self) -> Q:
         return Q() if self.crowd == "all" else Q(player__is_bot=self.crowd == "bots")
+
+    def sums(self, rollup: Rollup, keys: Sequence[str], amounts: Sequence[str]) -> Sums:
+        only = {} if self.crowd == "all" else {"is_bot": [self.crowd == "bots"]}
+        return Sums(rollup, keys, amounts, self.start, self.end, only)
 
 
 def today() -> date:
@@ -82,33 +82,56 @@ class Figures:
 ReportLine = tuple[tuple[Any, ...], Figures]
 
 
-def _sums(*, each_player: bool = False) -> dict[str, Sum]:
-    """A shared round counts once, or once for each of its players with `each_player`."""
-    columns = ("rounds" if each_player else "dealt", "bet", "staked", "net")
-    return {f"sum_{column}": Sum(column, default=0) for column in columns}
-
-
-def _within(period: Period) -> QuerySet[Total]:
-    return Total.objects.filter(period.players, quarter__gte=period.start, quarter__lt=period.end)
+_EACH_ROUND = ("dealt", "bet", "staked", "net")
+_EACH_PLAYER = ("rounds", "bet", "staked", "net")  # A shared round counts for each of its players.
+_READ_AT_ONCE = 64 * clock.DAY
 
 
 def total(period: Period) -> Figures:
-    return Figures(*_within(period).aggregate(**_sums()).values())
+    [sums] = period.sums(BY_GAME, (), _EACH_ROUND).read()
+    return Figures(*sums)
 
 
 def lifetime(player: int) -> Figures:
-    sums = Total.objects.filter(player_id=player).aggregate(**_sums(each_player=True))
-    return Figures(*sums.values())
+    [sums] = Sums(BY_PLAYER, (), _EACH_PLAYER, only={"player_id": [player]}).read()
+    return Figures(*sums)
 
 
 def lines(period: Period, grouping: Grouping) -> Iterator[ReportLine]:
     """Days come newest first, games by name and version, and the rest by what was staked."""
-    columns = COLUMNS[grouping]
-    order = {"day": ("-quarter",), "game": columns}.get(grouping, ("-sum_staked", *columns))
-    sums = _sums(each_player=grouping == "player")
-    rows = _within(period).values_list(*columns).annotate(**sums).order_by(*order).iterator()
-    summed = ((row[: len(columns)], Figures(*row[len(columns) :])) for row in rows)
-    return _into_days(summed) if grouping == "day" else summed
+    if grouping == "day":
+        return _into_days(_quarters(period))
+    if grouping == "game":
+        sums = period.sums(BY_GAME, ("game", "game_version"), _EACH_ROUND)
+        order = "{sums} ORDER BY game, game_version"
+    elif grouping == "table":
+        sums = period.sums(BY_PLAYER, ("table",), _EACH_ROUND)
+        order = '{sums} ORDER BY staked DESC, "table"'
+    else:
+        sums = period.sums(BY_PLAYER, ("player_id",), _EACH_PLAYER)
+        order = (
+            "SELECT username, sums.* FROM ({sums}) sums JOIN ledger_player ON id = player_id"
+            " ORDER BY staked DESC, username, player_id"
+        )
+    return map(_line, sums._replace(around=order).read())
+
+
+def _line(row: tuple[Any, ...]) -> ReportLine:
+    return row[: -len(_EACH_ROUND)], Figures(*row[-len(_EACH_ROUND) :])
+
+
+def _quarters(period: Period) -> Iterator[ReportLine]:
+    """Newest first, and some days at a time, so that a page reads little more than it shows."""
+    sums = period.sums(BY_GAME, ("start",), _EACH_ROUND)
+    sums = sums._replace(step=QUARTER_HOUR, around="{sums} ORDER BY start DESC")
+    until = period.end
+    while True:
+        played = Total.objects.filter(quarter__gte=period.start, quarter__lt=until)
+        if (latest := played.aggregate(latest=Max("quarter"))["latest"]) is None:
+            return
+        since = max(latest - _READ_AT_ONCE, period.start)
+        yield from map(_line, sums._replace(since=since, until=until).read())
+        until = since
 
 
 def _into_days(quarters: Iterator[ReportLine]) -> Iterator[ReportLine]:

@@ -8,6 +8,7 @@ from casino.management.base import unusable
 from casino.management.installation import NotReadyError, install_defaults, require_site
 from casino.management.requirements import check_database
 from tables.writing.dealing import DealingKeyError
+from tables.writing.rolling_up import roll_up
 
 
 class Command(migrate.Command):
@@ -24,5 +25,6 @@ class Command(migrate.Command):
             super().execute(*args, **options)
             if not (only_looks or options["app_label"]):
                 install_defaults()
+                roll_up()
         except (OperationalError, DealingKeyError, NotReadyError, OSError) as error:
             raise unusable(f"The database cannot be prepared: {error}") from error
