@@ -30,6 +30,12 @@ def start(command: list[str], **options: Any) -> "subprocess.Popen[bytes]":
     return child
 
 
+def start_command(*arguments: str) -> "subprocess.Popen[bytes]":
+    """Starts a `casino` command as a child, and discards its results."""
+    command = [*PYTHON, "-c", "from casino.management.cli import main; main()", *arguments]
+    return start(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+
+
 def in_parallel(
     work: Callable[[Job], Result],
     jobs: Iterable[Job],
@@ -43,8 +49,7 @@ def in_parallel(
     if processes == 1:
         yield from map(work, jobs)
         return
-    # Spawned rather than forked, since the caller may have threads, such as a progress bar's.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _prepare, (set_up,))
+    pool = process_pool(processes, set_up)
     pending: deque[Future[Result]] = deque()
     try:
         for job in jobs:
@@ -55,6 +60,11 @@ def in_parallel(
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def process_pool(processes: int | None, set_up: Callable[[], None] | None) -> ProcessPoolExecutor:
+    # Spawned rather than forked, since the caller may have threads, such as a progress bar's.
+    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _prepare, (set_up,))
 
 
 def _prepare(set_up: Callable[[], None] | None) -> None:

@@ -29,6 +29,15 @@ SIZES_SQL = (
     " SELECT stream, max(last_version), sum(last_version - CAST(first_version AS BIGINT) + 1)"
     " FROM ledger_pack GROUP BY stream"
 )
+# A query for each stream's `stream` and last `version`, which is never packed. It leaps from one
+# stream to the next in the index, so it costs the same however long they are.
+LAST_VERSIONS_SQL = (
+    "WITH RECURSIVE streams (name) AS (SELECT min(stream) FROM ledger_event UNION ALL"
+    " SELECT (SELECT min(stream) FROM ledger_event WHERE stream > name)"
+    " FROM streams WHERE name IS NOT NULL) SELECT name AS stream,"
+    " (SELECT max(version) FROM ledger_event WHERE stream = name) AS version"
+    " FROM streams WHERE name IS NOT NULL"
+)
 
 
 class Span(NamedTuple):

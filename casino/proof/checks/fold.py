@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from casino.proof.checks.findings import Check, Findings
+from ledger import packs
 from ledger.chain import GENESIS, Entry, link
 from ledger.codec import require_plain_keys
 from ledger.sql import Writes
@@ -49,6 +50,7 @@ class Fold:
         self.broken = False  # Set once the chain or the fold fails. Its rows then mean nothing.
         self.round = 0
         self._between_rounds = False
+        self._damage = ""  # What was last found wrong with a pack.
 
     def fault(self, check: Check, message: str, version: int, round: int | None = None) -> None:
         self.findings.fault(check, message, self.name, version, round or self.round or None)
@@ -73,6 +75,11 @@ class Fold:
     def follow(self, entry: Entry) -> bool:
         """Checks one link, then goes on from the stored hash, so one altered event is one fault."""
         _, version, kind, at, payload, stored = entry
+        if kind == packs.DAMAGED:
+            if payload != self._damage:  # Each event of a damaged pack says the same.
+                self._break("chain", packs.problem_of(entry), version)
+            self.version, self.hash, self._damage = version, stored, payload
+            return False
         try:
             computed = link(self.hash or b"", self.name, version, kind, at, payload.encode())
         except (struct.error, AttributeError, UnicodeError):
