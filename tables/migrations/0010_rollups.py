@@ -51,6 +51,17 @@ def add_triggers(apps: Any, editor: Any) -> None:
             editor.execute(statement)
 
 
+def drop_row_ids(apps: Any, editor: Any) -> None:
+    """With a row id, SQLite would store each key twice: in the table, and in its index."""
+    if editor.connection.vendor != "sqlite":
+        return
+    for name in ("CashierRollup", "GameRollup", "PlayerRollup"):
+        model = apps.get_model("tables", name)
+        creation, _ = editor.table_sql(model)
+        editor.delete_model(model)
+        editor.execute(f"{creation} WITHOUT ROWID")
+
+
 class Migration(migrations.Migration):
     """`casino migrate` fills the new tables afterwards, a day at a time."""
 
@@ -169,5 +180,6 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.RunPython(drop_row_ids),
         migrations.RunPython(add_triggers),
     ]
