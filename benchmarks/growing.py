@@ -21,7 +21,8 @@ from tables.writing.rolling_up import roll_up
 VETERAN = "veteran"
 EVENTS_PER_ROUND = 20  # About what a bot's round takes.
 REGULARS = 64
-PLAYERS_AT_A_SITTING = 16
+PLAYERS_AT_A_SITTING = 4
+ROUNDS_A_MINUTE = 4 * PLAYERS_AT_A_SITTING
 MOST_MINUTES_AT_A_SITTING = 8
 _TURN_SECONDS = 3
 _DAY_SECONDS = 24 * 60 * 60
@@ -36,11 +37,11 @@ def grow_empty() -> None:
 def grow_old(events: int, days: int) -> None:
     """Opens a new site `days` ago, and spreads about this many events over the days since.
 
-    The same regulars play throughout, a few at a sitting and a round a minute, and each of those
-    minutes gets its checkpoint. Two sites with as many events a day therefore differ only in age.
+    The same regulars play throughout, a few at each sitting, and each minute of a sitting gets its
+    checkpoint. Two sites with as many events a day therefore differ only in age.
     """
     rounds, chance = events // EVENTS_PER_ROUND, random.Random(0)
-    sittings = max(rounds // (PLAYERS_AT_A_SITTING * MOST_MINUTES_AT_A_SITTING), min(days, rounds))
+    sittings = max(rounds // (ROUNDS_A_MINUTE * MOST_MINUTES_AT_A_SITTING), min(days, rounds))
     opened, interval = time.time() - days * _DAY_SECONDS, days * _DAY_SECONDS / sittings
     with time_machine.travel(opened, tick=False) as traveller:
         grow_empty()
@@ -50,10 +51,10 @@ def grow_old(events: int, days: int) -> None:
             traveller.move_to(max(opened + (sitting + chance.random() / 2) * interval, time.time()))
             seated = chance.sample(regulars, PLAYERS_AT_A_SITTING)
             due = rounds * (sitting + 1) // sittings - rounds * sitting // sittings
-            for played in range(0, due, len(seated)):
+            for played in range(0, due, ROUNDS_A_MINUTE):
                 minute_ends = time.time() + 60
-                playing = seated[: due - played]
-                bots.play_with(playing, len(playing), lambda done: traveller.shift(_TURN_SECONDS))
+                count = min(due - played, ROUNDS_A_MINUTE)
+                bots.play_with(seated, count, lambda done: traveller.shift(_TURN_SECONDS))
                 traveller.move_to(max(minute_ends, time.time()))
                 sign_checkpoint()
     roll_up()
