@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import cache
-from itertools import chain
+from functools import cache, lru_cache
+from itertools import chain, count
 from typing import Any, TypeAlias, cast
 
-import msgspec
 from django.db import OperationalError, connection, connections, models
 
 from ledger.codec import encode
@@ -15,7 +14,9 @@ from ledger.models import Event, Row
 
 Values: TypeAlias = tuple[Any, ...]
 
-_SQLITE_VALUES = 32_766  # The most that SQLite allows in one statement.
+# SQLite compiles an INSERT afresh for each new number of rows, which costs half as much as running
+# it. With this bound there are few enough of them for the driver to keep them all compiled.
+_SQLITE_ROWS = 32
 _TRANSACTION_SETTINGS = {
     # The writer skips locked tables and wallets. This bounds its wait for any other lock.
     "lock_timeout": "20ms",
@@ -29,7 +30,6 @@ _TRANSACTION_SETTINGS = {
 _TUNING = "SELECT " + ", ".join(
     f"set_config('{name}', '{value}', true)" for name, value in _TRANSACTION_SETTINGS.items()
 )
-_decode_rows = msgspec.json.Decoder(list[Any]).decode
 
 
 def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") -> list[Values]:
@@ -47,13 +47,12 @@ def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") 
 def look_up(columns: str, source: str, keys: Sequence[object] = (), *, lock: str = "") -> list[Any]:
     """A faster `select` for the write path, which reads few rows by plain keys.
 
-    Ask for a column of bytes as `hex(column)`. With `lock`, rows that another transaction has
-    locked are left out.
+    With `lock`, rows that another transaction has locked are left out.
     """
     vendor = connections["default"].vendor
     query, listed = _look_up_query(vendor, columns, source, lock), encode(keys).decode()
     if vendor == "sqlite":
-        return _decode_rows(_run(query, [listed] if "{keys}" in source else [])[0][0])
+        return _run(query, [listed] if "{keys}" in source else [])
     # The keys go as an array literal, since psycopg would convert a list's items one by one in
     # Python.
     return _read_postgresql(query, [f"{{{listed[1:-1]}}}"] if "{keys}" in source else [])
@@ -75,13 +74,6 @@ def load_heads(
 
 @cache
 def _look_up_query(vendor: str, columns: str, source: str, lock: str) -> str:
-    if vendor == "sqlite":
-        # The whole result comes as one JSON value. The driver gives up the GIL for each column of
-        # each row, so under load the writer would otherwise queue for it hundreds of times in a
-        # batch.
-        columns = f"json_group_array(json_array({columns}))"
-    else:
-        columns = re.sub(r"hex\((.*?)\)", r"encode(\1, 'hex')", columns)
     return _in_dialect(vendor, f"SELECT {columns} FROM {source}", lock and f"{lock} SKIP LOCKED")
 
 
@@ -122,9 +114,16 @@ def _run(statement: str, parameters: Sequence[object]) -> list[Values]:
     with database.wrap_database_errors:
         if database.vendor == "sqlite":
             return cast(list[Values], database.connection.execute(statement, parameters).fetchall())
-        cursor = database.Database.Cursor(database.connection)  # type: ignore[attr-defined]
-        cursor.execute(statement, parameters, prepare=True, binary=True)
+        cursor = database.cursor_for(statement)  # type: ignore[attr-defined]
+        cursor.execute(_numbered(statement), parameters, prepare=True, binary=True)
         return cast(list[Values], cursor.fetchall()) if cursor.rownumber is not None else []
+
+
+@lru_cache(maxsize=512)
+def _numbered(statement: str) -> bytes:
+    """The statement with PostgreSQL's own marks. psycopg would parse a long one on every run."""
+    numbers = count(1)
+    return re.sub("%s", lambda _: f"${next(numbers)}", statement).encode()
 
 
 class Writes:
@@ -182,13 +181,17 @@ def _insert_around(model: type[Row], adding: bool) -> tuple[str, str]:
 
 def _write_sqlite(model: type[Row], adding: bool, rows: list[Values]) -> None:
     # Many rows go in one statement, since `executemany` gives up the GIL for every row.
-    before, after = _insert_around(model, adding)
-    marks = f"({','.join('?' * len(rows[0]))})"
-    most_rows = _SQLITE_VALUES // len(rows[0])
-    for start in range(0, len(rows), most_rows):
-        some = rows[start : start + most_rows]
-        statement = f"{before} VALUES {','.join([marks] * len(some))} {after}"
+    for start in range(0, len(rows), _SQLITE_ROWS):
+        some = rows[start : start + _SQLITE_ROWS]
+        statement = _sqlite_statement(model, adding, len(some))
         _run(statement, list(chain.from_iterable(some)))
+
+
+@cache
+def _sqlite_statement(model: type[Row], adding: bool, row_count: int) -> str:
+    before, after = _insert_around(model, adding)
+    marks = f"({','.join('?' * len(columns(model)))})"
+    return f"{before} VALUES {','.join([marks] * row_count)} {after}"
 
 
 @cache

@@ -60,9 +60,10 @@ class Stream(ABC, Generic[S, F]):
         if at != now:
             self.mark_ahead(event, at - now)
         self.version = version = self.version + 1
-        payload = encode(event)
-        self.hash = link(self.hash, self.name, version, event.type, at, payload)
-        entry = Entry(self.name, version, event.type, at, payload.decode(), self.hash)
+        name, kind, payload = self.name, event.type, encode(event)
+        self.hash = hash = link(self.hash, name, version, kind, at, payload)
+        # This is `Entry(...)` without a call into Python, which would take twice as long.
+        entry = tuple.__new__(Entry, (name, version, kind, at, payload.decode(), hash))
         self.writes.rows[Event].append(entry)
         self.state = self.evolve(event, at) if state is None else state
         self.project(event)

@@ -23,6 +23,7 @@ def _database() -> dict[str, Any]:
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
+            "cached_statements": 512,  # Enough for each size of INSERT that `ledger.sql` makes.
             "init_command": ";".join(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS),
         }
         name = DATA_DIR / "casino.sqlite3"

@@ -3,9 +3,11 @@
 PgBouncer in transaction mode may run each transaction in a different session of the server.
 """
 
+from functools import lru_cache
 from typing import Any
 
 from django.db.backends.postgresql import base
+from psycopg import RawCursor
 
 # Without these, the locks of a machine that vanished in mid-commit are held for two hours.
 _KEEPALIVES = "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1"
@@ -23,6 +25,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             session.prepare_threshold = None
         else:
             session.execute(_KEEPALIVES, prepare=False)
+        # A cursor that runs the same statement again reuses its converters for values and rows.
+        self.cursor_for = lru_cache(maxsize=32)(lambda statement: RawCursor(session))
         super().init_connection_state()
 
     def chunked_cursor(self) -> Any:

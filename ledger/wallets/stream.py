@@ -65,7 +65,7 @@ def load_wallets(
     """
     wallets = {}
     rows, busy = sql.load_heads(
-        "w.player_id, w.version, hex(w.hash), w.at, w.balance, w.held, w.terms, p.username",
+        "w.player_id, w.version, w.hash, w.at, w.balance, w.held, w.terms, p.username",
         "ledger_wallet w JOIN ledger_player p ON p.id = w.player_id"
         " WHERE w.player_id {keys} ORDER BY w.player_id",
         players,
@@ -73,9 +73,7 @@ def load_wallets(
     )
     for player, version, head, at, balance, held, terms, name in rows:
         state = WalletState(player, version, balance, held, decode_terms(terms))
-        wallet = WalletStream(
-            wallet_stream(player), state, writes, version, bytes.fromhex(head), at
-        )
+        wallet = WalletStream(wallet_stream(player), state, writes, version, head, at)
         wallet.player_name, wallet.busy = name, player in busy
         wallets[player] = wallet
     for player in players:

@@ -4,7 +4,11 @@ import hashlib
 import hmac
 from collections.abc import Callable
 from functools import lru_cache
+from operator import mul
 from typing import NamedTuple, Protocol
+
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 
 from tables.blackjack.cards import CARDS, Card, Shoe, full_shoe, shoe_less
 from tables.blackjack.state import Table
@@ -42,15 +46,16 @@ def key_fingerprint(key: bytes) -> str:
 
 
 class _Mac:
-    """HMAC-SHA256 under one key. `hmac.digest` is slower, and gives up the GIL on every call."""
+    """HMAC-SHA256 under one key. The standard library's takes over twice as long for a card."""
 
     def __init__(self, key: bytes, prefix: str = "") -> None:
-        self._started = hmac.new(key, prefix.encode(), "sha256")
+        self._started = HMAC(key, SHA256())
+        self._started.update(prefix.encode())
 
     def of(self, text: str) -> bytes:
         mac = self._started.copy()
         mac.update(text.encode())
-        return mac.digest()
+        return mac.finalize()
 
 
 class Draws:
@@ -75,7 +80,7 @@ class Draws:
 
 
 def _laid_out(shoe: Shoe) -> bytearray:
-    return bytearray().join(map(bytes.__mul__, _POSITIONS, shoe))
+    return bytearray(b"".join(map(mul, _POSITIONS, shoe)))
 
 
 def client_seeds(table: Table) -> str:

@@ -18,13 +18,25 @@ CODEC = Codec(e.EVENTS)
 OPENINGS = (e.RoundOpened.type, e.TableOpened.type)
 _decode = msgspec.json.Decoder(Stored).decode
 
+# A writer usually reads back the state that it wrote last. That state is reused only for exactly
+# the same text, so it saves the decoding and can never differ from the database.
+REMEMBERED_TABLES = 2048
+_last_encoded: dict[str, tuple[str, Table]] = {}
+
 
 def encode_state(table: Table) -> str:
-    return encode((VERSION, table)).decode()
+    text = encode((VERSION, table)).decode()
+    if len(_last_encoded) >= REMEMBERED_TABLES and table.id not in _last_encoded:
+        _last_encoded.clear()
+    _last_encoded[table.id] = text, table
+    return text
 
 
 def decode_state(table: str, version: int, text: str) -> Table:
     """The table at `version`. If `text` cannot be read, the round's events are folded again."""
+    remembered = _last_encoded.get(table)
+    if remembered and remembered[0] == text:
+        return remembered[1]
     try:
         written_as, state = _decode(text)
         if written_as == VERSION:

@@ -15,6 +15,7 @@ from tables.models.projections import OUTCOME_BITS
 from tables.models.table_states import CODEC, decode_state, encode_state
 
 QUARTER_HOUR = 15 * clock.MINUTE
+_ENDINGS = {e.RoundSettled, e.RoundVoided}
 
 
 def table_stream(table: str) -> str:
@@ -54,7 +55,7 @@ class TableStream(Stream[Table, e.Event]):
                 self._open_command = command_key(command), self.version
             elif command.reason is not None:
                 self.mark_notable(command.type)
-        if isinstance(event, e.RoundSettled | e.RoundVoided):
+        if type(event) in _ENDINGS:
             self._summarise_round()
 
     def save_head(self) -> None:
@@ -120,19 +121,14 @@ def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict
     With `lock`, a table that another transaction has locked is marked `busy`.
     """
     rows, busy = sql.load_heads(
-        "id, state, version, hex(hash), at",
+        "id, state, version, hash, at",
         "tables_table t WHERE id {keys} ORDER BY id",
         ids,
         lock="t" if lock else "",
     )
     tables = {
         table: TableStream(
-            table_stream(table),
-            decode_state(table, version, state),
-            writes,
-            version,
-            bytes.fromhex(head),
-            at,
+            table_stream(table), decode_state(table, version, state), writes, version, head, at
         )
         for table, state, version, head, at in rows
     }

@@ -6,10 +6,11 @@ import json
 import pytest
 from django.core.management import call_command
 
-from ledger import clock
+from ledger import clock, sql
 from tables import models
+from tables.blackjack.state import Table
 from tables.models import table_states
-from tables.writing import tasks
+from tables.writing import tasks, writer
 from tests.support.gambler import Gambler
 
 OTHER_VERSIONS = {
@@ -57,3 +58,36 @@ def test_the_audit_accepts_another_version_and_a_rebuild_rewrites_it(db, monkeyp
     call_command("rebuild", stdout=out)
     assert "with 0 rows rebuilt" in out.getvalue()
     assert row.get().state == written
+
+
+def test_a_remembered_state_is_the_one_that_its_row_decodes_to(ann, monkeypatch):
+    row = models.Table.objects.get(id=ann.table)
+    remembered = row.current
+    assert row.current is remembered
+    monkeypatch.setattr(table_states, "_last_encoded", {})
+    assert row.current is not remembered
+    assert row.current == remembered
+
+
+def test_a_row_that_changes_at_the_same_version_is_read_afresh(ann):
+    """A restore, a rebuild or another process may write it."""
+    row = store(ann.table, lambda state: [table_states.VERSION, [*state[:4], 999, *state[5:]]])
+    assert row.get().current.round == 999
+    assert ann.play("stand")["view"]["round"] == 999
+
+
+def test_the_state_that_a_failed_batch_encoded_is_never_used(ann, monkeypatch):
+    before = models.Table.objects.get(id=ann.table).current
+    with monkeypatch.context() as failing:
+        failing.setattr(sql.Writes, "flush", lambda writes: 1 / 0)
+        [failed] = writer.submit([ann.request("stand")])
+    assert failed.refusal.code == "unavailable"
+    [done] = writer.submit([ann.request("stand")])
+    assert done.before == before
+
+
+def test_only_so_many_states_are_remembered(monkeypatch):
+    monkeypatch.setattr(table_states, "REMEMBERED_TABLES", 3)
+    for number in range(10):
+        table_states.encode_state(Table(f"table-{number}"))
+        assert len(table_states._last_encoded) <= 3

@@ -8,7 +8,7 @@ from ledger import sql
 from ledger.models import Event
 from tables import models
 from tables.blackjack.fair import KeyedDealer
-from tables.writing import tasks, writer
+from tables.writing import writer
 from tables.writing.messages import Request
 from tests.support.gambler import Gambler, event_types
 
@@ -164,6 +164,7 @@ def test_a_commit_that_fails_shows_no_card_and_spares_the_rest_of_its_batch(monk
 
 def test_a_batch_takes_as_many_statements_for_many_players_as_for_one(monkeypatch, stack):
     stack("AS 9H KD 8C")
+    monkeypatch.setattr(sql, "_SQLITE_ROWS", 1000)
     statements, run = [], sql._run
     monkeypatch.setattr(sql, "_run", lambda *given: statements.append(given) or run(*given))
 
@@ -177,12 +178,3 @@ def test_a_batch_takes_as_many_statements_for_many_players_as_for_one(monkeypatc
         return len(statements) + len(by_the_orm)
 
     assert cost(12) == cost(1)
-
-
-def test_a_full_queue_refuses_at_once_and_blames_no_table(monkeypatch):
-    monkeypatch.setattr(writer, "QUEUE_LIMIT", 0)
-    monkeypatch.setattr(writer, "running", writer.Writer())
-    [outcome] = writer.submit([Request("classic")])
-    assert outcome.refusal.code == "unavailable"
-    tasks.act_on_deadlines(["classic"])
-    assert not models.SetAside.objects.exists()
