@@ -1,5 +1,6 @@
 """The `casino` command, which is also `manage.py`."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -34,7 +35,7 @@ def main() -> None:
         return
     name = sys.argv[1].replace("-", "_") if sys.argv[1][:1].isalpha() else sys.argv[1]
     try:
-        django.setup()
+        _set_up_django()
     except (ImproperlyConfigured, ValueError) as error:
         _refuse(f"A setting cannot be used: {error}")
     log_crashes()
@@ -45,6 +46,14 @@ def main() -> None:
             execute_from_command_line(["casino", name, *sys.argv[2:]])
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _set_up_django() -> None:
+    """What is loaded here is never freed, so the collector is kept from searching it."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def _load_environment_file() -> None:

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 import environ
-import redis
 from django.core.exceptions import ImproperlyConfigured
 
 from casino.settings import environment
@@ -47,13 +46,19 @@ def redis_url() -> str:
     with _reading("REDIS_URL", example) as url:
         if not url:
             return ""
+        # Only a site with Redis pays for this import, which is a sixth of a command's start.
+        import redis
+
         number = urlsplit(url).path.strip("/") or "0"  # redis-py would take any other text as 0.
         if not (url.startswith(("redis://", "rediss://")) and number.isdecimal()):
             raise ValueError
         # Celery's manual writes CERT_REQUIRED where redis-py wants "required".
         url = re.sub(r"(?<=ssl_cert_reqs=)(?:CERT_)?(\w+)", lambda word: word[1].lower(), url)
-        pool = redis.ConnectionPool.from_url(url)
-        pool.make_connection()  # This checks the options, and does not connect.
+        try:
+            pool = redis.ConnectionPool.from_url(url)
+            pool.make_connection()  # This checks the options, and does not connect.
+        except redis.RedisError:
+            raise ValueError from None
     for option in _REDIS_FILE_OPTIONS:
         if (path := pool.connection_kwargs.get(option)) and not Path(path).is_file():
             raise ImproperlyConfigured(f"REDIS_URL's {option} must name a file, not {path!r}")
@@ -66,7 +71,7 @@ def _reading(name: str, example: str) -> Iterator[str]:
     try:
         text = environment.text(name)
         yield text and _strict(text)
-    except (ImproperlyConfigured, ValueError, TypeError, redis.RedisError):
+    except (ImproperlyConfigured, ValueError, TypeError):
         raise ImproperlyConfigured(f"{name} must be like {example}\n{_HOW_TO_ESCAPE}") from None
 
 
