@@ -6,7 +6,7 @@ DEV := .venv/bin
 LOWEST := .venv-lowest/bin
 SIDE_BY_SIDE := -q -n 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run run-full test test-browsers test-lowest lint translations bench soak constraints
+.PHONY: run run-full test test-passes test-browsers test-lowest lint translations bench soak constraints
 
 run: .venv-run/installed
 	@$(RUN)/casino serve $(ARGS)
@@ -14,7 +14,11 @@ run: .venv-run/installed
 run-full: .venv-run/installed
 	@$(RUN)/python -m benchmarks.full_stack $(ARGS)
 
-test: lint
+# mypy uses one core, so it runs beside the tests.
+test: .venv/installed
+	@$(MAKE) --no-print-directory --jobs=2 lint test-passes
+
+test-passes: .venv/installed
 	$(DEV)/pytest $(SIDE_BY_SIDE)
 	$(DEV)/pytest $(SIDE_BY_SIDE) --postgresql
 

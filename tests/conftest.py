@@ -1,3 +1,4 @@
+import gc
 import threading
 from contextlib import contextmanager
 
@@ -13,13 +14,21 @@ from ledger.models import Player
 from tables import models
 from tables.blackjack.fair import KeyedDealer
 from tables.writing import admission, rollbacks, tasks
+from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import program
+
+
+def pytest_collection_finish():
+    # Collecting garbage took 8% of a run, mostly to look through modules that are never freed.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)
 def _quick_and_forgetful(settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    settings.WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.
     cache.clear()
     admission._bucket.cache_clear()
 
@@ -100,6 +109,7 @@ def make_site(request, tmp_path_factory):
         if request.config.postgresql and "DATABASE_URL" not in settings:
             settings["DATABASE_URL"] = request.config.postgresql.new_database()
         sites.append(site := StackedSite(tmp_path_factory.mktemp("site"), **settings))
+        schema.copy_into(site)
         if settings.get("DATABASE_URL"):
             site.run("migrate")
         return site
@@ -119,7 +129,8 @@ def site(make_site):
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = program("chromium", "chromium")
+    # The whole browser would draw its own toolbars for each context, for 40% more CPU time.
+    chromium = program("chromium-headless-shell", "chromium-headless-shell")
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=quiet)

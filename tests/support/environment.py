@@ -2,11 +2,16 @@
 
 import os
 import shutil
+import sys
 import tempfile
 
 import pytest
 
+from tests.support import once
 from tests.support.services import MissingProgramError, PostgreSQL
+
+# Container images often forbid this, and each worker would then compile every test again.
+sys.dont_write_bytecode = False
 
 
 def pytest_addoption(parser):
@@ -31,6 +36,10 @@ def pytest_load_initial_conftests(early_config):
         # Playwright's synchronous API leaves an event loop running in the main thread.
         DJANGO_ALLOW_ASYNC_UNSAFE="1",
     )
+    if "PYTEST_XDIST_WORKER" not in os.environ:  # Workers inherit the variable.
+        shared = os.environ[once.FOLDER_VARIABLE] = tempfile.mkdtemp(prefix="casino-run-")
+        early_config.add_cleanup(lambda: shutil.rmtree(shared))
+    once.share_odds()
     early_config.postgresql = early_config.postgresql_missing = None
     if early_config.known_args_namespace.postgresql:
         try:

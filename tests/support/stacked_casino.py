@@ -1,21 +1,19 @@
 """`casino`, with a dealer that takes cards from a file. It exists only in the tests."""
 
-import hashlib
 import os
-import uuid
 from pathlib import Path
 
-import msgspec
 from celery import current_task
 from celery.exceptions import Ignore
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
 from casino.management.cli import main
 from tables.blackjack.fair import KeyedDealer
-from tables.blackjack.odds.edge import Odds
 from tables.coaching import calculator_process
+from tests.support.once import once_per_run, share_odds
 
 fair_card = KeyedDealer.card
-calculated_odds = calculator_process.odds
+calculated_odds = once_per_run(calculator_process.odds)
 
 
 def card(self, table, index):
@@ -33,17 +31,14 @@ def odds_on_demand(rules):
     """Works odds out only for a request, and once for all the sites of a test run."""
     if current_task:
         stall(rules)
-    name = hashlib.sha256(msgspec.json.encode(rules)).hexdigest()
-    kept = Path(os.environ["CASINO_DATA_DIR"]).parent.parent / f"odds-{name}.json"
-    if not kept.exists():
-        draft = kept.with_suffix(f".{uuid.uuid4()}")
-        draft.write_bytes(msgspec.json.encode(calculated_odds(rules)))
-        draft.replace(kept)
-    return msgspec.json.decode(kept.read_bytes(), type=Odds)
+    return calculated_odds(rules)
 
 
 if __name__ == "__main__":
     KeyedDealer.card = card
+    if "CASINO_TEST_REAL_HASHES" not in os.environ:
+        PBKDF2PasswordHasher.iterations = 1
     if "CASINO_TEST_ODDS" not in os.environ:
+        share_odds()
         calculator_process.odds = odds_on_demand
     main()

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tests.support import schema
 from tests.support.services import PostgreSQL, Redis, free_port, kill_tree, until
 from tests.support.site import Site
 
@@ -60,5 +61,6 @@ def stack(folder: Path, *, full: bool, make_site: Callable[..., Site] = Site) ->
         else:
             made = Stack(make_site(folder))
         cleanup.callback(made.site.stop)
+        schema.copy_into(made.site)
         made.site.run("migrate")
         yield made

@@ -42,6 +42,7 @@ def install_keys(site, database):
     for name, key in facts["keys"].items():
         (data / name).write_text(key)
     set_date(site, STORED_AT + timedelta(hours=1))
+    site.environment["CASINO_TEST_REAL_HASHES"] = "1"  # Or signing in would replace the old ones.
     return facts
 
 

@@ -1,11 +1,20 @@
 """A table that stays open while its player signs up, and sets a limit, in another tab."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.page_client import PASSWORD
 from tests.support.visitor import serious_findings
 
 EVERYTHING_LOST = "TS TH AD 9S 9H KC"
+
+
+@pytest.fixture(scope="module")
+def site(make_site):
+    """Its passwords are slow to hash, so a double click's second request overlaps the first."""
+    site = make_site(CASINO_TEST_REAL_HASHES="1")
+    site.serve()
+    return site
 
 
 def go_broke(guest):
