@@ -109,6 +109,9 @@ class Wallet(Head):
     held = models.BigIntegerField()
     terms = models.TextField()
 
+    class Meta:
+        indexes = [models.Index(fields=["at"], name="wallet_moved")]  # For checkpoints.
+
     def __str__(self) -> str:
         return f"Wallet of {self.player}"
 

@@ -2,6 +2,8 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import models
 
+from ledger import clock
+
 
 class SignIn(models.Model):
     """Links a session to its player. Django stores that only inside the session's encoded data."""
@@ -49,8 +51,9 @@ class Submission(models.Model):
     answer = models.TextField(default="")
     # When the answer is erased, after which this is null.
     answer_until = models.BigIntegerField(null=True, db_index=True)
-    # Whether the row outlasts its answer, because a reload could send the form again at any time.
+    # Whether the row outlasts its answer, because a reload could send the form again much later.
     reloadable = models.BooleanField(default=False)
+    sent_at = models.BigIntegerField(default=clock.now, db_index=True)
 
     def __str__(self) -> str:
         return self.digest

@@ -34,9 +34,15 @@ def checkpoint() -> None:
         return
     try:
         with suppress(SigningRefusedError):  # It is already recorded as an incident.
-            sign_checkpoint(most_events=MOST_EVENTS_IN_THE_WORKER)
+            sign_checkpoint(most_events=MOST_EVENTS_IN_THE_WORKER, recent=True)
     except TooManyEventsError:
-        _start("checkpoint").wait()
+        _start("checkpoint", "--recent").wait()
+
+
+@shared_task
+def checkpoint_every_stream() -> None:
+    """Finds any head that was changed without getting a new date."""
+    _start("checkpoint").wait()
 
 
 @shared_task

@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from ledger import clock
 from ledger.models import player_column
 
 
@@ -23,6 +24,7 @@ class PlayersRound(models.Model):
     player = player_column()
     round = models.TextField()
     choices = models.TextField()
+    stored_at = models.BigIntegerField(default=clock.now, db_index=True)
 
     class Meta:
         abstract = True

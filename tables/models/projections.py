@@ -61,6 +61,7 @@ class Table(Head):
                 fields=["deadline"], condition=models.Q(deadline__isnull=False), name="table_due"
             ),
             models.Index(fields=["id"], condition=models.Q(owner=None), name="table_shared"),
+            models.Index(fields=["at"], name="table_moved"),  # For checkpoints.
         ]
 
     def __str__(self) -> str:

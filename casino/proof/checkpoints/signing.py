@@ -23,6 +23,9 @@ from ledger.chain import GENESIS
 from ledger.checkpoints import Checkpoint, StreamPosition
 from ledger.codec import encode
 
+# An event is dated before it is committed, and perhaps by another machine's clock.
+LONGEST_COMMIT_DELAY = 5 * clock.MINUTE
+
 
 class SigningRefusedError(Exception):
     """Signing would vouch for something that is not known to be true."""
@@ -45,24 +48,34 @@ class _MovedHead(NamedTuple):
     seal: bytes | None
 
 
-def sign_checkpoint(*, most_events: int | None = None, new_key: bool = False) -> Checkpoint | None:
-    """Returns None if nothing moved or another worker signed first. A refusal is an incident."""
+def sign_checkpoint(
+    *, most_events: int | None = None, new_key: bool = False, recent: bool = False
+) -> Checkpoint | None:
+    """Returns None if nothing moved or another worker signed first. A refusal is an incident.
+
+    With `recent`, it looks only at heads dated since the last checkpoint, so idle streams cost
+    nothing. It still looks at them all if it has reason to doubt the dates.
+    """
     try:
-        return _sign(most_events, new_key)
+        return _sign(most_events, new_key, recent)
     except SigningRefusedError as refusal:
         report_once("checkpoint_refused", refusal.subject, str(refusal), stored.newest_time())
         raise
 
 
-def _sign(most_events: int | None, new_key: bool) -> Checkpoint | None:
+def _sign(most_events: int | None, new_key: bool, recent: bool) -> Checkpoint | None:
+    now = clock.now()  # Before the snapshot, so that the next checkpoint looks back far enough.
     with one_snapshot():
-        last, moves = _last(), _moved_heads()
-        signed_events = models.SignedHead.objects.aggregate(sum=Sum("version"))["sum"] or 0
+        last = _last()
+        moves, all_counted = _recent_moves(last, now) if recent and last else None, True
+        if moves is None:
+            signed = models.SignedHead.objects.aggregate(sum=Sum("version", default=0))["sum"]
+            moves, all_counted = _moved_heads(), signed == (last.events if last else 0)
     key = _key(last, new_key)
     rekeyed = last is not None and last.key != checkpoints.key_name(key.public_key())
     # Someone who rewrites the ledger can rewrite the SignedHead rows too. But they cannot forge a
     # row's seal, or the count of events that the last checkpoint signed.
-    if rekeyed or signed_events != (last.events if last else 0) or not _are_sealed(key, moves):
+    if rekeyed or not all_counted or not _are_sealed(key, moves):
         if most_events is not None:
             raise TooManyEventsError
         _restore_signed_heads(key)
@@ -78,7 +91,7 @@ def _sign(most_events: int | None, new_key: bool) -> Checkpoint | None:
     for move in moves:
         _require_extension(move)
     heads = [StreamPosition(move.stream, move.version, move.hash.hex()) for move in sorted(moves)]
-    checkpoint = checkpoints.sign(key, last, clock.now(), heads, new_events)
+    checkpoint = checkpoints.sign(key, last, now, heads, new_events)
     return checkpoint if _store(key, checkpoint) else None
 
 
@@ -109,10 +122,23 @@ def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
     )
 
 
-def _moved_heads() -> list[_MovedHead]:
-    """Finds the heads that moved in SQL, so an idle stream costs only one index look-up."""
+def _recent_moves(last: Checkpoint, now: int) -> list[_MovedHead] | None:
+    """None if the clock went back, or if `last` should have signed an event that it did not."""
+    if now < last.at:
+        return None
+    since = last.at - LONGEST_COMMIT_DELAY
+    moves = _moved_heads(since)
+    unsigned = store.read_places([(move.stream, move.signed_version + 1) for move in moves])
+    are_recent = all(isinstance(first.at, int) and first.at >= since for first in unsigned.values())
+    return moves if are_recent else None
+
+
+def _moved_heads(since: int | None = None) -> list[_MovedHead]:
+    """The heads that are not as last signed, among those dated from `since` on."""
+    dated = "" if since is None else f" WHERE at >= {since:d}"
     heads = " UNION ALL ".join(
-        f"SELECT {head.stream_sql} AS stream, version, hash FROM {head.table}" for head in HEADS
+        f"SELECT {head.stream_sql} AS stream, version, hash FROM {head.table}{dated}"
+        for head in HEADS
     )
     rows = sql.select(
         "SELECT h.stream, h.version, h.hash, coalesce(s.version, 0), s.hash, s.seal"

@@ -11,9 +11,10 @@ from casino.proof.checks.findings import Findings
 from casino.proof.export import checkpoint_lines, public_key_pem
 from casino.proof.models import SignedHead, StoredCheckpoint
 from ledger.checkpoints import ChainEnd, decode
-from ledger.models import Event
+from ledger.models import Event, Wallet
 from tables.models import Incident
 from tables.writing import operating
+from tests.support.gambler import Gambler
 
 
 @pytest.fixture(autouse=True)
@@ -287,3 +288,41 @@ def test_slices_between_them_find_any_old_checkpoint_that_changed(five, owner, d
             row.delete() if damage == "deleted" else row.update(line=line)
             assert faults()
             transaction.set_rollback(True)
+
+
+@pytest.fixture
+def an_hour_on(played, wait):
+    """Signs twice, so that all of the play so far is long before the last checkpoint."""
+    tasks.checkpoint()
+    wait(3600)
+    Gambler()
+    tasks.checkpoint()
+    wait(60)
+
+
+def test_a_minutes_checkpoint_leaves_idle_streams_to_the_nightly_one(played, an_hour_on, casino):
+    Wallet.objects.filter(player=played.id).update(hash=bytes(32))
+    newcomer = Gambler()
+    tasks.checkpoint()
+    assert [head[0] for head in signed()[2]["heads"]] == [
+        f"table:{newcomer.table}",
+        f"wallet:{newcomer.id}",
+    ]
+    assert f"REFUSED: {played.wallet} does not extend" in casino("checkpoint").out
+
+
+def test_a_minutes_checkpoint_is_not_fooled_by_a_deleted_signed_head(
+    played, owner, an_hour_on, casino
+):
+    owner.edit(played.event("card_dealt"), total=99)
+    owner.rehash(played.stream)
+    SignedHead.objects.filter(stream=played.stream).delete()
+    played.play_round()
+    assert f"REFUSED: {played.stream} does not extend" in casino("checkpoint", "--recent").out
+
+
+def test_play_after_the_clock_went_back_is_signed(played, an_hour_on, wait):
+    wait(-1800, sweep=False)
+    played.play_round()
+    tasks.checkpoint()
+    assert {played.stream, played.wallet} <= {head[0] for head in signed()[2]["heads"]}

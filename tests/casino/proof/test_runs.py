@@ -67,4 +67,4 @@ def test_a_nightly_audit_whose_process_died_is_tried_again(db, children, wait):
 def test_a_long_backlog_is_signed_in_a_child_process(played, children, monkeypatch):
     monkeypatch.setattr(tasks, "MOST_EVENTS_IN_THE_WORKER", 10)
     tasks.checkpoint()
-    assert (children, list(checkpoint_lines())) == ([("checkpoint",)], [])
+    assert (children, list(checkpoint_lines())) == ([("checkpoint", "--recent")], [])
