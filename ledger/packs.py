@@ -1,9 +1,11 @@
 """A run of one stream's events as one compressed blob, and back: pack format 1.
 
 Hashes do not compress, so a pack keeps only the one before its run and the last. Those between
-are computed again whenever it is opened, which also proves that it is whole.
+are computed again on reading, which also proves that it is whole.
 """
 
+import struct
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -19,7 +21,8 @@ MOST_EVENTS = 1000  # Readers and triggers look no further back than this for a 
 MOST_BYTES = 2**26  # Before compression. A forged pack cannot ask for more memory than this.
 # Each event of a pack that cannot be opened is read as this type, which no codec knows.
 DAMAGED = "damaged_pack"
-_LEVEL = 12
+_LEVEL = 16
+_DAMAGE = (zstandard.ZstdError, msgspec.DecodeError, struct.error, TypeError, ValueError)
 
 # The format's number, the types, each time less the one before, and the payloads.
 _Contents = tuple[Literal[1], list[str], list[int], list[str]]
@@ -47,44 +50,68 @@ def pack(previous: bytes, run: Sequence[Entry]) -> Packed:
     return Packed(last.stream, run[0].version, last.version, last.at, previous, last.hash, data)
 
 
-@lru_cache(maxsize=32)  # The key is the whole row, so a pack that changes is opened afresh.
-def unpack(packed: Packed) -> Sequence[Entry]:
-    """A pack's events. Like a damaged row, a damaged pack is read without error.
+def unpack(packed: Packed, first: int, last: int, *, hashed: bool = True) -> list[Entry]:
+    """The pack's events from version `first` to `last`.
 
-    It then gives events of type DAMAGED, with the cause in their payload, for the audit to name.
+    Without `hashed` their hashes are empty, which is several times as fast. The checksum then still
+    shows damage, but nothing shows a forgery, as nothing would in a row.
+
+    Like a damaged row, a damaged pack is read without error. It gives events of type DAMAGED, with
+    the cause in their payload, for the audit to name.
     """
+    stream, start = packed.stream, int(packed.first_version)
+    indexes = range(max(0, int(first) - start), min(int(last) - start + 1, MOST_EVENTS))
     try:
-        return _events(packed)
-    except (zstandard.ZstdError, msgspec.DecodeError, TypeError, ValueError) as error:
-        stream, first, last, at, _, last_hash, _ = packed
-        problem = f"The pack of versions {first} to {last} is damaged or forged: {error}."
+        types, times, payloads = _columns(packed)
+        hashes = _hashes(packed) if hashed else None
+    except _DAMAGE as error:
+        versions = f"{packed.first_version} to {packed.last_version}"
+        problem = f"The pack of versions {versions} is damaged or forged: {error}."
         payload = encode({"problem": problem}).decode()
-        count = last - first + 1 if isinstance(last - first, int) else 1
+        stated = packed.last_version if isinstance(packed.last_version, int) else start
         return [
-            Entry(stream, first + index, DAMAGED, at, payload, last_hash)
-            for index in range(max(1, min(count, MOST_EVENTS)))
+            Entry(stream, start + index, DAMAGED, packed.at, payload, packed.hash)
+            for index in indexes[: max(1, stated - start + 1 - indexes.start)]
         ]
+    return [
+        Entry(stream, start + i, types[i], times[i], payloads[i], hashes[i] if hashes else b"")
+        for i in indexes[: len(types) - indexes.start]
+    ]
+
+
+def version_at(packed: Packed, moment: int) -> int:
+    """Its last version up to the moment. A damaged pack gives its first, so that it is noticed."""
+    try:
+        return packed.first_version - 1 + bisect_right(_columns(packed)[1], moment)
+    except _DAMAGE:
+        return packed.first_version
 
 
 def problem_of(damaged: Entry) -> str:
     return msgspec.json.decode(damaged.payload, type=dict[str, str])["problem"]
 
 
-def _events(packed: Packed) -> list[Entry]:
+# A page often reads one pack several times. The key is the whole row, so nothing here goes stale.
+@lru_cache(maxsize=16)
+def _columns(packed: Packed) -> tuple[list[str], list[int], list[str]]:
     if not 0 < zstandard.frame_content_size(packed.data) <= MOST_BYTES:
         raise ValueError("it states an impossible size")
     text = zstandard.ZstdDecompressor().decompress(packed.data, allow_extra_data=False)
     _, types, steps, payloads = _decode(text)
-    if not 0 < len(types) == packed.last_version - packed.first_version + 1 <= MOST_EVENTS:
-        raise ValueError(f"it holds {len(types)} events")
-    times = list(accumulate(steps))
-    if not all(-(2**63) <= at < 2**63 for at in times):
-        raise ValueError("it holds an impossible time")
-    stream, head, entries = packed.stream, packed.previous, []
-    versions = range(packed.first_version, packed.last_version + 1)
-    for version, kind, at, payload in zip(versions, types, times, payloads, strict=True):
-        head = link(head, stream, version, kind, at, payload.encode())
-        entries.append(Entry(stream, version, kind, at, payload, head))
-    if (head, times[-1]) != (packed.hash, packed.at):
-        raise ValueError("its events do not lead to its last hash and time")
-    return entries
+    count, times = packed.last_version - packed.first_version + 1, list(accumulate(steps))
+    if not 0 < count == len(types) == len(times) == len(payloads) <= MOST_EVENTS:
+        raise ValueError(f"it holds {len(payloads)} events")
+    if times[-1] != packed.at:
+        raise ValueError("its events do not end at its time")
+    return types, times, payloads
+
+
+@lru_cache(maxsize=16)
+def _hashes(packed: Packed) -> list[bytes]:
+    stream, head, hashes = packed.stream, packed.previous, []
+    events = zip(*_columns(packed), strict=True)
+    for version, (kind, at, payload) in enumerate(events, packed.first_version):
+        hashes.append(head := link(head, stream, version, kind, at, payload.encode()))
+    if head != packed.hash:
+        raise ValueError("its events do not lead to its last hash")
+    return hashes

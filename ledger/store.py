@@ -4,8 +4,8 @@ Packing moves events from rows to a pack in one transaction, and each statement 
 places. A reader therefore sees every event once, even while packing runs.
 """
 
-from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -18,6 +18,7 @@ from ledger.codec import encode
 PAGE = 2000
 LAST_VERSION = 2**31 - 1
 _FIRST_PAGE = 64  # Pages grow from this size, since many callers stop after a few events.
+_PLACES_AT_ONCE = 500
 
 Place: TypeAlias = tuple[str, int]  # A stream and a version.
 
@@ -71,7 +72,7 @@ def read_back(
 ) -> Iterator[Entry]:
     """A stream's events from `last` down to its first. With `kinds`, only those of these types."""
     size = min(_FIRST_PAGE, PAGE)
-    start = _nearest("max", Span(stream, 1, last)) if last >= LAST_VERSION else last
+    start = _nearest("max", Span(stream, 1, last)) if last >= LAST_VERSION - 1 else last
     while start is not None and start >= 1:
         edge = max(1, start - size + 1)
         [page] = read_spans([Span(stream, edge, start)])
@@ -96,11 +97,23 @@ def read_from_last(stream: str, kinds: Collection[str], version: int) -> list[En
 def read_places(places: Iterable[Place]) -> dict[Place, Entry]:
     """The events at these places, in one query. One that does not exist is left out."""
     spans = [Span(stream, version, version) for stream, version in sorted(set(places))]
-    return {(each.stream, each.version): each for found in read_spans(spans) for each in found}
+    found = read_spans(spans)
+    return {(entry.stream, entry.version): entry for entries in found for entry in entries}
 
 
-def read_spans(spans: Sequence[Span]) -> list[list[Entry]]:
-    """The events of each span, in order, in one query. The caller keeps their number in bounds."""
+def read_each(places: Iterable[Place]) -> Iterator[Entry]:
+    """The events at any number of places, in the order given and without their hashes."""
+    remaining = iter(places)
+    while some := list(islice(remaining, _PLACES_AT_ONCE)):
+        found = read_spans([Span(name, each, each) for name, each in some], hashed=False)
+        yield from chain.from_iterable(found)
+
+
+def read_spans(spans: Sequence[Span], *, hashed: bool = True) -> list[list[Entry]]:
+    """The events of each span, in order, in one query. The caller keeps their number in bounds.
+
+    A caller that needs no hashes saves most of the cost of packed events with `hashed=False`.
+    """
     found: list[list[Entry]] = [[] for _ in spans]
     rows = _for_each(
         spans,
@@ -121,8 +134,7 @@ def read_spans(spans: Sequence[Span]) -> list[list[Entry]]:
             found[index].append(Entry(span.stream, version, kind, at, payload, stored_hash))
         else:
             packed = packs.Packed(span.stream, version, last, at, previous, stored_hash, data)
-            start, stop = (int(edge - version) for edge in (span.first, span.last + 1))
-            found[index] += packs.unpack(packed)[max(0, start) : stop]
+            found[index] += packs.unpack(packed, span.first, span.last, hashed=hashed)
     for entries in found:
         # A forged row that a pack also holds comes out twice, which the audit reports.
         entries.sort(key=attrgetter("version"))
@@ -144,12 +156,9 @@ def versions_at(moments: Sequence[tuple[str, int]]) -> list[int]:
     """`version_at` for each stream and moment, in one query."""
     versions = [0] * len(moments)
     for index, version, *pack in _query(_bisection(), [(*each, 0) for each in moments]):
-        stream, moment = moments[index]
         if pack[0] is not None:
-            entries = packs.unpack(packs.Packed(stream, *pack))
-            # Reading on from a damaged pack's first event shows the damage to the caller.
-            damaged = entries[0].type == packs.DAMAGED
-            version += 1 if damaged else bisect_right(entries, moment, key=attrgetter("at"))
+            stream, moment = moments[index]
+            version = packs.version_at(packs.Packed(stream, *pack), moment)
         versions[index] = version
     return versions
 

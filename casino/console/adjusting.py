@@ -9,13 +9,12 @@ from msgspec import json
 
 from casino.console.access.rights import ADJUST_BALANCES
 from casino.console.models import AdjustmentRequest, StaffMember
-from casino.console.queries.ledger import with_payloads
-from ledger import clock
+from ledger import clock, store
 from ledger.models import NotableEvent, Player
 from ledger.wallets import cashier
 from ledger.wallets.events import BalanceAdjusted
 from ledger.wallets.state import WalletState
-from ledger.wallets.stream import read_wallet_state
+from ledger.wallets.stream import read_wallet_state, wallet_stream
 from tables.blackjack.rules import CHIP
 from tables.streams.casino import locked_casino
 
@@ -76,11 +75,11 @@ def _moved_alone(actor: int, player: int) -> int:
     """The cents moved without approval in 24 hours, by the member or on the wallet if more."""
     rows = NotableEvent.objects.filter(type=BalanceAdjusted.type, at__gt=clock.now() - clock.DAY)
     by_member = on_wallet = 0
-    for owner, payload in with_payloads(rows).values_list("player_id", "payload"):
-        event = json.decode(payload, type=BalanceAdjusted)
+    for entry in store.read_each(rows.values_list("stream", "version")):
+        event = json.decode(entry.payload, type=BalanceAdjusted)
         if not event.approver:
             by_member += abs(event.amount) if event.actor == actor else 0
-            on_wallet += abs(event.amount) if owner == player else 0
+            on_wallet += abs(event.amount) if entry.stream == wallet_stream(player) else 0
     return max(by_member, on_wallet)
 
 

@@ -13,7 +13,7 @@ from django.db.backends.sqlite3 import base as sqlite
 from django.db.migrations.executor import MigrationExecutor
 
 from casino.management.requirements import check_database
-from ledger import keys
+from ledger import keys, store
 from ledger.models import Event
 from tables import models
 from tables.blackjack.rules import Rules
@@ -121,7 +121,7 @@ def install_defaults() -> None:
 
 
 def _has_events(stream: str) -> bool:
-    return Event.objects.filter(stream=stream).exists()
+    return store.last_versions([stream])[stream] > 0
 
 
 def _is_installed() -> bool:

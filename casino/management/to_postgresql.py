@@ -57,7 +57,7 @@ def _drop_unused_site() -> None:
             "Restore into an empty database."
         )
     _run(f"DROP TABLE {_listed(tables)}")
-    _run("DROP FUNCTION IF EXISTS ledger_refuse()")
+    _run("DROP FUNCTION IF EXISTS ledger_refuse(), ledger_refuse_unpacked()")
 
 
 def _is_served() -> bool:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from django.db.models import Sum
 
 from ledger import clock, store
-from ledger.models import Event
 from ledger.wallets.events import StakeHeld
 from ledger.wallets.stream import wallet_stream
 from tables.models import Total
@@ -33,8 +32,6 @@ def current(player: int, now: int) -> Sitting:
         earliest, net = quarter, net + quarter_net
     # No round ended in the rest before `earliest`, so a bet placed then is this sitting's first.
     stream = wallet_stream(player)
-    bets = Event.objects.filter(
-        stream=stream, version__gt=store.version_at(stream, earliest - REST), type=StakeHeld.type
-    )
-    began = bets.order_by("version").values_list("at", flat=True).first()
+    since = store.read(stream, store.version_at(stream, earliest - REST) + 1)
+    began = next((entry.at for entry in since if entry.type == StakeHeld.type), None)
     return Sitting(None if began is None else max(0, now - began) // clock.SECOND, net)

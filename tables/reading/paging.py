@@ -3,11 +3,14 @@
 A page starts beyond the key of the last row shown, never at an offset.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Generic, Literal, TypeVar
 
 from django.db.models import Model, Q, QuerySet
+
+from ledger.chain import Entry
 
 # A filter that no index serves is tried on this many rows, and the next page searches on.
 WINDOW = 2000
@@ -31,6 +34,12 @@ def take(
     if len(found) > size:
         return Page(found[:size], str(place_of(found[size - 1])))
     return Page(found, None if edge is None else str(edge), edge)
+
+
+def first_of(entries: Iterable[Entry], size: int) -> Page[Entry]:
+    """The first page of a stream's events, whose place is a version."""
+    found = list(islice(entries, size + 1))
+    return Page(found[:size], str(found[size - 1].version) if len(found) > size else None)
 
 
 def window_edge(rows: QuerySet[M], column: str) -> int | None:

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from msgspec import json
 
-from ledger.models import Event, NotableEvent
+from ledger import store
+from ledger.models import NotableEvent
 from ledger.wallets.events import LimitKind, LimitSet, SuspensionChanged
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import wallet_stream
@@ -75,13 +75,12 @@ def of_stop(wallet: WalletState, stop: Any, now: int) -> list[str]:
 
 def _latest(stream: str, types: Collection[str], *marks: str) -> dict[str, Any]:
     """The type and payload of the latest such action whose payload has every one of `marks`."""
-    event = Event.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
     actions = NotableEvent.objects.filter(stream=stream, type__in=types).order_by("-version")
-    found = actions.annotate(payload=Subquery(event.values("payload")))
-    for mark in marks:
-        found = found.filter(payload__contains=mark)
-    latest = found.filter(payload__isnull=False).values_list("type", "payload").first()
-    return json.decode(latest[1]) | {"type": latest[0]} if latest else {}
+    kinds = dict((actions if marks else actions[:1]).values_list("version", "type"))
+    for entry in store.read_each((stream, version) for version in kinds):
+        if all(mark in entry.payload for mark in marks):
+            return dict(json.decode(entry.payload), type=kinds[entry.version])
+    return {}
 
 
 def _said(about: str, reason: str | None) -> list[str]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
 
-from ledger import clock, sql, store
+from ledger import clock, packs, sql, store
 from ledger.chain import Entry
 from ledger.commit_notes import CommitNote, CommitNotes
 from tables import models
@@ -108,9 +108,30 @@ def note_on_commit(entry: Entry, last_restore: int) -> None:
 def _read_signs() -> _Signs:
     # A note is written after its commit and read before this query, so the query sees its event.
     notes = _read_notes()
-    values = [value for note in notes for value in note]
+    stand_ins = getattr(_this_thread, "stand_ins", {})
+    values = [value for note in notes for value in stand_ins.get(note, note)]
     rows = sql.fetch(_signs_query(connection.vendor, len(notes)), values)
-    return _Signs(*rows[0]) if rows else _Signs()
+    signs = _Signs(*rows[0]) if rows else _Signs()
+    return signs._replace(events_lost=_is_any_lost(notes)) if signs.events_lost else signs
+
+
+def _is_any_lost(notes: list[CommitNote]) -> bool:
+    """Looks in packs too, which each batch's own query does not.
+
+    From now on that query looks for the latest event of each note's stream, which is a row. A
+    database that holds it holds the noted one too.
+    """
+    latest = store.last_versions([note.stream for note in notes])
+    found = store.read_places([*latest.items(), *[(note.stream, note.version) for note in notes]])
+    _this_thread.stand_ins = stand_ins = {}
+    for note in notes:
+        noted = found.get((note.stream, note.version))
+        last = found.get((note.stream, latest[note.stream]))
+        # A damaged pack is for the audit to report. It is no sign that the database went back.
+        if noted and last and (noted.hash == note.hash or noted.type == packs.DAMAGED):
+            stand_ins[note] = note._replace(version=last.version, hash=last.hash)
+    lost = [note.last_restore for note in notes if note not in stand_ins]
+    return bool(lost) and models.Casino.objects.filter(last_restore__lte=max(lost)).exists()
 
 
 @cache

@@ -3,16 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from ledger import store
 from ledger.chain import Entry
-from ledger.models import Event
 from ledger.wallets import events as e
 from ledger.wallets.state import changes
 from ledger.wallets.stream import WalletStream, read_wallet_state, wallet_stream
 from tables.blackjack.state import round_id
-from tables.reading.paging import Page, take
+from tables.reading.paging import Page, first_of
 from tables.wording.wallets import movement_kind, movement_note
 
 PAGE = 50
@@ -43,25 +40,26 @@ class StatementLine(NamedTuple):
         return movement_note(self.event)
 
 
-def _lines(entries: Iterable[Entry | Event]) -> Iterator[StatementLine]:
+def _lines(entries: Iterable[Entry]) -> Iterator[StatementLine]:
     for entry in entries:
         event = WalletStream.codec.decode(entry.type, entry.payload)
         if isinstance(event, e.AnyMovement):
             yield StatementLine(entry.version, entry.at, event)
 
 
-def movements(player: int) -> QuerySet[Event]:
-    return Event.objects.filter(stream=wallet_stream(player), type__in=MOVEMENTS)
+def movements(player: int, before: int, count: int) -> Page[Entry]:
+    """A page of the events that moved chips, newest first."""
+    return first_of(store.read_back(wallet_stream(player), before - 1, MOVEMENTS), count)
 
 
 def newest(player: int, before: int, count: int) -> Page[StatementLine]:
-    rows = movements(player).filter(version__lt=before).order_by("-version")
-    page = take(rows, count, lambda row: row.version)
+    page = movements(player, before, count)
     return Page(list(_lines(page.rows)), page.next)
 
 
 def at_versions(player: int, versions: Iterable[int]) -> list[StatementLine]:
-    return list(_lines(movements(player).filter(version__in=versions).order_by("version")))
+    places = [(wallet_stream(player), version) for version in sorted(versions)]
+    return list(_lines(store.read_each(places)))
 
 
 def whole(player: int) -> Iterator[StatementLine]:

@@ -49,6 +49,10 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         """The index that the list follows, given the filters' values and the search as `q`."""
         return Walk(self.model.objects.order_by(*self.ordering))
 
+    def sift(self, rows: list[Any], chosen: dict[str, Any]) -> list[Any]:
+        """Drops rows that passed the filters, for a reason that no query can see."""
+        return rows
+
     def complete(self, rows: Sequence[Any]) -> None:
         """Fetches what the columns need for a whole page of rows at once."""
 

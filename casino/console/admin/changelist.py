@@ -51,6 +51,7 @@ class IndexedChangeList(ChangeList):
                 self.page = self._page(self.model_admin.walk(self.chosen | {"q": self.query}))
         except ValidationError as error:
             self.problems = error.messages
+        self.page.rows = self.model_admin.sift(self.page.rows, self.chosen)
         self.model_admin.complete(self.page.rows)
         self.result_list = self.page.rows
         self.result_count = self.full_result_count = len(self.page.rows)

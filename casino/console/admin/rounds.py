@@ -101,6 +101,11 @@ class RoundAdmin(ConsoleAdmin):
         round = Concat("table", Value("-"), "number", output_field=CharField())
         return Walk(rows.annotate(round=round), "round")
 
+    def sift(self, rows: list[Any], chosen: dict[str, Any]) -> list[Any]:
+        if chosen["player"]:
+            round_lists.narrow_time_outs(rows, chosen["player"])
+        return [row for row in rows if row.share_timed_out or not chosen["timed_out"]]
+
     def complete(self, rows: Sequence[Round]) -> None:
         for row, names in zip(rows, round_lists.players_of(rows), strict=True):
             vars(row)["names"] = names

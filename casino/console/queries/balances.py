@@ -41,7 +41,7 @@ def owed_before(moment: int, players: Q) -> ChipsOwed:
 
 def _last_movements(streams: list[str], moment: int) -> Iterator[Entry]:
     versions = store.versions_at([(stream, moment - 1) for stream in streams])
-    for last in store.read_places(zip(streams, versions, strict=True)).values():
+    for last in store.read_each(zip(streams, versions, strict=True)):
         if last.type in MOVEMENTS:
             yield last
         else:

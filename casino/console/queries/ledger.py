@@ -1,27 +1,28 @@
 """The ledger's events as they are stored."""
 
-from typing import Any
+from itertools import islice
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
-
-from casino.console.queries.paging import SIZE, newest_first
-from ledger.models import Event, NotableEvent
+from casino.console.queries.paging import SIZE, version_before
+from ledger import store
+from ledger.chain import Entry
 from tables.models import Round, Table
-from tables.reading import lobby
-from tables.reading.paging import Page
+from tables.reading import lobby, paging
+from tables.reading.paging import Page, first_of
 from tables.streams.casino import CASINO
 from tables.streams.game import game_stream
 from tables.streams.table import table_stream
 
 
-def events_of(stream: str, before: str, kind: str) -> Page[Event]:
-    wanted = Q(type=kind) if kind else None
-    return newest_first(Event.objects.filter(stream=stream), "version", before, wanted)
-
-
-def with_payloads(notable_events: QuerySet[NotableEvent]) -> QuerySet[Any]:
-    event = Event.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
-    return notable_events.annotate(payload=Subquery(event.values("payload")))
+def events_of(stream: str, before: str, kind: str) -> Page[Entry]:
+    """`kind` is looked for in one window of events, and the next page searches on."""
+    entries = store.read_back(stream, version_before(before) - 1)
+    if not kind:
+        return first_of(entries, SIZE)
+    window = list(islice(entries, paging.WINDOW + 1))
+    page = first_of((entry for entry in window if entry.type == kind), SIZE)
+    if page.next or len(window) <= paging.WINDOW:
+        return page
+    return Page(page.rows, str(window[-1].version), window[-1].version)
 
 
 def latest_stream() -> str:

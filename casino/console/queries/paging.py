@@ -6,8 +6,9 @@ from typing import Any
 
 from django.core.exceptions import BadRequest, ValidationError
 from django.core.validators import ProhibitNullCharactersValidator
-from django.db.models import Model, Q, QuerySet
+from django.db.models import IntegerField, Model, Q, QuerySet
 
+from ledger.store import LAST_VERSION
 from tables.reading.paging import M, Page, beyond, take, window_edge
 
 SIZE = 25
@@ -57,6 +58,14 @@ def past(model: type[Model], order: Sequence[str], place: str) -> Q:
     except ValidationError as error:
         raise BadRequest("That is not a place in the list.") from error
     return beyond(values, "lt" if order[0].startswith("-") else "gt")
+
+
+def version_before(place: str) -> int:
+    """Reads the place in a list of a stream's events. Without one, the list starts at the top."""
+    try:
+        return min(int(str(key_value(IntegerField(), place or str(LAST_VERSION)))), LAST_VERSION)
+    except ValidationError as error:
+        raise BadRequest("That is not a place in the list.") from error
 
 
 def key_value(field: Any, text: str) -> object:

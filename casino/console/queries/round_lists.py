@@ -1,25 +1,14 @@
 """Lists of ended rounds."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import (
-    Case,
-    Exists,
-    F,
-    OuterRef,
-    Q,
-    QuerySet,
-    Subquery,
-    TextField,
-    Value,
-    When,
-)
-from django.db.models.functions import Concat
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.lookups import GreaterThan
 
 from casino.console.queries.totals import Crowd
-from ledger.models import Event, Player
+from ledger import store
+from ledger.models import Player
 from tables.blackjack.events import HandStood, InsurancePassed
 from tables.blackjack.hands import Outcome
 from tables.blackjack.state import round_id
@@ -41,17 +30,21 @@ def with_shares(rounds: QuerySet[Round], player: Player | None) -> QuerySet[Roun
     if player is None:
         return rounds.annotate(**{f"share_{name}": F(name) for name in (*columns, "timed_out")})
     seat = _SEATS.filter(player=player)
-    # A seat does not record who ran out of time, so the events of such rounds are asked.
-    moves_made_for_them = Event.objects.filter(
-        stream=Concat(Value(table_stream("")), OuterRef("table"), output_field=TextField()),
-        version__range=(OuterRef("first_version"), OuterRef("last_version")),
-        type__in=(HandStood.type, InsurancePassed.type),
-        payload__contains=f'"player":{player.pk},',
-    ).filter(payload__contains='"automatic":true')
-    return rounds.annotate(
-        **{f"share_{name}": Subquery(seat.values(name)) for name in columns},
-        share_timed_out=Case(When(timed_out=True, then=Exists(moves_made_for_them)), default=False),
-    )
+    shares = {f"share_{name}": Subquery(seat.values(name)) for name in columns}
+    return rounds.annotate(**shares, share_timed_out=F("timed_out"))
+
+
+def narrow_time_outs(rounds: Sequence[Any], player: Player) -> None:
+    """Leaves `share_timed_out` set only where it was this player who ran out of time.
+
+    A seat does not record that, so the events of such rounds are asked.
+    """
+    late = [round for round in rounds if round.timed_out]
+    spans = [store.Span(table_stream(r.table), r.first_version, r.last_version) for r in late]
+    marks = (f'"player":{player.pk},', '"automatic":true')
+    for round, entries in zip(late, store.read_spans(spans, hashed=False), strict=True):
+        moves = [e.payload for e in entries if e.type in (HandStood.type, InsurancePassed.type)]
+        round.share_timed_out = any(all(mark in str(move) for mark in marks) for move in moves)
 
 
 def ended_in(outcome: Outcome) -> Q:

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef
-
 from casino.console.queries.paging import newest_first
-from ledger.models import Event
+from ledger import store
 from tables.blackjack.cards import RANKS, Shoe
 from tables.blackjack.events import ShoeShuffled
 from tables.models import Round
@@ -25,16 +23,14 @@ class ShoeRun:
 
 
 def shoes_of(table: str, before: str) -> Page[ShoeRun]:
-    shuffled = Event.objects.filter(
-        stream=table_stream(table), version=OuterRef("first_version") - 1, type=ShoeShuffled.type
-    )
-    rounds = Round.objects.filter(table=table).annotate(fresh=Exists(shuffled))
-    page = newest_first(rounds, "number", before, size=ROUNDS_READ)
+    page = newest_first(Round.objects.filter(table=table), "number", before, size=ROUNDS_READ)
+    preceding = store.read_each((table_stream(table), r.first_version - 1) for r in page.rows)
+    fresh = {entry.version + 1 for entry in preceding if entry.type == ShoeShuffled.type}
     shoes: list[ShoeRun] = []
     run: list[Round] = []
     for round in page.rows:
         run.append(round)
-        if round.fresh:  # type: ignore[attr-defined]
+        if round.first_version in fresh:
             staked, net = sum([r.staked for r in run]), sum([r.net for r in run])
             shoes.append(ShoeRun(round, run[0], len(run), staked, -net))
             run = []

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.core.exceptions import BadRequest
-from django.db.models import Case, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import (
@@ -28,9 +28,9 @@ from casino.console.queries.event_summaries import (
     of_staff,
     of_win,
 )
-from casino.console.queries.ledger import with_payloads
 from casino.console.queries.paging import SIZE
-from ledger.models import Event, NotableEvent
+from ledger import store
+from ledger.models import NotableEvent
 from ledger.wallets.events import ChipsIssued
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.events import RoundOpened
@@ -52,28 +52,31 @@ class _Source(NamedTuple):
     summarise: Callable[[Any], EventSummary]
     time: str = "at"
     ties: tuple[str, ...] = ("-id",)  # The order of rows that share a time.
+    fetch: Callable[[QuerySet[Any]], list[Any]] = list
 
     def newest(self, since: int, until: int, count: int) -> list[EventSummary]:
         rows = self.rows.filter(**{f"{self.time}__range": (since, until)})
-        return list(map(self.summarise, rows.order_by(f"-{self.time}", *self.ties)[:count]))
+        newest = rows.order_by(f"-{self.time}", *self.ties)[:count]
+        return list(map(self.summarise, self.fetch(newest)))
 
 
-def _with_details(rows: QuerySet[NotableEvent]) -> QuerySet[Any]:
-    openings = Event.objects.filter(
-        stream=OuterRef("stream"), version__lt=OuterRef("version"), type=RoundOpened.type
-    )
-    last_opening = Subquery(openings.order_by("-version").values("payload")[:1])
+def _with_details(rows: QuerySet[NotableEvent]) -> list[NotableEvent]:
+    """Gives each row what `of_notable_event` needs."""
     runs = CommandRun.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
-    annotated: QuerySet[Any] = with_payloads(rows).annotate(
-        opening=Case(When(type="change_game", then=last_opening)),
-        system_user=Subquery(runs.values("user")[:1]),
-    )
-    return annotated
+    found = list(rows.annotate(system_user=Subquery(runs.values("user")[:1])))
+    entries = store.read_each((row.stream, row.version) for row in found)
+    payloads = {(entry.stream, entry.version): entry.payload for entry in entries}
+    for row in found:
+        vars(row).update(payload=payloads.get((row.stream, row.version)), opening=None)
+        if row.type == "change_game":
+            last = next(store.read_back(row.stream, row.version - 1, [RoundOpened.type]), None)
+            vars(row)["opening"] = last and last.payload
+    return list(found)
 
 
 def _events(*types: str) -> _Source:
-    rows = _with_details(NotableEvent.objects.filter(type__in=types))
-    return _Source(rows, of_notable_event, ties=("stream", "-version"))
+    rows = NotableEvent.objects.filter(type__in=types)
+    return _Source(rows, of_notable_event, ties=("stream", "-version"), fetch=_with_details)
 
 
 def _incidents(wanted: Q) -> _Source:
@@ -142,7 +145,7 @@ def newest_events(
 def latest_actions_on(stream: str, count: int = 10) -> list[EventSummary]:
     """The latest actions on one game, table or wallet."""
     rows = NotableEvent.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
-    return list(map(of_notable_event, _with_details(rows).order_by("-version")[:count]))
+    return list(map(of_notable_event, _with_details(rows.order_by("-version")[:count])))
 
 
 def latest_actions_on_player(player: int, count: int = 10) -> list[EventSummary]:

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Model, QuerySet
 
 from casino.console.queries.paging import SIZE
+from ledger import packs, store
+from ledger.chain import Entry
 from ledger.codec import Codec
-from ledger.models import Event, Wallet
+from ledger.models import Wallet
 from ledger.wallets.stream import WalletStream, decode_terms, wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Round, Table
@@ -23,7 +26,7 @@ _MOST_EVENTS = 500
 
 class Stored(NamedTuple):
     row: dict[str, Any]
-    events: list[Event]
+    events: list[Entry]
     problems: list[str]
 
 
@@ -53,10 +56,8 @@ def of_round(id: str) -> Stored | None:
     earlier = rounds.filter(number__lt=named[2]).order_by("number").last()
     later = rounds.filter(number__gt=named[2]).order_by("number").first()
     first = earlier.last_version + 1 if earlier else 1
-    events = Event.objects.filter(stream=table_stream(named[1]), version__gte=first)
-    if later:
-        events = events.filter(version__lt=later.first_version)
-    page = list(events.order_by("version")[:_MOST_EVENTS])
+    until = later.first_version - 1 if later else store.LAST_VERSION
+    page = list(islice(store.read(table_stream(named[1]), first, until), _MOST_EVENTS))
     openings = [event.payload for event in page if event.type == RoundOpened.type]
     if not (row or later or any(f'"round":{named[2]},' in each for each in openings)):
         return None
@@ -67,10 +68,9 @@ def of_round(id: str) -> Stored | None:
 def _of_stream(
     head: QuerySet[Any], stream: str, codec: Codec[Any], before: str = ""
 ) -> Stored | None:
-    row, events = _row(head), Event.objects.filter(stream=stream).order_by("-version")
-    if re.fullmatch("[0-9]{1,9}", before):
-        events = events.filter(version__lt=before)
-    page = list(events[:SIZE])[::-1]
+    row = _row(head)
+    top = int(before) - 1 if re.fullmatch("[0-9]{1,9}", before) else store.LAST_VERSION
+    page = list(islice(store.read_back(stream, top), SIZE))[::-1]
     first = page[0].version if len(page) == SIZE else 1
     last = 0 if before else row.get("version", 0)
     problems = [*_problems(head.model, row, page, codec, first, last)]
@@ -85,7 +85,7 @@ def _row(rows: QuerySet[Any]) -> dict[str, Any]:
 def _problems(
     model: type[Model],
     row: dict[str, Any],
-    events: list[Event],
+    events: list[Entry],
     codec: Codec[Any],
     first: int,
     last: int,
@@ -99,7 +99,8 @@ def _problems(
             yield f"Event {previous + 1} is missing."
         elif following > previous + 2:
             yield f"Events {previous + 1} to {following - 1} are missing."
-    for event in events:
+    yield from dict.fromkeys(packs.problem_of(e) for e in events if e.type == packs.DAMAGED)
+    for event in [event for event in events if event.type != packs.DAMAGED]:
         try:
             codec.decode(event.type, event.payload)
         except DAMAGE as error:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from casino.accounts.records.statement import StatementLine
 from casino.console.queries.late import LateArrival, late_commands
-from casino.console.queries.ledger import with_payloads
 from casino.console.queries.names import names_of
 from casino.console.queries.wallets import PlayerMovement, named_movements
 from casino.proof.round_check import RoundCheck, check_round, movements_of
 from ledger import store
 from ledger.chain import Entry
 from ledger.models import NotableEvent
+from ledger.wallets.events import ChipsIssued
 from ledger.wallets.stream import wallet_stream
 from tables import models
 from tables.blackjack.commands import Command
@@ -137,5 +137,6 @@ def _adjustments(round: RoundLocation, players: set[int]) -> list[PlayerMovement
     """The balance adjustments that a cashier linked to this round."""
     wallets = [wallet_stream(player) for player in players | {0}]
     made = NotableEvent.objects.filter(stream__in=wallets).exclude(amount=0)
-    tied = with_payloads(made).filter(payload__contains=f'"round":"{round.id}"')
+    adjusted = store.read_each(made.exclude(type=ChipsIssued.type).values_list("stream", "version"))
+    tied = [entry for entry in adjusted if f'"round":"{round.id}"' in str(entry.payload)]
     return sorted(named_movements(tied), key=lambda each: each.line.at)

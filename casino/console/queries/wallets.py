@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from casino.accounts.records import statement
 from casino.console.queries.names import names_of
-from casino.console.queries.paging import SIZE, newest_first
+from casino.console.queries.paging import SIZE, version_before
 from ledger import store
-from ledger.models import Event
+from ledger.chain import Entry
 from ledger.wallets.events import BalanceAdjusted
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.reading.paging import Page
@@ -25,7 +25,7 @@ class PlayerMovement:
         return self.line.event.balance - self.line.amount
 
 
-def movement_of(row: Event) -> PlayerMovement:
+def movement_of(row: Entry) -> PlayerMovement:
     """The row must be a wallet event that moves chips."""
     line = statement.StatementLine(
         row.version, row.at, WalletStream.codec.decode(row.type, row.payload)
@@ -33,7 +33,7 @@ def movement_of(row: Event) -> PlayerMovement:
     return PlayerMovement(int(row.stream.partition(":")[2]), line)
 
 
-def named_movements(rows: Iterable[Event]) -> list[PlayerMovement]:
+def named_movements(rows: Iterable[Entry]) -> list[PlayerMovement]:
     """The same for several rows, with the names of the staff who made the adjustments."""
     movements = list(map(movement_of, rows))
     staff = [_staff_of(movement) for movement in movements]
@@ -51,7 +51,7 @@ def _staff_of(movement: PlayerMovement) -> list[int]:
 
 
 def movement_page(player: int, before: str = "", size: int = SIZE) -> Page[PlayerMovement]:
-    page = newest_first(statement.movements(player), "version", before, size=size)
+    page = statement.movements(player, version_before(before), size)
     return Page(named_movements(page.rows), page.next)
 
 
