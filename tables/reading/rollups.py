@@ -107,7 +107,7 @@ ROLLUPS = (BY_GAME, BY_PLAYER, BY_CASHIER)
 def fetch(query: str) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(query)
-        return cursor.fetchall()
+        return list(cursor.fetchall())
 
 
 def first_of(*subqueries: str) -> int | None:

@@ -33,7 +33,7 @@ class Sums(NamedTuple):
     amounts: Sequence[str]
     since: int = 0
     until: int = ALL_TIME
-    only: Mapping[str, Sequence[object]] = {}  # The values that a column may have.
+    only: Mapping[str, Sequence[str | int]] = {}  # The values that a column may have.
     # With a step, the key `start` is the multiple of it at or before each row's time.
     step: int = ALL_TIME
     around: str = "{sums}"  # A query in which to put the sums, such as one that sorts them.
@@ -75,7 +75,7 @@ class Sums(NamedTuple):
     def _unrolled(self, valid_until: int) -> list[Stretch]:
         return [Stretch(SOURCE, max(self.since, valid_until), self.until)]
 
-    def _query(self, stretches: Sequence[Stretch]) -> tuple[str, list[object]]:
+    def _query(self, stretches: Sequence[Stretch]) -> tuple[str, list[str | int]]:
         columns = dict.fromkeys([*self.keys, *self.amounts, *self.only])
         union = " UNION ALL ".join(self.rollup.rows(*stretch, columns) for stretch in stretches)
         stepped = f"start / {self.step:d} * {self.step:d} AS start"

@@ -91,18 +91,18 @@ def _add_changes(writes: sql.Writes, rollup: Rollup, day: int, *, is_past: bool)
 
 def _store(writes: sql.Writes, revision: int, valid_until: int) -> bool:
     # Only a sum that did not grow can have become empty.
-    shrunk = [
-        (rollup, key)
+    shrunk = {
+        (rollup, key[0], key[1])
         for rollup in ROLLUPS
         for key, amounts in writes.sums.get(rollup.model, {}).items()
         if amounts[0] <= 0
-    ]
+    }
     with giving_way(), transaction.atomic():
         unchanged = RollupProgress.objects.filter(revision=revision)
         if not unchanged.update(valid_until=valid_until, revision=F("revision") + 1):
             return False
         writes.flush()
-        for rollup, span, start in {(rollup, *key[:2]) for rollup, key in shrunk}:
+        for rollup, span, start in shrunk:
             rows = rollup.model._default_manager.filter(span=span, start=start)
             rows.filter(**{rollup.amounts[0]: 0}).delete()
     return True

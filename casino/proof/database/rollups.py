@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from django.db import connection, transaction
+from django.db import DataError, OperationalError, connection, transaction
 from django.db.models import F
 
 from casino.proof.checks.findings import Findings
@@ -50,13 +50,17 @@ class _Block(NamedTuple):
         ]
         # No report reads the sums of a day that is waiting to be rolled up again.
         in_use = f"start < {VALID_UNTIL}" if self.finer == SOURCE else "true"
-        return bool(
-            fetch(
-                f"SELECT 1 FROM (SELECT 1 AS side, * FROM ({self.due}) due"
-                f" UNION ALL SELECT -1, * FROM ({stored}) kept) sides WHERE {in_use}"
-                f" GROUP BY {keys} HAVING {' OR '.join(differences)} LIMIT 1"
-            )
+        query = (
+            f"SELECT 1 FROM (SELECT 1 AS side, * FROM ({self.due}) due"
+            f" UNION ALL SELECT -1, * FROM ({stored}) kept) sides WHERE {in_use}"
+            f" GROUP BY {keys} HAVING {' OR '.join(differences)} LIMIT 1"
         )
+        try:
+            return bool(fetch(query))
+        except (DataError, OperationalError) as error:
+            if isinstance(error, DataError) or "integer overflow" in str(error):
+                return True  # Only forged rows add up to more than a column can hold.
+            raise
 
     def rewrite(self) -> None:
         table = self.rollup.model._meta.db_table

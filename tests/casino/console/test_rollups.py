@@ -2,9 +2,11 @@
 
 import random
 from collections import defaultdict
+from contextlib import suppress
 from datetime import date, timedelta
 
 import pytest
+from django.db import InternalError, transaction
 from django.db.models import F
 
 from casino.console.queries import totals
@@ -215,3 +217,18 @@ def test_a_report_of_all_time_reads_only_the_sums_of_all_time(crowd):
     models.PlayerRollup.objects.update(bet=0)
     models.CashierRollup.objects.update(amount=0)
     assert all(now != then for now, then in zip(reports(), before, strict=True))
+
+
+def test_sums_too_large_to_add_up_are_a_fault(crowd):
+    invent_play(crowd, 10)
+    roll_up()
+    models.PlayerRollup.objects.filter(span=clock.DAY).update(bet=2**63 - 1)
+    with transaction.atomic():
+        found = Findings()
+        # On PostgreSQL the overflow ends this test's transaction, which an audit does not hold.
+        with suppress(InternalError):
+            check_rollups(found)
+        transaction.set_rollback(True)
+    assert any("the 8 UTC days" in fault.message for fault in found.faults)
+    repair_rollups(Findings())
+    assert faults() == []
