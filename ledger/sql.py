@@ -127,7 +127,7 @@ def _numbered(statement: str) -> bytes:
 
 
 class Writes:
-    """Rows gathered in memory, to be written in a fixed number of statements."""
+    """Rows gathered in memory, to be written in a few statements."""
 
     def __init__(self) -> None:
         # A row replaces any that has its primary key, except in the ledger itself.
@@ -141,6 +141,7 @@ class Writes:
         sums[key] = tuple(map(int.__add__, sums[key], amounts)) if key in sums else amounts
 
     def flush(self) -> None:
+        """Writes the rows. Call it in a transaction, which must roll back if this raises."""
         batches = [(model, False, rows) for model, rows in self.rows.items() if rows]
         for model, sums in self.sums.items():
             batches.append((model, True, [key + amounts for key, amounts in sums.items()]))
@@ -190,6 +191,10 @@ def _write_sqlite(model: type[Row], adding: bool, rows: list[Values]) -> None:
 @cache
 def _sqlite_statement(model: type[Row], adding: bool, row_count: int) -> str:
     before, after = _insert_around(model, adding)
+    if model is Event:
+        # A failure rolls the whole transaction back, so SQLite need not copy each page that the
+        # statement changes in order to undo it alone.
+        before = before.replace("INSERT", "INSERT OR FAIL")
     marks = f"({','.join('?' * len(columns(model)))})"
     return f"{before} VALUES {','.join([marks] * row_count)} {after}"
 

@@ -15,6 +15,7 @@ _SQLITE_PRAGMAS = (
     "temp_store=MEMORY",  # Without it, each many-row INSERT writes to a temporary file.
     "cache_size=-16384",
     "wal_autocheckpoint=8192",
+    "journal_size_limit=67108864",  # Without it, a log that grew during a long read never shrinks.
 )
 
 

@@ -1,6 +1,6 @@
 """Ties the game to the wallets: what a table event pays, and what a wallet may stake."""
 
-from typing import assert_never
+from typing import TypeGuard, assert_never
 
 from ledger.wallets import events as wallet
 from ledger.wallets.protection import limit_day
@@ -10,6 +10,12 @@ from tables.blackjack.legality import Funds
 from tables.blackjack.state import Table
 
 Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded
+_PAYING_KINDS = frozenset(kind for kind in e.EVENTS if issubclass(kind, Paying))
+
+
+def pays(event: e.Event) -> TypeGuard[Paying]:
+    """Whether the event moves chips. For the many that do not, `isinstance` is much slower."""
+    return type(event) in _PAYING_KINDS
 
 
 def payment(event: Paying, table: Table, day: str) -> wallet.AnyPayment:

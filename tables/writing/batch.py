@@ -166,8 +166,7 @@ class _Batch:
             log.exception("Table %s could not decide %s", before.id, command.type)
             return TABLE_FAILED
         if self.busy_wallets and any(
-            isinstance(event, money.Paying) and event.player in self.busy_wallets
-            for event in decision.events
+            money.pays(event) and event.player in self.busy_wallets for event in decision.events
         ):
             return BUSY
         entries = self._record(stream, decision, now)
@@ -182,7 +181,7 @@ class _Batch:
         entries = []
         for event, table in zip(decision.events, decision.states, strict=True):
             entries.append(stream.append(event, now, table))
-            if isinstance(event, money.Paying):
+            if money.pays(event):
                 wallet = self.wallets[event.player]
                 payment = money.payment(event, table, limit_day(wallet.state.terms, now))
                 wallet.move(payment, now, not_before=stream.at)

@@ -1,6 +1,7 @@
 """Bulk writes and look-ups, on whichever database the tests use."""
 
 import pytest
+from django.db import IntegrityError, transaction
 
 from ledger import sql, store
 from ledger.chain import Entry
@@ -15,3 +16,12 @@ def test_any_number_of_rows_is_written_as_given(db, count):
     writes.rows[Event] += entries
     writes.flush()
     assert list(store.read("test")) == entries
+
+
+def test_a_version_that_is_taken_fails_the_whole_write(db):
+    first, second = [Entry("test", version, "kind", 0, "{}", bytes(32)) for version in (1, 2)]
+    writes = sql.Writes()
+    writes.rows[Event] += [first, second, first]
+    with pytest.raises(IntegrityError), transaction.atomic():
+        writes.flush()
+    assert list(store.read("test")) == []
