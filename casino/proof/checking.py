@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from casino.proof.checkpoints.pins import Pins
+from casino.proof.checkpoints.pins import Pins, pins_between
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
@@ -24,10 +24,14 @@ ProgressCallback: TypeAlias = Callable[[int, int], object]
 class AuditContext(NamedTuple):
     """What every part is checked with."""
 
-    pins: Path
+    pins: Path | bytes
     receipts: Sequence[Receipt]
     salt: bytes
     watched: frozenset[int] = frozenset()
+
+    def for_streams(self, since: str, until: str | None) -> "AuditContext":
+        """A context that names no file, for the streams from `since` up to `until`."""
+        return self._replace(pins=pins_between(self.pins, since, until))
 
 
 class PartReport(NamedTuple):
@@ -47,6 +51,7 @@ def check_part(
     with closing(Pins(context.pins)) as pins:
         for fold, entries in streams:
             check_stream(fold, pins.checking(fold, receipts.watching(fold.name, entries)), books)
+            books.chips.update(fold.chips)
             findings.streams += fold.version != 0
             seen.add(fold.name)
         pins.report_missing_streams(*names, seen, findings)
@@ -59,10 +64,10 @@ def check_ledger(
     pins: Path,
     receipts: Sequence[Receipt],
     findings: Findings,
+    books: Books,
 ) -> None:
-    """Checks every part, and then what the streams must agree on."""
+    """Checks every part, adding it to the books, and then what the streams must agree on."""
     context = partial(AuditContext, pins, receipts, secrets.token_bytes(16))
-    books = Books()
     for part_report in check_parts(context()):
         findings.include(part_report.findings)
         books.include(part_report.books)
@@ -77,8 +82,6 @@ def check_ledger(
             f"What was lost when the site was restored from a backup, {_when(books.restored_at)}: "
             "checkpoints signed between that backup and then rightly do not match"
         )
-    if (unsigned := findings.events - findings.signed_events) > 0:
-        findings.doubt(f"The history of {unsigned:,} events that no matching checkpoint covers")
 
 
 def _when(at: int) -> str:

@@ -1,4 +1,4 @@
-"""Checkpoints, and the record of audits. Times are microseconds."""
+"""Checkpoints, the audit's mark, and the record of audits. Times are microseconds."""
 
 import msgspec
 from django.db import models
@@ -38,7 +38,35 @@ class SignedHead(Row):
         return f"{self.stream} {self.version}"
 
 
+class StoredMark(Row):
+    """The signed mark of the last clean audit. There is at most one row."""
+
+    id = models.IntegerField(primary_key=True)
+    text = models.TextField()
+    signature = models.TextField()
+
+    def __str__(self) -> str:
+        return "The audit's mark"
+
+
+class MarkedStream(Row):
+    """Where a clean audit left a stream. The mark's seal covers every one of these rows."""
+
+    stream = models.TextField(primary_key=True)
+    stamp = models.TextField()  # The stream's last version and its head row, as text.
+    digest = models.TextField()  # Of `text`, which is thus read only when it is needed.
+    text = models.TextField()  # A StreamMark, in JSON.
+
+    def __str__(self) -> str:
+        return self.stream
+
+
 class AuditRun(models.Model):
+    class Kind(models.TextChoices):
+        COMPLETE = "complete", "Complete"
+        NEW = "new", "New play"
+        ROLLING = "rolling", "New play and a slice"
+
     class Result(models.TextChoices):
         RUNNING = "running"
         PASSED = "passed"
@@ -52,6 +80,9 @@ class AuditRun(models.Model):
 
     result = models.TextField(choices=Result, default=Result.RUNNING)
     origin = models.TextField(choices=Origin)
+    # Until the audit finishes, it is the kind that was asked for.
+    kind = models.TextField(choices=Kind, default=Kind.COMPLETE)
+    attempts = models.IntegerField(default=0)  # How often a worker has started it.
     started_by = player_column(null=True)
     started_at = models.BigIntegerField()
     alive_at = models.BigIntegerField()
@@ -63,6 +94,7 @@ class AuditRun(models.Model):
     rounds = models.BigIntegerField(default=0)
     fault_count = models.BigIntegerField(default=0)
     listed_faults = models.TextField(default="[]")
+    coverage = models.JSONField(default=list)  # Sentences on what it checked and what it trusted.
     unproved = models.JSONField(default=list)
     summary = models.TextField(default="")
     stored_randomness = models.TextField(default="")  # Empty unless the audit has finished.

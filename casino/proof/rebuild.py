@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain
 
 from django.db import DataError, connection, transaction
 from msgspec import Struct, field
@@ -13,10 +12,17 @@ from casino.proof import parallel
 from casino.proof.checking import ProgressCallback
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
-from casino.proof.database.accepted_commands import KEY_RANGES, KeyRange, stray_accepted_commands
+from casino.proof.database.accepted_commands import KEY_RANGES, stray_accepted_commands
 from casino.proof.database.plan import Part, cut_ledger
-from casino.proof.database.projections import CASINO_ROW, HEADS, Difference, report
+from casino.proof.database.projections import (
+    ACCEPTED_COMMANDS,
+    CASINO_ROW,
+    HEADS,
+    Difference,
+    report,
+)
 from casino.proof.database.reconciling import Reconciler
+from casino.proof.database.rollups import repair_rollups
 from ledger import clock, sql
 from tables import models
 from tables.writing.pacing import giving_way
@@ -28,7 +34,7 @@ class RebuildReport(Struct):
     findings: Findings = field(default_factory=Findings)  # Why streams were left alone.
     corrections: Findings = field(default_factory=Findings)  # Rows changed or removed.
     added: Counter[str] = field(default_factory=Counter)  # Rows that were missing, by table.
-    ranges_with_strays: list[KeyRange] = []
+    commands: int = 0  # The AcceptedCommand rows that were due at the cut.
 
 
 def rebuild(
@@ -38,24 +44,23 @@ def rebuild(
     whole = RebuildReport()
     with cut_ledger(with_projections=True) as plan:
         work, processes = partial(_rebuild, lost_tails), plan.process_count()
-        jobs: Iterator[Part | KeyRange] = chain(plan, KEY_RANGES)
-        for part in parallel.run(work, jobs, processes):
+        for part in parallel.run(work, plan, processes):
             whole.findings.include(part.findings)
             whole.corrections.include(part.corrections)
             whole.added += part.added
-            whole.ranges_with_strays += part.ranges_with_strays
+            whole.commands += part.commands
             on_progress(whole.findings.events, plan.events)
+    expected = whole.commands - whole.added[ACCEPTED_COMMANDS.table]
     # If any stream has a fault, stray AcceptedCommand rows are kept as evidence of its lost events.
-    for key_range in () if whole.findings.fault_count else whole.ranges_with_strays:
+    for key_range in () if whole.findings.fault_count or plan.commands == expected else KEY_RANGES:
         for strays in stray_accepted_commands(key_range):
             with giving_way(), transaction.atomic():
                 _Repairer(whole, lost_tails).act(strays)
+    repair_rollups(whole.corrections)
     return whole
 
 
-def _rebuild(lost_tails: Collection[str], job: Part | KeyRange) -> RebuildReport:
-    if isinstance(job, KeyRange):
-        return RebuildReport(ranges_with_strays=[job] if any(stray_accepted_commands(job)) else [])
+def _rebuild(lost_tails: Collection[str], job: Part) -> RebuildReport:
     repairer = _Repairer(rebuilt := RebuildReport(), lost_tails)
     try:
         for name, entries in job.streams():
@@ -63,9 +68,10 @@ def _rebuild(lost_tails: Collection[str], job: Part | KeyRange) -> RebuildReport
             fold.read(entries)
             rebuilt.findings.streams += fold.version != 0
         repairer.finish()
+        rebuilt.commands = repairer.commands
     except (DataError, OverflowError) as error:
         message = f"An event here, or in a stream just after, holds what no row can ({error})."
-        rebuilt.findings.fault("format", message, next(iter(job.heads)))
+        rebuilt.findings.fault("format", message, next(iter(job.cuts)))
     return rebuilt
 
 

@@ -34,6 +34,7 @@ def ledger_verdict(findings: Findings) -> str:
 def report_lines(findings: Findings, last_line: str, *, randomness: bool = False) -> Iterator[str]:
     if randomness:
         yield from randomness_lines(report_on(findings.cards))
+    yield from findings.coverage
     yield from fault_lines(findings)
     for doubt in findings.unproved():
         yield f"Not proved: {doubt[:1].lower()}{doubt[1:]}."

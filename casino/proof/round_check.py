@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from casino.proof.checks.amounts import field_text, in_chips
-from casino.proof.checks.books import BUCKETS, Books, Transfer
+from casino.proof.checks.books import BUCKETS, HOUSE, Books, Transfer
 from casino.proof.checks.findings import Fault, Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import Redeal, is_one_round
@@ -61,8 +61,8 @@ def check_round(round: models.Round) -> RoundCheck:
     for player, entry, event in movements:
         books.wallet_books(Transfer.of(player, event), entry.version)
     books.report_payments(paid)
-    if round.net != -books.house:
-        stated, due = field_text("net", round.net), in_chips(-books.house)
+    if round.net != -fold.chips[HOUSE]:
+        stated, due = field_text("net", round.net), in_chips(-fold.chips[HOUSE])
         paid.fault("payment", f"The summary's net is {stated}, but the events give {due}.")
     if not is_one_round(entries):
         paid.fault("chain", "The events do not run from the round's opening to its end.")

@@ -20,6 +20,9 @@ from ledger.codec import encode
 from tables.models import Incident
 
 HEARTBEAT_SECONDS = 1
+# A background audit that is silent for this long is started again, by any worker.
+SILENCE_BEFORE_A_RESTART = 20 * clock.SECOND
+MOST_ATTEMPTS = 3
 _FAULTS_IN_AN_INCIDENT = 3
 
 
@@ -31,7 +34,12 @@ def last_finished_audit() -> AuditRun | None:
     return AuditRun.objects.filter(finished_at__isnull=False).order_by("-finished_at").first()
 
 
-def register(origin: str, actor: int | None = None, night: date | None = None) -> AuditRun | None:
+def register(
+    origin: str,
+    actor: int | None = None,
+    night: date | None = None,
+    kind: str = AuditRun.Kind.COMPLETE,
+) -> AuditRun | None:
     """Creates a run. None if one is already running in the background, or `night` has had one."""
     now = clock.now()
     # A heartbeat far in the future came from a clock that was ahead.
@@ -43,6 +51,7 @@ def register(origin: str, actor: int | None = None, night: date | None = None) -
         with transaction.atomic():
             return AuditRun.objects.create(
                 origin=origin,
+                kind=kind,
                 started_by_id=actor,
                 started_at=now,
                 alive_at=now,
@@ -51,6 +60,18 @@ def register(origin: str, actor: int | None = None, night: date | None = None) -
             )
     except IntegrityError:
         return None
+
+
+def silent_runs() -> QuerySet[AuditRun]:
+    """Those in the background that have lost their process, and may be started again."""
+    since = clock.now() - SILENCE_BEFORE_A_RESTART
+    return running().filter(in_background=True, alive_at__lt=since, attempts__lt=MOST_ATTEMPTS)
+
+
+def claim(run: int, attempts: int) -> bool:
+    """Of all the workers that would make the run's next attempt, this is true for one."""
+    unclaimed = running().filter(pk=run, attempts=attempts)
+    return bool(unclaimed.update(attempts=attempts + 1, alive_at=clock.now()))
 
 
 def abandon(runs: QuerySet[AuditRun], why: str) -> None:
@@ -65,7 +86,7 @@ def perform(run: AuditRun, kept: Kept | None, on_progress: ProgressCallback) -> 
 
     try:
         with _heartbeat(run):
-            findings = audit(kept, advance)
+            findings = audit(kept, advance, run.kind)
     except BaseException as error:
         with suppress(DatabaseError):
             abandon(running().filter(pk=run.pk), str(error) or "It was interrupted.")
@@ -77,6 +98,8 @@ def perform(run: AuditRun, kept: Kept | None, on_progress: ProgressCallback) -> 
 def _finish(run: AuditRun, findings: Findings) -> None:
     run.result = AuditRun.Result.FAILED if findings.fault_count else AuditRun.Result.PASSED
     run.finished_at = run.alive_at = clock.now()
+    run.kind = AuditRun.Kind.COMPLETE if findings.complete else run.kind
+    run.coverage = findings.coverage
     run.rounds, run.fault_count = findings.rounds, findings.fault_count
     run.listed_faults = encode(findings.faults).decode()
     run.stored_randomness = encode(report_on(findings.cards)).decode()

@@ -3,7 +3,6 @@
 Long work goes to a child process, because a worker may share the web process's GIL.
 """
 
-import subprocess
 import threading
 from contextlib import suppress
 
@@ -20,12 +19,15 @@ from casino.proof.checkpoints.signing import (
     sign_checkpoint,
 )
 from casino.proof.models import AuditRun
-from ledger import clock, processes
+from ledger import clock
+from ledger.processes import start_command
 
 # With several workers, each one's beat sends the task once a minute. This keeps it to one
 # checkpoint.
 LEAST_CHECKPOINT_INTERVAL = 55 * clock.SECOND
 MOST_EVENTS_IN_THE_WORKER = 10_000
+
+_assisting = threading.Lock()  # A worker has one assistant at a time, which takes every core.
 
 
 @shared_task
@@ -36,26 +38,48 @@ def checkpoint() -> None:
         with suppress(SigningRefusedError):  # It is already recorded as an incident.
             sign_checkpoint(most_events=MOST_EVENTS_IN_THE_WORKER, recent=True)
     except TooManyEventsError:
-        _start("checkpoint", "--recent").wait()
+        start_command("checkpoint", "--recent").wait()
 
 
 @shared_task
 def checkpoint_every_stream() -> None:
     """Finds any head that was changed without getting a new date."""
-    _start("checkpoint").wait()
+    start_command("checkpoint").wait()
 
 
 @shared_task
 def nightly_audit() -> None:
-    if run := runs.register(AuditRun.Origin.NIGHTLY, night=timezone.localdate()):
+    night, kind = timezone.localdate(), AuditRun.Kind.ROLLING
+    if run := runs.register(AuditRun.Origin.NIGHTLY, night=night, kind=kind):
         run_audit(run.pk)
 
 
 @shared_task
-def run_audit(run: int) -> None:
+def run_audit(run: int, attempts: int = 0) -> None:
     """Starts the audit and returns at once, so that the worker can go on signing checkpoints."""
-    child = _start("audit", "--run", str(run))
-    threading.Thread(target=child.wait, daemon=True).start()
+    if runs.claim(run, attempts):
+        threading.Thread(target=start_command("audit", "--run", str(run)).wait, daemon=True).start()
+
+
+@shared_task
+def restart_audits() -> None:
+    """Takes over an audit whose worker was lost."""
+    for run in runs.silent_runs():
+        run_audit(run.pk, run.attempts)
+
+
+@shared_task
+def assist_audit(queue: str) -> None:
+    """Lends this machine's cores to an audit that another process leads."""
+    if _assisting.acquire(blocking=False):
+        threading.Thread(target=_assist, args=[queue], daemon=True).start()
+
+
+def _assist(queue: str) -> None:
+    try:
+        start_command("audit", "--assist", queue).wait()
+    finally:
+        _assisting.release()
 
 
 def start_audit(actor: int | None) -> AuditRun | None:
@@ -68,13 +92,3 @@ def start_audit(actor: int | None) -> AuditRun | None:
             runs.abandon(runs.running().filter(pk=run.pk), "The task queue could not be reached.")
             run.refresh_from_db()
     return run
-
-
-def _start(*arguments: str) -> "subprocess.Popen[bytes]":
-    command = [
-        *processes.PYTHON,
-        "-c",
-        "from casino.management.cli import main; main()",
-        *arguments,
-    ]
-    return processes.start(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)

@@ -21,6 +21,7 @@ from casino.proof.checking import (
 )
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.trust import trusted_checkpoints
+from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings, UnusableError
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.records import Record, read_record
@@ -78,7 +79,8 @@ def verify_export(
             start = file.tell()
             stop, end = _end(file, start)
             check_slices = partial(_check_slices, path, start, stop, on_progress)
-            check_ledger(check_slices, pins, genuine_receipts(kept, findings), findings)
+            check_ledger(check_slices, pins, genuine_receipts(kept, findings), findings, Books())
+    findings.doubt_unsigned(findings.events - findings.signed_events)
     if end is None:
         findings.fault("format", "The export has been cut short: its last line is missing.")
     elif end.events != findings.events:

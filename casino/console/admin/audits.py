@@ -17,9 +17,11 @@ class AuditAdmin(ConsoleAdmin):
     change_form_template = "console/audit.html"
     list_before_template = "console/parts/audit.html"
     list_after_template = "console/parts/evidence.html"
-    list_display = ["__str__", "started", "by", "verdict", "events", "rounds_proved", "faults"]
+    list_display = [
+        "__str__", "started", "by", "kind", "verdict", "events", "rounds_proved", "faults",
+    ]  # fmt: skip
     list_select_related = ["started_by"]
-    list_filter = ["result", "origin"]
+    list_filter = ["result", "kind", "origin"]
     list_filter_submit = False
     list_per_page = 10
     ordering = ["-id"]

@@ -11,6 +11,7 @@ from casino.management.proof_command import (
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from casino.proof.reporting import report_lines
+from casino.proof.spreading.assisting import assist
 
 
 class Command(ProofCommand):
@@ -18,13 +19,30 @@ class Command(ProofCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_checking_arguments(parser)
+        parser.add_argument(
+            "--new",
+            action="store_true",
+            help="check only what was written since the last clean audit",
+        )
+        parser.add_argument(
+            "--slice",
+            action="store_true",
+            help="as --new, and also the next slice of the old, as the nightly audit does",
+        )
         # A worker passes the id of the AuditRun that it has already created.
         parser.add_argument("--run", type=int, help=SUPPRESS)
+        # Or it passes the name of the queue of an audit that another process leads.
+        parser.add_argument("--assist", help=SUPPRESS)
 
     def handle(self, *args: Any, run: int | None, verbosity: int, **options: Any) -> None:
+        if options["assist"]:
+            assist(options["assist"])
+            return
         kept = kept_in(options)
         audit_run = (
-            runs.running().filter(pk=run).first() if run else runs.register(AuditRun.Origin.COMMAND)
+            runs.running().filter(pk=run).first()
+            if run
+            else runs.register(AuditRun.Origin.COMMAND, kind=_kind(options))
         )
         if audit_run is None:
             raise unusable(f"Audit {run} is not waiting to be run.")
@@ -32,3 +50,9 @@ class Command(ProofCommand):
             findings = runs.perform(audit_run, kept, on_progress)
         lines = report_lines(findings, audit_run.summary, randomness=options["randomness"])
         self.conclude(lines, failed=bool(findings.fault_count))
+
+
+def _kind(options: dict[str, Any]) -> str:
+    if options["slice"]:
+        return AuditRun.Kind.ROLLING
+    return AuditRun.Kind.NEW if options["new"] else AuditRun.Kind.COMPLETE

@@ -7,11 +7,13 @@ pins are sorted in a temporary SQLite file that every process can read.
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
+from ledger import store
 from ledger.chain import Entry
 from ledger.checkpoints import Checkpoint
 
@@ -38,9 +40,24 @@ def pinned_heads(checkpoints: Iterable[Checkpoint]) -> Iterator[Path]:
         yield path
 
 
+def pinned_streams(pins: Path) -> set[str]:
+    with closing(_connect(pins)) as scratch:
+        return {stream for (stream,) in scratch.execute("SELECT DISTINCT stream FROM pin")}
+
+
+def pins_between(pins: Path | bytes, since: str, until: str | None) -> bytes:
+    """The pins of the streams in this range, as a database that can be sent to another machine."""
+    condition, names = _between(since, until)
+    with closing(_connect(pins)) as scratch:
+        scratch.execute("ATTACH ':memory:' AS part")
+        scratch.execute(f"CREATE TABLE part.pin AS SELECT * FROM main.pin WHERE {condition}", names)
+        scratch.execute("CREATE INDEX part.place ON pin (stream, version)")
+        return scratch.serialize(name="part")
+
+
 class Pins:
-    def __init__(self, path: Path) -> None:
-        self._scratch = sqlite3.connect(path)
+    def __init__(self, pins: Path | bytes) -> None:
+        self._scratch = _connect(pins)
 
     def close(self) -> None:
         self._scratch.close()
@@ -55,11 +72,13 @@ class Pins:
             [fold.name],
         )
         pin, agreed = next(pins, None), 0  # Every pin up to version `agreed` has matched.
-        for entry in entries:
-            yield entry
+        start = fold.version  # It is above 0 if the fold goes on from an earlier audit.
+        for entry in chain([None], entries):
+            if entry:
+                yield entry
             while pin and pin[0] <= fold.version:
                 version, signed, number = pin
-                if version == fold.version and fold.hash == bytes.fromhex(signed):
+                if _hash_at(version, fold, start) == bytes.fromhex(signed):
                     pin = next(pins, None)
                     agreed = agreed if pin and pin[0] == version else version
                     continue
@@ -83,11 +102,32 @@ class Pins:
         self, since: str, until: str | None, seen: Collection[str], findings: Findings
     ) -> None:
         """Reports the streams in this range that were signed, but are no longer in the ledger."""
-        bound, names = ("", [since]) if until is None else ("AND stream < ?", [since, until])
-        query = f"SELECT stream, min(number) FROM pin WHERE stream >= ? {bound} GROUP BY stream"
+        condition, names = _between(since, until)
+        query = f"SELECT stream, min(number) FROM pin WHERE {condition} GROUP BY stream"
         for stream, number in self._scratch.execute(query, names):
             if stream not in seen:
                 _report_missing(stream, number, findings)
+
+
+def _connect(pins: Path | bytes) -> sqlite3.Connection:
+    if isinstance(pins, Path):
+        return sqlite3.connect(pins)
+    scratch = sqlite3.connect(":memory:")
+    scratch.deserialize(pins)
+    return scratch
+
+
+def _between(since: str, until: str | None) -> tuple[str, list[str]]:
+    if until is None:
+        return "stream >= ?", [since]
+    return "stream >= ? AND stream < ?", [since, until]
+
+
+def _hash_at(version: int, fold: Fold, start: int) -> bytes | None:
+    """A new checkpoint may sign an event from before the fold's start, which is looked up."""
+    if version < start:
+        return next((entry.hash for entry in store.read(fold.name, version, version)), None)
+    return fold.hash if version == fold.version else None
 
 
 def _report_missing(stream: str, number: int, findings: Findings) -> None:

@@ -16,6 +16,9 @@ from tables.streams.table import table_stream
 BUCKETS = 4093
 MOST_BUCKETS_WATCHED = 64
 
+# The accounts of the books.
+CASHIER, BALANCES, HELD, HOUSE, ON_TABLES = "cashier", "balances", "held", "house", "on tables"
+
 Place = tuple[str, int, int]  # A stream, a version and a round.
 
 
@@ -51,11 +54,7 @@ class Books(Struct):
     owed: Counter[Transfer] = field(default_factory=Counter)
     booked: dict[Transfer, list[int]] = {}  # The wallet versions that record each payment.
 
-    cashier: int = 0
-    balances: int = 0
-    held: int = 0
-    house: int = 0
-    on_tables: int = 0
+    chips: Counter[str] = field(default_factory=Counter)  # Cents, by account.
 
     games: set[Game] = set()
     games_played: dict[Game, Place] = {}
@@ -82,11 +81,7 @@ class Books(Struct):
             self.sums[bucket] = self.sums.get(bucket, 0) + digest
         self.owed.update(other.owed)
         self.booked |= other.booked
-        self.cashier += other.cashier
-        self.balances += other.balances
-        self.held += other.held
-        self.house += other.house
-        self.on_tables += other.on_tables
+        self.chips.update(other.chips)
         self.games |= other.games
         self.games_played = other.games_played | self.games_played
         self.keys |= other.keys
@@ -118,16 +113,7 @@ class Books(Struct):
             findings.fault("payment", "More payments than these do not match.")
 
     def report_totals(self, findings: Findings) -> None:
-        if stray := self.balances + self.held + self.house - self.cashier:
-            findings.fault(
-                "chips",
-                f"The books are off by {in_chips(stray)}: the cashier issued "
-                f"{in_chips(self.cashier)}, players have {in_chips(self.balances)} with "
-                f"{in_chips(self.held)} held, and the house has {in_chips(self.house)}.",
-            )
-        if self.held != self.on_tables:
-            held, on_tables = in_chips(self.held), in_chips(self.on_tables)
-            findings.fault("chips", f"Wallets hold {held} for stakes; tables have {on_tables}.")
+        self._report_chips(findings)
         for game, place in self.games_played.items():
             if game not in self.games:
                 message = f"These rules are not those of game:{game.name}, version {game.version}."
@@ -140,6 +126,19 @@ class Books(Struct):
                 message = "The seed was withheld, although its dealing key was never replaced."
                 findings.fault("proof", message, *place)
         self._report_restores(findings)
+
+    def _report_chips(self, findings: Findings) -> None:
+        chips = self.chips
+        if stray := chips[BALANCES] + chips[HELD] + chips[HOUSE] - chips[CASHIER]:
+            findings.fault(
+                "chips",
+                f"The books are off by {in_chips(stray)}: the cashier issued "
+                f"{in_chips(chips[CASHIER])}, players have {in_chips(chips[BALANCES])} with "
+                f"{in_chips(chips[HELD])} held, and the house has {in_chips(chips[HOUSE])}.",
+            )
+        if chips[HELD] != chips[ON_TABLES]:
+            held, on_tables = in_chips(chips[HELD]), in_chips(chips[ON_TABLES])
+            findings.fault("chips", f"Wallets hold {held} for stakes; tables have {on_tables}.")
 
     def _report_restores(self, findings: Findings) -> None:
         for number, place in self.restores_named.items():

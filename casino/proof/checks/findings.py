@@ -57,6 +57,8 @@ class Findings(Struct):
     rounds: int = 0  # Rounds that were dealt again from their seeds, with the same result.
     receipts: int = 0  # Those whose rounds are in the ledger as they were signed.
     cards: CardCounts = field(default_factory=CardCounts)
+    complete: bool = True  # False if the audit started from a mark.
+    coverage: list[str] = []  # Sentences on what an audit checked, and what it took on trust.
     _doubts: Counter[str] = field(default_factory=Counter)
     _examples: dict[str, list[str]] = {}
 
@@ -77,6 +79,10 @@ class Findings(Struct):
         examples = self._examples.setdefault(what, [])
         if example is not None and len(examples) < MOST_EXAMPLES:
             examples.append(printable(example))
+
+    def doubt_unsigned(self, events: int) -> None:
+        if events > 0:
+            self.doubt(f"The history of {events:,} events that no matching checkpoint covers")
 
     def include(self, other: "Findings") -> None:
         self.fault_count += other.fault_count

@@ -2,6 +2,7 @@
 
 import re
 import struct
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -9,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from casino.proof.checks.findings import Check, Findings
+from casino.proof.checks.stream_mark import Bookmark
 from ledger import packs
 from ledger.chain import GENESIS, Entry, link
 from ledger.codec import require_plain_keys
@@ -49,6 +51,13 @@ class Fold:
         self.on_window: Callable[[Fold], object] = Fold.drop_rows
         self.broken = False  # Set once the chain or the fold fails. Its rows then mean nothing.
         self.round = 0
+        self.chips: Counter[str] = Counter()  # What the stream adds to each account of the books.
+        # An earlier audit has booked the events up to this version. They may be checked again, but
+        # must not be counted again.
+        self.booked_version = 0
+        self.bookmark: Bookmark | None = None
+        # A check calls this, with what it remembers, at the last place that it could go on from.
+        self.on_rest: Callable[[Fold, object], object] = lambda fold, memory: None
         self._between_rounds = False
         self._damage = ""  # What was last found wrong with a pack.
 

@@ -8,6 +8,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
+import msgspec
+from msgspec import Struct
+
 from casino.proof.checks.amounts import in_chips
 from casino.proof.checks.fold import Fold
 from ledger import clock
@@ -38,25 +41,33 @@ class _Change(NamedTuple):
     before: int | None
 
 
+class _Memory(Struct, array_like=True):
+    """What the check needs of a wallet's earlier events, besides its state."""
+
+    at: int = 0
+    dated_by: str | None = None  # The table whose payment first had the date `at`.
+    replacement: _Replacement = _Replacement()
+    change: _Change | None = None
+
+
 class ProtectionCheck:
     def __init__(self, fold: Fold) -> None:
         self._fold = fold
-        self._at = 0
-        self._dated_by: str | None = None  # The table whose payment first had the date `_at`.
-        self._replacement = _Replacement()
-        self._change: _Change | None = None
+        self.memory = (
+            msgspec.json.decode(fold.bookmark.memory, type=_Memory) if fold.bookmark else _Memory()
+        )
 
     def check(self, entry: Entry, event: e.AnyEvent, before: WalletState) -> None:
         now = entry.at - (event.ahead or 0)
-        if entry.at != self._at:
-            self._at = entry.at
-            self._dated_by = event.table if isinstance(event, e.Payment) else None
+        if entry.at != self.memory.at:
+            self.memory.at = entry.at
+            self.memory.dated_by = event.table if isinstance(event, e.Payment) else None
         if type(event) is e.StakeHeld:
             self._check_exclusion(entry.version, event, before, now)
             if before.terms.limits:
                 self._check_limits(entry.version, event, before, now)
         elif type(event) is e.StakeReturned:
-            self._replacement = _Replacement(event.table, event.event + 1, now, event.amount)
+            self.memory.replacement = _Replacement(event.table, event.event + 1, now, event.amount)
         elif type(event) is e.StakeSettled and before.terms.limits:
             if self._shows_the_clock(event) and not _may_be(event.day, now):
                 self._report_day(entry.version, event.day)
@@ -89,10 +100,10 @@ class ProtectionCheck:
             self._fold.findings.doubt(UNDATED, f"{self._fold.name} version {version}")
 
     def _only_replaces(self, stake: e.StakeHeld, now: int) -> bool:
-        table, next_event, returned_at, cents = self._replacement
+        table, next_event, returned_at, cents = self.memory.replacement
         if (table, next_event, returned_at) != (stake.table, stake.event, now):
             return False
-        self._replacement = _Replacement(table, next_event + 1, now, cents - stake.amount)
+        self.memory.replacement = _Replacement(table, next_event + 1, now, cents - stake.amount)
         return stake.amount <= cents
 
     def _shows_the_clock(self, payment: e.Payment) -> bool:
@@ -101,7 +112,7 @@ class ProtectionCheck:
         When the clock went back, release 0.1.0 kept the wallet's last date without saying so. But
         it never decided a command earlier than the last event of the same table.
         """
-        return bool(payment.ahead) or payment.table == self._dated_by
+        return bool(payment.ahead) or payment.table == self.memory.dated_by
 
     def _check_day(self, version: int, day: str, before: WalletState, now: int) -> None:
         """A wrong day would start the limits afresh, so it is a fault too."""
@@ -124,9 +135,9 @@ class ProtectionCheck:
         # Two events of one moment are one change, such as a first limit that is lower until
         # midnight. It is looser only if it is looser than what came before both.
         earlier, which = in_force, (now, change.kind, change.setter)
-        if self._change and self._change.continued_by == (version, *which):
-            earlier = self._change.before
-        self._change = _Change((version + 1, *which), earlier)
+        if self.memory.change and self.memory.change.continued_by == (version, *which):
+            earlier = self.memory.change.before
+        self.memory.change = _Change((version + 1, *which), earlier)
         if change.before != in_force:
             message = f"{name} was {_limit(in_force)}, but this says {_limit(change.before)}."
             self._fold.fault("limit", message, version)

@@ -8,7 +8,7 @@ from typing import Any, cast
 import msgspec
 
 from casino.proof.checks.amounts import field_text
-from casino.proof.checks.books import Books, Transfer
+from casino.proof.checks.books import HOUSE, ON_TABLES, Books, Transfer
 from casino.proof.checks.findings import Check
 from casino.proof.checks.fold import ENDINGS, Fold
 from ledger.chain import Entry
@@ -96,6 +96,7 @@ class Redeal:
         # After a fault the table's state cannot be trusted, until the next opening states it in
         # full.
         self._lost = one_round
+        fold.round = fold.round or self._stream.state.round  # It may have started from a bookmark.
 
     def read(self, entries: Iterable[Entry]) -> None:
         waiting: list[Stored] = []  # From the deal on, commands wait for the round's seed.
@@ -111,12 +112,14 @@ class Redeal:
             if not dealt or event_count > MOST_EVENTS_OF_A_DEAL:
                 self._replay(waiting, ending)
                 waiting, event_count = [], 0
+        # The commands that still wait must be decided again once their round's seed is public.
+        self._fold.on_rest(self._fold, None)
         self._replay(waiting, None)
         table = self._stream.state
-        if table.stage != "ended":
-            self._books.on_tables += sum(spot.staked for spot in table.spots)
-            if table.cards_drawn:
-                self._fold.findings.doubt(IN_PLAY, round_id(table.id, table.round))
+        in_play = table.stage != "ended"
+        self._fold.chips[ON_TABLES] = sum(spot.staked for spot in table.spots) if in_play else 0
+        if in_play and table.cards_drawn:
+            self._fold.findings.doubt(IN_PLAY, round_id(table.id, table.round))
 
     def _replay(self, commands: list[Stored], ending: tuple[int, str | None] | None) -> None:
         table, findings = self._stream.state, self._fold.findings
@@ -130,7 +133,7 @@ class Redeal:
         elif ending and not genuine and not self._lost:
             message = "The seed is not the one that the table committed to before the bets."
             self._fold.fault("proof", message, version, table.round)
-        if ending and not self._lost:
+        if ending and not self._lost and version > self._fold.booked_version:
             with suppress(ValueError):  # A forged round may turn a hole card that it never dealt.
                 findings.cards.count_round(table.shoe, _shown(commands))
         dealer = _PublicDealer(commands, seed, from_seed=genuine and self._from_seed)
@@ -212,12 +215,12 @@ class Redeal:
     def _absorb(self, entry: Entry, event: e.Event, state: Table | None) -> None:
         if not self._fold.absorb(entry, event, state):
             return
-        if isinstance(event, money.Paying):
+        if isinstance(event, money.Paying) and entry.version > self._fold.booked_version:
             # The day that a payment counts on depends on the site's time zone, so it is left out.
             payment = money.payment(event, self._stream.state, day="")
             self._books.table_pays(Transfer.of(event.player, payment))
             if isinstance(event, e.Settled):
-                self._books.house += event.stake - event.paid
+                self._fold.chips[HOUSE] += event.stake - event.paid
         elif type(event) is e.RoundOpened:
             self._open(entry.version, event)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from casino.proof.checks.amounts import in_chips
-from casino.proof.checks.books import Books, Transfer
+from casino.proof.checks.books import BALANCES, CASHIER, HELD, Books, Transfer
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.protection import ProtectionCheck
 from casino.proof.checks.redeal import Redeal
@@ -11,9 +11,13 @@ from ledger.chain import Entry
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.rules import Game
-from tables.streams.casino import KeyInstalled, SiteRestored
+from tables.streams.casino import CASINO, KeyInstalled, SiteRestored
 from tables.streams.game import GameCreated, GameStream, RulesChanged
 from tables.streams.table import TableStream
+
+# The starts of the names of the streams that every audit reads whole. Others are checked against
+# what these hold, and only operators add to them, so they stay short.
+KINDS_ALWAYS_READ = (CASINO, "game:")
 
 
 def check_stream(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
@@ -41,11 +45,13 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
         ):
             message = "This adjustment was approved by its own requester, or by the wallet's owner."
             fold.fault("balance", message, entry.version)
-        if isinstance(event, wallet.Payment):
+        is_new = entry.version > fold.booked_version
+        if is_new and isinstance(event, wallet.Payment):
             books.wallet_books(Transfer.of(stream.state.player, event), entry.version)
         if fold.absorb(entry, event) and isinstance(event, wallet.Movement):
             summed = stream.state
-            books.cashier += 0 if isinstance(event, wallet.Payment) else event.amount
+            if is_new and not isinstance(event, wallet.Payment):
+                fold.chips[CASHIER] += event.amount
             before, drift = drift, (event.balance - summed.balance, event.held - summed.held)
             if drift not in (before, (0, 0)):
                 message = (
@@ -54,8 +60,8 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
                     f"{in_chips(summed.balance)} with {in_chips(summed.held)} held."
                 )
                 fold.fault("balance", message, entry.version)
-    books.balances += stream.state.balance
-    books.held += stream.state.held
+    fold.chips[BALANCES], fold.chips[HELD] = stream.state.balance, stream.state.held
+    fold.on_rest(fold, protection.memory)
 
 
 def _check_game(fold: Fold, stream: GameStream, entries: Iterable[Entry], books: Books) -> None:

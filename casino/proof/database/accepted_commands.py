@@ -1,6 +1,8 @@
 """Finds AcceptedCommand rows that match no command in the ledger.
 
 No index finds these rows by table, so they cannot be checked stream by stream as others are.
+Every row that is due is compared with its stream, so there are strays only if the table holds more
+rows than that. Only then are they looked for, since that reads the first event of every command.
 """
 
 from collections.abc import Iterator
@@ -11,8 +13,9 @@ from django.db import connection
 from msgspec import Struct
 
 from casino.proof.database.projections import ACCEPTED_COMMANDS, Difference
+from ledger import store
 from tables.blackjack.commands import Command
-from tables.streams.table import command_key
+from tables.streams.table import command_key, table_stream
 
 _PAGE = 2000
 _RANGE_COUNT = 16
@@ -42,14 +45,17 @@ def stray_accepted_commands(key_range: KeyRange) -> Iterator[list[Difference]]:
     while first <= key_range.last:
         with connection.cursor() as cursor:
             cursor.execute(
-                'SELECT key, "table", first_version, last_version, (SELECT payload FROM'
-                " ledger_event WHERE stream = 'table:' || r.\"table\" AND version = first_version)"
-                " FROM tables_receipt r WHERE key BETWEEN %s AND %s ORDER BY key LIMIT %s",
+                'SELECT key, "table", first_version, last_version FROM tables_receipt'
+                " WHERE key BETWEEN %s AND %s ORDER BY key LIMIT %s",
                 [first, key_range.last, _PAGE],
             )
             rows = cursor.fetchall()
+        places = [(table_stream(row[1]), row[2]) for row in rows]
+        events = store.read_places(place for place in places if type(place[1]) is int)
         if strays := [
-            Difference(ACCEPTED_COMMANDS, None, row[:4]) for row in rows if row[0] != _key(row[4])
+            Difference(ACCEPTED_COMMANDS, None, row)
+            for row, place in zip(rows, places, strict=True)
+            if place not in events or row[0] != _key(events[place].payload)
         ]:
             yield strays
         if len(rows) < _PAGE:
@@ -57,9 +63,9 @@ def stray_accepted_commands(key_range: KeyRange) -> Iterator[list[Difference]]:
         first = rows[-1][0] + 1
 
 
-def _key(payload: str | None) -> int | None:
+def _key(payload: str) -> int | None:
     try:
-        command = _decode(payload or "").command
+        command = _decode(payload).command
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
     return None if command.id is None else command_key(command)

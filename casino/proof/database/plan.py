@@ -4,110 +4,144 @@ Events never change, so reading each stream up to its version at that moment giv
 ledger however long it takes, with no transaction held open.
 """
 
-import pickle
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from tempfile import TemporaryFile
-from typing import IO
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import NamedTuple
 
 from django.db import connection
 from msgspec import Struct
 
 from casino.proof import parallel
 from casino.proof.checks.fold import WINDOW
-from casino.proof.database.projections import PROJECTIONS
-from ledger import sql, store
+from casino.proof.checks.stream_mark import StreamMark
+from casino.proof.database.projections import HEADS, PROJECTIONS
+from casino.proof.database.snapshot import one_snapshot
+from casino.proof.database.spool import Spool, spool
+from ledger import store
 from ledger.chain import Entry
+from tables import models
 
 MOST_STREAMS_IN_A_PART = 400
 _BEFORE_ANY_VERSION = -(2**31)  # Reading from here finds a forged row with any version.
 
 
+class Cut(NamedTuple):
+    """Where one stream is cut."""
+
+    name: str
+    version: int
+    events: int  # How many are to be read.
+    stamp: str  # Its version and head row as text, by which a later audit sees that it moved.
+    mark: StreamMark | None = None
+
+    @property
+    def span(self) -> store.Span:
+        bookmark = self.mark.bookmark if self.mark else None
+        first = bookmark.version + 1 if bookmark else _BEFORE_ANY_VERSION
+        return store.Span(self.name, first, self.version)
+
+
 class Part(Struct):
-    """One long stream, or some short ones of one kind: all those from `since` up to `until`."""
+    """One long stream, or some short ones of one kind: those to read from `since` up to `until`."""
 
     since: str = ""
     until: str | None = None
-    heads: dict[str, int] = {}
+    cuts: dict[str, Cut] = {}
     events: int = 0
 
     def streams(self) -> Iterator[tuple[str, Iterable[Entry]]]:
-        if len(self.heads) == 1:
-            [(name, last)] = self.heads.items()
-            yield name, store.read(name, _BEFORE_ANY_VERSION, last)
-            return
-        found = defaultdict(list)
-        for row in sql.select(
-            "SELECT stream, version, type, at, payload, hash FROM ledger_event WHERE stream {keys}"
-            f" AND version <= {max(self.heads.values(), default=0):d} ORDER BY stream, version",
-            list(self.heads),
-        ):
-            if row[1] <= self.heads[row[0]]:
-                found[row[0]].append(Entry._make(row))
-        for name in self.heads:
-            yield name, found[name]
+        spans = [cut.span for cut in self.cuts.values()]
+        found = [store.read(*spans[0])] if len(spans) == 1 else store.read_spans(spans)
+        return zip(self.cuts, found, strict=True)
 
 
 class Plan:
-    """The ledger's parts. They are kept in a temporary file, as streams may number millions."""
+    def __init__(self, parts: Spool[Part]) -> None:
+        self._parts = parts
+        self.events = 0
+        self.new_events = 0  # Those that no mark covers.
+        self.commands: int | None = None  # The AcceptedCommand rows at the cut, if counted.
 
-    def __init__(self, spool: IO[bytes], parts: Iterable[Part]) -> None:
-        self._spool, self._count, self.events = spool, 0, 0
-        for part in parts:
-            pickle.dump(part, spool)
-            self._count += 1
-            self.events += part.events
+    def add(self, part: Part) -> None:
+        self._parts.append(part)
+        self.events += part.events
+        for cut in part.cuts.values():
+            self.new_events += max(cut.version - cut.mark.version, 0) if cut.mark else cut.events
 
     def process_count(self) -> int:
         # No other process could see what an open transaction has written.
         return 1 if connection.in_atomic_block else parallel.process_count(self.events)
 
     def __iter__(self) -> Iterator[Part]:
-        self._spool.seek(0)
-        for _ in range(self._count):
-            yield pickle.load(self._spool)
+        return iter(self._parts)
+
+
+def cut_ledger(*, with_projections: bool) -> AbstractContextManager[Plan]:
+    """`with_projections` adds, as empty streams, those that only a projection's rows name."""
+    sources = [f"SELECT stream, version, events, '', '', '' FROM ({store.SIZES_SQL}) sizes"]
+    if with_projections:
+        sources += [*head_sources(), *orphan_sources()]
+    cuts = (Cut(*row[:4]) for row in listed(sources))
+    return planned(cuts, count_commands=with_projections)
 
 
 @contextmanager
-def cut_ledger(*, with_projections: bool) -> Iterator[Plan]:
-    """`with_projections` adds, as empty streams, those that only a projection's rows name."""
-    with TemporaryFile() as spool:
-        yield Plan(spool, _parts(_streams(with_projections)))
+def planned(cuts: Iterator[Cut], *, count_commands: bool) -> Iterator[Plan]:
+    """`cuts` must not yet have begun to read the database, since it does so in one snapshot."""
+    with spool() as parts:
+        plan = Plan(parts)
+        with one_snapshot():
+            for part in _parts(cuts):
+                plan.add(part)
+            if count_commands:
+                plan.commands = models.AcceptedCommand.objects.count()
+        yield plan
 
 
-def _streams(with_projections: bool) -> Iterator[tuple[str, int, int]]:
-    sources = [
-        "SELECT stream, max(CAST(version AS BIGINT)) AS version, count(*) AS events"
-        " FROM ledger_event GROUP BY stream"
+def head_sources() -> list[str]:
+    return [
+        f"SELECT {head.stream_sql}, 0, 0, {head.stamp_sql}, '', '' FROM {head.table}"
+        for head in HEADS
     ]
-    for projection in PROJECTIONS if with_projections else ():
-        if projection.is_head or projection.position:
-            grouping = f' GROUP BY "{projection.owner}"' if projection.owner else ""
-            sources.append(
-                f"SELECT {projection.stream_sql}, 0, 0 FROM {projection.table}{grouping}"
-            )
+
+
+def orphan_sources() -> list[str]:
+    """Name every stream that has rows, even one that has neither events nor a head."""
+    return [
+        f"SELECT {each.stream_sql}, 0, 0, '', '', '' FROM {each.table} GROUP BY \"{each.owner}\""
+        for each in PROJECTIONS
+        if each.position
+    ]
+
+
+def listed(sources: Sequence[str]) -> Iterator[tuple[str, int, int, str, str, str]]:
+    """Each stream's name, version, events and stamp, then its stamp and digest in the mark.
+
+    Each source is a query of these six columns, with a head row in place of the stamp. It gives 0
+    or empty text for those that it does not know.
+    """
     by_bytes = "BINARY" if connection.vendor == "sqlite" else '"C"'
-    # A single statement sees a single snapshot.
     with connection.chunked_cursor() as cursor:
         cursor.execute(
-            f"SELECT stream, max(version), max(events) FROM ({' UNION ALL '.join(sources)}) found"
-            f" GROUP BY stream ORDER BY stream COLLATE {by_bytes}"
+            "WITH found (stream, version, events, head, stamp, digest) AS"
+            f" ({' UNION ALL '.join(sources)}) SELECT stream COLLATE {by_bytes}, max(version),"
+            " CAST(sum(events) AS BIGINT), max(head), max(stamp), max(digest)"
+            " FROM found GROUP BY 1 ORDER BY 1"
         )
         while rows := cursor.fetchmany(store.PAGE):
-            for stream, version, events in rows:
-                yield str(stream), version, events
+            for stream, version, events, head, stamp, digest in rows:
+                yield str(stream), version, events, f"{version} {head}", stamp, digest
 
 
-def _parts(streams: Iterable[tuple[str, int, int]]) -> Iterator[Part]:
+def _parts(cuts: Iterable[Cut]) -> Iterator[Part]:
     part, kind = Part(), ""
-    for name, version, events in streams:
-        kind_before, kind = kind, name.partition(":")[0]
-        full = part.events + events >= WINDOW or len(part.heads) == MOST_STREAMS_IN_A_PART
-        if part.heads and (full or kind != kind_before):
-            part.until = name
+    for cut in cuts:
+        kind_before, kind = kind, cut.name.partition(":")[0]
+        full = part.events + cut.events >= WINDOW or len(part.cuts) == MOST_STREAMS_IN_A_PART
+        if part.cuts and (full or kind != kind_before):
+            part.until = cut.name
             yield part
-            part = Part(since=name)
-        part.heads[name] = version
-        part.events += events
+            part = Part(since=cut.name)
+        part.cuts[cut.name] = cut
+        part.events += cut.events
     yield part

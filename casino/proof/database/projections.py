@@ -6,6 +6,8 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
+from django.db import connection
+from django.db.models import BinaryField
 
 from casino.proof.checks.amounts import field_text
 from casino.proof.checks.findings import MOST_LISTED, Findings
@@ -22,7 +24,7 @@ from tables.streams.casino import CASINO
 from tables.streams.table import QUARTER_HOUR, TableStream
 
 # For each column that rises as a stream grows, the value below which its rows are final.
-Marks = Mapping[str, int]
+Edges = Mapping[str, int]
 # The columns that hold JSON. An earlier release may have written the same value in other words.
 _SHAPES: dict[str, Any] = {"rules": Rules, "state": table_states.Stored, "terms": Terms}
 
@@ -49,6 +51,19 @@ class Projection:
     @property
     def stream_sql(self) -> str:
         return f"""'{self.prefix}' || "{self.owner}\"""" if self.owner else f"'{self.prefix}'"
+
+    @property
+    def stamp_sql(self) -> str:
+        """A row as one text. A table's state is left out, because it is long."""
+        as_hex = "hex({})" if connection.vendor == "sqlite" else "encode({}, 'hex')"
+        texts = [
+            (as_hex if isinstance(field, BinaryField) else "CAST({} AS TEXT)").format(
+                f'"{field.column}"'
+            )
+            for field in sql.columns(self.model)
+            if field.column != "state"
+        ]
+        return " || ' ' || ".join(f"coalesce({text}, '')" for text in texts)
 
     def stream_of(self, row: Values) -> str:
         return f"{self.prefix}{row[self.columns.index(self.owner)] if self.owner else ''}"
@@ -139,7 +154,7 @@ def report(found: Sequence[Difference], findings: Findings) -> None:
     findings.fault_count += len(found[MOST_LISTED:])
 
 
-def marks_of(fold: Fold) -> Marks:
+def edges_of(fold: Fold) -> Edges:
     stream = fold.stream
     if stream is None:
         return {}
@@ -149,9 +164,9 @@ def marks_of(fold: Fold) -> Marks:
 
 
 def differences(
-    folds: Sequence[Fold], since: Marks | None, until: Marks | None, *, outdated: bool = False
+    folds: Sequence[Fold], since: Edges | None, until: Edges | None, *, outdated: bool = False
 ) -> Iterator[Difference]:
-    """Compares the rows between two sets of marks. Heads are compared only with no `until`.
+    """Compares the rows between two sets of edges. Heads are compared only with no `until`.
 
     With `outdated`, it also gives the rows that are right but in an earlier release's words.
     """
@@ -170,30 +185,43 @@ def differences(
             yield Difference(projection, row, None)
 
 
-def forget_rows(fold: Fold, until: Marks) -> None:
-    """Frees the fold's rows, except for the totals of the quarter-hour that is still running."""
-    totals = fold.writes.sums[models.Total]
-    running = {key: amounts for key, amounts in totals.items() if not _is_past(key, until)}
+def running_sums(fold: Fold) -> dict[type[Row], dict[Values, Values]]:
+    """The fold's sums that later events may add to, such as the totals of this quarter-hour."""
+    edges = edges_of(fold)
+    return {
+        projection.model: {
+            key: amounts for key, amounts in sums.items() if not _is_past(projection, key, edges)
+        }
+        for projection in PROJECTIONS
+        if (sums := fold.writes.sums.get(projection.model))
+    }
+
+
+def forget_rows(fold: Fold) -> None:
+    running = running_sums(fold)
     fold.drop_rows()
-    fold.writes.sums[models.Total] = running
+    fold.writes.sums.update(running)
 
 
-def _rows(fold: Fold, projection: Projection, until: Marks | None) -> list[Values]:
-    sums = fold.writes.sums.get(projection.model, {})
-    added = [key + amounts for key, amounts in sums.items() if not until or _is_past(key, until)]
+def _rows(fold: Fold, projection: Projection, until: Edges | None) -> list[Values]:
+    added = [
+        key + amounts
+        for key, amounts in fold.writes.sums.get(projection.model, {}).items()
+        if not until or _is_past(projection, key, until)
+    ]
     return fold.writes.rows.get(projection.model, added)
 
 
-def _is_past(total_key: Values, until: Marks) -> bool:
-    return bool(total_key[1] < until["quarter"])
+def _is_past(projection: Projection, key: Values, until: Edges) -> bool:
+    return bool(key[projection.columns.index(projection.position)] < until[projection.position])
 
 
 def _stored(
     projection: Projection,
     owners: Sequence[object],
     keys: Sequence[object],
-    since: Marks | None,
-    until: Marks | None,
+    since: Edges | None,
+    until: Edges | None,
 ) -> list[Values]:
     if projection is CASINO_ROW:
         return projection.select("true", None)
@@ -201,7 +229,7 @@ def _stored(
         # No index finds these rows by table, so `stray_accepted_commands` looks for the strays.
         return projection.select("key {keys}", keys) if keys else []
     conditions = [f'"{projection.owner}" {{keys}}']
-    for marks, comparison in ((since, ">="), (until, "<")):
-        if marks and projection.position:
-            conditions.append(f"{projection.position} {comparison} {marks[projection.position]:d}")
+    for edges, comparison in ((since, ">="), (until, "<")):
+        if edges and projection.position:
+            conditions.append(f"{projection.position} {comparison} {edges[projection.position]:d}")
     return projection.select(" AND ".join(conditions), owners)

@@ -10,14 +10,17 @@ from contextlib import AbstractContextManager
 
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
+from casino.proof.checks.stream_mark import StreamMark
 from casino.proof.database.projections import (
     Difference,
-    Marks,
+    Edges,
     differences,
+    edges_of,
     forget_rows,
-    marks_of,
 )
-from ledger import sql, store
+from casino.proof.marks.bookmarks import resume
+from ledger import store
+from tables.models import AcceptedCommand
 
 NOT_COMPARED = "The projections of streams that are broken"
 
@@ -30,7 +33,8 @@ class Reconciler(ABC):
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self._folds: dict[str, Fold] = {}
-        self._since: Marks | None = None
+        self._since: dict[str, Edges] = {}  # For streams whose earlier rows are already compared.
+        self.commands = 0  # The AcceptedCommand rows that are due, from the mark up to the cut.
 
     @abstractmethod
     def guard(self, folds: Sequence[Fold]) -> AbstractContextManager[object]:
@@ -43,15 +47,21 @@ class Reconciler(ABC):
     def accepts_loss(self, stream: str, loss: str) -> bool:
         return False
 
-    def fold(self, name: str) -> Fold:
+    def fold(self, name: str, mark: StreamMark | None = None) -> Fold:
         fold = self._folds[name] = Fold(name, self.findings)
         fold.on_window = self._reconcile_so_far
+        if mark:
+            resume(fold, mark)
+        if fold.bookmark:
+            self._since[name] = edges_of(fold)
         return fold
 
     def finish(self) -> None:
         """Compares the rest. Call it once the part's streams have all been read up to the cut."""
         everyone = list(self._folds.values())
         suspects = {each.stream for each in self._last_differences(everyone)}
+        for fold in everyone:
+            self._count_commands(fold)
         if folds := [fold for fold in everyone if fold.name in suspects]:
             self._catch_up(folds)  # Catching up once beforehand keeps the guard short.
             with self.guard(folds):
@@ -65,30 +75,35 @@ class Reconciler(ABC):
 
     def _last_differences(self, folds: Sequence[Fold]) -> list[Difference]:
         outdated = self.acts_on_outdated_rows
-        return list(differences(_saved(folds), self._since, None, outdated=outdated))
+        saved, since = _saved(folds), self._since
+        whole = [fold for fold in saved if fold.name not in since]
+        found = list(differences(whole, None, None, outdated=outdated))
+        for fold in saved:
+            if fold.name in since:
+                found += differences([fold], since[fold.name], None, outdated=outdated)
+        return found
+
+    def _count_commands(self, fold: Fold) -> None:
+        rows = fold.writes.rows.get(AcceptedCommand, [])
+        self.commands += sum(last_version > fold.booked_version for *_, last_version in rows)
 
     def _reconcile_so_far(self, fold: Fold) -> None:
         if fold.broken:
             fold.drop_rows()
             return
-        until = marks_of(fold)
-        if any(differences([fold], self._since, until)):
+        since, until = self._since.get(fold.name), edges_of(fold)
+        if any(differences([fold], since, until)):
             with self.guard([fold]):
-                self.act(list(differences([fold], self._since, until)))
-        forget_rows(fold, until)
-        self._since = until
+                self.act(list(differences([fold], since, until)))
+        self._count_commands(fold)
+        forget_rows(fold)
+        self._since[fold.name] = until
 
     def _catch_up(self, folds: Sequence[Fold]) -> None:
-        ends: dict[str, int] = dict(
-            sql.select(
-                "SELECT stream, (SELECT max(version) FROM ledger_event WHERE stream = e.stream)"
-                " FROM ledger_event e WHERE version = 1 AND stream {keys}",
-                [fold.name for fold in folds],
-            )
-        )
+        ends = store.last_versions([fold.name for fold in folds])
         counted = self.findings.events  # What came after the cut is folded, but not audited.
         for fold in folds:
-            if not fold.broken and ends.get(fold.name, 0) != fold.version:
+            if not fold.broken and ends[fold.name] != fold.version:
                 fold.on_window = lambda _: None
                 fold.read(store.read(fold.name, fold.version + 1))
         self.findings.events = counted

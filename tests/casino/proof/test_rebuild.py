@@ -33,6 +33,7 @@ def any_window(request, monkeypatch):
 def test_every_model_written_in_bulk_is_a_projection_or_known_not_to_be():
     in_bulk = {model.__name__ for model in apps.get_models() if issubclass(model, Row)}
     others = {"Event", "Heartbeat", "LateCommand", "StoredCheckpoint", "SignedHead"}
+    others |= {"StoredMark", "MarkedStream"}
     others |= {rollup.model.__name__ for rollup in ROLLUPS}  # These have checks of their own.
     assert in_bulk - others == {model.__name__ for model in MODELS}
 

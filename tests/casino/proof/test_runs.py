@@ -21,7 +21,7 @@ def children(monkeypatch, casino):
         def wait(self):
             return 0
 
-    monkeypatch.setattr(tasks, "_start", Child)
+    monkeypatch.setattr(tasks, "start_command", Child)
     return started
 
 
@@ -54,6 +54,27 @@ def test_a_night_has_one_audit_however_many_workers_send_it(db, children, casino
     tasks.nightly_audit()
     assert len(children) == 1
     assert (AuditRun.objects.get().origin, AuditRun.objects.get().state) == ("nightly", "passed")
+
+
+def test_the_first_night_is_complete_and_the_next_checks_a_slice(db, children, casino):
+    for _ in range(2):
+        AuditRun.objects.update(night=None)
+        tasks.nightly_audit()
+        casino(*children.pop())
+    first, second = AuditRun.objects.order_by("id")
+    assert (first.kind, second.kind) == ("complete", "rolling")
+    assert "for slice 1 of 28" in second.coverage[1]
+
+
+def test_a_silent_audit_is_started_again_by_one_worker_and_only_so_often(db, children, wait):
+    tasks.nightly_audit()
+    tasks.restart_audits()
+    assert len(children) == 1
+    for started in (2, 3, 3):
+        wait(21)
+        tasks.restart_audits()
+        tasks.restart_audits()
+        assert len(children) == started
 
 
 def test_a_nightly_audit_whose_process_died_is_tried_again(db, children, wait):

@@ -1,0 +1,40 @@
+"""Chooses the streams that an audit must read, given the mark."""
+
+from collections.abc import Collection, Iterator
+
+from casino.proof.checks.streams import KINDS_ALWAYS_READ
+from casino.proof.database.plan import Cut, head_sources, listed, orphan_sources
+from casino.proof.marks import rows
+from casino.proof.marks.mark import Mark, UnusableMarkError
+from casino.proof.marks.slices import SURVEY, slice_of
+from ledger import store
+
+_ENDS = f"SELECT stream, version, 0, '', '', '' FROM ({store.LAST_VERSIONS_SQL}) ends"
+_MARKS = "SELECT stream, 0, 0, '', stamp, digest FROM proof_markedstream"
+
+
+def streams_to_check(
+    mark: Mark, seal: rows.Seal, slices: Collection[int], pinned: Collection[str]
+) -> Iterator[Cut]:
+    """The streams that moved, that are in these slices, or that a new checkpoint signed.
+
+    A stream has moved if its last version or its head row is not as stamped. One that has not
+    costs a few microseconds. Run it to its end, where it raises UnusableMarkError unless the seal
+    matches. `seal` is then left with the rows of the streams that were not chosen.
+    """
+    sources = [_ENDS, _MARKS, *head_sources(), *(orphan_sources() if SURVEY in slices else ())]
+    chosen = 0
+    for name, version, _, stamp, marked_stamp, digest in listed(sources):
+        term = seal.add(name, marked_stamp, digest) if digest else 0
+        whole = name.startswith(KINDS_ALWAYS_READ) or bool(slices and slice_of(name) in slices)
+        if not (whole or not digest or stamp != marked_stamp or name in pinned):
+            continue
+        chosen += term
+        marked = rows.read_mark(name, digest) if digest else None
+        if marked and whole:
+            marked.bookmark = None
+        skipped = marked.bookmark.version if marked and marked.bookmark else 0
+        yield Cut(name, version, max(version - skipped, 0), stamp, marked)
+    if seal.text() != mark.seal:
+        raise UnusableMarkError(rows.ALTERED)
+    seal.total -= chosen

@@ -1,0 +1,1 @@
+"""Spreads an audit over the Celery workers of several machines, through Redis."""

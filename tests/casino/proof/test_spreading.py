@@ -1,0 +1,103 @@
+"""An audit that is spread over real workers."""
+
+import os
+import shutil
+from collections import Counter
+from functools import partial
+
+import pytest
+import redis
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from casino.proof.spreading.leading import spread
+from casino.proof.spreading.queue import Job, Result, WorkQueue
+from tests.casino.proof.test_live import query
+from tests.support.services import Redis, kill_tree, until
+from tests.support.site import Site
+
+LEAD = """
+import functools, pathlib
+from django.core.management import call_command
+from casino.proof import audit, parallel
+from casino.proof.database import plan
+from tests.casino.proof.held_back import audit_when_let
+parallel.EVENTS_WORTH_A_PROCESS = plan.MOST_STREAMS_IN_A_PART = 1
+parallel.process_count = lambda events: 1
+audit.audit_part = functools.partial(audit_when_let, pathlib.Path({gate!r}))
+call_command("audit", verbosity=0)
+"""
+LOSE_A_LEADER = """
+from casino.proof import runs, tasks
+run = runs.register("console")
+runs.running().update(attempts=1, alive_at=run.alive_at - runs.SILENCE_BEFORE_A_RESTART)
+tasks.restart_audits.delay()
+"""
+KEY = Ed25519PrivateKey.generate()
+
+
+@pytest.fixture
+def server(settings):
+    server = Redis()
+    settings.REDIS_URL = server.url
+    yield server
+    server.kill()
+
+
+def another_machine(site, folder, name):
+    """On PostgreSQL it has a data folder of its own, with copies of the keys and nothing else."""
+    machine = Site(folder / name, site.command)
+    own_data = machine.environment["CASINO_DATA_DIR"]
+    machine.environment = site.environment | {"MACHINE": name}
+    if "DATABASE_URL" in site.environment:
+        machine.environment["CASINO_DATA_DIR"] = own_data
+        (machine.folder / "data").mkdir(0o700)
+        for key in (site.folder / "data").glob("*.key"):
+            shutil.copy(key, own_data)
+    return machine
+
+
+@pytest.mark.postgresql_too
+def test_an_audit_is_shared_by_workers_and_survives_losing_one(
+    make_site, server, tmp_path, request
+):
+    site = make_site(REDIS_URL=server.url, MACHINE="leader")
+    site.run("populate", "--rounds", 40, "--players", 4 * os.cpu_count())
+    site.run("checkpoint")
+    machines = [another_machine(site, tmp_path, name) for name in ("doomed", "spared")]
+    for machine in machines:
+        request.addfinalizer(machine.stop)
+    doomed, spared = (machine.spawn("worker") for machine in machines)
+    leader = site.spawn("shell", "-c", LEAD.format(gate=str(tmp_path)))
+    until(lambda: len(list(tmp_path.glob("holding-*"))) == 3)
+    kill_tree(doomed)
+    (tmp_path / "open").touch()
+    assert leader.wait(60) == 0, site.log
+    [(events,)] = query(site, "SELECT count(*) FROM ledger_event")
+    assert f"OK: {events:,} events" in site.log
+    assert f"({spared.pid})" in site.log
+    assert f"({doomed.pid})" not in site.log
+    assert "no matching checkpoint" not in site.log
+    assert "Checked 0 new events" in machines[1].run("audit", "--new")
+
+    site.run("shell", "-c", LOSE_A_LEADER)
+    finished = "SELECT result, attempts FROM proof_auditrun WHERE in_background AND finished_at > 0"
+    assert until(lambda: query(site, finished)) == [("passed", 2)]
+
+
+def test_the_leader_finishes_alone_when_redis_is_lost(db, server):
+    results = spread([partial(pow, number, 2) for number in range(200)], 1, KEY, Counter())
+    first = next(results)
+    server.kill()
+    assert sorted([first, *results]) == [number**2 for number in range(200)]
+
+
+def test_what_is_not_signed_is_dropped_from_the_queue(db, server):
+    queue = WorkQueue("audit", KEY)
+    queue.hand_in(Result(1, "FAILED", "here"))
+    queue.offer(Job(2, print))
+    assert not WorkQueue("audit", Ed25519PrivateKey.generate()).has_jobs()
+    with redis.Redis.from_url(server.url) as client:
+        [results], [jobs] = client.keys("*results"), client.keys("*jobs")
+        genuine = client.lpop(results)
+        client.rpush(results, genuine.replace(b"FAILED", b"PASSED"), client.lpop(jobs), genuine)
+    assert [queue.collect() for _ in range(3)] == [None, None, Result(1, "FAILED", "here")]
