@@ -17,6 +17,12 @@ def site(make_site):
     return site
 
 
+def excuse_old_cookie(guest):
+    """The table may call the site before the new session's cookie has arrived."""
+    guest.excuse_failed_connections()
+    guest.errors[:] = [error for error in guest.errors if "status of 401" not in error]
+
+
 def go_broke(guest):
     guest.page.get_by_role("radio", name="Chip of 500").check()
     guest.deal(EVERYTHING_LOST, 1, 2)
@@ -47,6 +53,24 @@ def test_the_table_goes_on_and_says_what_stops_the_player(guest):
     expect(other.get_by_text("You are on a break until")).to_be_visible()
     guest.page.reload()
     expect(stopped).to_contain_text("You are on a break until")
+    excuse_old_cookie(guest)
+
+
+def test_the_table_waits_for_a_new_cookie_that_comes_after_the_old_session_has_ended(visit):
+    guest, sockets = visit(), []
+
+    def relay(socket):
+        sockets.append(socket)
+        socket.connect_to_server()
+
+    guest.page.route_web_socket("**/ws/**", relay)
+    guest.play_now()
+    expect(guest.page.locator("body")).to_have_attribute("data-link", "online")
+    guest.page.route("**/api/v1/tables/*", lambda route: route.fulfill(status=401), times=1)
+    with guest.page.expect_response(lambda response: response.status == 401):
+        sockets[0].close(code=4401)
+    go_broke(guest)
+    excuse_old_cookie(guest)
 
 
 def test_a_player_who_goes_broke_again_is_told_when_the_next_top_up_is_due(guest):

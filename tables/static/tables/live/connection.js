@@ -10,6 +10,7 @@ const LONGEST_WAIT_MS = 4000;
 const RESEND_MS = 1000;
 const QUIET_MS = 15_000;
 const CATCH_UP_MS = 1500;
+const NEW_COOKIE_MS = 2000;
 
 export class Connection {
   #socket = null;
@@ -93,8 +94,11 @@ export class Connection {
 
   /** Browsers hide why a socket was refused, so an HTTP request checks whether the player is signed out. */
   async #checkSignedOut() {
-    const response = await this.#fetchView().catch(() => null);
-    if ([401, 403, 404].includes(response?.status)) this.#drop("signed-out");
+    const refused = async () => [401, 403, 404].includes((await this.#fetchView().catch(() => null))?.status);
+    if (!(await refused())) return;
+    // If another tab is starting a new session, its cookie may still be on the way.
+    await new Promise((resolve) => setTimeout(resolve, NEW_COOKIE_MS));
+    if (!this.#greeted && (await refused())) this.#drop("signed-out");
   }
 
   #checkAfterQuiet() {
