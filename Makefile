@@ -15,8 +15,10 @@ run-full: .venv-run/installed
 	@$(RUN)/python -m benchmarks.full_stack $(ARGS)
 
 # mypy uses one core, so it runs beside the tests.
+# The two passes share a folder of results: see tests/support/once.py.
 test: .venv/installed
-	@$(MAKE) --no-print-directory --jobs=2 lint test-passes
+	@shared=$$(mktemp -d) && trap 'rm -r "$$shared"' EXIT && \
+	TEST_RUN_FOLDER=$$shared $(MAKE) --no-print-directory --jobs=2 lint test-passes
 
 test-passes: .venv/installed
 	$(DEV)/pytest $(SIDE_BY_SIDE)

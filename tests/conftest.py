@@ -111,7 +111,7 @@ def make_site(request, tmp_path_factory):
         sites.append(site := StackedSite(tmp_path_factory.mktemp("site"), **settings))
         schema.copy_into(site)
         if settings.get("DATABASE_URL"):
-            site.run("migrate")
+            site.run("migrate", "--skip-checks")
         return site
 
     yield make

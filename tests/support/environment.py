@@ -36,7 +36,7 @@ def pytest_load_initial_conftests(early_config):
         # Playwright's synchronous API leaves an event loop running in the main thread.
         DJANGO_ALLOW_ASYNC_UNSAFE="1",
     )
-    if "PYTEST_XDIST_WORKER" not in os.environ:  # Workers inherit the variable.
+    if once.FOLDER_VARIABLE not in os.environ:  # Workers inherit it, and `make test` sets it.
         shared = os.environ[once.FOLDER_VARIABLE] = tempfile.mkdtemp(prefix="casino-run-")
         early_config.add_cleanup(lambda: shutil.rmtree(shared))
     once.share_odds()

@@ -1,10 +1,9 @@
 """`casino`, with a dealer that takes cards from a file. It exists only in the tests."""
 
+import gc
 import os
 from pathlib import Path
 
-from celery import current_task
-from celery.exceptions import Ignore
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 
 from casino.management.cli import main
@@ -24,17 +23,22 @@ def card(self, table, index):
 
 def stall(rules):
     """Skips working out the games' odds, which takes seconds and which few tests need."""
+    from celery.exceptions import Ignore  # Most commands never need Celery, which is slow to load.
+
     raise Ignore
 
 
 def odds_on_demand(rules):
     """Works odds out only for a request, and once for all the sites of a test run."""
+    from celery import current_task
+
     if current_task:
         stall(rules)
     return calculated_odds(rules)
 
 
 if __name__ == "__main__":
+    gc.set_threshold(20_000)  # Fewer collections, for a process that will not live long.
     KeyedDealer.card = card
     if "CASINO_TEST_REAL_HASHES" not in os.environ:
         PBKDF2PasswordHasher.iterations = 1

@@ -62,5 +62,5 @@ def stack(folder: Path, *, full: bool, make_site: Callable[..., Site] = Site) ->
             made = Stack(make_site(folder))
         cleanup.callback(made.site.stop)
         schema.copy_into(made.site)
-        made.site.run("migrate")
+        made.site.run("migrate", "--skip-checks")
         yield made

@@ -8,19 +8,10 @@ from playwright.sync_api import expect
 
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
-# `Axe.run` would also bring back every check that passed, which is slow.
-FIND_VIOLATIONS = "async () => (await axe.run({ resultTypes: ['violations'] })).violations"
-# Blurring the cloth's shadows is most of the work of painting a table, and no test can see them.
-NO_SHADOWS_ON_CLOTH = """{
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(".baize, .baize::before { box-shadow: none !important; }");
-  document.adoptedStyleSheets.push(sheet);
-}"""
 
 
 def serious_findings(page):
-    page.evaluate(f"() => {{ {Axe().axe_script}\n}}")
-    violations = page.evaluate(FIND_VIOLATIONS)
+    violations = Axe().run(page).response["violations"]
     return [
         (each["id"], [node["html"] for node in each["nodes"]])
         for each in violations
@@ -54,7 +45,6 @@ class Visitor:
         self.site, self.host = site, site.url.removeprefix("http://")
         self.context = browser.new_context(base_url=site.url, **options)
         self.context.set_default_timeout(60_000)
-        self.context.add_init_script(NO_SHADOWS_ON_CLOTH)
         self.errors, self.addresses = [], []
         self.context.on("weberror", lambda error: self.errors.append(error.error.stack))
         self.context.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
