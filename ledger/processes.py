@@ -26,7 +26,7 @@ def start(command: list[str], **options: Any) -> "subprocess.Popen[bytes]":
     """Starts a child that imports what this process does, at a low priority: play comes first."""
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     child = subprocess.Popen(command, env=environment, **options)
-    _lower_priority(child.pid)
+    lower_priority(child.pid)
     return child
 
 
@@ -69,19 +69,19 @@ def process_pool(processes: int | None, set_up: Callable[[], None] | None) -> Pr
 
 def _prepare(set_up: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback.
-    _lower_priority(os.getpid())  # These take every core, and a site may be running beside them.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    lower_priority(os.getpid())  # These take every core, and a site may be running beside them.
+    threading.Thread(target=end_with_parent, daemon=True).start()
     if set_up:
         set_up()
 
 
-def _lower_priority(pid: int) -> None:
+def lower_priority(pid: int) -> None:
     if sys.platform != "win32":
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, pid, _NICENESS)
 
 
-def _end_with_parent() -> None:
+def end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

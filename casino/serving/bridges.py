@@ -1,39 +1,66 @@
-"""Carries each request from the event loop to its lane's threads, where Django runs as WSGI."""
+"""Passes requests from the play process to those that run Django, within each lane's limit."""
 
 import asyncio
+import itertools
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from io import BytesIO
-from typing import Any, cast
+from functools import partial
 
-from a2wsgi.wsgi import build_environ
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
-from django.urls import get_resolver
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
 from casino.serving.errors import error
-from casino.serving.replies import DjangoReply
-from tables.api.shortcut import finish_command, try_command
-from tables.api.tables import HANDED_OVER
+from casino.serving.pages import Passed
+from ledger.links import Link
 from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.live import lanes
 from tables.live.lanes import Lane
+from tables.live.rest import RestCommands
 from tables.live.scopes import error_for
-from tables.writing.writer import Writer
 
 BODY_SECONDS = 10
 _TOO_BUSY = Refusal("unavailable", gettext_noop("The casino is very busy. Try again in a moment."))
 
 
+class PagesLink(Link):
+    def __init__(self) -> None:
+        super().__init__()
+        self._numbers = itertools.count()
+        self._replies: dict[int, asyncio.Queue[Message | None]] = {}
+
+    def hear(self, messages: list[tuple[int, Message | None]]) -> None:
+        for number, message in messages:
+            if reply := self._replies.get(number):
+                reply.put_nowait(message)
+
+    async def pass_on(self, request: Passed, receive: Receive, send: Send) -> None:
+        """Sends Django's reply, of which each piece is made once the last has been taken."""
+        number, watching = next(self._numbers), None
+        reply = self._replies[number] = asyncio.Queue()
+        self.send((number, request))
+        # A quick change, such as a limit or a break, is made even if no one awaits the answer.
+        if request.lane in lanes.SLOW_LANES or request.scope["method"] in lanes.READING_METHODS:
+            watching = asyncio.create_task(self._notice_leaving(number, receive))
+        try:
+            while message := await reply.get():
+                await send(message)
+                if message.get("more_body"):
+                    self.send((number, "taken"))
+        finally:
+            del self._replies[number]
+            if watching:
+                watching.cancel()
+
+    async def _notice_leaving(self, number: int, receive: Receive) -> None:
+        while (await receive())["type"] != "http.disconnect":
+            pass
+        self.send((number, "left"))
+
+
 class Bridge:
-    def __init__(self, writer: Writer) -> None:
-        self._django = WSGIHandler()
-        self._writer = writer
-        self._threads = {lane: ThreadPoolExecutor(lane.threads, lane.name) for lane in lanes.LANES}
+    def __init__(self, pages: PagesLink, downloads: PagesLink, commands: RestCommands) -> None:
+        self._pages, self._downloads, self._commands = pages, downloads, commands
         self._requests = Counter[Lane]()
-        get_resolver().check()  # Imports every view now, which would otherwise stall the loop.
 
     def has_room(self, lane: Lane) -> bool:
         return self._requests[lane] < lane.limit
@@ -42,59 +69,18 @@ class Bridge:
         body = await read_body(scope, receive)
         if isinstance(body, JSONResponse):
             return await body(scope, receive, send)
-        environ = cast(Any, build_environ(cast(Any, scope), cast(Any, BytesIO(body))))
-        environ["CONTENT_LENGTH"] = str(len(body))
         lane = lanes.lane_for(scope["method"], scope["path"])
         if not self.has_room(lane):
             return await _too_busy(scope)(scope, receive, send)
+        link = self._downloads if lane is lanes.DOWNLOADS else self._pages
+        django = partial(link.pass_on, Passed(scope, body, lane), receive)
         self._requests[lane] += 1
         try:
             if lane is lanes.COMMANDS:
-                return await self._play(environ, body, scope, receive, send)
-            return await self._answer(environ, lane, receive, send)
+                return await self._commands.answer(scope, body, send, django)
+            return await django(send)
         finally:
             self._requests[lane] -= 1
-
-    async def _play(
-        self, environ: dict[str, Any], body: bytes, scope: Scope, receive: Receive, send: Send
-    ) -> None:
-        if response := await try_command(environ, body, self._writer):
-            return await response(scope, receive, send)
-        environ[HANDED_OVER] = []
-        messages = await self._next_messages(DjangoReply(self._django, environ), lanes.COMMANDS)
-        if handed := environ[HANDED_OVER]:
-            response = await finish_command(handed[0], messages[0]["headers"], self._writer)
-            return await response(scope, receive, send)
-        for message in messages:
-            await send(message)
-        return None
-
-    async def _answer(
-        self, environ: dict[str, Any], lane: Lane, receive: Receive, send: Send
-    ) -> None:
-        """Sends Django's reply. One that fails midway is never ended, so the client can tell."""
-        reply, watching = DjangoReply(self._django, environ), None
-        # A quick change, such as a limit or a break, is made even if no one awaits the answer.
-        if lane in lanes.SLOW_LANES or environ["REQUEST_METHOD"] in lanes.READING_METHODS:
-            watching = asyncio.create_task(_notice_leaving(receive, reply))
-        try:
-            while not reply.finished:
-                for message in await self._next_messages(reply, lane):
-                    await send(message)
-        finally:
-            reply.client_left.set()  # This also stops a running calculation when the server stops.
-            if watching:
-                watching.cancel()
-
-    async def _next_messages(self, reply: DjangoReply, lane: Lane) -> list[Message]:
-        loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._threads[lane], reply.next_messages)
-
-
-async def _notice_leaving(receive: Receive, reply: DjangoReply) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
-    reply.client_left.set()
 
 
 def refuse(scope: Scope, status: int, refusal: Refusal) -> JSONResponse:

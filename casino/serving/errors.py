@@ -1,7 +1,4 @@
-"""Refusals that are made before a request reaches Django, in the shape of the API's.
-
-It imports no Django, since a new web process loads its connection class before Django is set up.
-"""
+"""Refusals that are made before a request reaches Django, in the shape of the API's."""
 
 from starlette.responses import JSONResponse
 

@@ -4,7 +4,6 @@ import os
 import secrets
 from collections import Counter as Tally
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 from django.conf import settings
 from django.db.models import Count, Min
@@ -17,6 +16,7 @@ from prometheus_client import (
     Gauge,
     Histogram,
     generate_latest,
+    values,
 )
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
@@ -28,38 +28,47 @@ from ledger import clock
 from tables.models import SetAside, Table
 from tables.writing.messages import WriteResult
 
-_registry = CollectorRegistry()
-_commands = Counter(
-    "casino_commands", "Players' commands, by result", ["result"], registry=_registry
-)
-_latency = Histogram(
-    "casino_command_seconds",
-    "From a command's arrival to its commit",
-    buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
-    registry=_registry,
-)
-_batch_size = Histogram(
-    "casino_batch_size",
-    "Commands that shared one commit",
-    buckets=(1, 2, 4, 8, 16, 32, 64, 128, 256),
-    registry=_registry,
-)
-sockets = Gauge("casino_sockets", "Open sockets", multiprocess_mode="livesum", registry=_registry)
+_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+_LATENCY_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
+_BATCH_BUCKETS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 
 
-def count(results: Sequence[WriteResult]) -> None:
-    now, by_code = clock.now(), Tally[str]()
-    for result in results:
-        request = result.request
-        if request and request.command and request.command.id:
-            by_code[result.refusal.code if result.refusal else "accepted"] += 1
-            # Outside these bounds the clock was set while the command waited.
-            if 0 <= (waited := now - request.arrived_at) < clock.MINUTE:
-                _latency.observe(waited / clock.SECOND)
-    for code, number in by_code.items():
-        _commands.labels(code).inc(number)
-    if by_code:
-        _batch_size.observe(by_code.total())
+def share_through(folder: str) -> None:
+    """Makes the processes that start after this count in files, from which any can report."""
+    os.environ[_FOLDER_VARIABLE] = folder
+    # The library reads the variable as it is imported, which has already happened.
+    values.ValueClass = values.get_value_class()  # type: ignore[no-untyped-call]
+
+
+def socket_gauge() -> Gauge:
+    return Gauge("casino_sockets", "Open sockets", multiprocess_mode="livesum")
+
+
+class CommandCounter:
+    def __init__(self) -> None:
+        self._commands = Counter("casino_commands", "Players' commands, by result", ["result"])
+        self._latency = Histogram(
+            "casino_command_seconds",
+            "From a command's arrival to its commit",
+            buckets=_LATENCY_BUCKETS,
+        )
+        self._batch_size = Histogram(
+            "casino_batch_size", "Commands that shared one commit", buckets=_BATCH_BUCKETS
+        )
+
+    def count(self, results: Sequence[WriteResult]) -> None:
+        now, by_code = clock.now(), Tally[str]()
+        for result in results:
+            request = result.request
+            if request and request.command and request.command.id:
+                by_code[result.refusal.code if result.refusal else "accepted"] += 1
+                # Outside these bounds the clock was set while the command waited.
+                if 0 <= (waited := now - request.arrived_at) < clock.MINUTE:
+                    self._latency.observe(waited / clock.SECOND)
+        for code, number in by_code.items():
+            self._commands.labels(code).inc(number)
+        if by_code:
+            self._batch_size.observe(by_code.total())
 
 
 class _FromDatabase(Collector):
@@ -90,20 +99,9 @@ def has_token(headers: Mapping[str, str]) -> bool:
 def render() -> bytes:
     site = CollectorRegistry()
     site.register(_FromDatabase())
-    if folder := os.environ.get("PROMETHEUS_MULTIPROC_DIR"):
-        _forget_dead_processes(Path(folder))
+    if _FOLDER_VARIABLE in os.environ:
         MultiProcessCollector(site)  # type: ignore[no-untyped-call]
-    else:
-        site.register(_registry)
     return generate_latest(site)
-
-
-def _forget_dead_processes(folder: Path) -> None:
-    for gauge in folder.glob("gauge_livesum_*.db"):
-        try:
-            os.kill(int(gauge.stem.rpartition("_")[2]), 0)
-        except ProcessLookupError:
-            gauge.unlink(missing_ok=True)
 
 
 @require_GET

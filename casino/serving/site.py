@@ -1,35 +1,35 @@
-"""Routes each connection, and starts and stops what a web process runs."""
+"""The play process: it routes each connection, and itself serves only sockets and commands."""
 
 import asyncio
-import gc
 import re
-import warnings
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from ipaddress import ip_address
+from socket import socket
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import Error
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.datastructures import Headers
-from starlette.middleware.gzip import GZipMiddleware
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Router
 from starlette.types import Receive, Scope, Send
 
-import casino.celery  # noqa: F401  Tasks that a page sends need the app.
 from casino.serving import metrics, proxies
-from casino.serving.bridges import Bridge, refuse
+from casino.serving.bridges import Bridge, PagesLink, refuse
 from casino.serving.errors import error, unavailable
 from casino.serving.sessions import CONSOLE
 from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.live.hub import Hub
-from tables.live.lanes import API_PREFIX, COMMANDS
+from tables.live.lanes import COMMANDS
 from tables.live.relay import Relay
+from tables.live.rest import RestCommands
 from tables.live.socket import serve_socket
 from tables.reading.off_loop import off_loop
-from tables.writing import committing, writer
+from tables.writing import writer
 from tables.writing.messages import NOT_FOUND
+from tables.writing.writer_link import WriterLink
 
 _NOT_ON_THE_LAN = Refusal(
     "forbidden", gettext_noop("That is not open to your part of the network.")
@@ -37,15 +37,19 @@ _NOT_ON_THE_LAN = Refusal(
 _SOCKET_PATH = re.compile(r"/ws/tables/([\w-]{1,64})", re.ASCII)
 
 
+class PlayLinks(NamedTuple):
+    writer: socket
+    pages: socket
+    downloads: socket
+
+
 class Site:
-    def __init__(self) -> None:
-        # Files are served from the packages, so WhiteNoise has no use for a STATIC_ROOT.
-        warnings.filterwarnings("ignore", "No directory at")
-        self._writer = writer.Writer()
-        self._bridge = Bridge(self._writer)
-        self._compressing = GZipMiddleware(self._bridge, compresslevel=6)
+    def __init__(self, links: PlayLinks, origin: str) -> None:
+        """`origin` marks what this site's own writer announces through Redis."""
+        self._links, self._origin = links, origin
         self._lifespan = Router(lifespan=self._running)
         self._hub = Hub()
+        self._open_sockets = metrics.socket_gauge()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -69,13 +73,12 @@ class Site:
             await error(400, "bad_input", problem)(scope, receive, send)
             return
         proxies.restore_port(scope)
-        app = self._bridge if scope["path"].startswith(API_PREFIX) else self._compressing
-        await app(scope, receive, send)
+        await self._bridge(scope, receive, send)
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
         proxies.restore_port(scope)
         if address := _SOCKET_PATH.fullmatch(scope["path"]):
-            with metrics.sockets.track_inprogress():
+            with self._open_sockets.track_inprogress():
                 await serve_socket(
                     scope, receive, send, address[1].lower(), self._hub, self._writer
                 )
@@ -84,22 +87,21 @@ class Site:
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
-        on_loop = asyncio.get_running_loop().call_soon_threadsafe
-        committing.listeners += [lambda results: on_loop(self._hub.deliver, results), metrics.count]
-        if settings.REDIS_URL:
-            relay = Relay(settings.REDIS_URL)
-            committing.listeners.append(relay.announce)
-            relay.listen(lambda tables: on_loop(self._hub.nudge, tables))
+        hub, links = self._hub, self._links
+        self._writer = await WriterLink(hub.deliver, hub.watchers).connect(links.writer)
         writer.running = self._writer
-        self._writer.start()
-        chores = [self._hub.patrol(), self._hub.refresh_when_nudged()]
-        tasks = [asyncio.create_task(chore) for chore in chores]
-        gc.freeze()  # Objects loaded by now are never freed, so the collector can skip them.
+        self._bridge = Bridge(
+            await PagesLink().connect(links.pages),
+            await PagesLink().connect(links.downloads),
+            RestCommands(self._writer),
+        )
+        if settings.REDIS_URL:
+            on_loop = asyncio.get_running_loop().call_soon_threadsafe
+            Relay(settings.REDIS_URL, self._origin).listen(lambda ids: on_loop(hub.nudge, ids))
+        tasks = [asyncio.create_task(chore) for chore in (hub.patrol(), hub.refresh_when_nudged())]
         yield
         for task in tasks:
             task.cancel()
-        self._writer.stop()
-        committing.listeners.clear()
 
 
 def lan_admits(client: str, path: str) -> bool:

@@ -1,16 +1,14 @@
-"""Runs uvicorn, in this process or in several."""
+"""Opens the site's port, and runs uvicorn on it."""
 
 import errno
 import logging
-import os
 import socket
 import sys
-import tempfile
 from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
-from uvicorn.supervisors import Multiprocess
+from starlette.types import ASGIApp
 
 from casino.serving.connections import BoundedConnection
 
@@ -53,11 +51,9 @@ def allow_many_sockets() -> None:
             )
 
 
-def run(listener: socket.socket, processes: int) -> None:
-    allow_many_sockets()
+def run(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
-        "casino.asgi:application",
-        workers=processes,
+        app,
         http=BoundedConnection,
         lifespan="on",
         log_config=None,
@@ -70,9 +66,4 @@ def run(listener: socket.socket, processes: int) -> None:
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=1,
     )
-    if processes == 1:
-        uvicorn.Server(config).run([listener])
-        return
-    with tempfile.TemporaryDirectory(prefix="casino-metrics-") as shared_metrics:
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared_metrics
-        Multiprocess(config, sockets=[listener]).run()
+    uvicorn.Server(config).run([listener])

@@ -1,12 +1,10 @@
 """The answer to a command, which is the same over REST and the socket."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from django.utils.translation import gettext
+from msgspec import Raw
 
-from ledger.chain import Entry
-from ledger.codec import published
 from tables.blackjack.refusals import Refusal
 
 
@@ -17,11 +15,11 @@ def error(refusal: Refusal) -> dict[str, Any]:
 
 def reply(
     command_id: str | None,
-    entries: Sequence[Entry],
+    events: Raw,
     refusal: Refusal | None,
     view: dict[str, Any] | None,
 ) -> dict[str, Any]:
     if refusal is None:
-        return {"id": command_id, "events": published(entries), "view": view}
+        return {"id": command_id, "events": events, "view": view}
     refused = {"id": command_id, "error": error(refusal)}
     return refused if view is None else refused | {"view": view}

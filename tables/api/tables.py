@@ -1,8 +1,7 @@
 """The games, the lobby, and playing at a table."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from django.utils import translation
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,20 +12,16 @@ from tables.api.base import body, body_bytes, caller, next_page
 from tables.api.errors import status_of
 from tables.api.schema import described
 from tables.blackjack.commands import SentCommand
-from tables.blackjack.refusals import RefusedError
+from tables.blackjack.refusals import Refusal, RefusedError
 from tables.reading import lobby, snapshots
 from tables.writing import admission, messages, operating, writer
 from tables.writing.visiting import visit
+from tables.writing.wire import Update
 
-# A server that can wait for a commit on its event loop puts a list under this key of the WSGI
-# environ. The view then adds the admitted command to that list, instead of waiting itself.
-HANDED_OVER = "casino.handed_over"
-
-
-class HandedOver(NamedTuple):
-    request: messages.Request
-    player: int
-    language: str | None
+# `casino serve` sets this key of the WSGI environ. The view then only says who is calling, with the
+# status VOUCHED, and the play process does the rest.
+PLAYED_BY_SERVER = "casino.played_by_server"
+VOUCHED = 202
 
 
 class GamesEndpoint(APIView):
@@ -68,25 +63,28 @@ class CommandsEndpoint(APIView):
     def post(self, request: Request, table: str) -> Response:
         """Plays one command. The reply is sent once its events are durable."""
         player, text = caller(request), body_bytes(request)
+        if PLAYED_BY_SERVER in request.META:
+            return Response([player, request.session.session_key], VOUCHED)
         try:
             command = admission.admit(text, player)
         except RefusedError as error:
-            command_id = admission.command_id_in(text)
-            result = messages.WriteResult(None, visit(table, player), refusal=error.refusal)
-        else:
-            command_id, admitted = command.id, messages.Request(table, command)
-            if HANDED_OVER in request.META:
-                # If the view waited here, commands for one locked table could take every thread.
-                language = translation.get_language()
-                request.META[HANDED_OVER].append(HandedOver(admitted, player, language))
-                return Response(status=202)  # The server puts the real reply in its place.
-            [result] = writer.submit([admitted])
-        return Response(*command_reply(command_id, result, player))
+            refused = not_admitted(table, player, error.refusal)
+            return Response(*command_reply(admission.command_id_in(text), refused, player))
+        [result] = writer.submit([messages.Request(table, command)])
+        return Response(*command_reply(command.id, Update.of(result), player))
+
+
+def not_admitted(table: str, player: int, refusal: Refusal) -> Update:
+    """Adds the table's view to the refusal of a command that never reached the writer."""
+    try:
+        return Update(None, visit(table, player), refusal=refusal)
+    except RefusedError as error:
+        return Update(None, refusal=error.refusal)
 
 
 def command_reply(
-    command_id: str | None, result: messages.WriteResult, player: int
+    command_id: str | None, update: Update, player: int
 ) -> tuple[dict[str, Any], int]:
-    view = None if result.snapshot is None else snapshots.view(result.snapshot, player)
-    status = status_of(result.refusal.code) if result.refusal else 200
-    return replies.reply(command_id, result.entries, result.refusal, view), status
+    view = None if update.snapshot is None else snapshots.view(update.snapshot, player)
+    status = status_of(update.refusal.code) if update.refusal else 200
+    return replies.reply(command_id, update.events, update.refusal, view), status

@@ -1,5 +1,6 @@
 """Identifies the player who opens a socket, and finds tokens and sessions that have ended."""
 
+import asyncio
 from collections.abc import Collection
 from importlib import import_module
 from typing import NamedTuple
@@ -8,9 +9,11 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.models import Session
+from django.db import Error
 from django.http import HttpRequest
 from django.utils import timezone
 
+from tables.reading.off_loop import off_loop
 from tables.writing import players
 
 
@@ -38,7 +41,36 @@ def identify(request: HttpRequest) -> Credential | None:
 def revoked(credentials: Collection[Credential]) -> set[Credential]:
     digests = [each.token_digest for each in credentials if each.token_digest]
     keys = [each.session_key for each in credentials if each.session_key]
-    standing = set(players.token_holders(digests))
-    sessions = Session.objects.filter(session_key__in=keys, expire_date__gt=timezone.now())
-    standing.update(sessions.values_list("session_key", flat=True))
+    standing = set(players.token_holders(digests)) if digests else set()
+    if keys:
+        sessions = Session.objects.filter(session_key__in=keys, expire_date__gt=timezone.now())
+        standing.update(sessions.values_list("session_key", flat=True))
     return {each for each in credentials if (each.token_digest or each.session_key) not in standing}
+
+
+class RevocationCheck:
+    """Asks the database about credentials for the event loop, in one read for all who wait."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[Credential, asyncio.Future[bool]]] = []
+        self._reading: asyncio.Task[None] | None = None
+
+    def is_revoked(self, credential: Credential) -> asyncio.Future[bool]:
+        """The answer comes from a read that begins after this call, so it is never out of date."""
+        answer = asyncio.get_running_loop().create_future()
+        self._waiting.append((credential, answer))
+        self._reading = self._reading or asyncio.create_task(self._read())
+        return answer
+
+    async def _read(self) -> None:
+        while waiting := self._waiting:
+            self._waiting = []
+            asked = {credential for credential, _ in waiting}
+            try:
+                ended = await off_loop(revoked, asked)
+            except Error:
+                ended = asked  # Whoever asked must then identify the caller afresh.
+            for credential, answer in waiting:
+                if not answer.done():
+                    answer.set_result(credential in ended)
+        self._reading = None

@@ -10,10 +10,10 @@ from django.db import Error
 from ledger import sql
 from tables.blackjack.view import table_view
 from tables.live import credentials
-from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, TableUpdate, Watcher
+from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, ViewedUpdate, Watcher
 from tables.reading import snapshots
 from tables.reading.off_loop import off_loop
-from tables.writing.messages import WriteResult
+from tables.writing.wire import Update
 
 log = logging.getLogger(__name__)
 
@@ -25,35 +25,34 @@ PATROL_PART = 200
 class Hub:
     def __init__(self) -> None:
         self.sockets_by_player: Counter[int] = Counter()
-        self._watchers: dict[str, set[Watcher]] = {}
+        self.watchers: dict[str, set[Watcher]] = {}
         self._changed: set[str] = set()
         self._nudged = asyncio.Event()
 
     def join(self, watcher: Watcher) -> None:
-        self._watchers.setdefault(watcher.table.id, set()).add(watcher)
+        self.watchers.setdefault(watcher.table.id, set()).add(watcher)
         # The table may have changed since the watcher's view was read.
         self.nudge([watcher.table.id])
 
     def leave(self, watcher: Watcher) -> None:
-        watchers = self._watchers[watcher.table.id]
+        watchers = self.watchers[watcher.table.id]
         watchers.discard(watcher)
         if not watchers:
-            del self._watchers[watcher.table.id]
+            del self.watchers[watcher.table.id]
 
-    def deliver(self, results: Sequence[WriteResult]) -> None:
-        """Passes this process's results to the tables' watchers, and to waiting REST commands."""
-        for result in results:
-            snapshot, sender = result.snapshot, result.request and result.request.sender
-            if snapshot and result.before and snapshot.table.id in self._watchers:
-                self._post(result, self._watchers[snapshot.table.id])
-            elif isinstance(sender, Watcher):
-                self._post(result, [sender])
-            if isinstance(sender, asyncio.Future) and not sender.done():
-                sender.set_result(result)
+    def deliver(self, update: Update) -> None:
+        """Passes a result from the writer to the table's watchers, and to whoever asked."""
+        sender = update.request and update.request.sender
+        if update.before and update.before.id in self.watchers:
+            self._post(update, self.watchers[update.before.id])
+        elif isinstance(sender, Watcher):
+            self._post(update, [sender])
+        if isinstance(sender, asyncio.Future) and not sender.done():
+            sender.set_result(update)
 
     def nudge(self, tables: Iterable[str]) -> None:
         """Asks for these tables to be read again, since another process may have changed them."""
-        self._changed.update(table for table in tables if table in self._watchers)
+        self._changed.update(table for table in tables if table in self.watchers)
         if self._changed:
             self._nudged.set()
 
@@ -62,14 +61,14 @@ class Hub:
             await self._nudged.wait()
             self._nudged.clear()
             tables, self._changed = self._changed, set()
-            viewers = {w.credential.player for t in tables for w in self._watchers.get(t, ())}
+            viewers = {w.credential.player for t in tables for w in self.watchers.get(t, ())}
             try:
                 found = await off_loop(snapshots.read_snapshots, tables, viewers)
             except Exception as error:
                 log.warning("Could not refresh the sockets; the patrol will ask again: %s", error)
                 continue
             for table, snapshot in found.items():
-                self._post(WriteResult(None, snapshot), self._watchers.get(table, ()))
+                self._post(Update(None, snapshot), self.watchers.get(table, ()))
 
     async def patrol(self) -> None:
         """Compares every socket with the database, once a second.
@@ -78,7 +77,7 @@ class Hub:
         announced, so live updates work without Redis.
         """
         while True:
-            everyone = [watcher for watchers in self._watchers.values() for watcher in watchers]
+            everyone = [watcher for watchers in self.watchers.values() for watcher in watchers]
             parts = [everyone[n : n + PATROL_PART] for n in range(0, len(everyone), PATROL_PART)]
             for part in parts or [[]]:
                 await asyncio.sleep(PATROL_SECONDS / max(len(parts), 1))
@@ -104,17 +103,17 @@ class Hub:
             elif table > watcher.table.version or wallet > watcher.wallet_state.version:
                 self.nudge([watcher.table.id])
 
-    def _post(self, result: WriteResult, watchers: Iterable[Watcher]) -> None:
-        snapshot = result.snapshot
-        update = TableUpdate(
-            result, None if snapshot is None else table_view(snapshot.table, snapshot.names)
+    def _post(self, update: Update, watchers: Iterable[Watcher]) -> None:
+        snapshot = update.snapshot
+        viewed = ViewedUpdate(
+            update, None if snapshot is None else table_view(snapshot.table, snapshot.names)
         )
         for watcher in watchers:
             if snapshot and snapshot.table.last_restore > watcher.table.last_restore:
                 # After a restore, these events may not follow on from those the client already has.
                 watcher.drop(TRY_AGAIN)
             else:
-                watcher.post(update)
+                watcher.post(viewed)
 
 
 def _versions_and_revoked(

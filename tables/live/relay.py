@@ -5,7 +5,6 @@ patrol finds the change in the database.
 """
 
 import logging
-import secrets
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -18,10 +17,14 @@ from tables.writing.messages import WriteResult
 log = logging.getLogger(__name__)
 
 RETRY_SECONDS = 1
+# Changes that follow an announcement wait this long and share the next, which spares the writer.
+PAUSE_SECONDS = 0.005
+LONE_PAUSE_SECONDS = 0.2  # This applies while no one else is listening.
 
 
 class Relay:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, origin: str = "worker", own_listeners: int = 0) -> None:
+        """A writer and its play processes share an `origin`, since it tells them directly."""
         self._redis = redis.Redis.from_url(
             url,
             socket_timeout=2,
@@ -30,12 +33,16 @@ class Relay:
             decode_responses=True,
         )
         self._channel = f"{redis_prefix()}tables"
-        self._origin = secrets.token_hex(8)
+        self._origin = origin
+        self._own_listeners = own_listeners
         self._changed: set[str] = set()
         self._ready = threading.Condition()
-        threading.Thread(target=self._publish, name="relay-out", daemon=True).start()
 
-    def announce(self, results: Sequence[WriteResult]) -> None:
+    def announcer(self) -> Callable[[Sequence[WriteResult]], None]:
+        threading.Thread(target=self._publish, name="relay-out", daemon=True).start()
+        return self._announce
+
+    def _announce(self, results: Sequence[WriteResult]) -> None:
         changed = [result.before.id for result in results if result.before]
         if changed:
             with self._ready:
@@ -51,7 +58,8 @@ class Relay:
                 self._ready.wait_for(lambda: self._changed)
                 tables, self._changed = self._changed, set()
             try:
-                self._redis.publish(self._channel, " ".join([self._origin, *tables]))
+                heard = self._redis.publish(self._channel, " ".join([self._origin, *tables]))
+                time.sleep(LONE_PAUSE_SECONDS if heard == self._own_listeners else PAUSE_SECONDS)
             except redis.RedisError as error:
                 log.warning("Redis is unavailable, so live updates are slower: %s", error)
                 time.sleep(RETRY_SECONDS)

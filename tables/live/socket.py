@@ -16,20 +16,20 @@ from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_n
 from tables.live.credentials import identify
 from tables.live.hub import Hub
 from tables.live.scopes import error_for, request_of
-from tables.live.watcher import TRY_AGAIN, EarlyRefusal, TableUpdate, Watcher
+from tables.live.watcher import TRY_AGAIN, EarlyRefusal, Watcher
 from tables.reading.off_loop import off_loop
 from tables.wording import stops
 from tables.writing import admission
-from tables.writing.messages import UNAVAILABLE, Request, WriteResult
+from tables.writing.messages import UNAVAILABLE, Request
 from tables.writing.visiting import visit
-from tables.writing.writer import Writer
+from tables.writing.writer_link import WriterLink
 
 SOCKETS_PER_PLAYER = 16
 TOO_MANY_SOCKETS = Refusal("rate_limited", gettext_noop("You have too many tables open."))
 
 
 async def serve_socket(
-    scope: Scope, receive: Receive, send: Send, table: str, hub: Hub, writer: Writer
+    scope: Scope, receive: Receive, send: Send, table: str, hub: Hub, writer: WriterLink
 ) -> None:
     # Starlette handles only the opening and closing. Messages use `send` and `receive` directly.
     socket = WebSocket(scope, receive, send)
@@ -75,7 +75,9 @@ async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
     await socket.send_denial_response(JSONResponse(body, status_of(refusal.code)))
 
 
-async def _converse(socket: WebSocket, receive: Receive, watcher: Watcher, writer: Writer) -> None:
+async def _converse(
+    socket: WebSocket, receive: Receive, watcher: Watcher, writer: WriterLink
+) -> None:
     sending = asyncio.create_task(watcher.send_all())
     hearing = asyncio.create_task(_hear(receive, watcher, writer))
     try:
@@ -95,7 +97,7 @@ async def _converse(socket: WebSocket, receive: Receive, watcher: Watcher, write
             raise ending
 
 
-async def _hear(receive: Receive, watcher: Watcher, writer: Writer) -> None:
+async def _hear(receive: Receive, watcher: Watcher, writer: WriterLink) -> None:
     """Passes the socket's commands to the writer, each once the one before has been answered.
 
     Replies therefore keep their order, and a flood of commands waits in the sender's own socket.
@@ -111,6 +113,4 @@ async def _hear(receive: Receive, watcher: Watcher, writer: Writer) -> None:
         except RefusedError as error:
             watcher.post(EarlyRefusal(admission.command_id_in(text), error.refusal))
             continue
-        request = Request(watcher.table.id, command, sender=watcher)
-        if not writer.offer(request):
-            watcher.post(TableUpdate(WriteResult(request, refusal=UNAVAILABLE), None))
+        writer.offer(Request(watcher.table.id, command, sender=watcher))

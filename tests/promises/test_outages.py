@@ -14,7 +14,7 @@ import requests
 from casino.serving.web import allow_many_sockets
 from tables.live import lanes
 from tests.support.live import Client, has_event, hear
-from tests.support.services import kill_tree, until
+from tests.support.services import descendants, kill_tree, until
 
 STANDING_WIN = "TS 9H TD 8C"
 
@@ -139,7 +139,8 @@ def test_with_the_database_down_the_answer_is_503_and_it_recovers_without_a_rest
 def test_with_the_disk_full_the_answer_is_503_and_it_recovers_without_a_restart(embedded):
     def limit_files_to(size):
         limits = (size, resource.RLIM_INFINITY)
-        return lambda: resource.prlimit(embedded.site.server.pid, resource.RLIMIT_FSIZE, limits)
+        pids = descendants(embedded.site.server.pid)
+        return lambda: [resource.prlimit(pid, resource.RLIMIT_FSIZE, limits) for pid in pids]
 
     assert_unavailable_then_recovered(
         embedded, limit_files_to(0), limit_files_to(resource.RLIM_INFINITY)

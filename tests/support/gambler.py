@@ -3,7 +3,7 @@
 import json
 import uuid
 
-from ledger.codec import encode
+from ledger.codec import encode, published
 from ledger.wallets.stream import read_wallet_state
 from tables.api import replies
 from tables.blackjack.commands import parse_command
@@ -42,7 +42,8 @@ class Gambler:
         """Sends a request to the writer, and returns the reply as the API would give it."""
         [result] = writer.submit([request])
         view = result.snapshot and snapshots.view(result.snapshot, self.id)
-        return plain(replies.reply(request.command.id, result.entries, result.refusal, view))
+        events = published(result.entries)
+        return plain(replies.reply(request.command.id, events, result.refusal, view))
 
     def send(self, kind, **fields):
         return self.submit(self.request(kind, **fields))

@@ -3,7 +3,9 @@
 import argparse
 import asyncio
 import json
+import os
 import random
+import signal
 import tempfile
 import uuid
 from collections import Counter
@@ -15,8 +17,9 @@ import aiohttp
 
 from tests.support.api_client import ApiPlayer, Json, client
 from tests.support.clock_steps import OFFSETS, TURN_SECONDS, AbsentPlayer, steppable_site
+from tests.support.parts import KINDS, has_ended, parts_of
 from tests.support.rollbacks import undone
-from tests.support.services import kill_tree
+from tests.support.services import until
 from tests.support.stacks import Stack, stack
 
 PLAYERS = 8
@@ -112,7 +115,12 @@ def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> Non
         running.replace_worker()
     else:
         port = chance.choice(sorted(running.web))
-        kill_tree(running.web[port])
+        server = running.web[port]
+        parts = until(lambda: victim in (found := parts_of(server.pid)) and found)
+        os.kill(parts[victim], signal.SIGKILL)
+        # The others must stop by themselves.
+        server.wait(PATIENCE_SECONDS)
+        until(lambda: all(map(has_ended, parts.values())))
         running.web[port] = site.serve(port=port)
 
 
@@ -120,7 +128,9 @@ async def _play_through(
     running: Stack, kills: int, rollbacks: int, clock_steps: int, seed: int, report: SoakReport
 ) -> None:
     chance, stop = random.Random(seed), asyncio.Event()
-    victims = ["web", "worker", "postgresql"] if running.postgresql else ["web"]
+    victims = list(KINDS)
+    if running.postgresql:
+        victims = ["worker", "postgresql", *[kind for kind in KINDS if kind != "celery"]]
     tokens = running.site.run("tokens", PLAYERS, "--chips", 10**6).split()
     absent = AbsentPlayer(running.site) if clock_steps else None
     sessions = [client(port) for port in running.web]

@@ -26,8 +26,12 @@ def follow(traveller, path):
             time.sleep(POLL_SECONDS)
             catch_up()
 
+    def start_polling():
+        threading.Thread(target=poll, daemon=True).start()
+
     catch_up()
-    threading.Thread(target=poll, daemon=True).start()
+    start_polling()
+    os.register_at_fork(after_in_child=start_polling)
 
 
 if __name__ == "__main__":

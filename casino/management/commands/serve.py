@@ -1,6 +1,5 @@
 import os
 import shlex
-import signal
 from argparse import ArgumentParser
 from ipaddress import ip_address
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import ifaddr
 import segno
 from django.conf import settings
+from django.core.management import CommandError
 from django.db import connection
 from django.urls import reverse
 
@@ -15,7 +15,8 @@ from casino.console.alarms import receiver
 from casino.management import operators
 from casino.management.base import CasinoCommand, unusable, whole_number
 from casino.management.installation import RESTORE_MARKER, claim_data_folder, prepare_database
-from casino.serving import web, workers
+from casino.serving import processes, web
+from casino.serving.supervisor import PartFailedError
 from ledger.models import Player
 from tables.reading import lobby
 
@@ -27,11 +28,11 @@ class Command(CasinoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=whole_number(0, 65_535), default=8000)
         parser.add_argument("--host", type=ip_address, default="127.0.0.1", help="address to bind")
-        parser.add_argument("--workers", type=whole_number(1, 64), default=1, help="web processes")
+        parser.add_argument("--workers", type=whole_number(1, 64), default=1, help="play processes")
         parser.add_argument("--lan", action="store_true", help="let the local network play")
 
     def handle(self, *args: Any, port: int, host: Any, lan: bool, **options: Any) -> None:
-        _refuse_unsafe(host.is_loopback, lan, options["workers"])
+        _refuse_unsafe(host.is_loopback, lan)
         receiver.check()
         listener = web.listen("0.0.0.0" if lan else str(host), port)
         if lan:
@@ -43,13 +44,15 @@ class Command(CasinoCommand):
         prepare_database(check_key=True)
         self._greet(listener.getsockname()[1], "127.0.0.1" if host.version == 4 else "[::1]")
         connection.close()
-        if not settings.REDIS_URL:
-            workers.start()
-        signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as for Ctrl-C.
         try:
-            web.run(listener, options["workers"])
-        except KeyboardInterrupt:
-            self.stderr.write("Stopped.", style_func=str)
+            processes.run(listener, options["workers"])
+        except PartFailedError as error:
+            raise CommandError(error) from error
+        if connection.vendor == "sqlite":
+            # The last connection to close moves SQLite's log into the database's own file.
+            connection.ensure_connection()
+            connection.close()
+        self.stderr.write("Stopped.", style_func=str)
 
     def _greet(self, port: int, loopback: str) -> None:
         site, say = settings.PUBLIC_URL or f"http://{loopback}:{port}", self.stdout.write
@@ -70,12 +73,7 @@ class Command(CasinoCommand):
         self.stdout.flush()
 
 
-def _refuse_unsafe(loopback: bool, lan: bool, processes: int) -> None:
-    if processes > 1 and not settings.REDIS_URL:
-        raise unusable(
-            "--workers above 1 needs REDIS_URL: Redis carries the Celery tasks, and tells each "
-            "process what the others committed."
-        )
+def _refuse_unsafe(loopback: bool, lan: bool) -> None:
     if lan and settings.PUBLIC_URL:
         raise unusable("--lan serves plain HTTP, so it cannot be used with CASINO_PUBLIC_URL.")
     if not (loopback or lan or settings.PUBLIC_URL):
@@ -97,7 +95,7 @@ def _open_to_lan() -> None:
         raise unusable("This machine has no address on a local network.")
     # The join link uses the first address, and 192.168.x.x is the likeliest to be the Wi-Fi's.
     local.sort(key=lambda address: not address.startswith("192.168."))
-    # Extra web processes read their settings from the environment.
+    # A process that is not forked reads its settings from the environment.
     os.environ["CASINO_LAN_ADDRESSES"] = " ".join(local)
     settings.LAN_ADDRESSES = local
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *local]

@@ -24,7 +24,7 @@ class Command(CasinoCommand):
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: stop.set())
-        committing.listeners.append(Relay(settings.REDIS_URL).announce)
+        committing.listeners.append(Relay(settings.REDIS_URL).announcer())
         workers.start()
         self.stderr.write("The worker is running.", style_func=str)
         stop.wait()

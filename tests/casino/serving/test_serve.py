@@ -54,7 +54,6 @@ def test_the_first_start_makes_a_whole_site_and_shows_its_password_once(fresh, h
 def test_a_busy_port_and_unsafe_ways_to_serve_are_refused_with_the_reason(fresh):
     with socket.create_server(("127.0.0.1", fresh.port)):
         assert "already in use" in refusal(fresh, "serve", "--port", fresh.port)
-    assert "REDIS_URL" in refusal(fresh, "serve", "--workers", 2)
     assert "CASINO_PUBLIC_URL" in refusal(fresh, "serve", "--host", "0.0.0.0")
     assert not (fresh.folder / "data").exists()
 

@@ -92,29 +92,6 @@ def test_an_oversized_message_or_body_is_refused(site):
     assert closed.value.rcvd is None or closed.value.rcvd.code == 1009
 
 
-def test_a_command_over_http_is_answered_alike_by_the_shortcut_and_by_the_view(site):
-    player = site.client().sit()
-    player.headers["Accept-Language"] = "fr"
-    path = f"tables/{player.view['table']}/commands"
-
-    def both_ways(command):
-        # The shortcut leaves a body with a byte order mark to the view.
-        texts = [mark + json.dumps(command).encode() for mark in (b"", b"\xef\xbb\xbf")]
-        replies = [player.call("POST", path, data=text) for text in texts]
-        assert ["Content-Language" in reply.headers for reply in replies] == [False, True]
-        quick, slow = [
-            (r.status_code, r.json().get("error"), r.json().get("events")) for r in replies
-        ]
-        assert quick == slow
-        return quick[0]
-
-    assert both_ways(player.command("deal")) == 409
-    assert both_ways(player.command("bet", bets={"1": 100})) == 200
-    assert Client(site.port, "wrong").call("POST", path, player.command("deal")).status_code == 401
-    player.headers["Host"] = "elsewhere.example"
-    assert player.call("POST", path, player.command("deal")).status_code == 400
-
-
 def status_of_socket(client, table):
     try:
         with client.socket(table):
@@ -216,3 +193,34 @@ def test_a_refusal_names_the_limit_in_the_sockets_language(site):
         error = hear(socket, lambda message: "error" in message)["error"]
     assert (error["code"], error["reason"]) == ("limit_reached", "daily_loss")
     assert "de 1,50" in error["message"]
+
+
+def test_a_rest_caller_who_is_remembered_is_still_checked(site):
+    player = guest(site)
+    player.headers |= {
+        "Cookie": f"{player.headers['Cookie']}; csrftoken={'a' * 32}",
+        "X-CSRFToken": "a" * 32,
+        "Accept-Language": "fr",
+    }
+    path = f"tables/{player.sit().view['table']}/commands"
+
+    def answer(**changed):
+        options = {"json": player.command("deal"), "headers": player.headers | changed}
+        return player.http.post(f"{site.url}/api/v1/{path}", **options)
+
+    first, second = answer(), answer()
+    assert (first.status_code, second.status_code) == (409, 409)
+    assert first.json()["error"] == second.json()["error"]
+    assert ["Set-Cookie" in reply.headers for reply in (first, second)] == [True, False]
+    assert answer(**{"Accept-Language": "en"}).json()["error"] != first.json()["error"]
+    assert answer(**{"X-CSRFToken": "b" * 32}).status_code == 403
+    assert answer(Origin="http://elsewhere.example").status_code == 403
+    assert answer(Host="elsewhere.example").status_code == 400
+    assert answer(Authorization="Token wrong").status_code == 401
+    marked = b"\xef\xbb\xbf" + json.dumps(player.command("bet", bets={"1": 100})).encode()
+    assert player.call("POST", path, data=marked).status_code == 200
+    malformed = player.call("POST", path, {"id": "x"}).json()
+    assert (malformed["id"], malformed["error"]["code"]) == ("x", "bad_input")
+    assert malformed["view"]["spots"]
+    site.python("from django.contrib.sessions.models import Session as S; S.objects.all().delete()")
+    assert answer().status_code == 401

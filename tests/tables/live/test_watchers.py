@@ -25,7 +25,7 @@ async def main():
     tasks.append(asyncio.create_task(hub.refresh_when_nudged()))
     while not reads:
         await asyncio.sleep(0)
-    next(iter(hub._watchers["classic"])).drop(TRY_AGAIN)  # The one that began the read.
+    next(iter(hub.watchers["classic"])).drop(TRY_AGAIN)  # The one that began the read.
     async with asyncio.timeout(60):
         told = [json.loads((await heard.get())["text"])["events"] for _ in watchers[1:]]
     print(json.dumps({"reads": len(reads), "told": told.count(sent)}))

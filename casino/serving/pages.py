@@ -1,0 +1,95 @@
+"""Answers the requests that a play process passes on. Django runs as WSGI, on its lane's threads.
+
+A reply goes back as ASGI messages, each with its request's number, and then None.
+"""
+
+import asyncio
+import logging
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from io import BytesIO
+from typing import Any, Literal, NamedTuple, cast
+
+from a2wsgi.wsgi import build_environ
+from django.core.handlers.wsgi import WSGIHandler
+from django.urls import get_resolver
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import Message, Receive, Scope, Send
+
+from casino.serving.replies import DjangoReply
+from ledger.links import Link
+from tables.api.tables import PLAYED_BY_SERVER
+from tables.live import lanes
+from tables.live.lanes import Lane
+
+log = logging.getLogger(__name__)
+
+
+class Passed(NamedTuple):
+    scope: Scope
+    body: bytes
+    lane: Lane
+
+
+# After a request, the play process says when its client has taken a piece, and if it has left.
+Told = Passed | Literal["taken", "left"]
+
+
+@cache
+def django_handler() -> WSGIHandler:
+    # Files are served from the packages, so WhiteNoise has no use for a STATIC_ROOT.
+    warnings.filterwarnings("ignore", "No directory at")
+    get_resolver().check()  # Imports every view now, rather than during a request.
+    return WSGIHandler()
+
+
+class Pages(Link):
+    def __init__(self) -> None:
+        super().__init__()
+        self._threads = {lane: ThreadPoolExecutor(lane.threads, lane.name) for lane in lanes.LANES}
+        self._open: dict[int, _Exchange] = {}
+
+    def hear(self, messages: list[tuple[int, Told]]) -> None:
+        for number, told in messages:
+            if isinstance(told, Passed):
+                self._open[number] = _Exchange(self, number, told, self._threads[told.lane])
+            elif exchange := self._open.get(number):
+                (exchange.taken if told == "taken" else exchange.reply.client_left).set()
+
+    def end(self, number: int) -> None:
+        del self._open[number]
+        self.send((number, None))
+
+
+class _Exchange:
+    def __init__(self, link: Pages, number: int, passed: Passed, threads: ThreadPoolExecutor):
+        self._link, self._number, self._threads = link, number, threads
+        environ = cast(Any, build_environ(cast(Any, passed.scope), cast(Any, BytesIO(passed.body))))
+        environ |= {"CONTENT_LENGTH": str(len(passed.body)), PLAYED_BY_SERVER: True}
+        self.reply = DjangoReply(django_handler(), environ)
+        self.taken = asyncio.Event()
+        self._task = asyncio.create_task(self._answer(passed.scope))
+
+    async def _answer(self, scope: Scope) -> None:
+        """A reply that fails midway is never ended, so the client can tell."""
+        in_api = scope["path"].startswith(lanes.API_PREFIX)
+        app = self._django if in_api else GZipMiddleware(self._django, compresslevel=6)
+        try:
+            await app(scope, asyncio.Future, self._send)  # Neither app receives anything.
+        except Exception:
+            log.exception("A reply could not be finished")
+        finally:
+            self._link.end(self._number)
+
+    async def _django(self, scope: Scope, receive: Receive, send: Send) -> None:
+        loop = asyncio.get_running_loop()
+        while not self.reply.finished:
+            for message in await loop.run_in_executor(self._threads, self.reply.next_messages):
+                await send(message)
+
+    async def _send(self, message: Message) -> None:
+        self._link.send((self._number, message))
+        if message.get("more_body"):
+            await self.taken.wait()
+            self.taken.clear()

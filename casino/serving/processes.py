@@ -1,0 +1,104 @@
+"""The processes of `casino serve`, and the links between them.
+
+    clients ── play ──┬── writer ── celery
+                      ├── pages ───── writer
+                      └── downloads ─ writer
+
+`--workers` repeats play, pages and downloads. They share the one writer, so batches stay large.
+"""
+
+import asyncio
+import os
+import secrets
+import socket
+import tempfile
+import threading
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+
+from django.conf import settings
+from uvicorn import Config
+
+import casino.celery  # noqa: F401  Tasks that a page sends need the app.
+from casino.serving import metrics, pages, supervisor, web, workers
+from casino.serving.site import PlayLinks, Site
+from casino.serving.supervisor import Part
+from ledger.processes import lower_priority
+from tables.live.relay import Relay
+from tables.writing import committing, writer
+from tables.writing.writer_link import WriterLink
+from tables.writing.writer_process import Writer
+
+
+def run(listener: socket.socket, play_processes: int) -> None:
+    web.allow_many_sockets()
+    pages.django_handler()  # Loaded here, it is loaded once for all the processes.
+    origin = secrets.token_hex(8)
+    parts: list[Part] = []
+    to_play: list[socket.socket] = []
+    to_others: list[socket.socket] = []
+
+    def add(name: str, *arguments: object) -> None:
+        parts.append(Part(name, f"{__name__}.run_{name}", arguments, has_clients=name == "play"))
+
+    def link_to_writer(writers_ends: list[socket.socket]) -> socket.socket:
+        ours, theirs = socket.socketpair()
+        writers_ends.append(theirs)
+        return ours
+
+    for _ in range(play_processes):
+        to_pages, from_play = socket.socketpair()
+        add("pages", from_play, link_to_writer(to_others))
+        to_downloads, from_play = socket.socketpair()
+        add("downloads", from_play, link_to_writer(to_others))
+        add("play", listener, origin, link_to_writer(to_play), to_pages, to_downloads)
+    if not settings.REDIS_URL:
+        add("celery", link_to_writer(to_others))
+    add("writer", to_play, to_others, origin)
+    with tempfile.TemporaryDirectory(prefix="casino-metrics-") as folder:
+        metrics.share_through(folder)
+        supervisor.run(parts)
+
+
+def run_play(listener: socket.socket, origin: str, *links: socket.socket) -> None:
+    web.run(Site(PlayLinks(*links), origin), listener)
+
+
+def run_writer(play: list[socket.socket], others: list[socket.socket], origin: str) -> None:
+    committing.listeners.append(metrics.CommandCounter().count)
+    if settings.REDIS_URL:
+        committing.listeners.append(Relay(settings.REDIS_URL, origin, len(play)).announcer())
+    with suppress(ConnectionError):
+        Writer(play, others).run()
+    threading.Event().wait()  # Another process has ended, so the supervisor will stop this one.
+
+
+def run_pages(from_play: socket.socket, to_writer: socket.socket) -> None:
+    async def start() -> None:
+        await pages.Pages().connect(from_play)
+
+    _run_linked(to_writer, start)
+
+
+def run_downloads(from_play: socket.socket, to_writer: socket.socket) -> None:
+    lower_priority(os.getpid())  # A download would otherwise keep a core from play for minutes.
+    run_pages(from_play, to_writer)
+
+
+def run_celery(to_writer: socket.socket) -> None:
+    async def start() -> None:
+        workers.start()
+
+    _run_linked(to_writer, start)
+
+
+def _run_linked(to_writer: socket.socket, start: Callable[[], Awaitable[None]]) -> None:
+    """Links this process to the writer, starts its work, and keeps its event loop running."""
+
+    async def main() -> None:
+        writer.running = await WriterLink().connect(to_writer)
+        await start()
+        await asyncio.Event().wait()
+
+    with asyncio.Runner(loop_factory=Config("", log_config=None).get_loop_factory()) as runner:
+        runner.run(main())

@@ -1,0 +1,92 @@
+"""Runs processes that start, fail and stop together.
+
+It imports nothing that needs Django, since a process that is not forked loads it before Django is
+set up.
+"""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from multiprocessing.connection import wait
+from multiprocessing.process import BaseProcess
+from typing import NamedTuple
+
+import django
+from django.utils.module_loading import import_string
+from setproctitle import setproctitle
+
+from casino.serving.logs import log_crashes
+from ledger.processes import end_with_parent
+
+# Forking shares the imports' time and memory. It is missing on Windows, and unsafe on macOS.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+GRACE_SECONDS = 1.5
+
+
+class Part(NamedTuple):
+    name: str
+    function: str  # Its dotted path.
+    arguments: tuple[object, ...]  # Sockets and plain data.
+    # Whether it is asked to stop, and given time to answer its clients. The others are then killed.
+    has_clients: bool = False
+
+
+class PartFailedError(Exception):
+    pass
+
+
+def run(parts: Sequence[Part]) -> None:
+    """Returns after Ctrl-C or SIGTERM. If a part ends, it stops the others and raises."""
+    context = multiprocessing.get_context(START_METHOD)
+    stop_asked, ask_to_stop = context.Pipe(duplex=False)
+    for number in STOP_SIGNALS:
+        # Forked parts inherit this, so a signal to any one of them stops them all.
+        signal.signal(number, lambda *_: ask_to_stop.send_bytes(b""))
+    gc.freeze()  # The collector then skips what is loaded by now, so its memory stays shared.
+    started: dict[BaseProcess, Part] = {}
+    try:
+        for part in parts:
+            process = context.Process(target=_run_part, args=[part])  # type: ignore[attr-defined]
+            process.start()
+            started[process] = part
+        ended = wait([stop_asked, *[process.sentinel for process in started]])
+        if not stop_asked.poll():
+            names = [part.name for process, part in started.items() if process.sentinel in ended]
+            raise PartFailedError(f"The {names[0]} process ended, so the site has stopped.")
+    finally:
+        _stop(started)
+
+
+def _stop(started: dict[BaseProcess, Part]) -> None:
+    with_clients = [process for process, part in started.items() if part.has_clients]
+    give_up = time.monotonic() + GRACE_SECONDS
+    for process in with_clients:
+        process.terminate()
+    for process in with_clients:
+        process.join(max(give_up - time.monotonic(), 0))
+    for process in started:
+        process.kill()
+    for process in started:
+        process.join()
+
+
+def _run_part(part: Part) -> None:
+    setproctitle(f"casino: {part.name}")
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    try:
+        if START_METHOD == "spawn":
+            signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too.
+            django.setup()
+            log_crashes()
+        import_string(part.function)(*part.arguments)
+    except Exception:
+        logging.critical("The %s process crashed", part.name, exc_info=True)
+    finally:
+        os._exit(0)  # A normal exit would wait for threads, which may be stuck in a request.

@@ -1,0 +1,67 @@
+"""Messages between two processes of one site, over a pair of connected sockets.
+
+Messages travel in lists, so that many share one system call. They are pickled, which is safe
+because the sockets have no address: only the processes that were handed one can reach them.
+"""
+
+import asyncio
+import pickle
+import socket
+from collections.abc import Sequence
+from typing import Any, Self, cast
+
+_LENGTH_BYTES = 4
+
+
+def pack(messages: Sequence[object]) -> bytes:
+    packed = pickle.dumps(messages, pickle.HIGHEST_PROTOCOL)
+    return len(packed).to_bytes(_LENGTH_BYTES) + packed
+
+
+class Unpacker:
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def feed(self, data: bytes) -> list[Any]:
+        """The messages that are whole now that `data` has arrived."""
+        buffer, messages = self._buffer, []
+        buffer += data
+        while len(buffer) >= (end := _LENGTH_BYTES + int.from_bytes(buffer[:_LENGTH_BYTES])):
+            messages += pickle.loads(buffer[_LENGTH_BYTES:end])
+            del buffer[:end]
+        return messages
+
+
+class Link(asyncio.Protocol):
+    """One end of a link, on an event loop. What is sent in one turn of the loop goes together.
+
+    Sending never waits, so each kind of link must bound how much it has under way.
+    """
+
+    def __init__(self) -> None:
+        self.loop = asyncio.get_running_loop()
+        self._unpacker = Unpacker()
+        self._unsent: list[object] = []
+
+    async def connect(self, end: socket.socket) -> Self:
+        await self.loop.connect_accepted_socket(lambda: self, end)
+        return self
+
+    def hear(self, messages: list[Any]) -> None:
+        raise NotImplementedError
+
+    def send(self, message: object) -> None:
+        if not self._unsent:
+            self.loop.call_soon(self._flush)
+        self._unsent.append(message)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        self.loop.call_soon(self.hear, self._unpacker.feed(data))  # So a fault leaves it open.
+
+    def _flush(self) -> None:
+        messages, self._unsent = self._unsent, []
+        if not self._transport.is_closing():  # If it is, the site is stopping.
+            self._transport.write(pack(messages))

@@ -1,0 +1,134 @@
+"""Plays a REST command on the event loop, where it waits for its commit as a socket's does.
+
+Django's view checks the host, HTTPS, the sign-in and the CSRF token, and vouches for the caller.
+Those checks cost several times what the game does. So for a minute, a request with the same headers
+is taken to be from the same caller, if the database still has their token or session.
+"""
+
+import codecs
+import re
+import time
+from collections.abc import Awaitable, Callable
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+from django.db import Error
+from django.utils import translation
+from starlette.datastructures import Headers
+from starlette.types import Message, Scope, Send
+
+from ledger import clock
+from ledger.codec import encode
+from tables.api.tables import VOUCHED, command_reply, not_admitted
+from tables.blackjack.refusals import RefusedError
+from tables.live.credentials import Credential, RevocationCheck
+from tables.reading.off_loop import off_loop
+from tables.writing import admission, players
+from tables.writing.messages import UNAVAILABLE, Request
+from tables.writing.wire import Update
+from tables.writing.writer_link import WriterLink
+
+VOUCHED_SECONDS = 60
+CALLERS_KEPT = 10_000
+# Any header that bears on who the view takes the caller for, or on its reply, must be listed here.
+_DECIDING_HEADERS = frozenset(
+    b"accept-language authorization cookie host origin referer x-csrftoken".split()
+)
+_PATH = re.compile(r"/api/v1/tables/([\w-]+)/commands", re.ASCII)
+
+RawHeaders = list[tuple[bytes, bytes]]
+
+
+class _Caller(NamedTuple):
+    credential: Credential
+    language: str
+    reply_headers: RawHeaders  # These are what Django's middleware added.
+    vouched_until: float
+
+
+class RestCommands:
+    def __init__(self, writer: WriterLink) -> None:
+        self._writer = writer
+        self._callers: dict[bytes, _Caller] = {}
+        self._revocations = RevocationCheck()
+
+    async def answer(
+        self, scope: Scope, body: bytes, send: Send, django: Callable[[Send], Awaitable[None]]
+    ) -> None:
+        address = _PATH.fullmatch(scope["path"])
+        if not address or scope["method"] != "POST":
+            return await django(send)
+        arrived_at, key = clock.now(), _key(scope)
+        caller = await self._known_caller(key) or await self._ask_view(scope, key, send, django)
+        if caller is None:
+            return None
+        player, text = caller.credential.player, body.removeprefix(codecs.BOM_UTF8)
+        command_id, update = await self._play(address[1].lower(), player, text, arrived_at)
+        if update.refusal:
+            with translation.override(caller.language):
+                reply, status = command_reply(command_id, update, player)
+        else:
+            reply, status = command_reply(command_id, update, player)
+        content = encode(reply)
+        headers = [*caller.reply_headers, (b"content-length", b"%d" % len(content))]
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        return await send({"type": "http.response.body", "body": content})
+
+    async def _play(
+        self, table: str, player: int, text: bytes, arrived_at: int
+    ) -> tuple[str | None, Update]:
+        try:
+            command = admission.admit(text, player)
+        except RefusedError as error:
+            try:
+                refused = await off_loop(not_admitted, table, player, error.refusal, may_wait=True)
+            except Error:
+                refused = Update(None, refusal=UNAVAILABLE)
+            return admission.command_id_in(text), refused
+        return command.id, await self._writer.result_of(Request(table, command, arrived_at))
+
+    async def _known_caller(self, key: bytes) -> _Caller | None:
+        caller = self._callers.get(key)
+        is_fresh = caller is not None and time.monotonic() < caller.vouched_until
+        if caller and is_fresh and not await self._revocations.is_revoked(caller.credential):
+            return caller
+        self._callers.pop(key, None)
+        return None
+
+    async def _ask_view(
+        self, scope: Scope, key: bytes, send: Send, django: Callable[[Send], Awaitable[None]]
+    ) -> _Caller | None:
+        """The caller that the view vouches for. If there is none, this sends the view's refusal."""
+        messages: list[Message] = []
+
+        async def keep(message: Message) -> None:
+            messages.append(message)
+
+        await django(keep)
+        if not messages or messages[0]["status"] != VOUCHED:
+            for message in messages:
+                await send(message)
+            return None
+        player, session_key = msgspec.json.decode(messages[1]["body"])
+        sent = Headers(scope=scope)
+        digest = players.token_digest_in(sent.get("authorization", ""))
+        headers = [each for each in messages[0]["headers"] if each[0] != b"content-length"]
+        caller = _Caller(
+            Credential(player, digest, None if digest else session_key),
+            Headers(raw=headers)["content-language"],
+            headers,
+            time.monotonic() + VOUCHED_SECONDS,
+        )
+        # Django also takes a CSRF token from the body, which the key does not cover.
+        if digest or "x-csrftoken" in sent:
+            lasting = [each for each in headers if each[0] != b"set-cookie"]
+            self._callers[key] = caller._replace(reply_headers=lasting)
+            if len(self._callers) > CALLERS_KEPT:
+                del self._callers[next(iter(self._callers))]
+        return caller
+
+
+def _key(scope: Scope) -> bytes:
+    lines = [b"%s:%s" % each for each in scope["headers"] if each[0] in _DECIDING_HEADERS]
+    return sha256(b"\n".join([scope["scheme"].encode(), *lines])).digest()

@@ -1,0 +1,106 @@
+"""What crosses between the writer's process and the site's other processes."""
+
+import pickle
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+from msgspec import Raw, Struct, msgpack
+
+from ledger.chain import Entry
+from ledger.codec import published
+from tables.blackjack import refusals
+from tables.blackjack.commands import Command
+from tables.blackjack.refusals import Refusal
+from tables.blackjack.state import Table
+from tables.reading.snapshots import TableSnapshot
+from tables.writing import messages
+from tables.writing.messages import Request, WriteResult
+
+NO_EVENTS = published(())
+
+# A request as the writer gets it: a ticket that its answer will carry, the table, the command, the
+# time of arrival, and whether a thread awaits it. Plain tuples are the quickest thing to pickle.
+Asked = tuple[int, str, Command | None, int, bool]
+# One result for the play processes: its request's ticket or 0, its table, and a packed Update.
+Posted = tuple[int, str, bytes]
+
+
+class Update(Struct, gc=False):
+    """A WriteResult as a socket or a REST command needs it, with its events ready to send."""
+
+    request: Request | None  # This is None unless the request came from this process.
+    snapshot: TableSnapshot | None = None
+    events: Raw = NO_EVENTS
+    refusal: Refusal | None = None
+    before: Table | None = None
+
+    @classmethod
+    def of(cls, result: WriteResult) -> Self:
+        events = published(result.entries)
+        return cls(result.request, result.snapshot, events, result.refusal, result.before)
+
+
+class Updates(NamedTuple):
+    """A batch's results. Every play process gets them, and unpacks only those that it needs."""
+
+    posted: list[Posted]
+
+
+class Answer(NamedTuple):
+    """The result of a request that a thread awaits."""
+
+    ticket: int
+    snapshot: TableSnapshot | None
+    entries: Sequence[Entry]
+    refusal: int | bytes | None
+    before: Table | None
+
+
+class Health(NamedTuple):
+    can_commit: bool
+
+
+# Code tells the named refusals apart with `is`, so they cross as their place in this list.
+_NAMED = [v for each in (messages, refusals) for v in vars(each).values() if type(v) is Refusal]
+_PLACES = {id(refusal): place for place, refusal in enumerate(_NAMED)}
+_encode = msgpack.Encoder().encode
+_decode = msgpack.Decoder(
+    tuple[TableSnapshot | None, bytes, int | bytes | None, Table | None]
+).decode
+
+
+def pack_update(result: WriteResult) -> bytes:
+    if snapshot := result.snapshot:
+        # A batch's snapshots share the names of all of its players.
+        tables, known = (snapshot.table, result.before or snapshot.table), snapshot.names
+        names = {p: known[p] for table in tables for p in table.holders.values() if p in known}
+        snapshot = TableSnapshot(snapshot.table, snapshot.wallet_states, names)
+    events = memoryview(published(result.entries))
+    return _encode((snapshot, events, _pack_refusal(result.refusal), result.before))
+
+
+def unpack_update(packed: bytes, request: Request | None) -> Update:
+    snapshot, events, refusal, before = _decode(packed)
+    return Update(request, snapshot, Raw(events), _unpack_refusal(refusal), before)
+
+
+def pack_answer(ticket: int, result: WriteResult) -> Answer:
+    refusal = _pack_refusal(result.refusal)
+    return Answer(ticket, result.snapshot, result.entries, refusal, result.before)
+
+
+def unpack_answer(answer: Answer, request: Request) -> WriteResult:
+    refusal = _unpack_refusal(answer.refusal)
+    return WriteResult(request, answer.snapshot, answer.entries, refusal, answer.before)
+
+
+def _pack_refusal(refusal: Refusal | None) -> int | bytes | None:
+    if refusal is None:
+        return None
+    return _PLACES[id(refusal)] if id(refusal) in _PLACES else pickle.dumps(refusal)
+
+
+def _unpack_refusal(packed: int | bytes | None) -> Refusal | None:
+    if packed is None:
+        return None
+    return _NAMED[packed] if isinstance(packed, int) else pickle.loads(packed)

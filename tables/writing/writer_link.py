@@ -1,0 +1,95 @@
+"""A process's link to the writer's process. All but `submit` runs on the event loop."""
+
+import asyncio
+import itertools
+import os
+import time
+from collections.abc import Callable, Container, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+
+from ledger.links import Link
+from tables.writing import wire
+from tables.writing.messages import UNAVAILABLE, Request, WriteResult
+from tables.writing.wire import Update
+
+QUEUE_LIMIT = 4096
+ANSWER_SECONDS = 10
+
+
+class WriterLink(Link):
+    def __init__(
+        self,
+        deliver: Callable[[Update], None] = lambda update: None,
+        watched: Container[str] = (),
+    ) -> None:
+        """`deliver` gets the answer to each `offer`, and each change to a `watched` table."""
+        super().__init__()
+        self._deliver, self._watched = deliver, watched
+        self._unanswered: dict[int, Request] = {}
+        # Play processes see each other's tickets, so each counts from a number of its own.
+        self._tickets = itertools.count(os.getpid() << 48)
+        self._healthy_until = 0.0
+
+    @property
+    def healthy(self) -> bool:
+        """Whether the writer's last attempt to commit a heartbeat worked, and was recent."""
+        return time.monotonic() < self._healthy_until
+
+    def offer(self, request: Request) -> None:
+        """Sends a request to the writer, or refuses it at once if too many are unanswered."""
+        if not self._ask(request, by_thread=False):
+            self._deliver(Update(request, refusal=UNAVAILABLE))
+
+    def submit(self, requests: Sequence[Request]) -> list[WriteResult]:
+        """Blocks the calling thread until each request is answered, or has waited too long."""
+        futures = [Future[WriteResult]() for _ in requests]
+
+        def ask_all() -> None:
+            for request, future in zip(requests, futures, strict=True):
+                request.sender = future
+                if not self._ask(request, by_thread=True):
+                    future.set_result(WriteResult(request, refusal=UNAVAILABLE))
+
+        self.loop.call_soon_threadsafe(ask_all)
+        answers, give_up = [], time.monotonic() + ANSWER_SECONDS
+        for request, future in zip(requests, futures, strict=True):
+            try:
+                answers.append(future.result(timeout=max(give_up - time.monotonic(), 0)))
+            except TimeoutError:
+                answers.append(WriteResult(request, refusal=UNAVAILABLE))
+        return answers
+
+    async def result_of(self, request: Request) -> Update:
+        """Offers a request whose answer `deliver` will put in the future that is its sender."""
+        answer: asyncio.Future[Update] = self.loop.create_future()
+        request.sender = answer
+        self.offer(request)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return await answer
+        return Update(request, refusal=UNAVAILABLE)
+
+    def hear(self, messages: list[wire.Updates | wire.Answer | wire.Health]) -> None:
+        for message in messages:
+            match message:
+                case wire.Updates(posted):
+                    for ticket, table, packed in posted:
+                        own = self._unanswered.pop(ticket, None)
+                        if own or table in self._watched:
+                            self._deliver(wire.unpack_update(packed, own))
+                case wire.Answer(ticket):
+                    request = self._unanswered.pop(ticket)
+                    assert isinstance(request.sender, Future)
+                    request.sender.set_result(wire.unpack_answer(message, request))
+                case wire.Health(can_commit):
+                    self._healthy_until = time.monotonic() + ANSWER_SECONDS if can_commit else 0
+
+    def _ask(self, request: Request, *, by_thread: bool) -> bool:
+        if len(self._unanswered) >= QUEUE_LIMIT:
+            return False
+        ticket = next(self._tickets)
+        self._unanswered[ticket] = request
+        asked: wire.Asked = ticket, request.table, request.command, request.arrived_at, by_thread
+        self.send(asked)
+        return True

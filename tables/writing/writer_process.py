@@ -1,0 +1,139 @@
+"""The writer's process. Its one thread commits whatever the other processes have sent, as a batch.
+
+A lone command is therefore committed at once, and under load many share a commit.
+"""
+
+import logging
+import selectors
+import socket
+import time
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from typing import cast
+
+from django.db import Error, OperationalError, transaction
+from msgspec import Struct
+
+from ledger import links, sql
+from tables.models import Table
+from tables.writing import committing, heartbeat, rollbacks, wire
+from tables.writing.backlog import Backlog
+from tables.writing.committing import BATCH_LIMIT
+from tables.writing.messages import BUSY, UNAVAILABLE, Request, WriteResult
+
+log = logging.getLogger(__name__)
+
+_READ_BYTES = 128 * 1024
+_CLOCKS_RESTARTED_AT_ONCE = 2048
+
+
+class _Sender(Struct, gc=False):
+    end: socket.socket
+    ticket: int
+    is_thread: bool
+
+
+class Writer:
+    def __init__(self, play: Sequence[socket.socket], others: Sequence[socket.socket]) -> None:
+        """Takes its end of a link to each play process, and to each other process."""
+        self._play = play
+        self._selector = selectors.DefaultSelector()
+        for end in (*play, *others):
+            self._selector.register(end, selectors.EVENT_READ, links.Unpacker())
+        self._queue = deque[Request]()  # Each link bounds how much its process adds to this.
+        self._backlog = Backlog()
+        # This is true from the start, or from an outage, until a heartbeat has been recorded.
+        self._starting = True
+        self._can_commit = False
+        self._beat_due = 0.0
+
+    def run(self) -> None:
+        """Raises ConnectionError once another of the site's processes has ended."""
+        committing.listeners.insert(0, self._post)
+        while True:
+            if time.monotonic() >= self._beat_due:
+                self._beat()
+            for requests in self._backlog.split(self._take()):
+                if requests:
+                    self._commit(requests)
+
+    def _take(self) -> list[Request]:
+        """Takes the waiting requests, up to a batch. It does not wait for a batch to fill."""
+        queue, retry_in = self._queue, self._backlog.seconds_to_retry()
+        patience = self._beat_due - time.monotonic() if retry_in is None else retry_in
+        for ready, _ in self._selector.select(0 if queue else patience):
+            end = cast(socket.socket, ready.fileobj)
+            if not (data := end.recv(_READ_BYTES)):
+                raise ConnectionResetError
+            asked: list[wire.Asked] = ready.data.feed(data)
+            queue += [
+                Request(table, command, arrived_at, _Sender(end, ticket, by_thread))
+                for ticket, table, command, arrived_at, by_thread in asked
+            ]
+        return [queue.popleft() for _ in range(min(len(queue), BATCH_LIMIT))]
+
+    def _commit(self, requests: Sequence[Request]) -> None:
+        busy, answers = [], defaultdict(list)
+        for result in committing.execute(requests, serving=True):
+            request = result.request
+            if request and isinstance(sender := request.sender, _Sender) and sender.is_thread:
+                # A thread that is told BUSY tries again by itself, in `writer.submit`.
+                answers[sender.end].append(wire.pack_answer(sender.ticket, result))
+            elif request and result.refusal is BUSY:
+                busy.append(request)
+        for end, some in answers.items():
+            end.sendall(links.pack(some))
+        committing.announce(
+            [WriteResult(request, refusal=UNAVAILABLE) for request in self._backlog.keep(busy)]
+        )
+
+    def _post(self, results: Sequence[WriteResult]) -> None:
+        posted: list[wire.Posted] = []
+        for result in results:
+            sender = result.request and result.request.sender
+            ticket = sender.ticket if isinstance(sender, _Sender) and not sender.is_thread else 0
+            if ticket or result.before:
+                table = result.before.id if result.before else ""
+                posted.append((ticket, table, wire.pack_update(result)))
+        if posted:
+            self._tell_play(wire.Updates(posted))
+
+    def _tell_play(self, message: wire.Updates | wire.Health) -> None:
+        packed = links.pack([message])
+        for end in self._play:
+            end.sendall(packed)
+
+    def _beat(self) -> None:
+        try:
+            if self._record_beat():
+                # An outage has ended, so running turns start again. Tables that are left out here
+                # get their fresh clock from their next command or sweep.
+                running = Table.objects.filter(deadline__isnull=False).order_by("deadline")
+                tables = running.values_list("id", flat=True)[:_CLOCKS_RESTARTED_AT_ONCE]
+                self._queue += map(Request, tables)
+            self._can_commit = True
+        except Error as error:
+            if self._can_commit:
+                log.error("The database is unavailable: %s", error)
+            committing.drop_connection()
+            self._can_commit, self._starting = False, True
+        self._tell_play(wire.Health(self._can_commit))
+        self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
+
+    def _record_beat(self) -> bool:
+        """Returns whether an outage has just ended. If the row is locked, this beat is skipped."""
+        try:
+            outage_ended = committing.after_any_rollback(self._commit_beat, serving=True)
+        except OperationalError as error:
+            if sql.is_lock_timeout(error):
+                return False
+            raise
+        self._starting = False
+        return outage_ended
+
+    def _commit_beat(self) -> bool:
+        with transaction.atomic():
+            sql.tune_transaction()
+            # Checking here lets a site notice a rollback while it is idle or starting.
+            rollbacks.check()
+            return heartbeat.beat(starting=self._starting)

@@ -1,0 +1,55 @@
+"""What crosses between the writer's process and the others."""
+
+import pickle
+from operator import call
+from unittest.mock import Mock
+
+import pytest
+
+from ledger import links
+from ledger.codec import encode
+from tables import models
+from tables.api.tables import command_reply
+from tables.writing import messages, tasks, wire, writer, writer_link
+from tables.writing.messages import Request, WriteResult
+from tests.support.gambler import Gambler
+
+
+def test_messages_come_out_whole_however_their_bytes_are_cut():
+    data = links.pack(["a", "b"]) + links.pack([b"c" * 300])
+    for size in (1, 3, 50, len(data)):
+        unpacker, pieces = links.Unpacker(), range(0, len(data), size)
+        heard = [each for start in pieces for each in unpacker.feed(data[start : start + size])]
+        assert heard == ["a", "b", b"c" * 300]
+
+
+@pytest.mark.parametrize("name", ["BUSY", "TABLE_FAILED", "UNAVAILABLE"])
+def test_refusals_that_are_equal_are_still_told_apart(name):
+    request, refusal = Request("classic"), getattr(messages, name)
+    answer = pickle.dumps(wire.pack_answer(1, WriteResult(request, refusal=refusal)))
+    assert wire.unpack_answer(pickle.loads(answer), request).refusal is refusal
+
+
+def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
+    gambler = Gambler("classic")
+    for cents in (10**30, 100):
+        [result] = writer.submit([gambler.request("bet", bets={1: cents})])
+        crossed = wire.unpack_update(wire.pack_update(result), result.request)
+        with monkeypatch.context() as frozen:
+            frozen.setattr("ledger.clock.now", lambda: 0)
+            here, there = (
+                encode(command_reply("a", update, gambler.id))
+                for update in (wire.Update.of(result), crossed)
+            )
+        assert here == there
+    assert gambler.player.username.encode() in there
+
+
+def test_a_full_queue_refuses_at_once_and_blames_no_table(db, monkeypatch):
+    monkeypatch.setattr(writer_link, "QUEUE_LIMIT", 0)
+    monkeypatch.setattr("asyncio.get_running_loop", lambda: Mock(call_soon_threadsafe=call))
+    monkeypatch.setattr(writer, "running", writer_link.WriterLink())
+    [outcome] = writer.submit([Request("classic")])
+    assert outcome.refusal.code == "unavailable"
+    tasks.act_on_deadlines(["classic"])
+    assert not models.SetAside.objects.exists()
