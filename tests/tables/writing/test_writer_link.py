@@ -47,7 +47,8 @@ def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
 
 def test_a_full_queue_refuses_at_once_and_blames_no_table(db, monkeypatch):
     monkeypatch.setattr(writer_link, "QUEUE_LIMIT", 0)
-    monkeypatch.setattr("asyncio.get_running_loop", lambda: Mock(call_soon_threadsafe=call))
+    loop = Mock(call_soon_threadsafe=call)
+    monkeypatch.setattr(links, "asyncio", Mock(get_running_loop=lambda: loop))
     monkeypatch.setattr(writer, "running", writer_link.WriterLink())
     [outcome] = writer.submit([Request("classic")])
     assert outcome.refusal.code == "unavailable"
