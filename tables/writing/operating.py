@@ -170,4 +170,7 @@ def catch_up(tables: QuerySet[models.Table]) -> None:
 def _in_use(tables: QuerySet[models.Table]) -> QuerySet[models.Table]:
     """The tables that someone may be looking at. The rest catch up when their player returns."""
     recently = clock.now() - clock.HOUR
-    return tables.filter(Q(owner=None) | Q(deadline__isnull=False) | Q(at__gt=recently))
+    # Each of these has an index, but SQLite would read every table to answer them joined by OR.
+    reasons = Q(owner=None), Q(deadline__isnull=False), Q(at__gt=recently)
+    shared, running, recent = (tables.filter(reason) for reason in reasons)
+    return shared.union(running, recent)

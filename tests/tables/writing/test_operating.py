@@ -1,4 +1,7 @@
+import re
+
 import pytest
+from django.db import connection
 
 from tables import models
 from tables.blackjack.refusals import RefusedError
@@ -119,3 +122,10 @@ def test_a_void_refunds_every_stake_publishes_the_seed_and_reshuffles(stack):
     assert not models.Total.objects.exists()
     with pytest.raises(RefusedError, match="already ended"):
         operating.void_round(gambler.table, 1, None, "a second click")
+
+
+def test_a_change_finds_the_tables_in_use_without_reading_the_idle_ones():
+    if connection.vendor == "postgresql":  # It would rightly read so small a table whole.
+        connection.cursor().execute("SET LOCAL enable_seqscan = off")
+    plan = operating._in_use(models.Table.objects.all()).values_list("id").explain()
+    assert not re.search("Seq Scan|SCAN tables_table$", plan, re.MULTILINE), plan
