@@ -13,20 +13,36 @@ from tests.support.stacks import Stack
 
 FETCHES = 15
 _CONSOLE = """
+import io
 from tests.support.console_tour import addresses
-key = session_of(Player.objects.create_superuser("pit"), console=True)
-print(json.dumps([f"consoleid={key}", addresses()]))
+from django.core.management import call_command
+from casino.console.models import AdjustmentRequest
+pit = Player.objects.create_superuser("pit")
+AdjustmentRequest.objects.create(at=0, actor=pit, player=Player.objects.earliest("id"), amount=1)
+call_command("audit", stdout=io.StringIO(), verbosity=0)  # Its page has the randomness report.
+print(json.dumps([f"consoleid={session_of(pit, console=True)}", addresses()]))
 """
 _PLAYER = """
+from ledger import clock
 from tables.reading import history
+from tables.writing import operating
+from tests.support.gambler import Gambler
 player = Player.objects.get(username="veteran")
 seats = history.seats_of(player.pk)
 old = seats[seats.count() // 2]
+day = clock.to_datetime(old.ended_at).date()
+gambler = Gambler.__new__(Gambler)
+gambler.id, gambler.table = player.pk, operating.open_private_table(player.pk, "classic")
+while gambler.deal()["view"]["phase"] not in ("insurance", "playing"):
+    pass
 print(json.dumps([f"sessionid={session_of(player)}", {
+    "API hint": f"/api/v1/tables/{gambler.table}/hint",
     "history": "/history",
     "history, one table": f"/history?table={old.table}",
     "history, blackjacks": "/history?outcome=blackjack",
     "history, a rare outcome": "/history?outcome=surrender",
+    "history, a day long ago": f"/history?first_day={day}&last_day={day}",
+    "history, losses at one table": f"/history?table={old.table}&outcome=lose",
     "coach's report": "/history/coach",
     "practice": "/practice",
     "replay": f"/rounds/{old.round_id}",
@@ -62,7 +78,7 @@ print(json.dumps([cookies, {
 """
 
 
-class _Visitor:
+class Visitor:
     def __init__(self, running: Stack, script: str) -> None:
         self._cookie, self.pages = json.loads(running.site.python(SIGN_IN + script))
         running.start()
@@ -82,7 +98,7 @@ def compare(
     ledgers: Ledgers, small: str, large: str, script: str, fetches: int = FETCHES
 ) -> Iterator[str]:
     with ledgers.copy_of(small) as one, ledgers.copy_of(large) as other:
-        visitors = _Visitor(one, script), _Visitor(other, script)
+        visitors = Visitor(one, script), Visitor(other, script)
         for page in visitors[0].pages:
             turns = [[seconds(partial(v.fetch, page)) for v in visitors] for _ in range(fetches)]
             before, after = (median(times) * 1000 for times in zip(*turns, strict=True))

@@ -1,0 +1,131 @@
+"""Each form post and operator's action, on a small site and on a large one in turn."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import Any, TypeAlias
+
+from benchmarks.form_filling import FormFiller, Post
+from benchmarks.ledgers import Ledgers
+from tests.support.site import SIGN_IN
+from tests.support.stacks import Stack
+
+TURNS = 5
+_PASSWORDS = "brass lantern 21", "copper kettle 21"
+_PREPARE = f"""
+from django.db.models import Count
+from ledger import clock
+from tables.models import Incident, Seat
+busiest = Seat.objects.values("player").annotate(n=Count("number")).latest("n")["player"]
+player = Player.objects.get(pk=busiest)
+player.is_bot = False
+player.set_password("an old hand")
+player.save()
+staff = [Player.objects.create_superuser(name) for name in ("pit", "second")]
+alarms = [Incident.objects.create(at=clock.now(), kind="set_aside") for _ in range({TURNS})]
+print(json.dumps({{
+    "player": busiest,
+    "round": Seat.objects.filter(player=player, voided=False).earliest("ended_at").round_id,
+    "session": session_of(player),
+    "consoles": [session_of(member, console=True) for member in staff],
+    "member": Player.objects.create_user("third", is_staff=True).pk,
+    "alarms": [alarm.pk for alarm in alarms],
+}}))
+"""
+
+# Yields one turn's posts, each with its name and its sender. It is given the site's port, what
+# `_PREPARE` printed, and the turn's number.
+Script: TypeAlias = Callable[[int, dict[str, Any], int], Iterator[tuple[str, FormFiller, Post]]]
+
+
+def _as_players(
+    port: int, site: dict[str, Any], turn: int
+) -> Iterator[tuple[str, FormFiller, Post]]:
+    name, (first, second) = f"Newcomer {turn}", _PASSWORDS
+    newcomer, old_hand = FormFiller(port), FormFiller(port, f"sessionid={site['session']}")
+    changed = {"password": first, "new_password1": second, "new_password2": second}
+    email = {"email": f"player{turn}@example.org", "password": first}
+    for label, post in {
+        "Play now": Post("/", action="/play"),
+        "name": Post("/account/name", {"username": name}),
+        "sign-up": Post("/signup", {"password1": first, "password2": first}),
+        "e-mail": Post("/account/email", email),
+        "password": Post("/account/password", changed),
+        "sign-out": Post("/logout", action="/logout"),
+        "sign-in": Post("/login", {"username": name, "password": second}),
+        "break": Post("/account/limits", {"days": "1", "confirm": "on"}, "/account/break"),
+        "closing": Post("/account/close", {"password": second, "confirm": "on"}),
+    }.items():
+        yield label, newcomer, post
+    replay = f"/rounds/{site['round']}"
+    for label, post in {
+        "limits": Post("/account/limits", {"daily_stake": str(1000 - turn)}),
+        "API token": Post("/account", {"label": name}, shows=name),
+        "share": Post(replay, action=f"{replay}/share", shows="key="),
+        "revoke a link": Post("/account", action=f"/account/links/{site['round']}/revoke"),
+        "language": Post("/lobby", {"language": "en"}, "/language"),
+    }.items():
+        yield label, old_hand, post
+
+
+def _as_staff(port: int, site: dict[str, Any], turn: int) -> Iterator[tuple[str, FormFiller, Post]]:
+    pit, second = (FormFiller(port, f"consoleid={key}") for key in site["consoles"])
+    player, table = f"players/{site['player']}", f"tables/extra-{turn}"
+
+    def action(page: str, shows: str = "", **fields: str) -> Post:
+        return Post(f"/admin/{page}/", {"reason": "A benchmark", **fields}, shows=shows)
+
+    for label, post in {
+        "adjust": action(f"{player}/adjust", amount="1"),
+        "a player's limits": action(f"{player}/limits", daily_loss=str(1000 - turn)),
+        "suspend": action(f"{player}/suspend"),
+        "lift a suspension": action(f"{player}/reinstate"),
+        "note": action(f"{player}/note"),
+        "reset link": action(f"{player}/reset-link", shows="/reset/"),
+        "open a table": action("tables/_new", table=f"extra-{turn}", game="classic"),
+        "a table's game": action(f"{table}/game", game="vegas"),
+        "pause a table": action(f"{table}/pause"),
+        "resume a table": action(f"{table}/resume"),
+        "close a table": action(f"{table}/close"),
+        "reopen a table": action(f"{table}/reopen"),
+        "pause the casino": action("tables/_pause"),
+        "resume the casino": action("tables/_resume"),
+        "retire a game": action("games/classic/retire"),
+        "reinstate a game": action("games/classic/reinstate"),
+        "acknowledge": action("alarms/acknowledge", alarms=str(site["alarms"][turn])),
+        "add staff": action("staff/add", shows="shown once", name=f"hand{turn}"),
+        "staff rights": action(
+            f"staff/{site['member']}/rights", roles=("Auditor", "Cashier")[turn % 2]
+        ),
+        "ask for approval": action(f"{player}/adjust", amount="20000"),
+    }.items():
+        yield label, pit, post
+    yield "approve", second, action(f"approvals/{turn + 1}/approve")
+
+
+def _start(running: Stack) -> tuple[int, dict[str, Any]]:
+    prepared = json.loads(running.site.python(SIGN_IN + _PREPARE))
+    running.start()
+    return running.site.port, prepared
+
+
+def _compare(ledgers: Ledgers, script: Script) -> Iterator[str]:
+    with ledgers.copy_of("100k") as small, ledgers.copy_of("1m") as large:
+        sites, turns = [_start(small), _start(large)], defaultdict[str, list[list[float]]](list)
+        for turn in range(TURNS):
+            for steps in zip(*(script(*site, turn) for site in sites), strict=True):
+                turns[steps[0][0]].append([sender.send(post) for _, sender, post in steps])
+    for label, times in turns.items():
+        before, after = (median(each) * 1000 for each in zip(*times, strict=True))
+        yield f"{label}: {before:.1f} ms, then {after:.1f} ms, {after / before:.2f}x"
+
+
+def of_players(ledgers: Ledgers) -> Iterator[str]:
+    """Times players' forms on a site of 100,000 events, then of 1,000,000."""
+    yield from _compare(ledgers, _as_players)
+
+
+def of_operators(ledgers: Ledgers) -> Iterator[str]:
+    """Times the console's actions on the same two sites."""
+    yield from _compare(ledgers, _as_staff)
