@@ -97,6 +97,18 @@ def test_the_evidence_passes_the_command_on_the_page(console, ann, tmp_path, mon
     assert "\nOK" in capsys.readouterr().out
 
 
+def test_an_audit_shows_its_kind_and_what_it_took_on_trust(console, ann):
+    for _ in range(2):
+        call_command("audit", "--new", verbosity=0)
+    first, second = (
+        text(console.get(address("audit", run.pk))) for run in AuditRun.objects.order_by("id")
+    )
+    assert "Kind: Complete Checked the whole ledger" in first
+    assert "Kind: New play Checked 0 new events" in second
+    assert "Taken on trust" in second
+    assert "New play" in rows(console.get(address("audits")))[0]
+
+
 def test_an_audits_page_has_its_randomness_report(console, ann):
     ann.play_round()
     call_command("audit", verbosity=0)

@@ -14,7 +14,8 @@ from casino.proof.marks import slices
 from casino.proof.models import AuditRun, MarkedStream, StoredCheckpoint, StoredMark
 from casino.proof.runs import last_finished_audit
 from ledger import clock, keys
-from ledger.models import Event, Wallet
+from ledger.models import Event, Pack, Wallet
+from ledger.packing import pack_up_to
 from ledger.wallets import protection
 from tables import models
 from tables.writing import dealing, operating
@@ -71,6 +72,8 @@ def test_marks_left_at_any_moment_add_up_to_that_of_a_complete_audit(db, wait, m
     def play_then_audit(*arguments, **options):
         reply = play(*arguments, **options)
         if chance.random() < 0.5:
+            if chance.random() < 0.2:
+                pack_up_to(clock.NEVER)
             findings = auditing.audit(kind=chance.choice(["new", "rolling"]))
             assert findings.faults == []
             kinds.append(findings.complete)
@@ -137,6 +140,12 @@ def lose_a_command(played, owner, number):
         "first_version"
     ).delete()
     return "[projection]", "tables_receipt", "is missing"
+
+
+def damage_a_pack(played, owner, number):
+    pack_up_to(clock.NEVER)
+    assert Pack.objects.filter(stream=played.stream).update(data=b"forged")
+    return "[chain]", played.stream, "damaged or forged"
 
 
 def add_a_command(played, owner, number):
@@ -206,7 +215,13 @@ def test_a_new_stake_is_held_to_a_suspension_from_before_the_mark(played, casino
 
 @pytest.mark.parametrize(
     ("forge", "days_apart"),
-    [(change_a_card, 1), (change_a_summary, 7), (add_a_command, 13), (add_a_round_at_no_table, 9)],
+    [
+        (change_a_card, 1),
+        (change_a_summary, 7),
+        (damage_a_pack, 5),
+        (add_a_command, 13),
+        (add_a_round_at_no_table, 9),
+    ],
 )
 def test_an_old_forgery_is_found_within_the_cycle(marked, owner, casino, wait, forge, days_apart):
     assert casino("audit", "--slice").status == 0  # The next forgery just misses the first slice.

@@ -14,6 +14,7 @@ from casino.proof.spreading.queue import Job, Result, WorkQueue
 from tests.casino.proof.test_live import query
 from tests.support.services import Redis, kill_tree, until
 from tests.support.site import Site
+from tests.support.stacks import stack
 
 LEAD = """
 import functools, pathlib
@@ -43,24 +44,24 @@ def server(settings):
     server.kill()
 
 
+@pytest.fixture
+def site(tmp_path):
+    with stack(tmp_path / "leader", full=True) as made:
+        made.site.environment["MACHINE"] = "leader"
+        yield made.site
+
+
 def another_machine(site, folder, name):
-    """On PostgreSQL it has a data folder of its own, with copies of the keys and nothing else."""
-    machine = Site(folder / name, site.command)
-    own_data = machine.environment["CASINO_DATA_DIR"]
-    machine.environment = site.environment | {"MACHINE": name}
-    if "DATABASE_URL" in site.environment:
-        machine.environment["CASINO_DATA_DIR"] = own_data
-        (machine.folder / "data").mkdir(0o700)
-        for key in (site.folder / "data").glob("*.key"):
-            shutil.copy(key, own_data)
+    """Its data folder has copies of the keys, and nothing else."""
+    shared = {key: site.environment[key] for key in ("DATABASE_URL", "REDIS_URL")}
+    machine = Site(folder / name, MACHINE=name, **shared)
+    (machine.folder / "data").mkdir(0o700)
+    for key in (site.folder / "data").glob("*.key"):
+        shutil.copy(key, machine.folder / "data")
     return machine
 
 
-@pytest.mark.postgresql_too
-def test_an_audit_is_shared_by_workers_and_survives_losing_one(
-    make_site, server, tmp_path, request
-):
-    site = make_site(REDIS_URL=server.url, MACHINE="leader")
+def test_an_audit_is_shared_by_workers_and_survives_losing_one(site, tmp_path, request):
     site.run("populate", "--rounds", 40, "--players", 4 * os.cpu_count())
     site.run("checkpoint")
     machines = [another_machine(site, tmp_path, name) for name in ("doomed", "spared")]
@@ -77,7 +78,6 @@ def test_an_audit_is_shared_by_workers_and_survives_losing_one(
     assert f"({spared.pid})" in site.log
     assert f"({doomed.pid})" not in site.log
     assert "no matching checkpoint" not in site.log
-    assert "Checked 0 new events" in machines[1].run("audit", "--new")
 
     site.run("shell", "-c", LOSE_A_LEADER)
     finished = "SELECT result, attempts FROM proof_auditrun WHERE in_background AND finished_at > 0"
