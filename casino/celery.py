@@ -19,16 +19,16 @@ _SCHEDULE = {
         "schedule": SWEEP_SECONDS,
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
-    "trim": {"task": "tables.writing.tasks.trim_logs", "schedule": 60, "options": {"expires": 60}},
+    "logs": {"task": "casino.tidying.tasks.tidy_logs", "schedule": 60, "options": {"expires": 60}},
     "rollups": {
         "task": "tables.writing.tasks.roll_up_past_days",
         "schedule": 60,
         "options": {"expires": 60},
     },
-    "looks": {
-        "task": "casino.console.tasks.trim_looks",
-        "schedule": 600,
-        "options": {"expires": 600},
+    "tidy": {
+        "task": "casino.tidying.tasks.tidy",
+        "schedule": crontab(hour="3", minute="30"),
+        "options": {"expires": 3600},
     },
     "odds": {"task": "tables.coaching.tasks.keep_odds", "schedule": 2, "options": {"expires": 2}},
     "returns": {
@@ -40,6 +40,11 @@ _SCHEDULE = {
         "task": "casino.proof.tasks.checkpoint",
         "schedule": 60,
         "options": {"expires": 60},
+    },
+    "checkpoint of every stream": {
+        "task": "casino.proof.tasks.checkpoint_every_stream",
+        "schedule": crontab(hour="3", minute="55"),
+        "options": {"expires": 3600},
     },
     # It is sent four times in the hour. The later ones do nothing unless the first audit died.
     "nightly audit": {
@@ -77,7 +82,8 @@ def make_app() -> Celery:
         timezone=settings.TIME_ZONE,
     )
     app.autodiscover_tasks(
-        ["tables.writing", "tables.coaching", "casino.proof", "casino.console"], force=True
+        ["tables.writing", "tables.coaching", "casino.proof", "casino.console", "casino.tidying"],
+        force=True,
     )
     return app
 

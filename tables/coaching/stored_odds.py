@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 import msgspec
+from django.db.models import QuerySet
 
 from tables import models
 from tables.blackjack.odds.edge import Odds
@@ -36,6 +37,10 @@ def kept_odds(rule_sets: Iterable[Rules]) -> dict[Rules, Odds]:
     )
     found = {key: msgspec.json.decode(odds, type=Odds) for key, odds in rows}
     return {rules: found[key] for rules, key in keys.items() if key in found}
+
+
+def rows_for_none_of(rule_sets: Iterable[Rules]) -> QuerySet[models.StoredOdds]:
+    return models.StoredOdds.objects.exclude(rules__in=set(map(_row_key, rule_sets)))
 
 
 def get_or_calculate(rules: Rules, calculate: Callable[[Rules], Odds] | None = None) -> Odds:

@@ -5,6 +5,7 @@ already waited, and then tries again. So a job that goes straight from one trans
 would hold the lock every time that the site tried.
 """
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -44,10 +45,14 @@ def submit_in_steps(requests: Sequence[Request]) -> list[WriteResult]:
     return [next(late) if answer.refusal is BUSY else answer for answer in answers]
 
 
-def delete_in_steps(rows: QuerySet[Any]) -> None:
+def delete_in_steps(rows: QuerySet[Any], stop_at: float = math.inf) -> bool:
+    """Returns False if it stopped early, because the monotonic clock had reached `stop_at`."""
     while keys := list(rows.values_list("pk", flat=True)[:_ROWS_PER_DELETE]):
         with giving_way():
             rows.filter(pk__in=keys).delete()
+        if time.monotonic() >= stop_at:
+            return False
+    return True
 
 
 def _site_is_running() -> bool:

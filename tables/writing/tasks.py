@@ -1,4 +1,4 @@
-"""The Celery tasks that act on tables' deadlines, and trim logs.
+"""The Celery tasks that act on tables' deadlines, and roll up past days.
 
 Deadlines are stored in the tables' rows, so a task that runs twice or late finds nothing to do.
 """
@@ -6,19 +6,15 @@ Deadlines are stored in the tables' rows, so a task that runs twice or late find
 import logging
 
 from celery import shared_task
-from django.contrib.sessions.models import Session
 from django.db import connection
-from django.db.models import Max
-from django.utils import timezone
 
 from ledger import clock
-from tables.models import Incident, LateCommand, SetAside
+from tables.models import Incident, SetAside
 from tables.models.table_states import decode_state
 from tables.writing import writer
 from tables.writing.committing import BATCH_LIMIT
 from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
-from tables.writing.pacing import delete_in_steps
 from tables.writing.rolling_up import roll_up
 
 log = logging.getLogger(__name__)
@@ -28,8 +24,6 @@ TASK_EXPIRY_SECONDS = 2
 FAILURES_BEFORE_SETTING_ASIDE = 3
 SET_ASIDE_FOR = clock.MINUTE
 DAYS_ROLLED_UP_AT_ONCE = 64  # After this many, the other jobs get their turn.
-LOG_ROWS_KEPT = 100_000
-CLOCK_TRUSTED_AFTER = clock.HOUR
 _NOT_SET_ASIDE = 'id NOT IN (SELECT "table" FROM tables_setaside WHERE retry_at BETWEEN %s AND %s)'
 
 
@@ -105,20 +99,3 @@ def _count_failure(table: str) -> None:
 @shared_task
 def roll_up_past_days() -> None:
     roll_up(DAYS_ROLLED_UP_AT_ONCE)
-
-
-@shared_task
-def trim_logs() -> None:
-    """Deletes old late commands, old failed sign-ins and expired sessions."""
-    # Anyone can cause these rows without limit. Other incidents, such as alarms, are never trimmed.
-    for rows in (LateCommand.objects.all(), Incident.objects.filter(kind="sign_in_failed")):
-        newest = rows.aggregate(newest=Max("id"))["newest"] or 0
-        delete_in_steps(rows.filter(id__lte=newest - LOG_ROWS_KEPT))
-    if clock_is_trusted():  # A guest whose session is deleted loses their account.
-        delete_in_steps(Session.objects.filter(expire_date__lt=timezone.now()))
-
-
-def clock_is_trusted() -> bool:
-    """A clock that has jumped ahead makes every row look old. Deleting waits for a steady one."""
-    floor, now = Floor.read(), clock.now()
-    return not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER

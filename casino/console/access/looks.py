@@ -7,8 +7,6 @@ age deletes a row, so no one can push their own looks out by making more.
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import QuerySet
-
 from casino.console.models import Look
 from ledger import clock
 from ledger.models import Player
@@ -16,7 +14,6 @@ from ledger.wallets.stream import wallet_stream
 from tables.models import Seat, Table
 from tables.streams.table import table_stream
 
-KEPT_FOR = 400 * clock.DAY
 What = Look.What
 
 
@@ -44,10 +41,6 @@ def at_stream(member: Player, stream: str) -> None:
         record(member, What.EVENTS, _owner(name), stream)
     elif name.isdecimal() and stream == wallet_stream(int(name)):
         record(member, What.EVENTS, [int(name)], stream)
-
-
-def expired() -> QuerySet[Look]:
-    return Look.objects.filter(hour__lt=(clock.now() - KEPT_FOR) // clock.HOUR)
 
 
 def _owner(table: str) -> list[int]:

@@ -18,7 +18,7 @@ from casino.celery import app
 from tables.live.relay import Relay
 def send_task():
     app.connection_for_write().ensure_connection(max_retries=0)
-    app.send_task("tables.writing.tasks.trim_logs")
+    app.send_task("casino.tidying.tasks.tidy_logs")
 for name, send in [("task", send_task), ("news", Relay(settings.REDIS_URL)._redis.ping)]:
     try:
         send()

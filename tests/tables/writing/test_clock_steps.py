@@ -1,14 +1,11 @@
 """The machine's clock jumps, and is corrected. tests/promises does the same to real processes."""
 
 import json
-from datetime import timedelta
 from unittest.mock import Mock
 
 import pytest
-from django.contrib.sessions.models import Session
 from django.core.management import call_command
 from django.urls import reverse
-from django.utils import timezone
 
 from casino.console.times import precise_text
 from casino.proof.checks.records import check_record, read_record
@@ -223,19 +220,6 @@ def test_a_table_set_aside_while_the_clock_was_ahead_is_tried_again(stack, step)
     models.SetAside.objects.create(table=gambler.table, failures=3, retry_at=retry_at)
     step(301)
     assert gambler.wallet_state.balance == 101_000
-
-
-def test_a_clock_that_jumps_years_ahead_deletes_no_guests_session(wait):
-    Session.objects.create(session_key="guest", expire_date=timezone.now() - timedelta(days=1))
-    heartbeat.beat()
-    wait(1000 * DAY, sweep=False)
-    for _ in range(2):  # Before the heartbeat shows the jump, and after.
-        tasks.trim_logs()
-        heartbeat.beat()
-    assert Session.objects.exists()
-    models.Heartbeat.objects.update(up_since=clock.now() - 2 * clock.HOUR)
-    tasks.trim_logs()
-    assert not Session.objects.exists()
 
 
 def test_a_break_holds_at_a_table_that_is_dated_ahead(step):

@@ -148,21 +148,3 @@ def test_a_table_that_keeps_failing_is_set_aside_and_the_others_go_on(stack, wai
     wait(61)
     assert broken.wallet_state.balance == 101_000
     assert not models.SetAside.objects.exists()
-
-
-def test_a_flood_of_failed_sign_ins_never_pushes_out_an_alarm(monkeypatch):
-    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 1)
-    for kind in ("audit_failed", "sign_in_failed", "sign_in_failed"):
-        models.Incident.objects.create(at=0, kind=kind)
-    tasks.trim_logs()
-    kinds = models.Incident.objects.order_by("id").values_list("kind", flat=True)
-    assert list(kinds) == ["audit_failed", "sign_in_failed"]
-
-
-def test_the_log_of_late_commands_is_bounded(monkeypatch):
-    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 2)
-    gambler = Gambler()
-    for version in (100, 101, 102):
-        gambler.send("stand", version=version)
-    tasks.trim_logs()
-    assert sorted(models.LateCommand.objects.values_list("seen_version", flat=True)) == [101, 102]

@@ -1,0 +1,82 @@
+"""What is deleted, and when. To bound a table, add a line here and one in docs/retention.md.
+
+Anything that proof or accountability needs has no rule, and is kept for ever.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from axes.models import AccessAttempt
+from django.contrib.sessions.models import Session
+from django.db.models import DateField, Max, QuerySet
+
+from casino.accounts.models import Submission
+from casino.console.access.failures import SIGN_IN_FAILED
+from casino.console.models import Alert, Look
+from casino.proof.models import AuditRun
+from ledger import clock
+from tables.coaching import returns, stored_odds
+from tables.models import Incident, LateCommand, Review, StoredChoices
+from tables.writing.floor import Floor
+
+Rows: TypeAlias = QuerySet[Any]
+# Returns the rows that may be deleted now.
+Rule: TypeAlias = Callable[[], Rows]
+
+LOG_ROWS_KEPT = 100_000
+CLOCK_TRUSTED_AFTER = clock.HOUR
+
+
+def older_than(days: int, rows: Rows, column: str, unit: int = 1) -> Rule:
+    """`column` holds dates, or times in `unit`s of microseconds. Index it if rows are many.
+
+    Nothing is deleted until the clock is trusted.
+    """
+
+    def expired() -> Rows:
+        if not clock_is_trusted():
+            return rows.none()
+        oldest = clock.now() - days * clock.DAY
+        field = rows.query.clone().resolve_ref(column).output_field
+        limit = clock.to_datetime(oldest) if isinstance(field, DateField) else oldest // unit
+        return rows.filter(**{f"{column}__lt": limit})
+
+    return expired
+
+
+def all_but_the_latest(rows: Rows) -> Rule:
+    def surplus() -> Rows:
+        newest = rows.aggregate(newest=Max("id"))["newest"] or 0
+        return rows.filter(id__lte=newest - LOG_ROWS_KEPT)
+
+    return surplus
+
+
+def clock_is_trusted() -> bool:
+    """A clock that has jumped ahead makes every row look old. Deleting waits for a steady one."""
+    floor, now = Floor.read(), clock.now()
+    return not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER
+
+
+# Anyone can cause these rows at any rate, so they cannot wait for the night.
+EVERY_MINUTE: list[Rule] = [
+    all_but_the_latest(LateCommand.objects.all()),
+    all_but_the_latest(Incident.objects.filter(kind=SIGN_IN_FAILED)),
+    older_than(0, Session.objects.all(), "expire_date"),
+]
+
+# An audit that failed, or that a member of staff started, is part of the record.
+_ROUTINE_AUDITS = AuditRun.objects.filter(started_by=None).exclude(result=AuditRun.Result.FAILED)
+
+NIGHTLY: list[Rule] = [
+    older_than(1, AccessAttempt.objects.all(), "attempt_time"),
+    older_than(30, StoredChoices.objects.all(), "stored_at"),
+    older_than(30, Review.objects.all(), "stored_at"),
+    # This must exceed OLDEST_ALARM_SENT, or the alarm would be sent again.
+    older_than(30, Alert.objects.filter(due_at=None), "alarm__at"),
+    older_than(30, Alert.objects.all(), "day"),
+    older_than(90, Submission.objects.all(), "sent_at"),
+    older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),
+    older_than(400, _ROUTINE_AUDITS, "started_at"),
+    lambda: stored_odds.rows_for_none_of(returns.rules_by_version().values()),
+]
