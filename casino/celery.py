@@ -46,6 +46,11 @@ _SCHEDULE = {
         "schedule": crontab(hour="3", minute="55"),
         "options": {"expires": 3600},
     },
+    "lost audits": {
+        "task": "casino.proof.tasks.restart_audits",
+        "schedule": 10,
+        "options": {"expires": 10},
+    },
     # It is sent four times in the hour. The later ones do nothing unless the first audit died.
     "nightly audit": {
         "task": "casino.proof.tasks.nightly_audit",

@@ -27,7 +27,7 @@ def partial_coverage(mark: Mark, plan: Plan, slices: Sequence[int]) -> list[str]
     lines.append(
         f"Taken on trust from the last clean audit: {counted(mark.events - again, 'older event')} "
         f"with their projections, and {counted(mark.checkpoint.number, 'checkpoint')}. "
-        "`casino audit` checks them all."
+        "A complete audit checks them all."
     )
     return lines
 
