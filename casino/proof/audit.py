@@ -30,6 +30,7 @@ from casino.proof.spreading.leading import is_worth_spreading, spread
 from ledger import clock
 from ledger.checkpoints import NO_CHECKPOINT, ChainEnd, Checkpoint, key_name
 from ledger.sql import Values
+from tables.writing.dealing import DealingKeyError, dealer
 
 
 def audit(
@@ -136,7 +137,8 @@ class _Audit:
     def _check_parts(
         self, plan: Plan, marked: Spool[Sequence[Values]], context: AuditContext
     ) -> Iterator[PartReport]:
-        if self._key and is_worth_spreading(plan.events):
+        # The site's names in Redis come from its dealing key.
+        if self._key and is_worth_spreading(plan.events) and _has_dealing_key():
             # Another machine cannot read this one's files, so each part takes its pins along.
             jobs = (
                 partial(audit_part, context.for_streams(part.since, part.until), part)
@@ -199,5 +201,14 @@ class _Audit:
 def _key_for_marks() -> Ed25519PrivateKey | None:
     """An audit needs no key to check everything, so one that is lost does not stop it."""
     with suppress(UnusableError, OSError):
-        return site_key.current_key()
+        # A site's first signing key is made only beside its dealing key, and so never in a data
+        # folder that was mistyped.
+        if site_key.existing_key() or _has_dealing_key():
+            return site_key.current_key()
     return None
+
+
+def _has_dealing_key() -> bool:
+    with suppress(DealingKeyError):
+        return bool(dealer())
+    return False

@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from casino.proof import parallel
-from casino.proof.checkpoints.key import current_key
+from casino.proof.checkpoints.key import existing_key
 from casino.proof.spreading.queue import Result, WorkQueue
 
 _PATIENCE_SECONDS = 2  # The leader may be about to offer more.
@@ -14,15 +14,20 @@ _POLL_SECONDS = 0.1
 
 
 def assist(name: str) -> None:
-    if not WorkQueue(name, current_key()).has_jobs():
+    if not ((queue := _queue(name)) and queue.has_jobs()):
         return
     machine, cores = f"a worker on {socket.gethostname()} ({os.getppid()})", parallel.core_count()
     list(parallel.run(partial(_work_through, name), [machine] * cores, cores))
 
 
+def _queue(name: str) -> WorkQueue | None:
+    key = existing_key()
+    return WorkQueue(name, key) if key else None
+
+
 def _work_through(name: str, machine: str) -> None:
-    queue, last_busy = WorkQueue(name, current_key()), time.monotonic()
-    while time.monotonic() - last_busy < _PATIENCE_SECONDS:
+    queue, last_busy = _queue(name), time.monotonic()
+    while queue and time.monotonic() - last_busy < _PATIENCE_SECONDS:
         if job := queue.take():
             queue.hand_in(Result(job.number, job.work(), machine))
             last_busy = time.monotonic()
