@@ -1,5 +1,6 @@
 """Copies the embedded database while it runs, and puts a copy back."""
 
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -19,13 +20,15 @@ def copy(source: Path, target: Path) -> None:
     draft.unlink(missing_ok=True)
     draft.touch(mode=0o600)  # It holds password hashes and sessions.
     try:
-        with closing(read_only(source)) as live, closing(sqlite3.connect(draft)) as snapshot:
-            live.backup(snapshot)
-            snapshot.execute("PRAGMA journal_mode=DELETE")  # So that the copy is one file.
+        with closing(read_only(source)) as live:
+            # The copy is one file, without the space that packing has freed.
+            live.execute("VACUUM INTO ?", [str(draft.resolve())])
     except sqlite3.Error as error:
         for path in files_of(draft):
             path.unlink()
         raise OSError(f"{source} could not be copied to {target}: {error}") from error
+    with draft.open("r+b") as written:
+        os.fsync(written.fileno())  # Only later versions of SQLite do this themselves.
     draft.rename(target)
 
 
