@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.ledgers import Ledgers
-from benchmarks.measures import ageing, books, commands, crowd, interference, pages, running
+from benchmarks.measures import ageing, books, commands, crowd, interference, packs, pages, running
 from casino.serving.web import allow_many_sockets
 from tests.support.services import PostgreSQL
 
@@ -21,6 +21,7 @@ MEASURES = {
     "downloads": pages.downloads,
     "interference": interference.of_slow_things,
     "disk": running.disk,
+    "packs": packs.against_rows,
     "start": running.starting,
     "deadlines": running.deadlines,
     "cli": running.small_commands,

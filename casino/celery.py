@@ -51,6 +51,12 @@ _SCHEDULE = {
         "schedule": 10,
         "options": {"expires": 10},
     },
+    # It does nothing unless the operator has asked for it. The night's audit has had a head start.
+    "nightly packing": {
+        "task": "casino.proof.tasks.nightly_packing",
+        "schedule": crontab(hour="5", minute="30"),
+        "options": {"expires": 3600},
+    },
     # It is sent four times in the hour. The later ones do nothing unless the first audit died.
     "nightly audit": {
         "task": "casino.proof.tasks.nightly_audit",

@@ -17,7 +17,7 @@ from casino.serving.logs import log_crashes
 USAGE = """\
 usage: casino [--env-file FILE] COMMAND [--help]
 
-Run       serve, worker, migrate, backup, restore, replace-key
+Run       serve, worker, migrate, backup, restore, pack, replace-key
 Operate   operator, game, table, tokens, populate
 Prove     audit, verify, export, checkpoint, rebuild, referee
 Odds      odds, simulate

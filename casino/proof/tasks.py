@@ -1,4 +1,4 @@
-"""Celery tasks for checkpoints and audits.
+"""Celery tasks for checkpoints, audits and packing.
 
 Long work goes to a child process, because a worker may share the web process's GIL.
 """
@@ -7,6 +7,7 @@ import threading
 from contextlib import suppress
 
 from celery import shared_task
+from django.conf import settings
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
@@ -80,6 +81,14 @@ def _assist(queue: str) -> None:
         start_command("audit", "--assist", queue).wait()
     finally:
         _assisting.release()
+
+
+@shared_task
+def nightly_packing() -> None:
+    """Each worker may start one, since it is safe for several packers to run at once."""
+    if settings.PACK_AFTER_DAYS:
+        child = start_command("pack", "--older-than", str(settings.PACK_AFTER_DAYS), "-v0")
+        threading.Thread(target=child.wait, daemon=True).start()
 
 
 def start_audit(actor: int | None) -> AuditRun | None:

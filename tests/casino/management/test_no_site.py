@@ -4,7 +4,15 @@ import pytest
 
 from tests.support.site import Site
 
-NEED_A_SITE = ["backup copy", "audit", "export", "checkpoint", "rebuild", "replace-key"]
+NEED_A_SITE = [
+    "backup copy",
+    "audit",
+    "export",
+    "checkpoint",
+    "rebuild",
+    "replace-key",
+    "pack --older-than 0",
+]
 
 
 def refusal(site, command):

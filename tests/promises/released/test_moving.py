@@ -179,3 +179,16 @@ def test_no_key_is_made_in_a_mistyped_data_folder(make_target, migrated):
     for command in ("audit", "export", "rebuild"):  # They need only the database.
         site.run(command)
     assert not mistyped.exists()
+
+
+def test_a_packed_site_moves_with_every_event(make_target, tmp_path):
+    target, embedded = make_target(), StackedSite(tmp_path)
+    sites.install_keys(embedded, "sqlite")
+    (target.folder / "backup").replace(tmp_path / "data/casino.sqlite3")
+    events = {line for line in embedded.run("export").splitlines() if '"payload"' in line}
+    embedded.run("pack", "--older-than", 0)
+    embedded.run("backup", target.folder / "backup")
+    target.run("restore", "backup")
+    assert target.query("SELECT count(*) FROM ledger_event")[0][0] < len(events) / 2
+    assert events < set(target.run("export").splitlines())
+    target.run("audit")
