@@ -6,7 +6,18 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.ledgers import Ledgers
-from benchmarks.measures import ageing, books, commands, crowd, interference, packs, pages, running
+from benchmarks.measures import (
+    ageing,
+    books,
+    checkpoints,
+    commands,
+    crowd,
+    forms,
+    interference,
+    packs,
+    pages,
+    running,
+)
 from casino.serving.web import allow_many_sockets
 from tests.support.services import PostgreSQL
 
@@ -18,6 +29,9 @@ MEASURES = {
     "player": pages.of_a_player,
     "console": pages.of_the_console,
     "ageing": ageing.of_reports,
+    "forms": forms.of_players,
+    "actions": forms.of_operators,
+    "checkpoints": checkpoints.as_they_pile_up,
     "downloads": pages.downloads,
     "interference": interference.of_slow_things,
     "disk": running.disk,
