@@ -26,6 +26,7 @@ MEASURES = {
     "large": commands.on_a_large_ledger,
     "crowd": crowd.at_shared_tables,
     "books": books.on_a_million,
+    "new-audit": books.of_new_play,
     "player": pages.of_a_player,
     "console": pages.of_the_console,
     "ageing": ageing.of_reports,

@@ -19,7 +19,7 @@ def streams_to_check(
     """The streams that moved, that are in these slices, or that a new checkpoint signed.
 
     A stream has moved if its last version or its head row is not as stamped. One that has not
-    costs a few microseconds. Run it to its end, where it raises UnusableMarkError unless the seal
+    costs a few index look-ups. Run it to its end, where it raises UnusableMarkError unless the seal
     matches. `seal` is then left with the rows of the streams that were not chosen.
     """
     sources = [_ENDS, _MARKS, *head_sources(), *(orphan_sources() if SURVEY in slices else ())]
