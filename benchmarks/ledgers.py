@@ -42,15 +42,18 @@ class Ledgers:
         self.folder, self.postgresql, self.scale = folder, postgresql, scale
 
     @contextmanager
-    def copy_of(self, name: str) -> Iterator[Stack]:
-        """A throwaway copy of the named site, which has not been started."""
+    def copy_of(self, name: str, purpose: str = "using") -> Iterator[Stack]:
+        """A throwaway copy of the named site, which has not been started.
+
+        Two copies of one site can exist together if they have different purposes.
+        """
         self.prepare(name)
         with ExitStack() as cleanup:
             redis = Redis() if self.postgresql else None
             if redis:
                 cleanup.callback(redis.kill)
-            site = self._clone(name, f"using_{name}", {"REDIS_URL": redis.url} if redis else {})
-            cleanup.callback(self._discard, f"using_{name}")
+            site = self._clone(name, f"{purpose}_{name}", {"REDIS_URL": redis.url} if redis else {})
+            cleanup.callback(self._discard, f"{purpose}_{name}")
             cleanup.callback(site.stop)
             yield Stack(site, self.postgresql, redis)
 

@@ -1,22 +1,34 @@
 """Commands a second and latency, against the textbook stack on the same database."""
 
 import asyncio
+import json
 import os
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from functools import partial
+from http.client import HTTPConnection
 from statistics import median
+from threading import Event
 from typing import NamedTuple
 
 from benchmarks import load
 from benchmarks.ledgers import Ledgers
 from tests.support.services import free_port, kill_tree, until
-from tests.support.site import ROOT
+from tests.support.site import ROOT, SIGN_IN
 from tests.support.stacks import Stack
 
 RUNS = 3
+_RATE = "commands_per_second"
+_DOWNLOADS = ("/admin/audits/ledger.jsonl", "/statement.csv")
+_SESSIONS = """
+sessions = [session_of(player) for player in Player.objects.filter(tokens__isnull=False)]
+console = session_of(Player.objects.create_superuser("pit"), console=True)
+print(json.dumps([sessions, f"sessionid={sessions[0]}; consoleid={console}"]))
+"""
 
 
 class LoadTarget(NamedTuple):
@@ -48,16 +60,45 @@ def _baseline(ledgers: Ledgers) -> Iterator[LoadTarget]:
         kill_tree(server)
 
 
-def ready_for_load(running: Stack) -> LoadTarget:
+def ready_for_load(running: Stack, *options: str) -> LoadTarget:
     running.site.run("game", "bench", "shuffle_seconds=0")
     tokens = running.site.run("tokens", 64, "--chips", 100_000).split()
-    running.start()
+    running.start(options=options)
     return LoadTarget("socket", running.site.port, tokens)
 
 
-def _in_turn(*targets: LoadTarget) -> list[dict[str, float]]:
-    """Each target's median figures. The targets take turns, so a slow minute affects them all."""
-    runs = [[asyncio.run(load.measure(*target)) for target in targets] for _ in range(RUNS)]
+def _download_until(stop: Event, port: int, path: str, cookies: str) -> int:
+    """Fetches the path again and again, as fast as it comes. Returns how many bytes came."""
+    received = 0
+    while not stop.is_set():
+        with closing(HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
+            connection.request("GET", path, headers={"Cookie": cookies})
+            if (response := connection.getresponse()).status != 200:
+                raise RuntimeError(f"{path} answered {response.status}")
+            while not stop.is_set() and (piece := response.read(2**16)):
+                received += len(piece)
+    return received
+
+
+def _load(target: LoadTarget) -> Callable[[], dict[str, float]]:
+    return lambda: asyncio.run(load.measure(*target))
+
+
+def _load_while_downloading(target: LoadTarget, cookies: str) -> dict[str, float]:
+    stop = Event()
+    with ThreadPoolExecutor() as threads:
+        download = partial(threads.submit, _download_until, stop, target.port, cookies=cookies)
+        downloads = [download(path) for path in _DOWNLOADS]
+        try:
+            figures = _load(target)()
+        finally:
+            stop.set()
+    return figures | {"downloaded_bytes": sum(each.result() for each in downloads)}
+
+
+def _in_turn(*measures: Callable[[], dict[str, float]]) -> list[dict[str, float]]:
+    """Each one's median figures. They take turns, so a slow minute affects them all."""
+    runs = [[measure() for measure in measures] for _ in range(RUNS)]
     return [
         {key: median(r[key] for r in each) for key in each[0]} for each in zip(*runs, strict=True)
     ]
@@ -68,21 +109,35 @@ def _versus(what: str, ours: dict[str, float], theirs: dict[str, float], key: st
 
 
 def against_baseline(ledgers: Ledgers) -> Iterator[str]:
-    with _baseline(ledgers) as textbook, ledgers.copy_of("empty") as running:
-        ours = ready_for_load(running)
-        base, by_socket, by_rest, base_alone, alone = _in_turn(
-            textbook,
-            ours,
-            ours._replace(mode="rest"),
-            textbook._replace(clients=1),
-            ours._replace(clients=1),
+    with (
+        _baseline(ledgers) as textbook,
+        ledgers.copy_of("empty") as running,
+        ledgers.copy_of("empty", "doubling") as doubled,
+    ):
+        ours, on_two = ready_for_load(running), ready_for_load(doubled, "--workers=2")
+        sessions, cookies = json.loads(running.site.python(SIGN_IN + _SESSIONS))
+        base, by_socket, by_two, downloading, by_token, by_cookie, base_alone, alone = _in_turn(
+            _load(textbook),
+            _load(ours),
+            _load(on_two),
+            partial(_load_while_downloading, ours, cookies),
+            _load(ours._replace(mode="rest")),
+            _load(ours._replace(mode="cookie", tokens=sessions)),
+            _load(textbook._replace(clients=1)),
+            _load(ours._replace(clients=1)),
         )
-    yield _versus("socket, 64 players", by_socket, base, "commands_per_second")
-    yield _versus("REST, 64 players", by_rest, base, "commands_per_second")
+    yield _versus("socket, 64 players", by_socket, base, _RATE)
+    yield _versus("REST with a token, 64 players", by_token, base, _RATE)
+    yield _versus("REST with a cookie, 64 players", by_cookie, base, _RATE)
+    yield _versus("socket, --workers 2", by_two, base, _RATE)
+    yield _versus("socket, --workers 2 and 1", by_two, by_socket, _RATE)
+    megabytes = downloading["downloaded_bytes"] / 10**6
+    what = f"socket, with two downloads ({megabytes:.1f} MB came) and none"
+    yield _versus(what, downloading, by_socket, _RATE)
     yield _versus("socket, one player", alone, base_alone, "p50_ms")
 
 
 def on_a_large_ledger(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as empty, ledgers.copy_of("5m") as large:
-        on_empty, on_large = _in_turn(ready_for_load(empty), ready_for_load(large))
-    yield _versus("socket, 5,000,000 events and none", on_large, on_empty, "commands_per_second")
+        on_empty, on_large = _in_turn(_load(ready_for_load(empty)), _load(ready_for_load(large)))
+    yield _versus("socket, 5,000,000 events and none", on_large, on_empty, _RATE)

@@ -28,6 +28,7 @@ from ledger.processes import end_with_parent
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 GRACE_SECONDS = 1.5
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # At Python's 700, each batch would start a few.
 
 
 class Part(NamedTuple):
@@ -50,6 +51,7 @@ def run(parts: Sequence[Part]) -> None:
         # Forked parts inherit this, so a signal to any one of them stops them all.
         signal.signal(number, lambda *_: ask_to_stop.send_bytes(b""))
     gc.freeze()  # The collector then skips what is loaded by now, so its memory stays shared.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     started: dict[BaseProcess, Part] = {}
     try:
         for part in parts:

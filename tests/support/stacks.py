@@ -1,7 +1,7 @@
 """A test site with its services: embedded on SQLite, or on PostgreSQL with Redis."""
 
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,10 +24,10 @@ class Stack:
     def name(self) -> str:
         return "PostgreSQL + Redis" if self.postgresql else "SQLite"
 
-    def start(self, web: int = 1, workers: int = 1) -> None:
+    def start(self, web: int = 1, workers: int = 1, options: Sequence[str] = ()) -> None:
         """Starts the site's processes. An embedded site has just one, whatever is asked for."""
         self.workers = [self.site.spawn("worker") for _ in range(workers if self.redis else 0)]
-        self.web = {self.site.port: self.site.serve()}
+        self.web = {self.site.port: self.site.serve(*options)}
         for port in [free_port() for _ in range(web - 1 if self.redis else 0)]:
             self.web[port] = self.site.serve(port=port)
         until(lambda: self._workers_ready() == len(self.workers))
