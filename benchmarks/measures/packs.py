@@ -18,7 +18,7 @@ with connection.cursor() as cursor:
     else:
         cursor.execute("VACUUM (FULL, ANALYZE)")
         cursor.execute("SELECT pg_database_size(current_database())")
-    print(cursor.fetchone()[0] / Round.objects.count())
+    print(cursor.fetchone()[0], Round.objects.count())
 """
 # No pack is left open from the fetch before. Each address counts by its best time, since the fresh
 # and the packed site cannot take turns, and a slow minute would otherwise fall on only one.
@@ -52,21 +52,31 @@ print(json.dumps({page: best(page) for page in pages}))
 
 
 def against_rows(ledgers: Ledgers) -> Iterator[str]:
+    with ledgers.copy_of("empty") as running:
+        empty, _ = _size(running.site)
     with ledgers.copy_of("1m") as running:
-        yield from _pack(running.site, "two years of bots")
+        yield from _pack(running.site, "two years of bots", empty)
     with ledgers.copy_of("regular") as running:
         fresh = _reading(running.site)
-        yield from _pack(running.site, "one player")
+        yield from _pack(running.site, "one player", empty)
         for page, packed in _reading(running.site).items():
             yield f"{page}: {fresh[page]:.1f} ms, then {packed:.1f} ms, {packed / fresh[page]:.2f}x"
 
 
-def _pack(site: Site, label: str) -> Iterator[str]:
-    before = float(site.python(_SIZE))
+def _pack(site: Site, label: str, empty: int) -> Iterator[str]:
+    """`empty` is the size of a new site, which on PostgreSQL is most of a small one's."""
+    before, rounds = _size(site)
     spent = cost(site, "pack", "--older-than", 0)
-    after = float(site.python(_SIZE))
-    yield f"{label}: packed in {spent.seconds:.1f} s, with {spent.peak_megabytes:.0f} MB"
-    yield f"{label}: {before:.0f} bytes a round, then {after:.0f}, {before / after:.2f}x smaller"
+    after, _ = _size(site)
+    yield f"{label}: {rounds} rounds packed in {spent.seconds:.1f} s, {spent.peak_megabytes:.0f} MB"
+    for what, less in (("whole database", 0), ("beyond a new site", empty)):
+        was, now = (before - less) / rounds, (after - less) / rounds
+        yield f"{label}, {what}: {was:.0f} bytes a round, then {now:.0f}, {was / now:.2f}x smaller"
+
+
+def _size(site: Site) -> tuple[int, int]:
+    size, rounds = map(int, site.python(_SIZE).split())
+    return size, rounds
 
 
 def _reading(site: Site) -> dict[str, float]:

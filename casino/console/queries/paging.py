@@ -9,27 +9,18 @@ from django.core.validators import ProhibitNullCharactersValidator
 from django.db.models import IntegerField, Model, Q, QuerySet
 
 from ledger.store import LAST_VERSION
-from tables.reading.paging import M, Page, beyond, take, window_edge
+from tables.reading.paging import M, Page, beyond, take
 
 SIZE = 25
 # Asked for many more keys than this at once, PostgreSQL would rather scan a middling table.
 _KEYS_AT_ONCE = 200
 
 
-def newest_first(
-    source: QuerySet[M], column: str, before: str, wanted: Q | None = None, size: int = SIZE
-) -> Page[M]:
-    """An index must give `source` in the order of `column`, which must be unique in it.
-
-    `wanted` needs none: it is tried on one window of rows, and the next page searches on.
-    """
+def newest_first(source: QuerySet[M], column: str, before: str, size: int) -> Page[M]:
+    """An index must give `source` in the order of `column`, which must be unique in it."""
     order = [f"-{column}"]
-    source = source.filter(past(source.model, order, before)).order_by(*order)
-    edge = window_edge(source, column) if wanted else None
-    if edge is not None:
-        source = source.filter(**{f"{column}__gte": edge})
-    found = source.filter(wanted or Q())
-    return take(found, size, attrgetter(column), edge)
+    rows = source.filter(past(source.model, order, before)).order_by(*order)
+    return take(rows, size, attrgetter(column))
 
 
 def first_among(wanted: QuerySet[M], pks: Sequence[object], count: int) -> list[M]:

@@ -92,6 +92,14 @@ def test_checkpoints_hold_across_packing_and_play_goes_on(played, casino, both, 
     assert [ran.status for ran in (*both(*kept), *both(*later))] == [0] * 4
 
 
+def test_an_audit_of_what_is_new_goes_on_from_a_mark_that_has_been_packed(played, casino):
+    assert casino("audit").status == 0
+    played.play_round()
+    casino("pack", "--older-than", 0)
+    ran = casino("audit", "--new")
+    assert (ran.status, "with 1 round dealt again" in ran.out) == (0, True), ran.out
+
+
 def forged(stored, **changes):
     run = list(store.read(stored.stream, stored.first_version, stored.last_version))
     run[3] = run[3]._replace(**changes)
