@@ -134,7 +134,8 @@ class Redeal:
             message = "The seed is not the one that the table committed to before the bets."
             self._fold.fault("proof", message, version, table.round)
         if ending and not self._lost and version > self._fold.booked_version:
-            with suppress(ValueError):  # A forged round may turn a hole card that it never dealt.
+            # A forged round may turn a hole card that it never dealt, and a gap may leave no shoe.
+            with suppress(ValueError, IndexError):
                 findings.cards.count_round(table.shoe, _shown(commands))
         dealer = _PublicDealer(commands, seed, from_seed=genuine and self._from_seed)
         agreed = False

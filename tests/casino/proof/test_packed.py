@@ -162,3 +162,12 @@ def test_the_site_packs_each_night_only_if_it_is_told_to(settings, monkeypatch, 
     monkeypatch.setattr(tasks, "start_command", start)
     app.tasks[app.conf.beat_schedule["nightly packing"]["task"]]()
     assert [call.args[:3] for call in start.call_args_list] == started
+
+
+def test_the_audit_reports_a_gap_that_took_a_tables_first_shoe(casino, owner, stack):
+    stack("TS 6H TD 8C 5C")
+    gambler = Gambler()
+    gambler.play_round()
+    turned = Event.objects.get(type="hole_turned")
+    owner.remove(turned.stream, 2, turned.version)
+    assert casino("audit").names(turned.stream, "Versions 2 to", "are missing")
