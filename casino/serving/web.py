@@ -11,6 +11,7 @@ from django.conf import settings
 from starlette.types import ASGIApp
 
 from casino.serving.connections import BoundedConnection
+from tables.live.frames import Frames
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,7 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
         http=BoundedConnection,
+        ws=Frames,
         lifespan="on",
         log_config=None,
         access_log=False,

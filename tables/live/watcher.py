@@ -1,13 +1,14 @@
 """One socket at one table. It is sent every event in order, with the view that they lead to."""
 
 import asyncio
+import logging
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from django.db import Error
 from django.utils import translation
 from msgspec import Raw
-from starlette.types import Send
 
 from ledger.codec import encode, published
 from tables.api import replies
@@ -16,11 +17,15 @@ from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
 from tables.live import gaps
 from tables.live.credentials import Credential
+from tables.live.frames import Frames
 from tables.reading import snapshots
 from tables.reading.snapshots import TableSnapshot
 from tables.writing.wire import NO_EVENTS, Update
 
+log = logging.getLogger(__name__)
+
 OUTBOX_LIMIT = 256
+UNSENT_BYTES = 512 * 1024
 SIGNED_OUT, SUSPENDED, TRY_AGAIN = 4401, 4403, 1013
 
 
@@ -38,68 +43,70 @@ class EarlyRefusal(NamedTuple):
 
 
 class Watcher:
-    def __init__(self, send: Send, credential: Credential, language: str, snapshot: TableSnapshot):
+    def __init__(
+        self, frames: Frames, credential: Credential, language: str, snapshot: TableSnapshot
+    ) -> None:
         self.credential = credential
         self.table = snapshot.table
         self.wallet_state = snapshot.wallet_states[credential.player]
         self.close_code: int | None = None
-        self.answered = asyncio.Event()
-        self.answered.set()
-        self._send_frame = send
+        self.dropped = asyncio.Event()
+        self.on_answer: Callable[[], None] = lambda: None
+        self._frames = frames
         self._language = language
         self._public_view = table_view(snapshot.table, snapshot.names)
+        # Items wait here only while the events that come before them are read from the ledger.
         self._outbox: deque[ViewedUpdate | EarlyRefusal] = deque()
-        self._posted = asyncio.Event()
-        self._sender: asyncio.Task[Any] | None = None
+        self._filling: asyncio.Task[None] | None = None
+
+    def greet(self) -> None:
+        self._send({"view": self._view()})
 
     def post(self, item: ViewedUpdate | EarlyRefusal) -> None:
-        """Queues an item without waiting, so that a slow socket delays no one else.
-
-        A socket that has fallen too far behind is dropped.
-        """
-        if len(self._outbox) >= OUTBOX_LIMIT:
+        """Never waits, so a slow socket delays no one else. One that is far behind is dropped."""
+        if len(self._outbox) >= OUTBOX_LIMIT or self._frames.unsent_bytes > UNSENT_BYTES:
             self.drop(TRY_AGAIN)
         elif self.close_code is None:
             self._outbox.append(item)
-            self._posted.set()
+            self._empty_outbox()
 
     def drop(self, code: int) -> None:
-        self.close_code = code
+        self.close_code = self.close_code or code
         self._outbox.clear()
-        if self._sender:
-            self._sender.cancel()
+        self.dropped.set()
 
-    async def send_all(self) -> None:
-        self._sender = asyncio.current_task()
-        await self._send({"view": self._view()})
-        while self.close_code is None:
-            if not self._outbox:
-                self._posted.clear()
-                await self._posted.wait()
-            elif isinstance(item := self._outbox.popleft(), ViewedUpdate):
-                await self._tell(*item)
-            else:
-                await self._answer(item.command_id, NO_EVENTS, item.refusal, self._view())
+    def _empty_outbox(self) -> None:
+        try:
+            while self._outbox and not self._filling:
+                if isinstance(item := self._outbox.popleft(), ViewedUpdate):
+                    self._tell(item)
+                else:
+                    self._answer(item.command_id, NO_EVENTS, item.refusal, self._view())
+        except Exception:
+            log.exception("A socket at table %s could not be told of a change", self.table.id)
+            self.drop(TRY_AGAIN)
 
-    async def _tell(self, update: Update, public_view: dict[str, Any] | None) -> None:
+    def _tell(self, item: ViewedUpdate) -> None:
+        update, public_view = item
         request, snapshot = update.request, update.snapshot
         mine = request is not None and request.sender is self
         if snapshot is not None and public_view is not None:
-            if update.before and update.before.version > self.table.version:
-                await self._fill_gap(update.before, snapshot.names)
+            if (reached := update.before or snapshot.table).version > self.table.version:
+                self._outbox.appendleft(item)
+                if reached is snapshot.table:
+                    self._adopt_wallet_state(snapshot)
+                self._filling = asyncio.create_task(self._fill_gap(reached, snapshot.names))
+                return
             wallet_changed = self._adopt_wallet_state(snapshot)
-            if snapshot.table.version <= self.table.version:
-                if wallet_changed and not mine:
-                    await self._push(NO_EVENTS)
-            elif update.before is None:
-                await self._fill_gap(snapshot.table, snapshot.names)
-            else:
+            if snapshot.table.version > self.table.version:
                 self.table, self._public_view = snapshot.table, public_view
                 if not mine:
-                    await self._push(update.events)
+                    self._push(update.events)
+            elif wallet_changed and not mine:
+                self._push(NO_EVENTS)
         if mine and request and request.command:
             view = None if snapshot is None else self._view()
-            await self._answer(request.command.id, update.events, update.refusal, view)
+            self._answer(request.command.id, update.events, update.refusal, view)
 
     def _adopt_wallet_state(self, snapshot: TableSnapshot) -> bool:
         """Takes the player's wallet from the snapshot if it is newer, and says whether it was."""
@@ -113,17 +120,25 @@ class Watcher:
 
     async def _fill_gap(self, table: Table, names: Mapping[int, str]) -> None:
         """Reads from the ledger the events that this socket has missed, and sends them."""
-        entries, public_view = await gaps.read(self.table.version + 1, table, names)
-        self.table, self._public_view = table, public_view
-        await self._push(published(entries))
+        try:
+            entries, public_view = await gaps.read(self.table.version + 1, table, names)
+            self.table, self._public_view = table, public_view
+            if self.close_code is None:
+                self._push(published(entries))
+        except Exception as error:
+            if not isinstance(error, OverflowError | Error):
+                log.exception("A socket at table %s could not catch up", table.id)
+            self.drop(TRY_AGAIN)
+        self._filling = None
+        self._empty_outbox()
 
     def _view(self) -> dict[str, Any]:
         return snapshots.view_for(self.table, self._public_view, self.wallet_state)
 
-    async def _push(self, events: Raw) -> None:
-        await self._send({"events": events, "view": self._view()})
+    def _push(self, events: Raw) -> None:
+        self._send({"events": events, "view": self._view()})
 
-    async def _answer(
+    def _answer(
         self,
         command_id: str | None,
         events: Raw,
@@ -135,8 +150,8 @@ class Watcher:
         else:
             with translation.override(self._language):
                 reply = replies.reply(command_id, NO_EVENTS, refusal, view)
-        await self._send(reply)
-        self.answered.set()
+        self._send(reply)
+        self.on_answer()
 
-    async def _send(self, message: dict[str, Any]) -> None:
-        await self._send_frame({"type": "websocket.send", "text": encode(message).decode()})
+    def _send(self, message: dict[str, Any]) -> None:
+        self._frames.send_text(encode(message))

@@ -2,6 +2,7 @@ import json
 
 CROWD = """
 import asyncio, json
+from types import SimpleNamespace
 from ledger import store
 from tables.live.credentials import Credential
 from tables.live.hub import Hub
@@ -17,17 +18,16 @@ store.read = lambda *span: reads.append(span) or read(*span)
 async def main():
     hub, heard = Hub(), asyncio.Queue()
     credential = Credential(gambler.id, None, None)
-    watchers = [Watcher(heard.put, credential, "en", snapshot) for _ in range(1000)]
-    tasks = [asyncio.create_task(watcher.send_all()) for watcher in watchers]
+    frames = SimpleNamespace(send_text=heard.put_nowait, unsent_bytes=0)
+    watchers = [Watcher(frames, credential, "en", snapshot) for _ in range(1000)]
     for watcher in watchers:
-        await heard.get()
         hub.join(watcher)
-    tasks.append(asyncio.create_task(hub.refresh_when_nudged()))
+    refreshing = asyncio.create_task(hub.refresh_when_nudged())
     while not reads:
         await asyncio.sleep(0)
     next(iter(hub.watchers["classic"])).drop(TRY_AGAIN)  # The one that began the read.
     async with asyncio.timeout(60):
-        told = [json.loads((await heard.get())["text"])["events"] for _ in watchers[1:]]
+        told = [json.loads(await heard.get())["events"] for _ in watchers[1:]]
     print(json.dumps({"reads": len(reads), "told": told.count(sent)}))
 
 asyncio.run(main())
