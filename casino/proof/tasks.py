@@ -1,6 +1,6 @@
 """Celery tasks for checkpoints, audits and packing.
 
-Long work goes to a child process, because a worker may share the web process's GIL.
+Long work goes to a child process, because it would otherwise hold the GIL against the clocks.
 """
 
 import threading

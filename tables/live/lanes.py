@@ -29,8 +29,8 @@ class Lane(NamedTuple):
 COMMANDS = Lane("commands", threads=3, limit=1024)
 API = Lane("api", threads=4, limit=1024)
 PAGES = Lane("pages", threads=5, limit=1024)
-# Downloads take turns to make one piece each. A second thread would only compete with play for the
-# GIL.
+# Downloads take turns to make one piece each. They have a process of their own, in which a second
+# thread would only compete for the GIL.
 DOWNLOADS = Lane("downloads", threads=1, limit=64)
 # Hashing a password keeps a core busy, so this leaves at least one core for play.
 PASSWORDS = Lane("passwords", threads=2 if (os.cpu_count() or 1) > 2 else 1, limit=128)

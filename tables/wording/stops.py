@@ -18,7 +18,7 @@ from tables.streams import money
 from tables.wording.amounts import chips
 from tables.wording.times import moment
 
-# A refusal may be made on the writer's thread, before its reader's language is known.
+# A refusal may be made in the writer's process, before its reader's language is known.
 _chips, _moment = lazy(chips, str), lazy(moment, str)
 
 _SUSPENDED = gettext_noop("The casino has suspended your account, so you cannot bet.")

@@ -12,8 +12,6 @@ LIMIT = 2048
 
 
 class Backlog:
-    """Only the writer's thread uses it, so it needs no lock."""
-
     def __init__(self) -> None:
         self._requests: list[Request] = []
         self._since: dict[int, float] = {}  # When each request began to wait, by its `id()`.

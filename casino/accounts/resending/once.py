@@ -39,7 +39,7 @@ def done(page: HttpResponse) -> HttpResponse:
 def alone(name: str) -> Iterator[None]:
     """Lets one request at a time, in any process, do what `name` describes.
 
-    It holds no transaction open, so the block may wait for the writer's thread.
+    It holds no transaction open, so the block may wait for the writer.
     """
     digest = sha256(name.encode()).hexdigest()
     _erase_old_answers()

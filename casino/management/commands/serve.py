@@ -28,7 +28,7 @@ class Command(CasinoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=whole_number(0, 65_535), default=8000)
         parser.add_argument("--host", type=ip_address, default="127.0.0.1", help="address to bind")
-        parser.add_argument("--workers", type=whole_number(1, 64), default=1, help="play processes")
+        parser.add_argument("--workers", type=whole_number(1, 64), default=1, help="web processes")
         parser.add_argument("--lan", action="store_true", help="let the local network play")
 
     def handle(self, *args: Any, port: int, host: Any, lan: bool, **options: Any) -> None:
