@@ -87,8 +87,9 @@ def _load(target: LoadTarget) -> Callable[[], dict[str, float]]:
 def _load_while_downloading(target: LoadTarget, cookies: str) -> dict[str, float]:
     stop = Event()
     with ThreadPoolExecutor() as threads:
-        download = partial(threads.submit, _download_until, stop, target.port, cookies=cookies)
-        downloads = [download(path) for path in _DOWNLOADS]
+        downloads = [
+            threads.submit(_download_until, stop, target.port, path, cookies) for path in _DOWNLOADS
+        ]
         try:
             figures = _load(target)()
         finally:

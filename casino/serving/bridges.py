@@ -46,6 +46,9 @@ class PagesLink(Link):
                 await send(message)
                 if message.get("more_body"):
                     self.send((number, "taken"))
+        except BaseException:
+            self.send((number, "left"))
+            raise
         finally:
             del self._replies[number]
             if watching:

@@ -55,7 +55,7 @@ class Pages(Link):
             if isinstance(told, Passed):
                 self._open[number] = _Exchange(self, number, told, self._threads[told.lane])
             elif exchange := self._open.get(number):
-                (exchange.taken if told == "taken" else exchange.reply.client_left).set()
+                exchange.hear(told)
 
     def end(self, number: int) -> None:
         del self._open[number]
@@ -64,12 +64,16 @@ class Pages(Link):
 
 class _Exchange:
     def __init__(self, link: Pages, number: int, passed: Passed, threads: ThreadPoolExecutor):
-        self._link, self._number, self._threads = link, number, threads
-        environ = cast(Any, build_environ(cast(Any, passed.scope), cast(Any, BytesIO(passed.body))))
-        environ |= {"CONTENT_LENGTH": str(len(passed.body)), PLAYED_BY_SERVER: True}
-        self.reply = DjangoReply(django_handler(), environ)
-        self.taken = asyncio.Event()
+        self._link, self._number, self._body, self._threads = link, number, passed.body, threads
+        self._environ = {"CONTENT_LENGTH": str(len(passed.body)), PLAYED_BY_SERVER: True}
+        self._reply = DjangoReply(django_handler(), self._environ)
+        self._taken = asyncio.Event()
         self._task = asyncio.create_task(self._answer(passed.scope))
+
+    def hear(self, told: Literal["taken", "left"]) -> None:
+        if told == "left":
+            self._reply.client_left.set()
+        self._taken.set()
 
     async def _answer(self, scope: Scope) -> None:
         """A reply that fails midway is never ended, so the client can tell."""
@@ -83,13 +87,15 @@ class _Exchange:
             self._link.end(self._number)
 
     async def _django(self, scope: Scope, receive: Receive, send: Send) -> None:
+        environ = cast(Any, build_environ(cast(Any, scope), cast(Any, BytesIO(self._body))))
+        self._environ.update(environ | self._environ)
         loop = asyncio.get_running_loop()
-        while not self.reply.finished:
-            for message in await loop.run_in_executor(self._threads, self.reply.next_messages):
+        while not self._reply.finished:
+            for message in await loop.run_in_executor(self._threads, self._reply.next_messages):
                 await send(message)
 
     async def _send(self, message: Message) -> None:
         self._link.send((self._number, message))
-        if message.get("more_body"):
-            await self.taken.wait()
-            self.taken.clear()
+        if message.get("more_body") and not self._reply.client_left.is_set():
+            await self._taken.wait()
+            self._taken.clear()

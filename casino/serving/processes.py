@@ -1,9 +1,6 @@
 """The processes of `casino serve`, and the links between them.
 
-    clients ── play ──┬── writer ── celery
-                      ├── pages ───── writer
-                      └── downloads ─ writer
-
+Each has a link to the writer, and play also has one to pages and one to downloads.
 `--workers` repeats play, pages and downloads. They share the one writer, so batches stay large.
 """
 
@@ -12,11 +9,10 @@ import os
 import secrets
 import socket
 import tempfile
-import threading
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from django.conf import settings
+from django.db import connection
 from uvicorn import Config
 
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
@@ -33,6 +29,7 @@ from tables.writing.writer_process import Writer
 def run(listener: socket.socket, play_processes: int) -> None:
     web.allow_many_sockets()
     pages.django_handler()  # Loaded here, it is loaded once for all the processes.
+    connection.close()  # A forked process must not inherit it.
     origin = secrets.token_hex(8)
     parts: list[Part] = []
     to_play: list[socket.socket] = []
@@ -68,9 +65,7 @@ def run_writer(play: list[socket.socket], others: list[socket.socket], origin: s
     committing.listeners.append(metrics.CommandCounter().count)
     if settings.REDIS_URL:
         committing.listeners.append(Relay(settings.REDIS_URL, origin, len(play)).announcer())
-    with suppress(ConnectionError):
-        Writer(play, others).run()
-    threading.Event().wait()  # Another process has ended, so the supervisor will stop this one.
+    Writer(play, others).run()
 
 
 def run_pages(from_play: socket.socket, to_writer: socket.socket) -> None:

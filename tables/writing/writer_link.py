@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import logging
 import os
 import time
 from collections.abc import Callable, Container, Sequence
@@ -12,6 +13,8 @@ from ledger.links import Link
 from tables.writing import wire
 from tables.writing.messages import UNAVAILABLE, Request, WriteResult
 from tables.writing.wire import Update
+
+log = logging.getLogger(__name__)
 
 QUEUE_LIMIT = 4096
 ANSWER_SECONDS = 10
@@ -77,13 +80,20 @@ class WriterLink(Link):
                     for ticket, table, packed in posted:
                         own = self._unanswered.pop(ticket, None)
                         if own or table in self._watched:
-                            self._deliver(wire.unpack_update(packed, own))
+                            self._unpack_and_deliver(packed, own)
                 case wire.Answer(ticket):
                     request = self._unanswered.pop(ticket)
                     assert isinstance(request.sender, Future)
                     request.sender.set_result(wire.unpack_answer(message, request))
                 case wire.Health(can_commit):
                     self._healthy_until = time.monotonic() + ANSWER_SECONDS if can_commit else 0
+
+    def _unpack_and_deliver(self, packed: bytes, request: Request | None) -> None:
+        try:
+            self._deliver(wire.unpack_update(packed, request))
+        except Exception:  # The rest of the batch must still be answered.
+            log.exception("A result could not be delivered")
+            self._deliver(Update(request, refusal=UNAVAILABLE))
 
     def _ask(self, request: Request, *, by_thread: bool) -> bool:
         if len(self._unanswered) >= QUEUE_LIMIT:

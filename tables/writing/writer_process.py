@@ -48,7 +48,6 @@ class Writer:
         self._beat_due = 0.0
 
     def run(self) -> None:
-        """Raises ConnectionError once another of the site's processes has ended."""
         committing.listeners.insert(0, self._post)
         while True:
             if time.monotonic() >= self._beat_due:
@@ -63,9 +62,7 @@ class Writer:
         patience = self._beat_due - time.monotonic() if retry_in is None else retry_in
         for ready, _ in self._selector.select(0 if queue else patience):
             end = cast(socket.socket, ready.fileobj)
-            if not (data := end.recv(_READ_BYTES)):
-                raise ConnectionResetError
-            asked: list[wire.Asked] = ready.data.feed(data)
+            asked: list[wire.Asked] = ready.data.feed(end.recv(_READ_BYTES))
             queue += [
                 Request(table, command, arrived_at, _Sender(end, ticket, by_thread))
                 for ticket, table, command, arrived_at, by_thread in asked
@@ -94,7 +91,12 @@ class Writer:
             ticket = sender.ticket if isinstance(sender, _Sender) and not sender.is_thread else 0
             if ticket or result.before:
                 table = result.before.id if result.before else ""
-                posted.append((ticket, table, wire.pack_update(result)))
+                try:
+                    packed = wire.pack_update(result)
+                except Exception:
+                    log.exception("A result could not be sent, so its command must be sent again")
+                    packed = wire.pack_update(WriteResult(None, refusal=UNAVAILABLE))
+                posted.append((ticket, table, packed))
         if posted:
             self._tell_play(wire.Updates(posted))
 
