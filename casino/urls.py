@@ -14,6 +14,7 @@ urlpatterns = [
         in_lane(DOWNLOADS, receipts.ReceiptEndpoint.as_view()),
         name="round-receipt",
     ),
+    path("api/v1/operator/", include("casino.integration.urls")),
     path("api/v1/", include("tables.api.urls")),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="schema"),
     path("api/docs", SpectacularSwaggerView.as_view(url_name="schema"), name="api-docs"),

@@ -21,6 +21,8 @@ class Player(AbstractUser):
 
     is_guest = models.BooleanField(default=False)
     is_bot = models.BooleanField(default=False)
+    # Made by another product, which signs the player in and gives them all of their chips.
+    is_outside = models.BooleanField(default=False, db_default=False)
 
     objects = Players()  # type: ignore[misc]
 

@@ -21,6 +21,7 @@ INSTALLED_APPS = [
     "casino.accounts",
     "casino.website",
     "casino.console",
+    "casino.integration",
     "casino.proof",
     "tables",
     "ledger",

@@ -1,0 +1,54 @@
+"""What every endpoint of the operator's API shares: a key and a scope."""
+
+from typing import Any, ClassVar, cast
+
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from rest_framework import authentication, exceptions, permissions
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+from casino.integration import keys
+from casino.integration.models import ApiKey
+from tables.blackjack.refusals import Refusal, RefusedError
+
+NO_KEY = Refusal("not_signed_in", "Send a valid key, as Authorization: Bearer KEY.")
+
+
+class KeyAuthentication(authentication.BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, ApiKey]:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").strip().partition(" ")
+        key = keys.find(secret.strip()) if scheme.lower() == "bearer" else None
+        if key is None:
+            raise RefusedError(NO_KEY)
+        return None, key
+
+
+class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    target_class = KeyAuthentication
+    name = "key"
+
+    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
+        return {"type": "http", "scheme": "bearer", "description": "A key from `casino key`"}
+
+
+class HasScope(permissions.BasePermission):
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        endpoint = cast(OperatorEndpoint, view)
+        if endpoint.scope not in endpoint.key.scopes:
+            raise exceptions.PermissionDenied(f"This key lacks the scope {endpoint.scope}.")
+        return True
+
+
+class OperatorEndpoint(APIView):
+    scope: ClassVar[str]
+    authentication_classes = [KeyAuthentication]
+    permission_classes = [HasScope]
+
+    @property
+    def key(self) -> ApiKey:
+        return cast(ApiKey, self.request.auth)
+
+    @property
+    def actor(self) -> int:
+        """Names the key in an event, where a member of staff's id would stand."""
+        return self.key.pk

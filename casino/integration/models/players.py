@@ -1,0 +1,21 @@
+"""The players that another product has made, and the links that sign them in."""
+
+from django.conf import settings
+from django.db import models
+
+LONGEST_OUTSIDE_ID = 128
+
+
+class OutsidePlayer(models.Model):
+    """The one place that holds the operator's own id for a player. It goes with the account."""
+
+    player = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="outside"
+    )
+    outside_id = models.CharField(max_length=LONGEST_OUTSIDE_ID, unique=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"outside player {self.pk}"
