@@ -4,5 +4,6 @@ from casino.settings.accounts import *  # noqa: F403
 from casino.settings.api import *  # noqa: F403
 from casino.settings.base import *  # noqa: F403
 from casino.settings.console import *  # noqa: F403
+from casino.settings.origins import *  # noqa: F403
 from casino.settings.security import *  # noqa: F403
 from casino.settings.storage import *  # noqa: F403

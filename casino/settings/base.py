@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "corsheaders",
     "csp",
     "django_otp",
     "django_otp.plugins.otp_totp",
@@ -42,11 +43,13 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "corsheaders.middleware.CorsMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "casino.console.views.errors.ErrorPagesMiddleware",
     "casino.serving.cookies.OwnCookiesMiddleware",
+    "casino.serving.framing.FramedCookiesMiddleware",
     "casino.accounts.resending.once.OnceMiddleware",
     "casino.serving.sessions.SeparateSessionsMiddleware",
     "casino.accounts.access.breaks.RenewCookieMiddleware",

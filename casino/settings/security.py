@@ -8,7 +8,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.functional import lazy
 
-from casino.settings import environment
+from casino.settings import environment, origins
 from ledger import keys
 
 # Lazy, so that commands that need no site, such as `verify`, leave no file behind.
@@ -57,7 +57,8 @@ CONTENT_SECURITY_POLICY = {
         "default-src": [SELF],
         "base-uri": [NONE],
         "form-action": [SELF],
-        "frame-ancestors": [NONE],
+        # Browsers obey this in place of X-Frame-Options, which still guards the excluded pages.
+        "frame-ancestors": origins.ALLOWED_ORIGINS or [NONE],
         "object-src": [NONE],
     },
 }

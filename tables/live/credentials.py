@@ -23,19 +23,36 @@ class Credential(NamedTuple):
     session_key: str | None = None
 
 
-def identify(request: HttpRequest) -> Credential | None:
-    host = request.get_host()
+def identify(request: HttpRequest, subprotocols: list[str]) -> Credential | None:
+    host, origin = request.get_host().lower(), request.headers.get("Origin", "").lower()
     if digest := players.token_digest_in(request.headers.get("Authorization", "")):
-        player = players.token_holders([digest]).get(digest)
-        return None if player is None else Credential(player, token_digest=digest)
+        return _holder_of(digest)
+    is_ours = urlsplit(origin).netloc == host or origin in settings.CSRF_TRUSTED_ORIGINS
+    if agreed_subprotocol(subprotocols):
+        # Browsers apply no CORS to sockets, so the same list is checked here.
+        is_allowed = is_ours or not origin or origin in settings.ALLOWED_ORIGINS
+        token = "".join(subprotocols[1:2])
+        return _holder_of(players.token_digest(token)) if is_allowed else None
     # A page on any site can open a socket with the player's cookie, so the Origin must be ours.
-    origin = request.headers.get("Origin", "").lower()
-    if urlsplit(origin).netloc != host.lower() and origin not in settings.CSRF_TRUSTED_ORIGINS:
+    if not is_ours:
         return None
     key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
     user = auth.get_user(request)
     return None if user.pk is None else Credential(user.pk, session_key=key)
+
+
+def agreed_subprotocol(subprotocols: list[str]) -> str | None:
+    """A browser cannot set a socket's headers, so it offers two subprotocols: bearer, and a token.
+
+    It hangs up unless the server picks one of them.
+    """
+    return subprotocols[0] if subprotocols and subprotocols[0].lower() == "bearer" else None
+
+
+def _holder_of(digest: str) -> Credential | None:
+    player = players.token_holders([digest]).get(digest)
+    return None if player is None else Credential(player, token_digest=digest)
 
 
 def revoked(credentials: Collection[Credential]) -> set[Credential]:

@@ -14,7 +14,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from ledger import clock
 from tables.api.errors import NOT_SIGNED_IN, status_of
 from tables.blackjack.refusals import EXCLUDED, Refusal, RefusedError, gettext_noop
-from tables.live.credentials import identify
+from tables.live.credentials import agreed_subprotocol, identify
 from tables.live.frames import Frames
 from tables.live.hub import Hub
 from tables.live.scopes import error_for, request_of
@@ -47,7 +47,7 @@ async def serve_socket(
     hub.sockets_by_player[player] += 1
     try:
         with suppress(WebSocketDisconnect, OSError):
-            await socket.accept()
+            await socket.accept(agreed_subprotocol(scope["subprotocols"]))
             await _converse(socket, watcher, hub, writer)
     finally:
         hub.sockets_by_player[player] -= 1
@@ -59,7 +59,7 @@ async def serve_socket(
 def _let_in(scope: Scope, table: str) -> Watcher:
     request = request_of(scope)
     try:
-        credential = identify(request)
+        credential = identify(request, scope["subprotocols"])
     except (DisallowedHost, ValueError):
         credential = None
     if credential is None:

@@ -1,5 +1,6 @@
 """What the table's pages share: their data for the scripts, and who may frame them."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -33,9 +34,9 @@ def json_reply(data: object) -> HttpResponse:
     return HttpResponse(encode(data), "application/json")
 
 
-def frameable(view: View) -> View:
+def frameable(view: View, also_by: Sequence[str] = ()) -> View:
     """Lets the console show the page in a frame."""
-    return csp_replace({"frame-ancestors": [SELF]})(xframe_options_sameorigin(view))
+    return csp_replace({"frame-ancestors": [SELF, *also_by]})(xframe_options_sameorigin(view))
 
 
 @cache

@@ -1,8 +1,10 @@
 """The replay of an ended round, and the link that shares it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.timezone import localtime
@@ -28,7 +30,7 @@ _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", 
 @require_safe
 @gzip_page
 @never_cache
-@frameable
+@partial(frameable, also_by=settings.ALLOWED_ORIGINS)
 def replay(request: HttpRequest, round: str) -> HttpResponse:
     row = access.visible_round(round, request)
     steps = stored_rounds.steps_of(row.table, stored_rounds.entries_of(row))

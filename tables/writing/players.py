@@ -17,6 +17,7 @@ from tables.models import ApiToken
 from tables.reading import lobby
 from tables.wording import stops
 
+_TOKEN = re.compile(r"[0-9a-f]{40}")
 _GENERATED_NAME = re.compile(r"(guest|bot|player|outside|closed)-[0-9a-f]{10}")
 
 
@@ -74,4 +75,7 @@ def token_holders(digests: list[str]) -> dict[str, int]:
 def token_digest_in(authorization: str) -> str | None:
     """The digest of the token in an Authorization header; None for any other scheme."""
     scheme, _, token = authorization.strip().partition(" ")
-    return token_digest(token.strip()) if scheme.lower() == "token" else None
+    scheme, token = scheme.lower(), token.strip()
+    # A sign-in proxy may add a Bearer token of its own, which must not displace a player's cookie.
+    is_ours = scheme == "token" or (scheme == "bearer" and _TOKEN.fullmatch(token))
+    return token_digest(token) if is_ours else None
