@@ -65,8 +65,10 @@ class Site:
     def spawn(self, *arguments: object) -> "subprocess.Popen[bytes]":
         with self.log_path.open("ab") as log:
             command = [*self.command, *map(str, arguments)]
+            # A site that is killed leaves its temporary files behind.
+            environment = {**self.environment, "TMPDIR": str(self.folder)}
             process = subprocess.Popen(
-                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
+                command, env=environment, cwd=self.folder, stdout=log, stderr=log
             )
         self.processes.append(process)
         return process

@@ -224,3 +224,18 @@ def test_a_rest_caller_who_is_remembered_is_still_checked(site):
     assert malformed["view"]["spots"]
     site.python("from django.contrib.sessions.models import Session as S; S.objects.all().delete()")
     assert answer().status_code == 401
+
+
+def test_commands_sent_without_waiting_are_answered_in_order_however_they_are_framed(site):
+    player = site.client().sit()
+    # The early refusals must not overtake the answers that come from the writer.
+    commands = [player.command("hit" if number % 3 else "dance") for number in range(60)]
+    with player.socket() as socket:
+        hear(socket)
+        for number, text in enumerate(map(json.dumps, commands)):
+            socket.send([text, text.encode(), [text[:9], text[9:]], text][number % 4])
+        assert [hear(socket)["id"] for _ in commands] == [command["id"] for command in commands]
+        socket.send(b"\xff", text=True)
+        with pytest.raises(ConnectionClosed) as closed:
+            hear(socket)
+    assert closed.value.rcvd.code == 1007
