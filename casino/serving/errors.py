@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from tables.blackjack.refusals import Code
 from tables.live.scopes import request_of
 
 
@@ -27,7 +28,7 @@ class _EarlyRefusal(JSONResponse):
         return await super().__call__(scope, receive, send)
 
 
-def error(status: int, code: str, message: str) -> JSONResponse:
+def error(status: int, code: Code, message: str) -> JSONResponse:
     return _EarlyRefusal({"error": {"code": code, "message": message}}, status)
 
 

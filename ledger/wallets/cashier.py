@@ -1,5 +1,7 @@
 """The only way that chips enter or leave the casino."""
 
+from typing import Literal
+
 from django.utils.translation import gettext as _
 
 from ledger import clock
@@ -11,11 +13,15 @@ WELCOME_CENTS = 100_000
 TOP_UP_INTERVAL = clock.HOUR
 MOST_CENTS = 10**14
 
+DeclineCode = Literal[
+    "bad_input", "excluded", "id_reused", "illegal_move", "insufficient_funds", "rate_limited"
+]
+
 
 class DeclinedError(Exception):
     """A request to a wallet was refused. It has a code for programs and a sentence for people."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: DeclineCode, message: str) -> None:
         super().__init__(message)
         self.code = code
 

@@ -17,7 +17,7 @@ from tables.writing.visiting import visit
 
 
 class HintEndpoint(APIView):
-    @described("hint", shapes.Hint)
+    @described("get_hint", shapes.Hint)
     def get(self, request: Request, table: str) -> Response:
         """The chart's move for your open decision, among those that are legal now."""
         player = caller(request)
@@ -30,7 +30,7 @@ class HintEndpoint(APIView):
 
 
 class ReviewEndpoint(APIView):
-    @described("review", shapes.Review)
+    @described("get_review", shapes.Review)
     def get(self, request: Request, round: str) -> Response:
         """Your decisions in an ended round, graded by the game's chart."""
         ended, player = access.own_round(round, request)

@@ -13,7 +13,7 @@ from tables.reading import access, history, stored_rounds
 
 
 class RoundsEndpoint(APIView):
-    @described("history", shapes.History, query={"before": "The round that this page follows"})
+    @described("list_rounds", shapes.History, query={"before": "The round that this page follows"})
     def get(self, request: Request) -> Response:
         """Your ended rounds, newest first."""
         seats = history.seats_of(caller(request))
@@ -41,7 +41,7 @@ class RoundsEndpoint(APIView):
 class RoundEndpoint(APIView):
     permission_classes = [AllowAny]
 
-    @described("round_record", shapes.RoundRecord, query={"key": "The key of a share link"})
+    @described("get_round", shapes.RoundRecord, query={"key": "The key of a share link"})
     def get(self, request: Request, round: str) -> Response:
         """An ended round with its proof, as `casino verify` reads it."""
         return Response(stored_rounds.record_of(access.visible_round(round, request)))

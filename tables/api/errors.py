@@ -9,25 +9,28 @@ from rest_framework.response import Response
 
 from ledger.wallets.cashier import DeclinedError
 from tables.api import replies
-from tables.blackjack.refusals import Refusal, RefusedError, gettext_noop
+from tables.blackjack.refusals import Code, RefereeCode, Refusal, RefusedError, gettext_noop
 from tables.writing.messages import UNAVAILABLE
 
 NOT_SIGNED_IN = Refusal("not_signed_in", gettext_noop("Sign in, or send a valid API token."))
 NOTHING_HERE = Refusal("not_found", gettext_noop("There is nothing at this address."))
 
-_STATUS = {
+_STATUS: dict[RefereeCode, int] = {
     "bad_input": 400,
     "bad_bet": 400,
     "not_signed_in": 401,
+    "forbidden": 403,
     "excluded": 403,
     "not_found": 404,
+    "cursor_expired": 410,
+    "cursor_restored": 410,
     "rate_limited": 429,
     "unavailable": 503,
 }
 _CONFLICT = 409
 
 
-def status_of(code: str) -> int:
+def status_of(code: RefereeCode) -> int:
     return _STATUS.get(code, _CONFLICT)
 
 
@@ -49,6 +52,6 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         case OperationalError() | InterfaceError():
             return refused(UNAVAILABLE)
         case exceptions.APIException():
-            code = "forbidden" if error.status_code == 403 else "bad_input"
+            code: Code = "forbidden" if error.status_code == 403 else "bad_input"
             return Response({"error": {"code": code, "message": str(error)}}, error.status_code)
     return None

@@ -42,14 +42,14 @@ def _limits(wallet: WalletState) -> Response:
 
 
 class MeEndpoint(APIView):
-    @described("me", shapes.Me)
+    @described("get_me", shapes.Me)
     def get(self, request: Request) -> Response:
         """Your name and chips, in cents. `held` is staked, and is not in `balance`."""
         return _me(request, read_wallet_state(caller(request)))
 
 
 class LimitsEndpoint(APIView):
-    @described("limits", shapes.Limits)
+    @described("get_limits", shapes.Limits)
     def get(self, request: Request) -> Response:
         """The daily limits in force, and changes that wait."""
         return _limits(read_wallet_state(caller(request)))
@@ -72,7 +72,9 @@ class TopUpEndpoint(APIView):
 
 
 class StandingEndpoint(APIView):
-    @described("standing", shapes.Standing, query={"stake": "Cents; by default, the lowest bet"})
+    @described(
+        "get_standing", shapes.Standing, query={"stake": "Cents; by default, the lowest bet"}
+    )
     def get(self, request: Request) -> Response:
         """The errors that a stake and a top-up would get now. Null means that it is allowed."""
         wallet, now = read_wallet_state(caller(request)), clock.now()

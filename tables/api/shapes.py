@@ -1,19 +1,23 @@
 """The API's bodies. The OpenAPI schema is generated from these."""
 
-from typing import Annotated, Literal, NotRequired, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
 from ledger.wallets.cashier import MOST_CENTS
 from ledger.wallets.events import LimitKind, Setter
-from tables.blackjack.commands import Play
+from tables.api.components import Field, give_names, tagged_union
+from tables.blackjack import events
+from tables.blackjack.commands import Play, Scope
 from tables.blackjack.hands import Hand, Outcome
 from tables.blackjack.record import Record
-from tables.blackjack.rules import Rules
+from tables.blackjack.refusals import Code
+from tables.blackjack.rules import Game, Rules
 from tables.blackjack.state import Phase
 from tables.reading.lobby import Listing
 
 Cents = Annotated[int, Meta(ge=0, le=MOST_CENTS)]
+Moment = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
 
 
 class NewTable(Struct, forbid_unknown_fields=True):
@@ -38,19 +42,13 @@ class PendingLimit(TypedDict):
     kind: LimitKind
     setter: Setter
     value: int | None
-    effective_at: str
+    effective_at: Moment
 
 
 class Limits(TypedDict):
     daily_stake: int | None
     daily_loss: int | None
     pending: list[PendingLimit]
-
-
-class Game(TypedDict):
-    name: str
-    version: int
-    rules: Rules
 
 
 class Games(TypedDict):
@@ -116,12 +114,14 @@ class View(TypedDict):
     you: You
 
 
-class Event(TypedDict):
-    """Each type adds its own fields."""
+def _published_fields(kind: type[events.Event]) -> list[Field]:
+    stored = [(field.name, field.type, field.default) for field in structs.fields(kind)]
+    return [("version", int), ("at", Moment), *stored]
 
-    version: int
-    type: str
-    at: str
+
+Event: Any = tagged_union(
+    (kind.__name__, kind.type, _published_fields(kind)) for kind in events.EVENTS
+)
 
 
 class Reply(TypedDict):
@@ -131,10 +131,11 @@ class Reply(TypedDict):
 
 
 class Error(TypedDict):
-    code: str
+    code: Code
     message: str
     reason: NotRequired[Literal[LimitKind, "break", "suspension", "top_up"]]
-    until: NotRequired[str | None]
+    until: NotRequired[Moment | None]
+    next: NotRequired[Annotated[str, Meta(description="A cursor to go on from")]]
 
 
 class Standing(TypedDict):
@@ -152,7 +153,7 @@ class PlayedRound(TypedDict):
     id: str
     table: str
     number: int
-    ended_at: str
+    ended_at: Moment
     status: Literal["settled", "voided"]
     bet: int
     staked: int
@@ -166,7 +167,7 @@ class History(TypedDict):
 
 
 class RoundRecord(Record):
-    ended_at: str
+    ended_at: Moment
     events: list[Event]
 
 
@@ -200,3 +201,9 @@ class Decision(TypedDict):
 
 class Review(TypedDict):
     decisions: list[Decision]
+
+
+give_names(
+    Event=Event, ErrorCode=Code, Play=Play, Phase=Phase, Outcome=Outcome, PauseScope=Scope,
+    LimitKind=LimitKind, Setter=Setter,
+)  # fmt: skip

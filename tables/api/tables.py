@@ -27,7 +27,7 @@ VOUCHED = 202
 class GamesEndpoint(APIView):
     permission_classes = [AllowAny]
 
-    @described("games", shapes.Games)
+    @described("list_games", shapes.Games)
     def get(self, request: Request) -> Response:
         """The games and their rules."""
         return Response({"results": [game.current for game in lobby.games()], "next": None})
@@ -36,7 +36,7 @@ class GamesEndpoint(APIView):
 class TablesEndpoint(APIView):
     permission_classes = [IsAuthenticatedOrReadOnly]
 
-    @described("lobby", shapes.Lobby, query={"after": "The id that this page comes after"})
+    @described("list_tables", shapes.Lobby, query={"after": "The id that this page comes after"})
     def get(self, request: Request) -> Response:
         """The shared tables."""
         after = request.query_params.get("after", "")
@@ -52,14 +52,14 @@ class TablesEndpoint(APIView):
 
 
 class TableEndpoint(APIView):
-    @described("view", shapes.View)
+    @described("get_view", shapes.View)
     def get(self, request: Request, table: str) -> Response:
         """A table as you see it."""
         return Response(snapshots.view(visit(table, caller(request)), caller(request)))
 
 
 class CommandsEndpoint(APIView):
-    @described("command", shapes.Reply, SentCommand)
+    @described("send_command", shapes.Reply, SentCommand)
     def post(self, request: Request, table: str) -> Response:
         """Plays one command. The reply is sent once its events are durable."""
         player, text = caller(request), body_bytes(request)

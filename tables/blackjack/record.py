@@ -1,7 +1,7 @@
 """The record of an ended round, which history, the API and the proofs all use."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Annotated, Any, Literal, NamedTuple, NotRequired, TypedDict, get_args
+from typing import Annotated, Literal, NamedTuple, NotRequired, TypedDict, get_args
 
 from msgspec import Meta
 
@@ -66,10 +66,15 @@ class Evidence(Result):
     proof: Proof
 
 
+class Seat(TypedDict):
+    spot: int
+    player: int
+
+
 class Record(Evidence):
     id: str
     game: str
-    seats: list[dict[str, Any]]
+    seats: list[Seat]
 
 
 class Step(NamedTuple):

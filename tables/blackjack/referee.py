@@ -12,7 +12,7 @@ from tables.blackjack.commands import Answer, Command, Move
 from tables.blackjack.decide import decide
 from tables.blackjack.fair import Pledge
 from tables.blackjack.record import result
-from tables.blackjack.refusals import Refusal, RefusedError, bad_input
+from tables.blackjack.refusals import RefereeCode, Refusal, RefusedError, bad_input
 from tables.blackjack.rules import SHARED_SPOTS, Game, Rules
 from tables.blackjack.state import Table
 
@@ -100,5 +100,5 @@ def _whose_decision(table: Table) -> int:
     return next((spot.player for spot in table.spots if spot.insurance is None), 1)
 
 
-def _refused(code: str, sentence: str) -> RefusedError:
+def _refused(code: RefereeCode, sentence: str) -> RefusedError:
     return RefusedError(Refusal(code, sentence))

@@ -1,8 +1,19 @@
 """Why a command is turned down: a code for programs and a sentence for people."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from msgspec import Struct
+
+# Every code that the site can answer with. The API's schema lists them from here.
+Code = Literal[
+    "bad_input", "bad_bet", "not_signed_in", "forbidden", "excluded", "not_found", "stale",
+    "id_reused", "illegal_move", "not_your_turn", "spot_taken", "table_paused", "table_closed",
+    "insufficient_funds", "limit_reached", "cursor_expired", "cursor_restored", "rate_limited",
+    "unavailable",
+]  # fmt: skip
+# The referee may also find that a case ends too soon.
+RefereeCode = Literal[Code, "missing_card", "missing_move"]
 
 
 def gettext_noop(sentence: str) -> str:
@@ -11,7 +22,7 @@ def gettext_noop(sentence: str) -> str:
 
 
 class Refusal(Struct, frozen=True):
-    code: str
+    code: RefereeCode
     sentence: str
     values: dict[str, object] | None = None
     cause: "Refusal | None" = None  # Its message fills in the sentence's `%(cause)s`.

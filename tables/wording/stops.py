@@ -13,7 +13,7 @@ from ledger.wallets import cashier
 from ledger.wallets.events import LimitKind
 from ledger.wallets.protection import limit_day
 from ledger.wallets.state import Terms, WalletState
-from tables.blackjack.refusals import Refusal, gettext_noop
+from tables.blackjack.refusals import Code, Refusal, gettext_noop
 from tables.streams import money
 from tables.wording.amounts import chips
 from tables.wording.times import moment
@@ -97,7 +97,7 @@ def _eases_at(terms: Terms, kind: LimitKind, left: int, now: int) -> int | None:
     return None
 
 
-def _stop(code: str, reason: str, sentence: str, until: int | None, **values: object) -> Refusal:
+def _stop(code: Code, reason: str, sentence: str, until: int | None, **values: object) -> Refusal:
     if until:
         values["until"] = _moment(until)
     details = {"reason": reason, "until": clock.iso(until) if until else None}

@@ -25,7 +25,7 @@ NO_KEY = Refusal("unavailable", gettext_noop("The casino cannot reach its signin
 
 
 class ReceiptEndpoint(APIView):
-    @described("round_receipt", Receipt)
+    @described("get_receipt", Receipt)
     def get(self, request: Request, round: str) -> Response:
         """The casino's signed statement of a round that you played in."""
         row, _ = access.own_round(round.lower(), request)
