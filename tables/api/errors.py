@@ -35,7 +35,7 @@ def status_of(code: RefereeCode) -> int:
 
 
 def refused(refusal: Refusal) -> Response:
-    headers = {"WWW-Authenticate": "Token"} if refusal is NOT_SIGNED_IN else None
+    headers = {"WWW-Authenticate": "Bearer"} if refusal.code == "not_signed_in" else None
     return Response({"error": replies.error(refusal)}, status_of(refusal.code), headers=headers)
 
 

@@ -133,7 +133,7 @@ class Reply(TypedDict):
 class Error(TypedDict):
     code: Code
     message: str
-    reason: NotRequired[Literal[LimitKind, "break", "suspension", "top_up"]]
+    reason: NotRequired[Literal[LimitKind, "break", "suspension", "top_up", "outside"]]
     until: NotRequired[Moment | None]
     next: NotRequired[Annotated[str, Meta(description="A cursor to go on from")]]
 

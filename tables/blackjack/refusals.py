@@ -9,8 +9,8 @@ from msgspec import Struct
 Code = Literal[
     "bad_input", "bad_bet", "not_signed_in", "forbidden", "excluded", "not_found", "stale",
     "id_reused", "illegal_move", "not_your_turn", "spot_taken", "table_paused", "table_closed",
-    "insufficient_funds", "limit_reached", "cursor_expired", "cursor_restored", "rate_limited",
-    "unavailable",
+    "insufficient_funds", "limit_reached", "name_taken", "cursor_expired", "cursor_restored",
+    "rate_limited", "unavailable",
 ]  # fmt: skip
 # The referee may also find that a case ends too soon.
 RefereeCode = Literal[Code, "missing_card", "missing_move"]

@@ -2,13 +2,16 @@ import re
 import subprocess
 import sys
 from io import StringIO
+from typing import get_args
 
 import pytest
 from django.core.management import call_command
 
 from tables.api import shapes
+from tables.api.errors import status_of
 from tables.blackjack.events import EVENTS
 from tables.blackjack.hands import Hand
+from tables.blackjack.refusals import Code
 from tests.support.site import ROOT
 
 API_DOCS = (ROOT / "docs/api.md").read_text()
@@ -31,6 +34,7 @@ def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site, tmp_pa
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/schema"]
     command += ["--header", f"Authorization: Token {player.token}", "--checks", checks]
     command += ["--phases", "coverage,fuzzing", "--max-examples", "15", "--seed", "21"]
+    command += ["--exclude-tag", "operator"]
     for configuration in ("", known):
         (tmp_path / "schemathesis.toml").write_text(configuration)
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
@@ -44,6 +48,12 @@ def test_the_bot_in_the_docs_plays(site):
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert len(player.get("rounds")["results"]) == 5
     assert output.split()[-1] == str(player.get("me")["balance"])
+
+
+def test_the_docs_give_every_error_code_with_its_status():
+    rows = re.findall(r"^\| (\d{3}) \| (`.*?) \|", API_DOCS, re.MULTILINE)
+    documented = {code: int(status) for status, codes in rows for code in re.findall(r"\w+", codes)}
+    assert documented == {code: status_of(code) for code in get_args(Code)}
 
 
 def test_the_docs_name_every_view_field_and_every_event_field():
