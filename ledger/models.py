@@ -135,3 +135,49 @@ class NotableEvent(Row):
 
     def __str__(self) -> str:
         return f"{self.stream} {self.version}"
+
+
+class FeedReader(models.Model):
+    """A key or a webhook that reads the feed. While there is none, no item is written."""
+
+    name = models.TextField(primary_key=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class NewFeedItem(Row):
+    """An item that waits for its number. `data` is JSON, in which a player is only an id."""
+
+    item_id = models.TextField()
+    type = models.TextField()
+    at = models.BigIntegerField()
+    data = models.TextField()
+
+    def __str__(self) -> str:
+        return self.item_id
+
+
+class FeedItem(Row):
+    """An item in its place. `restore` is the number of the latest restore when it got there."""
+
+    # It is declared as an auto field so that SQLite uses it as the row id.
+    number = models.BigAutoField(primary_key=True)
+    restore = models.IntegerField()
+    item_id = models.TextField()
+    type = models.TextField()
+    at = models.BigIntegerField(db_index=True)
+    data = models.TextField()
+
+    def __str__(self) -> str:
+        return self.item_id
+
+
+class FeedEnd(Row):
+    """A single row: the last number given to an item, which outlasts the item."""
+
+    id = models.IntegerField(primary_key=True)
+    last_number = models.BigIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return "The end of the feed"

@@ -27,7 +27,9 @@ _TRANSACTION_SETTINGS = {
     "enable_seqscan": "off",
     "jit": "off",
 }
-_TUNING = "SELECT " + ", ".join(
+# Each transaction that may write to the feed shares this lock, and its first reader waits for it.
+FEED_SWITCH_LOCK = 21_000_031
+_TUNING = f"SELECT pg_advisory_xact_lock_shared({FEED_SWITCH_LOCK})::text, " + ", ".join(
     f"set_config('{name}', '{value}', true)" for name, value in _TRANSACTION_SETTINGS.items()
 )
 

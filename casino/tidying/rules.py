@@ -15,6 +15,7 @@ from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import Alert, Look
 from casino.proof.models import AuditRun
 from ledger import clock
+from ledger.models import FeedItem
 from tables.coaching import returns, stored_odds
 from tables.models import Incident, LateCommand, Review, StoredChoices
 from tables.writing.floor import Floor
@@ -75,6 +76,7 @@ NIGHTLY: list[Rule] = [
     # This must exceed OLDEST_ALARM_SENT, or the alarm would be sent again.
     older_than(30, Alert.objects.filter(due_at=None), "alarm__at"),
     older_than(30, Alert.objects.all(), "day"),
+    older_than(30, FeedItem.objects.all(), "at"),
     older_than(90, Submission.objects.all(), "sent_at"),
     older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),
     older_than(400, _ROUTINE_AUDITS, "started_at"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from celery import shared_task
 
+from casino.integration.feed import numbering
 from casino.tidying import rules
 from tables.writing.pacing import delete_in_steps
 
@@ -15,6 +16,8 @@ SECONDS_PER_TURN = 5
 @shared_task
 def tidy_logs() -> None:
     _apply(rules.EVERY_MINUTE)  # The next minute's task deletes whatever is left.
+    # Readers number the feed's items. If none comes, the items must still reach their rule.
+    numbering.number_all(SECONDS_PER_TURN)
 
 
 @shared_task

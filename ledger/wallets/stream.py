@@ -8,9 +8,10 @@ from django.db import transaction
 
 from ledger import sql, waiting
 from ledger.codec import Codec, encode
-from ledger.models import Wallet
+from ledger.models import Event, Wallet
 from ledger.stream import Stream
 from ledger.wallets import events as e
+from ledger.wallets import feed_items
 from ledger.wallets.state import Terms, WalletState, evolve
 
 decode_terms = msgspec.json.Decoder(Terms).decode
@@ -98,5 +99,7 @@ def locked_wallet(player: int) -> Iterator[WalletStream]:
     with transaction.atomic():
         wallet = waiting.until_free(wallet_stream(player), lock)
         yield wallet
+        for _, _, kind, at, payload, _ in writes.rows[Event]:
+            feed_items.publish(player, wallet.codec.decode(kind, payload), at)
         wallet.save_head()
         writes.flush()

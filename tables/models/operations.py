@@ -1,8 +1,17 @@
 """What running the site needs to remember, outside the ledger. Times are microseconds."""
 
-from django.db import models
+from typing import Any
 
+from django.db import models, transaction
+
+from ledger import feed
 from ledger.models import Row, player_column
+
+# The incidents that someone must look into.
+ALARM_KINDS = (
+    "audit_failed", "checkpoint_refused", "database_went_back", "loss_accepted", "set_aside",
+    "return_alarm", "improbable_player",
+)  # fmt: skip
 
 
 class Heartbeat(Row):
@@ -76,3 +85,9 @@ class Incident(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind}: {self.subject}"
+
+    def save(self, *args: Any, **options: Any) -> None:
+        with transaction.atomic():
+            if self._state.adding and self.kind in ALARM_KINDS:
+                feed.publish("alarm.raised", self.at, {"kind": self.kind})
+            super().save(*args, **options)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db import connection, transaction
 from msgspec.structs import replace
 
-from ledger import clock, sql, store
+from ledger import clock, feed, sql, store
 from ledger.chain import Entry
 from ledger.models import Event
 from ledger.wallets.protection import limit_day
@@ -14,11 +14,12 @@ from ledger.wallets.stream import load_wallets
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import Decision, decide
+from tables.blackjack.events import RoundSettled, RoundVoided
 from tables.blackjack.legality import UNLIMITED
 from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
 from tables.reading.snapshots import TableSnapshot
-from tables.streams import money
+from tables.streams import feed_items, money
 from tables.streams.casino import try_lock_casino
 from tables.streams.table import TableStream, command_key, load_tables, table_stream
 from tables.wording import stops
@@ -39,6 +40,8 @@ def commit(requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
     with transaction.atomic():
         if outermost:
             sql.tune_transaction()
+        else:
+            feed.hold_off_first_reader()
         rollbacks.check()
         batch = _Batch(requests, serving)
         for request in requests:
@@ -185,6 +188,8 @@ class _Batch:
                 wallet = self.wallets[event.player]
                 payment = money.payment(event, table, limit_day(wallet.state.terms, now))
                 wallet.move(payment, now, not_before=stream.at)
+            elif self.floor.feed_has_readers and type(event) in (RoundSettled, RoundVoided):
+                feed_items.add_ended_round(stream)
         return entries
 
     def _refuse(self, request: Request, command: Command, table: Table, refusal: Refusal) -> None:

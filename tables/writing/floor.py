@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from ledger import clock, sql
+from ledger import clock, feed, sql
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.state import Table
@@ -29,6 +29,7 @@ class Floor(Struct):
     up_since: int | None
     game_versions: dict[str, int]
     retired_games: set[str]
+    feed_has_readers: bool
 
     @classmethod
     def read(cls) -> "Floor":
@@ -36,7 +37,7 @@ class Floor(Struct):
         # millions, and spends time compiling the query.
         rows = sql.look_up(
             "f.paused, f.key, f.void_before, f.last_restore, p.beat_at, p.up_since, g.name,"
-            " g.version, g.retired",
+            f" g.version, g.retired, {feed.HAS_READERS_SQL}",
             "tables_floor f LEFT JOIN tables_pulse p ON p.id = 1"
             " LEFT JOIN tables_game g ON true WHERE f.id = 1",
         )
@@ -46,8 +47,9 @@ class Floor(Struct):
         versions = {row[6]: row[7] for row in rows}
         retired = {row[6] for row in rows if row[8]}
         return cls(
-            bool(paused), key, void_before, last_restore, beat_at, up_since, versions, retired
-        )
+            bool(paused), key, void_before, last_restore, beat_at, up_since, versions, retired,
+            feed_has_readers=bool(rows[0][9]),
+        )  # fmt: skip
 
     def is_down(self, now: int) -> bool:
         return self.beat_at is not None and abs(now - self.beat_at) > OUTAGE

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
 
-from ledger import clock, packs, sql, store
+from ledger import clock, feed, packs, sql, store
 from ledger.chain import Entry
 from ledger.commit_notes import CommitNote, CommitNotes
 from tables import models
@@ -93,6 +93,7 @@ def append_restore(casino: CasinoStream, reason: str) -> None:
     number = 1 + max([casino.state.last_restore, *[note.last_restore for note in _read_notes()]])
     _store_identity(_read_signs())
     note_on_commit(casino.append(SiteRestored(None, reason, number), clock.now()), number)
+    feed.publish("site.restored", casino.at, {"number": number})
 
 
 def note_on_commit(entry: Entry, last_restore: int) -> None:

@@ -3,15 +3,11 @@
 from django.db.models import QuerySet
 
 from tables.models import Incident
-
-KINDS = (
-    "audit_failed", "checkpoint_refused", "database_went_back", "loss_accepted", "set_aside",
-    "return_alarm", "improbable_player",
-)  # fmt: skip
+from tables.models.operations import ALARM_KINDS
 
 
 def alarms() -> QuerySet[Incident]:
-    return Incident.objects.filter(kind__in=KINDS)
+    return Incident.objects.filter(kind__in=ALARM_KINDS)
 
 
 def unacknowledged() -> QuerySet[Incident]:

@@ -1,0 +1,124 @@
+"""The feed's items, as readers get them. A stored field that is not declared here is not sent."""
+
+from typing import Annotated, TypedDict
+
+from msgspec import Meta, Struct
+
+from ledger.wallets.events import LimitKind, Setter
+
+Time = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
+
+
+class AboutPlayer(Struct, kw_only=True, gc=False):
+    """Both ids are null for a player who was not made through this API.
+
+    `outside_id` is null too once the account is closed.
+    """
+
+    player: int | None
+    outside_id: str | None = None
+
+
+class PlayerResult(AboutPlayer):
+    staked: int
+    net: int
+
+
+class EndedRound(Struct, gc=False):
+    """In a voided round the stakes went back, so each player's `staked` and `net` are 0."""
+
+    id: str
+    table: str
+    game: str
+    voided: bool
+    players: list[PlayerResult]
+
+
+class Adjustment(AboutPlayer):
+    amount: int
+    balance: int
+
+
+class LimitChange(AboutPlayer):
+    kind: LimitKind
+    setter: Setter
+    value: int | None
+    effective_at: Time
+
+
+class Break(AboutPlayer):
+    until: Time
+
+
+class SuspensionChange(AboutPlayer):
+    suspended: bool
+
+
+class Alarm(Struct):
+    """Its details may name any player, so only the console shows them."""
+
+    kind: str
+
+
+class Restore(Struct):
+    number: int
+
+
+class NoData(Struct):
+    pass
+
+
+class Item(Struct, tag_field="type", gc=False):
+    id: str
+    at: Time
+
+
+class RoundEndedItem(Item, tag="round.ended"):
+    data: EndedRound
+
+
+class BalanceAdjustedItem(Item, tag="balance.adjusted"):
+    data: Adjustment
+
+
+class LimitSetItem(Item, tag="limit.set"):
+    data: LimitChange
+
+
+class BreakTakenItem(Item, tag="break.taken"):
+    data: Break
+
+
+class SuspensionChangedItem(Item, tag="suspension.changed"):
+    data: SuspensionChange
+
+
+class AlarmRaisedItem(Item, tag="alarm.raised"):
+    data: Alarm
+
+
+class SiteRestoredItem(Item, tag="site.restored"):
+    data: Restore
+
+
+class FeedResumedItem(Item, tag="feed.resumed"):
+    """The site had no reader for a while, and what happened then is not in the feed."""
+
+    data: NoData
+
+
+AnyItem = (
+    RoundEndedItem
+    | BalanceAdjustedItem
+    | LimitSetItem
+    | BreakTakenItem
+    | SuspensionChangedItem
+    | AlarmRaisedItem
+    | SiteRestoredItem
+    | FeedResumedItem
+)
+
+
+class Feed(TypedDict):
+    results: list[AnyItem]
+    next: str

@@ -1,0 +1,56 @@
+"""Writes the feed's items, each in the transaction of what it reports.
+
+They have no place in the feed yet: `casino.integration.feed` numbers them once they have committed.
+Items are no projection, so a rebuild or an audit neither writes nor reads them.
+"""
+
+import os
+from collections.abc import Mapping
+
+from django.db import connection, transaction
+
+from ledger import clock, sql
+from ledger.codec import encode
+from ledger.models import FeedEnd, FeedReader, NewFeedItem
+
+HAS_READERS_SQL = "EXISTS (SELECT 1 FROM ledger_feedreader)"
+
+
+def add_item(writes: sql.Writes, kind: str, at: int, data: Mapping[str, object]) -> None:
+    """The caller has found, in this transaction, that the feed has readers."""
+    # The id is random, because a restored database would give out a counted one a second time.
+    writes.rows[NewFeedItem].append((os.urandom(12).hex(), kind, at, encode(data).decode()))
+
+
+def publish(kind: str, at: int, data: Mapping[str, object]) -> None:
+    """Writes an item in the caller's transaction, unless the feed has no reader."""
+    hold_off_first_reader()
+    if FeedReader.objects.exists():
+        writes = sql.Writes()
+        add_item(writes, kind, at, data)
+        writes.flush()
+
+
+def hold_off_first_reader() -> None:
+    """Call it before asking whether the feed has readers. `sql.tune_transaction` does the same."""
+    if connection.vendor == "postgresql":
+        sql.select(f"SELECT pg_advisory_xact_lock_shared({sql.FEED_SWITCH_LOCK})::text")
+
+
+def add_reader(name: str) -> None:
+    """Switches the feed on. Whatever commits after the caller's transaction has its item."""
+    with transaction.atomic():
+        # The lock on another reader's row keeps it from going before this one has come.
+        was_on = FeedReader.objects.select_for_update().first() is not None
+        if not was_on and connection.vendor == "postgresql":
+            # This waits for the transactions that found no reader, and holds up the later ones.
+            sql.select(f"SELECT pg_advisory_xact_lock({sql.FEED_SWITCH_LOCK})::text")
+            was_on = FeedReader.objects.exists()
+        FeedReader.objects.get_or_create(name=name)
+        _, is_first_ever = FeedEnd.objects.get_or_create(id=1)
+        if not was_on and not is_first_ever:
+            publish("feed.resumed", clock.now(), {})
+
+
+def remove_reader(name: str) -> None:
+    FeedReader.objects.filter(name=name).delete()
