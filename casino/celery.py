@@ -10,9 +10,13 @@ from django.db import close_old_connections
 from casino.settings.broker import broker_settings, forget_celery_variables
 from tables.writing.tasks import TASK_EXPIRY_SECONDS
 
-CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE = "clock", "jobs", "alerts"
+CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE, WEBHOOKS_QUEUE = "clock", "jobs", "alerts", "webhooks"
 SWEEP_SECONDS = 0.2
 
+_PACKAGES_WITH_TASKS = [
+    "tables.writing", "tables.coaching", "casino.proof", "casino.console", "casino.integration",
+    "casino.tidying",
+]  # fmt: skip
 _SCHEDULE = {
     "sweep": {
         "task": "tables.writing.tasks.sweep",
@@ -67,6 +71,14 @@ _SCHEDULE = {
 _ALERTS_SCHEDULE = {
     "alerts": {"task": "casino.console.tasks.send_alerts", "schedule": 2, "options": {"expires": 2}}
 }
+# It has a beat of its own, which starts only once the site has a webhook.
+WEBHOOKS_SCHEDULE = {
+    "webhooks": {
+        "task": "casino.integration.tasks.send_webhooks",
+        "schedule": 0.25,
+        "options": {"expires": 1, "queue": WEBHOOKS_QUEUE},
+    }
+}
 
 
 def make_app() -> Celery:
@@ -92,10 +104,7 @@ def make_app() -> Celery:
         beat_schedule=_SCHEDULE | (_ALERTS_SCHEDULE if settings.ALERT_URL else {}),
         timezone=settings.TIME_ZONE,
     )
-    app.autodiscover_tasks(
-        ["tables.writing", "tables.coaching", "casino.proof", "casino.console", "casino.tidying"],
-        force=True,
-    )
+    app.autodiscover_tasks(_PACKAGES_WITH_TASKS, force=True)
     return app
 
 

@@ -10,7 +10,7 @@ from ledger.models import Row, player_column
 # The incidents that someone must look into.
 ALARM_KINDS = (
     "audit_failed", "checkpoint_refused", "database_went_back", "loss_accepted", "set_aside",
-    "return_alarm", "improbable_player",
+    "return_alarm", "improbable_player", "webhook_down", "webhook_missed_items",
 )  # fmt: skip
 
 

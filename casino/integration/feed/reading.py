@@ -46,6 +46,13 @@ def read_page(after: str | None, limit: int = USUAL_LIMIT) -> Page:
     return Page(items, items[-1].cursor if items else str(cursor))
 
 
+def read_again(numbers: list[int]) -> dict[str, bytes]:
+    """The JSON of those of these items that are still kept, by their ids."""
+    items = FeedItem.objects.filter(number__in=numbers)
+    rows = list(items.values_list("number", "item_id", "type", "at", "data"))
+    return dict(zip([row[1] for row in rows], presenting.as_json(rows), strict=True))
+
+
 def latest_cursor() -> str:
     """The cursor of a reader that wants only what happens from now on."""
     _record_any_restore()
