@@ -1,5 +1,6 @@
 """The ledger, its players, and the projections that need no knowledge of any game."""
 
+import secrets
 from typing import Any
 
 from django.contrib.auth.models import AbstractUser, UserManager
@@ -116,6 +117,38 @@ class Wallet(Head):
 
     def __str__(self) -> str:
         return f"Wallet of {self.player}"
+
+
+class Transfer(Row):
+    """Finds a transfer's event by its reference.
+
+    The index is not unique, so that even a ledger with a doubled transfer can be rebuilt.
+    """
+
+    pk = models.CompositePrimaryKey("player_id", "version")
+    player = player_column()
+    version = models.IntegerField()
+    reference = models.TextField()
+
+    class Meta:
+        indexes = [models.Index(fields=["reference"], name="transfer_references")]
+
+    def __str__(self) -> str:
+        return self.reference
+
+
+class TransferSalt(models.Model):
+    """Keeps a reader of an export from guessing the ids of transfers. There is at most one row.
+
+    It is in the database so that it is never parted from the transfers: with another salt, every
+    old id would look new.
+    """
+
+    id = models.IntegerField(primary_key=True)
+    value = models.TextField(default=secrets.token_hex)
+
+    def __str__(self) -> str:
+        return "The salt of transfers"
 
 
 class NotableEvent(Row):

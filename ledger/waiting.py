@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import TypeVar
 
-from django.db import OperationalError
+from django.db import OperationalError, connection
+
+from ledger import sql
 
 T = TypeVar("T")
 
@@ -48,6 +50,14 @@ def until_free(row: str, attempt: Callable[[], T | None]) -> T:
     if result is None:
         raise RowBusyError(f"another database session keeps {row} locked")
     return result
+
+
+def lock_name(name: str) -> None:
+    """Locks something that has no row yet, until the transaction ends."""
+    # On SQLite, the transaction already has the database's one write lock.
+    if connection.vendor == "postgresql":
+        query = "SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))"
+        until_free(name, lambda: sql.fetch(query, [name])[0][0] or None)
 
 
 def _take_place(row: str, cleanup: ExitStack) -> bool:

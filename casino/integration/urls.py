@@ -2,8 +2,12 @@
 
 from django.urls import URLPattern, path
 
-from casino.integration.api import feed
+from casino.integration.api import feed, transfers
 
 urlpatterns: list[URLPattern] = [
     path("feed", feed.FeedEndpoint.as_view()),
+    path("players/<str:outside_id>/transfers", transfers.TransfersEndpoint.as_view()),
+    path("transfers/<path:transfer_id>", transfers.TransferEndpoint.as_view()),
+    path("closed-players/<int:player>", transfers.ClosedPlayerEndpoint.as_view()),
+    path("closed-players/<int:player>/transfers", transfers.ClosedTransfersEndpoint.as_view()),
 ]

@@ -20,6 +20,7 @@ from casino.proof.database.plan import Plan, cut_ledger, planned
 from casino.proof.database.projections import report
 from casino.proof.database.rollups import check_rollups
 from casino.proof.database.spool import Spool, spool
+from casino.proof.database.transfers import stored_like
 from casino.proof.kept import Kept, genuine_receipts
 from casino.proof.marks import rows
 from casino.proof.marks.choosing import streams_to_check
@@ -86,7 +87,7 @@ class _Audit:
             findings.doubt_unsigned(findings.events - findings.signed_events)
             self._look_for_stray_commands(plan)
             check_rollups(findings)
-            findings.coverage = complete_coverage(why) + shared_coverage(self._parts_by_machine)
+            findings.coverage += complete_coverage(why) + shared_coverage(self._parts_by_machine)
             mark = self._mark(findings.events, books, next_slice=0, sliced_on=self._today)
             self._conclude(mark, marked, rows.Seal(self._key) if self._key else None, None)
         return findings
@@ -119,7 +120,7 @@ class _Audit:
             check_rollups(findings, None if SURVEY in slices else self._days_since(mark))
             for first, last in checkpoint_blocks(slices, mark.checkpoint.number):
                 trust.recheck_links(first, last, findings)
-            findings.coverage = partial_coverage(mark, plan, slices)
+            findings.coverage += partial_coverage(mark, plan, slices)
             findings.coverage += shared_coverage(self._parts_by_machine)
             next_slice = (mark.next_slice + len(slices)) % SLICES
             sliced_on = self._today if slices else mark.sliced_on
@@ -153,6 +154,8 @@ class _Audit:
             if not context.watched:  # Otherwise this is a second look, at payments that differ.
                 marked.append(part.marked_streams)
                 self._commands += part.commands
+            if not self._findings.complete:
+                part.report.books.transfers += stored_like(part.report.books.transfers)
             done += part.report.findings.events
             self._on_progress(done, plan.events)
             yield part.report

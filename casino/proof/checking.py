@@ -12,6 +12,7 @@ from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.streams import check_stream
+from casino.proof.checks.transfers import SeenTransfers
 from casino.proof.receipts.format import Receipt
 from casino.proof.receipts.matching import ReceiptMatcher
 from ledger import clock
@@ -68,9 +69,12 @@ def check_ledger(
 ) -> None:
     """Checks every part, adding it to the books, and then what the streams must agree on."""
     context = partial(AuditContext, pins, receipts, secrets.token_bytes(16))
-    for part_report in check_parts(context()):
-        findings.include(part_report.findings)
-        books.include(part_report.books)
+    with closing(SeenTransfers()) as transfers:
+        for part_report in check_parts(context()):
+            findings.include(part_report.findings)
+            books.include(part_report.books)
+            transfers.add(part_report.books.transfers)
+        transfers.report_repeats(findings)
     books.report_totals(findings)
     if uneven := books.uneven_buckets():
         closer_look = Books(watched=uneven)

@@ -38,6 +38,14 @@ class BalanceAdjusted(Movement, kw_only=True):
     approver: int | UnsetType = UNSET  # The second member of staff, if one was needed.
 
 
+class ChipsTransferred(Movement, kw_only=True):
+    """Chips that another product moved in, or out if `amount` is negative. `actor` is its key."""
+
+    type = "chips_transferred"
+    actor: int
+    reference: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]  # A digest of the product's id.
+
+
 class Payment(Movement, kw_only=True):
     """A movement caused by play. `event` is the version of the table's event that caused it."""
 
@@ -89,7 +97,7 @@ class SuspensionChanged(Event):
 
 
 AnyPayment = StakeHeld | StakeReturned | StakeSettled
-AnyMovement = ChipsIssued | BalanceAdjusted | AnyPayment
+AnyMovement = ChipsIssued | BalanceAdjusted | ChipsTransferred | AnyPayment
 AnyProtection = LimitSet | BreakTaken | SuspensionChanged
 AnyEvent = AnyMovement | AnyProtection
 EVENTS: tuple[type[Event], ...] = get_args(AnyEvent)

@@ -17,6 +17,12 @@ def _item(event: e.Event) -> tuple[str, dict[str, object]] | None:
     match event:
         case e.BalanceAdjusted():
             return "balance.adjusted", {"amount": event.amount, "balance": event.balance}
+        case e.ChipsTransferred():
+            return "chips.transferred", {
+                "reference": event.reference,
+                "amount": event.amount,
+                "balance": event.balance,
+            }
         case e.LimitSet():
             return "limit.set", {
                 "kind": event.kind,

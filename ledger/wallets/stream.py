@@ -8,7 +8,7 @@ from django.db import transaction
 
 from ledger import sql, waiting
 from ledger.codec import Codec, encode
-from ledger.models import Event, Wallet
+from ledger.models import Event, Transfer, Wallet
 from ledger.stream import Stream
 from ledger.wallets import events as e
 from ledger.wallets import feed_items
@@ -37,6 +37,9 @@ class WalletStream(Stream[WalletState, e.AnyEvent]):
         if not isinstance(event, e.Payment):
             amount = event.amount if isinstance(event, e.Movement) else 0
             self.mark_notable(event.type, self.state.player, amount)
+            if isinstance(event, e.ChipsTransferred):
+                row = (self.state.player, self.version, event.reference)
+                self.writes.rows[Transfer].append(row)
 
     def head_values(self) -> sql.Values:
         state = self.state

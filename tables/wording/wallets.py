@@ -18,6 +18,8 @@ LIMIT_LABELS: dict[e.LimitKind, Any] = {
 
 def movement_kind(event: e.AnyMovement) -> str:
     match event:
+        case e.ChipsIssued(amount=0):
+            return _("Wallet opened")
         case e.ChipsIssued(why=why):
             return _("Welcome chips") if why == "welcome" else _("Top-up")
         case e.StakeHeld():
@@ -28,6 +30,8 @@ def movement_kind(event: e.AnyMovement) -> str:
             return _("Payout") if paid else _("No payout")
         case e.BalanceAdjusted():
             return _("Adjustment")
+        case e.ChipsTransferred(amount=moved):
+            return _("Transfer in") if moved > 0 else _("Transfer out")
     assert_never(event)
 
 

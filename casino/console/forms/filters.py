@@ -65,7 +65,10 @@ class PeriodFilter(CrowdFilter):
 
 class SignificantFilter(Filter):
     kind = forms.ChoiceField(
-        choices=[("", "Everything"), *[(k, label) for k, (label, _) in significant.KINDS.items()]],
+        choices=[
+            ("", "Everything but transfers"),
+            *[(k, label) for k, (label, _) in significant.KINDS.items()],
+        ],
         required=False,
     )
     since = MomentField(label="From")

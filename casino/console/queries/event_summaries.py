@@ -45,6 +45,7 @@ _TITLES = {
     "key_installed": "Dealing key installed",
     "site_restored": "Site restored",
     "balance_adjusted": "Balance adjusted",
+    "chips_transferred": "Transfer",
     "limit_set": "Limit set",
     "break_taken": "Break taken",
     "suspension_changed": "Suspension",
@@ -114,6 +115,7 @@ def _of_wallet(summary: EventSummary, row: Any) -> EventSummary:
     )
     if isinstance(event, wallet.BalanceAdjusted):
         summary.round, summary.approver = event.round or "", event.approver or None
+    if isinstance(event, wallet.Movement):
         balances = f"{chips(event.balance - event.amount)} → {chips(event.balance)}"
         summary.details = [f"{chips(event.amount, signed=True)} chips: {balances}"]
     else:

@@ -31,7 +31,7 @@ from casino.console.queries.event_summaries import (
 from casino.console.queries.paging import SIZE
 from ledger import store
 from ledger.models import NotableEvent
-from ledger.wallets.events import ChipsIssued
+from ledger.wallets.events import ChipsIssued, ChipsTransferred
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
@@ -111,7 +111,10 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
     "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
     "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
+    "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
+# A busy product makes so many of these that they would bury the rest.
+_ONLY_WHEN_ASKED = {"transfers"}
 
 
 def newest_events(
@@ -130,7 +133,7 @@ def newest_events(
     found = [
         summary
         for name, (_, sources) in KINDS.items()
-        if kind in ("", name)
+        if name == kind or not (kind or name in _ONLY_WHEN_ASKED)
         for source in sources
         for summary in source.newest(since, until, shown + size + 1)
     ]
@@ -144,7 +147,8 @@ def newest_events(
 
 def latest_actions_on(stream: str, count: int = 10) -> list[EventSummary]:
     """The latest actions on one game, table or wallet."""
-    rows = NotableEvent.objects.filter(stream=stream).exclude(type=ChipsIssued.type)
+    routine = (ChipsIssued.type, ChipsTransferred.type)
+    rows = NotableEvent.objects.filter(stream=stream).exclude(type__in=routine)
     return list(map(of_notable_event, _with_details(rows.order_by("-version")[:count])))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from casino.console.queries import totals
 from casino.console.queries.balances import ChipsOwed, owed_before
 from casino.console.queries.totals import Figures, Period
-from ledger.wallets.events import BalanceAdjusted, ChipsIssued
+from ledger.wallets.events import BalanceAdjusted, ChipsIssued, ChipsTransferred
 from tables.reading.rollups import BY_CASHIER
 
 
@@ -14,12 +14,14 @@ class Statement:
     opening: ChipsOwed
     cashier: int
     adjustments: int
+    transfers: int
     play: Figures
     closing: ChipsOwed
 
     @property
     def expected(self) -> int:
-        return self.opening.total + self.cashier + self.adjustments - self.play.revenue
+        moved = self.cashier + self.adjustments + self.transfers
+        return self.opening.total + moved - self.play.revenue
 
     @property
     def difference(self) -> int:
@@ -33,6 +35,7 @@ def statement_for(period: Period) -> Statement:
         opening=owed_before(period.start, period.players),
         cashier=moved.get(ChipsIssued.type, 0),
         adjustments=moved.get(BalanceAdjusted.type, 0),
+        transfers=moved.get(ChipsTransferred.type, 0),
         play=totals.total(period),
         closing=owed_before(period.end, period.players),
     )

@@ -12,7 +12,7 @@ from casino.proof.round_check import RoundCheck, check_round, movements_of
 from ledger import store
 from ledger.chain import Entry
 from ledger.models import NotableEvent
-from ledger.wallets.events import ChipsIssued
+from ledger.wallets.events import ChipsIssued, ChipsTransferred
 from ledger.wallets.stream import wallet_stream
 from tables import models
 from tables.blackjack.commands import Command
@@ -137,6 +137,7 @@ def _adjustments(round: RoundLocation, players: set[int]) -> list[PlayerMovement
     """The balance adjustments that a cashier linked to this round."""
     wallets = [wallet_stream(player) for player in players | {0}]
     made = NotableEvent.objects.filter(stream__in=wallets).exclude(amount=0)
-    adjusted = store.read_each(made.exclude(type=ChipsIssued.type).values_list("stream", "version"))
+    made = made.exclude(type__in=(ChipsIssued.type, ChipsTransferred.type))
+    adjusted = store.read_each(made.values_list("stream", "version"))
     tied = [entry for entry in adjusted if f'"round":"{round.id}"' in str(entry.payload)]
     return sorted(named_movements(tied), key=lambda each: each.line.at)

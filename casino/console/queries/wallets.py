@@ -8,7 +8,7 @@ from casino.console.queries.names import names_of
 from casino.console.queries.paging import SIZE, version_before
 from ledger import store
 from ledger.chain import Entry
-from ledger.wallets.events import BalanceAdjusted
+from ledger.wallets.events import BalanceAdjusted, ChipsTransferred
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.reading.paging import Page
 from tables.wording.names import player_name
@@ -18,7 +18,7 @@ from tables.wording.names import player_name
 class PlayerMovement:
     player: int
     line: statement.StatementLine
-    staff: tuple[str, ...] = ()  # For an adjustment: who made it, and then who approved it.
+    staff: tuple[str, ...] = ()  # Who made an adjustment or a transfer, and then who approved it.
 
     @property
     def before(self) -> int:
@@ -34,7 +34,7 @@ def movement_of(row: Entry) -> PlayerMovement:
 
 
 def named_movements(rows: Iterable[Entry]) -> list[PlayerMovement]:
-    """The same for several rows, with the names of the staff who made the adjustments."""
+    """The same for several rows, with the names of those who made adjustments and transfers."""
     movements = list(map(movement_of, rows))
     staff = [_staff_of(movement) for movement in movements]
     names = names_of(member for members in staff for member in members)
@@ -45,6 +45,8 @@ def named_movements(rows: Iterable[Entry]) -> list[PlayerMovement]:
 
 def _staff_of(movement: PlayerMovement) -> list[int]:
     event = movement.line.event
+    if isinstance(event, ChipsTransferred):
+        return [event.actor]
     if not isinstance(event, BalanceAdjusted):
         return []
     return [member for member in (event.actor, event.approver) if member]

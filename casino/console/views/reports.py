@@ -70,6 +70,8 @@ def statement(request: ConsoleRequest, csv: bool = False) -> HttpResponseBase:
         "Closing chips owed, as worked out": found.expected,
         "Closing chips owed, as the wallets state": found.closing.total,
         "Difference": found.difference,
+        # This is last so that the lines of release 0.1.0 keep their cells.
+        "Transfers": found.transfers,
     }
     rows = [(label, in_chips(cents)) for label, cents in lines.items()]
     return csv_response(_filename("statement", form.period()), ("Line", "Chips"), rows)

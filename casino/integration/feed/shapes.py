@@ -39,6 +39,15 @@ class Adjustment(AboutPlayer):
     balance: int
 
 
+class TransferredChips(Struct):
+    """`reference` is the one in the transfer's answer."""
+
+    player: int
+    reference: str
+    amount: int
+    balance: int
+
+
 class LimitChange(AboutPlayer):
     kind: LimitKind
     setter: Setter
@@ -81,6 +90,10 @@ class BalanceAdjustedItem(Item, tag="balance.adjusted"):
     data: Adjustment
 
 
+class ChipsTransferredItem(Item, tag="chips.transferred"):
+    data: TransferredChips
+
+
 class LimitSetItem(Item, tag="limit.set"):
     data: LimitChange
 
@@ -110,6 +123,7 @@ class FeedResumedItem(Item, tag="feed.resumed"):
 AnyItem = (
     RoundEndedItem
     | BalanceAdjustedItem
+    | ChipsTransferredItem
     | LimitSetItem
     | BreakTakenItem
     | SuspensionChangedItem

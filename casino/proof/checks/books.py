@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from casino.proof.checks.amounts import in_chips
 from casino.proof.checks.findings import Findings
+from casino.proof.checks.transfers import SeenTransfer
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.rules import Game
@@ -18,6 +19,8 @@ MOST_BUCKETS_WATCHED = 64
 
 # The accounts of the books.
 CASHIER, BALANCES, HELD, HOUSE, ON_TABLES = "cashier", "balances", "held", "house", "on tables"
+# These two are part of the cashier's account, and are kept only to be reported.
+TRANSFERRED_IN, TRANSFERRED_OUT = "transferred in", "transferred out"
 
 Place = tuple[str, int, int]  # A stream, a version and a round.
 
@@ -55,6 +58,8 @@ class Books(Struct):
     booked: dict[Transfer, list[int]] = {}  # The wallet versions that record each payment.
 
     chips: Counter[str] = field(default_factory=Counter)  # Cents, by account.
+    # Only one part's books list these: `include` leaves them out, as they can number millions.
+    transfers: list[SeenTransfer] = []
 
     games: set[Game] = set()
     games_played: dict[Game, Place] = {}
@@ -135,6 +140,11 @@ class Books(Struct):
                 f"The books are off by {in_chips(stray)}: the cashier issued "
                 f"{in_chips(chips[CASHIER])}, players have {in_chips(chips[BALANCES])} with "
                 f"{in_chips(chips[HELD])} held, and the house has {in_chips(chips[HOUSE])}.",
+            )
+        if chips[TRANSFERRED_IN] or chips[TRANSFERRED_OUT]:
+            findings.coverage.append(
+                f"Transfers have moved {in_chips(chips[TRANSFERRED_IN])} in, "
+                f"and {in_chips(chips[TRANSFERRED_OUT])} out."
             )
         if chips[HELD] != chips[ON_TABLES]:
             held, on_tables = in_chips(chips[HELD]), in_chips(chips[ON_TABLES])

@@ -73,13 +73,15 @@ class ProtectionCheck:
                 self._report_day(entry.version, event.day)
         elif type(event) is e.LimitSet:
             self._check_change(entry.version, event, before, now)
+        elif type(event) is e.ChipsTransferred and event.amount > 0:
+            self._check_exclusion(entry.version, event, before, now)
 
     def _check_exclusion(
-        self, version: int, stake: e.StakeHeld, before: WalletState, now: int
+        self, version: int, event: e.StakeHeld | e.ChipsTransferred, before: WalletState, now: int
     ) -> None:
         if before.terms.excluded(now):
             when = "while the player was suspended" if before.terms.suspended else "during a break"
-            self._fold.fault("limit", f"{_described(stake)} was accepted {when}.", version)
+            self._fold.fault("limit", f"{_described(event)} was accepted {when}.", version)
 
     def _check_limits(
         self, version: int, stake: e.StakeHeld, before: WalletState, now: int
@@ -158,8 +160,10 @@ def _excess(stake: e.StakeHeld, before: WalletState, now: int, day: str) -> str 
     return f"{_described(stake)} was accepted when the daily limits allowed only {left} more."
 
 
-def _described(stake: e.StakeHeld) -> str:
-    return f"A stake of {in_chips(stake.amount)} in round {round_id(stake.table, stake.round)}"
+def _described(event: e.StakeHeld | e.ChipsTransferred) -> str:
+    if isinstance(event, e.ChipsTransferred):
+        return f"A transfer of {in_chips(event.amount)} into the wallet"
+    return f"A stake of {in_chips(event.amount)} in round {round_id(event.table, event.round)}"
 
 
 def _limit(cents: int | None) -> str:

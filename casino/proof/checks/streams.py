@@ -3,7 +3,15 @@
 from collections.abc import Iterable
 
 from casino.proof.checks.amounts import in_chips
-from casino.proof.checks.books import BALANCES, CASHIER, HELD, Books, Transfer
+from casino.proof.checks.books import (
+    BALANCES,
+    CASHIER,
+    HELD,
+    TRANSFERRED_IN,
+    TRANSFERRED_OUT,
+    Books,
+    Transfer,
+)
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.protection import ProtectionCheck
 from casino.proof.checks.redeal import Redeal
@@ -48,6 +56,9 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
         is_new = entry.version > fold.booked_version
         if is_new and isinstance(event, wallet.Payment):
             books.wallet_books(Transfer.of(stream.state.player, event), entry.version)
+        elif is_new and type(event) is wallet.ChipsTransferred:
+            books.transfers.append((event.reference, fold.name, entry.version))
+            fold.chips[TRANSFERRED_IN if event.amount > 0 else TRANSFERRED_OUT] += abs(event.amount)
         if fold.absorb(entry, event) and isinstance(event, wallet.Movement):
             summed = stream.state
             if is_new and not isinstance(event, wallet.Payment):

@@ -14,7 +14,7 @@ from casino.proof.checks.findings import MOST_LISTED, Findings
 from casino.proof.checks.fold import Fold
 from ledger import sql
 from ledger.codec import require_plain_keys
-from ledger.models import Head, NotableEvent, Row, Wallet
+from ledger.models import Head, NotableEvent, Row, Transfer, Wallet
 from ledger.sql import Values
 from ledger.wallets.state import Terms
 from tables import models
@@ -75,7 +75,7 @@ class Projection:
     def owners_among(self, folds: Sequence[Fold]) -> list[str | int]:
         known = [fold.name for fold in folds if fold.stream or not self.prefix]
         keys = [name.removeprefix(self.prefix) for name in known if name.startswith(self.prefix)]
-        return [int(key) if self.model is Wallet else key for key in keys]
+        return [int(key) if self.prefix == "wallet:" else key for key in keys]
 
     def select(self, condition: str, keys: Sequence[object] | None) -> list[Values]:
         names = ", ".join(f'"{column}"' for column in self.columns)
@@ -102,6 +102,7 @@ PROJECTIONS = (
     Projection(models.Game, "game:", "name"),
     Projection(models.Table, "table:", "id"),
     Projection(Wallet, "wallet:", "player_id"),
+    Projection(Transfer, "wallet:", "player_id", "version"),
     Projection(NotableEvent, "", "stream", "version"),
     Projection(models.Round, "table:", "table", "number"),
     Projection(models.Seat, "table:", "table", "number"),

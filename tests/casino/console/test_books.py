@@ -83,7 +83,9 @@ def test_a_shared_round_counts_once_for_its_table_and_once_for_each_player(conso
 
 
 def statement(console, **query):
-    return [chips for _, chips in spreadsheet(console.get(address("statement-csv"), query))[1:]]
+    _, *lines, last = spreadsheet(console.get(address("statement-csv"), query))
+    assert list(last) == ["Transfers", "0.00"]
+    return [chips for _, chips in lines]
 
 
 def test_the_statement_reconciles_with_chips_held_over_midnight(console, three_days):

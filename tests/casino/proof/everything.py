@@ -4,7 +4,7 @@ import random
 
 from ledger import clock
 from ledger.models import Event
-from ledger.wallets import cashier, protection
+from ledger.wallets import cashier, protection, transfers
 from ledger.wallets.stream import WalletStream
 from tables import models
 from tables.blackjack.fair import KeyedDealer
@@ -106,6 +106,8 @@ def _operate(ann, bob, wait):
         operating.set_game_retired("brisk", away, bob.id, "The season")
     cashier.adjust(ann.id, -ann.wallet_state.balance, bob.id, "A correction", "corner-1")
     cashier.top_up(ann.id, 100)
+    transfers.transfer(bob.id, 2500, "in", ann.id)
+    transfers.transfer(bob.id, -2500, "out", ann.id)
     protection.set_limits(ann.id, {"daily_stake": 5000}, "player", ann.id)
     protection.take_break(ann.id, clock.HOUR)
     protection.set_suspended(bob.id, True, None, "Under review")
