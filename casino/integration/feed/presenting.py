@@ -37,8 +37,10 @@ def _players_in(data: Any) -> Sequence[shapes.AboutPlayer]:
 
 def _name_players(mentions: Sequence[shapes.AboutPlayer]) -> None:
     """Outside ids are looked up now, and never stored in an item, so they go with the account."""
+    if not mentions:
+        return
     players = list({mention.player for mention in mentions})
-    outside_ids = dict(sql.select(_OUTSIDE_IDS, players)) if players else {}
+    outside_ids: dict[int | None, str | None] = dict(sql.select(_OUTSIDE_IDS, players))
     for mention in mentions:
         if mention.player in outside_ids:
             mention.outside_id = outside_ids[mention.player]

@@ -10,6 +10,7 @@ from casino.console.models import Alert, Look
 from casino.proof.models import AuditRun
 from casino.tidying import rules, tasks
 from ledger import clock
+from ledger.models import FeedItem
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds
@@ -39,6 +40,7 @@ KEPT = {
     "review": (30, lambda at: models.Review(player_id=1, round=str(at), stored_at=at)),
     "sent alarm": (30, lambda at: alert(at, due_at=None)),
     "day's checkpoint": (30, lambda at: Alert(day=clock.to_datetime(at).date())),
+    "feed item": (30, lambda at: FeedItem(restore=0, at=at)),
     "form": (90, lambda at: Submission(digest=str(at), reloadable=True, sent_at=at)),
     "look": (400, lambda at: Look(at=at, hour=at // clock.HOUR, member_id=1, what="download")),
     "audit": (400, lambda at: audit(at, result="passed")),
