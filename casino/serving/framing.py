@@ -35,8 +35,9 @@ class FramedCookiesMiddleware:
         elif _IN_FRAME not in request.COOKIES:
             return response
         for cookie in response.cookies.values():
+            cookie["secure"] = True
             # Python's cookies have no Partitioned attribute before 3.14.
-            cookie.update({"secure": True, "samesite": "None; Partitioned"})
+            cookie["samesite"] = "None; Partitioned"
         return response
 
 
