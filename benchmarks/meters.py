@@ -1,5 +1,6 @@
 """Time and memory of whole processes. Memory is read from Linux's /proc."""
 
+import os
 import re
 import subprocess
 import time
@@ -25,6 +26,16 @@ def megabytes(pids: Iterable[int]) -> float:
             rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
             kilobytes += int(re.findall(r"^Pss:\s+(\d+)", rollup, re.MULTILINE)[0])
     return kilobytes / 1000
+
+
+def cpu_seconds(pids: Iterable[int]) -> float:
+    """The CPU time so far of these processes and their descendants, those that have ended too."""
+    ticks = 0
+    for pid in {each for root in pids for each in (root, *descendants(root))}:
+        with suppress(OSError):
+            fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+            ticks += sum(map(int, fields[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 def seconds(work: Callable[[], object]) -> float:
