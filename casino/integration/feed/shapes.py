@@ -1,12 +1,11 @@
 """The feed's items, as readers get them. A stored field that is not declared here is not sent."""
 
-from typing import Annotated, TypedDict
+from typing import TypedDict
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from ledger.wallets.events import LimitKind, Setter
-
-Time = Annotated[str, Meta(extra_json_schema={"format": "date-time"})]
+from tables.api.shapes import Moment
 
 
 class AboutPlayer(Struct, kw_only=True, gc=False):
@@ -39,10 +38,9 @@ class Adjustment(AboutPlayer):
     balance: int
 
 
-class TransferredChips(Struct):
+class TransferredChips(AboutPlayer):
     """`reference` is the one in the transfer's answer."""
 
-    player: int
     reference: str
     amount: int
     balance: int
@@ -52,11 +50,11 @@ class LimitChange(AboutPlayer):
     kind: LimitKind
     setter: Setter
     value: int | None
-    effective_at: Time
+    effective_at: Moment
 
 
 class Break(AboutPlayer):
-    until: Time
+    until: Moment
 
 
 class SuspensionChange(AboutPlayer):
@@ -79,7 +77,7 @@ class NoData(Struct):
 
 class Item(Struct, tag_field="type", gc=False):
     id: str
-    at: Time
+    at: Moment
 
 
 class RoundEndedItem(Item, tag="round.ended"):

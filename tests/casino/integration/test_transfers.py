@@ -140,6 +140,7 @@ def test_the_feed_reports_a_transfer_once(shop, ann):
     items = Shop("reader", ["feed"]).get("feed").json()["results"]
     assert [item["data"] for item in items if item["type"] == "chips.transferred"] == [
         {key: made[key] for key in ("player", "reference", "amount", "balance")}
+        | {"outside_id": ann.outside.outside_id}
     ]
 
 
