@@ -25,7 +25,6 @@ Player.objects.update(is_outside=True)
 for player in Player.objects.all():
     OutsidePlayer.objects.create(player=player, outside_id=f"member-{player.pk}")
 print(keys.make("bench", ["feed"]))
-from ledger import feed; feed.add_reader("TEMP")
 """
 
 
@@ -64,6 +63,8 @@ async def _compare(sites: list[Stack], tokens: list[list[str]], key: str) -> str
             (await _turn(sites[0], seats[0], None), await _turn(sites[1], seats[1], reader))
             for _ in range(1 + TURNS)
         ]
+    if not reader.items:
+        raise RuntimeError("the feed gave no item")
     without, with_reader = map(median, zip(*turns, strict=True))
     ratios = sorted(on / off for off, on in turns)
     return (
