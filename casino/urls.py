@@ -2,6 +2,7 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
+from casino.integration import launch_page
 from casino.proof.receipts import views as receipts
 from casino.serving import metrics
 from tables.live.lanes import DOWNLOADS, in_lane
@@ -21,6 +22,7 @@ urlpatterns = [
     path("api/", RedirectView.as_view(pattern_name="api-docs")),
     path("public-key.pem", receipts.public_key, name="public-key"),
     path("metrics", metrics.expose),
+    path("launch/<slug:link>", launch_page.launch, name="launch"),
     path("admin/", include("casino.console.urls")),
     path("", include("tables.pages.urls")),
     path("", include("casino.website.urls")),

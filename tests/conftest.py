@@ -29,6 +29,7 @@ def pytest_collection_finish():
 def _quick_and_forgetful(settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
     settings.WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.
+    settings.KEY_RATE = 100_000
     cache.clear()
     admission._bucket.cache_clear()
 

@@ -84,6 +84,29 @@ class ResetLink(RecordedAction):
         return f"Reset link for player {self.player_id}"
 
 
+class KeyAction(models.Model):
+    """What was done to a key of the operator's API, or by one, that has no place in the ledger."""
+
+    class What(models.TextChoices):
+        KEY_MADE = "key_made", "API key made"
+        KEY_REVOKED = "key_revoked", "API key revoked"
+        PLAYER_MADE = "player_made", "Outside player made"
+        PLAYER_RENAMED = "player_renamed", "Outside player renamed"
+        SESSION_GIVEN = "session_given", "Token and launch link given"
+
+    at = models.BigIntegerField(db_index=True)
+    what = models.TextField(choices=What)
+    actor = player_column(null=True)
+    reason = models.TextField()
+    player = player_column()  # Or the account of the key that was made or revoked.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.get_what_display()
+
+
 class AdjustmentRequest(RecordedAction):
     """A large adjustment, which reaches the ledger only once a second member approves it."""
 

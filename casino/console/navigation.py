@@ -26,6 +26,7 @@ _SECTIONS = {
         ("Audits", "verified", "console_audit_changelist", rights.READ_AUDITS),
         ("Ledger", "receipt_long", "events", rights.PROVE_BOOKS),
         ("Staff", "badge", "console_staffmember_changelist", rights.READ_STAFF),
+        ("API keys", "key", "integration_apikey_changelist", rights.READ_KEYS),
         ("Who looked", "visibility", "console_look_changelist", rights.READ_LOOKS),
     ],
 }

@@ -4,8 +4,8 @@ from typing import Any, get_args
 
 from django.urls import URLPattern, path, register_converter
 from django.urls.converters import IntConverter, StringConverter
+from django.utils.module_loading import autodiscover_modules
 
-from casino.console import admin  # noqa: F401
 from casino.console.access import rights
 from casino.console.queries.totals import Grouping
 from casino.console.site import guarded, in_english, site
@@ -39,6 +39,8 @@ def _page(route: str, view: View, name: str, right: str | None, **fixed: Any) ->
 
 
 _PLAY, _REPORTS, _PROOF = rights.READ_PLAY, rights.READ_REPORTS, rights.PROVE_BOOKS
+
+autodiscover_modules("admin")  # Each app registers its own models with the site.
 
 app_name = "admin"
 urlpatterns = [

@@ -1,44 +1,85 @@
-"""Makes and finds the keys of the operator's API."""
+"""Makes, finds and revokes the keys of the operator's API."""
 
 import secrets
 from collections.abc import Collection
 
 from django.contrib.auth.hashers import make_password
+from django.contrib.sessions.models import Session
 from django.db import transaction
 
+from casino.console.models import KeyAction
 from casino.integration.models import ApiKey
 from casino.integration.scopes import SCOPES
-from ledger import clock
+from ledger import clock, feed
 from ledger.models import Player
 from tables.blackjack.refusals import bad_input
+from tables.models import ApiToken
 from tables.writing.operating import tidy_name
 from tables.writing.players import token_digest
 
 # The prefix lets a person, or a scanner for leaked secrets, tell a key from a player's token.
 PREFIX = "vetu_key_"
+LAST_USE_WITHIN = clock.MINUTE
 
 
-def make(name: str, scopes: Collection[str]) -> str:
+def make(name: str, scopes: Collection[str], reason: str = "") -> str:
     """Returns the new key, which cannot be read again."""
-    name = tidy_name(name)
-    if not scopes or set(scopes) - set(SCOPES):
-        raise bad_input(f"give one or more of these scopes: {', '.join(SCOPES)}")
+    name, known = tidy_name(name), ", ".join(SCOPES)
+    if unknown := sorted(set(scopes) - set(SCOPES)):
+        raise bad_input(f"there is no scope {unknown[0]!r}; the scopes are {known}")
+    if not scopes:
+        raise bad_input(f"a key needs at least one of the scopes {known}")
     secret = PREFIX + secrets.token_hex(20)
     with transaction.atomic():
-        account = Player.objects.create(
-            username=secrets.token_hex(16), password=make_password(None), is_active=False
-        )
-        # No player or member of staff can have a colon in their name.
-        Player.objects.filter(pk=account.pk).update(username=f"key {account.pk}: {name}")
-        ApiKey.objects.create(
-            account=account,
+        key = ApiKey.objects.create(
+            account=_new_account(name),
             name=name,
             digest=token_digest(secret),
             scopes=[scope for scope in SCOPES if scope in scopes],
             created_at=clock.now(),
         )
+        if "feed" in scopes:
+            feed.add_reader(f"key:{key.pk}")
+        record(KeyAction.What.KEY_MADE, None, key.pk, reason)
     return secret
+
+
+def _new_account(name: str) -> Player:
+    account = Player.objects.create(
+        username=secrets.token_hex(16), password=make_password(None), is_active=False
+    )
+    # This cannot clash with a player or a member of staff, whose names have no colon.
+    account.username = f"key {account.pk}: {name}"
+    account.save(update_fields=["username"])
+    return account
 
 
 def find(secret: str) -> ApiKey | None:
     return ApiKey.objects.filter(digest=token_digest(secret), revoked_at=None).first()
+
+
+def note_use(key: ApiKey) -> None:
+    """Writes at most once a minute, so that a call which only reads stays a read."""
+    now = clock.now()
+    if abs(now - (key.last_used_at or 0)) >= LAST_USE_WITHIN:
+        ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
+
+
+def revoke(key: ApiKey, actor: int | None, reason: str, *, sign_out: bool) -> None:
+    """With `sign_out`, every player that the key has signed in loses their tokens and sign-ins."""
+    with transaction.atomic():
+        if not ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=clock.now()):
+            raise bad_input("that key is already revoked")
+        feed.remove_reader(f"key:{key.pk}")
+        record(KeyAction.What.KEY_REVOKED, actor, key.pk, reason)
+        if sign_out:
+            sessions = KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN, actor=key.pk)
+            ApiToken.objects.filter(player__in=sessions.values("player")).delete()
+            Session.objects.filter(signin__player__in=sessions.values("player")).delete()
+
+
+def record(what: KeyAction.What, actor: int | None, subject: int, reason: str = "") -> None:
+    """Adds to the significant events. `subject` is a player, or the key that is made or revoked."""
+    KeyAction.objects.create(
+        at=clock.now(), what=what, actor_id=actor, player_id=subject, reason=reason
+    )

@@ -15,13 +15,15 @@ from ledger import keys
 # Seeds, keys and API tokens are long runs of hex; a password reset's address ends in one too.
 _HEX = r"[0-9a-fA-F]{32,}"
 _PASSWORD_IN_URL = r"(?P<before>://[^\s:/]*:)\S+(?=@)"
+# Another product's id for a player is erased with the account, so no log may hold it.
+_OUTSIDE_ID = r"(?<=/operator/players/).+?(?=/sessions$|/transfers$|$)"
 
 
 class HideSecrets(logging.Filter):
     def __init__(self) -> None:
         super().__init__()
         known = [rf"(?<!\w){re.escape(secret)}(?!\w)" for secret in _configured_secrets()]
-        self._secret = re.compile("|".join([*known, _HEX, _PASSWORD_IN_URL]))
+        self._secret = re.compile("|".join([*known, _OUTSIDE_ID, _HEX, _PASSWORD_IN_URL]), re.M)
 
     def filter(self, record: logging.LogRecord) -> bool:
         record.msg, record.args = self._hide(record.getMessage()), None

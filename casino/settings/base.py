@@ -13,6 +13,7 @@ ROOT_URLCONF = "casino.urls"
 AUTH_USER_MODEL = "ledger.Player"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 COMMAND_RATE = environment.whole_number("CASINO_COMMAND_RATE", 20)
+KEY_RATE = environment.whole_number("CASINO_KEY_RATE", 200)
 _PACKING = "CASINO_PACK_AFTER_DAYS"
 PACK_AFTER_DAYS = environment.whole_number(_PACKING, 1) if environment.text(_PACKING) else None
 

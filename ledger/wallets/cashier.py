@@ -5,6 +5,7 @@ from typing import Literal
 from django.utils.translation import gettext as _
 
 from ledger import clock
+from ledger.models import Player
 from ledger.wallets import events as e
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import locked_wallet
@@ -14,7 +15,13 @@ TOP_UP_INTERVAL = clock.HOUR
 MOST_CENTS = 10**14
 
 DeclineCode = Literal[
-    "bad_input", "excluded", "id_reused", "illegal_move", "insufficient_funds", "rate_limited"
+    "bad_input",
+    "excluded",
+    "forbidden",
+    "id_reused",
+    "illegal_move",
+    "insufficient_funds",
+    "rate_limited",
 ]
 
 
@@ -39,6 +46,9 @@ def top_up_objection(state: WalletState, minimum_bet: int, now: int) -> Declined
     # Held chips count, or betting everything and clearing the bet would double a balance.
     if state.balance + state.held >= min(minimum_bet, WELCOME_CENTS):
         return DeclinedError("illegal_move", _("You still have enough chips for a bet."))
+    if Player.objects.filter(pk=state.player, is_outside=True).exists():
+        sentence = _("You are out of chips. They come from the site or app that sent you here.")
+        return DeclinedError("forbidden", sentence)
     # The last top-up may be dated in the future, if the clock was wrong then. Taking the distance
     # either way keeps that from barring top-ups until the date comes.
     if abs(now - state.terms.topped_up_at) < TOP_UP_INTERVAL:

@@ -69,6 +69,8 @@ def declined_top_up(error: cashier.DeclinedError, wallet: WalletState, now: int)
     if error.code == "rate_limited":
         due = wallet.terms.topped_up_at + cashier.TOP_UP_INTERVAL
         return _stop(error.code, "top_up", _NEXT_TOP_UP, due)
+    if error.code == "forbidden":
+        return _stop(error.code, "outside", str(error), None)
     return explained(Refusal(error.code, str(error)), wallet, now)
 
 

@@ -46,8 +46,13 @@ def admit(text: bytes | str, player: int) -> Command:
 
 
 def enforce_rate_limit(player: int) -> None:
-    if not _bucket(player, settings.COMMAND_RATE).take():
+    if not is_within_rate(player, settings.COMMAND_RATE):
         raise RefusedError(RATE_LIMITED)
+
+
+def is_within_rate(caller: int, per_second: int) -> bool:
+    """Counts one call by a player or a key."""
+    return _bucket(caller, per_second).take()
 
 
 class _OnlyId(msgspec.Struct):

@@ -18,16 +18,17 @@ from tables.reading import lobby
 from tables.wording import stops
 
 _TOKEN = re.compile(r"[0-9a-f]{40}")
-_GENERATED_NAME = re.compile(r"(guest|bot|player|outside|closed)-[0-9a-f]{10}")
+_GENERATED_NAME = re.compile(r"(guest|bot|player|closed)-[0-9a-f]{10}")
 
 
 def enrol(
     kind: str = "guest", *, name: str | None = None, cents: int = cashier.WELCOME_CENTS
 ) -> Player:
     """A new player with chips and no password. `kind` is guest, bot, player or outside."""
+    prefix = "player" if kind == "outside" else kind
     with transaction.atomic():
         player = Player.objects.create(
-            username=name or f"{kind}-{secrets.token_hex(5)}",
+            username=name or f"{prefix}-{secrets.token_hex(5)}",
             password=make_password(None),
             is_guest=kind == "guest",
             is_bot=kind == "bot",

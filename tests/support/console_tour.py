@@ -8,6 +8,7 @@ from django.utils.http import urlencode
 from casino.console import urls
 from casino.console.models import AdjustmentRequest
 from casino.console.times import local
+from casino.integration.models import ApiKey
 from casino.proof.models import AuditRun
 from ledger.models import Player
 from ledger.wallets.stream import wallet_stream
@@ -56,12 +57,15 @@ ADMIN_NAMES = {
     "add-staff": "console_staffmember_add_member",
     "change-staff": "console_staffmember_change_rights",
     "reset-staff": "console_staffmember_reset",
+    "keys": "integration_apikey_changelist",
+    "key": "integration_apikey_change",
+    "revoke-key": "integration_apikey_revoke",
 }
 _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
     "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
-    "looks",
+    "looks", "keys",
 )  # fmt: skip
 
 
@@ -108,6 +112,8 @@ def addresses() -> dict[str, str]:
         pages |= {name: address(name, member.pk) for name in of_member}
     if request := AdjustmentRequest.objects.order_by("id").last():
         pages |= {name: address(name, request.pk) for name in ("approval", "approve", "refuse")}
+    if key := ApiKey.objects.order_by("pk").last():
+        pages |= {name: address(name, key.pk) for name in ("key", "revoke-key")}
     if audit := AuditRun.objects.order_by("id").last():
         pages["audit"] = address("audit", audit.pk)
     if round := Round.objects.filter(voided=False).order_by("-ended_at").first():

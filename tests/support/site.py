@@ -39,6 +39,7 @@ class Site:
         self.environment = {k: v for k, v in os.environ.items() if not k.startswith(ours)} | {
             "CASINO_DATA_DIR": str(folder / "data"),
             "CASINO_COMMAND_RATE": "100000",
+            "CASINO_KEY_RATE": "100000",
             **settings,
         }
         self.processes: list[subprocess.Popen[bytes]] = []

@@ -1,18 +1,22 @@
 """Closes an account. The ledger holds only the player's id, and is left as it is."""
 
 import secrets
+from contextlib import suppress
 
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
-from django.core.exceptions import ValidationError
+from django.core.exceptions import ObjectDoesNotExist, ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from casino.accounts.access import lockout, sign_ins
 from casino.accounts.models import NameSkeleton, Note
+from ledger import clock
 from ledger.models import Player
+from ledger.wallets.state import WalletState
 from ledger.wallets.stream import locked_wallet
 from tables.models import ApiToken, Incident, ShareLink
+from tables.wording.times import moment
 
 STAFF_ACCOUNT = gettext_lazy("A staff account is managed in the console.")
 
@@ -25,6 +29,8 @@ def close(player: Player) -> None:
             raise ValidationError(
                 _("You have chips on a table. Finish the round or take your bets back first.")
             )
+        if player.is_outside:
+            _forget_outside_id(player, wallet.state)
         placeholder = f"closed-{secrets.token_hex(5)}"
         _erase_from_logs(player, placeholder)
         for model in (ApiToken, ShareLink, NameSkeleton, Note):
@@ -34,6 +40,15 @@ def close(player: Player) -> None:
         player.email = player.first_name = player.last_name = ""
         player.set_unusable_password()
         player.save()
+
+
+def _forget_outside_id(player: Player, wallet: WalletState) -> None:
+    """The same id then makes a new player, so closing during a break would cut the break short."""
+    if wallet.terms.break_until > clock.now():
+        sentence = _("You can close your account when your break ends, on %(until)s.")
+        raise ValidationError(sentence % {"until": moment(wallet.terms.break_until)})
+    with suppress(ObjectDoesNotExist):  # Another tab has just closed the account.
+        player.outside.delete()
 
 
 def _erase_from_logs(player: Player, placeholder: str) -> None:

@@ -14,6 +14,7 @@ from tables.writing.players import has_generated_name
 
 LONGEST = 32
 LONGEST_FOR_STAFF = 150
+TAKEN = "name_taken"
 _GENERATED_SKELETON = re.compile(r"(guest|bot|player|closed)-[ol2-9a-f]{10}")
 _RESERVED = ("admin", "casino", "croupier", "dealer", "operator", "vingt-et-un", "you", "vous")
 
@@ -72,7 +73,7 @@ def _check_spelling(name: str, also_allowed: str = "") -> None:
 
 
 def taken() -> ValidationError:
-    return ValidationError(_("That name is taken, or looks too much like one that is."))
+    return ValidationError(_("That name is taken, or looks too much like one that is."), TAKEN)
 
 
 def give(player: Player, name: str) -> None:

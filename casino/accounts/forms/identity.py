@@ -101,7 +101,7 @@ class SignInForm(auth_forms.AuthenticationForm):
 class PasswordConfirmedForm(PlayerForm):
     """Asks for the password, so that no one can make the change at an unattended screen.
 
-    Guests have no password, and are not asked.
+    Guests and outside players have no password, and are not asked.
     """
 
     password = _password(_("Current password"), "current-password")
@@ -109,7 +109,7 @@ class PasswordConfirmedForm(PlayerForm):
     def __init__(self, player: Player, *args: Any, **kwargs: Any) -> None:
         super().__init__(player, *args, **kwargs)
         self.owner = player
-        if player.is_guest:
+        if player.is_guest or player.is_outside:
             del self.fields["password"]
 
     def clean_password(self) -> None:

@@ -25,6 +25,7 @@ def document(player: Player) -> Iterator[bytes]:
         "name": player.username,
         "email": player.email,
         "guest": player.is_guest,
+        "outside_id": player.outside.outside_id if player.is_outside else None,
         "joined": player.date_joined,
         "last_sign_in": player.last_login,
         "balance": wallet_state.balance,

@@ -36,12 +36,14 @@ def personal(view: View) -> View:
 
 
 def for_account_holders(view: View) -> View:
-    """Turns away guests, who have no password, and staff, as these pages ask no second factor."""
+    """Turns away those who have no password, and staff, as these pages ask no second factor."""
 
     @wraps(view)
     def guarded(request: HttpRequest) -> HttpResponseBase:
         if player_of(request).is_staff:
             return refusal_page(request, ValidationError(closing.STAFF_ACCOUNT))
+        if player_of(request).is_outside:
+            return redirect("account")
         return redirect("signup") if player_of(request).is_guest else view(request)
 
     return guarded

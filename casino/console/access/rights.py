@@ -14,6 +14,7 @@ READ_AUDITS = "console.view_audit"
 READ_STAFF = "console.view_staffmember"
 READ_APPROVALS = "console.view_adjustmentrequest"
 READ_LOOKS = "console.view_look"
+READ_KEYS = "integration.view_apikey"
 READ_REPORTS = "console.read_reports"
 PROVE_BOOKS = "console.prove_books"
 RUN_FLOOR = "console.run_floor"
@@ -25,7 +26,7 @@ MANAGE_STAFF = "console.manage_staff"
 
 _COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS)
 GROUPS = {
-    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_AUDITS, READ_STAFF, READ_LOOKS),
+    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_AUDITS, READ_STAFF, READ_LOOKS, READ_KEYS),
     "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS),
     "Cashier": (*_COMMON_RIGHTS, ADJUST_BALANCES),
 }
@@ -37,7 +38,8 @@ def install_groups(**signal: Any) -> None:
         signal.get("apps", apps).get_model("console", "StaffMember")
     except LookupError:
         return
-    for label in ("console", "tables", "ledger"):  # Django may not have made their permissions yet.
+    # Django may not have made these apps' permissions yet.
+    for label in ("console", "integration", "tables", "ledger"):
         create_permissions(apps.get_app_config(label), verbosity=0)
     permissions = {
         f"{permission.content_type.app_label}.{permission.codename}": permission

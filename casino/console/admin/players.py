@@ -113,7 +113,7 @@ class PlayerAdmin(ConsoleAdmin):
         return found
 
     def hidden_actions(self, request: ConsoleRequest, row: Player | None) -> Collection[str]:
-        if row is None or row == request.user:
+        if row is None or row == request.user or kind(row) == "API key":
             return self.actions_detail
         needless = "suspend" if read_wallet_state(row.pk).terms.suspended else "reinstate"
         # The page itself offers the last two, because in the header they would hide the name.

@@ -21,6 +21,8 @@ NO_RESET_LINK = {
     "closed": "This account is closed.",
     "bot": "A bot has no password.",
     "guest": "A guest has no password.",
+    "outside": "An outside player has no password. The product that made them signs them in.",
+    "API key": "A key has no password.",
 }
 
 

@@ -51,9 +51,11 @@ def round_id(table: state.Table) -> str:
 def kind(player: Player) -> str:
     kinds = {
         "staff": player.is_staff,
+        "API key": player.username.startswith(f"key {player.pk}: "),
         "closed": not player.is_active,
         "bot": player.is_bot,
         "guest": player.is_guest,
+        "outside": player.is_outside,
     }
     return next((name for name, applies in kinds.items() if applies), "account")
 

@@ -1,7 +1,8 @@
-"""What every endpoint of the operator's API shares: a key and a scope."""
+"""What every endpoint of the operator's API shares: a key, its rate limit and a scope."""
 
 from typing import Any, ClassVar, cast
 
+from django.conf import settings
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
@@ -10,8 +11,10 @@ from rest_framework.views import APIView
 from casino.integration import keys
 from casino.integration.models import ApiKey
 from tables.blackjack.refusals import Refusal, RefusedError
+from tables.writing import admission
 
 NO_KEY = Refusal("not_signed_in", "Send a valid key, as Authorization: Bearer KEY.")
+TOO_MANY_CALLS = Refusal("rate_limited", "This key is calling too often. Try again in a second.")
 
 
 class KeyAuthentication(authentication.BaseAuthentication):
@@ -20,6 +23,9 @@ class KeyAuthentication(authentication.BaseAuthentication):
         key = keys.find(secret.strip()) if scheme.lower() == "bearer" else None
         if key is None:
             raise RefusedError(NO_KEY)
+        if not admission.is_within_rate(key.pk, settings.KEY_RATE):
+            raise RefusedError(TOO_MANY_CALLS)
+        keys.note_use(key)
         return None, key
 
 

@@ -19,3 +19,21 @@ class OutsidePlayer(models.Model):
 
     def __str__(self) -> str:
         return f"outside player {self.pk}"
+
+
+class Launch(models.Model):
+    """A link that signs a browser in once. It is made with a token, and is deleted with it."""
+
+    token = models.OneToOneField("tables.ApiToken", models.CASCADE, primary_key=True)
+    key = models.ForeignKey("ApiKey", models.PROTECT, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64, unique=True)
+    table = models.TextField()
+    created_at = models.BigIntegerField(db_index=True)
+    used_at = models.BigIntegerField(null=True)
+    used_by = models.CharField(max_length=64, default="")  # A digest of the browser's CSRF cookie.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"launch {self.pk}"

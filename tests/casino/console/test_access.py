@@ -6,6 +6,7 @@ from django.core.management import call_command
 
 from casino.accounts.models import Note
 from casino.console.models import AdjustmentRequest, ResetLink, StaffChange
+from casino.integration import keys
 from casino.proof import runs
 from casino.proof.checkpoints.signing import sign_checkpoint
 from casino.proof.models import AuditRun
@@ -24,7 +25,7 @@ ALLOWED = {
     None: set(),
     "Auditor": READING
     | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
-    | {"evidence", "latest-checkpoint", "staff", "member", "looks"},
+    | {"evidence", "latest-checkpoint", "staff", "member", "looks", "keys", "key"},
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"acknowledge", "note", "reset-link"}
@@ -47,7 +48,7 @@ def everywhere(ann, play, member):
     run = runs.register(AuditRun.Origin.CONSOLE, None)
     request = AdjustmentRequest.objects.create(at=0, actor_id=other, player=ann.player, amount=1)
     by_section = {
-        "approvals": request.pk,
+        "approvals": request.pk, "api-keys": keys.find(keys.make("shop", ["players"])).pk,
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other,
     }  # fmt: skip

@@ -11,6 +11,7 @@ from casino.console.access import looks
 from casino.console.models import AdjustmentRequest, Look
 from casino.console.queries import round_lists, shoes
 from casino.console.site import site
+from casino.integration import keys
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.models import Player
@@ -51,6 +52,7 @@ def test_the_tour_visits_every_page(console, ann, play):
     play(ann, "win")
     runs.register(AuditRun.Origin.CONSOLE, None)
     AdjustmentRequest.objects.create(at=0, actor=ann.player, player=ann.player, amount=1)
+    keys.make("shop", ["players"])
     visited = {
         resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
     }

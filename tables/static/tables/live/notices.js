@@ -45,4 +45,4 @@ async function topUp({ currentTarget: button }) {
   }
 }
 
-byId("top-up").addEventListener("click", topUp);
+byId("top-up")?.addEventListener("click", topUp);

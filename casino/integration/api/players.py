@@ -1,0 +1,111 @@
+"""A product's own players, and their sessions."""
+
+from typing import Annotated, TypedDict
+
+from django.urls import reverse
+from msgspec import Meta, Struct
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from casino.integration import launches, players
+from casino.integration.api.base import OperatorEndpoint
+from ledger import clock
+from ledger.models import Player
+from ledger.wallets.stream import read_wallet_state
+from tables import models
+from tables.api.base import body
+from tables.api.schema import described
+from tables.api.shapes import Moment
+from tables.blackjack.refusals import bad_input
+from tables.reading import lobby
+from tables.writing import operating
+
+_Text = Annotated[str, Meta(max_length=200)]
+
+
+class PlayerName(Struct, forbid_unknown_fields=True):
+    name: _Text | None = None
+
+
+class OperatorsPlayer(TypedDict):
+    id: int
+    outside_id: str
+    name: str
+    balance: int
+    held: int
+    suspended: bool
+    break_until: Moment | None
+
+
+class SessionPlace(Struct, forbid_unknown_fields=True):
+    game: _Text | None = None
+    table: _Text | None = None
+
+
+class PlayerSession(TypedDict):
+    token: str
+    table: str
+    launch_url: str
+    launch_expires_at: Moment
+
+
+def _answer(player: Player, outside_id: str) -> Response:
+    wallet = read_wallet_state(player.pk)
+    break_until = wallet.terms.break_until
+    return Response(
+        OperatorsPlayer(
+            id=player.pk,
+            outside_id=players.tidy_id(outside_id),
+            name=player.username,
+            balance=wallet.balance,
+            held=wallet.held,
+            suspended=wallet.terms.suspended,
+            break_until=clock.iso(break_until) if break_until > clock.now() else None,
+        )
+    )
+
+
+class PlayerEndpoint(OperatorEndpoint):
+    scope = "players"
+
+    @described("get_player", OperatorsPlayer)
+    def get(self, request: Request, outside_id: str) -> Response:
+        """One of your players, by your own id for them."""
+        return _answer(players.find(outside_id), outside_id)
+
+    @described("put_player", OperatorsPlayer, PlayerName)
+    def put(self, request: Request, outside_id: str) -> Response:
+        """Makes a player with no chips, or renames one. It is safe to send again."""
+        name = body(request, PlayerName).name
+        return _answer(players.put(outside_id, name, self.actor), outside_id)
+
+
+class SessionsEndpoint(OperatorEndpoint):
+    scope = "players"
+
+    @described("launch", PlayerSession, SessionPlace)
+    def post(self, request: Request, outside_id: str) -> Response:
+        """An API token for the player, and a link that signs a browser in at the table once."""
+        player = players.find(outside_id)
+        table = _table_for(player, body(request, SessionPlace))
+        given = launches.give_session(player, table, self.key)
+        return Response(
+            PlayerSession(
+                token=given.token,
+                table=table,
+                launch_url=request.build_absolute_uri(reverse("launch", args=[given.link])),
+                launch_expires_at=clock.iso(given.link_expires_at),
+            ),
+            headers={"Cache-Control": "no-store"},
+        )
+
+
+def _table_for(player: Player, place: SessionPlace) -> str:
+    if place.table is None:
+        return operating.open_private_table(player.pk, place.game or lobby.games()[0].name)
+    if place.game is not None:
+        raise bad_input("give a game or a table, not both")
+    table = operating.tidy_name(place.table)
+    if not models.Table.objects.filter(id=table, owner=None).exists():
+        raise bad_input(f"there is no shared table {table!r}")
+    return table

@@ -1,0 +1,69 @@
+"""Gives an outside player a session: an API token, and a link that signs one browser in."""
+
+import secrets
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from casino.console.models import KeyAction
+from casino.integration import keys
+from casino.integration.models import ApiKey, Launch
+from casino.integration.players import still_open
+from ledger import clock
+from ledger.models import Player
+from tables.models import ApiToken
+from tables.writing.players import issue_token, token_digest
+
+LINK_LIFE = 10 * clock.MINUTE
+# A reload can lose the answer that signed a browser in, so that browser alone may ask again.
+REPEAT_WITHIN = clock.MINUTE
+SESSIONS_KEPT = 10
+
+
+class Secrets(NamedTuple):
+    token: str
+    link: str
+    link_expires_at: int
+
+
+def give_session(player: Player, table: str, key: ApiKey) -> Secrets:
+    link, now = secrets.token_hex(20), clock.now()
+    with still_open(player):
+        given = player.tokens.filter(launch__isnull=False).order_by("-id")
+        oldest = list(given.values_list("id", flat=True)[SESSIONS_KEPT - 1 :])
+        ApiToken.objects.filter(id__in=oldest).delete()
+        token = issue_token(player, key.name[:60])
+        Launch.objects.create(
+            token=ApiToken.objects.get(digest=token_digest(token)),
+            key=key,
+            digest=token_digest(link),
+            table=table,
+            created_at=now,
+        )
+        keys.record(KeyAction.What.SESSION_GIVEN, key.pk, player.pk)
+    return Secrets(token, link, now + LINK_LIFE)
+
+
+def find(link: str) -> Launch | None:
+    """The link's row, even if it is used or too old."""
+    return Launch.objects.select_related("token__player").filter(digest=token_digest(link)).first()
+
+
+def _usable_by(browser: str) -> Q:
+    now = clock.now()
+    # A link that is dated ahead was made before the clock went back, and must not live longer.
+    is_fresh = Q(created_at__range=(now - LINK_LIFE, now + clock.MINUTE), key__revoked_at=None)
+    is_repeat = Q(used_by=token_digest(browser), used_at__gt=now - REPEAT_WITHIN)
+    return is_fresh & (Q(used_at=None) | is_repeat)
+
+
+def is_usable(launch: Launch, browser: str) -> bool:
+    """`browser` is a secret that only one browser has."""
+    return Launch.objects.filter(_usable_by(browser), pk=launch.pk).exists()
+
+
+def use(launch: Launch, browser: str) -> bool:
+    """Uses the link up. Of browsers that race for it, exactly one gets True."""
+    unused = Launch.objects.filter(pk=launch.pk, used_at=None)
+    unused.update(used_at=clock.now(), used_by=token_digest(browser))
+    return is_usable(launch, browser)
