@@ -1,0 +1,11 @@
+FROM python:3.13-slim
+RUN useradd --system --create-home --home-dir /var/lib/casino casino
+COPY . /src
+RUN pip install --no-cache-dir --constraint /src/constraints.txt /src
+USER casino
+WORKDIR /var/lib/casino
+ENV CASINO_DATA_DIR=/var/lib/casino PYTHONUNBUFFERED=1
+VOLUME /var/lib/casino
+EXPOSE 8000
+ENTRYPOINT ["casino"]
+CMD ["serve", "--host", "0.0.0.0"]
