@@ -1,13 +1,14 @@
 """The addresses under /api/v1/operator/. A player is `players/<str:outside_id>`."""
 
-from django.urls import URLPattern, path
+from django.urls import include, path
 
 from casino.integration.api import feed, transfers
 
-urlpatterns: list[URLPattern] = [
+urlpatterns = [
     path("feed", feed.FeedEndpoint.as_view()),
     path("players/<str:outside_id>/transfers", transfers.TransfersEndpoint.as_view()),
     path("transfers/<path:transfer_id>", transfers.TransferEndpoint.as_view()),
     path("closed-players/<int:player>", transfers.ClosedPlayerEndpoint.as_view()),
     path("closed-players/<int:player>/transfers", transfers.ClosedTransfersEndpoint.as_view()),
+    path("", include("casino.integration.api.floor.urls")),
 ]

@@ -77,6 +77,7 @@ class AuditRun(models.Model):
         CONSOLE = "console"
         NIGHTLY = "nightly"
         COMMAND = "command"
+        API = "api", "API"
 
     result = models.TextField(choices=Result, default=Result.RUNNING)
     origin = models.TextField(choices=Origin)
@@ -84,6 +85,7 @@ class AuditRun(models.Model):
     kind = models.TextField(choices=Kind, default=Kind.COMPLETE)
     attempts = models.IntegerField(default=0)  # How often a worker has started it.
     started_by = player_column(null=True)
+    reason = models.TextField(default="", db_default="")  # Only a key has to give one.
     started_at = models.BigIntegerField()
     alive_at = models.BigIntegerField()
     finished_at = models.BigIntegerField(null=True, db_index=True)  # Only if it passed or failed.

@@ -39,6 +39,7 @@ def register(
     actor: int | None = None,
     night: date | None = None,
     kind: str = AuditRun.Kind.COMPLETE,
+    reason: str = "",
 ) -> AuditRun | None:
     """Creates a run. None if one is already running in the background, or `night` has had one."""
     now = clock.now()
@@ -53,6 +54,7 @@ def register(
                 origin=origin,
                 kind=kind,
                 started_by_id=actor,
+                reason=reason,
                 started_at=now,
                 alive_at=now,
                 night=night,

@@ -91,9 +91,11 @@ def nightly_packing() -> None:
         threading.Thread(target=child.wait, daemon=True).start()
 
 
-def start_audit(actor: int | None) -> AuditRun | None:
+def start_audit(
+    actor: int | None, origin: str = AuditRun.Origin.CONSOLE, reason: str = ""
+) -> AuditRun | None:
     """Returns None if an audit is already running, and an abandoned run if the broker is down."""
-    run = runs.register(AuditRun.Origin.CONSOLE, actor)
+    run = runs.register(origin, actor, reason=reason)
     if run:
         try:
             casino.celery.app.send_task(run_audit.name, (run.pk,))

@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 from ledger import clock
 from ledger.wallets import protection
 from ledger.wallets.events import LimitKind
-from ledger.wallets.state import WalletState
+from ledger.wallets.state import Terms, WalletState
 from ledger.wallets.stream import read_wallet_state
 from tables.api import replies, shapes
 from tables.api.base import body, caller
@@ -25,8 +25,8 @@ def _me(request: Request, wallet: WalletState) -> Response:
     )
 
 
-def _limits(wallet: WalletState) -> Response:
-    now, terms = clock.now(), wallet.terms
+def limits_of(terms: Terms) -> shapes.Limits:
+    now = clock.now()
     pending = [
         shapes.PendingLimit(
             kind=limit.kind,
@@ -38,7 +38,7 @@ def _limits(wallet: WalletState) -> Response:
         if limit.waits(now)
     ]
     stake, loss = terms.limit("daily_stake", now), terms.limit("daily_loss", now)
-    return Response(shapes.Limits(daily_stake=stake, daily_loss=loss, pending=pending))
+    return shapes.Limits(daily_stake=stake, daily_loss=loss, pending=pending)
 
 
 class MeEndpoint(APIView):
@@ -52,7 +52,7 @@ class LimitsEndpoint(APIView):
     @described("get_limits", shapes.Limits)
     def get(self, request: Request) -> Response:
         """The daily limits in force, and changes that wait."""
-        return _limits(read_wallet_state(caller(request)))
+        return Response(limits_of(read_wallet_state(caller(request)).terms))
 
     @described("set_limits", shapes.Limits, shapes.NewLimits)
     def put(self, request: Request) -> Response:
@@ -61,7 +61,7 @@ class LimitsEndpoint(APIView):
         admission.enforce_rate_limit(player)
         kinds: tuple[LimitKind, ...] = ("daily_stake", "daily_loss")
         values = {k: v for k in kinds if isinstance(v := getattr(sent, k), int | None)}
-        return _limits(protection.set_limits(player, values, "player", player))
+        return Response(limits_of(protection.set_limits(player, values, "player", player).terms))
 
 
 class TopUpEndpoint(APIView):

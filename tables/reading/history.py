@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet
 
+from tables.blackjack.hands import Outcome
 from tables.blackjack.refusals import bad_input, gettext_noop
 from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
@@ -39,5 +40,5 @@ def _key(round: Round) -> dict[str, object]:
     return {"ended_at": round.ended_at, "table": round.table, "number": round.number}
 
 
-def outcome_names(bits: int) -> list[str]:
+def outcome_names(bits: int) -> list[Outcome]:
     return [name for name, bit in OUTCOME_BITS.items() if bits & bit]

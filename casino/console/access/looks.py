@@ -35,6 +35,14 @@ def at_round(member: Player, table: str, number: int, round: str) -> None:
     record(member, What.ROUND, list(seats) or _owner(table), round)
 
 
+def at_rounds(member: Player, player: Player | None, table: str | None) -> None:
+    """Logs a look at a list of rounds, if it was narrowed to a player or a private table."""
+    if player:
+        record(member, What.ROUNDS, [player.pk])
+    if table:
+        at_table(member, table.lower())
+
+
 def at_stream(member: Player, stream: str) -> None:
     name = stream.partition(":")[2]
     if stream == table_stream(name):

@@ -12,9 +12,9 @@ from django.urls import URLPattern, path, reverse
 from unfold import admin, decorators
 
 from casino.accounts.views.base import posted
-from casino.console.admin.changelist import IndexedChangeList, Walk
+from casino.console.admin.changelist import IndexedChangeList
 from casino.console.forms.actions import Action
-from casino.console.queries.paging import SIZE, key_value
+from casino.console.queries.paging import SIZE, Walk, key_value
 from casino.console.queries.stored import Stored
 from casino.console.site import ConsoleRequest, guarded
 from casino.console.views.acting import act

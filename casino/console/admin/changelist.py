@@ -5,23 +5,15 @@ one reads primary keys along an index, from the last row shown. It then tries th
 search on those rows only, so they need no index of their own.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from casino.console.admin.filters import FieldFilter
-from casino.console.queries.paging import first_among, past
+from casino.console.queries.paging import page_along
 from tables.reading import paging
-
-
-class Walk(NamedTuple):
-    """Rows in an index's order. They may be another model's, if `pk` names the listed row."""
-
-    rows: QuerySet[Any]
-    pk: str = "pk"
 
 
 class IndexedChangeList(ChangeList):
@@ -48,7 +40,8 @@ class IndexedChangeList(ChangeList):
         self.page: paging.Page[Any] = paging.Page([], None)
         try:
             if not self.problems:
-                self.page = self._page(self.model_admin.walk(self.chosen | {"q": self.query}))
+                walk = self.model_admin.walk(self.chosen | {"q": self.query})
+                self.page = page_along(walk, self.queryset, self.before, self.list_per_page)
         except ValidationError as error:
             self.problems = error.messages
         self.page.rows = self.model_admin.sift(self.page.rows, self.chosen)
@@ -56,22 +49,6 @@ class IndexedChangeList(ChangeList):
         self.result_list = self.page.rows
         self.result_count = self.full_result_count = len(self.page.rows)
         self.show_admin_actions, self.can_show_all, self.multi_page = True, False, False
-
-    def _page(self, walk: Walk) -> paging.Page[Any]:
-        size, wanted = self.list_per_page, self.queryset.order_by()
-        order = [str(column) for column in walk.rows.query.order_by]
-        reach = paging.WINDOW if wanted.query.has_filters() else size
-        ahead = walk.rows.filter(past(walk.rows.model, order, self.before))
-        # Of two bounds on one column, SQLite seeks to the first, so the place must come first.
-        ahead.query.where.children.reverse()
-        keys = list(ahead.values_list(walk.pk, *[name.lstrip("-") for name in order])[: reach + 1])
-        places = {pk: key for pk, *key in keys[:reach]}
-        rows = first_among(wanted, list(places), size + 1)
-        if len(rows) > size:
-            return paging.Page(rows[:size], ".".join(map(str, places[rows[size - 1].pk])))
-        if len(keys) > reach:
-            return paging.Page(rows, ".".join(map(str, keys[reach - 1][1:])))
-        return paging.Page(rows, None)
 
     @property
     def searches_on(self) -> bool:

@@ -4,11 +4,11 @@ from django import forms
 from django.contrib import admin
 
 from casino.console.admin.base import ConsoleAdmin
-from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import by
 from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import require_in_order
 from casino.console.models import Look
+from casino.console.queries.paging import Walk
 from casino.console.site import site
 from casino.console.templatetags.console import isolated, person
 from casino.console.times import moment_text

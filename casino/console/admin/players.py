@@ -13,7 +13,6 @@ from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import ADJUST_BALANCES, PROTECT_PLAYERS
 from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import by
 from casino.console.admin.rounds import RECENT, latest_rounds
 from casino.console.forms.accounts import AddNote, GiveResetLink
@@ -21,6 +20,7 @@ from casino.console.forms.filters import CROWDS, MomentFilter
 from casino.console.forms.players import Adjust, SetLimits, Suspend
 from casino.console.queries import significant, totals, wallets
 from casino.console.queries.limits import limit_rows
+from casino.console.queries.paging import Walk
 from casino.console.queries.search import player_number
 from casino.console.queries.stored import Stored, of_player
 from casino.console.site import ConsoleRequest, show, site

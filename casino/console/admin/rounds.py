@@ -4,8 +4,7 @@ from typing import Any, get_args
 
 from django import forms
 from django.contrib import admin
-from django.db.models import CharField, QuerySet, Subquery, Value
-from django.db.models.functions import Concat
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.utils.html import format_html_join
 from django.utils.http import urlencode
@@ -15,19 +14,19 @@ from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import FieldFilter, by
 from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import CROWDS, require_in_order
 from casino.console.forms.floor import Void
 from casino.console.queries import round_lists, story
+from casino.console.queries.paging import Walk
 from casino.console.queries.stored import Stored, of_round
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, person, tags, toned
 from casino.console.times import moment_text
 from casino.console.views.acting import act
 from tables.blackjack.hands import Outcome
-from tables.models import Round, Seat
+from tables.models import Round
 from tables.reading import lobby
 from tables.reading.history import outcome_names
 from tables.wording.rules import console_values
@@ -59,52 +58,38 @@ def _games() -> list[tuple[str, str]]:
     return [("", "Any"), *[(game.name, game.name) for game in lobby.all_games()]]
 
 
+_FIELDS = {
+    "since": MomentField("From"),
+    "until": MomentField("To", through=True),
+    "game": forms.ChoiceField(label="Game", choices=_games),
+    "crowd": forms.ChoiceField(label="Players", choices=CROWDS),
+    "outcome": forms.ChoiceField(label="A hand ended in", choices=_OUTCOMES),
+    "least_stake": ChipsField(label="Staked at least"),
+    "least_win": ChipsField(label="Won at least"),
+    "timed_out": forms.BooleanField(label="Timed out"),
+    "voided": forms.BooleanField(label="Voided"),
+}
+
+
 @admin.register(Round, site=site)
 class RoundAdmin(ConsoleAdmin):
     list_display = ["round", "ended", "game", "players", "hands", "stakes", "players_net"]
     list_filter = [
         PlayerFilter,
         TableFilter,
-        by("since", MomentField("From"), "ended_at__gte"),
-        by("until", MomentField("To", through=True), "ended_at__lte"),
-        by("game", forms.ChoiceField(label="Game", choices=_games), "game"),
-        by("crowd", forms.ChoiceField(label="Players", choices=CROWDS), round_lists.played_by),
-        by(
-            "outcome",
-            forms.ChoiceField(label="A hand ended in", choices=_OUTCOMES),
-            round_lists.ended_in,
-        ),
-        by("least_stake", ChipsField(label="Staked at least"), "share_staked__gte"),
-        by("least_win", ChipsField(label="Won at least"), "share_net__gte"),
-        by("timed_out", forms.BooleanField(label="Timed out"), "share_timed_out"),
-        by("voided", forms.BooleanField(label="Voided"), "voided"),
+        *[by(name, field, round_lists.CONDITIONS[name]) for name, field in _FIELDS.items()],
     ]
     search_fields = ["id__iexact"]
     search_help_text = "A round’s id"
-    ordering = ["-ended_at", "-table", "-number"]
+    ordering = round_lists.ORDER
     actions_detail = ["void"]
 
     def walk(self, chosen: dict[str, Any]) -> Walk:
-        since, until, player = chosen["since"], chosen["until"], chosen["player"]
-        require_in_order(since, until)
-        rows = Seat.objects.filter(player=player) if player else Round.objects.all()
-        if id := chosen["q"].strip().lower():
-            table = chosen["table"] or id.rpartition("-")[0]
-            number = Round.objects.filter(id=id).values("number")
-            rows = rows.filter(table=table.lower(), number=Subquery(number)).order_by("-number")
-        elif chosen["table"] and not player:
-            rows = rows.filter(table=chosen["table"].lower()).order_by("-number")
-        else:
-            bounds = {"ended_at__gte": since, "ended_at__lte": until}
-            given = {bound: at for bound, at in bounds.items() if at is not None}
-            rows = rows.filter(**given).order_by(*self.ordering)
-        round = Concat("table", Value("-"), "number", output_field=CharField())
-        return Walk(rows.annotate(round=round), "round")
+        require_in_order(chosen["since"], chosen["until"])
+        return round_lists.walk(chosen)
 
     def sift(self, rows: list[Any], chosen: dict[str, Any]) -> list[Any]:
-        if chosen["player"]:
-            round_lists.narrow_time_outs(rows, chosen["player"])
-        return [row for row in rows if row.share_timed_out or not chosen["timed_out"]]
+        return round_lists.sift(rows, chosen)
 
     def complete(self, rows: Sequence[Round]) -> None:
         for row, names in zip(rows, round_lists.players_of(rows), strict=True):
@@ -135,10 +120,7 @@ class RoundAdmin(ConsoleAdmin):
     def changelist_view(self, request: ConsoleRequest) -> Any:
         response = super().changelist_view(request)
         if shown := getattr(response, "context_data", {}).get("cl"):
-            if player := shown.chosen["player"]:
-                looks.record(request.user, looks.What.ROUNDS, [player.pk])
-            if table := shown.chosen["table"]:
-                looks.at_table(request.user, table.lower())
+            looks.at_rounds(request.user, shown.chosen["player"], shown.chosen["table"])
         return response
 
     def change_view(self, request: ConsoleRequest, object_id: str) -> HttpResponse:

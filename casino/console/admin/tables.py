@@ -12,12 +12,12 @@ from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.changelist import Walk
 from casino.console.admin.filters import by
 from casino.console.admin.rounds import latest_rounds
 from casino.console.forms.filters import MomentFilter
 from casino.console.forms.floor import ChangeGame, Close, OpenTable, Pause
 from casino.console.queries import floor, shoes, significant
+from casino.console.queries.paging import Walk
 from casino.console.queries.stored import Stored, of_table
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, person, round_id, tags

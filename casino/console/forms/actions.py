@@ -7,8 +7,8 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from casino.accounts.resending.once import alone
-from ledger.models import NotableEvent, Player
+from casino.console import changes
+from ledger.models import Player
 from ledger.wallets.cashier import DeclinedError
 from tables.blackjack.refusals import RefusedError
 
@@ -18,8 +18,7 @@ PRIVATE_REASON = "Kept for ever, with your name and the time. Leave people’s n
 
 def last_change(stream: str, *types: str) -> dict[str, Any]:
     """What `stored` returns when no field shows the thing changed: its latest event's version."""
-    changes = NotableEvent.objects.filter(stream=stream, type__in=types).order_by("-version")
-    return {"last_change": changes.values_list("version", flat=True).first()}
+    return {"last_change": changes.versions_of_changes(stream, *types).first()}
 
 
 class Action(forms.Form):
@@ -28,10 +27,11 @@ class Action(forms.Form):
     notice = ""
     grave = False
     template = "action"
+    stream = ""  # The one that the action changes, if it has one.
     reason_help = PRIVATE_REASON
     stale_notice = "Someone changed this after you opened the form."
     seen = forms.JSONField(widget=forms.HiddenInput, required=False)
-    reason = forms.CharField(max_length=300, widget=forms.Textarea({"rows": 2}))
+    reason = forms.CharField(max_length=changes.LONGEST_REASON, widget=forms.Textarea({"rows": 2}))
 
     def __init__(self, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
@@ -56,10 +56,11 @@ class Action(forms.Form):
         """Performs the action if the form is valid. If not done, returns None with errors set."""
         if not self.is_valid():
             return None
+        subject = self.stream or self.title
         try:
-            with alone(self.title) if self.initial["seen"] else nullcontext():
+            with changes.one_at_a_time(subject) if self.initial["seen"] else nullcontext():
                 self._refuse_if_stale()
-                return self.perform(actor, " ".join(self.cleaned_data["reason"].split()))
+                return self.perform(actor, changes.tidy_reason(self.cleaned_data["reason"]))
         except (RefusedError, DeclinedError, ValidationError) as refusal:
             self.add_error(None, refusal if isinstance(refusal, ValidationError) else str(refusal))
             return None

@@ -43,6 +43,7 @@ class ChangeGame(Action):
 
     def __init__(self, data: Any, table: models.Table) -> None:
         self.table, self.title = table.id, f"Change the game at {table.id}"
+        self.stream = table_stream(table.id)
         super().__init__(data)
 
     def stored(self) -> dict[str, Any]:
@@ -66,14 +67,15 @@ class Pause(Action):
         self.table, self.paused, self.grave = table.id if table else None, paused, paused
         self.subject = f"table {table.id}" if table else "the casino"
         self.title = self.button = f"{'Pause' if paused else 'Resume'} {self.subject}"
+        self.stream = table_stream(table.id) if table else CASINO
         self.notice = _WHILE_PAUSED if paused else ""
         self.reason_help = PUBLIC_REASON if table else _CASINO_REASON
         super().__init__(data)
 
     def stored(self) -> dict[str, Any]:
         if self.table:
-            return last_change(table_stream(self.table), "pause", "resume")
-        return last_change(CASINO, CasinoPaused.type, CasinoResumed.type)
+            return last_change(self.stream, "pause", "resume")
+        return last_change(self.stream, CasinoPaused.type, CasinoResumed.type)
 
     def perform(self, actor: Player, reason: str) -> str:
         if self.table:
@@ -90,13 +92,14 @@ class Close(Action):
 
     def __init__(self, data: Any, table: models.Table, closed: bool) -> None:
         self.table, self.closed, self.grave = table.id, closed, closed
+        self.stream = table_stream(table.id)
         self.title = self.button = f"{'Close' if closed else 'Reopen'} table {table.id}"
         if closed:
             self.notice = f"It leaves the lobby, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)
 
     def stored(self) -> dict[str, Any]:
-        return last_change(table_stream(self.table), "pause", "resume")
+        return last_change(self.stream, "pause", "resume")
 
     def perform(self, actor: Player, reason: str) -> str:
         operating.set_table_closed(self.table, self.closed, actor.pk, reason)
@@ -108,13 +111,14 @@ class Retire(Action):
 
     def __init__(self, data: Any, game: models.Game, retired: bool) -> None:
         self.game, self.retired, self.grave = game.name, retired, retired
+        self.stream = game_stream(game.name)
         self.title = self.button = f"{'Retire' if retired else 'Reinstate'} {game.name}"
         if retired:
             self.notice = f"All of its tables close, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)
 
     def stored(self) -> dict[str, Any]:
-        return last_change(game_stream(self.game), "game_retired", "game_reinstated")
+        return last_change(self.stream, "game_retired", "game_reinstated")
 
     def perform(self, actor: Player, reason: str) -> str:
         operating.set_game_retired(self.game, self.retired, actor.pk, reason)

@@ -11,6 +11,7 @@ from casino.console import adjusting
 from casino.console.forms.actions import Action, last_change
 from casino.console.forms.fields import SignedChipsField
 from casino.console.models import AdjustmentRequest
+from casino.console.queries.limits import limits_asked
 from ledger.models import Player
 from ledger.wallets import protection
 from ledger.wallets.events import BalanceAdjusted, SuspensionChanged
@@ -71,6 +72,7 @@ class Suspend(Action):
 
     def __init__(self, data: Any, player: Player, suspended: bool) -> None:
         self.player, self.suspended, self.grave = player, suspended, suspended
+        self.stream = wallet_stream(player.pk)
         self.button = "Suspend" if suspended else "Lift the suspension"
         self.title = f"{self.button} {'' if suspended else 'of '}{player}"
         if suspended:
@@ -78,7 +80,7 @@ class Suspend(Action):
         super().__init__(data)
 
     def stored(self) -> dict[str, Any]:
-        return last_change(wallet_stream(self.player.pk), SuspensionChanged.type)
+        return last_change(self.stream, SuspensionChanged.type)
 
     def perform(self, actor: Player, reason: str) -> str:
         protection.set_suspended(self.player.pk, self.suspended, actor.pk, reason)
@@ -95,6 +97,7 @@ class SetLimits(Action):
 
     def __init__(self, data: Any, player: Player) -> None:
         self.player, self.title = player, f"Daily limits for {player}"
+        self.stream = wallet_stream(player.pk)
         super().__init__(data)
         for kind, label in LIMIT_LABELS.items():
             self.fields[kind] = ChipsField(
@@ -103,9 +106,8 @@ class SetLimits(Action):
         self.order_fields(LIMIT_LABELS)
 
     def stored(self) -> dict[str, Any]:
-        limits = read_wallet_state(self.player.pk).terms.limits
-        current = {each.kind: each.value for each in limits if each.setter == "operator"}
-        return {kind: current.get(kind) for kind in LIMIT_LABELS}
+        asked = limits_asked(read_wallet_state(self.player.pk).terms, "operator")
+        return {kind: asked[kind] for kind in LIMIT_LABELS}
 
     def perform(self, actor: Player, reason: str) -> str:
         values = {kind: self.cleaned_data[kind] for kind in LIMIT_LABELS}

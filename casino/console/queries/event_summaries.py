@@ -18,6 +18,7 @@ from casino.console.models import (
 from casino.console.queries.names import names_of
 from casino.console.queries.stored import DAMAGE
 from casino.console.times import moment_text
+from casino.proof.models import AuditRun
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.commands import Command
@@ -174,6 +175,12 @@ def of_request(row: AdjustmentRequest, *, refusal: bool = False) -> EventSummary
         summary.actor, summary.reason = row.decider_id, row.decider_reason
     summary.details = [f"{row}: {chips(row.amount, signed=True)} chips"]
     summary.player, summary.round = row.player_id, row.round
+    return summary
+
+
+def of_audit(row: AuditRun) -> EventSummary:
+    summary = EventSummary(row.started_at, "Audit started", actor=row.started_by_id)
+    summary.reason, summary.details = row.reason, [f"{row}: {row.state}"]
     return summary
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from casino.console.times import moment_text
+from ledger.wallets.events import LimitKind, Setter
 from ledger.wallets.state import Limit, Terms
 from tables.wording.wallets import LIMIT_LABELS, limit_text
 
@@ -12,6 +13,12 @@ class LimitRow(NamedTuple):
     player: str
     operator: str
     in_force: str
+
+
+def limits_asked(terms: Terms, setter: Setter) -> dict[LimitKind, int | None]:
+    """What one side last set each limit to, even if it is not yet in force."""
+    values = {limit.kind: limit.value for limit in terms.limits if limit.setter == setter}
+    return {kind: values.get(kind) for kind in LIMIT_LABELS}
 
 
 def limit_rows(terms: Terms, now: int) -> list[LimitRow]:

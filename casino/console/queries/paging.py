@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.exceptions import BadRequest, ValidationError
 from django.core.validators import ProhibitNullCharactersValidator
 from django.db.models import IntegerField, Model, Q, QuerySet
 
 from ledger.store import LAST_VERSION
+from tables.reading import paging
 from tables.reading.paging import M, Page, beyond, take
 
 SIZE = 25
@@ -21,6 +22,31 @@ def newest_first(source: QuerySet[M], column: str, before: str, size: int) -> Pa
     order = [f"-{column}"]
     rows = source.filter(past(source.model, order, before)).order_by(*order)
     return take(rows, size, attrgetter(column))
+
+
+class Walk(NamedTuple):
+    """Rows in an index's order. They may be another model's, if `pk` names the listed row."""
+
+    rows: QuerySet[Any]
+    pk: str = "pk"
+
+
+def page_along(walk: Walk, wanted: QuerySet[M], before: str, size: int) -> Page[M]:
+    """Reads keys along the index from `before`, and tries `wanted` on those rows only."""
+    wanted = wanted.order_by()
+    order = [str(column) for column in walk.rows.query.order_by]
+    reach = paging.WINDOW if wanted.query.has_filters() else size
+    ahead = walk.rows.filter(past(walk.rows.model, order, before))
+    # Of two bounds on one column, SQLite seeks to the first, so the place must come first.
+    ahead.query.where.children.reverse()
+    keys = list(ahead.values_list(walk.pk, *[name.lstrip("-") for name in order])[: reach + 1])
+    places = {pk: key for pk, *key in keys[:reach]}
+    rows = first_among(wanted, list(places), size + 1)
+    if len(rows) > size:
+        return Page(rows[:size], ".".join(map(str, places[rows[size - 1].pk])))
+    if len(keys) > reach:
+        return Page(rows, ".".join(map(str, keys[reach - 1][1:])))
+    return Page(rows, None)
 
 
 def first_among(wanted: QuerySet[M], pks: Sequence[object], count: int) -> list[M]:

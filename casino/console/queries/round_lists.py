@@ -1,11 +1,13 @@
 """Lists of ended rounds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Concat
 from django.db.models.lookups import GreaterThan
 
+from casino.console.queries.paging import Walk
 from casino.console.queries.totals import Crowd
 from ledger import store
 from ledger.models import Player
@@ -16,6 +18,7 @@ from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
 from tables.streams.table import table_stream
 
+ORDER = ["-ended_at", "-table", "-number"]
 WINS_SEARCHED = 1000
 _ALSO_MATCHES: dict[Outcome, tuple[Outcome, ...]] = {
     "win": ("blackjack",),
@@ -56,14 +59,58 @@ def played_by(crowd: Crowd) -> Q:
     return Q(Exists(_SEATS.filter(player__is_bot=crowd == "bots")))
 
 
+# The filters other than the player and the table. They apply to rounds `with_shares`.
+CONDITIONS: dict[str, Callable[[Any], Q]] = {
+    "since": lambda at: Q(ended_at__gte=at),
+    "until": lambda at: Q(ended_at__lte=at),
+    "game": lambda name: Q(game=name),
+    "crowd": played_by,
+    "outcome": ended_in,
+    "least_stake": lambda cents: Q(share_staked__gte=cents),
+    "least_win": lambda cents: Q(share_net__gte=cents),
+    "timed_out": lambda _: Q(share_timed_out=True),
+    "voided": lambda _: Q(voided=True),
+}
+
+
+def walk(chosen: Mapping[str, Any]) -> Walk:
+    """The index to follow, given the filters' values and perhaps a round's id as `q`."""
+    player = chosen["player"]
+    rows = Seat.objects.filter(player=player) if player else Round.objects.all()
+    if id := chosen.get("q", "").strip().lower():
+        table = chosen["table"] or id.rpartition("-")[0]
+        number = Round.objects.filter(id=id).values("number")
+        rows = rows.filter(table=table.lower(), number=Subquery(number)).order_by("-number")
+    elif chosen["table"] and not player:
+        rows = rows.filter(table=chosen["table"].lower()).order_by("-number")
+    else:
+        bounds = [
+            CONDITIONS[end](chosen[end]) for end in ("since", "until") if chosen[end] is not None
+        ]
+        rows = rows.filter(*bounds).order_by(*ORDER)
+    round = Concat("table", Value("-"), "number", output_field=CharField())
+    return Walk(rows.annotate(round=round), "round")
+
+
+def sift(rounds: list[Any], chosen: Mapping[str, Any]) -> list[Any]:
+    """Drops rounds that passed the `timed_out` filter only because of another player."""
+    if chosen["player"]:
+        narrow_time_outs(rounds, chosen["player"])
+    return [round for round in rounds if round.share_timed_out or not chosen["timed_out"]]
+
+
+def seats_around(rounds: Sequence[Round]) -> QuerySet[Seat]:
+    """These rounds' seats, and perhaps a few more, in one query on the primary key."""
+    return Seat.objects.filter(
+        table__in={r.table for r in rounds}, number__in={r.number for r in rounds}
+    )
+
+
 def players_of(rounds: Sequence[Round]) -> list[dict[int, str]]:
     """For each round, its players' names by their ids."""
     names: dict[tuple[str, int], dict[int, str]] = {(r.table, r.number): {} for r in rounds}
-    seats = Seat.objects.filter(
-        table__in={r.table for r in rounds}, number__in={r.number for r in rounds}
-    )
     columns = ("table", "number", "player", "player__username")
-    for table, number, player, name in seats.values_list(*columns):
+    for table, number, player, name in seats_around(rounds).values_list(*columns):
         names.get((table, number), {})[player] = name
     return list(names.values())
 

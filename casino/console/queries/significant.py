@@ -20,6 +20,7 @@ from casino.console.models import (
 from casino.console.queries.event_summaries import (
     EventSummary,
     of_acknowledgement,
+    of_audit,
     of_command,
     of_incident,
     of_notable_event,
@@ -29,6 +30,7 @@ from casino.console.queries.event_summaries import (
     of_win,
 )
 from casino.console.queries.paging import SIZE
+from casino.proof.models import AuditRun
 from ledger import store
 from ledger.models import NotableEvent
 from ledger.wallets.events import ChipsIssued, ChipsTransferred
@@ -95,6 +97,7 @@ _REFUSALS = _Source(
     partial(of_request, refusal=True),
     "decided_at",
 )
+_AUDITS = _Source(AuditRun.objects.exclude(started_by=None), of_audit, "started_at")
 _STAFF_CHANGES = _Source(StaffChange.objects.all(), of_staff)
 _ACKNOWLEDGEMENTS = _Source(Acknowledgement.objects.select_related("alarm"), of_acknowledgement)
 
@@ -109,6 +112,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "accounts": ("Reset links", [_Source(ResetLink.objects.all(), of_reset_link)]),
     "wins": ("Large wins", [_LARGE_WINS]),
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
+    "audits": ("Audits started", [_AUDITS]),
     "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
     "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),

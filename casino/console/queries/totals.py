@@ -85,6 +85,14 @@ ReportLine = tuple[tuple[Any, ...], Figures]
 _EACH_ROUND = ("dealt", "bet", "staked", "net")
 _EACH_PLAYER = ("rounds", "bet", "staked", "net")  # A shared round counts for each of its players.
 _READ_AT_ONCE = 64 * clock.DAY
+_ORDERS = {
+    "game": "{sums} ORDER BY game, game_version",
+    "table": '{sums} ORDER BY staked DESC, "table"',
+    "player": (
+        "SELECT username, sums.* FROM ({sums}) sums JOIN ledger_player ON id = player_id"
+        " ORDER BY staked DESC, username, player_id"
+    ),
+}
 
 
 def total(period: Period) -> Figures:
@@ -101,19 +109,21 @@ def lines(period: Period, grouping: Grouping) -> Iterator[ReportLine]:
     """Days come newest first, games by name and version, and the rest by what was staked."""
     if grouping == "day":
         return _into_days(_quarters(period))
+    return lines_of(sums_by(period, grouping), _ORDERS[grouping])
+
+
+def sums_by(period: Period, grouping: Grouping) -> Sums:
+    """The sums by game, table or player, in no order."""
     if grouping == "game":
-        sums = period.sums(BY_GAME, ("game", "game_version"), _EACH_ROUND)
-        order = "{sums} ORDER BY game, game_version"
-    elif grouping == "table":
-        sums = period.sums(BY_PLAYER, ("table",), _EACH_ROUND)
-        order = '{sums} ORDER BY staked DESC, "table"'
-    else:
-        sums = period.sums(BY_PLAYER, ("player_id",), _EACH_PLAYER)
-        order = (
-            "SELECT username, sums.* FROM ({sums}) sums JOIN ledger_player ON id = player_id"
-            " ORDER BY staked DESC, username, player_id"
-        )
-    return map(_line, sums._replace(around=order).read())
+        return period.sums(BY_GAME, ("game", "game_version"), _EACH_ROUND)
+    if grouping == "table":
+        return period.sums(BY_PLAYER, ("table",), _EACH_ROUND)
+    return period.sums(BY_PLAYER, ("player_id",), _EACH_PLAYER)
+
+
+def lines_of(sums: Sums, around: str) -> Iterator[ReportLine]:
+    """`around` is a query that picks and sorts `{sums}`, and keeps their figures last."""
+    return map(_line, sums._replace(around=around).read())
 
 
 def _line(row: tuple[Any, ...]) -> ReportLine:

@@ -1,0 +1,131 @@
+"""A player's daily limits and suspension."""
+
+from typing import TypedDict, get_args
+
+from msgspec import UNSET, UnsetType
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from casino.console.access import looks
+from casino.console.changes import versions_of_changes
+from casino.console.queries.limits import limits_asked
+from casino.integration import players
+from casino.integration.api.base import OperatorEndpoint
+from casino.integration.api.floor.changing import Change, change
+from ledger import clock
+from ledger.wallets import protection
+from ledger.wallets.events import LimitKind, LimitSet, Setter, SuspensionChanged
+from ledger.wallets.state import Terms
+from ledger.wallets.stream import read_wallet_state, wallet_stream
+from tables.api import shapes
+from tables.api.base import body
+from tables.api.me import limits_of
+from tables.api.schema import described
+
+
+class LimitsChange(Change):
+    """A limit that is left out stays as it is; null removes it."""
+
+    daily_stake: shapes.Cents | UnsetType | None = UNSET
+    daily_loss: shapes.Cents | UnsetType | None = UNSET
+
+
+class SuspendedChange(Change):
+    suspended: bool
+
+
+class AskedLimits(TypedDict):
+    """What one side last set, even if it is not yet in force."""
+
+    daily_stake: int | None
+    daily_loss: int | None
+
+
+class Protection(TypedDict):
+    revision: int
+    suspended: bool
+    break_until: shapes.Moment | None
+    in_force: shapes.Limits
+    set_by_operator: AskedLimits
+    set_by_player: AskedLimits
+
+
+def _read(player: int) -> tuple[int, Terms]:
+    # The revision is read first. If a change falls between the two, the caller then counts as not
+    # having seen it.
+    changes = versions_of_changes(wallet_stream(player), LimitSet.type, SuspensionChanged.type)
+    return changes.first() or 0, read_wallet_state(player).terms
+
+
+def _asked(terms: Terms, setter: Setter) -> AskedLimits:
+    asked = limits_asked(terms, setter)
+    return AskedLimits(daily_stake=asked["daily_stake"], daily_loss=asked["daily_loss"])
+
+
+class _OnePlayer(OperatorEndpoint):
+    def answer(self, player: int) -> Response:
+        looks.record(self.key.account, looks.What.PAGE, [player])
+        revision, terms = _read(player)
+        on_a_break = clock.now() < terms.break_until
+        return Response(
+            Protection(
+                revision=revision,
+                suspended=terms.suspended,
+                break_until=clock.iso(terms.break_until) if on_a_break else None,
+                in_force=limits_of(terms),
+                set_by_operator=_asked(terms, "operator"),
+                set_by_player=_asked(terms, "player"),
+            )
+        )
+
+
+class ProtectionEndpoint(_OnePlayer):
+    scope = "protection:read"
+
+    @described("get_protection", Protection)
+    def get(self, request: Request, outside_id: str) -> Response:
+        """A player's limits, break and suspension."""
+        return self.answer(players.find(outside_id).pk)
+
+
+class LimitsEndpoint(_OnePlayer):
+    scope = "protection:write"
+
+    @described("set_player_limits", Protection, LimitsChange)
+    def put(self, request: Request, outside_id: str) -> Response:
+        """Sets the operator's limits. Tightening is immediate; loosening waits 48 hours."""
+        sent, player = body(request, LimitsChange), players.find(outside_id).pk
+        values = {k: v for k in get_args(LimitKind) if (v := getattr(sent, k)) is not UNSET}
+
+        def read() -> tuple[int, bool]:
+            revision, terms = _read(player)
+            return revision, values.items() <= limits_asked(terms, "operator").items()
+
+        change(
+            wallet_stream(player),
+            sent,
+            read,
+            lambda: protection.set_limits(player, values, "operator", self.actor, sent.reason),
+        )
+        return self.answer(player)
+
+
+class SuspendedEndpoint(_OnePlayer):
+    scope = "protection:write"
+
+    @described("set_player_suspended", Protection, SuspendedChange)
+    def put(self, request: Request, outside_id: str) -> Response:
+        """Suspends a player, or lifts the suspension. A break that they took still holds."""
+        sent, player = body(request, SuspendedChange), players.find(outside_id).pk
+
+        def read() -> tuple[int, bool]:
+            revision, terms = _read(player)
+            return revision, terms.suspended == sent.suspended
+
+        change(
+            wallet_stream(player),
+            sent,
+            read,
+            lambda: protection.set_suspended(player, sent.suspended, self.actor, sent.reason),
+        )
+        return self.answer(player)

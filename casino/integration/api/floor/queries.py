@@ -1,0 +1,72 @@
+"""Query strings, which are read and described from one Struct, and the cursors of lists."""
+
+from base64 import urlsafe_b64encode
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from msgspec import Meta, Struct
+from rest_framework.request import Request
+
+from tables.api.base import next_page
+from tables.blackjack.refusals import bad_input
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+PAGE = 100
+
+Cursor = Annotated[str, Meta(max_length=2000, description="From the last page's `next`")]
+
+
+class Paged(Struct, forbid_unknown_fields=True):
+    cursor: Cursor = ""
+
+
+def query(request: Request, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(_given(request), shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise bad_input(error) from error
+
+
+def with_query(shape: type[Struct]) -> Callable[[F], F]:
+    """Puts the shape's fields in the schema, as query parameters."""
+    fields = msgspec.json.schema(shape)["$defs"][shape.__name__]["properties"]
+    for field in fields.values():
+        field.pop("default", None)  # Leaving a parameter out is how to get it.
+    return extend_schema(
+        parameters=[
+            OpenApiParameter(name, field, description=field.pop("description", ""))
+            for name, field in fields.items()
+        ]
+    )
+
+
+def next_link(request: Request, place: str | None) -> str | None:
+    """The same request, from `place` on."""
+    if place is None:
+        return None
+    cursor = _cipher(request).encrypt(place.encode()).decode()
+    return next_page(request, **_given(request) | {"cursor": cursor})
+
+
+def place_in(request: Request, cursor: str) -> str:
+    try:
+        return cursor and _cipher(request).decrypt(cursor.encode()).decode()
+    except InvalidToken as error:
+        raise bad_input("that cursor is not from this list") from error
+
+
+def _given(request: Request) -> dict[str, str]:
+    typed = request.query_params.dict()
+    return {name: str(value).strip() for name, value in typed.items() if str(value).strip()}
+
+
+def _cipher(request: Request) -> Fernet:
+    """A place may name a row that the key cannot see, such as another player's private round."""
+    key = salted_hmac("cursor", request.path, algorithm="sha256").digest()
+    return Fernet(urlsafe_b64encode(key))
