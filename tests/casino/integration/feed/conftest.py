@@ -4,8 +4,6 @@ from django.test import Client
 
 from casino.integration import keys
 from casino.integration.feed import shapes
-from casino.integration.models import ApiKey
-from ledger import feed
 
 
 class Reader:
@@ -13,7 +11,6 @@ class Reader:
 
     def __init__(self):
         self.client = Client(headers={"Authorization": f"Bearer {keys.make('shop', ['feed'])}"})
-        feed.add_reader(f"key:{ApiKey.objects.latest('pk').pk}")
         self.cursor = self.get().json()["next"]
 
     def get(self, **query):

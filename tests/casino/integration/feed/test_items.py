@@ -6,9 +6,11 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
-from casino.integration import players
+from casino.accounts.access import closing
+from casino.integration import keys, players
+from casino.integration.models import ApiKey
 from ledger import clock
-from ledger.models import NewFeedItem
+from ledger.models import FeedItem, NewFeedItem
 from ledger.wallets import cashier, protection
 from tables.models import Incident, Seat
 from tables.writing import operating
@@ -90,6 +92,16 @@ def test_only_outside_players_wallets_are_reported_and_without_staffs_words(read
     ]
 
 
+def test_an_outside_id_goes_with_the_account(reader):
+    ann = outsider()
+    ann.play_round()
+    assert b"ann-1" in reader.get().content
+    closing.close(ann.player)
+    assert b"ann-1" not in reader.get().content
+    assert reader.new()[0]["data"]["player"] == ann.id
+    assert "ann-1" not in str(list(FeedItem.objects.values()))
+
+
 def test_an_alarm_is_reported_once_and_without_its_details(reader):
     Incident.objects.create(at=1, kind="sign_in_failed")
     Incident.objects.create(at=1, kind="improbable_player", subject="bob", detail="Bob won").save()
@@ -102,6 +114,23 @@ def test_an_item_is_lost_with_its_event(reader):
         assert NewFeedItem.objects.count() == 2
         transaction.set_rollback(True)
     assert reader.new() == []
+
+
+def test_nothing_is_written_without_a_reader_and_a_gap_is_marked(new_reader):
+    keys.make("blind", ["players"])
+    ann = outsider()
+    ann.play_round()
+    Incident.objects.create(at=1, kind="audit_failed")
+    assert not NewFeedItem.objects.exists()
+    first, second = new_reader(), new_reader()
+    for key in ApiKey.objects.filter(name="shop"):
+        ann.play_round()
+        keys.revoke(key, None, "A test", sign_out=False)
+    ann.play_round()
+    third = new_reader()
+    third.cursor = first.cursor
+    assert second.get().status_code == 401
+    assert [kind for kind, _ in third.told()] == ["round.ended", "round.ended", "feed.resumed"]
 
 
 @pytest.mark.parametrize("command", ["rebuild", "audit"])
