@@ -164,7 +164,11 @@ class NotableEvent(Row):
 
     class Meta:
         db_table = "ledger_highlight"
-        indexes = [models.Index(fields=["type", "at"])]
+        indexes = [
+            models.Index(fields=["type", "at"]),
+            # Finds a wallet's last limit or suspension without reading all of its transfers.
+            models.Index(fields=["stream", "type", "version"], name="notable_by_stream_and_type"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.stream} {self.version}"

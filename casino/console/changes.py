@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-from django.db.models import OuterRef, QuerySet
+from django.db.models import Max
 
 from casino.accounts.resending.once import alone
 from ledger.models import NotableEvent
@@ -15,10 +15,12 @@ def one_at_a_time(stream: str) -> AbstractContextManager[None]:
     return alone(f"changing {stream}")
 
 
-def versions_of_changes(stream: str | OuterRef, *types: str) -> QuerySet[NotableEvent, int]:
-    """Newest first."""
-    changes = NotableEvent.objects.filter(stream=stream, type__in=types)
-    return changes.order_by("-version").values_list("version", flat=True)
+def last_version(stream: str, *types: str) -> int | None:
+    """The version of the stream's latest event of these types."""
+    # Asked for several types at once, SQLite would read back through the whole stream.
+    of_each = [NotableEvent.objects.filter(stream=stream, type=type) for type in types]
+    latest = [rows.aggregate(last=Max("version"))["last"] for rows in of_each]
+    return max(filter(None, latest), default=None)
 
 
 def tidy_reason(typed: str) -> str:

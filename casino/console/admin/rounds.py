@@ -105,7 +105,7 @@ class RoundAdmin(ConsoleAdmin):
         return format_html_join(", ", "{}", [(person(id, row.names),) for id in row.names])
 
     def hands(self, row: Any) -> str:
-        marks = {name: name for name in outcome_names(row.share_outcomes)}
+        marks: dict[str, str] = {name: name for name in outcome_names(row.share_outcomes)}
         marks |= {"voided": "alarm"} if row.voided else {}
         return tags(marks | ({"timed out": "warning"} if row.share_timed_out else {}))
 

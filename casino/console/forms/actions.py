@@ -18,7 +18,7 @@ PRIVATE_REASON = "Kept for ever, with your name and the time. Leave people’s n
 
 def last_change(stream: str, *types: str) -> dict[str, Any]:
     """What `stored` returns when no field shows the thing changed: its latest event's version."""
-    return {"last_change": changes.versions_of_changes(stream, *types).first()}
+    return {"last_change": changes.last_version(stream, *types)}
 
 
 class Action(forms.Form):

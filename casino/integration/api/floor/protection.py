@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from casino.console.access import looks
-from casino.console.changes import versions_of_changes
+from casino.console.changes import last_version
 from casino.console.queries.limits import limits_asked
 from casino.integration import players
 from casino.integration.api.base import OperatorEndpoint
@@ -53,8 +53,8 @@ class Protection(TypedDict):
 def _read(player: int) -> tuple[int, Terms]:
     # The revision is read first. If a change falls between the two, the caller then counts as not
     # having seen it.
-    changes = versions_of_changes(wallet_stream(player), LimitSet.type, SuspensionChanged.type)
-    return changes.first() or 0, read_wallet_state(player).terms
+    revision = last_version(wallet_stream(player), LimitSet.type, SuspensionChanged.type)
+    return revision or 0, read_wallet_state(player).terms
 
 
 def _asked(terms: Terms, setter: Setter) -> AskedLimits:

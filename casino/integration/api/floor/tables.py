@@ -11,11 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from casino.console.access import looks
-from casino.console.changes import versions_of_changes
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.api.floor import reach
 from casino.integration.api.floor.changing import Change, change
 from casino.integration.api.floor.queries import PAGE, Paged, next_link, place_in, query, with_query
+from ledger.models import NotableEvent
 from tables import models
 from tables.api.base import body
 from tables.api.schema import described
@@ -24,6 +24,8 @@ from tables.reading.paging import take
 from tables.streams.casino import CASINO
 from tables.streams.table import table_stream
 from tables.writing import operating
+
+_CHANGES = ("change_game", "pause", "resume")
 
 
 class GameChange(Change):
@@ -65,12 +67,13 @@ class CasinoStatus(TypedDict):
 
 def _tables() -> QuerySet[Any]:
     """A table's version moves with every card, so its revision counts only operators' changes."""
-    changes = versions_of_changes(OuterRef("stream"), "change_game", "pause", "resume")
+    changes = NotableEvent.objects.filter(stream=OuterRef("stream"), type__in=_CHANGES)
+    latest = changes.order_by("-version").values("version")[:1]
     named = reach.tables().annotate(
         stream=Concat(Value(table_stream("")), "id", output_field=TextField())
     )
     return named.annotate(
-        revision=Coalesce(Subquery(changes[:1]), 1), outside_id=F("owner__outside__outside_id")
+        revision=Coalesce(Subquery(latest), 1), outside_id=F("owner__outside__outside_id")
     )
 
 
