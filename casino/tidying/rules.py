@@ -12,12 +12,12 @@ from django.db.models import DateField, Max, QuerySet
 
 from casino.accounts.models import Submission
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import Alert, Look
+from casino.console.models import Alert, KeyAction, Look
 from casino.proof.models import AuditRun
 from ledger import clock
 from ledger.models import FeedItem
 from tables.coaching import returns, stored_odds
-from tables.models import Incident, LateCommand, Review, StoredChoices
+from tables.models import ApiToken, Incident, LateCommand, Review, StoredChoices
 from tables.writing.floor import Floor
 
 Rows: TypeAlias = QuerySet[Any]
@@ -77,8 +77,10 @@ NIGHTLY: list[Rule] = [
     older_than(30, Alert.objects.filter(due_at=None), "alarm__at"),
     older_than(30, Alert.objects.all(), "day"),
     older_than(30, FeedItem.objects.all(), "at"),
+    older_than(30, ApiToken.objects.all(), "launch__created_at"),
     older_than(90, Submission.objects.all(), "sent_at"),
     older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),
+    older_than(400, KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN), "at"),
     older_than(400, _ROUTINE_AUDITS, "started_at"),
     lambda: stored_odds.rows_for_none_of(returns.rules_by_version().values()),
 ]

@@ -1,0 +1,56 @@
+"""Each call of the operator's API, as a multiple of a player's plain read in the same run."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing
+from http.client import HTTPConnection
+from statistics import median
+
+from benchmarks.ledgers import Ledgers
+from casino.integration.scopes import SCOPES
+
+TURNS = 100
+_PLAIN_READ = "a player's GET /api/v1/me"
+
+
+def _calls(turn: int) -> dict[str, tuple[str, str, object]]:
+    """One turn's calls in order: a method, a path and a body. To measure a route, add a row."""
+    player = f"players/user-{turn}"
+    return {
+        "make a player": ("PUT", player, {"name": f"User {turn}"}),
+        "rename a player": ("PUT", player, {"name": f"Member {turn}"}),
+        "read a player": ("GET", player, None),
+        "first session": ("POST", f"{player}/sessions", {"game": "classic"}),
+        "later session": ("POST", f"{player}/sessions", {"game": "classic"}),
+    }
+
+
+def _seconds(site: HTTPConnection, secret: str, method: str, path: str, body: object) -> float:
+    began = time.perf_counter()
+    sent = None if body is None else json.dumps(body).encode()
+    site.request(method, path, sent, {"Authorization": f"Bearer {secret}"})
+    reply = site.getresponse()
+    text = reply.read()
+    if reply.status != 200:
+        raise RuntimeError(f"{method} {path} answered {reply.status}: {text!r}")
+    return time.perf_counter() - began
+
+
+def of_each_call(ledgers: Ledgers) -> Iterator[str]:
+    times = defaultdict[str, list[float]](list)
+    with ledgers.copy_of("100k") as running:
+        key = running.site.run("key", "bench", "--scopes", ",".join(SCOPES)).strip()
+        token = running.site.run("tokens", 1).strip()
+        running.start()
+        with closing(HTTPConnection("127.0.0.1", running.site.port)) as site:
+            for turn in range(TURNS):
+                times[_PLAIN_READ].append(_seconds(site, token, "GET", "/api/v1/me", None))
+                for label, (method, path, body) in _calls(turn).items():
+                    times[label].append(
+                        _seconds(site, key, method, f"/api/v1/operator/{path}", body)
+                    )
+    plain = median(times[_PLAIN_READ])
+    for label, each in times.items():
+        yield f"{label}: {median(each) * 1000:.1f} ms, {median(each) / plain:.1f}x"
