@@ -11,10 +11,10 @@ from playwright.sync_api import expect
 from starlette.datastructures import Headers
 
 from casino.serving.errors import unavailable
-from tests.support.live import hear
+from tests.support.live import Client, hear
 from tests.support.other_site import other_site
 from tests.support.site import ROOT
-from tests.support.visitor import DESKTOP
+from tests.support.visitor import DESKTOP, PHONE
 
 CALL = """async ([url, options]) => {
   try {
@@ -253,3 +253,40 @@ def test_a_site_that_allows_no_origin_is_unchanged(client, db):
     games = client.get("/api/v1/games", headers=asked)
     assert "Access-Control-Allow-Origin" not in games
     assert "origin" not in games["Vary"].lower()
+
+
+@pytest.fixture(scope="module")
+def launch_url(site):
+    """Gives a new link for one of the club's players, as the club's server would."""
+    club = Client(site.port, "")
+    key = site.run("key", "club", "--scopes", "players,transfers").strip()
+    club.headers = {"Authorization": f"Bearer {key}"}
+
+    def link_for(name):
+        path = f"operator/players/{name}"
+        club.call("PUT", path, {"name": name}).raise_for_status()
+        club.call("POST", f"{path}/transfers", {"id": name, "amount": 50_000}).raise_for_status()
+        return club.call("POST", f"{path}/sessions", {"game": "classic"}).json()["launch_url"]
+
+    return link_for
+
+
+def test_a_launch_link_in_a_frame_leads_to_a_playable_table(
+    page, site, origins, launch_url, tmp_path
+):
+    link = launch_url("Ann")
+    # A page that may not frame the link does not use it up.
+    assert framed(page, origins["stranger"], link).url.startswith("chrome-error:")
+    frame = framed(page, origins["club"], link)
+    frame.wait_for_url("**/tables/*")
+    win_a_round(frame, site)
+    assert me(frame)["name"] == "Ann"
+    assert me(frame)["balance"] > 50_000
+    for name, size in (("desktop", DESKTOP), ("phone", PHONE)):
+        page.set_viewport_size(size)
+        page.screenshot(path=tmp_path / f"framed-{name}.png")
+    page.reload()  # The club's page still holds the used link.
+    page.frames[1].wait_for_url("**/tables/*")
+    frame = framed(page, origins["club"], launch_url("Bob"))
+    frame.wait_for_url("**/tables/*")
+    assert me(frame)["name"] == "Bob"
