@@ -17,7 +17,7 @@ _used: list[type] = []
 
 def reference(shape: type) -> dict[str, str]:
     _used.append(shape)
-    return _reference_to(shape.__name__)
+    return reference_to(shape.__name__)
 
 
 def give_names(**aliases: Any) -> None:
@@ -46,7 +46,7 @@ def schemas() -> dict[str, Any]:
     return dict(sorted(made.items()))
 
 
-def _reference_to(name: str) -> dict[str, str]:
+def reference_to(name: str) -> dict[str, str]:
     return {"$ref": _REFERENCE.format(name=name)}
 
 
@@ -58,7 +58,7 @@ def _adapted(node: Any, aliases: dict[str, dict[str, Any]]) -> Any:
     for name, alias in aliases.items():
         if alias.items() <= node.items():
             rest = {key: node[key] for key in node.keys() - alias.keys() - {"type"}}
-            return _reference_to(name) | rest
+            return reference_to(name) | rest
     node = {key: _adapted(value, aliases) for key, value in node.items()}
     match node:
         case {"discriminator": {"propertyName": _}}:

@@ -49,9 +49,9 @@ class StackedSite(Site):
 
 
 class Client:
-    def __init__(self, port, token):
+    def __init__(self, port, token, scheme="Token"):
         self.port, self.token, self.origin = port, token, f"http://127.0.0.1:{port}"
-        self.headers = {"Authorization": f"Token {token}"}
+        self.headers = {"Authorization": f"{scheme} {token}"}
         self.http = requests.Session()
         self.http.trust_env = False
         self.view = None

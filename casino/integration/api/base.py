@@ -1,14 +1,14 @@
 """What every endpoint of the operator's API shares: a key, its rate limit and a scope."""
 
-from typing import Any, ClassVar, cast
+from typing import ClassVar, cast
 
 from django.conf import settings
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from casino.integration import keys
+from casino.integration.api.schema import ScopedSchema
 from casino.integration.models import ApiKey
 from tables.blackjack.refusals import Refusal, RefusedError
 from tables.writing import admission
@@ -29,14 +29,6 @@ class KeyAuthentication(authentication.BaseAuthentication):
         return None, key
 
 
-class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
-    target_class = KeyAuthentication
-    name = "key"
-
-    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer", "description": "A key from `casino key`"}
-
-
 class HasScope(permissions.BasePermission):
     def has_permission(self, request: Request, view: APIView) -> bool:
         endpoint = cast(OperatorEndpoint, view)
@@ -49,6 +41,7 @@ class OperatorEndpoint(APIView):
     scope: ClassVar[str]
     authentication_classes = [KeyAuthentication]
     permission_classes = [HasScope]
+    schema = ScopedSchema()
 
     @property
     def key(self) -> ApiKey:
