@@ -78,3 +78,21 @@ def test_it_plays_a_round(generated, site):
     assert call("rounds.get_round", view.last_round).events[1:] == events[:-1]
     assert call("rounds.get_receipt", view.last_round).spots[0].net == net
     assert not any(each.mistake for each in call("rounds.get_review", view.last_round).decisions)
+
+
+def test_it_funds_a_player_and_reads_the_feed(generated, site):
+    key = site.run("key", "shop", "--scopes", "players,transfers,feed").strip()
+    models, call = generated("models"), caller(generated, site, key)
+    ann = call("operator.put_player", "ann@example.org", body=models.PlayerName("Ann"))
+    call("operator.transfer", ann.outside_id, body=models.NewTransfer("order/1", 5000))
+    taken = call("operator.transfer", ann.outside_id, body=models.NewTransfer("order/2", -2000))
+    assert call("operator.get_transfer", "order/2") == taken
+    session = call("operator.launch", ann.outside_id, body=models.SessionPlace("classic"))
+    assert caller(generated, site, session.token)("me.get_me").balance == 3000
+
+    items = call("operator.read_feed").results
+    assert [(type(item), item.data.amount) for item in items] == [
+        (models.ChipsTransferredItem, 5000),
+        (models.ChipsTransferredItem, -2000),
+    ]
+    assert call("operator.get_casino").error.code is models.ErrorCode.FORBIDDEN

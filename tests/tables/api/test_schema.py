@@ -12,6 +12,7 @@ from tables.api.errors import status_of
 from tables.blackjack.events import EVENTS
 from tables.blackjack.hands import Hand
 from tables.blackjack.refusals import Code
+from tests.support.fuzzing import fuzz
 from tests.support.site import ROOT
 
 API_DOCS = (ROOT / "docs/api.md").read_text()
@@ -23,22 +24,13 @@ def test_the_schema_is_valid_openapi():
 
 
 @pytest.mark.postgresql_too
-def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site, tmp_path):
+def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site):
     site.stack("AS 9H KD 8C")
     player = site.client().sit()
     round_id = player.deal()["view"]["last_round"]
     site.stack()
-    known = f'[parameters]\n"path.table" = "{player.view["table"]}"\n"path.round" = "{round_id}"\n'
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,"
-    checks += "response_schema_conformance,ignored_auth"
-    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/schema"]
-    command += ["--header", f"Authorization: Token {player.token}", "--checks", checks]
-    command += ["--phases", "coverage,fuzzing", "--max-examples", "15", "--seed", "21"]
-    command += ["--exclude-tag", "operator"]
-    for configuration in ("", known):
-        (tmp_path / "schemathesis.toml").write_text(configuration)
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-        assert done.returncode == 0, done.stdout + done.stderr
+    for known in ({}, {"table": player.view["table"], "round": round_id}):
+        fuzz(site, player.token, "--exclude-tag", "operator", examples=15, edges=True, **known)
 
 
 def test_the_bot_in_the_docs_plays(site):

@@ -1,0 +1,25 @@
+"""Runs schemathesis against a test's own site."""
+
+import json
+import os
+import subprocess
+import sys
+
+CHECKS = (
+    "not_a_server_error,status_code_conformance,content_type_conformance,"
+    "response_schema_conformance,ignored_auth"
+)
+# Set this for a longer search, which also tries the edges of every field.
+EXAMPLES = os.environ.get("CASINO_TEST_FUZZ_EXAMPLES")
+
+
+def fuzz(site, secret, *options, examples=5, edges=False, **known):
+    """Fails on a 500 or a departure from the schema. `known` fixes the values of path segments."""
+    lines = [f'"path.{name}" = {json.dumps(value)}' for name, value in known.items()]
+    (site.folder / "schemathesis.toml").write_text("\n".join(["[parameters]", *lines]))
+    command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/schema"]
+    command += ["--header", f"Authorization: Bearer {secret}", "--checks", CHECKS, "--seed", "21"]
+    command += ["--max-examples", EXAMPLES or str(examples), "--generation-database", "none"]
+    command += ["--phases", "coverage,fuzzing" if edges or EXAMPLES else "fuzzing", *options]
+    done = subprocess.run(command, cwd=site.folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
