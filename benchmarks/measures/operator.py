@@ -24,6 +24,28 @@ def _calls(turn: int) -> dict[str, tuple[str, str, object]]:
         "read a player": ("GET", player, None),
         "first session": ("POST", f"{player}/sessions", {"game": "classic"}),
         "later session": ("POST", f"{player}/sessions", {"game": "classic"}),
+        **_floor_calls(turn, player),
+    }
+
+
+def _floor_calls(turn: int, player: str) -> dict[str, tuple[str, str, object]]:
+    table, round = f"tables/bench-{turn}", f"rounds/bench-{turn}-1"
+    why, rules = {"reason": "to time it"}, {"min_bet": 100 * (turn + 1)}
+    return {
+        "change a game's rules": ("PUT", "games/bench/rules", why | {"seen": turn, "rules": rules}),
+        "list games": ("GET", "games", None),
+        "open a table": ("PUT", f"{table}/game", why | {"seen": 0, "game": "classic"}),
+        "pause a table": ("PUT", f"{table}/paused", why | {"seen": 1, "paused": True}),
+        "list tables": ("GET", "tables", None),
+        "void a round": ("POST", f"{round}/void", why),
+        "set a limit": ("PUT", f"{player}/limits", why | {"seen": 0, "daily_loss": 1000}),
+        "read a player's limits": ("GET", f"{player}/protection", None),
+        "list rounds": ("GET", "rounds", None),
+        "read a round": ("GET", round, None),
+        "report by day": ("GET", "report", None),
+        "report by table": ("GET", "report?by=table", None),
+        "period statement": ("GET", "statement", None),
+        "list audits": ("GET", "audits", None),
     }
 
 
