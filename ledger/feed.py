@@ -14,6 +14,7 @@ from ledger.codec import encode
 from ledger.models import FeedEnd, FeedReader, NewFeedItem
 
 HAS_READERS_SQL = "EXISTS (SELECT 1 FROM ledger_feedreader)"
+WEBHOOK_READER = "webhook:"  # The name of a reader that is a webhook starts with this.
 
 
 def add_item(writes: sql.Writes, kind: str, at: int, data: Mapping[str, object]) -> None:

@@ -84,6 +84,15 @@ class ResetLink(RecordedAction):
         return f"Reset link for player {self.player_id}"
 
 
+class Resend(RecordedAction):
+    """Says that a webhook's deliveries were sent again. It names them, since it outlasts them."""
+
+    what = models.TextField()
+
+    def __str__(self) -> str:
+        return self.what
+
+
 class KeyAction(models.Model):
     """What was done to a key of the operator's API, or by one, that has no place in the ledger."""
 

@@ -27,6 +27,8 @@ _SECTIONS = {
         ("Ledger", "receipt_long", "events", rights.PROVE_BOOKS),
         ("Staff", "badge", "console_staffmember_changelist", rights.READ_STAFF),
         ("API keys", "key", "integration_apikey_changelist", rights.READ_KEYS),
+        ("Webhooks", "webhook", "integration_webhook_changelist", rights.READ_WEBHOOKS),
+        ("Deliveries", "outbox", "integration_delivery_changelist", rights.READ_DELIVERIES),
         ("Who looked", "visibility", "console_look_changelist", rights.READ_LOOKS),
     ],
 }

@@ -18,7 +18,7 @@ USAGE = """\
 usage: casino [--env-file FILE] COMMAND [--help]
 
 Run       serve, worker, migrate, backup, restore, pack, replace-key
-Operate   operator, game, table, tokens, key, populate
+Operate   operator, game, table, tokens, key, populate, webhook
 Prove     audit, verify, export, checkpoint, rebuild, referee
 Odds      odds, simulate
 

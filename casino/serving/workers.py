@@ -4,14 +4,25 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from celery.beat import Scheduler, Service
 from django.conf import settings
+from django.db import Error, close_old_connections
 
-from casino.celery import ALERTS_QUEUE, CLOCK_QUEUE, JOBS_QUEUE, make_app
+from casino.celery import (
+    ALERTS_QUEUE,
+    CLOCK_QUEUE,
+    JOBS_QUEUE,
+    WEBHOOKS_QUEUE,
+    WEBHOOKS_SCHEDULE,
+    make_app,
+)
+from ledger import feed
+from ledger.models import FeedReader
 
 log = logging.getLogger(__name__)
 
@@ -23,9 +34,29 @@ def start() -> None:
     # Sweeps are meant to expire when a worker is behind, so Celery need not warn about each one.
     logging.getLogger("celery.worker.request").setLevel(logging.ERROR)
     queues = [CLOCK_QUEUE, JOBS_QUEUE, *([ALERTS_QUEUE] if settings.ALERT_URL else [])]
-    threads: dict[str, Callable[[], None]] = {queue: partial(_work, queue) for queue in queues}
-    for name, run in (threads | {"beat": _beat}).items():
-        threading.Thread(target=_keep_running, args=[run], name=name, daemon=True).start()
+    for queue in queues:
+        _start_thread(queue, partial(_work, queue))
+    _start_thread("beat", _beat)
+    threading.Thread(target=_work_on_webhooks, name=WEBHOOKS_QUEUE, daemon=True).start()
+
+
+def _start_thread(name: str, run: Callable[[], None]) -> None:
+    threading.Thread(target=_keep_running, args=[run], name=name, daemon=True).start()
+
+
+def _work_on_webhooks() -> None:
+    """Until the site has a webhook, there is no worker and no beat for it."""
+    while not _has_webhook():
+        time.sleep(1)
+    _start_thread("beat for webhooks", partial(_beat, WEBHOOKS_SCHEDULE))
+    _keep_running(partial(_work, WEBHOOKS_QUEUE))
+
+
+def _has_webhook() -> bool:
+    with suppress(Error):  # The other workers log an outage.
+        close_old_connections()
+        return FeedReader.objects.filter(name__startswith=feed.WEBHOOK_READER).exists()
+    return False
 
 
 def _keep_running(run: Callable[[], None]) -> None:
@@ -73,7 +104,8 @@ class _PunctualScheduler(Scheduler):
         return n
 
 
-def _beat() -> None:
+def _beat(schedule: dict[str, Any] | None = None) -> None:
     app = make_app()
+    app.conf.beat_schedule = schedule or app.conf.beat_schedule
     app.set_current()
     Service(app, max_interval=1, scheduler_cls=_PunctualScheduler).start()

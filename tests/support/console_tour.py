@@ -8,7 +8,7 @@ from django.utils.http import urlencode
 from casino.console import urls
 from casino.console.models import AdjustmentRequest
 from casino.console.times import local
-from casino.integration.models import ApiKey
+from casino.integration.models import ApiKey, Delivery
 from casino.proof.models import AuditRun
 from ledger.models import Player
 from ledger.wallets.stream import wallet_stream
@@ -60,12 +60,18 @@ ADMIN_NAMES = {
     "keys": "integration_apikey_changelist",
     "key": "integration_apikey_change",
     "revoke-key": "integration_apikey_revoke",
+    "webhooks": "integration_webhook_changelist",
+    "webhook": "integration_webhook_change",
+    "resend-all": "integration_webhook_resend",
+    "deliveries": "integration_delivery_changelist",
+    "delivery": "integration_delivery_change",
+    "resend": "integration_delivery_resend",
 }
 _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
     "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
-    "looks", "keys",
+    "looks", "keys", "webhooks", "deliveries",
 )  # fmt: skip
 
 
@@ -112,6 +118,12 @@ def addresses() -> dict[str, str]:
         pages |= {name: address(name, member.pk) for name in of_member}
     if request := AdjustmentRequest.objects.order_by("id").last():
         pages |= {name: address(name, request.pk) for name in ("approval", "approve", "refuse")}
+    if delivery := Delivery.objects.order_by("pk").last():
+        hook = str(delivery.webhook_id)
+        pages |= {name: address(name, delivery.pk) for name in ("delivery", "resend")}
+        pages |= {name: address(name, hook) for name in ("webhook", "resend-all")}
+        pages["deliveries that failed"] = address("deliveries", state="failed")
+        pages["a webhook's that failed"] = address("deliveries", webhook=hook, state="failed")
     if key := ApiKey.objects.order_by("pk").last():
         pages |= {name: address(name, key.pk) for name in ("key", "revoke-key")}
     if audit := AuditRun.objects.order_by("id").last():

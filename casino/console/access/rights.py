@@ -15,6 +15,8 @@ READ_STAFF = "console.view_staffmember"
 READ_APPROVALS = "console.view_adjustmentrequest"
 READ_LOOKS = "console.view_look"
 READ_KEYS = "integration.view_apikey"
+READ_WEBHOOKS = "integration.view_webhook"
+READ_DELIVERIES = "integration.view_delivery"
 READ_REPORTS = "console.read_reports"
 PROVE_BOOKS = "console.prove_books"
 RUN_FLOOR = "console.run_floor"
@@ -25,9 +27,18 @@ ADJUST_BALANCES = "console.adjust_balances"
 MANAGE_STAFF = "console.manage_staff"
 
 _COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS)
+_WEBHOOKS = (READ_WEBHOOKS, READ_DELIVERIES)
 GROUPS = {
-    "Auditor": (*_COMMON_RIGHTS, PROVE_BOOKS, READ_AUDITS, READ_STAFF, READ_LOOKS, READ_KEYS),
-    "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS),
+    "Auditor": (
+        *_COMMON_RIGHTS,
+        PROVE_BOOKS,
+        READ_AUDITS,
+        READ_STAFF,
+        READ_LOOKS,
+        READ_KEYS,
+        *_WEBHOOKS,
+    ),
+    "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS, *_WEBHOOKS),
     "Cashier": (*_COMMON_RIGHTS, ADJUST_BALANCES),
 }
 

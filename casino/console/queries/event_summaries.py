@@ -12,6 +12,7 @@ from casino.console.models import (
     Acknowledgement,
     AdjustmentRequest,
     CommandRun,
+    Resend,
     ResetLink,
     StaffChange,
 )
@@ -201,6 +202,10 @@ def of_acknowledgement(row: Acknowledgement) -> EventSummary:
         reason=row.reason,
         details=[f"{alarm.title}, {moment_text(alarm.at)}"],
     )
+
+
+def of_resend(row: Resend) -> EventSummary:
+    return EventSummary(row.at, "Webhook resent", "action", row.actor_id, row.reason, [row.what])
 
 
 def of_reset_link(row: ResetLink) -> EventSummary:

@@ -14,6 +14,7 @@ from casino.console.models import (
     Acknowledgement,
     AdjustmentRequest,
     CommandRun,
+    Resend,
     ResetLink,
     StaffChange,
 )
@@ -25,6 +26,7 @@ from casino.console.queries.event_summaries import (
     of_incident,
     of_notable_event,
     of_request,
+    of_resend,
     of_reset_link,
     of_staff,
     of_win,
@@ -113,6 +115,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "wins": ("Large wins", [_LARGE_WINS]),
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
     "audits": ("Audits started", [_AUDITS]),
+    "resends": ("Webhooks resent", [_Source(Resend.objects.all(), of_resend)]),
     "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
     "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),

@@ -5,6 +5,7 @@ import html
 import io
 import re
 
+from casino.integration.models import Delivery, Webhook
 from tests.support.console_tour import address
 
 __all__ = ["address", "every_page", "filled", "rows", "send", "spreadsheet", "text", "words"]
@@ -51,3 +52,12 @@ def filled(response):
 def send(client, path, /, **typed):
     """Opens a form, types in it and sends it."""
     return client.post(path, filled(client.get(path)) | typed)
+
+
+def add_deliveries(count):
+    """Rows for the pages to list. No feed and no worker is involved."""
+    webhook, _ = Webhook.objects.get_or_create(created_at=1, origin="http://127.0.0.1:9")
+    return Delivery.objects.bulk_create(
+        Delivery(webhook=webhook, item_number=number, queued_at=1, state="delivered")
+        for number in range(count)
+    )

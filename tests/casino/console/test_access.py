@@ -5,13 +5,13 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 
 from casino.accounts.models import Note
-from casino.console.models import AdjustmentRequest, ResetLink, StaffChange
+from casino.console.models import AdjustmentRequest, Resend, ResetLink, StaffChange
 from casino.integration import keys
 from casino.proof import runs
 from casino.proof.checkpoints.signing import sign_checkpoint
 from casino.proof.models import AuditRun
 from ledger.models import Event, Player
-from tests.casino.console.pages import address, text
+from tests.casino.console.pages import add_deliveries, address, text
 from tests.support.console_tour import routes
 
 OPEN_TO_ALL = {"login", "second-factor"}
@@ -21,16 +21,19 @@ READING = {
     "table", "shoes", "games", "game", "reports", "report", "report-csv", "statement",
     "statement-csv", "returns", "significant", "approvals", "approval",
 }  # fmt: skip
+WEBHOOKS = {"webhooks", "webhook", "deliveries", "delivery"}
 ALLOWED = {
     None: set(),
     "Auditor": READING
     | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
-    | {"evidence", "latest-checkpoint", "staff", "member", "looks", "keys", "key"},
+    | {"evidence", "latest-checkpoint", "staff", "member", "looks", "keys", "key"}
+    | WEBHOOKS,
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"acknowledge", "note", "reset-link"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
-    | {"close-table", "reopen-table", "retire-game", "reinstate-game"},
+    | {"close-table", "reopen-table", "retire-game", "reinstate-game"}
+    | {*WEBHOOKS, "resend", "resend-all"},
     "Cashier": READING | {"note", "adjust", "approve", "refuse"},
 }
 # Enough for every action's form to be valid.
@@ -47,7 +50,9 @@ def everywhere(ann, play, member):
     sign_checkpoint()
     run = runs.register(AuditRun.Origin.CONSOLE, None)
     request = AdjustmentRequest.objects.create(at=0, actor_id=other, player=ann.player, amount=1)
+    [delivery] = add_deliveries(1)
     by_section = {
+        "webhooks": delivery.webhook_id, "deliveries": delivery.pk,
         "approvals": request.pk, "api-keys": keys.find(keys.make("shop", ["players"])).pk,
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other,
@@ -62,7 +67,8 @@ def everywhere(ann, play, member):
 
 def books():
     return [
-        model.objects.count() for model in (Event, Player, StaffChange, AuditRun, Note, ResetLink)
+        model.objects.count()
+        for model in (Event, Player, StaffChange, AuditRun, Note, ResetLink, Resend)
     ]
 
 

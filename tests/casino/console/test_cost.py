@@ -20,7 +20,7 @@ from tables.blackjack.rules import Rules
 from tables.models import Round
 from tables.reading import paging
 from tables.writing import operating
-from tests.casino.console.pages import address
+from tests.casino.console.pages import add_deliveries, address
 from tests.support import console_tour
 from tests.support.gambler import Gambler
 
@@ -53,6 +53,7 @@ def test_the_tour_visits_every_page(console, ann, play):
     runs.register(AuditRun.Origin.CONSOLE, None)
     AdjustmentRequest.objects.create(at=0, actor=ann.player, player=ann.player, amount=1)
     keys.make("shop", ["players"])
+    add_deliveries(1)
     visited = {
         resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
     }
@@ -81,6 +82,7 @@ def test_no_page_works_harder_after_ten_times_the_play(
                 operating.writer.submit([each.request(kind, **fields) for each in gamblers])
         for number in range(2 * count):
             looks.record(boss, Look.What.ROUND, [each.id for each in gamblers], f"{count}-{number}")
+        add_deliveries(2 * count)
         return {name: cost(console, path) for name, path in console_tour.addresses().items()}
 
     small, large = play_and_measure(35), play_and_measure(315)

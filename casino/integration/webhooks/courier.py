@@ -1,0 +1,129 @@
+"""Keeps one webhook's outbox filled from the database, and writes back what came of it.
+
+A delivery's row is committed before it is posted, in the transaction that moves the cursor. A
+worker that is killed therefore leaves rows, which the next one takes over when the lease ends.
+"""
+
+from django.db import transaction
+
+from casino.integration.feed import reading
+from casino.integration.feed.cursors import CursorError
+from casino.integration.models import Delivery, Webhook
+from casino.integration.webhooks import retrying
+from casino.integration.webhooks.outbox import MOST_AT_ONCE, MOST_QUEUED, Message, Outbox
+from casino.integration.webhooks.posting import Target
+from ledger import clock
+
+LEASE = 5 * clock.SECOND
+MOST_WHILE_DOWN = 16
+# A due time this far ahead marks a row in hand, or came from a clock that has since been set back.
+_BEYOND_ANY_RETRY = 2 * retrying.LONGEST_RETRY_OF_REJECTED
+_SAVED = (
+    "cursor", "leased_until", "delivered_at", "failures", "failing_since", "problem",
+    "resting_until", "alarmed",
+)  # fmt: skip
+_EXPIRED = "Items left the feed before they could be sent. Have the receiver read balances again."
+
+
+class Courier:
+    def __init__(self, outbox: Outbox) -> None:
+        self.outbox = outbox
+        self._lease: int | None = None  # None while it has nothing in hand.
+
+    def step(self, webhook: Webhook) -> None:
+        """It commits once at most, and not at all if there is nothing to do."""
+        now, outbox = clock.now(), self.outbox
+        if webhook.leased_until != self._lease:
+            self.abandon()  # Another worker has taken over, or the database was restored.
+            if now < webhook.leased_until <= now + LEASE:
+                return
+        outcomes = outbox.take_outcomes()
+        room_for_new, room_for_retries = self._room(webhook, now)
+        page, missed = _read_feed(webhook, room_for_new)
+        due = webhook.deliveries.filter(due_at__lte=now).order_by("due_at")[:room_for_retries]
+        stranded = webhook.deliveries.filter(due_at__gt=now + _BEYOND_ANY_RETRY)
+        if not (
+            outcomes
+            or page.next != webhook.cursor
+            or retrying.needs_alarm(webhook, now)
+            or (self._lease - now < LEASE // 2 if self._lease else stranded.exists())
+            or due.exists()
+        ):
+            return
+        with transaction.atomic():
+            row = Webhook.objects.filter(pk=webhook.pk)
+            if not row.filter(leased_until=webhook.leased_until).update(leased_until=now):
+                self.abandon()
+                return
+            was_down = retrying.is_down(webhook)
+            retrying.record(webhook, outcomes, now)
+            if retrying.needs_alarm(webhook, now):
+                retrying.raise_alarm(webhook)
+            if missed:
+                retrying.report_missed(webhook, _EXPIRED)
+            if not self._lease:
+                stranded.update(due_at=now)
+            if retrying.is_down(webhook) and not was_down:
+                self._put_back(now)
+            if not retrying.is_resting(webhook, now):
+                outbox.queue.extendleft(reversed(_take(webhook, list(due))))
+                outbox.queue.extend(_add(webhook, page, now))
+            self._lease = clock.now() + LEASE if outbox.is_sending else None
+            webhook.leased_until = self._lease or now
+            row.update(**{column: getattr(webhook, column) for column in _SAVED})
+        outbox.target = Target(webhook)
+
+    def abandon(self) -> None:
+        self.outbox.abandon()
+        self._lease = None
+
+    def _room(self, webhook: Webhook, now: int) -> tuple[int, int]:
+        """New items always get a share, so that none waits for ever behind rejected ones."""
+        if retrying.is_down(webhook):
+            waits = retrying.is_resting(webhook, now) or self.outbox.is_sending
+            return (0, 0) if waits else (MOST_WHILE_DOWN, MOST_WHILE_DOWN)
+        room = MOST_QUEUED - len(self.outbox.queue)
+        return max(room, 0), max(room + MOST_AT_ONCE, 0)  # A retry need not wait for a full queue.
+
+    def _put_back(self, now: int) -> None:
+        queued = [message.delivery for message in self.outbox.queue]
+        Delivery.objects.filter(id__in=queued).update(due_at=now)
+        self.outbox.queue.clear()
+
+
+def _read_feed(webhook: Webhook, limit: int) -> tuple[reading.Page, bool]:
+    """Also returns whether items were missed. A restore misses none, and is an item itself."""
+    if not limit:
+        return reading.Page([], webhook.cursor), False
+    try:
+        return reading.read_page(webhook.cursor, limit), False
+    except CursorError as error:
+        return reading.Page([], error.next), error.code == "cursor_expired"
+
+
+def _add(webhook: Webhook, page: reading.Page, now: int) -> list[Message]:
+    rows = Delivery.objects.bulk_create(
+        Delivery(
+            webhook_id=webhook.pk,
+            item_number=item.place.number,
+            item_id=item.id,
+            item_type=item.type,
+            queued_at=now,
+            due_at=clock.NEVER,
+        )
+        for item in page.items
+    )
+    webhook.cursor = page.next
+    return [Message(row.pk, item.id, item.json) for row, item in zip(rows, page.items, strict=True)]
+
+
+def _take(webhook: Webhook, due: list[Delivery]) -> list[Message]:
+    bodies = reading.read_again([row.item_number for row in due])
+    kept = [row for row in due if row.item_id in bodies]
+    Delivery.objects.filter(id__in=[row.pk for row in kept]).update(due_at=clock.NEVER)
+    if gone := [row.pk for row in due if row.item_id not in bodies]:
+        Delivery.objects.filter(id__in=gone).update(
+            state=Delivery.State.FAILED, due_at=None, problem="The item is no longer in the feed"
+        )
+        retrying.report_missed(webhook, _EXPIRED)
+    return [Message(row.pk, row.item_id, bodies[row.item_id]) for row in kept]

@@ -1,0 +1,122 @@
+"""One signed POST, as the Standard Webhooks specification describes it."""
+
+import asyncio
+import socket
+import threading
+from concurrent.futures import Future
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import aiohttp
+import standardwebhooks
+from yarl import URL
+
+from casino.integration.models import Webhook
+from casino.integration.webhooks import sealing
+from ledger import clock
+
+TIME_LIMIT_SECONDS = 10.0  # For the whole request, from looking up the name to the last byte.
+# Many servers drop a connection after five idle seconds, and a post that crossed that would fail.
+_KEEP_ALIVE_SECONDS = 4
+_LONGEST_ANSWER_READ = 65_536
+_UNAVAILABLE = (429, 502, 503, 504)
+_KEY_CHANGED = "The secret key has changed, so the address must be given again with --move"
+
+
+class Outcome(NamedTuple):
+    at: int
+    problem: str = ""  # Empty if the receiver took the item. It quotes nothing but a status.
+    unavailable: bool = False  # Whether it would have failed with any item.
+
+
+class Target:
+    """A webhook's address and secrets, unsealed."""
+
+    def __init__(self, webhook: Webhook) -> None:
+        address = sealing.address_of(webhook)
+        self.address = URL(address, encoded=True) if address else None
+        self._signers = [standardwebhooks.Webhook(each) for each in sealing.secrets_of(webhook)]
+
+    def headers(self, item_id: str, body: bytes) -> dict[str, str]:
+        now = datetime.now(UTC).replace(microsecond=0)
+        return {
+            "content-type": "application/json",
+            "webhook-id": item_id,
+            "webhook-timestamp": str(int(now.timestamp())),
+            "webhook-signature": " ".join(each.sign(item_id, now, body) for each in self._signers),
+        }
+
+
+async def open_session() -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        # Each webhook bounds its own connections. A shared bound would let one starve the others.
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
+        cookie_jar=aiohttp.DummyCookieJar(),
+        headers={"user-agent": "Vingt-et-un"},
+        timeout=aiohttp.ClientTimeout(),
+        auto_decompress=False,
+    )
+
+
+async def post(
+    session: aiohttp.ClientSession, target: Target, item_id: str, body: bytes
+) -> Outcome:
+    if target.address is None:
+        return Outcome(clock.now(), _KEY_CHANGED, unavailable=True)
+    headers, status = target.headers(item_id, body), 0
+    try:
+        async with (
+            asyncio.timeout(TIME_LIMIT_SECONDS),
+            session.post(
+                target.address, data=body, headers=headers, allow_redirects=False
+            ) as answer,
+        ):
+            status = answer.status
+            # The status decides. The rest is read only so that the connection can be used again.
+            while await answer.content.readany():
+                if answer.content.total_bytes > _LONGEST_ANSWER_READ:
+                    break
+    except Exception as error:  # Its text may quote the address, so it must reach no log.
+        if not status:
+            return Outcome(clock.now(), *_explain(error))
+    if 200 <= status < 300:
+        return Outcome(clock.now())
+    redirect = ", and redirects are not followed" if 300 <= status < 400 else ""
+    return Outcome(clock.now(), f"It answered {status}{redirect}", status in _UNAVAILABLE)
+
+
+def _explain(error: Exception) -> tuple[str, bool]:
+    match error:
+        case TimeoutError():
+            return f"It did not answer within {TIME_LIMIT_SECONDS:g} s", False
+        case aiohttp.ClientConnectorDNSError():
+            return "Its name was not found", True
+        case aiohttp.ClientConnectorCertificateError():
+            return "Its certificate is not trusted", True
+        case aiohttp.ClientSSLError():
+            return "The TLS handshake failed", True
+        case aiohttp.ClientConnectorError():
+            return "No connection could be made", True
+        case aiohttp.ClientConnectionError():
+            return "It closed the connection without answering", False
+        case _:
+            return f"The request failed with {type(error).__name__}", False
+
+
+class Loop(asyncio.SelectorEventLoop):
+    async def getaddrinfo(self, host: Any, port: Any, **options: Any) -> Any:
+        """Python waits for asyncio's own threads as it exits, so a slow look-up would hold Ctrl-C.
+
+        aiohttp looks each name up once at a time, which bounds these threads.
+        """
+        found: Future[Any] = Future()
+        found.set_running_or_notify_cancel()
+
+        def look_up() -> None:
+            try:
+                found.set_result(socket.getaddrinfo(host, port, **options))
+            except Exception as error:
+                found.set_exception(error)
+
+        threading.Thread(target=look_up, name="look-up", daemon=True).start()
+        return await asyncio.wrap_future(found)

@@ -1,0 +1,40 @@
+"""Keeps a webhook's secrets out of the database, by means of the site's secret key."""
+
+import base64
+
+from cryptography.fernet import Fernet, InvalidToken
+from django.utils.crypto import salted_hmac
+
+from casino.integration.models import Webhook
+from ledger import clock
+
+# After a renewal both secrets sign, so that the receiver can change over without a gap.
+FORMER_SECRET_SIGNS_FOR = clock.DAY
+
+
+def seal(address: str) -> str:
+    return _cipher().encrypt(address.encode()).decode()
+
+
+def address_of(webhook: Webhook) -> str | None:
+    """None if the secret key is not the one that sealed it."""
+    try:
+        return _cipher().decrypt(webhook.sealed_address).decode()
+    except InvalidToken:
+        return None
+
+
+def secrets_of(webhook: Webhook) -> list[str]:
+    """The secrets that sign its messages, the newest first."""
+    salts = [webhook.salt]
+    if clock.now() < webhook.renewed_at + FORMER_SECRET_SIGNS_FOR:
+        salts.append(webhook.former_salt)
+    return [f"whsec_{base64.b64encode(_derive('secret', salt)).decode()}" for salt in salts]
+
+
+def _cipher() -> Fernet:
+    return Fernet(base64.urlsafe_b64encode(_derive("address", "")))
+
+
+def _derive(purpose: str, salt: str) -> bytes:
+    return salted_hmac(f"webhook {purpose}", salt, algorithm="sha256").digest()

@@ -1,0 +1,76 @@
+import time
+from contextlib import ExitStack
+from io import StringIO
+
+import pytest
+from django.core.management import call_command
+
+from casino.integration.webhooks import sending
+from ledger import clock, feed
+from tests.support.webhook_receiver import WebhookReceiver
+
+
+@pytest.fixture
+def command(db, monkeypatch, settings):
+    """Runs `casino webhook` on the test's database, and returns what it printed."""
+    monkeypatch.setattr("casino.management.base.CasinoCommand._open_site", lambda self: None)
+    settings.DATA_DIR.mkdir(parents=True, exist_ok=True)
+
+    def run(*arguments):
+        call_command("webhook", *map(str, arguments), stdout=(printed := StringIO()))
+        return printed.getvalue()
+
+    return run
+
+
+@pytest.fixture
+def new_receiver(command):
+    with ExitStack() as receivers:
+
+        def new():
+            receiver = receivers.enter_context(WebhookReceiver())
+            receiver.secret = command(receiver.url)
+            return receiver
+
+        yield new
+
+
+@pytest.fixture
+def receiver(new_receiver):
+    return new_receiver()
+
+
+@pytest.fixture
+def new_sender(db, monkeypatch):
+    monkeypatch.setattr(sending, "STEP_SECONDS", 0.005)
+    senders = []
+    yield lambda: senders.append(sending.Sender()) or senders[-1]
+    for sender in senders:
+        sender.close()
+
+
+@pytest.fixture
+def sender(new_sender):
+    return new_sender()
+
+
+@pytest.fixture
+def publish(db):
+    def some(count=1, kind="test"):
+        for _ in range(count):
+            feed.publish("alarm.raised", clock.now(), {"kind": kind})
+
+    return some
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """The site's clock stands still, but for a tick at each reading, until this moves it on."""
+    now = [time.time_ns() // 1000]
+
+    def move(microseconds=1):
+        now[0] += microseconds
+        return now[0]
+
+    monkeypatch.setattr(clock, "now", move)
+    return move
