@@ -12,6 +12,7 @@ from casino.console.models import (
     Acknowledgement,
     AdjustmentRequest,
     CommandRun,
+    KeyAction,
     Resend,
     ResetLink,
     StaffChange,
@@ -211,6 +212,12 @@ def of_resend(row: Resend) -> EventSummary:
 def of_reset_link(row: ResetLink) -> EventSummary:
     return EventSummary(
         row.at, "Reset link given", actor=row.actor_id, reason=row.reason, player=row.player_id
+    )
+
+
+def of_key_action(row: KeyAction) -> EventSummary:
+    return EventSummary(
+        row.at, row.get_what_display(), actor=row.actor_id, reason=row.reason, player=row.player_id
     )
 
 

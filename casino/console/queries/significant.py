@@ -14,6 +14,7 @@ from casino.console.models import (
     Acknowledgement,
     AdjustmentRequest,
     CommandRun,
+    KeyAction,
     Resend,
     ResetLink,
     StaffChange,
@@ -24,6 +25,7 @@ from casino.console.queries.event_summaries import (
     of_audit,
     of_command,
     of_incident,
+    of_key_action,
     of_notable_event,
     of_request,
     of_resend,
@@ -117,6 +119,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "audits": ("Audits started", [_AUDITS]),
     "resends": ("Webhooks resent", [_Source(Resend.objects.all(), of_resend)]),
     "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
+    "keys": ("API keys and outside players", [_Source(KeyAction.objects.all(), of_key_action)]),
     "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
