@@ -19,6 +19,7 @@ from benchmarks.measures import (
     packs,
     pages,
     running,
+    webhooks,
 )
 from casino.serving.web import allow_many_sockets
 from tests.support.services import PostgreSQL
@@ -28,6 +29,7 @@ MEASURES = {
     "large": commands.on_a_large_ledger,
     "crowd": crowd.at_shared_tables,
     "feed": feed.cost_to_play,
+    "webhooks": webhooks.to_receivers,
     "books": books.on_a_million,
     "new-audit": books.of_new_play,
     "player": pages.of_a_player,

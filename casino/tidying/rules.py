@@ -13,6 +13,7 @@ from django.db.models import DateField, Max, QuerySet
 from casino.accounts.models import Submission
 from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import Alert, KeyAction, Look
+from casino.integration.models import Delivery
 from casino.proof.models import AuditRun
 from ledger import clock
 from ledger.models import FeedItem
@@ -63,6 +64,7 @@ def clock_is_trusted() -> bool:
 EVERY_MINUTE: list[Rule] = [
     all_but_the_latest(LateCommand.objects.all()),
     all_but_the_latest(Incident.objects.filter(kind=SIGN_IN_FAILED)),
+    all_but_the_latest(Delivery.objects.filter(state=Delivery.State.DELIVERED)),
     older_than(0, Session.objects.all(), "expire_date"),
 ]
 
@@ -77,6 +79,7 @@ NIGHTLY: list[Rule] = [
     older_than(30, Alert.objects.filter(due_at=None), "alarm__at"),
     older_than(30, Alert.objects.all(), "day"),
     older_than(30, FeedItem.objects.all(), "at"),
+    older_than(30, Delivery.objects.filter(due_at=None), "queued_at"),
     older_than(30, ApiToken.objects.all(), "launch__created_at"),
     older_than(90, Submission.objects.all(), "sent_at"),
     older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),

@@ -7,6 +7,7 @@ from django.contrib.sessions.models import Session
 from casino.accounts.models import Submission
 from casino.celery import app
 from casino.console.models import Alert, Look
+from casino.integration.models import Delivery, Webhook
 from casino.proof.models import AuditRun
 from casino.tidying import rules, tasks
 from ledger import clock
@@ -34,7 +35,13 @@ def audit(at, **columns):
 
 
 # How many days each is kept, and a row of it from a given time.
+def delivery(at, state):
+    webhook, _ = Webhook.objects.get_or_create(created_at=1)
+    return Delivery(webhook=webhook, item_number=1, queued_at=at, state=state)
+
+
 KEPT = {
+    "delivery": (30, lambda at: delivery(at, "failed")),
     "lockout": (1, lambda at: AccessAttempt(username=str(at), failures_since_start=1)),
     "choices": (30, lambda at: models.StoredChoices(player_id=1, round=str(at), stored_at=at)),
     "review": (30, lambda at: models.Review(player_id=1, round=str(at), stored_at=at)),
@@ -119,6 +126,15 @@ def test_a_flood_of_failed_sign_ins_never_pushes_out_an_alarm(monkeypatch):
     tasks.tidy_logs()
     kinds = models.Incident.objects.order_by("id").values_list("kind", flat=True)
     assert list(kinds) == ["audit_failed", "sign_in_failed"]
+
+
+def test_a_flood_of_deliveries_pushes_out_only_delivered_ones(monkeypatch):
+    monkeypatch.setattr(rules, "LOG_ROWS_KEPT", 2)
+    for state in ["failed", "waiting", *["delivered"] * 5]:
+        delivery(clock.now(), state).save()
+    tasks.tidy_logs()
+    kept = Delivery.objects.order_by("id").values_list("state", flat=True)
+    assert list(kept) == ["failed", "waiting", "delivered", "delivered"]
 
 
 def test_the_log_of_late_commands_is_bounded(monkeypatch):
