@@ -21,8 +21,10 @@ def body_bytes(request: Request) -> bytes:
 
 
 def body(request: Request, shape: type[T]) -> T:
+    if not (sent := body_bytes(request)):  # The parser would say that the input was truncated.
+        raise bad_input("the body is empty, and must be a JSON object")
     try:
-        return msgspec.json.decode(body_bytes(request), type=shape)
+        return msgspec.json.decode(sent, type=shape)
     except (msgspec.DecodeError, UnicodeError) as error:
         raise bad_input(error) from error
 

@@ -10,7 +10,7 @@ CHECKS = (
     "response_schema_conformance,ignored_auth"
 )
 # Set this for a longer search, which also tries the edges of every field.
-EXAMPLES = os.environ.get("CASINO_TEST_FUZZ_EXAMPLES")
+EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
 
 
 def fuzz(site, secret, *options, examples=5, edges=False, **known):
@@ -22,4 +22,5 @@ def fuzz(site, secret, *options, examples=5, edges=False, **known):
     command += ["--max-examples", EXAMPLES or str(examples), "--generation-database", "none"]
     command += ["--phases", "coverage,fuzzing" if edges or EXAMPLES else "fuzzing", *options]
     done = subprocess.run(command, cwd=site.folder, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
+    print(done.stdout, done.stderr)
+    assert done.returncode == 0

@@ -35,7 +35,8 @@ class ScopedSchema(AutoSchema):
     """Says the scope in words too, since a generated client keeps only the description."""
 
     def get_description(self) -> str:
-        return f"{super().get_description()}\n\nIt needs the scope `{self.view.scope}`."
+        view: Any = self.view
+        return f"{super().get_description()}\n\nIt needs the scope `{view.scope}`."
 
 
 def add_webhooks(result: dict[str, Any], **_: Any) -> dict[str, Any]:
