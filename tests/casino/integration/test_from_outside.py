@@ -1,0 +1,82 @@
+"""The operator's API as another program meets it: by the docs' example, and by the schema."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from casino.integration.scopes import SCOPES
+from tests.support.fuzzing import fuzz
+from tests.support.live import Client
+from tests.support.services import free_port, kill_tree, until
+from tests.support.site import ROOT
+from tests.support.visitor import visitors_to
+
+
+@pytest.fixture(scope="module")
+def site(make_site):
+    site = make_site(CASINO_KEY_RATE="100000")
+    site.serve()
+    return site
+
+
+@pytest.fixture(scope="module")
+def operator(site):
+    key = site.run("key", "all", "--scopes", ",".join(SCOPES)).strip()
+    return Client(site.port, key, "Bearer")
+
+
+def test_the_example_in_the_docs_runs_as_printed(site, operator, browser, tmp_path):
+    page = (ROOT / "docs/integrating.md").read_text()
+    page = page.replace("8000", str(site.port)).replace("9000", str(free_port()))
+    commands, program = re.findall(r"```(?:sh|python)\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "shop.py").write_text(program)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    environment = site.environment | {"PATH": path, "no_proxy": "127.0.0.1"}
+    printed = tmp_path / "printed"
+    with printed.open("w") as output:
+        shop = subprocess.Popen(
+            ["sh", "-c", commands], env=environment, cwd=tmp_path, stdout=output
+        )
+    try:
+        until(lambda: "\n" in printed.read_text() or shop.poll() is not None)
+        with visitors_to(browser, site) as arrive:
+            ann = arrive()
+            ann.page.goto(printed.read_text().split()[-1], wait_until="commit")
+            ann.deal("")  # Fair cards, so that the site can still be audited.
+            ann.finish_round()
+            assert shop.wait(60) == 0
+            [played] = ann.api("rounds")["results"]
+    finally:
+        kill_tree(shop)
+    net = played["net"]
+    assert printed.read_text().splitlines()[1:] == [
+        f"Ann's net is {net}",
+        f"Withdrew {50_000 + net}",
+    ]
+    assert operator.get("operator/players/user-42")["balance"] == 0
+
+
+@pytest.mark.postgresql_too
+def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site, operator):
+    operator.call("PUT", "operator/players/bo", {"name": "Bob"})
+    operator.call("POST", "operator/players/bo/transfers", {"id": "first", "amount": 50_000})
+    session = operator.call("POST", "operator/players/bo/sessions", {"game": "classic"}).json()
+    bob = Client(site.port, session["token"]).sit()
+    bob.deal()
+    while not bob.view["last_round"]:
+        assert "error" not in bob.send("pass" if bob.view["phase"] == "insurance" else "stand")
+    known = {"outside_id": "bo", "transfer_id": "first", "game": "classic"}
+    known |= {"table": bob.view["table"], "round": bob.view["last_round"]}
+    for segments in (known, {}):
+        fuzz(site, operator.token, "--include-tag", "operator", **segments)
+    site.run("audit")
+
+
+def test_a_missing_body_is_named_as_the_cause(operator):
+    error = operator.call("PUT", "operator/players/cy").json()["error"]
+    assert error["code"] == "bad_input"
+    assert "the body is empty" in error["message"]
