@@ -34,7 +34,7 @@ class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call
 class ScopedSchema(AutoSchema):
     """Says the scope in words too, since a generated client keeps only the description."""
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         view: Any = self.view
         return f"{super().get_description()}\n\nIt needs the scope `{view.scope}`."
 
