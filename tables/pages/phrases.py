@@ -3,7 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
-from tables.pages import coach_phrases
+from tables.pages import coach_phrases, room_phrases
 from tables.pages.controls import CONTROLS
 from tables.wording.cards import RANK_NAMES, SUIT_NAMES
 from tables.wording.events import AUTOMATIC, OWN_TEMPLATES, SPLIT_HAND, SPOT, TEMPLATES
@@ -23,6 +23,7 @@ def phrases() -> dict[str, object]:
         "spot": _(SPOT),
         "splitHand": _(SPLIT_HAND),
         "nameless": _(NAMELESS),
+        "rooms": room_phrases.in_room(),
         **_felt(),
         **_prompts(),
         **_replay(),

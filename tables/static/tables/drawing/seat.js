@@ -43,6 +43,7 @@ export class Seat {
     this.#showInsurance(played);
     const holder = staked ?? here(frame.reserved) ?? played;
     this.#showName(nameOf(holder), frame.phase === "betting" && staked?.ready);
+    this.circle.dataset.player = holder?.player ?? ""; // A room's reactions are shown there.
     this.root.classList.toggle("mine", Boolean(holder) && holder.player === player);
     this.root.classList.toggle("taken-over", Boolean(played) && played.player !== holder.player);
     this.root.classList.toggle("asked", asked === this.number);
