@@ -119,6 +119,25 @@ class Wallet(Head):
         return f"Wallet of {self.player}"
 
 
+class Stack(Head):
+    """A player's wallet in a room's book. It has its own table, so no sum of wallets counts it."""
+
+    id = models.TextField(primary_key=True)  # The book and the player, as in the stream's name.
+    player = player_column()
+    book = models.TextField()
+    balance = models.BigIntegerField()
+    held = models.BigIntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["at"], name="stack_moved"),  # For checkpoints.
+            models.Index(fields=["player", "book"], name="stacks_of_a_player"),
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+
 class Transfer(Row):
     """Finds a transfer's event by its reference.
 

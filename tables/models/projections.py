@@ -15,6 +15,11 @@ OUTCOME_BITS: dict[Outcome, int] = {name: 1 << bit for bit, name in enumerate(ge
 LARGE_WIN_CENTS = 50_000
 
 
+def book_column() -> "models.TextField[str, str]":
+    """Whose chips are played for: a room's id, or "" for the house's."""
+    return models.TextField(default="", db_default="")
+
+
 class Casino(Head):
     """The head of the casino's stream. There is a single row."""
 
@@ -54,13 +59,16 @@ class Table(Head):
     deadline = models.BigIntegerField(null=True)
     state = models.TextField()
     closed = models.BooleanField(default=False)  # By an operator, and not only for its game.
+    book = book_column()
 
     class Meta:
         indexes = [
             models.Index(
                 fields=["deadline"], condition=models.Q(deadline__isnull=False), name="table_due"
             ),
-            models.Index(fields=["id"], condition=models.Q(owner=None), name="table_shared"),
+            models.Index(
+                fields=["id"], condition=models.Q(owner=None, book=""), name="table_shared"
+            ),
             models.Index(fields=["at"], name="table_moved"),  # For checkpoints.
         ]
 
@@ -106,6 +114,7 @@ class Round(Row):
     id = models.TextField(primary_key=True)
     table = models.TextField()
     game = models.TextField()
+    book = book_column()
 
     class Meta:
         indexes = [models.Index(fields=["table", "number"])]
@@ -127,6 +136,7 @@ class Seat(Row):
     outcomes = models.SmallIntegerField()
     voided = models.BooleanField()
     table = models.TextField()
+    book = book_column()
 
     class Meta:
         indexes = [
@@ -150,7 +160,8 @@ class Seat(Row):
 class Total(Row):
     """One player's settled play at one table, under one set of rules, in one UTC quarter-hour.
 
-    Every time zone's days begin on a quarter-hour, so sums of these give any report exactly.
+    Every time zone's days begin on a quarter-hour, so sums of these give any report exactly. A
+    room's tables have no such rows, which keeps their chips out of every report.
     """
 
     pk = models.CompositePrimaryKey("table", "quarter", "player_id", "game", "game_version")

@@ -66,7 +66,8 @@ class TableStream(Stream[Table, e.Event]):
         table = self.state
         game = table.next_game or table.game
         closed = "closed" in table.paused_by
-        return table.id, table.owner, game.name, table.deadline, encode_state(table), closed
+        state = encode_state(table)
+        return table.id, table.owner, game.name, table.deadline, state, closed, ""
 
     def _close_command(self, last_version: int) -> None:
         if self._open_command:
@@ -78,12 +79,12 @@ class TableStream(Stream[Table, e.Event]):
 
     def _summarise_round(self) -> None:
         table, at, rows = self.state, self.at, self.writes.rows
-        game = table.game
+        game, book = table.game, ""
         everyone = whole, staked, outcomes = _figures(table, table.spots)
         rows[models.Round].append((
             at, whole.bet, staked, whole.net, table.round, table.opened_version, table.version,
             game.version, outcomes, table.voided, table.timed_out,
-            round_id(table.id, table.round), table.id, game.name,
+            round_id(table.id, table.round), table.id, game.name, book,
         ))  # fmt: skip
         players = dict.fromkeys([spot.player for spot in table.spots])
         for position, player in enumerate(players):
@@ -91,9 +92,9 @@ class TableStream(Stream[Table, e.Event]):
             own, staked, outcomes = everyone if len(players) == 1 else _figures(table, spots)
             money = (own.bet, staked, own.net)
             rows[models.Seat].append(
-                (at, player, *money, table.round, outcomes, table.voided, table.id)
+                (at, player, *money, table.round, outcomes, table.voided, table.id, book)
             )
-            if not table.voided:
+            if not (table.voided or book):
                 once = whole if position == 0 else Tally()
                 self.writes.add_up(
                     models.Total,

@@ -14,7 +14,7 @@ from casino.proof.checks.findings import MOST_LISTED, Findings
 from casino.proof.checks.fold import Fold
 from ledger import sql
 from ledger.codec import require_plain_keys
-from ledger.models import Head, NotableEvent, Row, Transfer, Wallet
+from ledger.models import Head, NotableEvent, Row, Stack, Transfer, Wallet
 from ledger.sql import Values
 from ledger.wallets.state import Terms
 from tables import models
@@ -102,6 +102,7 @@ PROJECTIONS = (
     Projection(models.Game, "game:", "name"),
     Projection(models.Table, "table:", "id"),
     Projection(Wallet, "wallet:", "player_id"),
+    Projection(Stack, "stack:", "id"),
     Projection(Transfer, "wallet:", "player_id", "version"),
     Projection(NotableEvent, "", "stream", "version"),
     Projection(models.Round, "table:", "table", "number"),
