@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from casino.proof.checks.amounts import field_text, in_chips
-from casino.proof.checks.books import BUCKETS, HOUSE, Books, Transfer
+from casino.proof.checks.books import BUCKETS, HOUSE, Books, StatedPayment
 from casino.proof.checks.findings import Fault, Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import Redeal, is_one_round
@@ -52,14 +52,14 @@ def check_round(round: models.Round) -> RoundCheck:
     paid, books, fold = _replay(round, before, entries, from_seed=False)
     if after:
         fold.follow(after)
-    last_payments = {transfer.player: transfer.event for transfer in sorted(books.owed)}
+    last_payments = {payment.player: payment.event for payment in sorted(books.owed)}
     times = [entry.at for entry in entries if isinstance(entry.at, int) and entry.at > 0]
     since = min([*times, round.ended_at])
     found = movements_of(round.table, round.number, last_payments, since, round.ended_at)
     # A round that was opened again under new rules has left its earlier bets behind.
     movements = [movement for movement in found if movement.event.event >= round.first_version]
     for player, entry, event in movements:
-        books.wallet_books(Transfer.of(player, event), entry.version)
+        books.wallet_books(StatedPayment.of(player, event), entry.version)
     books.report_payments(paid)
     if round.net != -fold.chips[HOUSE]:
         stated, due = field_text("net", round.net), in_chips(-fold.chips[HOUSE])

@@ -25,7 +25,7 @@ TRANSFERRED_IN, TRANSFERRED_OUT = "transferred in", "transferred out"
 Place = tuple[str, int, int]  # A stream, a version and a round.
 
 
-class Transfer(NamedTuple):
+class StatedPayment(NamedTuple):
     """One payment, as both the table's stream and the wallet's must state it."""
 
     table: str
@@ -37,7 +37,7 @@ class Transfer(NamedTuple):
     stake: int
 
     @classmethod
-    def of(cls, player: int, payment: wallet.Payment) -> "Transfer":
+    def of(cls, player: int, payment: wallet.Payment) -> "StatedPayment":
         stake = payment.stake if isinstance(payment, wallet.StakeSettled) else 0
         table, event, round = payment.table, payment.event, payment.round
         return cls(table, event, round, player, payment.type, payment.amount, stake)
@@ -54,8 +54,8 @@ class Books(Struct):
     # Payments are listed one by one only for the buckets whose sums were off in an earlier pass.
     watched: frozenset[int] | range = frozenset()
     sums: dict[int, int] = {}
-    owed: Counter[Transfer] = field(default_factory=Counter)
-    booked: dict[Transfer, list[int]] = {}  # The wallet versions that record each payment.
+    owed: Counter[StatedPayment] = field(default_factory=Counter)
+    booked: dict[StatedPayment, list[int]] = {}  # The wallet versions that record each payment.
 
     chips: Counter[str] = field(default_factory=Counter)  # Cents, by account.
     # Only one part's books list these: `include` leaves them out, as they can number millions.
@@ -73,13 +73,13 @@ class Books(Struct):
     restores_named: dict[int, Place] = {}
     restores_played_through: dict[int, Place] = {}
 
-    def table_pays(self, transfer: Transfer) -> None:
-        if self._add(transfer, 1):
-            self.owed[transfer] += 1
+    def table_pays(self, payment: StatedPayment) -> None:
+        if self._add(payment, 1):
+            self.owed[payment] += 1
 
-    def wallet_books(self, transfer: Transfer, version: int) -> None:
-        if self._add(transfer, -1):
-            self.booked.setdefault(transfer, []).append(version)
+    def wallet_books(self, payment: StatedPayment, version: int) -> None:
+        if self._add(payment, -1):
+            self.booked.setdefault(payment, []).append(version)
 
     def include(self, other: "Books") -> None:
         for bucket, digest in other.sums.items():
@@ -104,16 +104,16 @@ class Books(Struct):
 
     def report_payments(self, findings: Findings) -> None:
         """Names each watched payment that is not written exactly once on each side."""
-        for transfer in sorted({*self.owed, *self.booked}):
-            owed, versions = self.owed[transfer], self.booked.get(transfer, [])
-            stream = wallet_stream(transfer.player)
-            problems = [f"{stream} has no {transfer} for this event."] * (owed - len(versions)) + [
-                f"{stream}, version {version}, has a {transfer} that this event does not call for."
+        for payment in sorted({*self.owed, *self.booked}):
+            owed, versions = self.owed[payment], self.booked.get(payment, [])
+            stream = wallet_stream(payment.player)
+            problems = [f"{stream} has no {payment} for this event."] * (owed - len(versions)) + [
+                f"{stream}, version {version}, has a {payment} that this event does not call for."
                 for version in versions[owed:]
             ]
             for problem in problems:
-                table = table_stream(transfer.table)
-                findings.fault("payment", problem, table, transfer.event, transfer.round)
+                table = table_stream(payment.table)
+                findings.fault("payment", problem, table, payment.event, payment.round)
         if any(total and bucket not in self.watched for bucket, total in self.sums.items()):
             findings.fault("payment", "More payments than these do not match.")
 
@@ -159,8 +159,8 @@ class Books(Struct):
                 message = f"This round was open at restore {number}, and was not voided."
                 findings.fault("proof", message, *place)
 
-    def _add(self, transfer: Transfer, sign: int) -> bool:
-        bucket = (transfer.event + 7919 * transfer.player) % BUCKETS
-        digest = blake2b(ascii(transfer[:]).encode(), digest_size=16, key=self.salt).digest()
+    def _add(self, payment: StatedPayment, sign: int) -> bool:
+        bucket = (payment.event + 7919 * payment.player) % BUCKETS
+        digest = blake2b(ascii(payment[:]).encode(), digest_size=16, key=self.salt).digest()
         self.sums[bucket] = self.sums.get(bucket, 0) + sign * int.from_bytes(digest)
         return bucket in self.watched

@@ -8,7 +8,7 @@ from typing import Any, cast
 import msgspec
 
 from casino.proof.checks.amounts import field_text
-from casino.proof.checks.books import HOUSE, ON_TABLES, Books, Transfer
+from casino.proof.checks.books import HOUSE, ON_TABLES, Books, StatedPayment
 from casino.proof.checks.findings import Check
 from casino.proof.checks.fold import ENDINGS, Fold
 from ledger.chain import Entry
@@ -219,7 +219,7 @@ class Redeal:
         if isinstance(event, money.Paying) and entry.version > self._fold.booked_version:
             # The day that a payment counts on depends on the site's time zone, so it is left out.
             payment = money.payment(event, self._stream.state, day="")
-            self._books.table_pays(Transfer.of(event.player, payment))
+            self._books.table_pays(StatedPayment.of(event.player, payment))
             if isinstance(event, e.Settled):
                 self._fold.chips[HOUSE] += event.stake - event.paid
         elif type(event) is e.RoundOpened:

@@ -10,7 +10,7 @@ from casino.proof.checks.books import (
     TRANSFERRED_IN,
     TRANSFERRED_OUT,
     Books,
-    Transfer,
+    StatedPayment,
 )
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.protection import ProtectionCheck
@@ -55,7 +55,7 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
             fold.fault("balance", message, entry.version)
         is_new = entry.version > fold.booked_version
         if is_new and isinstance(event, wallet.Payment):
-            books.wallet_books(Transfer.of(stream.state.player, event), entry.version)
+            books.wallet_books(StatedPayment.of(stream.state.player, event), entry.version)
         elif is_new and type(event) is wallet.ChipsTransferred:
             books.transfers.append((event.reference, fold.name, entry.version))
             fold.chips[TRANSFERRED_IN if event.amount > 0 else TRANSFERRED_OUT] += abs(event.amount)
