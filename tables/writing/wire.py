@@ -1,10 +1,12 @@
 """What crosses between the writer's process and the site's other processes."""
 
 import pickle
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from msgspec import Raw, Struct, msgpack
+from msgspec.structs import replace
 
 from ledger.chain import Entry
 from ledger.codec import published
@@ -67,6 +69,14 @@ _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(
     tuple[TableSnapshot | None, bytes, int | bytes | None, Table | None]
 ).decode
+
+
+def as_sent(command: Command | None) -> Command | None:
+    """An unpickled command, made to give the same bytes in the ledger as the one that was sent.
+
+    msgspec leaves a default out only if the field holds that very object, and pickle copies text.
+    """
+    return command and replace(command, scope=sys.intern(command.scope))
 
 
 def pack_update(result: WriteResult) -> bytes:

@@ -63,7 +63,9 @@ def test_only_a_player_of_an_ended_round_gets_it_and_nothing_is_written(played, 
     headers = {"Authorization": f"Token {players.issue_token(played.player)}"}
     with CaptureQueriesContext(connection) as queries:
         assert client.get(address, headers=headers).status_code == 200
-    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    words = {word for query in queries for word in query["sql"].split()}
+    assert "SELECT" in words
+    assert not words & {"INSERT", "UPDATE", "DELETE"}
 
 
 def test_the_replay_offers_it_only_to_a_player_of_the_round(played, client):

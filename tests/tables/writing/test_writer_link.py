@@ -10,6 +10,7 @@ from ledger import links
 from ledger.codec import encode
 from tables import models
 from tables.api.tables import command_reply
+from tables.blackjack.commands import Command
 from tables.writing import messages, tasks, wire, writer, writer_link
 from tables.writing.messages import Request, WriteResult
 from tests.support.gambler import Gambler
@@ -28,6 +29,11 @@ def test_refusals_that_are_equal_are_still_told_apart(name):
     request, refusal = Request("classic"), getattr(messages, name)
     answer = pickle.dumps(wire.pack_answer(1, WriteResult(request, refusal=refusal)))
     assert wire.unpack_answer(pickle.loads(answer), request).refusal is refusal
+
+
+def test_a_command_is_stored_without_its_defaults_after_crossing():
+    [crossed] = links.Unpacker().feed(links.pack([Command("deal")]))
+    assert encode(wire.as_sent(crossed)) == b'{"type":"deal"}'
 
 
 def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
