@@ -1,5 +1,5 @@
 // The table's socket. It reconnects by itself, and sends commands one at a time, repeating each
-// until it is answered.
+// until it is answered. The page's query is passed on, since it may hold the secret of a room's watching link.
 
 import { randomToken, witnessCommand } from "../proof/witness.js";
 
@@ -65,7 +65,7 @@ export class Connection {
 
   #open() {
     if (this.#ended) return;
-    this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/tables/${this.view.table}`);
+    this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/tables/${this.view.table}${location.search}`);
     this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     this.#socket.onclose = ({ code }) => {
       this.#drop(code === SUSPENDED ? "suspended" : undefined);
@@ -89,7 +89,7 @@ export class Connection {
   }
 
   #fetchView() {
-    return fetch(`/api/v1/tables/${this.view.table}`, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
+    return fetch(`/api/v1/tables/${this.view.table}${location.search}`, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
   }
 
   /** Browsers hide why a socket was refused, so an HTTP request checks whether the player is signed out. */
