@@ -13,10 +13,10 @@ export function element(tag, className, ...children) {
 
 export const spoken = (text) => element("span", "visually-hidden", text);
 
-export function post(url) {
+export function post(url, body) {
   // The token is read each time, because signing in or up in another tab replaces it.
   const token = document.cookie.match(`(?:^|; )${data.csrfCookie}=(\\w+)`)?.[1];
-  return fetch(url, { method: "POST", headers: { "X-CSRFToken": token } });
+  return fetch(url, { method: "POST", headers: { "X-CSRFToken": token }, body: body && JSON.stringify(body) });
 }
 
 export async function getJson(url) {
