@@ -24,6 +24,10 @@ def _calls(turn: int) -> dict[str, tuple[str, str, object]]:
         "read a player": ("GET", player, None),
         "first session": ("POST", f"{player}/sessions", {"game": "classic"}),
         "later session": ("POST", f"{player}/sessions", {"game": "classic"}),
+        "transfer in": ("POST", f"{player}/transfers", {"id": f"in-{turn}", "amount": 500}),
+        "repeat a transfer": ("POST", f"{player}/transfers", {"id": f"in-{turn}", "amount": 500}),
+        "transfer out": ("POST", f"{player}/transfers", {"id": f"out-{turn}", "amount": -100}),
+        "look up a transfer": ("GET", f"transfers/in-{turn}", None),
         **_floor_calls(turn, player),
     }
 
