@@ -111,6 +111,12 @@ class KeyAction(models.Model):
 
     class Meta:
         default_permissions = ()
+        # The significant events leave sessions out, and must not read through them.
+        indexes = [
+            models.Index(
+                fields=["at"], condition=~models.Q(what="session_given"), name="key_action_rare"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.get_what_display()

@@ -102,6 +102,8 @@ _REFUSALS = _Source(
     "decided_at",
 )
 _AUDITS = _Source(AuditRun.objects.exclude(started_by=None), of_audit, "started_at")
+_KEY_ACTIONS = KeyAction.objects.exclude(what=KeyAction.What.SESSION_GIVEN)
+_LAUNCHES = KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN)
 _STAFF_CHANGES = _Source(StaffChange.objects.all(), of_staff)
 _ACKNOWLEDGEMENTS = _Source(Acknowledgement.objects.select_related("alarm"), of_acknowledgement)
 
@@ -119,12 +121,13 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "audits": ("Audits started", [_AUDITS]),
     "resends": ("Webhooks resent", [_Source(Resend.objects.all(), of_resend)]),
     "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
-    "keys": ("API keys and outside players", [_Source(KeyAction.objects.all(), of_key_action)]),
+    "keys": ("API keys and outside players", [_Source(_KEY_ACTIONS, of_key_action)]),
+    "launches": ("Tokens and launch links", [_Source(_LAUNCHES, of_key_action)]),
     "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
 # A busy product makes so many of these that they would bury the rest.
-_ONLY_WHEN_ASKED = {"transfers"}
+_ONLY_WHEN_ASKED = {"launches", "transfers"}
 
 
 def newest_events(

@@ -6,6 +6,7 @@ import pytest
 from django.test import Client
 
 from casino.console.models import KeyAction
+from casino.console.queries.significant import newest_events
 from casino.integration import keys, launches, players
 from casino.integration.models import Launch, OutsidePlayer
 from casino.serving.logs import HideSecrets
@@ -65,6 +66,8 @@ def test_a_player_is_made_once_with_no_chips_and_each_change_names_the_key(shop)
     shop.session()
     done = KeyAction.objects.filter(actor=shop.key.pk, player=shop.ann["id"]).order_by("id")
     assert [row.what for row in done] == ["player_made", "player_renamed", "session_given"]
+    assert len(newest_events("launches").rows) == 1
+    assert not set(map(repr, newest_events("launches").rows)) & set(map(repr, newest_events().rows))
 
 
 def test_the_loser_of_a_race_to_make_a_player_gets_the_winners(shop, monkeypatch):
