@@ -89,6 +89,12 @@ class You(TypedDict):
     prices: dict[str, int]
 
 
+class TableRoom(TypedDict):
+    room: str
+    rounds_left: int | None
+    waiting: bool
+
+
 class View(TypedDict):
     table: str
     version: int
@@ -110,6 +116,7 @@ class View(TypedDict):
     reserved: list[Holder]
     turn: Turn | None
     last_round: str | None
+    seating: TableRoom | None
     seconds_left: float | None
     you: You
 

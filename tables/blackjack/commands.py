@@ -7,15 +7,17 @@ from msgspec import Meta, Struct
 
 from tables.blackjack.refusals import bad_input, gettext_noop
 from tables.blackjack.rules import Game
+from tables.blackjack.seating import Seating
 
 Betting = Literal["bet", "rebet", "deal"]
 Answer = Literal["insure", "pass"]
 Move = Literal["hit", "stand", "double", "split", "surrender"]
 Play = Literal[Betting, Answer, Move]
 Order = Literal["open", "time_out", "restart_clock", "change_game", "pause", "resume", "void"]
+RoomOrder = Literal["seat", "unseat", "restack", "go_on"]
 # Why a table takes no bets. It is closed by an operator, or because its game is retired.
 Closure = Literal["closed", "retired"]
-Scope = Literal["table", "casino", Closure]
+Scope = Literal["table", "casino", "room", Closure]
 
 BETTING: tuple[Betting, ...] = get_args(Betting)
 ANSWERS: tuple[Answer, ...] = get_args(Answer)
@@ -26,7 +28,7 @@ CLOSURES: frozenset[Scope] = frozenset(get_args(Closure))
 class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     """A command is stored in the first event that it causes, so an audit can decide it again."""
 
-    type: Literal[Play, Order]
+    type: Literal[Play, Order, RoomOrder]
     actor: int | None = None  # None if the site itself or its command line gave the command.
     id: str | None = None
     version: int | None = None
@@ -37,6 +39,9 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     owner: int | None = None
     scope: Scope = "table"
     round: int | None = None
+    seating: Seating | None = None
+    player: int | None = None  # The member whom a room's order concerns.
+    stack: int | None = None
 
 
 class SentCommand(Struct, forbid_unknown_fields=True, gc=False):

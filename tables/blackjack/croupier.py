@@ -6,6 +6,7 @@ from tables.blackjack.evolve import evolve
 from tables.blackjack.fair import Dealer
 from tables.blackjack.hands import Hand, payout
 from tables.blackjack.rules import INSURANCE_PAYOUT
+from tables.blackjack.seating import Member
 from tables.blackjack.state import Table
 
 
@@ -52,6 +53,10 @@ class Croupier:
             self.emit(e.HoleDealt())
         if POINTS[self.table.dealer.cards[0]] == ACE:
             self.emit(e.InsuranceOffered())
+            for spot in self.table.spots:
+                if spot.automatic:
+                    self.emit(e.InsurancePassed(spot.player, spot.number, automatic=True))
+            self.start_play_if_answered()
         else:
             self._start_play()
 
@@ -60,8 +65,11 @@ class Croupier:
             self._start_play()
 
     def finish_if_played(self) -> None:
-        if self.table.turn is not None:
-            return
+        while turn := self.table.turn:
+            spot, index = turn
+            if not spot.automatic:
+                return
+            self.emit(e.HandStood(spot.player, spot.number, index, automatic=True))
         if self.table.face_down:
             self._turn_hole()
         else:
@@ -75,7 +83,9 @@ class Croupier:
         if seed is None:
             raise RuntimeError(f"table {table.id} cannot settle without its seed")
         self.emit(e.RoundSettled(seed))
-        if self.table.paused_by:
+        if table.seating:
+            self._attend_to_room(len(table.members_in))
+        if self.table.phase == "paused":
             return
         if table.game.rules.shuffle_seconds and self._cut_card_is_out():
             self.emit(e.ShuffleStarted())
@@ -90,8 +100,16 @@ class Croupier:
         for player in dict.fromkeys(spot.player for spot in table.spots):
             self.emit(e.StakesRefunded(player, table.staked_by(player)))
         self.emit(e.RoundVoided(seed))
-        if not table.paused_by:
+        if table.seating:
+            self._attend_to_room(len(table.members_in))
+        if self.table.phase != "paused":
             self.open_round()
+
+    def unseat(self, member: Member) -> None:
+        self.emit(e.MemberUnseated(member.player, 0, -member.stack))
+
+    def restack(self, member: Member, stack: int) -> None:
+        self.emit(e.MemberRestacked(member.player, stack, stack - member.stack))
 
     def open_round(self, *, automatic: bool = False) -> None:
         """Opens the next round. A round that has no bets yet is reopened under the new rules."""
@@ -120,8 +138,27 @@ class Croupier:
                 owner=table.owner,
                 released=released,
                 last_restore=self._last_restore,
+                seating=table.seating,
             )
         )
+
+    def _attend_to_room(self, were_in: int) -> None:
+        """After a round, does what the room ordered during it, and waits if the room must look."""
+        seating = self.table.seating
+        if seating is None:
+            return
+        for member in seating.members:
+            if member.leaving:
+                self.unseat(member)
+            elif member.next_stack is not None:
+                self.restack(member, member.next_stack)
+        table = self.table
+        if seating.rounds_left is None or seating.waiting:
+            return
+        # Only the room knows whether one player is left, and when all tables are at the last round.
+        reached_last_round = seating.rounds_left == 1 and not table.voided
+        if table.finished or reached_last_round or len(table.members_in) < were_in:
+            self.emit(e.WaitStarted())
 
     def _cut_card_is_out(self) -> bool:
         table, rules = self.table, self.table.game.rules

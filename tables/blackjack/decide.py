@@ -3,13 +3,14 @@
 from typing import Literal, NamedTuple, assert_never
 
 from tables.blackjack import events as e
-from tables.blackjack import legality, refusals
+from tables.blackjack import legality, refusals, room_orders
 from tables.blackjack.commands import CLOSURES, Command, Move, Play
 from tables.blackjack.croupier import Croupier
 from tables.blackjack.fair import Dealer
 from tables.blackjack.legality import UNLIMITED, Funds
 from tables.blackjack.refusals import Refusal, RefusedError
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game
+from tables.blackjack.seating import Seating
 from tables.blackjack.state import Table
 
 
@@ -52,6 +53,16 @@ def decide(
             _resume(croupier, command)
         case "void":
             _void(croupier, command)
+        case "seat":
+            room_orders.seat(croupier, command)
+        case "unseat":
+            room_orders.unseat(croupier, command)
+            _after_bets_change(croupier)
+        case "restack":
+            room_orders.restack(croupier, command)
+            _after_bets_change(croupier)
+        case "go_on":
+            room_orders.go_on(croupier, command)
         case play:  # mypy rejects this call if an order is missing above.
             _play(croupier, command, play, funds)
     if croupier.events:
@@ -70,6 +81,9 @@ def _play(croupier: Croupier, command: Command, play: Play, funds: Funds) -> Non
         raise refusals.bad_input("a play names its player and the version that they saw")
     if legality.is_stale(table, player, play, command.version):
         raise RefusedError(refusals.STALE)
+    if table.seating:
+        # The table knows each stack, so an audit holds a stake to it without the wallet.
+        funds = Funds(table.free_chips(player), excluded=funds.excluded)
     if command.bets:
         _refuse(legality.betting_objection(table))
         _refuse(legality.bets_objection(table, player, command.bets, funds))
@@ -87,8 +101,7 @@ def _play(croupier: Croupier, command: Command, play: Play, funds: Funds) -> Non
             _bet(croupier, player, legality.last_bets(table, player), command.client_seed)
         case "bet":
             croupier.emit(e.BetsReturned(player, table.staked_by(player), "cleared"))
-            _deal_if_ready(croupier)
-            _adopt_rules_if_idle(croupier)
+            _after_bets_change(croupier)
         case "deal" if table.owner is None:
             croupier.emit(e.PlayerReadied(player))
             _deal_if_ready(croupier)
@@ -108,8 +121,16 @@ def _bet(croupier: Croupier, player: int, bets: dict[int, int], client_seed: str
 def _deal_if_ready(croupier: Croupier) -> None:
     table = croupier.table
     ready = {spot.player for spot in table.spots if spot.ready}
-    if ready and ready.issuperset(table.holders.values()):
+    awaited = [m.player for m in table.members_in] if table.seating else table.holders.values()
+    if ready and ready.issuperset(awaited):
         croupier.deal()
+
+
+def _after_bets_change(croupier: Croupier) -> None:
+    """Once a bet or a member has gone, the table may have no one left to wait for."""
+    if croupier.table.stage == "betting":
+        _deal_if_ready(croupier)
+        _adopt_rules_if_idle(croupier)
 
 
 def _answer(croupier: Croupier, player: int, price: int) -> None:
@@ -156,6 +177,9 @@ def _time_out(croupier: Croupier) -> None:
         croupier.start_play_if_answered()
     elif table.stage == "ended":
         croupier.open_round(automatic=True)
+    elif table.in_tournament:
+        _stake_absent_members(croupier)
+        croupier.deal(automatic=True)
     elif not table.spots:
         croupier.emit(e.SpotsReleased(automatic=True))
     elif table.owner is None:
@@ -163,6 +187,14 @@ def _time_out(croupier: Croupier) -> None:
     else:
         _return_bets(croupier, "time_out")
         _adopt_rules_if_idle(croupier)
+
+
+def _stake_absent_members(croupier: Croupier) -> None:
+    table = croupier.table
+    minimum = table.game.rules.min_bet
+    for member in table.members_in:
+        if not table.staked_by(member.player):
+            croupier.emit(e.BetPlaced(member.player, member.spot, minimum, "", automatic=True))
 
 
 def _stand_remaining_hands(croupier: Croupier, player: int) -> None:
@@ -194,11 +226,18 @@ def _fitting_game(command: Command, owner: int | None) -> Game:
 def _open(croupier: Croupier, command: Command) -> None:
     if croupier.table.version:
         raise RefusedError(refusals.ALREADY_OPEN)
-    croupier.emit(e.TableOpened(_fitting_game(command, command.owner), command.owner))
+    game, seating = _fitting_game(command, command.owner), command.seating
+    if seating is None:
+        croupier.emit(e.TableOpened(game, command.owner))
+    else:
+        croupier.emit(e.TableOpened(game, seating=Seating(seating.room, seating.rounds_left)))
+        room_orders.seat_first_members(croupier, seating)
     croupier.open_round()
 
 
 def _change_game(croupier: Croupier, command: Command) -> None:
+    if croupier.table.in_tournament:
+        raise refusals.bad_input("a tournament keeps its rules to the end")
     croupier.emit(e.GameChanged(_fitting_game(command, croupier.table.owner)))
     _adopt_rules_if_idle(croupier)
 

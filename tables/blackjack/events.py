@@ -8,6 +8,7 @@ from tables.blackjack.cards import Card, Shoe
 from tables.blackjack.commands import Command, Scope
 from tables.blackjack.hands import Outcome
 from tables.blackjack.rules import Game, Rules
+from tables.blackjack.seating import Seating
 
 # The version of the game's logic that new rounds get. Code that plays differently from one version
 # to the next asks `table.engine`, so that earlier rounds can still be finished and proved.
@@ -32,6 +33,7 @@ class TableOpened(Event):
     type = "table_opened"
     game: Game
     owner: int | None = None
+    seating: Seating | None = None  # It has no members yet: each is seated by an event.
 
 
 class RoundOpened(Event):
@@ -52,6 +54,7 @@ class RoundOpened(Event):
     released: bool = False
     # The number of the site's latest restore. A later restore voids this round if it is still open.
     last_restore: int = 0
+    seating: Seating | None = None
 
 
 class Staked(Event):
@@ -74,13 +77,14 @@ class Settled(Event):
 class BetPlaced(Staked):
     type = "bet_placed"
     client_seed: str
+    automatic: bool = False
 
 
 class BetsReturned(Event):
     type = "bets_returned"
     player: int
     amount: int
-    why: Literal["replaced", "cleared", "time_out", "pause", "closed"]
+    why: Literal["replaced", "cleared", "time_out", "pause", "closed", "room"]
     automatic: bool = False
 
 
@@ -236,10 +240,58 @@ class TableResumed(Event):
     scope: Scope
 
 
+class StackSet(Event):
+    """Chips enter a room's book, or leave it if `amount` is negative. `stack` is the result."""
+
+    player: int
+    stack: int
+    amount: int
+
+
+class MemberSeated(StackSet):
+    type = "member_seated"
+    spot: int
+
+
+class MemberUnseated(StackSet):
+    type = "member_unseated"
+
+
+class MemberRestacked(StackSet):
+    type = "member_restacked"
+
+
+class UnseatOrdered(Event):
+    """The member has cards, and is unseated when the round ends."""
+
+    type = "unseat_ordered"
+    player: int
+
+
+class RestackOrdered(Event):
+    """The member has cards, and gets this stack when the round ends."""
+
+    type = "restack_ordered"
+    player: int
+    stack: int
+
+
+class WaitStarted(Event):
+    """A tournament's table waits for its room, which lets it go on or closes it."""
+
+    type = "wait_started"
+
+
+class WaitEnded(Event):
+    type = "wait_ended"
+
+
 EVENTS: tuple[type[Event], ...] = (
     TableOpened, RoundOpened, BetPlaced, BetsReturned, SpotsReleased, PlayerReadied, BetsClosed,
     CardDealt, DealerDrew, HoleDealt, HoleTurned, InsuranceOffered, InsuranceTaken,
     InsurancePassed, DealerPeeked, PlayStarted, HandHit, HandStood, HandSurrendered, HandDoubled,
     HandSplit, InsuranceSettled, HandSettled, StakesRefunded, RoundSettled, RoundVoided,
     ShuffleStarted, ShoeShuffled, ClockRestarted, GameChanged, TablePaused, TableResumed,
+    MemberSeated, MemberUnseated, MemberRestacked, UnseatOrdered, RestackOrdered, WaitStarted,
+    WaitEnded,
 )  # fmt: skip

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from tables.blackjack import events as e
 from tables.blackjack.hands import Hand
 from tables.blackjack.rules import Game
+from tables.blackjack.seating import Member, Seating
 from tables.blackjack.state import Spot, Table
 
 _E = TypeVar("_E", bound=e.Event)
@@ -56,14 +57,29 @@ def _change_spot(table: Table, number: int, **changes: object) -> Table:
     return replace(table, spots=tuple(spots))
 
 
+def _seating(table: Table) -> Seating:
+    if table.seating is None:
+        raise LookupError("the table belongs to no room")
+    return table.seating
+
+
+def _change_seating(table: Table, **changes: object) -> Table:
+    return replace(table, seating=replace(_seating(table), **changes))
+
+
+def _change_member(table: Table, player: int, change: Callable[[Member], Member]) -> Table:
+    members = [change(m) if m.player == player else m for m in _seating(table).members]
+    return _change_seating(table, members=tuple(members))
+
+
 @_on(e.TableOpened)
 def _table_opened(table: Table, event: e.TableOpened, at: int) -> Table:
-    return replace(table, owner=event.owner, game=event.game)
+    return replace(table, owner=event.owner, game=event.game, seating=event.seating)
 
 
 @_on(e.RoundOpened)
 def _round_opened(table: Table, event: e.RoundOpened, at: int) -> Table:
-    return Table(
+    opened = Table(
         id=table.id,
         version=table.version,
         owner=event.owner,
@@ -81,12 +97,17 @@ def _round_opened(table: Table, event: e.RoundOpened, at: int) -> Table:
         engine=event.engine,
         stage="betting",
         decision_version=table.version,
+        seating=event.seating,
     )
+    # A tournament's betting clock waits for no bet, so that no one can stall it.
+    return replace(opened, clock_started=at) if opened.in_tournament else opened
 
 
 @_on(e.BetPlaced)
 def _bet_placed(table: Table, event: e.BetPlaced, at: int) -> Table:
     spot = Spot(event.spot, event.player, event.amount, event.client_seed, (Hand(event.amount),))
+    if event.automatic:
+        spot = replace(spot, automatic=True)
     spots = tuple(sorted((*table.spots, spot), key=lambda each: each.number))
     running = table.owner is None and table.clock_started is not None
     return replace(table, spots=spots, clock_started=table.clock_started if running else at)
@@ -95,7 +116,7 @@ def _bet_placed(table: Table, event: e.BetPlaced, at: int) -> Table:
 @_on(e.BetsReturned)
 def _bets_returned(table: Table, event: e.BetsReturned, at: int) -> Table:
     spots = tuple([spot for spot in table.spots if spot.player != event.player])
-    running = spots or event.why == "replaced"
+    running = spots or event.why == "replaced" or table.in_tournament
     return replace(table, spots=spots, clock_started=table.clock_started if running else None)
 
 
@@ -240,6 +261,11 @@ def _hand_settled(table: Table, event: e.HandSettled, at: int) -> Table:
 
 @_on(e.RoundSettled)
 def _round_settled(table: Table, event: e.RoundSettled, at: int) -> Table:
+    if seating := table.seating:
+        nets = {spot.player: spot.net for spot in table.spots}
+        members = [replace(m, stack=m.stack + nets.get(m.player, 0)) for m in seating.members]
+        rounds_left = None if seating.rounds_left is None else seating.rounds_left - 1
+        table = _change_seating(table, members=tuple(members), rounds_left=rounds_left)
     return replace(table, stage="ended", clock_started=None)
 
 
@@ -275,7 +301,50 @@ def _table_paused(table: Table, event: e.TablePaused, at: int) -> Table:
 
 @_on(e.TableResumed)
 def _table_resumed(table: Table, event: e.TableResumed, at: int) -> Table:
-    return replace(table, paused_by=tuple(s for s in table.paused_by if s != event.scope))
+    table = replace(table, paused_by=tuple(s for s in table.paused_by if s != event.scope))
+    if table.in_tournament and table.phase == "betting":
+        return replace(table, clock_started=at)
+    return table
+
+
+@_on(e.MemberSeated)
+def _member_seated(table: Table, event: e.MemberSeated, at: int) -> Table:
+    members = [*_seating(table).members, Member(event.spot, event.player, event.stack)]
+    return _change_seating(table, members=tuple(sorted(members, key=lambda each: each.spot)))
+
+
+@_on(e.MemberUnseated)
+def _member_unseated(table: Table, event: e.MemberUnseated, at: int) -> Table:
+    members = [member for member in _seating(table).members if member.player != event.player]
+    return _change_seating(table, members=tuple(members))
+
+
+@_on(e.MemberRestacked)
+def _member_restacked(table: Table, event: e.MemberRestacked, at: int) -> Table:
+    def restack(member: Member) -> Member:
+        return Member(member.spot, member.player, event.stack, member.fresh_stacks + 1)
+
+    return _change_member(table, event.player, restack)
+
+
+@_on(e.UnseatOrdered)
+def _unseat_ordered(table: Table, event: e.UnseatOrdered, at: int) -> Table:
+    return _change_member(table, event.player, lambda m: replace(m, leaving=True))
+
+
+@_on(e.RestackOrdered)
+def _restack_ordered(table: Table, event: e.RestackOrdered, at: int) -> Table:
+    return _change_member(table, event.player, lambda m: replace(m, next_stack=event.stack))
+
+
+@_on(e.WaitStarted)
+def _wait_started(table: Table, event: e.WaitStarted, at: int) -> Table:
+    return replace(_change_seating(table, waiting=True), clock_started=None)
+
+
+@_on(e.WaitEnded)
+def _wait_ended(table: Table, event: e.WaitEnded, at: int) -> Table:
+    return _change_seating(table, waiting=False)
 
 
 def _unchanged(table: Table, event: e.Event, at: int) -> Table:

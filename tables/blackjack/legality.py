@@ -1,6 +1,6 @@
 """What a player may do now. The same checks refuse a command and list the legal plays."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import assert_never
 
 from msgspec import Struct
@@ -95,6 +95,8 @@ def last_bets(table: Table, player: int) -> dict[int, int]:
 
 def bets_objection(table: Table, player: int, bets: dict[int, int], funds: Funds) -> Refusal | None:
     rules = table.game.rules
+    if table.seating and (objection := _seat_objection(table, player, bets)):
+        return objection
     if len(bets) > rules.spots_per_player:
         sentence = gettext_noop("The most spots that one player may take here is %(most)s.")
         return Refusal("bad_bet", sentence, {"most": rules.spots_per_player})
@@ -118,6 +120,18 @@ def bets_objection(table: Table, player: int, bets: dict[int, int], funds: Funds
     return funds.objection(sum(bets.values()) - table.staked_by(player))
 
 
+def _seat_objection(table: Table, player: int, spots: Collection[int]) -> Refusal | None:
+    member = table.seating.member(player) if table.seating else None
+    if member is None:
+        return r.NO_SEAT
+    if member not in table.members_in:
+        return r.OUT
+    if any(spot != member.spot for spot in spots):
+        sentence = gettext_noop("In a room you bet only on your own spot, which is spot %(spot)s.")
+        return Refusal("spot_taken", sentence, {"spot": member.spot})
+    return None
+
+
 def _priced(price: int, funds: Funds) -> int | Refusal:
     return funds.objection(price) or price
 
@@ -125,6 +139,8 @@ def _priced(price: int, funds: Funds) -> int | Refusal:
 def _any_bet(table: Table, player: int, funds: Funds) -> int | Refusal:
     if table.staked_by(player):
         return 0  # Bets that are down can always be cleared.
+    if table.seating and (objection := _seat_objection(table, player, ())):
+        return objection
     if table.owner is None:
         holders = table.holders
         if len(holders) == table.spot_count and player not in holders.values():

@@ -9,6 +9,7 @@ from tables.blackjack.commands import CLOSURES, Scope
 from tables.blackjack.events import LastBet
 from tables.blackjack.hands import Hand
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
+from tables.blackjack.seating import Member, Seating
 
 SECOND = 1_000_000
 IDLE_SPOT_SECONDS = 60
@@ -30,6 +31,7 @@ class Spot(Struct, frozen=True, array_like=True, gc=False):
     # Players answer insurance at the same time, so each has a version and a clock of their own.
     asked_version: int = 0
     asked_at: int = 0
+    automatic: bool = False  # The table staked it for an absent member, and plays it for them.
 
     @property
     def staked(self) -> int:
@@ -37,7 +39,7 @@ class Spot(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def net(self) -> int:
-        """What the spot won, or lost if negative. Read it only after the spot has settled."""
+        """What the spot won, or lost if negative. A stake that is not settled counts as lost."""
         return sum([hand.paid or 0 for hand in self.hands], self.insurance_paid) - self.staked
 
 
@@ -68,6 +70,33 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
     paused_by: tuple[Scope, ...] = ()
     last_restore: int = 0  # The number of the site's latest restore when the round opened.
     engine: int = 1  # The version of the game's logic that the round is played by.
+    seating: Seating | None = None  # Only a room's table has one.
+
+    @property
+    def book(self) -> str:
+        """Whose chips are played here: a room's id, or "" for the house."""
+        return self.seating.room if self.seating else ""
+
+    @property
+    def in_tournament(self) -> bool:
+        return self.seating is not None and self.seating.rounds_left is not None
+
+    @property
+    def members_in(self) -> list[Member]:
+        """The members who can pay the minimum bet. The others are out, and watch."""
+        members = self.seating.members if self.seating else ()
+        return [member for member in members if member.stack >= self.game.rules.min_bet]
+
+    @property
+    def waiting(self) -> bool:
+        return self.seating is not None and self.seating.waiting
+
+    @property
+    def finished(self) -> bool:
+        """Whether a tournament's table has played its last round, or has no one left to play."""
+        if self.seating is None or self.seating.rounds_left is None:
+            return False
+        return not (self.seating.rounds_left and self.members_in)
 
     @property
     def spot_count(self) -> int:
@@ -76,10 +105,10 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
     @property
     def phase(self) -> Phase:
         stage = self.stage
-        if stage == "betting":
-            return "paused" if self.paused_by else "betting"
-        if stage == "ended":
-            return "paused" if self.paused_by else "shuffling"
+        if stage in ("betting", "ended"):
+            if self.paused_by or (self.seating and self.seating.waiting):
+                return "paused"
+            return "betting" if stage == "betting" else "shuffling"
         return "insurance" if stage == "insurance" else "playing"
 
     @property
@@ -101,8 +130,10 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
         return None
 
     @property
-    def reserved(self) -> tuple[LastBet, ...]:
-        """Last round's bets, for as long as their spots are kept for the same players."""
+    def reserved(self) -> tuple[LastBet | Member, ...]:
+        """The spots that are kept: a room's for its members, others for last round's players."""
+        if self.seating:
+            return self.seating.members
         kept = self.owner is None and self.stage == "betting" and not self.released
         return self.last_bets if kept else ()
 
@@ -121,6 +152,14 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
 
     def staked_by(self, player: int | None) -> int:
         return sum([spot.staked for spot in self.spots if spot.player == player])
+
+    def free_chips(self, player: int | None) -> int:
+        """A member's stack, less what is on the felt. Anyone else has no chips at the table."""
+        member = self.seating.member(player) if self.seating else None
+        if member is None:
+            return 0
+        open_spots = () if self.stage == "ended" else self.spots
+        return sum([spot.net for spot in open_spots if spot.player == player], member.stack)
 
     def unanswered(self, player: int | None) -> Spot | None:
         if self.stage == "insurance":
@@ -167,7 +206,7 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
     def _release_deadline(self) -> int | None:
         # The betting window starts with a bet. If none comes, players who left would keep their
         # spots for ever, and at a full table no newcomer could even start the window.
-        if not (reserved := self.reserved):
+        if self.seating or not (reserved := self.reserved):
             return None
         grace = 0 if len(reserved) == SHARED_SPOTS else IDLE_SPOT_SECONDS
         return self.opened_at + (self.game.rules.bet_seconds + grace) * SECOND

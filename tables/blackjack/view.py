@@ -9,7 +9,7 @@ from tables.blackjack.state import SECOND, Table, round_id
 
 def table_view(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
     """The part of a view that is the same for everyone, at any time."""
-    turn, last_round = table.turn, table.last_round
+    turn, last_round, seating = table.turn, table.last_round, table.seating
     ended = table.stage == "ended" and not table.voided
     return {
         "table": table.id,
@@ -47,6 +47,8 @@ def table_view(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
         ],
         "turn": turn and {"spot": turn[0].number, "hand": turn[1], "player": turn[0].player},
         "last_round": round_id(table.id, last_round) if last_round else None,
+        "seating": seating
+        and {"room": seating.room, "rounds_left": seating.rounds_left, "waiting": seating.waiting},
     }
 
 

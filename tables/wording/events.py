@@ -22,6 +22,7 @@ TEMPLATES = {
     "bets_returned:time_out": gettext_noop("Time runs out, and %(name)s gets back %(amount)s."),
     "bets_returned:pause": gettext_noop("%(name)s gets back %(amount)s, as the table is paused."),
     "bets_returned:closed": gettext_noop("%(name)s gets back %(amount)s, as the table is closed."),
+    "bets_returned:room": gettext_noop("%(name)s gets back %(amount)s, by order of the room."),
     "spots_released": gettext_noop("Last round’s spots are free again."),
     "player_readied": gettext_noop("%(name)s is ready."),
     "bets_closed": gettext_noop("No more bets."),
@@ -59,6 +60,13 @@ TEMPLATES = {
     "table_resumed": gettext_noop("The pause is over."),
     "table_paused:closed": gettext_noop("The table closes."),
     "table_resumed:closed": gettext_noop("The table reopens."),
+    "member_seated": gettext_noop("%(name)s sits down with a stack of %(stack)s."),
+    "member_unseated": gettext_noop("%(name)s leaves the table."),
+    "member_restacked": gettext_noop("%(name)s gets a fresh stack of %(stack)s."),
+    "unseat_ordered": gettext_noop("%(name)s leaves the table after this round."),
+    "restack_ordered": gettext_noop("%(name)s gets a fresh stack of %(stack)s after this round."),
+    "wait_started": gettext_noop("The table waits for the standings."),
+    "wait_ended": gettext_noop("The tournament goes on."),
 }
 # The same sentences, addressed to the player whom they concern.
 OWN_TEMPLATES = {
@@ -68,6 +76,7 @@ OWN_TEMPLATES = {
     "bets_returned:time_out": gettext_noop("Time runs out, and you get back %(amount)s."),
     "bets_returned:pause": gettext_noop("You get back %(amount)s, as the table is paused."),
     "bets_returned:closed": gettext_noop("You get back %(amount)s, as the table is closed."),
+    "bets_returned:room": gettext_noop("You get back %(amount)s, by order of the room."),
     "player_readied": gettext_noop("You are ready."),
     "card_dealt": gettext_noop("You get the %(card)s on %(place)s, total %(total)s."),
     "insurance_taken": gettext_noop("You insure %(place)s for %(amount)s."),
@@ -86,6 +95,11 @@ OWN_TEMPLATES = {
     "hand_settled:bust": gettext_noop("You are bust on %(place)s and lose %(net)s."),
     "hand_settled:surrender": gettext_noop("You give up %(net)s on %(place)s."),
     "stakes_refunded": gettext_noop("You are refunded %(amount)s."),
+    "member_seated": gettext_noop("You sit down with a stack of %(stack)s."),
+    "member_unseated": gettext_noop("You leave the table."),
+    "member_restacked": gettext_noop("You get a fresh stack of %(stack)s."),
+    "unseat_ordered": gettext_noop("You leave the table after this round."),
+    "restack_ordered": gettext_noop("You get a fresh stack of %(stack)s after this round."),
 }
 AUTOMATIC = gettext_noop("%(sentence)s (automatic)")
 SPOT = gettext_noop("spot %(spot)s")
@@ -141,6 +155,8 @@ def _values(event: e.Event, table: Table, names: Mapping[int, str]) -> dict[str,
         values["amount"] = chips(event.amount)
     elif isinstance(event, e.Settled):
         values |= {"net": chips(abs(event.paid - event.stake)), "stake": chips(event.stake)}
+    elif isinstance(event, e.StackSet | e.RestackOrdered):
+        values["stack"] = chips(event.stack)
     elif isinstance(event, e.CardDealt | e.DealerDrew):
         values |= {"card": card_name(event.card), "total": total_text(event.total, event.soft)}
     elif isinstance(event, e.TableOpened | e.GameChanged):

@@ -60,8 +60,10 @@ class Floor(Struct):
     def orders(self, table: Table) -> Iterator[Command]:
         """The commands that bring a table into line with its game's rules and with the casino."""
         game = table.next_game or table.game
-        retired = game.name in self.retired_games
-        if not retired and game.version < self.game_versions.get(game.name, 0):
+        # A tournament is played out by the rules that it began with, even if its game is retired.
+        follows_game = not table.in_tournament
+        retired = follows_game and game.name in self.retired_games
+        if follows_game and not retired and game.version < self.game_versions.get(game.name, 0):
             yield Command("change_game", game=models.Game.objects.get(name=game.name).current)
         if table.stage != "ended" and (table.key != self.key or self._predates_restore(table)):
             yield Command("void", round=table.round)
