@@ -36,7 +36,7 @@ def _database() -> dict[str, Any]:
 
 DATABASES = {"default": _database() | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
-# The cache holds only rate-limit counters, which need not be shared between processes.
+# The cache holds only rate-limit counters and rooms' results, which processes need not share.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",

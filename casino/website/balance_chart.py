@@ -31,7 +31,7 @@ def draw(player: int, start: int | None, end: int | None) -> BalanceChart | None
     if len(lines) < 2:
         return None
     amounts = [line.event.balance + line.event.held for line in lines]
-    ticks = _ticks(min(amounts), max(amounts))
+    ticks = amount_ticks(min(amounts), max(amounts))
     top, bottom = ticks[0], ticks[-1]
     points = [
         f"{SIZE * index // (len(lines) - 1)} {SIZE * (top - amount) // (top - bottom)}"
@@ -43,7 +43,7 @@ def draw(player: int, start: int | None, end: int | None) -> BalanceChart | None
     )
 
 
-def _ticks(low: int, high: int) -> list[int]:
+def amount_ticks(low: int, high: int) -> list[int]:
     """Round amounts for the axis, highest first, that enclose `low` and `high`."""
     steps = (digit * 10**power * CHIP for power in range(20) for digit in (1, 2, 5))
     step = next(step for step in steps if high // step - low // step < _MOST_STEPS)
