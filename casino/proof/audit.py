@@ -180,7 +180,7 @@ class _Audit:
             at=self._began,
             events=events,
             commands=self._commands,
-            chips=dict(books.chips),
+            chips={account: cents for account, cents in books.chips.items() if cents},
             cards=self._findings.cards,
             checkpoint=self._checkpoint,
             signed_events=self._signed_events,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from casino.proof.checks.amounts import field_text, in_chips
-from casino.proof.checks.books import BUCKETS, HOUSE, Books, StatedPayment
+from casino.proof.checks.books import BUCKETS, Books, StatedPayment
 from casino.proof.checks.findings import Fault, Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import Redeal, is_one_round
@@ -55,14 +55,17 @@ def check_round(round: models.Round) -> RoundCheck:
     last_payments = {payment.player: payment.event for payment in sorted(books.owed)}
     times = [entry.at for entry in entries if isinstance(entry.at, int) and entry.at > 0]
     since = min([*times, round.ended_at])
-    found = movements_of(round.table, round.number, last_payments, since, round.ended_at)
+    found = movements_of(
+        round.book, round.table, round.number, last_payments, since, round.ended_at
+    )
     # A round that was opened again under new rules has left its earlier bets behind.
     movements = [movement for movement in found if movement.event.event >= round.first_version]
     for player, entry, event in movements:
-        books.wallet_books(StatedPayment.of(player, event), entry.version)
+        books.wallet_books(StatedPayment.of(round.book, player, event), entry.version)
     books.report_payments(paid)
-    if round.net != -fold.chips[HOUSE]:
-        stated, due = field_text("net", round.net), in_chips(-fold.chips[HOUSE])
+    settlements = [each for each in books.owed if each.type == wallet.StakeSettled.type]
+    if round.net != (net := sum([each.amount - each.stake for each in settlements])):
+        stated, due = field_text("net", round.net), in_chips(net)
         paid.fault("payment", f"The summary's net is {stated}, but the events give {due}.")
     if not is_one_round(entries):
         paid.fault("chain", "The events do not run from the round's opening to its end.")
@@ -77,23 +80,23 @@ def check_round(round: models.Round) -> RoundCheck:
 
 
 def movements_of(
-    table: str, number: int, last_payments: Mapping[int, int], since: int, until: int
+    book: str, table: str, number: int, last_payments: Mapping[int, int], since: int, until: int
 ) -> list[RoundPayment]:
     """The wallet events of a round that ran from `since` to `until`, in order.
 
     `last_payments` has, by player, the version of the last table event that moved their chips.
     """
-    movements = _movements_between(table, number, last_payments, since, until + _CLOCK_SKEW)
+    movements = _movements_between(book, table, number, last_payments, since, until + _CLOCK_SKEW)
     if last_payments.items() <= {(each.player, each.event.event) for each in movements}:
         return movements
     # A clock that was once ahead leaves a wallet dated later than the table, by any amount.
-    return _movements_between(table, number, last_payments, since, clock.NEVER)
+    return _movements_between(book, table, number, last_payments, since, clock.NEVER)
 
 
 def _movements_between(
-    table: str, number: int, players: Collection[int], since: int, until: int
+    book: str, table: str, number: int, players: Collection[int], since: int, until: int
 ) -> list[RoundPayment]:
-    streams = {wallet_stream(player): player for player in players}
+    streams = {wallet_stream(player, book): player for player in players}
     edges = store.versions_at([(name, moment) for name in streams for moment in (since - 1, until)])
     spans = [
         store.Span(name, before + 1, last)

@@ -56,12 +56,13 @@ def _at_table(rows: QuerySet[M], search: Search) -> QuerySet[M]:
 def totals(player: int, search: Search) -> dict[str, int | None]:
     """Sums the rounds, stakes and net that `find` lists, from a bounded number of rows.
 
+    Rounds in rooms are left out, since their chips are not the house's.
     `since` is set if the sums leave out rounds that ended before that time.
     """
     money = {"staked": Sum("staked", default=0), "net": Sum("net", default=0)}
     seats, since = _latest(history.seats_of(player), "ended_at", search)
     if since is None or search.outcome:
-        sums = _matching(seats, search).aggregate(rounds=Count("number"), **money)
+        sums = _matching(seats, search).filter(book="").aggregate(rounds=Count("number"), **money)
     else:
         # Sums by the quarter-hour reach much further back, but hold no outcomes or void rounds.
         quarters, since = _latest(Total.objects.filter(player_id=player), "quarter", search)

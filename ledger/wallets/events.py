@@ -66,11 +66,20 @@ class StakeReturned(Payment):
 
 
 class StakeSettled(Payment, kw_only=True):
-    """The `stake` is no longer held, and `amount` is paid. Daily limits count it on `day`."""
+    """The `stake` is no longer held, and `amount` is paid. Daily limits count it on `day`.
+
+    No limit counts a room's chips, so in a stack `day` is empty.
+    """
 
     type = "stake_settled"
     stake: int
     day: str
+
+
+class StackChanged(Payment):
+    """Chips that a room's table gave a member, or took back if `amount` is negative."""
+
+    type = "stack_changed"
 
 
 class LimitSet(Event):
@@ -96,7 +105,7 @@ class SuspensionChanged(Event):
     reason: str
 
 
-AnyPayment = StakeHeld | StakeReturned | StakeSettled
+AnyPayment = StakeHeld | StakeReturned | StakeSettled | StackChanged
 AnyMovement = ChipsIssued | BalanceAdjusted | ChipsTransferred | AnyPayment
 AnyProtection = LimitSet | BreakTaken | SuspensionChanged
 AnyEvent = AnyMovement | AnyProtection

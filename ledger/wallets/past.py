@@ -31,8 +31,7 @@ def states_since(player: int, moment: int) -> Iterator[PastState]:
     limit depends on them.
     """
     stream = wallet_stream(player)
-    protections = NotableEvent.objects.filter(stream=stream, type__in=_PROTECTIONS)
-    kinds = dict(protections.order_by("version").values_list("version", "type"))
+    kinds = _protections(stream)
     if e.LimitSet.type in kinds.values():
         moment -= _LONGEST_DAY
     lead = store.read_from_last(stream, _MOVEMENTS, store.version_at(stream, moment - 1))
@@ -47,3 +46,19 @@ def states_since(player: int, moment: int) -> Iterator[PastState]:
         state = evolve(state, event, entry.at)
         if entry.version >= first:
             yield PastState(event, entry.at - (event.ahead or 0), state)
+
+
+def protected_states(player: int) -> Iterator[PastState]:
+    """The wallet after each limit, break and suspension. The states leave out its chips."""
+    stream, state = wallet_stream(player), WalletState(player)
+    for version in _protections(stream):
+        for entry in store.read(stream, version, version):
+            event = WalletStream.codec.decode(entry.type, entry.payload)
+            state = evolve(state, event, entry.at)
+            yield PastState(event, entry.at - (event.ahead or 0), state)
+
+
+def _protections(stream: str) -> dict[int, str]:
+    """The type of each limit, break and suspension, by its version and in order."""
+    rows = NotableEvent.objects.filter(stream=stream, type__in=_PROTECTIONS)
+    return dict(rows.order_by("version").values_list("version", "type"))

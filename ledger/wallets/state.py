@@ -93,7 +93,7 @@ def changes(event: e.AnyMovement) -> tuple[int, int]:
         return event.amount, -event.stake
     if isinstance(event, e.StakeReturned):
         return event.amount, -event.amount
-    if isinstance(event, e.ChipsIssued | e.BalanceAdjusted | e.ChipsTransferred):
+    if isinstance(event, e.ChipsIssued | e.BalanceAdjusted | e.ChipsTransferred | e.StackChanged):
         return event.amount, 0
     assert_never(event)
 
@@ -129,6 +129,6 @@ def _terms(terms: Terms, event: e.AnyEvent, at: int) -> Terms:
             return replace(terms, break_until=max(terms.break_until, event.until))
         case e.SuspensionChanged():
             return replace(terms, suspended=event.suspended)
-        case e.StakeReturned() | e.ChipsIssued() | e.BalanceAdjusted() | e.ChipsTransferred():
+        case e.Movement():
             return terms
     assert_never(event)

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import ClassVar
 
 import msgspec
 from django.db import transaction
 
 from ledger import sql, waiting
 from ledger.codec import Codec, encode
-from ledger.models import Event, Transfer, Wallet
+from ledger.models import Event, Head, Transfer, Wallet
 from ledger.stream import Stream
 from ledger.wallets import events as e
 from ledger.wallets import feed_items
@@ -17,13 +18,15 @@ from ledger.wallets.state import Terms, WalletState, evolve
 decode_terms = msgspec.json.Decoder(Terms).decode
 
 
-def wallet_stream(player: int) -> str:
-    return f"wallet:{player}"
+def wallet_stream(player: int, book: str = "") -> str:
+    """`book` is a room's id, or "" for the house."""
+    return f"stack:{book}:{player}" if book else f"wallet:{player}"
 
 
 class WalletStream(Stream[WalletState, e.AnyEvent]):
     codec = Codec(e.EVENTS)
-    head_model = Wallet
+    head_model: ClassVar[type[Head]] = Wallet
+    book = ""
     player_name: str | None = None
 
     @classmethod

@@ -22,7 +22,7 @@ class HintEndpoint(APIView):
         """The chart's move for your open decision, among those that are legal now."""
         player = caller(request)
         snapshot = visit(table, player)
-        funds = money.funds(snapshot.wallet_states[player], clock.now())
+        funds = money.funds_at(snapshot.table, snapshot.wallet_states[player], clock.now())
         advice = hints.hint(snapshot.table, player, funds)
         return Response(
             shapes.Hint(move=advice.move, why=why(advice), version=snapshot.table.version)

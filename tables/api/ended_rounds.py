@@ -24,6 +24,7 @@ class RoundsEndpoint(APIView):
             {
                 "id": seat.round_id,
                 "table": seat.table,
+                "room": seat.book or None,
                 "number": seat.number,
                 "ended_at": clock.iso(seat.ended_at),
                 "status": "voided" if seat.voided else "settled",

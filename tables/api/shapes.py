@@ -159,6 +159,7 @@ class Refusal(TypedDict):
 class PlayedRound(TypedDict):
     id: str
     table: str
+    room: str | None
     number: int
     ended_at: Moment
     status: Literal["settled", "voided"]

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ledger.wallets.events import Payment
-from ledger.wallets.past import PastState, states_since
+from ledger.wallets.past import PastState, protected_states, states_since
+from ledger.wallets.state import WalletState
 from tables.blackjack.legality import Funds
 from tables.blackjack.record import Step
 from tables.streams import money
@@ -18,12 +19,19 @@ class PastFunds:
         paying = [
             step
             for steps in rounds
+            if not steps[0].table.seating
             for step in steps
             if isinstance(step.event, money.Paying) and step.event.player == player
         ]
         # After the clock was set back, release 0.1.0 could date a payment before its table's event.
-        if not self._read(player, min(map(_clock_at, paying)), paying):
+        if paying and not self._read(player, min(map(_clock_at, paying)), paying):
             self._read(player, 0, paying)
+        self._player = player
+        in_rooms = [steps for steps in rounds if steps[0].table.seating]
+        self._protected = list(protected_states(player)) if in_rooms else []
+        self._room_tables = {
+            (step.table.id, step.table.version): step.table for steps in in_rooms for step in steps
+        }
 
     def _read(self, player: int, since: int, paying: Sequence[Step]) -> bool:
         """Returns whether every payment was found."""
@@ -41,6 +49,8 @@ class PastFunds:
         return False
 
     def before(self, move: Step) -> Funds:
+        if move.table.seating:
+            return self._in_room(move)
         # A move comes between two payments at its own table, since a bet precedes it and a payout
         # follows. Only the time can place it among other events, such as a bet at another table.
         payments, now = self._payments[move.table.id], _clock_at(move)
@@ -49,6 +59,11 @@ class PastFunds:
         while latest + 1 < end and self._past[latest + 1].now <= now:
             latest += 1
         return money.funds(self._past[latest].state, now)
+
+    def _in_room(self, move: Step) -> Funds:
+        table, now = self._room_tables[move.table.id, move.table.version - 1], _clock_at(move)
+        states = [past.state for past in self._protected if past.now <= now]
+        return money.funds_at(table, states[-1] if states else WalletState(self._player), now)
 
 
 def _clock_at(step: Step) -> int:

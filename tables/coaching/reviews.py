@@ -23,8 +23,9 @@ _decode_choices = msgspec.json.Decoder(list[Choice]).decode
 
 
 def recent_rounds(player: int) -> list[tuple[models.Round, models.Seat]]:
-    """The player's latest settled rounds, oldest first."""
-    seats = [seat for seat in history.seats_of(player)[:RECENT_ROUNDS] if not seat.voided]
+    """The player's latest settled rounds, oldest first. They are summed, so none is a room's."""
+    latest = history.seats_of(player)[:RECENT_ROUNDS]
+    seats = [seat for seat in latest if not (seat.voided or seat.book)]
     rounds = models.Round.objects.in_bulk([seat.round_id for seat in seats])
     return [(rounds[seat.round_id], seat) for seat in reversed(seats)]
 

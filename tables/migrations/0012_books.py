@@ -1,4 +1,7 @@
+from typing import Any
+
 from django.db import migrations, models
+from django.db.migrations.operations.base import Operation
 
 
 def add_book(model: str) -> migrations.RunSQL:
@@ -12,6 +15,11 @@ def add_book(model: str) -> migrations.RunSQL:
     )
 
 
+def for_the_house_only(model: str, name: str, field: str, **condition: Any) -> list[Operation]:
+    index = models.Index(fields=[field], condition=models.Q(book="", **condition), name=name)
+    return [migrations.RemoveIndex(model, name), migrations.AddIndex(model, index)]
+
+
 class Migration(migrations.Migration):
     dependencies = [("tables", "0011_dates_for_tidying_and_checkpoints")]
 
@@ -19,11 +27,7 @@ class Migration(migrations.Migration):
         add_book("table"),
         add_book("round"),
         add_book("seat"),
-        migrations.RemoveIndex("table", "table_shared"),
-        migrations.AddIndex(
-            "table",
-            models.Index(
-                fields=["id"], condition=models.Q(owner=None, book=""), name="table_shared"
-            ),
-        ),
+        *for_the_house_only("table", "table_shared", "id", owner=None),
+        *for_the_house_only("seat", "seat_wins", "net", net__gt=0),
+        *for_the_house_only("seat", "seat_large_wins", "ended_at", net__gte=50_000),
     ]

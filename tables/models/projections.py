@@ -141,10 +141,10 @@ class Seat(Row):
     class Meta:
         indexes = [
             models.Index(fields=["player", "ended_at"]),
-            models.Index(fields=["net"], condition=models.Q(net__gt=0), name="seat_wins"),
+            models.Index(fields=["net"], condition=models.Q(net__gt=0, book=""), name="seat_wins"),
             models.Index(
                 fields=["ended_at"],
-                condition=models.Q(net__gte=LARGE_WIN_CENTS),
+                condition=models.Q(net__gte=LARGE_WIN_CENTS, book=""),
                 name="seat_large_wins",
             ),
         ]

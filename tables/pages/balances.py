@@ -1,4 +1,4 @@
-"""A player's balance before and after a round, read from their wallet's events."""
+"""A player's balance before and after a round, or their stack if it was in a room."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,28 @@ from ledger import store
 from ledger.wallets.events import Payment
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.blackjack.record import Step
+from tables.blackjack.state import Table
 from tables.streams.money import Paying
 
 
 def before_and_after(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
     """The balance before the first bet and after the last payment, or None without a bet."""
+    if (ended := steps[-1].table).seating:
+        return _stack_before_and_after(ended, player)
     paying = [s for s in steps if isinstance(s.event, Paying) and s.event.player == player]
     if not paying:
         return None
     first, last = _payment(paying[0], player), _payment(paying[-1], player)
     return first.balance + first.amount, last.balance
+
+
+def _stack_before_and_after(ended: Table, player: int) -> tuple[int, int] | None:
+    member = ended.seating.member(player) if ended.seating else None
+    spots = [spot for spot in ended.spots if spot.player == player]
+    if not (member and spots):
+        return None
+    net = 0 if ended.voided else sum([spot.net for spot in spots])
+    return member.stack - net, member.stack
 
 
 def _payment(step: Step, player: int) -> Payment:

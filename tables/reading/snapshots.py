@@ -18,7 +18,7 @@ class TableSnapshot(Struct, gc=False):
     """A table at one version, with the wallets and names of the players who were loaded with it."""
 
     table: Table
-    wallet_states: Mapping[int, WalletState]
+    wallet_states: Mapping[int, WalletState]  # In the house's book, even at a room's table.
     names: Mapping[int, str]
 
 
@@ -37,8 +37,8 @@ def read_snapshots(
 def view_for(table: Table, public_view: dict[str, Any], wallet: WalletState) -> dict[str, Any]:
     """Adds one player's own part to `public_view`, which is the same for all who watch."""
     now = clock.now()
-    funds = money.funds(wallet, now)
-    return public_view | own_view(table, wallet.player, funds, wallet.held, now)
+    funds, held = money.funds_at(table, wallet, now), money.held_at(table, wallet)
+    return public_view | own_view(table, wallet.player, funds, held, now)
 
 
 def view(snapshot: TableSnapshot, player: int) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from tables.blackjack import events as e
 from tables.blackjack.legality import Funds
 from tables.blackjack.state import Table
 
-Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded
+Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded | e.StackSet
 _PAYING_KINDS = frozenset(kind for kind in e.EVENTS if issubclass(kind, Paying))
 
 
@@ -37,6 +37,10 @@ def payment(event: Paying, table: Table, day: str) -> wallet.AnyPayment:
         return wallet.StakeReturned(
             amount=event.amount, table=table.id, round=table.round, event=table.version
         )
+    if isinstance(event, e.StackSet):
+        return wallet.StackChanged(
+            amount=event.amount, table=table.id, round=table.round, event=table.version
+        )
     assert_never(event)
 
 
@@ -44,3 +48,20 @@ def funds(state: WalletState, now: int) -> Funds:
     terms = state.terms
     allowance = state.allowance(now, limit_day(terms, now)) if terms.limits else None
     return Funds(state.balance, allowance, terms.excluded(now))
+
+
+def funds_at(table: Table, state: WalletState, now: int) -> Funds:
+    """What a player may stake at this table. `state` is their wallet in the house's book.
+
+    A room's table knows its members' stacks, and takes only a break or suspension from the wallet.
+    """
+    if table.seating is None:
+        return funds(state, now)
+    return Funds(table.free_chips(state.player), excluded=state.terms.excluded(now))
+
+
+def held_at(table: Table, state: WalletState) -> int:
+    """What the player has staked on open rounds, in this table's book."""
+    if table.seating is None:
+        return state.held
+    return 0 if table.stage == "ended" else table.staked_by(state.player)

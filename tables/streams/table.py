@@ -67,7 +67,7 @@ class TableStream(Stream[Table, e.Event]):
         game = table.next_game or table.game
         closed = "closed" in table.paused_by
         state = encode_state(table)
-        return table.id, table.owner, game.name, table.deadline, state, closed, ""
+        return table.id, table.owner, game.name, table.deadline, state, closed, table.book
 
     def _close_command(self, last_version: int) -> None:
         if self._open_command:
@@ -79,7 +79,7 @@ class TableStream(Stream[Table, e.Event]):
 
     def _summarise_round(self) -> None:
         table, at, rows = self.state, self.at, self.writes.rows
-        game, book = table.game, ""
+        game, book = table.game, table.book
         everyone = whole, staked, outcomes = _figures(table, table.spots)
         rows[models.Round].append((
             at, whole.bet, staked, whole.net, table.round, table.opened_version, table.version,

@@ -32,6 +32,9 @@ def movement_kind(event: e.AnyMovement) -> str:
             return _("Adjustment")
         case e.ChipsTransferred(amount=moved):
             return _("Transfer in") if moved > 0 else _("Transfer out")
+        case e.StackChanged(amount=given):
+            # Only the console shows a stack's events.
+            return "Stack given" if given > 0 else "Stack taken back"
     assert_never(event)
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ledger import clock, feed, sql, store
 from ledger.chain import Entry
 from ledger.models import Event
+from ledger.wallets import stacks
 from ledger.wallets.protection import limit_day
 from ledger.wallets.stream import load_wallets
 from tables import models
@@ -60,6 +61,8 @@ class _Batch:
         commands = [r.command for r in requests if r.command and r.table not in busy]
         plays = [command for command in commands if command.id is not None]
         players = {play.actor for play in plays if play.actor is not None}
+        # A member who is about to be seated is not yet a holder, and the view needs their name.
+        players.update([command.player for command in commands if command.player])
         for stream in self.tables.values():
             if not stream.busy:
                 players.update(stream.state.holders.values())
@@ -81,6 +84,8 @@ class _Batch:
             heartbeat.beat()
             self.floor, self.now = Floor.read(), clock.now()
         self.results: list[WriteResult] = []
+        # No decision reads a stack's row, so rooms' payments wait here and share one look-up.
+        self.stack_payments: list[stacks.StackPayment] = []
 
     def handle(self, request: Request) -> None:
         command, stream = request.command, self.tables.get(request.table)
@@ -104,6 +109,8 @@ class _Batch:
             table.save_head()
         for wallet in self.wallets.values():
             wallet.save_head()
+        if self.stack_payments:
+            stacks.pay(self.stack_payments, self.now, self.writes)
         if events := self.writes.rows.get(Event):
             rollbacks.note_on_commit(Entry._make(events[-1]), self.floor.last_restore)
         self.writes.flush()
@@ -157,7 +164,7 @@ class _Batch:
         before, now = stream.state, self.now
         funds = UNLIMITED
         if command.id is not None and command.actor is not None:
-            funds = money.funds(self.wallets[command.actor].state, now)
+            funds = money.funds_at(before, self.wallets[command.actor].state, now)
         try:
             decision = decide(before, command, now, self.dealer, funds, self.floor.last_restore)
         except RefusedError as error:
@@ -184,7 +191,13 @@ class _Batch:
         entries = []
         for event, table in zip(decision.events, decision.states, strict=True):
             entries.append(stream.append(event, now, table))
-            if money.pays(event):
+            if table.seating:
+                # A room's rounds are not in the feed, where they would pass for the house's.
+                if money.pays(event):
+                    payment = money.payment(event, table, day="")
+                    due = stacks.StackPayment(table.book, event.player, payment, stream.at)
+                    self.stack_payments.append(due)
+            elif money.pays(event):
                 wallet = self.wallets[event.player]
                 payment = money.payment(event, table, limit_day(wallet.state.terms, now))
                 wallet.move(payment, now, not_before=stream.at)

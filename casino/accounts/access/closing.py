@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy
 from casino.accounts.access import lockout, sign_ins
 from casino.accounts.models import NameSkeleton, Note
 from ledger import clock
-from ledger.models import Player
+from ledger.models import Player, Stack
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import locked_wallet
 from tables.models import ApiToken, Incident, ShareLink
@@ -25,7 +25,7 @@ def close(player: Player) -> None:
     if player.is_staff:
         raise ValidationError(STAFF_ACCOUNT)
     with locked_wallet(player.pk) as wallet:
-        if wallet.state.held:
+        if wallet.state.held or Stack.objects.filter(player=player, held__gt=0).exists():
             raise ValidationError(
                 _("You have chips on a table. Finish the round or take your bets back first.")
             )

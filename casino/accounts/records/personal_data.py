@@ -7,7 +7,7 @@ import msgspec
 from casino.proof.database.snapshot import one_snapshot
 from ledger import clock, store
 from ledger.codec import encode, published
-from ledger.models import Player
+from ledger.models import Player, Stack
 from ledger.wallets.stream import read_wallet_state, wallet_stream
 from tables.models import Seat, ShareLink
 from tables.reading import history
@@ -19,6 +19,7 @@ def document(player: Player) -> Iterator[bytes]:
     """Yields the data as it stood at the first piece, however slowly the rest is downloaded."""
     with one_snapshot():
         wallet_state = read_wallet_state(player.pk)
+        stacks = list(Stack.objects.filter(player=player).order_by("book"))
         newest_seats = list(history.seats_of(player.pk)[:_ROWS_IN_A_PIECE])
     account = {
         "id": player.pk,
@@ -36,7 +37,13 @@ def document(player: Player) -> Iterator[bytes]:
         ),
     }
     yield b'{"money":"cents of a play chip","account":%b,\n"wallet_events":[' % encode(account)
-    yield from _joined(_wallet_events(player.pk, wallet_state.version))
+    yield from _joined(_events(wallet_stream(player.pk), wallet_state.version))
+    yield b'],\n"stacks":['
+    for position, stack in enumerate(stacks):
+        opening = encode({"room": stack.book, "balance": stack.balance, "held": stack.held})[:-1]
+        yield b'%b%b,"events":[' % (b",\n" if position else b"", opening)
+        yield from _joined(_events(wallet_stream(player.pk, stack.book), stack.version))
+        yield b"]}"
     yield b'],\n"rounds":['
     yield from _joined(_rounds(player.pk, newest_seats))
     yield b"]}\n"
@@ -48,10 +55,10 @@ def _joined(arrays: Iterable[list[dict[str, object]] | msgspec.Raw]) -> Iterator
         yield (b",\n" if position else b"") + encode(array)[1:-1]
 
 
-def _wallet_events(player: int, version: int) -> Iterator[msgspec.Raw]:
+def _events(stream: str, version: int) -> Iterator[msgspec.Raw]:
     for first in range(1, version + 1, _ROWS_IN_A_PIECE):
         last = min(version, first + _ROWS_IN_A_PIECE - 1)
-        yield published(store.read(wallet_stream(player), first, last))
+        yield published(store.read(stream, first, last))
 
 
 def _rounds(player: int, page: list[Seat]) -> Iterator[list[dict[str, object]]]:
@@ -64,6 +71,7 @@ def _rounds(player: int, page: list[Seat]) -> Iterator[list[dict[str, object]]]:
 def _round(seat: Seat) -> dict[str, object]:
     return {
         "id": seat.round_id,
+        "room": seat.book or None,
         "ended_at": clock.iso(seat.ended_at),
         "voided": seat.voided,
         "staked": seat.staked,

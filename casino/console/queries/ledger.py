@@ -32,6 +32,7 @@ def latest_stream() -> str:
 
 
 def main_streams() -> list[str]:
-    shared = Table.objects.filter(owner=None).order_by("id").values_list("id", flat=True)[:SIZE]
+    tables = Table.objects.filter(owner=None, book="")
+    shared = tables.order_by("id").values_list("id", flat=True)[:SIZE]
     games = [game_stream(game.name) for game in lobby.all_games()]
     return [CASINO, *games, *map(table_stream, shared)]

@@ -90,7 +90,7 @@ def _incidents(wanted: Q) -> _Source:
 
 
 _LARGE_WINS = _Source(
-    Seat.objects.filter(net__gte=LARGE_WIN_CENTS),
+    Seat.objects.filter(net__gte=LARGE_WIN_CENTS, book=""),
     of_win,
     "ended_at",
     ("table", "number", "player_id"),

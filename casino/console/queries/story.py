@@ -110,7 +110,7 @@ def tell(round: RoundLocation) -> RoundStory:
     payments = (
         check.movements
         if check
-        else movements_of(round.table, round.number, paid, first.at, last.at)
+        else movements_of(last.table.book, round.table, round.number, paid, first.at, last.at)
     )
     movements = [
         PlayerMovement(player, StatementLine(at.version, at.at, event))

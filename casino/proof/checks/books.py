@@ -21,6 +21,9 @@ MOST_BUCKETS_WATCHED = 64
 CASHIER, BALANCES, HELD, HOUSE, ON_TABLES = "cashier", "balances", "held", "house", "on tables"
 # These two are part of the cashier's account, and are kept only to be reported.
 TRANSFERRED_IN, TRANSFERRED_OUT = "transferred in", "transferred out"
+# Each room has these two accounts, which end with its id. Its stacks add to them and its tables
+# take away, so a room that balances leaves nothing for an audit's mark to keep.
+ROOM_CHIPS, ROOM_HELD = "chips in room ", "held in room "
 
 Place = tuple[str, int, int]  # A stream, a version and a round.
 
@@ -35,12 +38,13 @@ class StatedPayment(NamedTuple):
     type: str
     amount: int
     stake: int
+    book: str
 
     @classmethod
-    def of(cls, player: int, payment: wallet.Payment) -> "StatedPayment":
+    def of(cls, book: str, player: int, payment: wallet.Payment) -> "StatedPayment":
         stake = payment.stake if isinstance(payment, wallet.StakeSettled) else 0
         table, event, round = payment.table, payment.event, payment.round
-        return cls(table, event, round, player, payment.type, payment.amount, stake)
+        return cls(table, event, round, player, payment.type, payment.amount, stake, book)
 
     def __str__(self) -> str:
         stake = f" on a stake of {in_chips(self.stake)}" if self.stake else ""
@@ -106,7 +110,7 @@ class Books(Struct):
         """Names each watched payment that is not written exactly once on each side."""
         for payment in sorted({*self.owed, *self.booked}):
             owed, versions = self.owed[payment], self.booked.get(payment, [])
-            stream = wallet_stream(payment.player)
+            stream = wallet_stream(payment.player, payment.book)
             problems = [f"{stream} has no {payment} for this event."] * (owed - len(versions)) + [
                 f"{stream}, version {version}, has a {payment} that this event does not call for."
                 for version in versions[owed:]
@@ -119,6 +123,7 @@ class Books(Struct):
 
     def report_totals(self, findings: Findings) -> None:
         self._report_chips(findings)
+        self._report_rooms(findings)
         for game, place in self.games_played.items():
             if game not in self.games:
                 message = f"These rules are not those of game:{game.name}, version {game.version}."
@@ -149,6 +154,16 @@ class Books(Struct):
         if chips[HELD] != chips[ON_TABLES]:
             held, on_tables = in_chips(chips[HELD]), in_chips(chips[ON_TABLES])
             findings.fault("chips", f"Wallets hold {held} for stakes; tables have {on_tables}.")
+
+    def _report_rooms(self, findings: Findings) -> None:
+        for account, stray in sorted(each for each in self.chips.items() if each[1]):
+            off = f"{in_chips(abs(stray))} {'more' if stray > 0 else 'less'}"
+            if (room := account.removeprefix(ROOM_CHIPS)) != account:
+                message = f"The stacks of room {room} have {off} than its tables gave and paid."
+                findings.fault("chips", message)
+            elif (room := account.removeprefix(ROOM_HELD)) != account:
+                message = f"The stacks of room {room} hold {off} for stakes than its tables have."
+                findings.fault("chips", message)
 
     def _report_restores(self, findings: Findings) -> None:
         for number, place in self.restores_named.items():

@@ -16,6 +16,7 @@ from ledger.chain import GENESIS, Entry, link
 from ledger.codec import require_plain_keys
 from ledger.sql import Writes
 from ledger.stream import Stream
+from ledger.wallets.stacks import StackStream
 from ledger.wallets.stream import WalletStream
 from tables.blackjack import events as e
 from tables.streams.casino import CASINO, CasinoStream
@@ -25,6 +26,7 @@ from tables.streams.table import TableStream
 # How many events' rows may gather in memory before `on_window` is asked to take them.
 WINDOW = 10_000
 ENDINGS = (e.RoundSettled, e.RoundVoided)
+_PLAYER = "0|-?[1-9][0-9]{0,18}"
 
 
 def blank(name: str, writes: Writes) -> Stream[Any, Any] | None:
@@ -32,8 +34,10 @@ def blank(name: str, writes: Writes) -> Stream[Any, Any] | None:
     kind, colon, key = name.partition(":")
     if kind == "table" and colon:
         return TableStream.blank(key, writes)
-    if kind == "wallet" and re.fullmatch("0|-?[1-9][0-9]{0,18}", key):
+    if kind == "wallet" and re.fullmatch(_PLAYER, key):
         return WalletStream.blank(int(key), writes)
+    if kind == "stack" and (named := re.fullmatch(f"([^:]+):({_PLAYER})", key)):
+        return StackStream(named[1], int(named[2]), writes)
     if kind == "game" and colon:
         return GameStream.blank(key, writes)
     return CasinoStream.blank(writes) if name == CASINO else None

@@ -8,10 +8,11 @@ from typing import Any, cast
 import msgspec
 
 from casino.proof.checks.amounts import field_text
-from casino.proof.checks.books import HOUSE, ON_TABLES, Books, StatedPayment
+from casino.proof.checks.books import HOUSE, ON_TABLES, ROOM_CHIPS, ROOM_HELD, Books, StatedPayment
 from casino.proof.checks.findings import Check
 from casino.proof.checks.fold import ENDINGS, Fold
 from ledger.chain import Entry
+from ledger.wallets.state import changes
 from tables.blackjack import events as e
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS, Card, Shoe
@@ -117,7 +118,11 @@ class Redeal:
         self._replay(waiting, None)
         table = self._stream.state
         in_play = table.stage != "ended"
-        self._fold.chips[ON_TABLES] = sum(spot.staked for spot in table.spots) if in_play else 0
+        staked = sum(spot.staked for spot in table.spots) if in_play else 0
+        if table.book:
+            self._fold.chips[ROOM_HELD + table.book] = -staked
+        else:
+            self._fold.chips[ON_TABLES] = staked
         if in_play and table.cards_drawn:
             self._fold.findings.doubt(IN_PLAY, round_id(table.id, table.round))
 
@@ -217,13 +222,15 @@ class Redeal:
         if not self._fold.absorb(entry, event, state):
             return
         if isinstance(event, money.Paying) and entry.version > self._fold.booked_version:
-            # The day that a payment counts on depends on the site's time zone, so it is left out.
-            payment = money.payment(event, self._stream.state, day="")
-            self._books.table_pays(StatedPayment.of(event.player, payment))
-            if isinstance(event, e.Settled):
-                self._fold.chips[HOUSE] += event.stake - event.paid
+            self._book(event, self._stream.state)
         elif type(event) is e.RoundOpened:
             self._open(entry.version, event)
+
+    def _book(self, event: money.Paying, table: Table) -> None:
+        # The day that a payment counts on depends on the site's time zone, so it is left out.
+        payment, book = money.payment(event, table, day=""), table.book
+        self._books.table_pays(StatedPayment.of(book, event.player, payment))
+        self._fold.chips[ROOM_CHIPS + book if book else HOUSE] -= sum(changes(payment))
 
     def _open(self, version: int, event: e.RoundOpened) -> None:
         place = (self._fold.name, version, event.round)

@@ -7,6 +7,8 @@ from casino.proof.checks.books import (
     BALANCES,
     CASHIER,
     HELD,
+    ROOM_CHIPS,
+    ROOM_HELD,
     TRANSFERRED_IN,
     TRANSFERRED_OUT,
     Books,
@@ -43,9 +45,12 @@ def check_stream(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
 def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], books: Books) -> None:
     # One wrong amount puts every later balance off by the same drift, and is reported only once.
     drift = (0, 0)
-    protection = ProtectionCheck(fold)
+    book, protection = stream.book, ProtectionCheck(fold)
     for entry, event in fold.events(entries):
-        if not fold.broken:  # Otherwise events may be missing, such as the end of a suspension.
+        if book and not isinstance(event, wallet.Payment):
+            message = f"Only a room's tables may change a stack, and this is a {entry.type} event."
+            fold.fault("balance", message, entry.version)
+        elif not (book or fold.broken):  # A broken stream may lack the end of a suspension.
             protection.check(entry, event, stream.state)
         if type(event) is wallet.BalanceAdjusted and event.approver in (
             event.actor,
@@ -55,13 +60,13 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
             fold.fault("balance", message, entry.version)
         is_new = entry.version > fold.booked_version
         if is_new and isinstance(event, wallet.Payment):
-            books.wallet_books(StatedPayment.of(stream.state.player, event), entry.version)
+            books.wallet_books(StatedPayment.of(book, stream.state.player, event), entry.version)
         elif is_new and type(event) is wallet.ChipsTransferred:
             books.transfers.append((event.reference, fold.name, entry.version))
             fold.chips[TRANSFERRED_IN if event.amount > 0 else TRANSFERRED_OUT] += abs(event.amount)
         if fold.absorb(entry, event) and isinstance(event, wallet.Movement):
             summed = stream.state
-            if is_new and not isinstance(event, wallet.Payment):
+            if is_new and not book and not isinstance(event, wallet.Payment):
                 fold.chips[CASHIER] += event.amount
             before, drift = drift, (event.balance - summed.balance, event.held - summed.held)
             if drift not in (before, (0, 0)):
@@ -71,7 +76,11 @@ def _check_wallet(fold: Fold, stream: WalletStream, entries: Iterable[Entry], bo
                     f"{in_chips(summed.balance)} with {in_chips(summed.held)} held."
                 )
                 fold.fault("balance", message, entry.version)
-    fold.chips[BALANCES], fold.chips[HELD] = stream.state.balance, stream.state.held
+    balance, held = stream.state.balance, stream.state.held
+    if book:
+        fold.chips[ROOM_CHIPS + book], fold.chips[ROOM_HELD + book] = balance + held, held
+    else:
+        fold.chips[BALANCES], fold.chips[HELD] = balance, held
     fold.on_rest(fold, protection.memory)
 
 

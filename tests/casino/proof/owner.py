@@ -5,7 +5,7 @@ import json
 from django.db import connection
 
 from ledger.chain import GENESIS, link
-from ledger.models import Event, Wallet
+from ledger.models import Event, Stack, Wallet
 from tables import models
 
 
@@ -47,5 +47,5 @@ class Owner:
             event.version, event.hash = version, head
         Event.objects.bulk_create(events)
         kind, _, key = stream.partition(":")
-        model = {"table": models.Table, "wallet": Wallet, "game": models.Game}[kind]
+        model = {"table": models.Table, "wallet": Wallet, "stack": Stack, "game": models.Game}[kind]
         model.objects.filter(pk=key).update(version=len(events), hash=head)
