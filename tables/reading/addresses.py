@@ -9,11 +9,11 @@ _THIS_MACHINE = ("127.0.0.1", "localhost", "[::1]")
 
 def for_other_devices(request: HttpRequest, path: str) -> str:
     """Under `serve --lan` a host may browse at localhost, where a friend's phone finds nothing."""
-    if not settings.LAN_ADDRESSES or is_reachable_by_others(request):
-        return request.build_absolute_uri(path)
-    return f"http://{settings.LAN_ADDRESSES[0]}:{request.get_port()}{path}"
+    domain, port = split_domain_port(request.get_host())
+    if settings.LAN_ADDRESSES and domain in _THIS_MACHINE:
+        return f"http://{settings.LAN_ADDRESSES[0]}:{port or 80}{path}"
+    return request.build_absolute_uri(path)
 
 
-def is_reachable_by_others(request: HttpRequest) -> bool:
-    """Whether the address in the browser's bar would lead another device to this site."""
-    return split_domain_port(request.get_host())[0] not in _THIS_MACHINE
+def serves_only_this_machine() -> bool:
+    return not (settings.LAN_ADDRESSES or settings.PUBLIC_URL)
