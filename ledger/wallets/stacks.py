@@ -43,9 +43,8 @@ def pay(payments: Sequence[StackPayment], now: int, writes: sql.Writes) -> None:
     stacks = {key: StackStream(*key, writes) for key in {payment[:2] for payment in payments}}
     ids = [stack.name.removeprefix(PREFIX) for stack in stacks.values()]
     columns = "book, player_id, version, hash, at, balance, held"
-    for book, player, *head, balance, held in sql.look_up(
-        columns, "ledger_stack WHERE id {keys}", ids
-    ):
+    rows = sql.look_up(columns, "ledger_stack WHERE id {keys}", ids)
+    for book, player, *head, balance, held in rows:
         stack = stacks[book, player]
         stack.version, stack.hash, stack.at = head
         stack.state = WalletState(player, stack.version, balance, held)

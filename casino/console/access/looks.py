@@ -45,10 +45,11 @@ def at_rounds(member: Player, player: Player | None, table: str | None) -> None:
 
 def at_stream(member: Player, stream: str) -> None:
     name = stream.partition(":")[2]
+    book, _, player = name.rpartition(":")
     if stream == table_stream(name):
         record(member, What.EVENTS, _owner(name), stream)
-    elif name.isdecimal() and stream == wallet_stream(int(name)):
-        record(member, What.EVENTS, [int(name)], stream)
+    elif player.isdecimal() and stream == wallet_stream(int(player), book):
+        record(member, What.EVENTS, [int(player)], stream)
 
 
 def _owner(table: str) -> list[int]:
