@@ -1,0 +1,91 @@
+"""`{% podium_of room viewer as podium %}`, after `{% load podium %}`: all that the podium shows."""
+
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from django import template
+
+from casino.website import chips_chart
+from tables.coaching import room_results
+from tables.coaching.report import Score
+from tables.wording.names import player_name
+
+register = template.Library()
+
+STEPS = 3
+MOST_NAMES_ON_A_STEP = 4
+# More colours than this cannot be told apart, so the other players' lines are grey.
+COLOURS = 6
+
+
+class Finisher(NamedTuple):
+    standing: dict[str, Any]
+    name: str
+    colour: int | None  # Counts from 1.
+    path: str | None
+    figures: list[int | None]  # Their chips at each round that the chart names, if they played it.
+    biggest_win: room_results.Win | None
+    score: Score | None
+
+
+class PodiumStep(NamedTuple):
+    place: int
+    named: list[Finisher]
+    others: int  # How many more share the place.
+
+
+class Podium(NamedTuple):
+    steps: list[PodiumStep]
+    finishers: list[Finisher]
+    chart: chips_chart.ChipsChart | None
+    recent_rounds: int | None  # How far back the chart and the accuracy look, unless to the start.
+
+    @property
+    def has_grey_lines(self) -> bool:
+        return any(each.path and not each.colour for each in self.finishers)
+
+
+@register.simple_tag
+def podium_of(room: dict[str, Any], viewer: int | None) -> Podium:
+    results = room_results.results_of(room["id"], room["tables"])
+    chart = chips_chart.draw(results.chips)
+    colours = _colours([each["player"] for each in room["standings"]], viewer)
+
+    def finisher(standing: dict[str, Any]) -> Finisher:
+        player = standing["player"]
+        line = results.chips.get(player, {})
+        return Finisher(
+            standing,
+            player_name(player, {player: standing["name"]}),
+            colours.get(player) if line else None,
+            chart.paths.get(player) if chart else None,
+            [line.get(round) for round in chart.rounds] if chart else [],
+            results.biggest_wins.get(player),
+            results.scores.get(player),
+        )
+
+    finishers = [finisher(standing) for standing in room["standings"]]
+    return Podium(
+        # Nobody has won a room in which no round was played.
+        _steps(finishers) if chart else [],
+        finishers,
+        chart,
+        room_results.RECENT_ROUNDS if results.is_partial else None,
+    )
+
+
+def _colours(players: list[int], viewer: int | None) -> dict[int, int]:
+    """The leaders get the colours, but the viewer always has one."""
+    chosen = players[:COLOURS]
+    if viewer in players[COLOURS:]:
+        chosen[-1] = viewer
+    return {player: colour for colour, player in enumerate(chosen, 1)}
+
+
+def _steps(finishers: list[Finisher]) -> list[PodiumStep]:
+    """Players who tie share a step, and there is none for the places that they use up."""
+    stayed = [each for each in finishers if not each.standing["removed"]]
+    by_place = groupby(stayed, lambda each: each.standing["place"])
+    tied = {place: list(group) for place, group in by_place if place <= STEPS}
+    most = MOST_NAMES_ON_A_STEP
+    return [PodiumStep(place, each[:most], len(each[most:])) for place, each in tied.items()]
