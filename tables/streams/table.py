@@ -1,6 +1,7 @@
 """Loads and locks tables, and projects their events."""
 
 from collections.abc import Collection
+from functools import lru_cache
 from hashlib import blake2b
 
 from ledger import clock, sql
@@ -28,7 +29,12 @@ def command_key(command: Command) -> int:
     Eight bytes keep the index small. If two commands collide, the second is refused as `id_reused`,
     so no command is ever applied twice.
     """
-    digest = blake2b(f"{command.actor}:{command.id}".encode(), digest_size=8).digest()
+    return _key_of(command.actor, command.id)
+
+
+@lru_cache(maxsize=1024)  # A batch needs each key twice: to look for it, and to store it.
+def _key_of(player: int | None, id: str | None) -> int:
+    digest = blake2b(f"{player}:{id}".encode(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
 
