@@ -74,6 +74,7 @@ class Seat(TypedDict):
 class Record(Evidence):
     id: str
     game: str
+    room: NotRequired[str]
     seats: list[Seat]
 
 
@@ -166,6 +167,8 @@ def round_record(steps: Sequence[Step]) -> Record:
             "shoe": table.shoe,
         },
     }
+    if table.book:
+        record["room"] = table.book
     if table.engine > 1:
         record["engine"] = table.engine
     return record

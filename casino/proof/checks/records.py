@@ -51,6 +51,7 @@ class Record(Evidence, total=False):
 
     id: str | None
     game: str | None
+    room: str | None
     seats: list[_Seat] | None
     ended_at: Moment | None
     events: list[msgspec.Raw] | None
@@ -171,7 +172,8 @@ class _RecordCheck:
         earlier_faults = self.findings.fault_count
         Redeal(fold, Books(), one_round=True).read(entries)
         if self.findings.fault_count == earlier_faults:
-            told = {"engine": 1, **round_record(steps_of(self._record["table"], entries))}
+            steps = steps_of(self._record["table"], entries)
+            told = {"engine": 1, "room": None, **round_record(steps)}
             self._compare(told | {"ended_at": clock.to_datetime(entries[-1].at)}, "its events give")
 
     def _entry(self, position: int, text: msgspec.Raw) -> Entry:

@@ -28,10 +28,10 @@ from tables.pages.phrases import phrases
 from tables.pages.verify_phrases import verify_phrases
 from tables.wording.amounts import chips
 from tests.support.bare_page import as_json, bare_page
-from tests.support.generated_play import VALUES, PairsDealer, generated_play
+from tests.support.generated_play import VALUES, PairsDealer, generated_play, generated_room_play
 
 TESTS = Path(__file__).parents[2]
-NAMES = {1: "Ann", 2: "Bob"}
+NAMES = {1: "Ann", 2: "Bob", 3: "Cy"}
 
 REFEREE = """async (rounds) => {
   const { playAgain } = await import("/tables/proof/record.js");
@@ -175,15 +175,23 @@ def page(browser):
 @pytest.fixture(scope="module")
 def rounds():
     dealers = PairsDealer(), PairsDealer("AS 2H 3D 4C 5S 6H 6D 7C 9S KH")
-    return [steps for dealer in dealers for steps in rounds_of(generated_play(25, 60, dealer))]
+    plays = [generated_play(25, 60, dealer) for dealer in dealers]
+    plays += [generated_room_play(30, 40, dealer) for dealer in dealers]
+    return [steps for play in plays for steps in rounds_of(play)]
 
 
 def test_the_rounds_have_every_event_outcome_and_value_of_every_rule(rounds):
     events = [step.event for steps in rounds for step in steps]
-    between_rounds = {e.TableOpened, e.ShuffleStarted, e.ShoeShuffled}
+    between_rounds = {e.TableOpened, e.ShuffleStarted, e.ShoeShuffled, e.WaitEnded}
     assert {type(event) for event in events} == {*e.EVENTS} - between_rounds
     by_the_clock = {type(event) for event in events if getattr(event, "automatic", False)}
-    assert by_the_clock >= {e.BetsClosed, e.BetsReturned, e.InsurancePassed, e.HandStood}
+    assert by_the_clock >= {
+        e.BetPlaced,
+        e.BetsClosed,
+        e.BetsReturned,
+        e.InsurancePassed,
+        e.HandStood,
+    }
     settled = [steps[-1].table for steps in rounds if not steps[-1].table.voided]
     for name, values in VALUES.items():
         assert {getattr(table.game.rules, name) for table in settled} == set(values), name
@@ -265,6 +273,34 @@ def test_a_round_that_agrees_with_itself_but_breaks_a_rule_is_refused(page, roun
         ),
     ]
     assert page.evaluate(PLAY_AGAIN, records) == ["play:refused"] * len(records)
+
+
+def test_a_rooms_round_that_breaks_its_seating_is_refused(page, rounds):
+    def forged(automatic, change):
+        steps = next(
+            steps
+            for steps in rounds
+            if steps[0].table.in_tournament
+            and isinstance(steps[1].event, e.BetPlaced)
+            and steps[1].event.automatic == automatic
+        )
+        record = as_json(as_served(steps)["record"])
+        record["proof"] |= {"commitment": "ab" * 32, "server_seed": "cd" * 32}
+        opening, bet, *_, ending = record["events"]
+        opening["commitment"], ending["seed"] = "ab" * 32, "cd" * 32
+        [member] = [m for m in opening["seating"]["members"] if m["player"] == bet["player"]]
+        change(opening, bet, member)
+        return record
+
+    records = [
+        forged(True, lambda opening, bet, member: None),
+        forged(True, lambda opening, bet, member: bet.update(at=opening["at"])),
+        forged(True, lambda opening, bet, member: opening["seating"].update(rounds_left=None)),
+        forged(False, lambda opening, bet, member: member.update(stack=bet["amount"] - 1)),
+        forged(False, lambda opening, bet, member: member.update(spot=member["spot"] % 7 + 1)),
+        forged(False, lambda opening, bet, member: member.update(player=9)),
+    ]
+    assert page.evaluate(PLAY_AGAIN, records) == ["play:passed"] + ["play:refused"] * 5
 
 
 def test_the_hashes_match_the_published_vectors_and_pythons_at_every_length(page):

@@ -15,9 +15,9 @@ from tables.pages.frames import frame
 from tables.pages.phrases import phrases
 from tables.wording.events import sentence
 from tests.support.bare_page import as_json, bare_page
-from tests.support.generated_play import VALUES, generated_play
+from tests.support.generated_play import VALUES, generated_play, generated_room_play
 
-NAMES = {1: "Ann", 2: "Bob"}
+NAMES = {1: "Ann", 2: "Bob", 3: "Cy"}
 
 PLAY_IN_THE_PAGE = """async (messages) => {
   const { Pacer } = await import("/tables/live/pacer.js");
@@ -31,8 +31,10 @@ PLAY_IN_THE_PAGE = """async (messages) => {
 
 def comparable(frame):
     """Leaves out what only the rules can tell, which the page takes from the message's view."""
-    for key in ("turn", "phase", "closed", "reserved", "last_round"):
+    for key in ("turn", "phase", "closed", "last_round"):
         del frame[key]
+    if not frame["seating"]:
+        del frame["reserved"]
     for spot in frame["spots"]:
         spot.pop("netSoFar", None)
         del spot["name"]
@@ -45,7 +47,8 @@ def comparable(frame):
 
 @pytest.fixture(scope="module")
 def played():
-    return [command[:3] for command in generated_play(50, 45) if command[0].version]
+    commands = [*generated_play(50, 45), *generated_room_play(30, 40)]
+    return [command[:3] for command in commands if command[0].version]
 
 
 @pytest.fixture(scope="module")

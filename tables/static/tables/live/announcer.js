@@ -37,6 +37,7 @@ export function sentence(event, frame, { templates = phrases.events, name } = {}
     total: totalText(event.total, event.soft),
     amount: chips(event.amount),
     stake: chips(event.stake),
+    stack: chips(event.stack),
     net: chips(Math.abs(event.paid - event.stake)),
     game: event.game?.name,
   });

@@ -31,7 +31,7 @@ const EFFECTS = {
   player_readied(frame, { player }) {
     for (const spot of frame.spots) spot.ready ||= spot.player === player;
   },
-  bets_closed: (frame) => Object.assign(frame, { phase: "playing", reserved: [] }),
+  bets_closed: (frame) => Object.assign(frame, { phase: "playing", reserved: frame.seating ? frame.reserved : [] }),
   card_dealt(frame, { card, total, soft = false }, spot, hand) {
     Object.assign(hand, { cards: [...hand.cards, card], total, soft });
     frame.cards_drawn++;
@@ -62,8 +62,18 @@ const EFFECTS = {
   round_settled(frame) {
     frame.ending = "settled";
     for (const spot of frame.spots) spot.net = spot.netSoFar;
+    if (frame.seating?.rounds_left) frame.seating.rounds_left--;
   },
   round_voided: (frame) => Object.assign(frame, { ending: "voided", turn: null }),
+  member_seated(frame, { spot, player, name }) {
+    frame.reserved.push({ spot, player, name });
+    frame.reserved.sort((a, b) => a.spot - b.spot);
+  },
+  member_unseated(frame, { player }) {
+    frame.reserved = frame.reserved.filter((holder) => holder.player !== player);
+  },
+  wait_started: (frame) => (frame.seating.waiting = true),
+  wait_ended: (frame) => (frame.seating.waiting = false),
 };
 
 export function advance(before, event) {

@@ -1,4 +1,4 @@
-// What the dealer does unasked, in the browser's referee: deal, peek, draw, pay and refund.
+// What the dealer does unasked, in the browser's referee: deal, peek, play for the absent, draw, pay and refund.
 
 import { Hand, points } from "./hand.js";
 import { placeOf, staked, sum } from "./round.js";
@@ -19,6 +19,25 @@ export function deal(round, automatic = false) {
   round.stage = "insurance";
   round.emit("insurance_offered");
   for (const spot of round.spots) spot.waitingSince = round.moment;
+  for (const spot of round.spots) if (spot.automatic) insure(round, spot, 0, true);
+  startPlayIfAnswered(round);
+}
+
+export function insure(round, spot, amount, automatic = false) {
+  const { player } = spot;
+  spot.insurance = amount;
+  if (amount) round.emit("insurance_taken", { player, spot: spot.spot, amount });
+  else round.emit("insurance_passed", { player, spot: spot.spot, automatic });
+  for (const own of round.spotsOf(player)) own.waitingSince = round.moment;
+}
+
+export function startPlayIfAnswered(round) {
+  if (round.spots.every(({ insurance }) => insurance !== null)) startPlay(round);
+}
+
+export function stand(round, hand, automatic = false) {
+  Object.assign(hand, { stood: true, automatic });
+  round.emit("hand_stood", { ...placeOf(hand), automatic });
 }
 
 export function dealTo(round, hand) {
@@ -28,7 +47,7 @@ export function dealTo(round, hand) {
   round.emit("card_dealt", { spot, hand: index, card, total: hand.total, soft: hand.soft });
 }
 
-export function startPlay(round) {
+function startPlay(round) {
   const { rules, hole } = round;
   const [upCard] = round.dealer.cards;
   round.stage = "playing";
@@ -45,6 +64,7 @@ export function startPlay(round) {
 
 /** Waits for the next decision or, if there is none, finishes the round. */
 export function nextTurn(round) {
+  while (round.turn?.spot.automatic) stand(round, round.turn, true);
   round.waitingSince = round.moment;
   if (round.turn) return;
   const { dealer, rules } = round;
@@ -54,6 +74,7 @@ export function nextTurn(round) {
   const contested = hands.some((hand) => hand.total <= 21 && !hand.surrendered && !hand.blackjack);
   while (contested && dealer.total < (dealer.soft && rules.hit_soft_17 ? 18 : 17)) dealerTakes(round, round.draw());
   for (const spot of round.spots) pay(round, spot);
+  if (round.inTournament) round.seating.rounds_left--;
   end(round, "settled");
 }
 

@@ -33,8 +33,11 @@ function wasBinding({ version, commitment, seed, abandoned }, { proof, events: [
   return version >= opening.version || sentUnder(commitment).some((command) => command.accepted && showsDeal(command));
 }
 
-function checkSeed({ seats, proof }, seen, sent, players) {
-  const own = proof.client_seeds.filter((_, index) => players.has(seats[index]?.player));
+function checkSeed({ seats, proof, events }, seen, sent, players) {
+  // A member who was staked by the clock gave no seed, and checks the round as a watcher would.
+  const absent = events.filter(({ type, automatic }) => type === "bet_placed" && automatic).map(({ player }) => player);
+  const bettors = [...players].filter((player) => !absent.includes(player));
+  const own = proof.client_seeds.filter((_, index) => bettors.includes(seats[index]?.player));
   if (!own.length) return null;
   const made = [seen?.seed, ...sent.map((command) => command.client_seed)];
   return own.some((seed) => made.includes(seed)) ? passed("seed:passed") : unknown("seed:unknown");

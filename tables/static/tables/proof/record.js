@@ -3,7 +3,7 @@
 import { CARDS } from "./draws.js";
 import { difference, failed, passed } from "./findings.js";
 import { NEWEST_ENGINE, play } from "./referee.js";
-import { NotAllowed, Round, completeRules, net } from "./round.js";
+import { NotAllowed, Round, completeRules, net, timeOf } from "./round.js";
 
 const ANSWER_OF = { insurance_taken: "insure", insurance_passed: "pass" };
 export const MOVE_OF = {
@@ -14,12 +14,6 @@ export const MOVE_OF = {
 const isDigest = (text) => typeof text === "string" && /^[0-9a-f]{64}$/.test(text);
 const isListOf = (list, isItem) => Array.isArray(list) && list.every(isItem);
 const isUpTo = (most) => (number) => Number.isInteger(number) && number >= 0 && number <= most;
-
-/** The time on the server's clock when an event happened, in microseconds. */
-function timeOf({ at, ahead = 0 }) {
-  const [, seconds, fraction = "0"] = /^(.{19})(\.\d+)?Z$/.exec(at) ?? [];
-  return Date.parse(`${seconds}Z`) * 1000 + Math.round(fraction * 1e6) - ahead;
-}
 
 // The fields that the checks start from. Every other field is only compared with what they give.
 const READABLE = {
@@ -82,6 +76,7 @@ function summary({ opening, rules, spots, dealer, drawn, ending, seed, steps }, 
     id: `${table}-${opening.round}`,
     number: opening.round,
     game: opening.game,
+    room: opening.seating?.room,
     engine: opening.engine > 1 ? opening.engine : undefined,
     status: ending,
     ended_at: events.at(-1).at,

@@ -2,12 +2,13 @@
 // should have caused. It repeats the server's game on purpose, since a check must not rely on what it
 // checks. tests/tables/pages/test_browser_referee.py holds the two to each other.
 
-import { deal, dealTo, nextTurn, refund, startPlay } from "./dealing.js";
+import { askForDeal, bet, rebet, returnAllBets, stakeAbsentMembers } from "./betting.js";
+import { deal, dealTo, insure, nextTurn, refund, stand, startPlayIfAnswered } from "./dealing.js";
 import { Hand, times } from "./hand.js";
+import { ROOM_ORDERS } from "./room.js";
 import { CLOSURES, demand, placeOf, staked, sum } from "./round.js";
 
 export const NEWEST_ENGINE = 1;
-const CHIP = 100;
 const SECOND = 1_000_000;
 
 const PLAYS = {
@@ -15,12 +16,16 @@ const PLAYS = {
   hit: move, stand: move, double: move, split: move, surrender: move,
 };
 const ORDERS = {
+  ...ROOM_ORDERS,
   time_out: timeOut,
   restart_clock(round) {
     for (const { waitingSince } of [round, ...round.spots]) if (waitingSince) waitingSince.at = round.now;
     round.emit("clock_restarted");
   },
-  change_game: (round, { game }) => round.emit("game_changed", { game }),
+  change_game(round, { game }) {
+    demand(!round.inTournament);
+    round.emit("game_changed", { game });
+  },
   pause(round, { scope = "table" }) {
     demand(!round.pausedBy.has(scope));
     round.pausedBy.add(scope);
@@ -30,6 +35,7 @@ const ORDERS = {
   resume(round, { scope = "table" }) {
     demand(round.pausedBy.delete(scope));
     round.emit("table_resumed", { scope });
+    if (round.inTournament && round.takesBets) round.waitingSince = round.moment;
   },
   void(round, command) {
     demand(command.round === round.opening.round && !round.players.includes(command.actor));
@@ -45,63 +51,10 @@ export function play(round, command, now) {
   if (Object.hasOwn(ORDERS, type)) return ORDERS[type](round, command);
   demand(Object.hasOwn(PLAYS, type) && Number.isInteger(actor) && (round.shared || actor === round.opening.owner));
   demand(round.opening.version <= version && version <= round.version);
+  const member = round.member(actor);
+  demand(!round.seating || member);
   PLAYS[type](round, command);
-}
-
-const betsAreOpen = (round) => round.stage === "betting" && !round.pausedBy.size;
-const holders = (round) => new Map([...round.reserved, ...round.spots].map(({ spot, player }) => [spot, player]));
-
-function bet(round, { actor: player, bets, client_seed = "" }) {
-  const { rules } = round;
-  const placed = Object.entries(bets).map(([spot, amount]) => [Number(spot), amount]);
-  demand(betsAreOpen(round) && placed.length <= rules.spots_per_player);
-  if (!placed.length) {
-    returnBets(round, player, "cleared");
-    return dealIfAllReady(round);
-  }
-  if (round.spotsOf(player).length) returnBets(round, player, "replaced");
-  for (const [number, amount] of placed) {
-    demand(Number.isInteger(number) && number >= 1 && number <= round.spotCount);
-    demand(amount >= rules.min_bet && amount <= rules.max_bet && Number.isInteger(amount) && amount % CHIP === 0);
-    demand((holders(round).get(number) ?? player) === player);
-    const spot = { spot: number, player, bet: amount, client_seed, ready: false, insurance: null, insurancePaid: 0 };
-    spot.hands = [new Hand(rules, spot)];
-    round.spots = [...round.spots, spot].sort((a, b) => a.spot - b.spot);
-    round.emit("bet_placed", { player, spot: number, amount, client_seed });
-  }
-  // At a shared table, only the first bet starts the clock.
-  if (!round.shared || !round.waitingSince) round.waitingSince = round.moment;
-}
-
-function rebet(round, command) {
-  const last = round.lastBets.filter(({ player }) => player === command.actor);
-  demand(last.length);
-  bet(round, { ...command, bets: Object.fromEntries(last.map(({ spot, amount }) => [spot, amount])) });
-}
-
-function returnBets(round, player, why, automatic = false) {
-  const amount = sum(round.spotsOf(player), staked);
-  round.spots = round.spots.filter((spot) => spot.player !== player);
-  if (!round.spots.length && why !== "replaced") round.waitingSince = null;
-  round.emit("bets_returned", { player, amount, why, automatic });
-}
-
-function returnAllBets(round, why) {
-  for (const player of round.players) returnBets(round, player, why, true);
-}
-
-function askForDeal(round, { actor: player }) {
-  const own = round.spotsOf(player);
-  demand(betsAreOpen(round) && own.length && !own[0].ready);
-  if (!round.shared) return deal(round);
-  for (const spot of own) spot.ready = true;
-  round.emit("player_readied", { player });
-  dealIfAllReady(round);
-}
-
-function dealIfAllReady(round) {
-  const isReady = (player) => round.spotsOf(player).some((spot) => spot.ready);
-  if (round.spots.length && [...holders(round).values()].every(isReady)) deal(round);
+  demand(!member || sum(round.spotsOf(actor), staked) <= member.stack);
 }
 
 function answer(round, { type, actor, version }) {
@@ -109,18 +62,6 @@ function answer(round, { type, actor, version }) {
   demand(round.stage === "insurance" && spot && version >= spot.waitingSince.version);
   insure(round, spot, type === "insure" ? times(spot.bet, round.rules.insurance_stake) : 0);
   startPlayIfAnswered(round);
-}
-
-function insure(round, spot, amount, automatic = false) {
-  const { player } = spot;
-  spot.insurance = amount;
-  if (amount) round.emit("insurance_taken", { player, spot: spot.spot, amount });
-  else round.emit("insurance_passed", { player, spot: spot.spot, automatic });
-  for (const own of round.spotsOf(player)) own.waitingSince = round.moment;
-}
-
-function startPlayIfAnswered(round) {
-  if (round.spots.every(({ insurance }) => insurance !== null)) startPlay(round);
 }
 
 function move(round, { type, actor, version }) {
@@ -135,10 +76,7 @@ const MOVES = {
     round.emit("hand_hit", place);
     dealTo(round, hand);
   },
-  stand(round, hand, place, automatic = false) {
-    Object.assign(hand, { stood: true, automatic });
-    round.emit("hand_stood", { ...place, automatic });
-  },
+  stand: (round, hand) => stand(round, hand),
   surrender(round, hand, place) {
     hand.surrendered = true;
     round.emit("hand_surrendered", place);
@@ -164,19 +102,23 @@ function timeOut(round) {
   if (turn) {
     demand(overdue(round, turnSeconds));
     const hands = round.spotsOf(turn.spot.player).flatMap((spot) => spot.hands);
-    for (const hand of hands.filter(({ done }) => !done)) MOVES.stand(round, hand, placeOf(hand), true);
+    for (const hand of hands.filter(({ done }) => !done)) stand(round, hand, true);
     nextTurn(round);
   } else if (round.stage === "insurance") {
     const late = round.spots.filter((spot) => spot.insurance === null && overdue(spot, turnSeconds));
     demand(late.length);
     for (const spot of late) insure(round, spot, 0, true);
     startPlayIfAnswered(round);
+  } else if (round.inTournament) {
+    demand(round.takesBets && overdue(round, rules.bet_seconds));
+    stakeAbsentMembers(round);
+    deal(round, true);
   } else if (round.spots.length) {
     demand(overdue(round, shared ? rules.bet_seconds : turnSeconds));
     if (shared) deal(round, true);
     else returnAllBets(round, "time_out");
   } else {
-    demand(round.reserved.length);
+    demand(!round.seating && round.reserved.length);
     round.released = true;
     round.emit("spots_released", { automatic: true });
   }

@@ -14,6 +14,12 @@ export const sum = (items, amount) => items.reduce((total, item) => total + amou
 export const staked = (spot) => sum(spot.hands, (hand) => hand.stake) + (spot.insurance ?? 0);
 export const net = (spot) => sum(spot.hands, (hand) => hand.paid) + spot.insurancePaid - staked(spot);
 
+/** The time on the server's clock when an event happened, in microseconds. */
+export function timeOf({ at, ahead = 0 }) {
+  const [, seconds, fraction = "0"] = /^(.{19})(\.\d+)?Z$/.exec(at) ?? [];
+  return Date.parse(`${seconds}Z`) * 1000 + Math.round(fraction * 1e6) - ahead;
+}
+
 /** Thrown when a command is against the rules. */
 export class NotAllowed extends Error {}
 
@@ -40,7 +46,10 @@ export class Round {
     this.shared = opening.owner === undefined;
     this.spotCount = this.shared ? 7 : 3;
     this.released = Boolean(opening.released);
+    this.seating = structuredClone(opening.seating);
     this.emit("round_opened");
+    // A tournament's betting clock waits for no bet.
+    if (this.inTournament) this.waitingSince = { version: opening.version, at: timeOf(opening) };
   }
 
   get version() {
@@ -59,14 +68,36 @@ export class Round {
     return [...new Set(this.spots.map((spot) => spot.player))];
   }
 
-  /** Last round's bets, while their spots are kept for the same players. */
+  get takesBets() {
+    return this.stage === "betting" && !this.#held;
+  }
+
+  get #held() {
+    return this.pausedBy.size > 0 || Boolean(this.seating?.waiting);
+  }
+
+  get inTournament() {
+    return Number.isInteger(this.seating?.rounds_left);
+  }
+
+  /** The members of a room who can pay the minimum bet. */
+  get membersIn() {
+    return this.seating.members.filter(({ stack }) => stack >= this.rules.min_bet);
+  }
+
+  /** The spots that are kept: a room's for its members, others for last round's players. */
   get reserved() {
+    if (this.seating) return this.seating.members;
     return this.shared && this.stage === "betting" && !this.released ? this.lastBets : [];
   }
 
   /** The hand that must decide now. */
   get turn() {
     return this.stage === "playing" ? this.spots.flatMap((spot) => spot.hands).find((hand) => !hand.done) : undefined;
+  }
+
+  member(player) {
+    return this.seating?.members.find((member) => member.player === player);
   }
 
   spotsOf(player) {
@@ -88,11 +119,11 @@ export class Round {
 
   /** What the replay should draw. */
   #frame(version) {
-    const { dealer, turn, stage } = this;
+    const { dealer, turn, stage, seating } = this;
     const phase = { betting: "betting", insurance: "insurance", ended: "shuffling" }[stage] ?? "playing";
     return {
       version,
-      phase: this.pausedBy.size && ["betting", "ended"].includes(stage) ? "paused" : phase,
+      phase: this.#held && ["betting", "ended"].includes(stage) ? "paused" : phase,
       closed: this.closed,
       ending: this.ending,
       cards_drawn: this.drawn.length,
@@ -107,6 +138,7 @@ export class Round {
       }),
       reserved: this.reserved.map(({ spot, player }) => ({ spot, player })),
       turn: turn ? placeOf(turn) : null,
+      seating: seating ? { room: seating.room, rounds_left: seating.rounds_left, waiting: seating.waiting } : null,
     };
   }
 }
