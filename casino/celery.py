@@ -14,8 +14,8 @@ CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE, WEBHOOKS_QUEUE = "clock", "jobs", "alerts
 SWEEP_SECONDS = 0.2
 
 _PACKAGES_WITH_TASKS = [
-    "tables.writing", "tables.coaching", "casino.proof", "casino.console", "casino.integration",
-    "casino.tidying",
+    "tables.writing", "tables.rooms", "tables.coaching", "casino.proof", "casino.console",
+    "casino.integration", "casino.tidying",
 ]  # fmt: skip
 _SCHEDULE = {
     "sweep": {
@@ -23,6 +23,7 @@ _SCHEDULE = {
         "schedule": SWEEP_SECONDS,
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
+    "rooms": {"task": "tables.rooms.tasks.patrol_rooms", "schedule": 2, "options": {"expires": 2}},
     "logs": {"task": "casino.tidying.tasks.tidy_logs", "schedule": 60, "options": {"expires": 60}},
     "rollups": {
         "task": "tables.writing.tasks.roll_up_past_days",
@@ -97,6 +98,7 @@ def make_app() -> Celery:
         task_routes={
             "tables.writing.tasks.sweep": {"queue": CLOCK_QUEUE},
             "tables.writing.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
+            "tables.rooms.tasks.*": {"queue": CLOCK_QUEUE},
             # A receiver that hangs must delay no clock and no checkpoint.
             "casino.console.tasks.send_alerts": {"queue": ALERTS_QUEUE},
         },

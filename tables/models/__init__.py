@@ -3,6 +3,7 @@ from tables.models.odds import Review, StoredChoices, StoredOdds
 from tables.models.operations import DatabaseIdentity, Heartbeat, Incident, LateCommand, SetAside
 from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
 from tables.models.rollups import CashierRollup, GameRollup, PlayerRollup, RollupProgress
+from tables.models.rooms import Member, Room
 
 __all__ = [
     "AcceptedCommand",
@@ -15,9 +16,11 @@ __all__ = [
     "Heartbeat",
     "Incident",
     "LateCommand",
+    "Member",
     "PlayerRollup",
     "Review",
     "RollupProgress",
+    "Room",
     "Round",
     "Seat",
     "SetAside",

@@ -70,6 +70,7 @@ class Table(Head):
                 fields=["id"], condition=models.Q(owner=None, book=""), name="table_shared"
             ),
             models.Index(fields=["at"], name="table_moved"),  # For checkpoints.
+            models.Index(fields=["book"], condition=models.Q(book__gt=""), name="table_in_room"),
         ]
 
     def __str__(self) -> str:

@@ -20,6 +20,8 @@ from tables.writing.pacing import submit_in_steps
 
 NAME = "[a-z0-9][a-z0-9_-]{0,63}"
 _PRIVATE_ID = r"p\d+g\d+"
+_ROOM_TABLE_ID = r"room-[0-9a-f]{10}-\d+"
+_FOR_EVERYONE = Q(owner=None, book="")
 
 
 def tidy_name(typed: str) -> str:
@@ -41,7 +43,7 @@ def game_named(name: str) -> models.Game:
     return game
 
 
-def _offered(game: models.Game) -> Game:
+def offered(game: models.Game) -> Game:
     if game.retired:
         raise RefusedError(RETIRED)
     return game.current
@@ -53,7 +55,7 @@ def save_game(name: str, rules: Rules, actor: int | None, reason: str) -> Game:
     tables = models.Table.objects.filter(game=name)
     with locked_casino() as casino:
         rules.require_room_for(
-            SHARED_SPOTS if tables.filter(owner=None).exists() else PRIVATE_SPOTS
+            SHARED_SPOTS if tables.filter(_FOR_EVERYONE).exists() else PRIVATE_SPOTS
         )
         game = GameStream.load(name, casino.writes)
         if not game.version:
@@ -84,12 +86,14 @@ def open_table(table: str, game: str, actor: int | None, reason: str) -> str:
     table = tidy_name(table)
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input(f"ids like {table!r} are kept for private tables")
-    writer.order(table, Command("open", actor, reason=reason, game=_offered(game_named(game))))
+    if re.fullmatch(_ROOM_TABLE_ID, table):
+        raise bad_input(f"ids like {table!r} are kept for rooms' tables")
+    writer.order(table, Command("open", actor, reason=reason, game=offered(game_named(game))))
     return table
 
 
 def private_opening(player: int, game: models.Game) -> Command:
-    return Command("open", player, game=_offered(game), owner=player)
+    return Command("open", player, game=offered(game), owner=player)
 
 
 def open_private_table(player: int, game_name: str) -> str:
@@ -107,12 +111,14 @@ def open_private_table(player: int, game_name: str) -> str:
 def change_table_game(table: str, game: str, actor: int | None, reason: str) -> None:
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input("a private table keeps the game that it was opened for")
-    wanted = _offered(game_named(game))
+    _leave_to_its_room(table)
+    wanted = offered(game_named(game))
     writer.order(table, Command("change_game", actor, reason=reason, game=wanted))
     submit_in_steps([Request(table)])  # This reopens the table if its last game was retired.
 
 
 def set_table_paused(table: str, paused: bool, actor: int | None, reason: str) -> None:
+    _leave_to_its_room(table)
     writer.order(table, Command("pause" if paused else "resume", actor, reason=reason))
 
 
@@ -120,8 +126,15 @@ def set_table_closed(table: str, closed: bool, actor: int | None, reason: str) -
     """As in a pause, undealt bets go back and a dealt round is played out."""
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input("a private table closes only when its game is retired")
+    _leave_to_its_room(table)
     order = Command("pause" if closed else "resume", actor, reason=reason, scope="closed")
     writer.order(table, order)
+
+
+def _leave_to_its_room(table: str) -> None:
+    """The other tables of a tournament would wait for ever for one that an operator stopped."""
+    if models.Table.objects.filter(id=table).exclude(book="").exists():
+        raise bad_input("that table belongs to a room; close the room instead")
 
 
 def void_round(table: str, number: int, actor: int | None, reason: str) -> None:
@@ -171,6 +184,8 @@ def _in_use(tables: QuerySet[models.Table]) -> QuerySet[models.Table]:
     """The tables that someone may be looking at. The rest catch up when their player returns."""
     recently = clock.now() - clock.HOUR
     # Each of these has an index, but SQLite would read every table to answer them joined by OR.
-    reasons = Q(owner=None), Q(deadline__isnull=False), Q(at__gt=recently)
-    shared, running, recent = (tables.filter(reason) for reason in reasons)
-    return shared.union(running, recent)
+    open_rooms = models.Room.objects.filter(ended_at=None)
+    in_open_room = Q(book__gt="", book__in=open_rooms.values("id"))
+    reasons = _FOR_EVERYONE, in_open_room, Q(deadline__isnull=False), Q(at__gt=recently)
+    first, *others = (tables.filter(reason) for reason in reasons)
+    return first.union(*others)

@@ -5,7 +5,7 @@ Deadlines are stored in the tables' rows, so a task that runs twice or late find
 
 import logging
 
-from celery import shared_task
+from celery import shared_task, signature
 from django.db import connection
 
 from ledger import clock
@@ -49,6 +49,17 @@ def tables_started_ahead(now: int) -> list[str]:
     return [table.id for table in dated_ahead if started_ahead(table, now)][:SWEEP_LIMIT]
 
 
+def stopped_rooms() -> list[str]:
+    """The tournaments and closing rooms with a table that has no clock, so may be waiting."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND r.status = 'playing'"
+            " AND (r.rounds IS NOT NULL OR r.ending IS NOT NULL) AND EXISTS (SELECT 1"
+            " FROM tables_table t WHERE t.book = r.id AND t.book > '' AND t.deadline IS NULL)"
+        )
+        return [room for (room,) in cursor.fetchmany(SWEEP_LIMIT)]
+
+
 def _retries_awaited(now: int) -> tuple[int, int]:
     """The range of `retry_at` in which a table stays set aside.
 
@@ -67,6 +78,10 @@ def sweep() -> None:
     for start in range(0, len(due), BATCH_LIMIT):
         some = due[start : start + BATCH_LIMIT]
         act_on_deadlines.apply_async((some,), expires=TASK_EXPIRY_SECONDS)
+    if rooms := stopped_rooms():
+        # It goes by name, because rooms are built on the write path and not the other way round.
+        advance = signature("tables.rooms.tasks.advance_rooms", (rooms,))
+        advance.apply_async(expires=TASK_EXPIRY_SECONDS)
 
 
 @shared_task

@@ -1,0 +1,50 @@
+"""Rooms and their members, which follow from the rooms' events. Money is in cents."""
+
+from django.db import models
+
+from ledger.models import Head, Row, player_column
+
+
+class Room(Head):
+    id = models.TextField(primary_key=True)
+    status = models.TextField()  # waiting, playing or ended
+    host = player_column()
+    game = models.TextField()
+    chips = models.BigIntegerField()
+    rounds = models.IntegerField(null=True)
+    ending = models.TextField(null=True)  # noqa: DJ001 (It mirrors the state, where it may be None.)
+    watch_label = models.TextField()
+    created_at = models.BigIntegerField(db_index=True)
+    ended_at = models.BigIntegerField(null=True)
+    state = models.TextField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(ended_at=None), name="room_open"),
+            models.Index(fields=["host", "created_at"], name="room_hosts"),
+            models.Index(fields=["at"], name="room_moved"),  # For checkpoints.
+        ]
+
+    def __str__(self) -> str:
+        return self.id
+
+
+class Member(Row):
+    """Anyone who ever joined a room. `chips` and `place` are their result, once it has ended."""
+
+    pk = models.CompositePrimaryKey("room_id", "player_id")
+    room = models.ForeignKey(
+        Room, models.DO_NOTHING, related_name="members", db_constraint=False, db_index=False
+    )
+    player = player_column()
+    joined_at = models.BigIntegerField()
+    presence = models.TextField()  # present, left or removed
+    table = models.TextField(null=True)  # noqa: DJ001 (It mirrors the state, where it may be None.)
+    chips = models.BigIntegerField(null=True)
+    place = models.IntegerField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["player", "joined_at"], name="member_rooms")]
+
+    def __str__(self) -> str:
+        return f"{self.room_id} {self.player_id}"

@@ -1,0 +1,220 @@
+"""Turns a room's command into events, or refuses it.
+
+A command that asks for what is already so has no events, so a double click or a retry is harmless.
+"""
+
+from math import ceil
+from typing import assert_never
+
+from tables.blackjack.refusals import Refusal, RefusedError, bad_input
+from tables.blackjack.rules import SHARED_SPOTS
+from tables.rooms import events as e
+from tables.rooms import limits, refusals
+from tables.rooms.commands import Command, HostsOrder
+from tables.rooms.state import Member, Room
+from tables.rooms.steward import Steward
+
+
+def decide(room: Room, command: Command, now: int) -> list[e.AnyEvent]:
+    """Raises RefusedError if the command is refused."""
+    steward = Steward(room, command, now)
+    match command.type:
+        case "create":
+            _create(steward)
+        case "join":
+            _join(steward)
+        case "leave":
+            _leave(steward)
+        case "close":
+            _close(steward)
+        case "advance":
+            _advance(steward)
+        case order:
+            _obey_host(steward, order)
+    if steward.events:
+        steward.events[0].command = command
+    return steward.events
+
+
+def objection_to_joining(room: Room, player: int | None) -> Refusal | None:
+    """Why the room would turn away someone who has its invitation and is not in it."""
+    member = room.member(player)
+    if member and member.removed_under == room.invitation:
+        return refusals.REMOVED
+    if not room.takes_newcomers:
+        return refusals.ENDED if room.ending else refusals.STARTED
+    too_many_ever = member is None and len(room.members) >= limits.MOST_EVER_JOINED
+    return refusals.FULL if too_many_ever or len(room.present) >= limits.MOST_MEMBERS else None
+
+
+def _refuse_if(condition: object, refusal: Refusal) -> None:
+    if condition:
+        raise RefusedError(refusal)
+
+
+def _actor(steward: Steward) -> int:
+    if steward.command.actor is None:
+        raise bad_input("the command names no player")
+    return steward.command.actor
+
+
+def _caller(steward: Steward) -> Member:
+    """The member who gave the command. To anyone else, the room does not exist."""
+    member = steward.room.member(steward.command.actor)
+    if member is None or member.presence == "removed":
+        raise RefusedError(refusals.NO_ROOM)
+    return member
+
+
+def _create(steward: Steward) -> None:
+    room, command, host = steward.room, steward.command, _actor(steward)
+    if room.version:
+        raise bad_input("that room exists already")
+    rounds = command.rounds
+    _refuse_if(command.chips > limits.MOST_CHIPS, refusals.BAD_CHIPS)
+    _refuse_if(rounds is not None and not 1 <= rounds <= limits.MOST_ROUNDS, refusals.BAD_ROUNDS)
+    game, label = steward.fitting_game(command.chips), command.watch_label or f"{room.id}:1"
+    steward.emit(e.RoomCreated(host, game.name, command.chips, rounds, label, command.previous))
+    for player in dict.fromkeys([host, *command.players]):
+        steward.emit(e.MemberJoined(player))
+
+
+def _join(steward: Steward) -> None:
+    room, player = steward.room, _actor(steward)
+    if player in room.present:
+        return
+    if objection := objection_to_joining(room, player):
+        raise RefusedError(objection)
+    _refuse_if(steward.seat_of(player), refusals.STILL_LEAVING)
+    steward.emit(e.MemberJoined(player))
+    # Only the host gives fresh stacks, so whoever comes back has what they left with.
+    before = room.member(player)
+    chips = before.kept_chips if before and before.table else room.chips
+    if room.status == "playing" and chips:
+        steward.seat(player, chips)
+
+
+def _leave(steward: Steward) -> None:
+    member = _caller(steward)
+    if member.presence == "present":
+        _refuse_if(steward.room.ending, refusals.ENDED)
+        steward.let_go(member.player, "left")
+        steward.carry_on()
+
+
+def _close(steward: Steward) -> None:
+    by_operator = steward.command.reason is not None
+    if not by_operator:
+        _refuse_if(_caller(steward).player != steward.room.host, refusals.NOT_HOST)
+    if not steward.room.ending:
+        steward.close("operator" if by_operator else "host")
+
+
+def _obey_host(steward: Steward, order: HostsOrder) -> None:
+    room, command = steward.room, steward.command
+    is_host = _caller(steward).player == room.host
+    if order == "hand_over" and command.player == room.host:
+        return
+    _refuse_if(not is_host, refusals.NOT_HOST)
+    is_repeated_start = order == "start" and room.tables
+    _refuse_if(room.ending and order != "rematch" and not is_repeated_start, refusals.ENDED)
+    match order:
+        case "start":
+            _start(steward)
+        case "remove":
+            _remove(steward)
+        case "renew":
+            steward.emit(e.LinksRenewed())
+        case "pause" | "resume":
+            _refuse_if(room.status == "waiting", refusals.NOT_STARTED)
+            if room.paused != (order == "pause"):
+                steward.emit(e.RoomResumed() if room.paused else e.RoomPaused())
+        case "hand_over":
+            steward.emit(e.HostChanged(_named_member(steward)))
+        case "restack":
+            _restack(steward)
+        case "rematch":
+            _refuse_if(room.status != "ended", refusals.NOT_ENDED)
+            if command.rematch and not room.rematch:
+                steward.emit(e.RematchMade(command.rematch))
+        case _:
+            assert_never(order)
+
+
+def _named_member(steward: Steward) -> int:
+    player = steward.command.player
+    if player is None or player not in steward.room.present:
+        raise RefusedError(refusals.NO_MEMBER)
+    return player
+
+
+def _start(steward: Steward) -> None:
+    if steward.room.status != "waiting":
+        return
+    steward.keep_out_excluded()
+    if players := steward.room.present:
+        steward.emit(e.RoomStarted())
+        count = ceil(len(players) / SHARED_SPOTS)
+        for first in range(count):
+            steward.add_table(players[first::count], steward.room.chips)
+
+
+def _remove(steward: Steward) -> None:
+    room = steward.room
+    member = room.member(steward.command.player)
+    if member is None:
+        raise RefusedError(refusals.NO_MEMBER)
+    _refuse_if(member.player == room.host, refusals.HOST_STAYS)
+    if member.presence == "present":
+        steward.let_go(member.player, "removed")
+        steward.carry_on()
+    elif member.presence == "left":
+        steward.emit(e.MemberLeft(member.player, "removed", kept_chips=member.kept_chips))
+
+
+def _restack(steward: Steward) -> None:
+    room, player = steward.room, _named_member(steward)
+    _refuse_if(room.rounds is not None, refusals.NO_FRESH_STACKS)
+    _refuse_if(room.status == "waiting", refusals.NOT_STARTED)
+    if found := steward.seat_of(player):
+        table, seat = found
+        _refuse_if(seat.stack > room.chips, refusals.STACK_IS_LARGER)
+        if seat.stack < room.chips and seat.next_stack is None:
+            steward.emit(e.FreshStackGiven(player, table.id))
+    else:
+        steward.emit(e.FreshStackGiven(player, None))
+        steward.seat(player, room.chips)
+
+
+def _advance(steward: Steward) -> None:
+    if steward.room.status == "ended":
+        return
+    if steward.room.ending:
+        steward.end_if_played_out()
+        return
+    steward.keep_out_excluded()
+    if steward.room.ending:
+        return
+    if any(table.retired for table in steward.tables):
+        steward.close("retired")
+        return
+    _release_tables(steward)
+    if _is_idle(steward):
+        steward.close("idle")
+
+
+def _release_tables(steward: Steward) -> None:
+    """Lets waiting tables go on, except that none starts the last round before all can."""
+    present = set(steward.room.present)
+    playing = [t for t in steward.tables if not t.finished and present.intersection(t.players_in)]
+    all_at_last_round = all(table.seating.rounds_left == 1 for table in playing)
+    for table in playing:
+        if table.seating.waiting and (table.seating.rounds_left != 1 or all_at_last_round):
+            steward.emit(e.TableReleased(table.id, table.round))
+
+
+def _is_idle(steward: Steward) -> bool:
+    room, tables = steward.room, steward.tables
+    quiet_since = max([room.changed_at, *[table.opened_at for table in tables]])
+    allowed = limits.IDLE_IN_PLAY if tables else limits.IDLE_WHILE_WAITING
+    return steward.now - quiet_since >= allowed and all(table.idle for table in tables)

@@ -1,0 +1,171 @@
+"""What players and operators do to rooms. Each action raises RefusedError if it is refused.
+
+Any of them may run inside the caller's transaction.
+"""
+
+import secrets
+
+from django.db import transaction
+
+from ledger import clock, sql, waiting
+from ledger.wallets.stream import read_wallet_state
+from tables import models
+from tables.blackjack.refusals import EXCLUDED, RefusedError, bad_input
+from tables.blackjack.rules import Game
+from tables.reading import room_links
+from tables.rooms import guesses, limits, refusals
+from tables.rooms.commands import Command
+from tables.rooms.committing import commit, locked_room
+from tables.rooms.decide import objection_to_joining
+from tables.rooms.exclusions import excluded_among
+from tables.rooms.state import Room
+from tables.rooms.stream import RoomStream, read_room
+from tables.wording import stops
+from tables.writing.operating import game_named, offered
+
+
+def create(host: int, game: str, chips: int, rounds: int | None) -> str:
+    """Returns the new room's id. `chips` is each starting stack, in cents."""
+    room_id = _new_id()
+    _create(room_id, host, Command("create", host, game=_game(game), chips=chips, rounds=rounds))
+    return room_id
+
+
+def check_invitation(
+    room_id: str, player: int | None, invite: str, address: str | None = None
+) -> Room:
+    """Raises what `join` would, without joining. A wrong invitation counts as a guess."""
+    room = read_room(room_id)
+    if room is not None and player in room.present:
+        return room
+    guesses.require_some_left(player, address)
+    if room is None or not _invites(room, invite):
+        guesses.count_wrong(player, address)
+        raise RefusedError(refusals.BAD_INVITATION)
+    if objection := objection_to_joining(room, player):
+        raise RefusedError(objection)
+    if player is not None:
+        _require_allowed_to_play(player)
+    return room
+
+
+def join(room_id: str, player: int, invite: str, address: str | None = None) -> None:
+    if player in check_invitation(room_id, player, invite, address).present:
+        return
+    with locked_room(room_id) as room:
+        if not _invites(room.state, invite):  # It was renewed a moment ago.
+            raise RefusedError(refusals.BAD_INVITATION)
+        game = _game(room.state.game) if room.state.tables else None
+        commit(room, Command("join", player, game=game))
+
+
+def start(room_id: str, host: int) -> None:
+    with locked_room(room_id) as room:
+        state, command = room.state, Command("start", host)
+        if state.status == "waiting" and host == state.host:
+            _require_allowed_to_play(host)
+            command = Command("start", host, game=_game(state.game), excluded=_excluded(state))
+        commit(room, command)
+
+
+def leave(room_id: str, player: int) -> None:
+    _send(room_id, Command("leave", player))
+
+
+def remove(room_id: str, host: int, player: int) -> None:
+    _send(room_id, Command("remove", host, player))
+
+
+def renew(room_id: str, host: int) -> None:
+    """Replaces the invitation, and the watching link too, since a television shows the first."""
+    _send(room_id, Command("renew", host))
+
+
+def pause(room_id: str, host: int) -> None:
+    _send(room_id, Command("pause", host))
+
+
+def resume(room_id: str, host: int) -> None:
+    _send(room_id, Command("resume", host))
+
+
+def hand_over(room_id: str, host: int, player: int) -> None:
+    _send(room_id, Command("hand_over", host, player))
+
+
+def restack(room_id: str, host: int, player: int) -> None:
+    with locked_room(room_id) as room:
+        commit(room, Command("restack", host, player, game=game_named(room.state.game).current))
+
+
+def close(room_id: str, host: int) -> None:
+    _send(room_id, Command("close", host))
+
+
+def close_as_operator(room_id: str, actor: int | None, reason: str) -> None:
+    if not reason.strip():
+        raise bad_input("give a reason for closing the room")
+    _send(room_id, Command("close", actor, reason=reason.strip()))
+
+
+def rematch(room_id: str, host: int) -> str:
+    """Returns the id of a waiting room with the same terms and people. A room has only one."""
+    with locked_room(room_id) as room:
+        old, new_id = room.state, _new_id()
+        commit(room, Command("rematch", host, rematch=new_id))
+        if old.rematch:
+            return old.rematch
+        excluded = _excluded(old)
+        command = Command(
+            "create", host, game=_game(old.game), chips=old.chips, rounds=old.rounds,
+            previous=old.id, watch_label=old.watch_label,
+            players=tuple(player for player in old.present if player not in excluded),
+        )  # fmt: skip
+        _create(new_id, host, command)
+    return new_id
+
+
+def advance(room_id: str) -> None:
+    """Does what is due in a room. It does not wait for a room that is locked."""
+    with locked_room(room_id, wait=False) as room:
+        commit(room, Command("advance", excluded=_excluded(room.state)))
+
+
+def _send(room_id: str, command: Command) -> None:
+    with locked_room(room_id) as room:
+        commit(room, command)
+
+
+def _create(room_id: str, host: int, command: Command) -> None:
+    _require_allowed_to_play(host)
+    hosted = models.Room.objects.filter(host=host)
+    with transaction.atomic():
+        waiting.lock_name(f"the rooms of player {host}")
+        if hosted.filter(ending=None).count() >= limits.MOST_OPEN_ROOMS:
+            raise RefusedError(refusals.TOO_MANY_ROOMS)
+        lately = hosted.filter(created_at__gt=clock.now() - 24 * clock.HOUR)
+        if lately.count() >= limits.MOST_ROOMS_A_DAY:
+            raise RefusedError(refusals.TOO_MANY_TODAY)
+        commit(RoomStream.blank(room_id, sql.Writes()), command)
+
+
+def _new_id() -> str:
+    return secrets.token_hex(5)
+
+
+def _game(name: str) -> Game:
+    return offered(game_named(name))
+
+
+def _invites(room: Room, invite: str) -> bool:
+    return room_links.matches(invite, room_links.invitation_secret(room.id, room.invitation))
+
+
+def _excluded(room: Room) -> tuple[int, ...]:
+    return tuple(sorted(excluded_among(room.present, clock.now())))
+
+
+def _require_allowed_to_play(player: int) -> None:
+    wallet, now = read_wallet_state(player), clock.now()
+    if wallet.terms.excluded(now):
+        raise RefusedError(stops.explained(EXCLUDED, wallet, now))

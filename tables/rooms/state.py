@@ -1,0 +1,90 @@
+"""A room's state after its events. It holds no secret and no name. Money is in cents."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from tables.blackjack.seating import Seating
+
+Status = Literal["waiting", "playing", "ended"]
+Presence = Literal["present", "left", "removed"]
+Ending = Literal["last_round", "one_left", "host", "operator", "idle", "empty", "retired"]
+
+ROOM_ID = "[0-9a-f]{10}"
+
+
+class Member(Struct, frozen=True, omit_defaults=True, gc=False):
+    player: int
+    joined_at: int
+    presence: Presence = "present"
+    table: str | None = None  # The last table that they sat at. They keep it after they go.
+    fresh_stacks: int = 0
+    kept_chips: int = 0  # What they left with, and get back if they return.
+    removed_under: int = 0  # The number of the invitation that no longer lets them in.
+
+
+class Standing(Struct, frozen=True, gc=False):
+    player: int
+    chips: int
+    place: int
+
+
+class Room(Struct, frozen=True, gc=False):
+    id: str
+    version: int = 0
+    status: Status = "waiting"
+    host: int = 0
+    game: str = ""
+    chips: int = 0
+    rounds: int | None = None
+    members: tuple[Member, ...] = ()  # Everyone who ever joined, in the order that they did.
+    tables: tuple[str, ...] = ()
+    paused: bool = False
+    # It is set once the tables are closed. The room ends when their dealt cards are played out.
+    ending: Ending | None = None
+    standings: tuple[Standing, ...] = ()  # The result, once the room has ended.
+    # The two secrets are worked out from these and the site's key.
+    invitation: int = 1
+    watch_label: str = ""
+    previous: str | None = None
+    rematch: str | None = None
+    created_at: int = 0
+    changed_at: int = 0
+    ended_at: int | None = None
+
+    @property
+    def present(self) -> list[int]:
+        return [member.player for member in self.members if member.presence == "present"]
+
+    @property
+    def entrants(self) -> list[Member]:
+        """Who is in the standings: all but those who went before they had a seat."""
+        return [each for each in self.members if each.table or each.presence == "present"]
+
+    @property
+    def takes_newcomers(self) -> bool:
+        return self.ending is None and (self.status == "waiting" or self.rounds is None)
+
+    def member(self, player: int | None) -> Member | None:
+        return next((member for member in self.members if member.player == player), None)
+
+    def standings_at(self, seatings: Iterable[Seating]) -> tuple[Standing, ...]:
+        """The standings while the tables are seated like this. Whoever has gone has no chips."""
+        stacks = {seat.player: seat.stack for seating in seatings for seat in seating.members}
+        unseated, present = 0 if self.tables else self.chips, set(self.present)
+        return ranked({
+            each.player: stacks.get(each.player, unseated) if each.player in present else 0
+            for each in self.entrants
+        })  # fmt: skip
+
+
+def ranked(chips: Mapping[int, int]) -> tuple[Standing, ...]:
+    """Richest first. A place is one more than the number of players with more chips."""
+    amounts = sorted(chips.values(), reverse=True)
+    standings = [Standing(player, own, amounts.index(own) + 1) for player, own in chips.items()]
+    return tuple(sorted(standings, key=lambda standing: standing.place))
+
+
+def table_id(room: str, number: int) -> str:
+    return f"room-{room}-{number}"

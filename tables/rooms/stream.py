@@ -1,0 +1,88 @@
+"""Loads rooms, and projects their events."""
+
+import re
+from collections.abc import Collection
+from typing import get_args
+
+import msgspec
+
+from ledger import sql
+from ledger.codec import Codec, encode
+from ledger.stream import Stream
+from tables import models
+from tables.rooms import events as e
+from tables.rooms.evolve import evolve
+from tables.rooms.state import ROOM_ID, Room
+
+decode_room = msgspec.json.Decoder(Room).decode
+
+
+def room_stream(room: str) -> str:
+    return f"room:{room}"
+
+
+class RoomStream(Stream[Room, e.AnyEvent]):
+    codec = Codec(get_args(e.AnyEvent))
+    head_model = models.Room
+
+    @classmethod
+    def blank(cls, room: str, writes: sql.Writes) -> "RoomStream":
+        return cls(room_stream(room), Room(room), writes)
+
+    def evolve(self, event: e.AnyEvent, at: int) -> Room:
+        return evolve(self.state, event, at)
+
+    def project(self, event: e.AnyEvent) -> None:
+        if event.command and event.command.reason is not None:
+            self.mark_notable(event.type)
+        match event:
+            case e.MemberJoined(player) | e.MemberLeft(player) | e.SeatGiven(player):
+                self._write_members([player])
+            case e.TableAdded():
+                self._write_members(event.players)
+            case e.RoomEnded(standings):
+                self._write_members([standing.player for standing in standings])
+
+    def head_values(self) -> sql.Values:
+        room = self.state
+        return (
+            room.id, room.status, room.host, room.game, room.chips, room.rounds, room.ending,
+            room.watch_label, room.created_at, room.ended_at, encode(room).decode(),
+        )  # fmt: skip
+
+    def _write_members(self, players: Collection[int]) -> None:
+        room, rows = self.state, self.writes.rows[models.Member]
+        results = {each.player: (each.chips, each.place) for each in room.standings}
+        # PostgreSQL refuses a statement that writes one row twice.
+        rows[:] = [row for row in rows if row[0] != room.id or row[1] not in players]
+        rows += [
+            (room.id, each.player, each.joined_at, each.presence, each.table,
+             *results.get(each.player, (None, None)))
+            for each in room.members
+            if each.player in players
+        ]  # fmt: skip
+
+
+def load_rooms(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, RoomStream]:
+    """The rooms with these ids, leaving out any that does not exist.
+
+    With `lock`, a room that another transaction has locked is marked `busy`.
+    """
+    rows, busy = sql.load_heads(
+        "id, state, version, hash, at",
+        "tables_room r WHERE id {keys} ORDER BY id",
+        [room for room in ids if re.fullmatch(ROOM_ID, room)],
+        lock="r" if lock else "",
+    )
+    rooms = {
+        room: RoomStream(room_stream(room), decode_room(state), writes, version, head, at)
+        for room, state, version, head, at in rows
+    }
+    for room in busy:
+        rooms[room].busy = True
+    return rooms
+
+
+def read_room(room: str) -> Room | None:
+    stream = load_rooms([room], sql.Writes(), lock=False).get(room)
+    return stream.state if stream else None

@@ -1,0 +1,43 @@
+"""A room and its members, driven in this process through the actions that pages and the API use."""
+
+from tables import models
+from tables.rooms import hosting, tasks
+from tables.rooms.views import room_view
+from tables.writing.players import enrol
+from tables.writing.tasks import stopped_rooms
+
+
+class Party:
+    """`players` holds the members' ids, the host's first."""
+
+    def __init__(self, size=2, *, chips=10_000, rounds=3, game="classic"):
+        self.host = enrol().pk
+        self.players = [self.host]
+        self.id = hosting.create(self.host, game, chips, rounds)
+        for _ in range(size - 1):
+            self.admit()
+
+    def admit(self):
+        player = enrol().pk
+        hosting.join(self.id, player, self.view()["invite"])
+        self.players.append(player)
+        return player
+
+    def start(self):
+        hosting.start(self.id, self.host)
+        return self
+
+    def view(self, player=None):
+        return room_view(self.id, player or self.host)
+
+    def standing(self, player):
+        return next(row for row in self.view()["standings"] if row["player"] == player)
+
+    def tables(self):
+        return [row.current for row in models.Table.objects.filter(book=self.id).order_by("id")]
+
+
+def keep_time():
+    """Does for the rooms what Celery would."""
+    tasks.advance_rooms(stopped_rooms())
+    tasks.patrol_rooms()
