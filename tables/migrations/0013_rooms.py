@@ -46,7 +46,17 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Member",
             fields=[
-                ("pk", models.CompositePrimaryKey("room_id", "player_id", primary_key=True)),
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "room_id",
+                        "player_id",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
                 ("room", reference("tables.room", "members")),
                 ("player", reference(settings.AUTH_USER_MODEL)),
                 ("joined_at", models.BigIntegerField()),
