@@ -11,6 +11,7 @@ from casino.proof.checkpoints.pins import Pins, pins_between
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
+from casino.proof.checks.room_ties import SeenTies
 from casino.proof.checks.streams import check_stream
 from casino.proof.checks.transfers import SeenTransfers
 from casino.proof.receipts.format import Receipt
@@ -69,18 +70,21 @@ def check_ledger(
 ) -> None:
     """Checks every part, adding it to the books, and then what the streams must agree on."""
     context = partial(AuditContext, pins, receipts, secrets.token_bytes(16))
-    with closing(SeenTransfers()) as transfers:
+    with closing(SeenTransfers()) as transfers, closing(SeenTies()) as ties:
         for part_report in check_parts(context()):
             findings.include(part_report.findings)
             books.include(part_report.books)
             transfers.add(part_report.books.transfers)
+            ties.add(part_report.books.ties)
         transfers.report_repeats(findings)
+        ties.report(findings)
     books.report_totals(findings)
     if uneven := books.uneven_buckets():
         closer_look = Books(watched=uneven)
         for part_report in check_parts(context(uneven)):
             closer_look.include(part_report.books)
         closer_look.report_payments(findings)
+    ties.report_results(findings)
     if books.restored_at is not None and findings.found("checkpoint"):
         findings.doubt(
             f"What was lost when the site was restored from a backup, {_when(books.restored_at)}: "

@@ -1,8 +1,9 @@
 """A table of a room without an end, and two members who play at it."""
 
-from tables import models
 from tables.blackjack.commands import Command
-from tables.blackjack.seating import Member, Seating
+from tables.rooms import hosting
+from tables.rooms.state import table_id
+from tables.rooms.views import room_view
 from tables.writing import writer
 from tables.writing.messages import Request
 from tests.support.gambler import Gambler
@@ -12,14 +13,14 @@ STACK = 500_000
 
 class RoomTable:
     def __init__(self):
-        self.room = f"room{models.Table.objects.count()}"
-        self.id = f"{self.room}-a"
-        self.members = self.ann, self.bob = Gambler(self.id), Gambler(self.id)
-        seated = Member(1, self.ann.id, STACK), Member(2, self.bob.id, STACK)
-        game = models.Game.objects.get(name="classic").current
-        self.order("open", game=game, seating=Seating(self.room, None, seated))
+        self.members = self.ann, self.bob = Gambler("classic"), Gambler("classic")
+        self.room = hosting.create(self.ann.id, "classic", STACK, None)
+        self.id = self.ann.table = self.bob.table = table_id(self.room, 1)
+        hosting.join(self.room, self.bob.id, room_view(self.room, self.ann.id)["invite"])
+        hosting.start(self.room, self.ann.id)
 
     def order(self, kind, **fields):
+        """Gives the table an order behind its room's back, which an audit would report."""
         [result] = writer.submit([Request(self.id, Command(kind, **fields))])
         assert result.refusal is None, result.refusal
 
@@ -31,6 +32,13 @@ class RoomTable:
             member.bet(cents, first_spot=spot)
         for member in self.members:
             member.play("deal")
+
+    def stand(self):
+        """Plays the dealt cards out, whatever they are."""
+        while self.ann.view["phase"] in ("insurance", "playing"):
+            for member in self.members:
+                for move in {"pass", "stand"}.intersection(member.view["you"]["legal"]):
+                    member.play(move)
 
     def play_round(self, stack, cents=1000):
         """Ann wins her bet and Bob loses his. `stack` is the fixture. Returns the round's id."""

@@ -5,8 +5,9 @@ from tables.wording.amounts import chips
 
 # The fields of events, records and projections that hold cents.
 _MONEY = frozenset(
-    ("amount", "balance", "bet", "bets", "held", "insurance", "net", "paid", "stake", "staked")
-)
+    ("amount", "balance", "bet", "bets", "held", "insurance", "net", "paid", "stake", "staked",
+     "chips", "kept_chips", "stack")
+)  # fmt: skip
 
 
 def in_chips(cents: int) -> str:

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 
 from casino.proof.checks.amounts import in_chips
 from casino.proof.checks.findings import Findings
+from casino.proof.checks.room_ties import Ties
 from casino.proof.checks.transfers import SeenTransfer
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import wallet_stream
@@ -64,6 +65,7 @@ class Books(Struct):
     chips: Counter[str] = field(default_factory=Counter)  # Cents, by account.
     # Only one part's books list these: `include` leaves them out, as they can number millions.
     transfers: list[SeenTransfer] = []
+    ties: Ties = field(default_factory=Ties)
 
     games: set[Game] = set()
     games_played: dict[Game, Place] = {}

@@ -11,7 +11,7 @@ from tables.blackjack.state import round_id
 
 Check = Literal[
     "format", "chain", "proof", "play", "payment", "balance", "limit", "rules", "chips",
-    "projection", "checkpoint", "receipt", "transfer",
+    "projection", "checkpoint", "receipt", "transfer", "room",
 ]  # fmt: skip
 
 MOST_LISTED = 50

@@ -19,6 +19,8 @@ from ledger.stream import Stream
 from ledger.wallets.stacks import StackStream
 from ledger.wallets.stream import WalletStream
 from tables.blackjack import events as e
+from tables.rooms.state import ROOM_ID
+from tables.rooms.stream import RoomStream
 from tables.streams.casino import CASINO, CasinoStream
 from tables.streams.game import GameStream
 from tables.streams.table import TableStream
@@ -38,6 +40,8 @@ def blank(name: str, writes: Writes) -> Stream[Any, Any] | None:
         return WalletStream.blank(int(key), writes)
     if kind == "stack" and (named := re.fullmatch(f"([^:]+):({_PLAYER})", key)):
         return StackStream(named[1], int(named[2]), writes)
+    if kind == "room" and re.fullmatch(ROOM_ID, key):
+        return RoomStream.blank(key, writes)
     if kind == "game" and colon:
         return GameStream.blank(key, writes)
     return CasinoStream.blank(writes) if name == CASINO else None

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -11,6 +11,7 @@ from casino.proof.checks.amounts import field_text
 from casino.proof.checks.books import HOUSE, ON_TABLES, ROOM_CHIPS, ROOM_HELD, Books, StatedPayment
 from casino.proof.checks.findings import Check
 from casino.proof.checks.fold import ENDINGS, Fold
+from casino.proof.checks.room_table import RoomTableNotes
 from ledger.chain import Entry
 from ledger.wallets.state import changes
 from tables.blackjack import events as e
@@ -20,10 +21,12 @@ from tables.blackjack.decide import Decision, decide
 from tables.blackjack.record import cards_drawn
 from tables.blackjack.refusals import RefusedError
 from tables.blackjack.state import Table, round_id
+from tables.rooms.events import Event as RoomEvent
 from tables.streams import money
 from tables.streams.table import TableStream
 
 Stored = list[tuple[Entry, e.Event]]  # One command's events.
+E = TypeVar("E", bound=e.Event | RoomEvent)
 
 IN_PLAY = "The cards of rounds still in play, whose seeds are not yet public"
 NO_SEED = "The cards of rounds voided without a seed, after the dealing key was lost"
@@ -97,12 +100,13 @@ class Redeal:
         # After a fault the table's state cannot be trusted, until the next opening states it in
         # full.
         self._lost = one_round
+        self._room_notes = RoomTableNotes(fold, books.ties)
         fold.round = fold.round or self._stream.state.round  # It may have started from a bookmark.
 
     def read(self, entries: Iterable[Entry]) -> None:
         waiting: list[Stored] = []  # From the deal on, commands wait for the round's seed.
         dealt, event_count = False, 0
-        for stored in _by_command(self._fold.events(entries)):
+        for stored in by_command(self._fold.events(entries)):
             waiting.append(stored)
             ending, event_count = None, event_count + len(stored)
             for entry, event in stored:
@@ -117,6 +121,7 @@ class Redeal:
         self._fold.on_rest(self._fold, None)
         self._replay(waiting, None)
         table = self._stream.state
+        self._room_notes.finish(table)
         in_play = table.stage != "ended"
         staked = sum(spot.staked for spot in table.spots) if in_play else 0
         if table.book:
@@ -149,6 +154,8 @@ class Redeal:
             self._lost, agreed = states is None, states is not None
             for position, (entry, event) in enumerate(stored):
                 self._absorb(entry, event, states[position] if states else None)
+            (first, cause), last = stored[0], stored[-1][0]
+            self._room_notes.after(cause.command, first.version, last.version, self._stream.state)
         findings.rounds += genuine and agreed
 
     def _decide(self, stored: Stored, dealer: _PublicDealer) -> list[Table] | None:
@@ -201,7 +208,7 @@ class Redeal:
             if event != due or entry.at != at:
                 check: Check = "proof" if isinstance(due, _ABOUT_CARDS) else "play"
                 if type(event) is not e.RoundOpened or is_known(event.engine):
-                    self._fold.fault(check, _difference(event, due), entry.version, table.round)
+                    self._fold.fault(check, difference(event, due), entry.version, table.round)
                 return False
         count, last = len(stored), stored[-1]
         if count == len(events) or (count < len(events) and self._ends_the_record(last[1])):
@@ -250,8 +257,8 @@ def _shown(commands: Sequence[Stored]) -> list[Card | None]:
     return cards_drawn([event for stored in commands for _, event in stored])
 
 
-def _by_command(events: Iterable[tuple[Entry, e.Event]]) -> Iterator[Stored]:
-    stored: Stored = []
+def by_command(events: Iterable[tuple[Entry, E]]) -> Iterator[list[tuple[Entry, E]]]:
+    stored: list[tuple[Entry, E]] = []
     for pair in events:
         if stored and (pair[1].command is not None or len(stored) == MOST_EVENTS_OF_A_COMMAND):
             yield stored
@@ -264,13 +271,13 @@ def _by_command(events: Iterable[tuple[Entry, e.Event]]) -> Iterator[Stored]:
         yield stored
 
 
-def _difference(stored: e.Event, due: e.Event) -> str:
+def difference(stored: E, due: E) -> str:
     if type(stored) is not type(due):
         return f"This is a {stored.type} event, but playing again gives {due.type}."
     theirs, ours = msgspec.structs.asdict(stored), msgspec.structs.asdict(due)
     names = [name for name in ours if theirs[name] != ours[name]]
     if not names:
-        return f"The time of this {due.type} event is not as the table wrote it."
+        return f"The time of this {due.type} event is not as the site wrote it."
     if "shoe" in names:
         return "This shoe does not follow from the round before."
 

@@ -17,10 +17,12 @@ from casino.proof.checks.books import (
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.protection import ProtectionCheck
 from casino.proof.checks.redeal import Redeal
+from casino.proof.checks.room import RoomCheck
 from ledger.chain import Entry
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.rules import Game
+from tables.rooms.stream import RoomStream
 from tables.streams.casino import CASINO, KeyInstalled, SiteRestored
 from tables.streams.game import GameCreated, GameStream, RulesChanged
 from tables.streams.table import TableStream
@@ -36,6 +38,8 @@ def check_stream(fold: Fold, entries: Iterable[Entry], books: Books) -> None:
             Redeal(fold, books).read(entries)
         case WalletStream() as stream:
             _check_wallet(fold, stream, entries, books)
+        case RoomStream() as stream:
+            RoomCheck(fold, stream, books.ties).read(entries)
         case GameStream() as stream:
             _check_game(fold, stream, entries, books)
         case _:

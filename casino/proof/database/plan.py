@@ -110,7 +110,7 @@ def orphan_sources() -> list[str]:
     return [
         f"SELECT {each.stream_sql}, 0, 0, '', '', '' FROM {each.table} GROUP BY \"{each.owner}\""
         for each in PROJECTIONS
-        if each.position
+        if each.position or each.is_rewritten
     ]
 
 

@@ -20,18 +20,37 @@ from ledger.wallets.state import Terms
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.models import table_states
+from tables.rooms.state import Room
 from tables.streams.casino import CASINO
 from tables.streams.table import QUARTER_HOUR, TableStream
 
 # For each column that rises as a stream grows, the value below which its rows are final.
 Edges = Mapping[str, int]
 # The columns that hold JSON. An earlier release may have written the same value in other words.
-_SHAPES: dict[str, Any] = {"rules": Rules, "state": table_states.Stored, "terms": Terms}
+_SHAPES: dict[tuple[type[Row], str], Any] = {
+    (models.Game, "rules"): Rules,
+    (models.Room, "state"): Room,
+    (models.Table, "state"): table_states.Stored,
+    (Wallet, "terms"): Terms,
+}
 
 
 class Projection:
-    def __init__(self, model: type[Row], prefix: str, owner: str = "", position: str = "") -> None:
-        """A row's stream is named `prefix` plus its `owner` column."""
+    def __init__(
+        self,
+        model: type[Row],
+        prefix: str,
+        owner: str = "",
+        position: str = "",
+        *,
+        is_rewritten: bool = False,
+    ) -> None:
+        """A row's stream is named `prefix` plus its `owner` column.
+
+        Any event may change a row that `is_rewritten`, so those are compared only at the stream's
+        end, as its head is. Such a stream must leave no bookmark.
+        """
+        self.is_rewritten = is_rewritten
         self.model, self.prefix, self.owner, self.position = model, prefix, owner, position
         self.table = model._meta.db_table
         self.is_head = issubclass(model, Head)
@@ -54,7 +73,7 @@ class Projection:
 
     @property
     def stamp_sql(self) -> str:
-        """A row as one text. A table's state is left out, because it is long."""
+        """A row as one text. A table's or a room's state is left out, because it is long."""
         as_hex = "hex({})" if connection.vendor == "sqlite" else "encode({}, 'hex')"
         texts = [
             (as_hex if isinstance(field, BinaryField) else "CAST({} AS TEXT)").format(
@@ -70,7 +89,11 @@ class Projection:
 
     def differing(self, due: Values, stored: Values) -> list[tuple[str, Any, Any]]:
         """Each column in which two rows differ, with both of its values."""
-        return [each for each in zip(self.columns, due, stored, strict=True) if not _agree(*each)]
+        return [
+            (column, ours, theirs)
+            for column, ours, theirs in zip(self.columns, due, stored, strict=True)
+            if not _agree(_SHAPES.get((self.model, column)), ours, theirs)
+        ]
 
     def owners_among(self, folds: Sequence[Fold]) -> list[str | int]:
         known = [fold.name for fold in folds if fold.stream or not self.prefix]
@@ -82,17 +105,17 @@ class Projection:
         return sql.select(f"SELECT {names} FROM {self.table} WHERE {condition}", keys)
 
 
-def _agree(column: str, due: Any, stored: Any) -> bool:
-    if due == stored or column not in _SHAPES or not isinstance(stored, str):
+def _agree(shape: Any, due: Any, stored: Any) -> bool:
+    if due == stored or shape is None or not isinstance(stored, str):
         return bool(due == stored)
-    if column == "state" and table_states.is_of_another_version(stored):
+    if shape is table_states.Stored and table_states.is_of_another_version(stored):
         return True  # Nothing reads it: every reader folds the round again.
     try:
-        value = msgspec.json.decode(stored, type=_SHAPES[column])
+        value = msgspec.json.decode(stored, type=shape)
         require_plain_keys(stored, value)
     except (msgspec.DecodeError, RecursionError):
         return False
-    return bool(value == msgspec.json.decode(due, type=_SHAPES[column]))
+    return bool(value == msgspec.json.decode(due, type=shape))
 
 
 CASINO_ROW = Projection(models.Casino, CASINO)
@@ -100,6 +123,8 @@ ACCEPTED_COMMANDS = Projection(models.AcceptedCommand, "table:", "table")
 PROJECTIONS = (
     CASINO_ROW,
     Projection(models.Game, "game:", "name"),
+    Projection(models.Room, "room:", "id"),
+    Projection(models.Member, "room:", "room_id", is_rewritten=True),
     Projection(models.Table, "table:", "id"),
     Projection(Wallet, "wallet:", "player_id"),
     Projection(Stack, "stack:", "id"),
@@ -174,7 +199,7 @@ def differences(
     """
     for projection in PROJECTIONS:
         owners = projection.owners_among(folds)
-        if not owners or (until and projection.is_head):
+        if not owners or (until and (projection.is_head or projection.is_rewritten)):
             continue
         due = {projection.key(row): row for fold in folds for row in _rows(fold, projection, until)}
         for row in _stored(projection, owners, list(due), since, until):
@@ -201,7 +226,10 @@ def running_sums(fold: Fold) -> dict[type[Row], dict[Values, Values]]:
 
 def forget_rows(fold: Fold) -> None:
     running = running_sums(fold)
+    rows = fold.writes.rows
+    kept = {each.model: rows.get(each.model, []) for each in PROJECTIONS if each.is_rewritten}
     fold.drop_rows()
+    fold.writes.rows.update(kept)
     fold.writes.sums.update(running)
 
 

@@ -1,5 +1,6 @@
 """Chooses the streams that an audit must read, given the mark."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from casino.proof.checks.streams import KINDS_ALWAYS_READ
@@ -8,9 +9,12 @@ from casino.proof.marks import rows
 from casino.proof.marks.mark import Mark, UnusableMarkError
 from casino.proof.marks.slices import SURVEY, slice_of
 from ledger import store
+from tables.rooms.state import ROOM_ID
+from tables.rooms.stream import room_stream
 
 _ENDS = f"SELECT stream, version, 0, '', '', '' FROM ({store.LAST_VERSIONS_SQL}) ends"
 _MARKS = "SELECT stream, 0, 0, '', stamp, digest FROM proof_markedstream"
+_ROOM_TABLE = re.compile(f"table:room-({ROOM_ID})-")
 
 
 def streams_to_check(
@@ -21,14 +25,20 @@ def streams_to_check(
     A stream has moved if its last version or its head row is not as stamped. One that has not
     costs a few index look-ups. Run it to its end, where it raises UnusableMarkError unless the seal
     matches. `seal` is then left with the rows of the streams that were not chosen.
+
+    A room that moved may cite its tables as they were at any time, so they are read whole too.
     """
     sources = [_ENDS, _MARKS, *head_sources(), *(orphan_sources() if SURVEY in slices else ())]
-    chosen = 0
+    chosen, moved_rooms = 0, set()  # Rooms are listed before tables.
     for name, version, _, stamp, marked_stamp, digest in listed(sources):
         term = seal.add(name, marked_stamp, digest) if digest else 0
         whole = name.startswith(KINDS_ALWAYS_READ) or bool(slices and slice_of(name) in slices)
-        if not (whole or not digest or stamp != marked_stamp or name in pinned):
+        whole = whole or _room_of(name) in moved_rooms
+        moved = not digest or stamp != marked_stamp
+        if not (whole or moved or name in pinned):
             continue
+        if moved and name.startswith("room:"):
+            moved_rooms.add(name)
         chosen += term
         marked = rows.read_mark(name, digest) if digest else None
         if marked and whole:
@@ -38,3 +48,8 @@ def streams_to_check(
     if seal.text() != mark.seal:
         raise UnusableMarkError(rows.ALTERED)
     seal.total -= chosen
+
+
+def _room_of(stream: str) -> str | None:
+    named = _ROOM_TABLE.match(stream)
+    return room_stream(named[1]) if named else None

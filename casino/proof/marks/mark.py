@@ -22,7 +22,7 @@ from tables.models import table_states
 from tables.streams.casino import CASINO
 
 # Raise this when a check is added, or when what a mark holds changes its meaning.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 
 class UnusableMarkError(Exception):

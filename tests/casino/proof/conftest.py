@@ -66,6 +66,19 @@ def both(casino, save):
 
 
 @pytest.fixture
+def every_check(casino, both):
+    """Leaves a mark now. Later it gives the audit from that mark, a complete one, and verify."""
+
+    def run():
+        since_the_mark = casino("audit", "--new")
+        assert "Taken on trust" in since_the_mark.out
+        return since_the_mark, *both()
+
+    assert casino("audit").status == 0
+    return run
+
+
+@pytest.fixture
 def keep(casino, save):
     """Signs a checkpoint, and returns the options that hold a ledger to it alone."""
 

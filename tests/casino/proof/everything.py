@@ -1,6 +1,7 @@
 """Plays and operates a site until its ledger holds every type of event."""
 
 import random
+from itertools import count
 
 from ledger import clock
 from ledger.models import Event
@@ -9,15 +10,20 @@ from ledger.wallets.stream import WalletStream
 from tables import models
 from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.rules import Rules
+from tables.rooms import hosting
+from tables.rooms.stream import RoomStream
+from tables.rooms.views import room_view
 from tables.streams.casino import CasinoStream
 from tables.streams.game import GameStream
 from tables.streams.table import TableStream
 from tables.writing import dealing, operating
 from tests.support.gambler import Gambler
+from tests.support.party import Party, keep_time
+from tests.support.room_table import STACK, RoomTable
 
 ALL_TYPES = {
     kind
-    for stream in (TableStream, WalletStream, GameStream, CasinoStream)
+    for stream in (TableStream, WalletStream, GameStream, CasinoStream, RoomStream)
     for kind in stream.codec._decoders
 }
 _RARE_MOVES = {
@@ -59,6 +65,7 @@ def make_history(wait, monkeypatch):
     _play_every_move(ann, bob, wait)
     _let_clocks_run_out(ann, bob, wait)
     _operate(ann, bob, wait)
+    host_rooms(wait, monkeypatch)
     Gambler(game="europeen").play_round()
     alone = Gambler(game="brisk")
     deal_until_a_decision(alone, wait)
@@ -66,6 +73,49 @@ def make_history(wait, monkeypatch):
     deal_until_a_decision(alone, wait)
     use_key(monkeypatch, b"b")
     deal_until_a_decision(alone, wait)
+
+
+def play_out(party, wait):
+    """Lets the clock play a tournament to its end."""
+    while party.view()["status"] != "ended":
+        wait(21)
+        keep_time()
+
+
+def host_rooms(wait, monkeypatch):
+    numbers = count(1)  # A table's cards depend on its id, which comes from its room's.
+    monkeypatch.setattr(hosting, "_new_id", lambda: f"{next(numbers):010}")
+    party = Party(rounds=2).start()
+    play_out(party, wait)
+    hosting.close_as_operator(hosting.rematch(party.id, party.host), None, "A complaint")
+    _host_a_room_without_an_end(wait)
+
+
+def _host_a_room_without_an_end(wait):
+    table = RoomTable()
+    room, ann, bob = table.room, table.ann.id, table.bob.id
+    hosting.renew(room, ann)
+    while True:
+        wait(4)
+        table.deal()
+        poorer = [row for row in room_view(room, ann)["standings"] if row["chips"] < STACK]
+        if poorer and table.ann.view["phase"] == "playing":
+            break
+        table.stand()
+    hosting.restack(room, ann, poorer[0]["player"])
+    table.stand()
+    while table.ann.view["phase"] != "playing":
+        table.stand()
+        wait(4)
+        table.deal()
+    hosting.join(room, Gambler("classic").id, room_view(room, ann)["invite"])
+    hosting.pause(room, ann)
+    hosting.resume(room, ann)
+    hosting.leave(room, ann)
+    hosting.close(room, bob)
+    while room_view(room, bob)["status"] != "ended":
+        wait(21)
+        keep_time()
 
 
 def _play_every_move(ann, bob, wait):

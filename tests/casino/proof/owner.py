@@ -8,6 +8,14 @@ from ledger.chain import GENESIS, link
 from ledger.models import Event, Stack, Wallet
 from tables import models
 
+_HEADS = {
+    "table": models.Table,
+    "wallet": Wallet,
+    "stack": Stack,
+    "game": models.Game,
+    "room": models.Room,
+}
+
 
 class Owner:
     def __init__(self):
@@ -47,5 +55,4 @@ class Owner:
             event.version, event.hash = version, head
         Event.objects.bulk_create(events)
         kind, _, key = stream.partition(":")
-        model = {"table": models.Table, "wallet": Wallet, "stack": Stack, "game": models.Game}[kind]
-        model.objects.filter(pk=key).update(version=len(events), hash=head)
+        _HEADS[kind].objects.filter(pk=key).update(version=len(events), hash=head)

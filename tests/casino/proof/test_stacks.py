@@ -8,7 +8,8 @@ from ledger.models import Event, Pack, Stack
 from ledger.wallets import events as e
 from ledger.wallets import stacks
 from ledger.wallets.stream import locked_wallet
-from tests.support.room_table import STACK, RoomTable
+from tables.rooms import hosting
+from tests.support.room_table import RoomTable
 
 
 @pytest.fixture
@@ -22,10 +23,7 @@ def table(db):
 
 def play(table):
     table.deal()
-    while table.ann.view["phase"] in ("insurance", "playing"):
-        for member in table.members:
-            for move in {"pass", "stand"}.intersection(member.view["you"]["legal"]):
-                member.play(move)
+    table.stand()
 
 
 def forge(book, member, event):
@@ -39,22 +37,9 @@ def changed(table, cents):
     return e.StackChanged(amount=cents, table=table.id, round=1, event=2)
 
 
-@pytest.fixture
-def every_check(casino, both):
-    """Leaves a mark now. Later it gives the audit from that mark, a complete one, and verify."""
-
-    def run():
-        since_the_mark = casino("audit", "--new")
-        assert "Taken on trust" in since_the_mark.out
-        return since_the_mark, *both()
-
-    assert casino("audit").status == 0
-    return run
-
-
 def test_honest_play_passes_every_check(table, every_check, casino):
     play(table)
-    table.order("restack", player=table.bob.id, stack=STACK)
+    hosting.remove(table.room, table.ann.id, table.bob.id)
     table.ann.bet()
     assert casino("checkpoint").status == 0
     assert table.stack_stream(table.ann) in casino("export", "--checkpoints").out

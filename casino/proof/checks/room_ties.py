@@ -1,0 +1,128 @@
+"""Holds each room and its tables to each other: the orders that it gave, and what it saw there."""
+
+import sqlite3
+from hashlib import blake2b
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from casino.proof.checks.findings import Findings
+from casino.proof.reporting import counted
+from ledger.codec import encode
+from tables.rooms.facts import TableFacts
+from tables.streams.table import table_stream
+
+
+class OrderGiven(NamedTuple):
+    table_id: str
+    number: int  # Each table's orders are counted from its opening.
+    command: str
+    stream: str
+    version: int
+    seen_version: int | None  # Of the table, if this is the command's first order there.
+
+
+class OrderTaken(NamedTuple):
+    table_id: str
+    number: int
+    command: str
+    version: int
+    last_play: int  # The version at which a player or the clock last moved the table before it.
+
+
+class FactsCited(NamedTuple):
+    table_id: str
+    table_version: int
+    digest: bytes
+    stream: str
+    version: int
+
+
+class FactsHeld(NamedTuple):
+    """What was true of a table from this version until the next of these rows."""
+
+    table_id: str
+    version: int
+    digest: bytes | None  # None after the table's last event.
+
+
+class Ties(Struct):
+    """What the rooms and the tables of one part of the ledger say of each other."""
+
+    given: list[OrderGiven] = []
+    taken: list[OrderTaken] = []
+    cited: list[FactsCited] = []
+    held: list[FactsHeld] = []
+    results: int = 0  # How many rooms' final standings were checked.
+
+
+def digest_of(facts: TableFacts, orders: int) -> bytes:
+    """It covers the number of orders so far, so a room cannot cite a time before one of them."""
+    return blake2b(encode((replace(facts, version=0), orders)), digest_size=20).digest()
+
+
+_SHAPES = {"given": OrderGiven, "taken": OrderTaken, "cited": FactsCited, "held": FactsHeld}
+# One wrong order shifts all those after it, so each query gives only a table's first fault.
+_NOT_GIVEN = """
+    SELECT table_id, min(taken.version), command FROM taken
+    LEFT JOIN given USING (table_id, number, command) WHERE stream IS NULL GROUP BY table_id"""
+_NOT_TAKEN = """
+    SELECT table_id, min(given.version), stream, command FROM given
+    LEFT JOIN taken USING (table_id, number, command) WHERE last_play IS NULL GROUP BY table_id"""
+_STALE = """
+    SELECT table_id, min(given.version), stream, seen_version, last_play FROM given
+    JOIN taken USING (table_id, number, command) WHERE seen_version < last_play GROUP BY table_id"""
+_UNTRUE = """
+    SELECT table_id, min(version), stream, table_version FROM cited WHERE digest IS NOT (
+        SELECT digest FROM held WHERE table_id = cited.table_id AND version <= cited.table_version
+        ORDER BY version DESC LIMIT 1
+    ) GROUP BY table_id"""
+
+
+class SeenTies:
+    """They are kept in a temporary database, so that memory does not grow with their number."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("")
+        self._results = 0
+        for name, shape in _SHAPES.items():
+            fields = shape._fields
+            self._database.execute(f"CREATE TABLE {name} ({', '.join(fields)})")
+            self._database.execute(f"CREATE INDEX by_{name} ON {name} ({', '.join(fields[:2])})")
+
+    def add(self, ties: Ties) -> None:
+        self._results += ties.results
+        for name, shape in _SHAPES.items():
+            marks = ", ".join("?" * len(shape._fields))
+            self._database.executemany(f"INSERT INTO {name} VALUES ({marks})", getattr(ties, name))
+
+    def report(self, findings: Findings) -> None:
+        rows = self._database.execute
+        for table, version, command in rows(_NOT_GIVEN):
+            message = f"No room gave this table this order: {command}"
+            findings.fault("room", message, table_stream(table), version)
+        for table, version, stream, command in rows(_NOT_TAKEN):
+            message = f"Table {table} did not take the order that this calls for: {command}"
+            findings.fault("room", message, stream, version)
+        for table, version, stream, seen, last_play in rows(_STALE):
+            message = (
+                f"This goes by version {seen} of table {table}, "
+                f"which had been played on to version {last_play}."
+            )
+            findings.fault("room", message, stream, version)
+        for table, version, stream, seen in rows(_UNTRUE):
+            message = (
+                f"What this records of table {table}, at version {seen}, "
+                "does not follow from that table's rounds."
+            )
+            findings.fault("room", message, stream, version)
+
+    def report_results(self, findings: Findings) -> None:
+        """Call it last, since a fault in any round could be behind a standing."""
+        if self._results and not findings.fault_count:
+            rooms = counted(self._results, "room")
+            findings.coverage.append(f"The final standings of {rooms} follow from the rounds.")
+
+    def close(self) -> None:
+        self._database.close()
