@@ -17,13 +17,15 @@ _HEX = r"[0-9a-fA-F]{32,}"
 _PASSWORD_IN_URL = r"(?P<before>://[^\s:/]*:)\S+(?=@)"
 # Another product's id for a player is erased with the account, so no log may hold it.
 _OUTSIDE_ID = r"(?<=/operator/players/).+?(?=/sessions$|/transfers$|$)"
+_ROOM_LINK = r"(?<=[?&]watch=)\w+|(?<=[?&]invite=)\w+"
 
 
 class HideSecrets(logging.Filter):
     def __init__(self) -> None:
         super().__init__()
         known = [rf"(?<!\w){re.escape(secret)}(?!\w)" for secret in _configured_secrets()]
-        self._secret = re.compile("|".join([*known, _OUTSIDE_ID, _HEX, _PASSWORD_IN_URL]), re.M)
+        patterns = [*known, _OUTSIDE_ID, _ROOM_LINK, _HEX, _PASSWORD_IN_URL]
+        self._secret = re.compile("|".join(patterns), re.M)
 
     def filter(self, record: logging.LogRecord) -> bool:
         record.msg, record.args = self._hide(record.getMessage()), None

@@ -15,6 +15,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Router
 from starlette.types import Receive, Scope, Send
+from starlette.websockets import WebSocket
 
 from casino.serving import metrics, proxies
 from casino.serving.bridges import Bridge, PagesLink, refuse
@@ -25,6 +26,8 @@ from tables.live.hub import Hub
 from tables.live.lanes import COMMANDS
 from tables.live.relay import Relay
 from tables.live.rest import RestCommands
+from tables.live.room_hub import RoomHub
+from tables.live.room_socket import serve_room_socket
 from tables.live.socket import serve_socket
 from tables.reading.off_loop import off_loop
 from tables.writing import writer
@@ -34,7 +37,7 @@ from tables.writing.writer_link import WriterLink
 _NOT_ON_THE_LAN = Refusal(
     "forbidden", gettext_noop("That is not open to your part of the network.")
 )
-_SOCKET_PATH = re.compile(r"/ws/tables/([\w-]{1,64})", re.ASCII)
+_SOCKET_PATH = re.compile(r"/ws/(tables|rooms)/([\w-]{1,64})", re.ASCII)
 
 
 class PlayLinks(NamedTuple):
@@ -49,6 +52,7 @@ class Site:
         self._links, self._origin = links, origin
         self._lifespan = Router(lifespan=self._running)
         self._hub = Hub()
+        self._room_hub = RoomHub()
         self._open_sockets = metrics.socket_gauge()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -77,13 +81,15 @@ class Site:
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
         proxies.restore_port(scope)
-        if address := _SOCKET_PATH.fullmatch(scope["path"]):
-            with self._open_sockets.track_inprogress():
-                await serve_socket(
-                    scope, receive, send, address[1].lower(), self._hub, self._writer
-                )
-        else:
+        if not (address := _SOCKET_PATH.fullmatch(scope["path"])):
             await refuse(scope, 404, NOT_FOUND)(scope, receive, send)
+            return
+        client, name = WebSocket(scope, receive, send), address[2].lower()
+        with self._open_sockets.track_inprogress():
+            if address[1] == "rooms":
+                await serve_room_socket(client, name, self._room_hub)
+            else:
+                await serve_socket(client, name, self._hub, self._writer)
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
@@ -98,7 +104,8 @@ class Site:
         if settings.REDIS_URL:
             on_loop = asyncio.get_running_loop().call_soon_threadsafe
             Relay(settings.REDIS_URL, self._origin).listen(lambda ids: on_loop(hub.nudge, ids))
-        tasks = [asyncio.create_task(chore) for chore in (hub.patrol(), hub.refresh_when_nudged())]
+        chores = hub.patrol(), hub.refresh_when_nudged(), self._room_hub.patrol()
+        tasks = [asyncio.create_task(chore) for chore in chores]
         yield
         for task in tasks:
             task.cancel()

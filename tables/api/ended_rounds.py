@@ -8,7 +8,7 @@ from rest_framework.views import APIView
 from ledger import clock
 from tables.api import shapes
 from tables.api.base import caller, next_page
-from tables.api.schema import described
+from tables.api.schema import WATCH, described
 from tables.reading import access, history, stored_rounds
 
 
@@ -42,7 +42,7 @@ class RoundsEndpoint(APIView):
 class RoundEndpoint(APIView):
     permission_classes = [AllowAny]
 
-    @described("get_round", shapes.RoundRecord, query={"key": "The key of a share link"})
+    @described("get_round", shapes.RoundRecord, query={"key": "The key of a share link"} | WATCH)
     def get(self, request: Request, round: str) -> Response:
         """An ended round with its proof, as `casino verify` reads it."""
         return Response(stored_rounds.record_of(access.visible_round(round, request)))

@@ -10,9 +10,8 @@ from rest_framework.response import Response
 from ledger.wallets.cashier import DeclinedError
 from tables.api import replies
 from tables.blackjack.refusals import Code, RefereeCode, Refusal, RefusedError, gettext_noop
-from tables.writing.messages import UNAVAILABLE
+from tables.writing.messages import NOT_SIGNED_IN, UNAVAILABLE
 
-NOT_SIGNED_IN = Refusal("not_signed_in", gettext_noop("Sign in, or send a valid API token."))
 NOTHING_HERE = Refusal("not_found", gettext_noop("There is nothing at this address."))
 
 _STATUS: dict[RefereeCode, int] = {

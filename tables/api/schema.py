@@ -10,6 +10,8 @@ from tables.api import components, shapes
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+WATCH = {"watch": "The secret of a room's watching link, which needs no sign-in"}
+
 
 def described(
     name: str, answer: type, body: type | None = None, query: dict[str, str] | None = None

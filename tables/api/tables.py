@@ -10,12 +10,12 @@ from rest_framework.views import APIView
 from tables.api import replies, shapes
 from tables.api.base import body, body_bytes, caller, next_page
 from tables.api.errors import status_of
-from tables.api.schema import described
+from tables.api.schema import WATCH, described
 from tables.blackjack.commands import SentCommand
 from tables.blackjack.refusals import Refusal, RefusedError
 from tables.reading import lobby, snapshots
 from tables.writing import admission, messages, operating, writer
-from tables.writing.visiting import visit
+from tables.writing.visiting import look_at, visit
 from tables.writing.wire import Update
 
 # `casino serve` sets this key of the WSGI environ. The view then only says who is calling, with the
@@ -52,10 +52,13 @@ class TablesEndpoint(APIView):
 
 
 class TableEndpoint(APIView):
-    @described("get_view", shapes.View)
+    permission_classes = [AllowAny]
+
+    @described("get_view", shapes.View, query=WATCH)
     def get(self, request: Request, table: str) -> Response:
         """A table as you see it."""
-        return Response(snapshots.view(visit(table, caller(request)), caller(request)))
+        snapshot, viewer = look_at(table, request, request.user.pk)
+        return Response(snapshots.view(snapshot, viewer.player if viewer else caller(request)))
 
 
 class CommandsEndpoint(APIView):

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from tables.api import coach, ended_rounds, me, tables
+from tables.api import coach, ended_rounds, me, rooms, tables
 from tables.api.errors import NOTHING_HERE, refused
 
 
@@ -41,5 +41,6 @@ urlpatterns = [
     path("rounds", ended_rounds.RoundsEndpoint.as_view()),
     path("rounds/<any_case:round>", ended_rounds.RoundEndpoint.as_view(), name="round-record"),
     path("rounds/<any_case:round>/review", coach.ReviewEndpoint.as_view()),
+    *rooms.routes(),
     re_path("", UnknownEndpoint.as_view()),
 ]

@@ -25,17 +25,17 @@ class Credential(NamedTuple):
 
 def identify(request: HttpRequest, subprotocols: list[str]) -> Credential | None:
     host, origin = request.get_host().lower(), request.headers.get("Origin", "").lower()
+    is_ours = urlsplit(origin).netloc == host or origin in settings.CSRF_TRUSTED_ORIGINS
+    if not is_ours:
+        # A page on any site can open a socket with a player's cookies, or with the console's.
+        request.COOKIES.clear()
     if digest := players.token_digest_in(request.headers.get("Authorization", "")):
         return _holder_of(digest)
-    is_ours = urlsplit(origin).netloc == host or origin in settings.CSRF_TRUSTED_ORIGINS
     if agreed_subprotocol(subprotocols):
         # Browsers apply no CORS to sockets, so the same list is checked here.
         is_allowed = is_ours or not origin or origin in settings.ALLOWED_ORIGINS
         token = "".join(subprotocols[1:2])
         return _holder_of(players.token_digest(token)) if is_allowed else None
-    # A page on any site can open a socket with the player's cookie, so the Origin must be ours.
-    if not is_ours:
-        return None
     key = request.COOKIES.get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(key)
     user = auth.get_user(request)
@@ -58,7 +58,8 @@ def _holder_of(digest: str) -> Credential | None:
 def revoked(credentials: Collection[Credential]) -> set[Credential]:
     digests = [each.token_digest for each in credentials if each.token_digest]
     keys = [each.session_key for each in credentials if each.session_key]
-    standing = set(players.token_holders(digests)) if digests else set()
+    # Whoever came by a room's watching link has neither, and so has nothing to revoke.
+    standing: set[str | None] = {None, *(players.token_holders(digests) if digests else ())}
     if keys:
         sessions = Session.objects.filter(session_key__in=keys, expire_date__gt=timezone.now())
         standing.update(sessions.values_list("session_key", flat=True))

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from django.db import Error
@@ -10,8 +9,8 @@ from django.db import Error
 from ledger import sql
 from tables.blackjack.view import table_view
 from tables.live import credentials
-from tables.live.watcher import SIGNED_OUT, TRY_AGAIN, ViewedUpdate, Watcher
-from tables.reading import snapshots
+from tables.live.watcher import SHUT_OUT, SIGNED_OUT, TRY_AGAIN, ViewedUpdate, Watcher
+from tables.reading import snapshots, viewers
 from tables.reading.off_loop import off_loop
 from tables.writing.wire import Update
 
@@ -24,7 +23,6 @@ PATROL_PART = 200
 
 class Hub:
     def __init__(self) -> None:
-        self.sockets_by_player: Counter[int] = Counter()
         self.watchers: dict[str, set[Watcher]] = {}
         self._changed: set[str] = set()
         self._nudged = asyncio.Event()
@@ -61,9 +59,9 @@ class Hub:
             await self._nudged.wait()
             self._nudged.clear()
             tables, self._changed = self._changed, set()
-            viewers = {w.credential.player for t in tables for w in self.watchers.get(t, ())}
+            players = {w.credential.player for t in tables for w in self.watchers.get(t, ())}
             try:
-                found = await off_loop(snapshots.read_snapshots, tables, viewers)
+                found = await off_loop(snapshots.read_snapshots, tables, players)
             except Exception as error:
                 log.warning("Could not refresh the sockets; the patrol will ask again: %s", error)
                 continue
@@ -73,8 +71,8 @@ class Hub:
     async def patrol(self) -> None:
         """Compares every socket with the database, once a second.
 
-        This closes sockets whose credentials were revoked. It also finds changes that no process
-        announced, so live updates work without Redis.
+        This closes sockets whose credentials were revoked, or that their room has shut out. It also
+        finds changes that no process announced, so live updates work without Redis.
         """
         while True:
             everyone = [watcher for watchers in self.watchers.values() for watcher in watchers]
@@ -93,11 +91,15 @@ class Hub:
         ids = {watcher.table.id for watcher in watchers}
         seen = [(watcher.table.version, watcher.wallet_state.version) for watcher in watchers]
         tables, wallets, revoked = await off_loop(_versions_and_revoked, ids, held)
+        in_rooms = {watcher.viewer for watcher in watchers if watcher.viewer}
+        shut_out = await off_loop(viewers.shut_out, in_rooms) if in_rooms else ()
         for watcher, (table_seen, wallet_seen) in zip(watchers, seen, strict=True):
             table = tables.get(watcher.table.id, 0)
             wallet = wallets.get(watcher.credential.player, 0)
             if watcher.credential in revoked:
                 watcher.drop(SIGNED_OUT)
+            elif watcher.viewer in shut_out:
+                watcher.drop(SHUT_OUT)
             elif table < table_seen or wallet < wallet_seen:
                 watcher.drop(TRY_AGAIN)  # The database went back, so its client must start again.
             elif table > watcher.table.version or wallet > watcher.wallet_state.version:

@@ -20,13 +20,14 @@ from tables.live.credentials import Credential
 from tables.live.frames import Frames
 from tables.reading import snapshots
 from tables.reading.snapshots import TableSnapshot
+from tables.reading.viewers import Viewer
 from tables.writing.wire import NO_EVENTS, Update
 
 log = logging.getLogger(__name__)
 
 OUTBOX_LIMIT = 256
 UNSENT_BYTES = 512 * 1024
-SIGNED_OUT, SUSPENDED, TRY_AGAIN = 4401, 4403, 1013
+SIGNED_OUT, SUSPENDED, SHUT_OUT, TRY_AGAIN = 4401, 4403, 4404, 1013
 
 
 class ViewedUpdate(NamedTuple):
@@ -44,9 +45,15 @@ class EarlyRefusal(NamedTuple):
 
 class Watcher:
     def __init__(
-        self, frames: Frames, credential: Credential, language: str, snapshot: TableSnapshot
+        self,
+        frames: Frames,
+        credential: Credential,
+        language: str,
+        snapshot: TableSnapshot,
+        viewer: Viewer | None = None,
     ) -> None:
         self.credential = credential
+        self.viewer = viewer  # Only a socket at a room's table has one.
         self.table = snapshot.table
         self.wallet_state = snapshot.wallet_states[credential.player]
         self.close_code: int | None = None

@@ -19,7 +19,7 @@ from tables.blackjack.state import Table, round_id
 from tables.pages import balances, frames
 from tables.pages.rendering import frameable, json_reply, page
 from tables.pages.verify_phrases import verify_phrases
-from tables.reading import access, history, reasons, stored_rounds
+from tables.reading import access, history, reasons, stored_rounds, viewers
 from tables.wording.events import is_automatic, sentence
 from tables.wording.names import game_title
 
@@ -40,9 +40,10 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
     seat = viewer if any(spot.player == viewer for spot in ended.spots) else None
     earlier = _visible_round_id(row, row.number - 1, request)
     key = {"key": request.GET["key"]} if request.GET.get("key") else None
+    watch = {"watch": request.GET["watch"]} if row.book and request.GET.get("watch") else None
     data = playback(steps, names, seat) | {
-        "record": reverse("round-record", args=[row.id], query=key),
-        "earlier_record": earlier and reverse("round-record", args=[earlier]),
+        "record": reverse("round-record", args=[row.id], query=key or watch),
+        "earlier_record": earlier and reverse("round-record", args=[earlier], query=watch),
         "verify_phrases": verify_phrases(),
     }
     share_key = seat and access.share_key(row)
@@ -65,7 +66,9 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         share_link=share_key and _share_link(row, share_key, request),
         previous=previous,
         following=following,
-        at_table=viewer is not None and ended.owner in (None, viewer),
+        watch=watch and watch["watch"],
+        at_table=viewer is not None
+        and (viewers.is_member(row.book, viewer) if row.book else ended.owner in (None, viewer)),
     )
 
 

@@ -1,4 +1,4 @@
-"""Says who may see a round or a table, and keeps the share links."""
+"""Says who may see a room, a table or a round, and keeps the share links."""
 
 import secrets
 
@@ -11,7 +11,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.module_loading import import_string
 
 from tables import models
-from tables.reading import history
+from tables.blackjack.state import Table
+from tables.reading import history, viewers
+from tables.reading.viewers import Viewer
 
 # Sent with `member`, `table` and perhaps `round`, when only a staff right opens them to the caller.
 operator_looked = Signal()
@@ -30,13 +32,46 @@ def operator_may(request: HttpRequest, permission: str, **shown: str) -> bool:
     return True
 
 
+def room_viewer(room: str, request: HttpRequest, player: int | None) -> Viewer | None:
+    """Who the caller is to a room, or None if it and its tables are hidden from them.
+
+    A room is open to its members, to anyone who sends its watching link's `watch`, and to staff.
+    """
+    if viewer := _invited_viewer(room, request, player):
+        return viewer
+    is_staff = operator_may(request, "tables.view_table")
+    exists = is_staff and models.Room.objects.filter(id=room).exists()
+    return Viewer(room, is_staff=True) if exists else None
+
+
+def _invited_viewer(room: str, request: HttpRequest, player: int | None) -> Viewer | None:
+    if player and viewers.is_member(room, player):
+        return Viewer(room, player)
+    watcher = Viewer(room, watch=request.GET.get("watch", "").strip())
+    return None if viewers.shut_out([watcher]) else watcher
+
+
+def may_sit_at(table: Table, player: int | None) -> bool:
+    """Whether a table is open to a player: a private one to its owner, a room's to its members."""
+    if table.seating is None:
+        return table.owner in (None, player)
+    # The table knows who sits at it, so the commands of those who play there cost no query.
+    member = table.seating.member(player)
+    return bool(member and not member.leaving) or viewers.is_member(table.book, player)
+
+
 def may_see(round: models.Round, request: HttpRequest, *, only_asking: bool = False) -> bool:
     """Whether the request may see an ended round. A look by staff is logged, unless `only_asking`.
 
     Any player may see a shared table's round, since they could have watched it. A private round is
-    open to its player, to staff in the console, and to anyone with its share link's `key`.
+    open to its player, to staff in the console, and to anyone with its share link's `key`. A room's
+    round is open to all who may see the room, and to those who played it, even once they have left.
     """
-    if request.user.is_authenticated:
+    if round.book:
+        player = request.user.pk
+        if _invited_viewer(round.book, request, player) or (player and _played(round, player)):
+            return True
+    elif request.user.is_authenticated:
         reachable = Q(owner=None) | Q(owner_id=request.user.pk)
         if models.Table.objects.filter(reachable, id=round.table).exists():
             return True
@@ -59,14 +94,19 @@ def visible_round(round_id: str, request: HttpRequest) -> models.Round:
 def own_round(round_id: str, request: HttpRequest) -> tuple[models.Round, int]:
     """The round and the caller's id, or a 404 if the caller did not play in it."""
     round, player = get_object_or_404(models.Round, id=round_id), request.user.pk
-    if player is None:
+    if player is None or not _played(round, player):
         raise Http404
-    get_object_or_404(history.seats_of(player), table=round.table, number=round.number)
     return round, player
+
+
+def _played(round: models.Round, player: int) -> bool:
+    return history.seats_of(player).filter(table=round.table, number=round.number).exists()
 
 
 def share(round: models.Round, player: int) -> str:
     """The key of the round's share link, which is made the first time that it is asked for."""
+    if round.book:
+        raise Http404  # Only its host can open a room to others, and only by the watching link.
     defaults = {"key": secrets.token_urlsafe(16), "player_id": player}
     seats = models.Seat.objects.filter(table=round.table, number=round.number)
     with transaction.atomic():

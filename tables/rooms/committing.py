@@ -11,9 +11,10 @@ from ledger import clock, sql, waiting
 from tables import models
 from tables.blackjack.commands import Command as TableCommand
 from tables.blackjack.refusals import RefusedError
-from tables.rooms import refusals
+from tables.rooms import feed_items, refusals
 from tables.rooms.commands import Command
 from tables.rooms.decide import decide
+from tables.rooms.events import RoomEnded
 from tables.rooms.facts import TableFacts, facts_of
 from tables.rooms.orders import in_sequence, orders_for
 from tables.rooms.stream import RoomStream, load_rooms
@@ -49,6 +50,8 @@ def commit(room: RoomStream, command: Command) -> None:
     for event in decide(room.state, replace(command, tables=tables), now):
         room.append(event, now)
         orders += orders_for(room.state, event)
+        if isinstance(event, RoomEnded):
+            feed_items.publish_result(room.state, room.at)
     if orders:
         _give(room, in_sequence(orders))
     room.save_head()

@@ -19,6 +19,7 @@ from tables.blackjack.events import RoundSettled, RoundVoided
 from tables.blackjack.legality import UNLIMITED
 from tables.blackjack.refusals import STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
+from tables.reading.access import may_sit_at
 from tables.reading.snapshots import TableSnapshot
 from tables.streams import feed_items, money
 from tables.streams.casino import try_lock_casino
@@ -236,8 +237,8 @@ def _sets_shared_game(command: Command) -> bool:
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:
-    """Whether the command may see the table. A private one is hidden from other players."""
-    return command is None or command.id is None or table.owner in (None, command.actor)
+    """Whether the command may see the table. Only a player's command can be shut out."""
+    return command is None or command.id is None or may_sit_at(table, command.actor)
 
 
 def _accepted_before(

@@ -11,6 +11,7 @@ from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.blackjack.state import Table
 from tables.reading.snapshots import TableSnapshot
 
+NOT_SIGNED_IN = Refusal("not_signed_in", gettext_noop("Sign in, or send a valid API token."))
 NOT_FOUND = Refusal("not_found", gettext_noop("There is no such table."))
 ID_REUSED = Refusal("id_reused", gettext_noop("That id was already used for another command."))
 RATE_LIMITED = Refusal("rate_limited", gettext_noop("Too many commands; slow down a little."))

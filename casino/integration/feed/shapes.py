@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ledger.wallets.events import LimitKind, Setter
 from tables.api.shapes import Moment
+from tables.rooms.state import Ending
 
 
 class AboutPlayer(Struct, kw_only=True, gc=False):
@@ -31,6 +32,23 @@ class EndedRound(Struct, gc=False):
     game: str
     voided: bool
     players: list[PlayerResult]
+
+
+class PlayerStanding(AboutPlayer):
+    chips: int
+    place: int
+
+
+class EndedRoom(Struct, gc=False):
+    """`chips` is each starting stack. A room's chips are its own, and move no balance."""
+
+    id: str
+    game: str
+    chips: int
+    rounds: int | None
+    started: bool
+    ending: Ending
+    players: list[PlayerStanding]
 
 
 class Adjustment(AboutPlayer):
@@ -84,6 +102,10 @@ class RoundEndedItem(Item, tag="round.ended"):
     data: EndedRound
 
 
+class RoomEndedItem(Item, tag="room.ended"):
+    data: EndedRoom
+
+
 class BalanceAdjustedItem(Item, tag="balance.adjusted"):
     data: Adjustment
 
@@ -120,6 +142,7 @@ class FeedResumedItem(Item, tag="feed.resumed"):
 
 AnyItem = (
     RoundEndedItem
+    | RoomEndedItem
     | BalanceAdjustedItem
     | ChipsTransferredItem
     | LimitSetItem

@@ -6,7 +6,7 @@ import pytest
 import requests
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from tables.live.socket import SOCKETS_PER_PLAYER
+from tables.live.handshake import SOCKETS_PER_PLAYER
 from tests.support.live import Client, has_event, hear
 from tests.support.services import until
 

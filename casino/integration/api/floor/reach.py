@@ -1,4 +1,7 @@
-"""What a key may see: the shared tables, and the private tables of this API's own players."""
+"""What a key may see: the shared tables, and the private tables of this API's own players.
+
+Rooms are closed to it, with their tables and rounds. The feed reports only how each one ended.
+"""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -7,7 +10,7 @@ from tables import models
 
 
 def tables() -> QuerySet[models.Table]:
-    return models.Table.objects.filter(Q(owner=None) | Q(owner__outside__isnull=False))
+    return models.Table.objects.filter(Q(owner=None, book="") | Q(owner__outside__isnull=False))
 
 
 def rounds() -> QuerySet[models.Round]:

@@ -1,0 +1,165 @@
+"""Making, joining and hosting rooms."""
+
+from collections.abc import Callable
+
+from django.http.response import HttpResponseBase
+from django.urls import URLPattern, path
+from rest_framework.permissions import AllowAny
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from ledger import clock
+from tables.api import room_shapes as shapes
+from tables.api.base import body, body_bytes, caller, next_page
+from tables.api.schema import WATCH, described
+from tables.blackjack.refusals import RefusedError, bad_input
+from tables.reading import attempts, history, viewers
+from tables.reading.paging import beyond, take
+from tables.rooms import hosting, reactions
+from tables.rooms.refusals import NO_ROOM
+from tables.rooms.views import RoomView
+from tables.rooms.visiting import look_at_room
+from tables.writing import admission
+
+
+def _shown(room: str, request: Request) -> Response:
+    return Response(look_at_room(room, request, request.user.pk)[0])
+
+
+def _actor(request: Request) -> int:
+    admission.enforce_rate_limit(caller(request))
+    return caller(request)
+
+
+def _member(room: str, request: Request) -> int:
+    if not viewers.is_member(room, player := _actor(request)):
+        raise RefusedError(NO_ROOM)
+    return player
+
+
+def _require_no_fields(request: Request) -> None:
+    if body_bytes(request):
+        body(request, shapes.Empty)
+
+
+class RoomsEndpoint(APIView):
+    @described("list_rooms", shapes.JoinedRooms, query={"before": "The room this page follows"})
+    def get(self, request: Request) -> Response:
+        """Your rooms, open or ended, with the one that you joined last first."""
+        own = viewers.memberships().filter(player=caller(request))
+        if before := request.query_params.get("before"):
+            edge = own.filter(room=before).first() if before.isprintable() else None
+            if edge is None:
+                raise bad_input(f"you have no room {before!r} to continue from")
+            own = own.filter(beyond({"joined_at": edge.joined_at, "room_id": before}))
+        rows = own.select_related("room").defer("room__state").order_by("-joined_at", "-room_id")
+        page = take(rows, history.PAGE, lambda member: member.room_id)
+        results = [
+            {
+                "id": member.room_id,
+                "status": member.room.status,
+                "game": member.room.game,
+                "chips": member.room.chips,
+                "rounds": member.room.rounds,
+                "host": member.room.host_id,
+                "joined_at": clock.iso(member.joined_at),
+                "ended_at": member.room.ended_at and clock.iso(member.room.ended_at),
+                "place": member.place,
+                "final_chips": member.chips,
+            }
+            for member in page.rows
+        ]
+        more = page.next and next_page(request, before=page.next)
+        return Response({"results": results, "next": more})
+
+    @described("create_room", RoomView, shapes.NewRoom)
+    def post(self, request: Request) -> Response:
+        """Makes a room, with you as its host and first member."""
+        sent = body(request, shapes.NewRoom)
+        return _shown(hosting.create(_actor(request), sent.game, sent.chips, sent.rounds), request)
+
+
+class RoomEndpoint(APIView):
+    permission_classes = [AllowAny]
+
+    @described("get_room", RoomView, query=WATCH)
+    def get(self, request: Request, room: str) -> Response:
+        """A room as you see it."""
+        return _shown(room, request)
+
+
+class JoinEndpoint(APIView):
+    @described("join_room", RoomView, shapes.Invitation)
+    def post(self, request: Request, room: str) -> Response:
+        """Joins a room by its invitation."""
+        invite = body(request, shapes.Invitation).invite
+        hosting.join(room, _actor(request), invite, attempts.client_address(request))
+        return _shown(room, request)
+
+
+class LeaveEndpoint(APIView):
+    @described("leave_room", shapes.Empty, shapes.Empty)
+    def post(self, request: Request, room: str) -> Response:
+        """Gives up your place. If you are the host, another member takes over."""
+        _require_no_fields(request)
+        hosting.leave(room, _actor(request))
+        return Response({})
+
+
+class ReactionsEndpoint(APIView):
+    @described("send_reaction", shapes.Empty, shapes.NewReaction)
+    def post(self, request: Request, room: str) -> Response:
+        """Shows a reaction to all who follow the room."""
+        reactions.send(room, _member(room, request), body(request, shapes.NewReaction).reaction)
+        return Response({})
+
+
+def _hosts_call(
+    name: str, summary: str, action: Callable[..., str | None], *, names_member: bool = False
+) -> Callable[..., HttpResponseBase]:
+    """The view for an action of the host's. One that makes a room returns its id."""
+
+    def post(self: APIView, request: Request, room: str) -> Response:
+        host = _member(room, request)
+        if names_member:
+            made = action(room, host, body(request, shapes.NamedMember).player)
+        else:
+            _require_no_fields(request)
+            made = action(room, host)
+        return _shown(made or room, request)
+
+    post.__doc__ = f"{summary} Only the host may."
+    describe = described(name, RoomView, shapes.NamedMember if names_member else shapes.Empty)
+    endpoint: type[APIView] = type("HostsEndpoint", (APIView,), {"post": describe(post)})
+    return endpoint.as_view()
+
+
+_CALLS = {
+    "join": JoinEndpoint.as_view(),
+    "leave": LeaveEndpoint.as_view(),
+    "reactions": ReactionsEndpoint.as_view(),
+    "start": _hosts_call("start_room", "Seats the members, and opens play.", hosting.start),
+    "pause": _hosts_call("pause_room", "Stops new rounds.", hosting.pause),
+    "resume": _hosts_call("resume_room", "Ends a pause.", hosting.resume),
+    "renew": _hosts_call("renew_links", "Replaces both of the room's links.", hosting.renew),
+    "close": _hosts_call("close_room", "Ends the room as it stands.", hosting.close),
+    "rematch": _hosts_call("make_rematch", "Makes a rematch, and shows it.", hosting.rematch),
+    "remove": _hosts_call(
+        "remove_member", "Shuts a member out.", hosting.remove, names_member=True
+    ),
+    "hand-over": _hosts_call(
+        "hand_over_room", "Makes another member the host.", hosting.hand_over, names_member=True
+    ),
+    "restack": _hosts_call(
+        "give_fresh_stack", "Gives a member a fresh stack.", hosting.restack, names_member=True
+    ),
+}
+
+
+def routes() -> list[URLPattern]:
+    return [
+        path("rooms", RoomsEndpoint.as_view()),
+        path("rooms/<any_case:room>", RoomEndpoint.as_view()),
+        *[path(f"rooms/<any_case:room>/{name}", view) for name, view in _CALLS.items()],
+    ]

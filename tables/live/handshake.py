@@ -1,0 +1,120 @@
+"""Opens and closes a socket, whether it is for a table or for a room."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Protocol, TypeVar
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost
+from django.db import Error
+from django.http import HttpRequest
+from starlette.responses import JSONResponse
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from tables.api.errors import status_of
+from tables.blackjack.refusals import Refusal, RefusedError, gettext_noop
+from tables.live.credentials import Credential, agreed_subprotocol, identify
+from tables.live.scopes import error_for, request_of
+from tables.live.watcher import TRY_AGAIN
+from tables.reading.off_loop import off_loop
+from tables.reading.viewers import NOBODY, Viewer
+from tables.writing.messages import NOT_SIGNED_IN, UNAVAILABLE
+
+SOCKETS_PER_PLAYER = 16
+# A television takes one socket for its room, and one for each of up to ten tables.
+ROOM_SOCKETS_PER_MEMBER = 48
+WATCHING_SOCKETS_PER_ROOM = 256
+TOO_MANY_SOCKETS = Refusal("rate_limited", gettext_noop("You have too many tables open."))
+
+_open_sockets: Counter[Hashable] = Counter()
+
+
+class Client(Protocol):
+    close_code: int | None
+    dropped: asyncio.Event
+
+    @property
+    def credential(self) -> Credential: ...
+
+    @property
+    def viewer(self) -> Viewer | None: ...
+
+
+C = TypeVar("C", bound=Client)
+
+
+async def serve(
+    socket: WebSocket,
+    let_in: Callable[[HttpRequest, Credential | None], C],
+    attending: Callable[[C], AbstractContextManager[None]],
+) -> None:
+    """`let_in` runs on a thread, and may refuse. `attending` lasts while the socket is open."""
+    try:
+        client = await off_loop(lambda: let_in(*_caller(socket)), may_wait=True)
+        with _counted(client), suppress(WebSocketDisconnect, OSError):
+            await socket.accept(agreed_subprotocol(socket.scope["subprotocols"]))
+            await _stay(socket, client, attending(client))
+    except RefusedError as error:
+        await _turn_away(socket, error.refusal)
+    except Error:
+        await _turn_away(socket, UNAVAILABLE)
+
+
+def credential_of(viewer: Viewer, request: HttpRequest, player: Credential | None) -> Credential:
+    """The sign-in whose end closes a viewer's socket. A watching link depends on none."""
+    if player and viewer.player:
+        return player
+    console = request.COOKIES[settings.CONSOLE_COOKIE_NAME] if viewer.is_staff else None
+    return Credential(NOBODY, session_key=console)
+
+
+def _caller(socket: WebSocket) -> tuple[HttpRequest, Credential | None]:
+    request = request_of(socket.scope)
+    try:
+        return request, identify(request, socket.scope["subprotocols"])
+    except (DisallowedHost, ValueError) as error:
+        raise RefusedError(NOT_SIGNED_IN) from error
+
+
+@contextmanager
+def _counted(client: Client) -> Iterator[None]:
+    key, limit = _allowance(client)
+    if _open_sockets[key] >= limit:
+        raise RefusedError(TOO_MANY_SOCKETS)
+    _open_sockets[key] += 1
+    try:
+        yield
+    finally:
+        _open_sockets[key] -= 1
+        if not _open_sockets[key]:
+            del _open_sockets[key]
+
+
+def _allowance(client: Client) -> tuple[Hashable, int]:
+    """What a socket is counted under, and how many may be open under it."""
+    if client.viewer is None:
+        return client.credential.player, SOCKETS_PER_PLAYER
+    if client.viewer.player:
+        return ("member", client.viewer.player), ROOM_SOCKETS_PER_MEMBER
+    return ("room", client.viewer.room), WATCHING_SOCKETS_PER_ROOM
+
+
+async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
+    body = {"error": error_for(socket.scope, refusal)}
+    await socket.send_denial_response(JSONResponse(body, status_of(refusal.code)))
+
+
+async def _stay(socket: WebSocket, client: Client, attending: AbstractContextManager[None]) -> None:
+    with attending:
+        # Messages go through `Frames`, so all that can be received here is that the client left.
+        left = asyncio.create_task(socket.receive())
+        dropped = asyncio.create_task(client.dropped.wait())
+        await asyncio.wait([left, dropped], return_when=asyncio.FIRST_COMPLETED)
+    dropped.cancel()
+    if left.cancel():
+        with suppress(TimeoutError, RuntimeError):
+            # Closing would wait for ever on a client that has stopped reading.
+            async with asyncio.timeout(1):
+                await socket.close(client.close_code or TRY_AGAIN)
