@@ -22,6 +22,8 @@ from tables.rooms.views import RoomView
 from tables.rooms.visiting import look_at_room
 from tables.writing import admission
 
+View = Callable[..., HttpResponseBase]
+
 
 def _shown(room: str, request: Request) -> Response:
     return Response(look_at_room(room, request, request.user.pk)[0])
@@ -117,7 +119,7 @@ class ReactionsEndpoint(APIView):
 
 def _hosts_call(
     name: str, summary: str, action: Callable[..., str | None], *, names_member: bool = False
-) -> Callable[..., HttpResponseBase]:
+) -> View:
     """The view for an action of the host's. One that makes a room returns its id."""
 
     def post(self: APIView, request: Request, room: str) -> Response:
@@ -135,7 +137,7 @@ def _hosts_call(
     return endpoint.as_view()
 
 
-_CALLS = {
+_CALLS: dict[str, View] = {
     "join": JoinEndpoint.as_view(),
     "leave": LeaveEndpoint.as_view(),
     "reactions": ReactionsEndpoint.as_view(),
