@@ -58,8 +58,10 @@ def check_round(round: models.Round) -> RoundCheck:
     found = movements_of(
         round.book, round.table, round.number, last_payments, since, round.ended_at
     )
-    # A round that was opened again under new rules has left its earlier bets behind.
-    movements = [movement for movement in found if movement.event.event >= round.first_version]
+    # A round that was opened again under new rules has left its earlier bets behind. A room may
+    # change a stack after a round has ended, and before the next one opens.
+    versions = range(round.first_version, round.last_version + 1)
+    movements = [movement for movement in found if movement.event.event in versions]
     for player, entry, event in movements:
         books.wallet_books(StatedPayment.of(round.book, player, event), entry.version)
     books.report_payments(paid)

@@ -6,10 +6,12 @@ from casino.proof.checks import fold
 from casino.proof.database import plan
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.database.reconciling import Reconciler
-from ledger.models import Event, NotableEvent, Row, Wallet
+from ledger.models import Event, NotableEvent, Row, Stack, Transfer, Wallet
+from ledger.wallets import transfers
 from tables import models
 from tables.reading.rollups import ROLLUPS
 from tests.casino.proof.everything import ALL_TYPES, make_history, types_in_ledger
+from tests.support.room_table import RoomTable
 
 MODELS = [projection.model for projection in PROJECTIONS]
 
@@ -33,7 +35,7 @@ def any_window(request, monkeypatch):
 def test_every_model_written_in_bulk_is_a_projection_or_known_not_to_be():
     in_bulk = {model.__name__ for model in apps.get_models() if issubclass(model, Row)}
     others = {"Event", "Heartbeat", "LateCommand", "StoredCheckpoint", "SignedHead"}
-    others |= {"StoredMark", "MarkedStream"}
+    others |= {"StoredMark", "MarkedStream", "NewFeedItem", "FeedItem", "FeedEnd"}
     others |= {rollup.model.__name__ for rollup in ROLLUPS}  # These have checks of their own.
     assert in_bulk - others == {model.__name__ for model in MODELS}
 
@@ -54,8 +56,14 @@ def test_deleting_every_projection_loses_nothing(db, wait, monkeypatch, casino, 
 
 
 def test_audit_finds_and_rebuild_repairs_a_change_to_any_projection(played, casino, any_window):
+    RoomTable()
+    transfers.transfer(played.id, 100, "in", played.id)
     before = all_rows()
     damage = {
+        Stack: {"held": 1},
+        Transfer: {"version": 1},
+        models.Room: {"status": "ended"},
+        models.Member: {"presence": "left"},
         Wallet: {"balance": F("balance") + 1},
         NotableEvent: {"amount": 5},
         models.Casino: {"paused": True},

@@ -23,7 +23,8 @@ def test_every_honest_round_is_ticked_in_three_queries(
         has_seed = json.loads(ending.payload)["seed"] is not None
         assert [tick.ok for tick in check[:3]] == [True, has_seed or None, True]
         unprovable += not has_seed
-        assert sum(changes(movement.event)[0] for movement in check.movements) == round.net
+        played = [each.event for each in check.movements if each.event.type != "stack_changed"]
+        assert sum(changes(event)[0] for event in played) == round.net
     assert unprovable
 
 
