@@ -4,6 +4,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.translation import gettext as _
 from django.views.decorators.gzip import gzip_page
 
 from casino.accounts.views import base
@@ -34,6 +35,7 @@ def history(request: HttpRequest) -> HttpResponse:
         "filtered": search != history_search.Search(),
         "page": page,
         "rows": [_row(seat, private) for seat in page.rows],
+        "lists_rooms": any(seat.book for seat in page.rows),
         "is_first_page": not (typed["before"] or typed["earlier"]),
     }
     if context["is_first_page"]:
@@ -42,10 +44,16 @@ def history(request: HttpRequest) -> HttpResponse:
     return render(request, "website/history.html", context)
 
 
+def _table_title(seat: Seat, private: dict[str, str]) -> str:
+    if seat.book:
+        return _("Room %(room)s") % {"room": seat.book}
+    return private.get(seat.table) or game_title(seat.table)
+
+
 def _row(seat: Seat, private: dict[str, str]) -> dict[str, Any]:
     outcomes = ["voided"] if seat.voided else outcome_names(seat.outcomes)
     return {
         "seat": seat,
-        "table": private.get(seat.table) or game_title(seat.table),
+        "table": _table_title(seat, private),
         "outcomes": {name: OUTCOMES[name] for name in outcomes},
     }

@@ -86,6 +86,9 @@ def test_a_member_finds_the_round_marked_with_its_room(table, stack, client):
     [listed] = client.get("/api/v1/rounds").json()["results"]
     assert (listed["id"], listed["room"], listed["net"]) == (round, table.room, 1000)
     assert client.get(f"/rounds/{round}").context["balances"] == (STACK, STACK + 1000)
+    page = client.get("/history").text
+    assert f"Room {table.room}" in page
+    assert "are not in these sums" in page
     data = json.loads(b"".join(personal_data.document(table.ann.player)))
     [own] = data["stacks"]
     assert (own["room"], own["balance"], len(own["events"])) == (table.room, STACK + 1000, 3)
@@ -120,3 +123,12 @@ def test_an_account_stays_open_while_its_stack_has_a_bet_down(table):
     with pytest.raises(ValidationError, match="chips on a table"):
         closing.close(table.ann.player)
     closing.close(table.bob.player)
+
+
+def test_a_restore_gives_open_stakes_back_to_their_stacks(table, stack):
+    stack("TS TH 9D TD 7C 9C")
+    table.deal()
+    assert stack_of(table.ann) == (STACK - 1000, 1000)
+    operating.record_restore("From a backup")
+    assert shown_to(table.ann) == stack_of(table.ann) == stack_of(table.bob) == (STACK, 0)
+    assert table.ann.wallet_state.balance == 100_000
