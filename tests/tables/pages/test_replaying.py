@@ -6,6 +6,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.services import until
 from tests.support.visitor import serious_findings
 
 SEND = """async ([table, command]) => {
@@ -257,3 +258,21 @@ def test_a_stranger_verifies_what_they_can_of_a_shared_round_until_its_link_is_r
     stranger.click("Verify")
     expect(stranger.page.locator("#trouble")).to_contain_text("no longer open to you")
     assert "404" in stranger.errors.pop()
+
+
+def test_a_tournaments_round_verifies_for_a_member_who_was_staked_by_the_clock(guest, site):
+    site.run("game", "brisk", "bet_seconds=1")
+    host = guest.api("me")["id"]
+    started = site.python(
+        "from tables.rooms import hosting\n"
+        f"room = hosting.create({host}, 'brisk', 1000, 1)\n"
+        f"hosting.start(room, {host})\n"
+        "print(room)"
+    )
+    until(lambda: guest.api(f"rooms/{started.strip()}")["status"] == "ended")
+    [round] = guest.api("rounds")["results"]
+    guest.page.goto(f"/rounds/{round['id']}?step=1")
+    guest.sees("#caption", "You bet 1 on spot 1. (automatic)")
+    [unseen] = verify(guest, "partly")
+    assert "did not see" in unseen
+    assert guest.api(f"rounds/{round['id']}/review")["decisions"] == []
