@@ -200,6 +200,7 @@ class Look(models.Model):
         EVENTS = "events", "Raw events"
         REPLAY = "replay", "Private replay"
         TABLE = "table", "Private table"
+        ROOM = "room"
         DOWNLOAD = "download"
 
     at = models.BigIntegerField()
@@ -207,7 +208,7 @@ class Look(models.Model):
     member = player_column()
     what = models.TextField(choices=What)
     player = player_column(null=True)  # Null for a download.
-    subject = models.TextField(default="")  # The round, table, stream or file.
+    subject = models.TextField(default="")  # The round, table, room, stream or file.
 
     class Meta:
         default_permissions = ("view",)

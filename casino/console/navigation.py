@@ -13,6 +13,7 @@ _SECTIONS = {
         ("Rounds", "playing_cards", "tables_round_changelist", rights.READ_PLAY),
         ("Players and wallets", "group", "ledger_player_changelist", rights.READ_PLAYERS),
         ("Tables", "table_restaurant", "tables_table_changelist", rights.WATCH_TABLES),
+        ("Rooms", "trophy", "tables_room_changelist", rights.READ_ROOMS),
         ("Games", "rule", "tables_game_changelist", rights.READ_GAMES),
         ("Approvals", "how_to_reg", "console_adjustmentrequest_changelist", rights.READ_APPROVALS),
     ],

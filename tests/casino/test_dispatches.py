@@ -18,6 +18,8 @@ from tables.blackjack.odds.rulebook import _PLAINEST_FIRST
 from tables.blackjack.record import MOVE_OF
 from tables.blackjack.state import Table
 from tables.pages.controls import CONTROLS
+from tables.rooms import events as room
+from tables.rooms.stream import RoomStream
 from tables.streams import casino, game, money
 from tables.streams.table import TableStream
 from tables.wording import names
@@ -35,6 +37,7 @@ def types_in(module):
         (wallet, WalletStream),
         (game, game.GameStream),
         (casino, casino.CasinoStream),
+        (room, RoomStream),
     ],
 )
 def test_every_event_can_be_decoded(module, stream):

@@ -13,7 +13,7 @@ from casino.proof.models import AuditRun
 from ledger.models import Player
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.state import round_id
-from tables.models import Round, Seat, Table
+from tables.models import Room, Round, Seat, Table
 from tables.reading import lobby
 
 # Short names for the pages that the admin names after their models.
@@ -38,6 +38,9 @@ ADMIN_NAMES = {
     "resume-table": "tables_table_resume",
     "close-table": "tables_table_close",
     "reopen-table": "tables_table_reopen",
+    "rooms": "tables_room_changelist",
+    "room": "tables_room_change",
+    "close-room": "tables_room_close",
     "retire-game": "tables_game_retire",
     "reinstate-game": "tables_game_reinstate",
     "pause-casino": "tables_table_pause_casino",
@@ -71,7 +74,7 @@ _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
     "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
-    "looks", "keys", "webhooks", "deliveries",
+    "looks", "keys", "webhooks", "deliveries", "rooms",
 )  # fmt: skip
 
 
@@ -108,11 +111,16 @@ def addresses() -> dict[str, str]:
     game = lobby.games()[0].name
     of_game = ("game", "change-game", "retire-game", "reinstate-game")
     pages |= {name: address(name, game) for name in of_game}
-    if table := Table.objects.filter(owner=None).order_by("id").first():
+    if table := Table.objects.filter(owner=None, book="").order_by("id").first():
         live = round_id(table.id, table.current.round)
         pages |= {"open round": address("round", live), "void": address("void", live)}
         of_shared = ("table-game", "close-table", "reopen-table")
         pages |= {name: address(name, table.id) for name in of_shared}
+    if room := Room.objects.order_by("created_at").first():
+        pages |= {name: address(name, room.id) for name in ("room", "close-room")}
+        pages["rooms that ended"] = address("rooms", status="ended")
+        pages["rooms of a player"] = address("rooms", player=room.host.username)
+        pages["rooms by id"] = address("rooms", q=room.id)
     if member := Player.objects.filter(is_staff=True).order_by("id").first():
         of_member = ("member", "change-staff", "reset-staff")
         pages |= {name: address(name, member.pk) for name in of_member}
@@ -128,7 +136,7 @@ def addresses() -> dict[str, str]:
         pages |= {name: address(name, key.pk) for name in ("key", "revoke-key")}
     if audit := AuditRun.objects.order_by("id").last():
         pages["audit"] = address("audit", audit.pk)
-    if round := Round.objects.filter(voided=False).order_by("-ended_at").first():
+    if round := Round.objects.filter(voided=False, book="").order_by("-ended_at").first():
         pages |= _around(round)
     return pages
 

@@ -11,7 +11,8 @@ from casino.console.models import Look
 from ledger import clock
 from ledger.models import Player
 from ledger.wallets.stream import wallet_stream
-from tables.models import Seat, Table
+from tables.models import Member, Seat, Table
+from tables.rooms.stream import room_stream
 from tables.streams.table import table_stream
 
 What = Look.What
@@ -27,6 +28,10 @@ def record(member: Player, what: What, players: Iterable[int | None], subject: s
 def at_table(member: Player, table: str, round: str = "", **signal: Any) -> None:
     """Logs a look at a private table, or at a replay of one of its rounds."""
     record(member, What.REPLAY if round else What.TABLE, _owner(table), round or table)
+
+
+def at_room(member: Player, room: str) -> None:
+    record(member, What.ROOM, _members(room), room)
 
 
 def at_round(member: Player, table: str, number: int, round: str) -> None:
@@ -48,8 +53,14 @@ def at_stream(member: Player, stream: str) -> None:
     book, _, player = name.rpartition(":")
     if stream == table_stream(name):
         record(member, What.EVENTS, _owner(name), stream)
+    elif stream == room_stream(name):
+        record(member, What.EVENTS, _members(name), stream)
     elif player.isdecimal() and stream == wallet_stream(int(player), book):
         record(member, What.EVENTS, [int(player)], stream)
+
+
+def _members(room: str) -> list[int]:
+    return list(Member.objects.filter(room=room).values_list("player_id", flat=True))
 
 
 def _owner(table: str) -> list[int]:

@@ -10,6 +10,7 @@ READ_PLAY = "tables.view_round"  # Also opens private rounds' replays, outside t
 WATCH_TABLES = "tables.view_table"  # Opens the drawing of a table, outside the console.
 READ_PLAYERS = "ledger.view_player"
 READ_GAMES = "tables.view_game"
+READ_ROOMS = "tables.view_room"
 READ_AUDITS = "console.view_audit"
 READ_STAFF = "console.view_staffmember"
 READ_APPROVALS = "console.view_adjustmentrequest"
@@ -26,7 +27,9 @@ ADJUST_BALANCES = "console.adjust_balances"
 # could take them all anyway.
 MANAGE_STAFF = "console.manage_staff"
 
-_COMMON_RIGHTS = (READ_PLAY, WATCH_TABLES, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS)
+_COMMON_RIGHTS = (
+    READ_PLAY, WATCH_TABLES, READ_ROOMS, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS,
+)  # fmt: skip
 _WEBHOOKS = (READ_WEBHOOKS, READ_DELIVERIES)
 GROUPS = {
     "Auditor": (

@@ -1,5 +1,15 @@
 """The models' admins. Importing this package registers them with the console's site."""
 
-from casino.console.admin import approvals, audits, games, looks, players, rounds, staff, tables
+from casino.console.admin import (
+    approvals,
+    audits,
+    games,
+    looks,
+    players,
+    rooms,
+    rounds,
+    staff,
+    tables,
+)
 
-__all__ = ["approvals", "audits", "games", "looks", "players", "rounds", "staff", "tables"]
+__all__ = ["approvals", "audits", "games", "looks", "players", "rooms", "rounds", "staff", "tables"]

@@ -6,7 +6,7 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
 
 from casino.accounts.forms.protection import ChipsField
@@ -96,7 +96,7 @@ class RoundAdmin(ConsoleAdmin):
             vars(row)["names"] = names
 
     def round(self, row: Round) -> str:
-        return row.id
+        return format_html("{} {}", row.id, tags({"room": "action"})) if row.book else row.id
 
     def ended(self, row: Round) -> str:
         return moment_text(row.ended_at)

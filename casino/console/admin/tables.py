@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
@@ -20,7 +21,7 @@ from casino.console.queries import floor, shoes, significant
 from casino.console.queries.paging import Walk
 from casino.console.queries.stored import Stored, of_table
 from casino.console.site import ConsoleRequest, site
-from casino.console.templatetags.console import grouped, person, round_id, tags
+from casino.console.templatetags.console import grouped, person, room_link, round_id, tags
 from casino.console.times import moment_text
 from casino.console.views.acting import act
 from ledger import store
@@ -28,7 +29,11 @@ from tables.models import Table
 from tables.reading.stored_rounds import entries_up_to, steps_of
 from tables.streams.table import table_stream
 
-_KINDS = [("", "Shared tables"), ("running", "Clocks running"), ("all", "Shared and private")]
+_KINDS = [
+    ("", "Shared tables"),
+    ("running", "Clocks running"),
+    ("all", "All tables"),
+]
 
 
 @admin.register(Table, site=site)
@@ -46,10 +51,10 @@ class TableAdmin(ConsoleAdmin):
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if chosen["show"] == "running":
             return Walk(Table.objects.filter(deadline__isnull=False).order_by("deadline", "id"))
-        tables = Table.objects.order_by("id")
-        if (id := chosen["q"].strip().lower()) and tables.filter(id=id).exclude(owner=None):
+        tables, shared = Table.objects.order_by("id"), Q(owner=None, book="")
+        if (id := chosen["q"].strip().lower()) and tables.filter(~shared, id=id):
             return Walk(tables.filter(id=id))
-        return Walk(tables if chosen["show"] else tables.filter(owner=None))
+        return Walk(tables if chosen["show"] else tables.filter(shared))
 
     def changelist_view(self, request: HttpRequest) -> Any:
         return super().changelist_view(request, {"paused": floor.is_paused(), "kinds": _KINDS})
@@ -58,6 +63,8 @@ class TableAdmin(ConsoleAdmin):
         return row.id
 
     def open_to(self, row: Table) -> str:
+        if row.book:
+            return room_link(row.book)
         return person(row.owner.pk, {row.owner.pk: str(row.owner)}) if row.owner else "everyone"
 
     def now(self, row: Table) -> str:
@@ -113,6 +120,8 @@ class TableAdmin(ConsoleAdmin):
     def hidden_actions(self, request: ConsoleRequest, row: Table | None) -> Collection[str]:
         if row is None:
             return ["pause_casino" if floor.is_paused() else "resume_casino"]
+        if row.book:
+            return self.actions_detail  # Only its room gives it orders.
         needless = "pause" if "table" in row.current.paused_by else "resume"
         if row.owner_id:
             return [needless, "change_game", "close", "reopen"]

@@ -1,4 +1,4 @@
-"""Actions on tables, rounds and the whole casino."""
+"""Actions on tables, rooms, rounds and the whole casino."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from casino.console.forms.filters import game_choices
 from casino.console.queries.story import RoundLocation
 from ledger.models import Player
 from tables import models
+from tables.rooms import hosting
 from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed
 from tables.streams.game import game_stream
 from tables.streams.table import table_stream
@@ -104,6 +105,21 @@ class Close(Action):
     def perform(self, actor: Player, reason: str) -> str:
         operating.set_table_closed(self.table, self.closed, actor.pk, reason)
         return f"You {'closed' if self.closed else 'reopened'} table {self.table}."
+
+
+class CloseRoom(Action):
+    button, grave = "Close the room", True
+    notice = f"The room ends with its standings, and cannot be reopened. {_WHILE_PAUSED}"
+
+    def __init__(self, data: Any, room: models.Room) -> None:
+        self.room, self.title = room, f"Close room {room.id}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        if self.room.ending:
+            raise forms.ValidationError("The room is closed already. Nothing was done.")
+        hosting.close_as_operator(self.room.id, actor.pk, reason)
+        return f"You closed room {self.room.id}."
 
 
 class Retire(Action):

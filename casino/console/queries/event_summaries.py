@@ -26,6 +26,7 @@ from ledger.wallets.stream import WalletStream
 from tables.blackjack.commands import Command
 from tables.blackjack.state import round_id
 from tables.models import Incident, Seat
+from tables.rooms.stream import RoomStream
 from tables.streams.casino import CasinoStream
 from tables.streams.game import GameStream, RulesChanged
 from tables.wording.amounts import chips
@@ -71,6 +72,7 @@ class EventSummary:
     game: str = ""
     table: str = ""
     round: str = ""
+    room: str = ""
     subject: str = ""
     # Who else had a hand in it.
     approver: int | None = None
@@ -103,6 +105,10 @@ def _of_event(summary: EventSummary, row: Any) -> EventSummary:
         return _of_wallet(summary, row)
     if kind == "table":
         return _of_table(summary, name, row)
+    if kind == "room":
+        command = RoomStream.codec.decode(row.type, row.payload).command
+        summary.actor, summary.reason, summary.room = command.actor, command.reason, name
+        return summary
     event = (GameStream if kind == "game" else CasinoStream).codec.decode(row.type, row.payload)
     summary.actor, summary.reason, summary.game = event.actor, event.reason, name
     if isinstance(event, RulesChanged):

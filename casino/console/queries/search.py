@@ -1,4 +1,4 @@
-"""The console's search box, which finds a round, a table or a player."""
+"""The console's search box, which finds a round, a table, a room or a player."""
 
 import re
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from casino.accounts.access import name_words
 from casino.console.queries.paging import first_among
 from casino.console.queries.stored import of_round
 from ledger.models import Player
-from tables.models import Table
+from tables.models import Room, Table
 from tables.reading import paging
 
 SHOWN = 15
@@ -23,7 +23,7 @@ class Match(NamedTuple):
 
 
 def search(typed: str) -> list[Match]:
-    """Takes an id, words of a name, `#12` for player 12, or a link to a round or table."""
+    """Takes an id, words of a name, `#12` for player 12, or a link to a round, table or room."""
     word = re.sub(r"[?].*", "", typed).strip().rstrip("/").rpartition("/")[2]
     identifier = word.lower()
     matches = []
@@ -34,6 +34,10 @@ def search(typed: str) -> list[Match]:
     if Table.objects.filter(id=identifier).exists():
         matches.append(
             Match("Table", identifier, reverse("admin:tables_table_change", args=[identifier]))
+        )
+    if Room.objects.filter(id=identifier).exists():
+        matches.append(
+            Match("Room", identifier, reverse("admin:tables_room_change", args=[identifier]))
         )
     return matches + _players(word) if word else []
 

@@ -43,6 +43,7 @@ from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
 from tables.models.projections import LARGE_WIN_CENTS
 from tables.reading.paging import Page
+from tables.rooms.events import RoomClosed
 
 _FLOOR_ACTIONS = (
     "game_created", "rules_changed", "open", "change_game", "pause", "resume", "void",
@@ -124,6 +125,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "keys": ("API keys and outside players", [_Source(_KEY_ACTIONS, of_key_action)]),
     "launches": ("Tokens and launch links", [_Source(_LAUNCHES, of_key_action)]),
     "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
+    "rooms": ("Rooms closed", [_events(RoomClosed.type)]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
 # A busy product makes so many of these that they would bury the rest.

@@ -1,4 +1,4 @@
-"""A round, a player or a table as the database holds them, and what is wrong there."""
+"""A round, a player, a table or a room as the database holds them, and what is wrong there."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,8 @@ from ledger.codec import Codec
 from ledger.models import Wallet
 from ledger.wallets.stream import WalletStream, decode_terms, wallet_stream
 from tables.blackjack.events import RoundOpened
-from tables.models import Round, Table
+from tables.models import Room, Round, Table
+from tables.rooms.stream import RoomStream, room_stream
 from tables.streams.table import TableStream, table_stream
 from tables.writing.operating import NAME
 
@@ -46,6 +47,10 @@ def of_player(id: str, before: str = "") -> Stored | None:
 
 def of_table(id: str) -> Stored | None:
     return _of_stream(Table.objects.filter(id=id), table_stream(id), TableStream.codec)
+
+
+def of_room(id: str) -> Stored | None:
+    return _of_stream(Room.objects.filter(id=id), room_stream(id), RoomStream.codec)
 
 
 def of_round(id: str) -> Stored | None:

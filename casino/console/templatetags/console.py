@@ -83,6 +83,12 @@ def person(player: int, names: Mapping[int, str]) -> SafeString:
     return format_html('<a href="{}"><bdi>{}</bdi></a>', address, player_name(player, names))
 
 
+@register.filter
+def room_link(room: str) -> SafeString:
+    address = reverse("admin:tables_room_change", args=[room])
+    return format_html('<a href="{}">room {}</a>', address, room)
+
+
 def isolated(name: object) -> SafeString:
     """Keeps a name that is written from right to left from reordering the text around it."""
     return format_html("<bdi>{}</bdi>", name)

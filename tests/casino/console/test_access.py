@@ -13,13 +13,14 @@ from casino.proof.models import AuditRun
 from ledger.models import Event, Player
 from tests.casino.console.pages import add_deliveries, address, text
 from tests.support.console_tour import routes
+from tests.support.party import Party
 
 OPEN_TO_ALL = {"login", "second-factor"}
 OWN = {"logout", "password_change", "jsi18n"}
 READING = {
     "index", "search", "rounds", "round", "players", "player", "player-statement", "tables",
     "table", "shoes", "games", "game", "reports", "report", "report-csv", "statement",
-    "statement-csv", "returns", "significant", "approvals", "approval",
+    "statement-csv", "returns", "significant", "approvals", "approval", "rooms", "room",
 }  # fmt: skip
 WEBHOOKS = {"webhooks", "webhook", "deliveries", "delivery"}
 ALLOWED = {
@@ -32,7 +33,7 @@ ALLOWED = {
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"acknowledge", "note", "reset-link"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
-    | {"close-table", "reopen-table", "retire-game", "reinstate-game"}
+    | {"close-table", "reopen-table", "close-room", "retire-game", "reinstate-game"}
     | {*WEBHOOKS, "resend", "resend-all"},
     "Cashier": READING | {"note", "adjust", "approve", "refuse"},
 }
@@ -55,7 +56,7 @@ def everywhere(ann, play, member):
         "webhooks": delivery.webhook_id, "deliveries": delivery.pk,
         "approvals": request.pk, "api-keys": keys.find(keys.make("shop", ["players"])).pk,
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
-        "reports": "player", "audits": run.pk, "staff": other,
+        "reports": "player", "audits": run.pk, "staff": other, "rooms": Party().id,
     }  # fmt: skip
     found = {}
     for name, route in routes().items():

@@ -23,6 +23,7 @@ from tables.writing import operating
 from tests.casino.console.pages import add_deliveries, address
 from tests.support import console_tour
 from tests.support.gambler import Gambler
+from tests.support.party import Party
 
 NOT_PAGES = {
     "login", "logout", "start-audit", "report-csv", "statement-csv", "export", "checkpoints",
@@ -54,6 +55,7 @@ def test_the_tour_visits_every_page(console, ann, play):
     AdjustmentRequest.objects.create(at=0, actor=ann.player, player=ann.player, amount=1)
     keys.make("shop", ["players"])
     add_deliveries(1)
+    Party()
     visited = {
         resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
     }

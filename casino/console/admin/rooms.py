@@ -1,0 +1,147 @@
+from collections.abc import Collection, Sequence
+from typing import Any, get_args
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpResponse
+from django.utils.html import format_html, format_html_join
+
+from casino.console.access import looks
+from casino.console.access.rights import RUN_FLOOR
+from casino.console.admin.base import ConsoleAdmin, action
+from casino.console.admin.filters import by
+from casino.console.admin.rounds import RECENT
+from casino.console.forms.fields import PlayerField
+from casino.console.forms.floor import CloseRoom
+from casino.console.queries import room_events, round_lists
+from casino.console.queries.names import names_of
+from casino.console.queries.paging import Walk
+from casino.console.queries.stored import DAMAGE, Stored, of_room
+from casino.console.site import ConsoleRequest, site
+from casino.console.templatetags.console import aligned, person, tags
+from casino.console.times import moment_text
+from tables.blackjack.state import Table, round_id
+from tables.models import Member, Room, Round
+from tables.rooms import state
+from tables.rooms.stream import decode_room
+from tables.rooms.views import public_view, read_rooms
+
+_STATUSES = [("", "Any"), *[(name, name.capitalize()) for name in get_args(state.Status)]]
+_WINNERS_SHOWN = 3
+
+
+@admin.register(Room, site=site)
+class RoomAdmin(ConsoleAdmin):
+    change_form_template = "console/room.html"
+    list_display = ["room", "made", "now", "hosted_by", "game", "stack", "length", "size", "won_by"]
+    list_filter = [
+        by("status", forms.ChoiceField(label="Status", choices=_STATUSES), "status"),
+        by("player", PlayerField(label="Member")),
+    ]
+    search_fields = ["id", "game", "host__username"]
+    search_help_text = "A room, its host or its game"
+    ordering = ["-created_at", "-id"]
+    actions_detail = ["close"]
+
+    def walk(self, chosen: dict[str, Any]) -> Walk:
+        if chosen["player"]:
+            joined = Member.objects.filter(player=chosen["player"])
+            return Walk(joined.order_by("-joined_at", "-room_id"), "room_id")
+        if (id := chosen["q"].strip().lower()) and (named := Room.objects.filter(id=id)).exists():
+            return Walk(named.order_by("id"))
+        return super().walk(chosen)
+
+    def complete(self, rows: Sequence[Room]) -> None:
+        names = names_of([each for row in rows for each in (row.host_id, *_winners(row))])
+        for row in rows:
+            vars(row)["names"] = names
+
+    def room(self, row: Room) -> str:
+        return row.id
+
+    def made(self, row: Room) -> str:
+        return moment_text(row.created_at)
+
+    @admin.display(description="Status")
+    def now(self, row: Room) -> str:
+        return _status_tags(decode_room(row.state))
+
+    @admin.display(description="Host")
+    def hosted_by(self, row: Any) -> str:
+        return person(row.host_id, row.names)
+
+    def stack(self, row: Room) -> str:
+        return aligned(row.chips)
+
+    def length(self, row: Room) -> str:
+        return room_events.length_text(row.rounds)
+
+    @admin.display(description="Players")
+    def size(self, row: Room) -> int:
+        return len(decode_room(row.state).entrants)
+
+    def won_by(self, row: Any) -> str:
+        winners = _winners(row)
+        shown = format_html_join(
+            ", ", "{}", [(person(id, row.names),) for id in winners[:_WINNERS_SHOWN]]
+        )
+        others = len(winners) - _WINNERS_SHOWN
+        return format_html("{} and {} more", shown, others) if others > 0 else shown
+
+    def details(self, request: ConsoleRequest, row: Room) -> dict[str, Any]:
+        """It takes the public view, which has neither the invitation nor the watching link."""
+        looks.at_room(request.user, row.id)
+        snapshot = read_rooms([row.id])[row.id]
+        room, view = snapshot.room, public_view(snapshot)
+        page = room_events.page_of(row.id, request.GET.get("before", ""))
+        actors = [event.command.actor for _, event in page.rows if event.command]
+        names = names_of([*actors, *[member.player for member in room.members]])
+        entrants = {member.player for member in room.entrants}
+        return {
+            "title": f"Room {row.id}",
+            "room": room,
+            "status": _status_tags(room),
+            "ending": room.ending and room_events.ENDINGS[room.ending],
+            "length": room_events.length_text(room.rounds),
+            "standings": view["standings"],
+            "gone": [each for each in room.members if each.player not in entrants],
+            "tables": snapshot.tables,
+            "rounds": _latest_rounds(snapshot.tables),
+            "page": page,
+            "events": [room_events.told(entry, event, names) for entry, event in page.rows],
+            "names": names,
+        }
+
+    def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
+        looks.at_room(request.user, id)
+        return of_room(id)
+
+    def hidden_actions(self, request: ConsoleRequest, row: Room | None) -> Collection[str]:
+        return ["close"] if row and row.ending else []
+
+    @action(description="Close", permissions=[RUN_FLOOR])
+    def close(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, CloseRoom)
+
+
+def _status_tags(room: state.Room) -> str:
+    marks = {room.status: room.status}
+    marks |= {"paused": "warning"} if room.paused else {}
+    return tags(marks | ({"closing": "warning"} if room.ending and not room.ended_at else {}))
+
+
+def _winners(row: Room) -> list[int]:
+    """No one wins a room that never started."""
+    try:
+        room = decode_room(row.state)
+    except DAMAGE:
+        return []  # The row's other cells say that it is damaged.
+    return [each.player for each in room.standings if each.place == 1 and room.tables]
+
+
+def _latest_rounds(tables: Sequence[Table]) -> list[Round]:
+    """No index has a room's rounds, so each table's latest are fetched by their ids."""
+    ids = [
+        round_id(table.id, table.last_round - back) for table in tables for back in range(RECENT)
+    ]
+    return list(Round.objects.filter(id__in=ids).order_by(*round_lists.ORDER)[:RECENT])
