@@ -1,5 +1,5 @@
 from django.templatetags.static import static
-from django.urls import path
+from django.urls import include, path
 from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
@@ -16,6 +16,7 @@ urlpatterns = [
     path("fairness", _fairness, name="fairness"),
     path("play", seating.play, name="play"),
     path("tables/<slug:table>/join", seating.join, name="join"),
+    path("", include("casino.website.rooms.urls")),
     path("history", history.history, name="history"),
     path("history/coach", in_lane(ODDS, coach.your_play), name="coach_report"),
     path("statement", statement.statement, name="statement"),

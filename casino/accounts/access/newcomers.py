@@ -1,5 +1,8 @@
 """Makes guests and accounts. A refusal is a ValidationError that gives the reason."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.http import HttpRequest
@@ -11,15 +14,22 @@ from tables.writing import players
 
 def admit_guest(request: HttpRequest, name: str | None = None) -> Player:
     """The player who is signed in, or else a new guest."""
+    with admitting(request, name) as player:
+        return player
+
+
+@contextmanager
+def admitting(request: HttpRequest, name: str | None = None) -> Iterator[Player]:
+    """Like `admit_guest`, but if the block raises, no guest is made and no name is taken."""
     if not request.user.is_authenticated:
         throttle.count_request("guest", request)
     with transaction.atomic():
         player = _current_or_new_player(request)
         if name:
             names.give(player, name)
+        yield player
     if not request.user.is_authenticated:
         sign_ins.sign_in(request, player)
-    return player
 
 
 def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:

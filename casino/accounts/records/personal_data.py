@@ -9,7 +9,7 @@ from ledger import clock, store
 from ledger.codec import encode, published
 from ledger.models import Player, Stack
 from ledger.wallets.stream import read_wallet_state, wallet_stream
-from tables.models import Seat, ShareLink
+from tables.models import Member, Seat, ShareLink
 from tables.reading import history
 
 _ROWS_IN_A_PIECE = 1000
@@ -20,6 +20,8 @@ def document(player: Player) -> Iterator[bytes]:
     with one_snapshot():
         wallet_state = read_wallet_state(player.pk)
         stacks = list(Stack.objects.filter(player=player).order_by("book"))
+        places = Member.objects.filter(player=player).select_related("room").defer("room__state")
+        rooms = [_room(place) for place in places.order_by("joined_at")]
         newest_seats = list(history.seats_of(player.pk)[:_ROWS_IN_A_PIECE])
     account = {
         "id": player.pk,
@@ -38,7 +40,7 @@ def document(player: Player) -> Iterator[bytes]:
     }
     yield b'{"money":"cents of a play chip","account":%b,\n"wallet_events":[' % encode(account)
     yield from _joined(_events(wallet_stream(player.pk), wallet_state.version))
-    yield b'],\n"stacks":['
+    yield b'],\n"rooms":%b,\n"stacks":[' % encode(rooms)
     for position, stack in enumerate(stacks):
         opening = encode({"room": stack.book, "balance": stack.balance, "held": stack.held})[:-1]
         yield b'%b%b,"events":[' % (b",\n" if position else b"", opening)
@@ -59,6 +61,22 @@ def _events(stream: str, version: int) -> Iterator[msgspec.Raw]:
     for first in range(1, version + 1, _ROWS_IN_A_PIECE):
         last = min(version, first + _ROWS_IN_A_PIECE - 1)
         yield published(store.read(stream, first, last))
+
+
+def _room(place: Member) -> dict[str, object]:
+    room = place.room
+    return {
+        "id": room.id,
+        "status": room.status,
+        "game": room.game,
+        "starting_stack": room.chips,
+        "rounds": room.rounds,
+        "host": room.host_id == place.player_id,
+        "joined_at": clock.iso(place.joined_at),
+        "presence": place.presence,
+        "chips": place.chips,
+        "place": place.place,
+    }
 
 
 def _rounds(player: int, page: list[Seat]) -> Iterator[list[dict[str, object]]]:

@@ -6,6 +6,7 @@ from django.contrib import auth, messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -95,7 +96,9 @@ def rename(request: HttpRequest) -> HttpResponse:
     form = NameForm(player, base.posted(request), initial={"username": names.chosen_by(player)})
     if base.succeeds(form, lambda typed: names.give(player, typed["username"])):
         messages.success(request, _("Your name is saved."))
-        return redirect("account")
+        came_from = request.GET.get("next", "")
+        is_here = came_from.startswith("/") and url_has_allowed_host_and_scheme(came_from, None)
+        return redirect(came_from if is_here else "account")
     return base.form_page(request, "accounts/name.html", form)
 
 

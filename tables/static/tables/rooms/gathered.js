@@ -3,7 +3,7 @@
 import { byId, element } from "../page.js";
 import { phrases, playerName } from "../words.js";
 
-export const membersOf = (room) => room.standings.filter(({ removed }) => !removed);
+export const membersOf = (room) => room.standings.filter(({ left, removed }) => !left && !removed);
 
 /** `you` is the viewer's id. Those already shown stay as they are, so only a newcomer drops in. */
 export function showGathered(room, you = null) {

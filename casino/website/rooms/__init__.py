@@ -1,0 +1,1 @@
+"""The pages on which rooms are made, joined, hosted and looked back on."""

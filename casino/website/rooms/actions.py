@@ -1,0 +1,145 @@
+"""The buttons on a room's page. One that cannot be undone leads to a question first."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+
+from casino.website.rooms.entering import turn_away
+from tables.blackjack.refusals import RefusedError
+from tables.reading import viewers
+from tables.rooms import hosting, refusals
+from tables.rooms.views import RoomStanding, RoomView, room_view
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+class Confirmation(NamedTuple):
+    question: "StrOrPromise"
+    consequence: "StrOrPromise"
+    button: "StrOrPromise"
+
+
+class Action(NamedTuple):
+    """Its sentences may hold `%(name)s` if it is about a member."""
+
+    act: Callable[..., str | None]  # It may return the id of a room to go to.
+    confirmation: Confirmation | None = None
+    done: "StrOrPromise" = ""
+    is_about_a_member: bool = False
+
+
+ACTIONS = {
+    "start": Action(hosting.start),
+    "pause": Action(hosting.pause),
+    "resume": Action(hosting.resume),
+    "rematch": Action(hosting.rematch),
+    "renew": Action(
+        hosting.renew,
+        Confirmation(
+            _("Renew the links?"),
+            _("The invitation, its QR code and the watching link stop working. Members stay."),
+            _("Renew the links"),
+        ),
+        _("The links are new. The old ones no longer work."),
+    ),
+    "close": Action(
+        hosting.close,
+        Confirmation(
+            _("Close the room?"),
+            _("Cards already dealt are played out. Then the standings are final, for everyone."),
+            _("Close the room"),
+        ),
+    ),
+    "leave": Action(
+        hosting.leave,
+        Confirmation(
+            _("Leave the room?"),
+            _(
+                "Play goes on without you. You need the invitation to come back, "
+                "and no one can come back to a tournament that has started."
+            ),
+            _("Leave the room"),
+        ),
+        _("You have left the room."),
+    ),
+    "remove": Action(
+        hosting.remove,
+        Confirmation(
+            _("Remove %(name)s?"),
+            _("They lose their seat and their stack, and the invitation no longer lets them in."),
+            _("Remove"),
+        ),
+        _("%(name)s is no longer in the room."),
+        is_about_a_member=True,
+    ),
+    "hand-over": Action(
+        hosting.hand_over,
+        Confirmation(
+            _("Make %(name)s the host?"),
+            _("You stay as a player. Only the new host can give the controls back."),
+            _("Make host"),
+        ),
+        _("%(name)s is now the host."),
+        is_about_a_member=True,
+    ),
+    "restack": Action(
+        hosting.restack,
+        Confirmation(
+            _("Give %(name)s a fresh stack?"),
+            _("Their chips go back up to the starting stack, and the standings say so."),
+            _("Give a fresh stack"),
+        ),
+        _("%(name)s gets a fresh stack."),
+        is_about_a_member=True,
+    ),
+}
+
+
+@never_cache
+def act(request: HttpRequest, room: str, action: str) -> HttpResponse:
+    if action not in ACTIONS:
+        raise Http404
+    room, player = room.lower(), request.user.pk
+    if player is None or not viewers.is_member(room, player):
+        return turn_away(request, refusals.NO_ROOM)
+    try:
+        return _ask_or_act(request, room_view(room, player), action)
+    except RefusedError as error:
+        messages.error(request, error.refusal.worded(gettext))
+        return redirect("room", room)
+
+
+def _ask_or_act(request: HttpRequest, room: RoomView, name: str) -> HttpResponse:
+    action, player = ACTIONS[name], request.user.pk
+    member = _named_member(request, room) if action.is_about_a_member else None
+    named = {"name": member and member["name"]}
+    if request.method != "POST":
+        if name != "leave" and player != room["host"]:
+            raise RefusedError(refusals.NOT_HOST)
+        if not action.confirmation or room["ending"]:
+            return redirect("room", room["id"])
+        context = {"room": room, "confirmation": action.confirmation}
+        question = action.confirmation.question % named
+        return render(request, "rooms/confirm.html", context | {"question": question})
+    next_room = action.act(room["id"], player, *([member["player"]] if member else []))
+    if action.done:
+        messages.success(request, action.done % named)
+    if name == "leave":
+        return redirect("lobby")
+    if name in ("start", "resume") and (table := room_view(room["id"], player)["table"]):
+        return redirect("table", table)
+    return redirect("room", next_room or room["id"])
+
+
+def _named_member(request: HttpRequest, room: RoomView) -> RoomStanding:
+    for standing in room["standings"]:
+        if str(standing["player"]) == request.GET.get("player"):
+            return standing
+    raise RefusedError(refusals.NO_MEMBER)

@@ -1,0 +1,74 @@
+"""Gets a visitor into a room, as its host or by its invitation."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from casino.accounts.access import newcomers
+from casino.accounts.views import base
+from casino.website.rooms.forms import JoinForm, NewRoomForm
+from casino.website.rooms.titles import room_title
+from ledger.models import Player
+from tables.api.errors import status_of
+from tables.blackjack.refusals import Refusal, RefusedError
+from tables.reading import attempts
+from tables.rooms import hosting, refusals
+
+
+@never_cache
+@base.remembers_player
+def new_room(request: HttpRequest) -> HttpResponse:
+    form = NewRoomForm(base.visitor_of(request), base.posted(request))
+    if form.is_valid():
+        typed = form.cleaned_data
+        try:
+            with newcomers.admitting(request, typed.get("username")) as host:
+                room = hosting.create(host.pk, typed["game"], typed["chips"], typed["rounds"])
+            return redirect("room", room)
+        except ValidationError as error:
+            form.add_error(None, error)
+        except RefusedError as error:
+            form.add_error(None, ValidationError(error.refusal.worded(_), error.refusal.code))
+    return base.form_page(request, "rooms/new.html", form)
+
+
+@never_cache
+@base.remembers_player
+def invitation(request: HttpRequest, room: str) -> HttpResponse:
+    """Only the form joins, so a chat program that fetches the link for a preview takes no seat."""
+    visitor, room = base.visitor_of(request), room.lower()
+    invite, address = request.GET.get("invite", ""), attempts.client_address(request)
+
+    def join(typed: dict[str, Any]) -> None:
+        with newcomers.admitting(request, typed.get("username")) as player:
+            hosting.join(room, player.pk, invite, address)
+
+    try:
+        state = hosting.check_invitation(room, request.user.pk, invite, address)
+        form = JoinForm(visitor, base.posted(request))
+        if request.user.pk in state.present or base.succeeds(form, join):
+            return redirect("room", room)
+    except RefusedError as error:
+        return turn_away(request, error.refusal)
+    title = room_title(Player.objects.get(pk=state.host), state.rounds)
+    return base.form_page(request, "rooms/join.html", form, room=state, title=title)
+
+
+def turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+    headings = {
+        refusals.NO_ROOM.sentence: _("This room is not open to you"),
+        refusals.BAD_INVITATION.sentence: _("This link no longer works"),
+        refusals.REMOVED.sentence: _("You are no longer in this room"),
+        refusals.FULL.sentence: _("No seat is left"),
+        refusals.STARTED.sentence: _("The cards are already out"),
+        refusals.ENDED.sentence: _("The game is over"),
+    }
+    reason = refusal.worded(_)
+    if refusal is refusals.NO_ROOM:
+        reason = _("Rooms are private. Ask the host for an invitation or a new watching link.")
+    context = {"heading": headings.get(refusal.sentence, _("Not just now")), "reason": reason}
+    return render(request, "rooms/turned_away.html", context, status=status_of(refusal.code))

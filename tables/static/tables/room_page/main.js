@@ -1,0 +1,58 @@
+// Keeps a room's page current, and takes its members to their tables at the start.
+
+import { byId, data } from "../page.js";
+import { followRoom } from "../rooms/follow.js";
+import { membersOf, showGathered } from "../rooms/gathered.js";
+import { Standings, progress } from "../rooms/standings.js";
+import { playerName } from "../words.js";
+import "./links.js";
+
+// The server lays the page out from these, so a change in one needs a fresh copy.
+const LAYOUT = ["status", "host", "paused", "ending", "you", "table", "invite", "watch", "rematch"];
+
+const { room: first, watch } = data;
+const { you } = first;
+const standings = byId("standings") && new Standings(byId("standings"), { you });
+const chooser = byId("member");
+let leaving = false;
+
+function showChoices(room) {
+  const members = membersOf(room).sort((one, other) => one.player - other.player);
+  const [prompt, ...shown] = chooser.options;
+  const choices = members.map((member) => new Option(playerName(member), member.player, false, chooser.value === `${member.player}`));
+  // Replacing the options would close the list under the host's finger.
+  if (choices.length === shown.length && choices.every((choice, index) => choice.isEqualNode(shown[index]))) return;
+  chooser.replaceChildren(prompt, ...choices);
+  offerActions();
+}
+
+function offerActions() {
+  for (const button of chooser.form.querySelectorAll("[data-for-others]")) button.disabled = chooser.value === `${you}`;
+}
+
+function show(room) {
+  if (byId("gathered")) showGathered(room, you);
+  if (chooser) showChoices(room);
+  if (!standings) return;
+  standings.show(room);
+  byId("progress").textContent = progress(room);
+}
+
+function onRoom(room) {
+  if (leaving) return;
+  if (LAYOUT.every((field) => room[field] === first[field])) return show(room);
+  leaving = true;
+  if (room.table && !first.table && room.status === "playing") location.assign(`/tables/${room.table}`);
+  else if (room.rematch && !first.rematch && room.you) location.assign(`/rooms/${room.rematch}`);
+  else location.reload();
+}
+
+function onLink(state) {
+  if (state === "gone") location.reload();
+  else byId("offline")?.toggleAttribute("hidden", state === "online");
+}
+
+chooser?.addEventListener("change", offerActions);
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+show(first);
+if (!first.rematch) followRoom(first.id, { onRoom, onLink, watch });
