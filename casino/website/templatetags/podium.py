@@ -47,7 +47,7 @@ class Podium(NamedTuple):
 
 @register.simple_tag
 def podium_of(room: dict[str, Any], viewer: int | None) -> Podium:
-    results = room_results.results_of(room["id"], room["tables"])
+    results = room_results.results_of(room["id"], [table["id"] for table in room["tables"]])
     chart = chips_chart.draw(results.chips)
     colours = _colours([each["player"] for each in room["standings"]], viewer)
 
@@ -84,7 +84,7 @@ def _colours(players: list[int], viewer: int | None) -> dict[int, int]:
 
 def _steps(finishers: list[Finisher]) -> list[PodiumStep]:
     """Players who tie share a step, and there is none for the places that they use up."""
-    stayed = [each for each in finishers if not each.standing["removed"]]
+    stayed = [each for each in finishers if not (each.standing["removed"] or each.standing["left"])]
     by_place = groupby(stayed, lambda each: each.standing["place"])
     tied = {place: list(group) for place, group in by_place if place <= STEPS}
     most = MOST_NAMES_ON_A_STEP

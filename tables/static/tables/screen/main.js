@@ -9,7 +9,7 @@ import { Standings, progress } from "../rooms/standings.js";
 import { turnPages } from "./paging.js";
 import { followTable } from "./tile.js";
 
-const layoutOf = ({ status, invite, tables }) => JSON.stringify([status, invite, tables]);
+const layoutOf = ({ status, invite, tables }) => JSON.stringify([status, invite, tables.length]);
 const STAGES = { waiting, playing, ended };
 // The last cards of a tournament stay in sight for this long before the podium comes.
 const LAST_LOOK_MS = 6000;

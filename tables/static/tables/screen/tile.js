@@ -18,19 +18,34 @@ export function followTable(tile, { view, last }) {
     // A paid round's chips are back with their players, so they are taken off the felt.
     const cleared = justEnded && !frame.ending ? { ...frame, spots: [] } : frame;
     drawing.show(cleared, { past: inSight ? last : null, travel });
+    tile.querySelector(".waits").hidden = !(frame.seating.waiting && frame.seating.rounds_left);
   }
 
   const pacer = new Pacer(view, ({ frame, event, pause }) => {
     if (frame.ending) last = frame;
     if (pause || !event) draw(frame, Math.max(pause, CHIPS_TRAVEL_MS));
   });
+
+  function update(events, latest) {
+    runClock(tile.querySelector(".time-left"), latest);
+    pacer.add(events, latest);
+  }
+
   draw(view, 0);
   new Connection(view, {
-    update: (events, latest) => pacer.add(events, latest),
+    update,
     reset(latest) {
       pacer.hurry();
-      pacer.add([], latest);
+      update([], latest);
     },
     link: (state) => tile.classList.toggle("offline", state !== "online"),
   });
+}
+
+/** Shrinks a bar as the time to bet or to move runs out. */
+function runClock(bar, { seconds_left: seconds, phase, rules }) {
+  for (const running of bar.getAnimations()) running.cancel();
+  if (seconds === null || phase === "shuffling") return;
+  const share = Math.min(seconds / (phase === "betting" ? rules.bet_seconds : rules.turn_seconds), 1);
+  bar.animate({ scale: [`${share} 1`, "0 1"] }, seconds * 1000);
 }
