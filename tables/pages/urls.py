@@ -1,13 +1,14 @@
 from django.urls import path
 
 from tables.live.lanes import ODDS, in_lane
-from tables.pages import coach, live, practice, reasons, replay
+from tables.pages import coach, live, practice, reasons, replay, screen
 
 urlpatterns = [
     path("practice", in_lane(ODDS, practice.practice), name="practice"),
     path("tables/<slug:table>", live.table, name="table"),
     path("tables/<slug:table>/still", live.still, name="table-still"),
     path("tables/<slug:table>/reasons", reasons.at_table),
+    path("rooms/<slug:room>/screen", screen.screen, name="room_screen"),
     path("rounds/<slug:round>/ending", live.ending),
     path("rounds/<slug:round>", replay.replay, name="replay"),
     path("rounds/<slug:round>/coach", in_lane(ODDS, coach.remarks)),

@@ -1,0 +1,44 @@
+"""A room as a television shows it, to its members and to anyone who has its watching link."""
+
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from tables import models
+from tables.blackjack.refusals import RefusedError
+from tables.pages import frames
+from tables.pages.rendering import page
+from tables.reading import addresses, snapshots
+from tables.rooms.views import RoomView
+from tables.rooms.visiting import look_at_room
+
+
+@require_safe
+@gzip_page
+@never_cache
+def screen(request: HttpRequest, room: str) -> HttpResponse:
+    try:
+        # The address may have been typed with a remote control.
+        view, viewer = look_at_room(room.lower(), request, request.user.pk)
+    except RefusedError as error:
+        raise Http404 from error
+    invitation = view["invite"] and addresses.for_other_devices(
+        request, reverse("invitation", args=[view["id"]], query={"invite": view["invite"]})
+    )
+    tables = _tables(view, viewer.player) if view["status"] == "playing" else []
+    data = {"room": view, "tables": tables}
+    return page(request, "screen", data, room=view, invitation=invitation)
+
+
+def _tables(room: RoomView, player: int) -> list[dict[str, Any]]:
+    """Each table's view, and the frame at which its last round ended."""
+    ids = [table["id"] for table in room["tables"]]
+    found = snapshots.read_snapshots(ids, [player])
+    views = [snapshots.view(found[table], player) for table in ids]
+    ended = models.Round.objects.filter(id__in=[view["last_round"] for view in views])
+    last = {round.table: frames.ending_of(round)["frame"] for round in ended}
+    return [{"view": view, "last": last.get(view["table"])} for view in views]

@@ -1,0 +1,81 @@
+"""The television, opened by the watching link with no account, from first guest to rematch."""
+
+from playwright.sync_api import expect
+
+from tests.support.services import until
+from tests.support.visitor import serious_findings
+
+FULL_HD, HD = {"width": 1920, "height": 1080}, {"width": 1280, "height": 720}
+# At a table of four, the first spot beats the dealer's 19 and the others lose to it.
+CARDS = "TS TH TD TC 9S KS 7H 7D 7C TS"
+OUT_OF_SIGHT = """[...document.querySelectorAll("h1, .qr-code, li, .fan .card, .name")]
+    .filter((node) => {
+        const { left, top, right, bottom } = node.getBoundingClientRect();
+        return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight;
+    }).map((node) => node.outerHTML)"""
+
+
+def check_looks(page):
+    for size in (FULL_HD, HD):
+        page.set_viewport_size(size)
+        assert page.evaluate(OUT_OF_SIGHT) == []
+    assert serious_findings(page) == []
+
+
+def bet(members, room):
+    for member in members:
+        view = member.look(member.get(room)["table"])
+        until(lambda member=member: "bet" in member.look()["you"]["legal"])
+        [spot] = [s["spot"] for s in view["reserved"] if s["player"] == view["you"]["player"]]
+        assert "error" not in member.send("bet", bets={spot: 1000})
+    for member in members:
+        assert "error" not in member.send("deal")
+
+
+def stand(members):
+    waiting = list(members)
+    while waiting:
+        member = next(each for each in waiting if "stand" in each.look()["you"]["legal"])
+        assert "error" not in member.send("stand")
+        waiting.remove(member)
+
+
+def test_an_evening_needs_no_click(site, visit):
+    site.stack(CARDS)
+    members = host, *guests = [site.client() for _ in range(8)]
+    made = host.call("POST", "rooms", {"game": "classic", "chips": 10_000, "rounds": 1}).json()
+    room, television = f"rooms/{made['id']}", visit(viewport=HD)
+    page = television.page
+    page.goto(f"/{room}/screen?watch={made['watch']}")
+    expect(page.get_by_role("img", name="Scan to join")).to_be_visible()
+    for guest in guests:
+        guest.call("POST", f"{room}/join", {"invite": made["invite"]})
+    expect(page.locator("#gathered li")).to_have_count(8)
+    check_looks(page)
+
+    host.call("POST", f"{room}/start", {})
+    television.sees("h1", "Last round")
+    expect(page.locator(".qr-code")).to_have_count(0)
+    host.call("POST", f"{room}/pause", {})
+    expect(page.locator("#paused")).to_be_visible()
+
+    television.context.set_offline(True)
+    expect(page.locator("#offline")).to_be_visible()
+    host.call("POST", f"{room}/resume", {})
+    bet(members, room)
+    television.context.set_offline(False)
+    expect(page.locator(".seat .card")).to_have_count(16)
+    expect(page.locator("#offline, #paused").filter(visible=True)).to_have_count(0)
+    television.excuse_failed_connections()
+    check_looks(page)
+    host.call("POST", f"{room}/reactions", {"reaction": "clap"})
+    expect(page.locator(".seat .reaction")).to_be_visible()
+
+    stand(members)
+    expect(page.locator(".outcome[data-outcome=win]")).to_have_count(2)
+    television.sees("h1", "A tie for first place")
+    check_looks(page)
+
+    rematch = host.call("POST", f"{room}/rematch", {}).json()
+    page.wait_for_url(f"**/rooms/{rematch['id']}/screen?watch=*")
+    expect(page.locator("#gathered li")).to_have_count(8)
