@@ -28,6 +28,7 @@ MEASURES = {
     "commands": commands.against_baseline,
     "large": commands.on_a_large_ledger,
     "crowd": crowd.at_shared_tables,
+    "rooms": crowd.in_rooms,
     "feed": feed.cost_to_play,
     "webhooks": webhooks.to_receivers,
     "books": books.on_a_million,

@@ -1,4 +1,4 @@
-"""2,000 players at shared tables: the time from a command to every seat seeing it."""
+"""2,000 players at shared tables, or in rooms: the time from a command to every seat seeing it."""
 
 import asyncio
 import gc
@@ -6,9 +6,10 @@ import json
 import random
 import time
 import uuid
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import aiohttp
 
@@ -17,7 +18,7 @@ from benchmarks.meters import megabytes
 from tests.support.api_client import ApiPlayer, Json, client
 from tests.support.stacks import Stack
 
-PLAYERS, SPOTS = 2000, 7
+PLAYERS, SPOTS, ROOM_MEMBERS = 2000, 7, 20
 # The measure lasts more than a minute, so that a checkpoint is signed during it.
 WARM_UP_SECONDS, SECONDS = 10, 70
 
@@ -65,17 +66,35 @@ class _CrowdPlayer(ApiPlayer):
         return self.socket
 
 
-async def _gather(running: Stack, tokens: list[str]) -> str:
+class _Place(NamedTuple):
+    token: str
+    table: str
+    spot: int
+    room: str = ""
+
+
+async def _follow_room(http: aiohttp.ClientSession, place: _Place) -> None:
+    """Takes the room's standings as they change, as a member's page does."""
+    headers = {"Authorization": f"Token {place.token}"}
+    async with http.ws_connect(f"/ws/rooms/{place.room}", headers=headers) as socket:
+        async for _ in socket:
+            pass
+    raise RuntimeError("the site closed a room's socket")
+
+
+async def _gather(running: Stack, places: list[_Place]) -> str:
     timings, tasks = _Timings(), []
     servers = [service for service in (running.postgresql, running.redis) if service]
     pids = [p.pid for p in (*running.site.processes, *[server.process for server in servers])]
     async with client(running.site.port) as http:
-        for number, token in enumerate(tokens):
-            table, spot = divmod(number, SPOTS)
-            patron = await _CrowdPlayer(http, token).sit(table=f"crowd-{table}", socket=True)
-            seats, moved = min(SPOTS, len(tokens) - table * SPOTS), asyncio.Event()
+        seats_at = Counter(place.table for place in places)
+        for place in places:
+            patron = await _CrowdPlayer(http, place.token).sit(table=place.table, socket=True)
+            seats, moved = seats_at[place.table], asyncio.Event()
             tasks.append(asyncio.create_task(patron.listen(timings, moved)))
-            tasks.append(asyncio.create_task(patron.play(spot + 1, seats, timings, moved)))
+            tasks.append(asyncio.create_task(patron.play(place.spot, seats, timings, moved)))
+            if place.room:
+                tasks.append(asyncio.create_task(_follow_room(http, place)))
         await asyncio.sleep(WARM_UP_SECONDS)
         gc.disable()  # Pauses of the load generator itself would count against the site.
         start, memory = time.perf_counter(), 0.0
@@ -96,7 +115,7 @@ async def _gather(running: Stack, tokens: list[str]) -> str:
         if start <= sent <= end
     )
     return (
-        f"{len(tokens)} players, {len(delays) / (end - start):.0f} commands a second, "
+        f"{len(places)} players, {len(delays) / (end - start):.0f} commands a second, "
         f"{timings.refused} refused: p50 {delays[len(delays) // 2]:.1f} ms, "
         f"p99 {delays[len(delays) * 99 // 100]:.1f} ms, worst {delays[-1]:.0f} ms, "
         f"{memory:.0f} MB in all"
@@ -112,4 +131,35 @@ def at_shared_tables(ledgers: Ledgers) -> Iterator[str]:
         )
         tokens = running.site.run("tokens", PLAYERS).split()
         running.start()
-        yield asyncio.run(_gather(running, tokens))
+        places = [
+            _Place(token, f"crowd-{number // SPOTS}", number % SPOTS + 1)
+            for number, token in enumerate(tokens)
+        ]
+        yield asyncio.run(_gather(running, places))
+
+
+async def _start_tournaments(port: int, tokens: list[str]) -> list[_Place]:
+    places = []
+    async with client(port) as http:
+        rooms = []
+        for first in range(0, len(tokens), ROOM_MEMBERS):
+            members = [ApiPlayer(http, token) for token in tokens[first : first + ROOM_MEMBERS]]
+            wanted = {"game": "classic", "chips": 100_000, "rounds": 50}
+            room = await members[0].call("POST", "rooms", wanted)
+            for member in members[1:]:
+                await member.call("POST", f"rooms/{room['id']}/join", {"invite": room["invite"]})
+            rooms.append((room["id"], members, tokens[first : first + ROOM_MEMBERS]))
+        for room_id, members, own_tokens in rooms:
+            await members[0].call("POST", f"rooms/{room_id}/start", {})
+            for member, token in zip(members, own_tokens, strict=True):
+                table, spot = await member.sit_in_room(room_id)
+                places.append(_Place(token, table, spot, room_id))
+    return places
+
+
+def in_rooms(ledgers: Ledgers) -> Iterator[str]:
+    with ledgers.copy_of("empty") as running:
+        tokens = running.site.run("tokens", PLAYERS).split()
+        running.start()
+        places = asyncio.run(_start_tournaments(running.site.port, tokens))
+        yield f"{PLAYERS // ROOM_MEMBERS} rooms, {asyncio.run(_gather(running, places))}"

@@ -42,6 +42,14 @@ class ApiPlayer:
             self.view = (await self.socket.receive_json())["view"]
         return self
 
+    async def sit_in_room(self, room: str) -> tuple[str, int]:
+        """Goes to the player's own table in a room, and returns it with their spot."""
+        table = (await self.call("GET", f"rooms/{room}"))["table"]
+        await self.sit(table=table)
+        you = self.view["you"]["player"]
+        [spot] = [each["spot"] for each in self.view["reserved"] if each["player"] == you]
+        return table, spot
+
     async def send(self, command: Json) -> Json:
         command = {"id": uuid.uuid4().hex, "version": self.view["version"]} | command
         reply: Json

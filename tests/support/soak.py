@@ -20,6 +20,7 @@ from tests.support.clock_steps import OFFSETS, TURN_SECONDS, AbsentPlayer, stepp
 from tests.support.parts import KINDS, has_ended, parts_of
 from tests.support.rollbacks import undone
 from tests.support.services import until
+from tests.support.site import Site
 from tests.support.stacks import Stack, stack
 
 PLAYERS = 8
@@ -58,7 +59,7 @@ class SoakReport:
     absent_turn_seconds: list[float] = field(default_factory=list)
 
 
-class _PersistentPlayer(ApiPlayer):
+class PersistentPlayer(ApiPlayer):
     """Sends each command again, to any web process, until it has an answer."""
 
     def __init__(
@@ -106,7 +107,7 @@ class _PersistentPlayer(ApiPlayer):
             await asyncio.sleep(0.1)
 
 
-def _kill_and_restart(running: Stack, victim: str, chance: random.Random) -> None:
+def kill_and_restart(running: Stack, victim: str, chance: random.Random) -> None:
     site = running.site
     if victim == "postgresql" and running.postgresql:
         running.postgresql.kill()
@@ -160,7 +161,7 @@ async def _play_through(
 
     async with asyncio.TaskGroup() as players:
         for number, token in enumerate(tokens):
-            seat, shared = _PersistentPlayer(sessions, token, report), number < 3
+            seat, shared = PersistentPlayer(sessions, token, report), number < 3
             await seat.sit(game="soak", table="soak" if shared else "")
             players.create_task(seat.play(number + 1 if shared else 1, number % 2 == 0, stop))
         for number in range(kills):
@@ -168,7 +169,7 @@ async def _play_through(
             await step_clock_up_to(number * clock_steps // kills)
             await asyncio.sleep(chance.random() / 2)
             victim = victims[number % len(victims)]
-            await asyncio.to_thread(_kill_and_restart, running, victim, chance)
+            await asyncio.to_thread(kill_and_restart, running, victim, chance)
             report.kills[victim] += 1
             while report.rollbacks < (number + 1) * rollbacks // kills:
                 await roll_back()
@@ -187,6 +188,12 @@ def soak(
     site.run("game", "soak", "bet_seconds=1", "turn_seconds=2", "shuffle_seconds=1")
     site.run("table", "soak", "--game", "soak")
     asyncio.run(_play_through(running, kills, rollbacks, clock_steps, seed, report))
+    check_ledger(site, report)
+    return report
+
+
+def check_ledger(site: Site, report: SoakReport) -> None:
+    """Looks for each answered command in the ledger, audits it, and notes what it finds."""
     lines = site.python(_COMMANDS_IN_LEDGER).splitlines()
     answered, ours = set(report.answered), {each[2] for each in report.answered}
     stored = Counter(each for line in lines if (each := tuple(json.loads(line)))[2] in ours)
@@ -195,7 +202,6 @@ def soak(
     report.seeds_played_again = len(report.settlements) - len(dict(report.settlements))
     report.restores_recorded = int(site.python(_RESTORES_IN_LEDGER))
     report.audit = site.run("audit").strip()
-    return report
 
 
 if __name__ == "__main__":
