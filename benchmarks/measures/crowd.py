@@ -45,20 +45,15 @@ class _CrowdPlayer(ApiPlayer):
     async def play(self, spot: int, seats: int, timings: _Timings, moved: asyncio.Event) -> None:
         while True:
             moved.clear()
-            if not self._has_decision():
+            if not self.has_decision():
                 await moved.wait()
                 continue
             await asyncio.sleep(random.uniform(1, 3))
-            if self._has_decision():
+            if self.has_decision():
                 command = self.next_command({str(spot): 100})
                 command |= {"id": uuid.uuid4().hex, "version": self.view["version"]}
                 timings.sent[command["id"]] = time.perf_counter(), seats
                 await self._socket().send_json(command)
-
-    def _has_decision(self) -> bool:
-        you = self.view["you"]
-        is_ready = self.view["phase"] == "betting" and you["held"] and "deal" not in you["legal"]
-        return bool(you["legal"]) and not is_ready
 
     def _socket(self) -> aiohttp.ClientWebSocketResponse:
         if self.socket is None:

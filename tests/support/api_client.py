@@ -62,6 +62,11 @@ class ApiPlayer:
         self.view = reply.get("view") or self.view
         return reply
 
+    def has_decision(self) -> bool:
+        you = self.view["you"]
+        is_ready = self.view["phase"] == "betting" and you["held"] and "deal" not in you["legal"]
+        return bool(you["legal"]) and not is_ready
+
     def next_command(self, bets: dict[str, int]) -> Json:
         legal = self.view["you"]["legal"]
         if "deal" in legal:

@@ -72,7 +72,7 @@ class PersistentPlayer(ApiPlayer):
         table, player = self.view["table"], self.view["you"]["player"]
         while not stop.is_set():
             await asyncio.sleep(0.01)
-            if not self.view["you"]["legal"]:
+            if not self.has_decision():
                 with suppress(aiohttp.ClientError, KeyError):
                     self.http = random.choice(self._sessions)
                     view = await self.call("GET", f"tables/{table}")

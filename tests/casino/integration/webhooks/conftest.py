@@ -1,3 +1,4 @@
+import asyncio
 import time
 from contextlib import ExitStack
 from io import StringIO
@@ -43,10 +44,14 @@ def receiver(new_receiver):
 @pytest.fixture
 def new_sender(db, monkeypatch):
     monkeypatch.setattr(sending, "STEP_SECONDS", 0.005)
+    # Once a browser test has run, Playwright holds this thread's event loop. A sender runs its own.
+    held = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
     senders = []
     yield lambda: senders.append(sending.Sender()) or senders[-1]
     for sender in senders:
         sender.close()
+    asyncio._set_running_loop(held)
 
 
 @pytest.fixture
