@@ -1,4 +1,4 @@
-"""A tournament of two tables, on real processes that are killed at its start, in play and at its end."""
+"""A tournament of two tables, with processes killed at its start, in play and at its end."""
 
 import asyncio
 import json
