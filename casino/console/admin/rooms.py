@@ -4,7 +4,6 @@ from typing import Any, get_args
 from django import forms
 from django.contrib import admin
 from django.http import HttpResponse
-from django.utils.html import format_html, format_html_join
 
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
@@ -27,7 +26,6 @@ from tables.rooms.stream import decode_room
 from tables.rooms.views import public_view, read_rooms
 
 _STATUSES = [("", "Any"), *[(name, name.capitalize()) for name in get_args(state.Status)]]
-_WINNERS_SHOWN = 3
 
 
 @admin.register(Room, site=site)
@@ -82,11 +80,9 @@ class RoomAdmin(ConsoleAdmin):
 
     def won_by(self, row: Any) -> str:
         winners = _winners(row)
-        shown = format_html_join(
-            ", ", "{}", [(person(id, row.names),) for id in winners[:_WINNERS_SHOWN]]
-        )
-        others = len(winners) - _WINNERS_SHOWN
-        return format_html("{} and {} more", shown, others) if others > 0 else shown
+        if len(winners) > 1:
+            return f"a tie of {len(winners)}"
+        return person(winners[0], row.names) if winners else ""
 
     def details(self, request: ConsoleRequest, row: Room) -> dict[str, Any]:
         """It takes the public view, which has neither the invitation nor the watching link."""

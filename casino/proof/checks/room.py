@@ -22,6 +22,8 @@ from tables.rooms.stream import RoomStream
 
 Stored = Sequence[tuple[Entry, e.AnyEvent]]  # One command's events.
 
+KEPT_OUT = "That members whom a room kept out had a break, a suspension or a closed account"
+
 
 class RoomCheck:
     """It leaves no bookmark, because it counts each table's orders from the first."""
@@ -41,8 +43,8 @@ class RoomCheck:
             for entry, event in stored:
                 if self._fold.absorb(entry, event):
                     orders += orders_for(self._stream.state, event)
-                if type(event) is e.RoomEnded and entry.version > self._fold.booked_version:
-                    self._ties.results += 1
+                if entry.version > self._fold.booked_version:
+                    self._note_event(event)
             self._note_orders(first.version, in_sequence(orders), seen)
 
     def _decide(self, stored: Stored) -> None:
@@ -52,6 +54,8 @@ class RoomCheck:
             problem = f"No command caused this {first.type} event."
         elif tuple(facts.id for facts in command.tables) != room.tables:
             problem = f"This `{command.type}` does not record exactly the room's own tables."
+        elif command.game and room.version and command.game.name != room.game:
+            problem = f"This `{command.type}` names another game than the room's."
         else:
             try:
                 events = decide(room, command, first.at)
@@ -77,6 +81,12 @@ class RoomCheck:
                 continue
             self._fold.fault("room", problem, stored[0][0].version + position)
             return
+
+    def _note_event(self, event: e.AnyEvent) -> None:
+        if type(event) is e.RoomEnded:
+            self._ties.results += 1
+        elif type(event) is e.MemberLeft and event.why == "excluded":
+            self._fold.findings.doubt(KEPT_OUT, f"player {event.player} in {self._fold.name}")
 
     def _note_facts(self, version: int, seen: Sequence[TableFacts]) -> None:
         if version > self._fold.booked_version:

@@ -55,8 +55,8 @@ def test_a_room_shows_its_standings_tables_rounds_and_events(console, ended):
     table = ended.tables()[0].id
     page = console.get(address("room", ended.id))
     assert rows(page)[:3] == [
-        f"1 {name(ended.host)} host 101.00 {table}",
-        f"2 {name(ended.players[1])} 99.00 {table}",
+        f"1 101.00 {name(ended.host)} host {table}",
+        f"2 99.00 {name(ended.players[1])} {table}",
         f"{table} closed 2 0 All its rounds",
     ]
     assert address("round", f"{table}-1") in page.text

@@ -5,12 +5,14 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from casino.proof import parallel, verify
 from casino.proof.checks import fold
 from casino.proof.database import plan
 from casino.proof.marks import slices
 from casino.proof.models import StoredMark
 from ledger import clock, packing
 from ledger.models import Event, Pack
+from ledger.wallets import protection
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.seating import Member, Seating
@@ -162,6 +164,33 @@ def test_a_command_that_the_room_refuses_is_caught(table, both, owner):
     owner.rehash(event.stream)
     for ran in both():
         assert ran.names(f"version {event.version}", "The room refuses this `renew`"), ran.out
+
+
+def test_another_game_than_the_rooms_is_caught(db, both, monkeypatch):
+    party, vegas = Party(), models.Game.objects.get(name="vegas").current
+    monkeypatch.setattr(hosting, "_game", lambda name: vegas)
+    party.start()
+    for ran in both():
+        assert ran.names("[room]", "another game"), ran.out
+
+
+def test_a_member_who_was_kept_out_is_named_as_not_proved(table, both):
+    protection.take_break(table.bob.id, clock.HOUR)
+    hosting.advance(table.room)
+    for ran in both():
+        assert ran.status == 0, ran.out
+        assert f"closed account: player {table.bob.id} in room:{table.room}" in ran.out
+
+
+def test_a_room_and_its_tables_may_be_verified_by_different_processes(
+    party, wait, casino, save, monkeypatch
+):
+    play_out(party, wait)
+    export = save(casino("export").out)
+    monkeypatch.setattr(verify, "PART_BYTES", 1)
+    monkeypatch.setattr(parallel, "process_count", lambda events: 2)
+    ran = casino("verify", export)
+    assert (ran.status, "standings of 1 room follow" in ran.out) == (0, True), ran.out
 
 
 @pytest.mark.parametrize("order", ["restack", "pause"])
