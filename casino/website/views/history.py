@@ -36,6 +36,7 @@ def history(request: HttpRequest) -> HttpResponse:
         "page": page,
         "rows": [_row(seat, private) for seat in page.rows],
         "lists_rooms": any(seat.book for seat in page.rows),
+        "lists_house": not all(seat.book for seat in page.rows),
         "is_first_page": not (typed["before"] or typed["earlier"]),
     }
     if context["is_first_page"]:
