@@ -17,6 +17,7 @@ from tables.writing import admission, rollbacks, tasks
 from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import program
+from tests.support.visitor import LAN_HOST
 
 
 def pytest_collection_finish():
@@ -134,4 +135,5 @@ def browser():
     chromium = program("chromium-headless-shell", "chromium-headless-shell")
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+        lan = f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"
+        yield playwright.chromium.launch(executable_path=chromium, args=[*quiet, lan])

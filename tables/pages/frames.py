@@ -6,6 +6,7 @@ from typing import Any
 from ledger.codec import published
 from ledger.models import Player
 from tables import models
+from tables.blackjack.events import BetPlaced
 from tables.blackjack.record import MOVE_OF, Step
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
@@ -31,7 +32,7 @@ def ending_of(round: models.Round) -> dict[str, Any]:
     automatic = [
         entry
         for entry, step in zip(entries, steps, strict=True)
-        if type(step.event) in MOVE_OF and is_automatic(step.event)
+        if type(step.event) in (*MOVE_OF, BetPlaced) and is_automatic(step.event)
     ]
     return {
         "id": round.id,

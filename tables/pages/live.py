@@ -14,6 +14,7 @@ from tables.pages import frames
 from tables.pages.controls import CONTROLS, SHORTCUTS
 from tables.pages.rendering import frameable, json_reply, page
 from tables.reading import access, snapshots, stored_rounds
+from tables.rooms.visiting import look_at_room
 from tables.writing.players import has_generated_name
 from tables.writing.visiting import visit
 
@@ -34,18 +35,23 @@ def should_ask_for_name(request: HttpRequest) -> bool:
 def table(request: HttpRequest, table: str) -> HttpResponse:
     player, table = request.user.pk, table.lower()  # The link may have been typed by hand.
     if player is None:
-        if models.Table.objects.filter(id=table, owner=None).exists():
+        if models.Table.objects.filter(id=table, owner=None, book="").exists():
             return redirect("join", table)
         return redirect_to_login(request.path, reverse("login"))
     try:
         view = snapshots.view(visit(table, player), player)
+        seating = view["seating"]
+        room = look_at_room(seating["room"], request, player)[0] if seating else None
     except RefusedError as error:
         raise Http404 from error
-    if view["shared"] and should_ask_for_name(request):
+    if room and room["status"] == "ended":
+        return redirect("room", room["id"])
+    if view["shared"] and not room and should_ask_for_name(request):
         return redirect("join", table)
     last = models.Round.objects.filter(id=view["last_round"]).first()
-    data = {"view": view, "last": last and frames.ending_of(last)}
-    return page(request, "live", data, view=view, controls=CONTROLS, shortcuts=SHORTCUTS)
+    data = {"view": view, "last": last and frames.ending_of(last), "room": room}
+    context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": SHORTCUTS}
+    return page(request, "live.in_room" if room else "live", data, **context)
 
 
 @require_safe

@@ -22,12 +22,14 @@ _STATIC = Path(__file__).resolve().parent.parent / "static"
 
 
 def page(request: HttpRequest, name: str, data: dict[str, Any], **context: object) -> HttpResponse:
-    """Renders templates/tables/NAME.html, whose scripts are in the folder of the same name."""
+    """Renders templates/tables/NAME.html, whose scripts are in the folder of the same name.
+
+    A variant of a page is named FOLDER.VARIANT.
+    """
     shared = {"phrases": phrases(), "csrfCookie": cookies.own_name(settings.CSRF_COOKIE_NAME)}
     data = msgspec.json.decode(encode(data | shared))
-    return render(
-        request, f"tables/{name}.html", context | {"data": data, "modules": _modules(name)}
-    )
+    modules = _modules(name.partition(".")[0])
+    return render(request, f"tables/{name}.html", context | {"data": data, "modules": modules})
 
 
 def json_reply(data: object) -> HttpResponse:

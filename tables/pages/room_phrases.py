@@ -13,9 +13,19 @@ def in_room() -> dict[str, object]:
         "noEnd": _("No end"),
         "over": pgettext("a room", "Ended"),
         "out": pgettext("a player with too few chips", "out"),
-        "removed": pgettext("a member of a room", "removed"),
+        "left": pgettext("a member of a room", "has left"),
         "freshStack": _("fresh stack"),
         "freshStacks": _("%(count)s fresh stacks"),
+        "placeBet": _("Choose a chip, then your circle"),
+        "betOrBeStaked": _("Bet, or the clock stakes %(amount)s for you"),
+        "prompts": {
+            "over": _("Play has ended"),
+            "paused": _("The host has paused the room"),
+            "elsewhere": _("You are watching this table"),
+            "out": _("You are out, and watching"),
+            "waiting": _("Waiting for the other tables"),
+            "removed": "",
+        },
         "reacts": _("%(name)s: %(reaction)s"),
         "reactions": {
             name: {"sign": sign, "words": str(words)} for name, (sign, words) in REACTIONS.items()

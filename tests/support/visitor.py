@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
+# The tests' browser finds this name on the same machine, but gives it no secure context.
+LAN_HOST = "lan.test"
 
 
 def serious_findings(page):
@@ -41,9 +43,10 @@ def visitors_to(browser, site):
 
 class Visitor:
     def __init__(self, browser, site, **options):
-        options = {"viewport": DESKTOP, "reduced_motion": "reduce", "locale": "en-GB"} | options
-        self.site, self.host = site, site.url.removeprefix("http://")
-        self.context = browser.new_context(base_url=site.url, **options)
+        usual = {"viewport": DESKTOP, "reduced_motion": "reduce", "locale": "en-GB"}
+        options = usual | {"base_url": site.url} | options
+        self.site, self.host = site, options["base_url"].removeprefix("http://")
+        self.context = browser.new_context(**options)
         self.context.set_default_timeout(60_000)
         self.errors, self.addresses = [], []
         self.context.on("weberror", lambda error: self.errors.append(error.error.stack))

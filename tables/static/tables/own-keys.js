@@ -4,7 +4,7 @@ const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
 const OWN_KEYS = {
   "a[href]": ["Enter"],
   "button, summary": [" ", "Enter"],
-  "[type=checkbox]": [" "],
+  "[type=checkbox], .standings": [" "],
   "[type=radio]": [" ", ...ARROWS],
   "[type=range]": [...ARROWS, "Home", "End", "PageUp", "PageDown"],
 };

@@ -1,11 +1,17 @@
 // The round that has just ended. It stays in sight until the player's next bet or the next deal.
 
 import { byId, copy, element, getJson } from "../page.js";
-import { phrases } from "../words.js";
+import { chips, phrases } from "../words.js";
 import { placeOf } from "./announcer.js";
 
 const BETWEEN_ROUNDS = ["betting", "shuffling", "paused"];
-const AUTOMATIC_PLAYS = { hand_stood: "stand", insurance_passed: "pass" };
+const AUTOMATIC_PLAYS = { bet_placed: "bet", hand_stood: "stand", insurance_passed: "pass" };
+
+function describe(event, frame) {
+  const play = phrases.plays[AUTOMATIC_PLAYS[event.type]];
+  if (event.type === "bet_placed") return `${play} ${chips(event.amount)}`;
+  return `${play} (${placeOf(event, frame)})`;
+}
 
 export class LastRound {
   #last;
@@ -77,7 +83,7 @@ export class LastRound {
   #showAutomatic({ automatic, frame }) {
     const moves = automatic
       .filter(({ player }) => player === this.#player)
-      .map((event) => `${phrases.plays[AUTOMATIC_PLAYS[event.type]]} (${placeOf(event, frame)})`);
+      .map((event) => describe(event, frame));
     byId("automatic").hidden = !moves.length && !this.#betsWentBack;
     const heading = element("b", "", moves.length ? phrases.timedOut : phrases.betsBack);
     byId("automatic").replaceChildren(heading, " ", moves.join(", "));

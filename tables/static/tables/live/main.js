@@ -1,6 +1,5 @@
 // The live table's entry point, which connects the socket, the pacer, the drawing and the controls.
 
-import { addToNet } from "../../casino/header.js";
 import { Drawing } from "../drawing/drawing.js";
 import { byId, copy, data } from "../page.js";
 import { forgetOldRounds, witness } from "../proof/witness.js";
@@ -10,9 +9,10 @@ import { Controls } from "./controls.js";
 import { offerFastPlay } from "./fast-play.js";
 import { Guard } from "./guard.js";
 import { Hint } from "./hint.js";
+import { House } from "./house.js";
 import { listenToKeys } from "./keys.js";
 import { LastRound } from "./last-round.js";
-import { showFunds, showLink, showRefusal } from "./notices.js";
+import { showLink, showRefusal } from "./notices.js";
 import { Pacer } from "./pacer.js";
 import { showReasons } from "./reasons.js";
 import { Results } from "./results.js";
@@ -25,8 +25,11 @@ let landed = data.view; // The last view whose cards have all arrived.
 let shutOut = false;
 const stops = { voided: false, suspended: false };
 
+// A room's scripts are loaded only at its tables.
+const { AtTable } = data.room ? await import("../rooms/at-table.js") : {};
+const venue = AtTable ? new AtTable(data.room, landed, () => pacer.busy || ask()) : new House();
 const drawing = new Drawing(byId("felt"), { player, isViewer: true, interactive: true });
-const status = new Status();
+const status = new Status((view) => venue.prompt(view));
 const guard = new Guard(landed, () => pacer.busy || ask());
 const hint = new Hint();
 const results = new Results();
@@ -79,6 +82,7 @@ function play(event, frame, pause) {
   if (event.type === "round_settled") tellResult(frame);
   if (event.type === "round_voided") results.load();
   if (!pause) return;
+  venue.dealing();
   if (event.card || event.type === "hole_dealt") sound("card");
   draw(frame, { travel: Math.max(pause, CHIPS_TRAVEL_MS) });
   if (!frame.turn || frame.turn.player === player) status.show(null);
@@ -89,7 +93,7 @@ function play(event, frame, pause) {
 function tellResult(frame) {
   const own = frame.spots.filter((spot) => spot.player === player);
   const net = own.reduce((sum, spot) => sum + spot.net, 0);
-  addToNet(net);
+  venue.settled(net);
   if (own.length) results.add(`${frame.table}-${frame.round}`, net);
   draw(frame, { travel: CHIPS_TRAVEL_MS });
   if (drawing.result.hidden) return;
@@ -110,7 +114,7 @@ function land(view) {
   draw(view, { asked: askedSpot(view), travel: CHIPS_TRAVEL_MS });
   guard.shown(view);
   ask();
-  showFunds(view);
+  venue.landed(view);
   byId("rules").href = `/games/${view.game}`;
   if (turnCame) sound("turn");
   lastRound.catchUp(view);

@@ -38,7 +38,9 @@ export class Status {
   #clock = null;
   #said;
 
-  constructor() {
+  /** `ownPrompt(view)` may give a prompt to show in place of the usual one. */
+  constructor(ownPrompt) {
+    this.ownPrompt = ownPrompt;
     setInterval(() => this.#tick(), 200);
   }
 
@@ -54,7 +56,7 @@ export class Status {
 
   /** Shows the prompt. `view` is null while cards are landing, which clears it. */
   show(view) {
-    const text = view ? prompt(view) : "";
+    const text = view ? (this.ownPrompt(view) ?? prompt(view)) : "";
     const deciding = Boolean(view?.you.legal.some((play) => play === "stand" || play === "pass"));
     byId("prompt").textContent = text;
     byId("prompt").classList.toggle("urgent", deciding);

@@ -8,13 +8,14 @@ const ownBets = (view) => Object.fromEntries(ownSpots(view).map(({ spot, bet }) 
 
 /**
  * The circles that the player may bet on: those with their bets, then those kept for them, then
- * free ones from the centre outwards.
+ * free ones from the centre outwards. In a room, a member has one circle and no other is free.
  */
 export function openCircles(view) {
   const holders = new Map([...view.reserved, ...view.spots].map(({ spot, player }) => [spot, player]));
   const all = Array.from({ length: view.spot_count }, (_, index) => index + 1);
   const staked = ownSpots(view).map(({ spot }) => spot);
   const kept = all.filter((spot) => holders.get(spot) === view.you.player && !staked.includes(spot));
+  if (view.seating) return [...staked, ...kept];
   const fromCentre = (spot) => Math.abs(spot - (view.spot_count + 1) / 2);
   const free = all.filter((spot) => !holders.has(spot)).sort((a, b) => fromCentre(a) - fromCentre(b) || b - a);
   return [...staked, ...kept, ...free];

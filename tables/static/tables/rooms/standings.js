@@ -12,9 +12,9 @@ export function progress({ status, rounds, rounds_left: left }) {
   return left <= 1 ? words.lastRound : fill(words.roundOf, { round: rounds - left + 1, rounds });
 }
 
-function remarks({ out, removed, fresh_stacks: count }) {
+function remarks({ out, left, removed, fresh_stacks: count }) {
   const fresh = count > 1 ? fill(words.freshStacks, { count }) : count && words.freshStack;
-  return [removed ? words.removed : out && words.out, fresh].filter(Boolean).join(", ");
+  return [left || removed ? words.left : out && words.out, fresh].filter(Boolean).join(", ");
 }
 
 export class Standings {
@@ -34,12 +34,12 @@ export class Standings {
   }
 
   #row(standing) {
-    const { player, place, out, removed } = standing;
+    const { player, place, out } = standing;
     const row = this.#rows.get(player) ?? element("li", "", element("span"));
     const said = remarks(standing);
     Object.assign(row.dataset, { player, place });
     row.classList.toggle("own", player === this.you);
-    row.classList.toggle("out", Boolean(out || removed));
+    row.classList.toggle("out", out);
     row.firstChild.replaceChildren(
       element("span", "standing-place", String(place)),
       " ",
