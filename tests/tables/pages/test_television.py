@@ -46,6 +46,7 @@ def test_an_evening_needs_no_click(site, visit):
     made = host.call("POST", "rooms", {"game": "classic", "chips": 10_000, "rounds": 1}).json()
     room, television = f"rooms/{made['id']}", visit(viewport=HD)
     page = television.page
+    page.clock.install()
     page.goto(f"/{room}/screen?watch={made['watch']}")
     expect(page.get_by_role("img", name="Scan to join")).to_be_visible()
     for guest in guests:
@@ -73,6 +74,8 @@ def test_an_evening_needs_no_click(site, visit):
 
     stand(members)
     expect(page.locator(".outcome[data-outcome=win]")).to_have_count(2)
+    television.sees("h1", "Ended")
+    page.clock.fast_forward(6000)  # The last cards stay in sight for that long.
     television.sees("h1", "A tie for first place")
     check_looks(page)
 
