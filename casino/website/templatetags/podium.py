@@ -4,6 +4,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from django import template
+from django.utils.translation import gettext_lazy as _
 
 from casino.website import chips_chart
 from tables.coaching import room_results
@@ -16,6 +17,15 @@ STEPS = 3
 MOST_NAMES_ON_A_STEP = 4
 # More colours than this cannot be told apart, so the other players' lines are grey.
 COLOURS = 6
+ENDINGS = {
+    "last_round": _("The tournament is over"),
+    "one_left": _("Nobody else is left in"),
+    "host": _("Closed by the host"),
+    "operator": _("Closed by the casino"),
+    "idle": _("Closed, since nobody was playing"),
+    "empty": _("Closed, since everyone had left"),
+    "retired": _("Closed, since its game was withdrawn"),
+}
 
 
 class Finisher(NamedTuple):
@@ -35,6 +45,7 @@ class PodiumStep(NamedTuple):
 
 
 class Podium(NamedTuple):
+    ending: str
     steps: list[PodiumStep]
     finishers: list[Finisher]
     chart: chips_chart.ChipsChart | None
@@ -66,6 +77,7 @@ def podium_of(room: dict[str, Any], viewer: int | None) -> Podium:
 
     finishers = [finisher(standing) for standing in room["standings"]]
     return Podium(
+        str(ENDINGS[room["ending"]]),
         # Nobody has won a room in which no round was played.
         _steps(finishers) if chart else [],
         finishers,

@@ -1,23 +1,42 @@
 import re
+from typing import get_args
+from uuid import uuid4
 
 import pytest
 from django.test import Client
 from django.utils.html import strip_tags
 
-from casino.website.templatetags.podium import podium_of
+from casino.website.templatetags.podium import ENDINGS, podium_of
 from ledger.models import Player
 from tables import models
+from tables.blackjack.commands import Command
 from tables.rooms import hosting
+from tables.rooms.state import Ending
+from tables.writing import writer
 from tests.support.party import Party, keep_time
 
 pytestmark = pytest.mark.django_db
+
+
+def each_plays(party, kind, bets=None):
+    for table in party.tables():
+        for member in table.seating.members:
+            version = models.Table.objects.get(id=table.id).version
+            bet = bets and {member.spot: bets[party.players.index(member.player)]}
+            writer.order(table.id, Command(kind, member.player, uuid4().hex, version, bet))
+
+
+def deal(party, bets):
+    each_plays(party, "bet", bets)
+    each_plays(party, "deal")
 
 
 def ended(stack, bets):
     """A tournament of one round, in which each player wins their bet."""
     party = Party(len(bets), rounds=1).start()
     stack(" ".join(["TS"] * len(bets) + ["9D"] + ["KH"] * len(bets) + ["8C"]))
-    party.play_round(dict(zip(party.players, bets, strict=True)))
+    deal(party, bets)
+    each_plays(party, "stand")
     keep_time()
     return party
 
@@ -52,12 +71,28 @@ def test_the_viewer_has_a_colour_even_in_last_place(stack):
     assert [each.colour for each in finishers] == [1, 2, 3, 4, 5, None, 6]
 
 
+def test_every_way_to_end_has_its_words():
+    assert set(ENDINGS) == set(get_args(Ending))
+
+
 def test_nobody_wins_a_room_that_was_closed_before_a_round():
     party = Party()
     hosting.close(party.id, party.host)
     page = opened(f"/rooms/{party.id}", party.host).text
     assert "No round was played" in page
     assert "podium-steps" not in page
+
+
+def test_a_round_that_is_played_out_after_the_closing_counts(stack):
+    party = Party(8).start()
+    stack("TS TS TS TS 9D KH KH KH KH 8C")
+    deal(party, [100] * 7 + [200])
+    hosting.close_as_operator(party.id, None, "The evening is over")
+    each_plays(party, "stand")
+    keep_time()
+    page = opened(f"/rooms/{party.id}", party.host).text
+    assert f"<bdi>{party.standing(party.players[-1])['name']}</bdi> wins" in page
+    assert "Closed by the casino" in page
 
 
 def test_a_watcher_can_open_the_replay_of_a_biggest_win(stack):

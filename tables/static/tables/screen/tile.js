@@ -18,6 +18,7 @@ export function followTable(tile, { view, last }) {
     // A paid round's chips are back with their players, so they are taken off the felt.
     const cleared = justEnded && !frame.ending ? { ...frame, spots: [] } : frame;
     drawing.show(cleared, { past: inSight ? last : null, travel });
+    tile.dataset.phase = frame.ending ? "ended" : frame.phase;
     tile.querySelector(".waits").hidden = !(frame.seating.waiting && frame.seating.rounds_left);
   }
 
