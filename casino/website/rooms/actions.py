@@ -10,7 +10,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
-from casino.website.rooms.entering import turn_away
+from casino.website.rooms.entering import to_table_or_room, turn_away
 from tables.blackjack.refusals import RefusedError
 from tables.reading import viewers
 from tables.rooms import hosting, refusals
@@ -133,8 +133,8 @@ def _ask_or_act(request: HttpRequest, room: RoomView, name: str) -> HttpResponse
         messages.success(request, action.done % named)
     if name == "leave":
         return redirect("lobby")
-    if name in ("start", "resume") and (table := room_view(room["id"], player)["table"]):
-        return redirect("table", table)
+    if name in ("start", "resume"):
+        return to_table_or_room(room["id"], player)
     return redirect("room", next_room or room["id"])
 
 

@@ -17,6 +17,7 @@ from tables.api.errors import status_of
 from tables.blackjack.refusals import Refusal, RefusedError
 from tables.reading import attempts
 from tables.rooms import hosting, refusals
+from tables.rooms.views import room_view
 
 
 @never_cache
@@ -51,11 +52,18 @@ def invitation(request: HttpRequest, room: str) -> HttpResponse:
         state = hosting.check_invitation(room, request.user.pk, invite, address)
         form = JoinForm(visitor, base.posted(request))
         if request.user.pk in state.present or base.succeeds(form, join):
-            return redirect("room", room)
+            return to_table_or_room(room, request.user.pk)
     except RefusedError as error:
         return turn_away(request, error.refusal)
     title = room_title(Player.objects.get(pk=state.host), state.rounds)
     return base.form_page(request, "rooms/join.html", form, room=state, title=title)
+
+
+def to_table_or_room(room: str, player: int | None) -> HttpResponse:
+    view = room_view(room, player)
+    if view["table"] and not view["ending"]:
+        return redirect("table", view["table"])
+    return redirect("room", room)
 
 
 def turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:

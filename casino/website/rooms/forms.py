@@ -49,7 +49,7 @@ class NewRoomForm(JoinForm):
             name.label, name.required = _("Your name (optional)"), False
 
     def clean_username(self) -> str:
-        return self.cleaned_data["username"] and super().clean_username()  # type: ignore[no-any-return]
+        return super().clean_username() if self.cleaned_data["username"] else ""
 
     def clean(self) -> None:
         if self.cleaned_data["endless"]:

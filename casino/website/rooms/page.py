@@ -43,6 +43,6 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         is_host=view["you"] == view["host"],
         is_nameless=is_nameless(base.visitor_of(request)),
         invitation=view["invite"] and link("invitation", invite=view["invite"]),
-        watching_link=view["watch"] and link("room", watch=view["watch"]),
+        watching_link=view["watch"] and link("room_screen", watch=view["watch"]),
         only_this_machine=addresses.serves_only_this_machine(),
     )

@@ -53,6 +53,8 @@ function onLink(state) {
 }
 
 chooser?.addEventListener("change", offerActions);
+// A button's own answer decides where its page goes, and must not be cut short by the news of it.
+document.querySelector("main").addEventListener("submit", () => (leaving = true));
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 show(first);
 if (!first.rematch) followRoom(first.id, { onRoom, onLink, watch });
