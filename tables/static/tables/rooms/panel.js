@@ -22,6 +22,8 @@ export class Panel {
     };
     this.reactions = new Reactions({ send, elsewhere: strip });
     strip.addEventListener("click", () => this.#root.showPopover());
+    // A tablet that is turned on its side gains room for the panel, which must then stop floating.
+    new ResizeObserver(() => strip.offsetWidth || this.close()).observe(strip);
   }
 
   show(room) {

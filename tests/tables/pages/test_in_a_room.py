@@ -1,0 +1,192 @@
+"""A room's table over a home network: a whole tournament, and what can befall a member."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.screens import layout_faults
+from tests.support.visitor import DESKTOP, LAN_HOST, PHONE, serious_findings
+
+GAMES = {
+    "party": ["bet_seconds=600", "turn_seconds=600", "shuffle_seconds=0"],
+    "hasty": ["bet_seconds=1", "penetration=0", "shuffle_seconds=600"],
+}
+FOUR_WIN = "TS TH TD TC 9H TS TH TD TC 9C"
+NOTE_RESULT_ON_LEAVING = """addEventListener("pagehide", () => {
+  sessionStorage.result = document.querySelector(".result:not([hidden])")?.textContent;
+})"""
+
+
+@pytest.fixture(scope="module")
+def site(make_site):
+    site = make_site(CASINO_LAN_ADDRESSES=LAN_HOST)
+    site.serve()
+    for name, rules in GAMES.items():
+        site.run("game", name, "min_bet=500", *rules)
+    return site
+
+
+@pytest.fixture
+def arrive(visit, site):
+    return lambda **options: visit(base_url=f"http://{LAN_HOST}:{site.port}", **options)
+
+
+class Program:
+    """A member who plays through the API."""
+
+    def __init__(self, site):
+        self.client = site.client()
+
+    def ask(self, path, body=None):
+        response = self.client.call("GET" if body is None else "POST", path, body)
+        assert response.ok, response.text
+        return response.json() if response.content else None
+
+    def host(self, game, chips, rounds):
+        room = self.ask("rooms", {"game": game, "chips": chips * 100, "rounds": rounds})
+        self.room = f"rooms/{room['id']}"
+        return f"/rooms/{room['id']}/join?invite={room['invite']}"
+
+    def join(self, link):
+        self.room, invite = re.search(r"(rooms/\w+)/join\?invite=(.+)", link).groups()
+        self.ask(f"{self.room}/join", {"invite": invite})
+        return self
+
+    def order(self, action, **body):
+        return self.ask(f"{self.room}/{action}", body)
+
+    @property
+    def table(self):
+        return self.ask(self.room)["table"]
+
+    def bet(self):
+        view = self.client.look(self.table)
+        [spot] = [r["spot"] for r in view["reserved"] if r["player"] == view["you"]["player"]]
+        self.play("bet", bets={spot: 500}, client_seed="lucky")
+        self.play("deal")
+
+    def play(self, kind, **fields):
+        self.client.look()
+        assert "error" not in self.client.send(kind, **fields)
+
+
+def join(visitor, link, name):
+    visitor.page.goto(link)
+    visitor.page.get_by_role("textbox").fill(name)
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.page.locator("#gathered")).to_contain_text(name)
+    return visitor
+
+
+def test_a_tournament_of_two_tables_from_making_the_room_to_the_podium(arrive, site):
+    site.stack(FOUR_WIN)
+    ann = arrive()
+    ann.page.goto("/rooms/new")
+    ann.page.locator("[name=name], [name=username]").fill("Ann")
+    ann.page.locator("[name=game]").select_option("party")
+    ann.page.locator("[name=rounds]").fill("2")
+    ann.click("Make the room")
+    link = ann.page.get_by_label("Invitation link").input_value()
+    # Members are dealt to the tables in turn, so Ann and Bob each sit first at one.
+    bob = join(arrive(viewport=PHONE, has_touch=True, locale="fr-FR"), link, "Bob")
+    programs = [Program(site).join(link) for _ in range(6)]
+    expect(ann.page.locator("#gathered li")).to_have_count(8)
+    ann.click("Start the tournament")
+
+    ann.sees("#prompt", "Bet, or the clock stakes 5 for you")
+    bob.sees("#room-stack", "1 000")
+    assert ann.table != bob.table
+    assert bob.page.evaluate("isSecureContext") is False
+    expect(ann.page.get_by_role("timer")).to_be_visible()
+    expect(ann.page.locator(".circle:enabled")).to_have_count(1)
+    expect(ann.page.locator("#header-balance, #top-up")).to_have_count(0)
+    ann.sees("#progress", "Round 1 of 2")
+
+    def play_round(visitor, *stakes):
+        mates = [each for each in programs if each.table == visitor.table]
+        for mate in mates:
+            mate.bet()
+        for play in (*stakes, "deal", "stand"):
+            visitor.page.locator(f"[data-play={play}]").click()
+        expect(visitor.page.locator(".seat[data-spot='2'] .hand.active")).to_be_visible()
+        for mate in mates:
+            mate.play("stand")
+
+    play_round(ann, "bet")
+    ann.sees("#prompt", "Waiting for the other tables")
+    bob.sees("#room-place", "5 / 8")
+    bob.sees("#leaders li:first-child", "1 Ann 1 010")
+    play_round(bob, "bet", "bet")
+    ann.sees("[data-situation]:visible", "Last round The biggest stack wins.")
+    ann.sees("#standings li:first-child", "1 Bob 1,020")
+    ann.sees("#room-rounds-left", "1")
+    expect(bob.page.locator("[data-situation=last]")).to_be_visible()
+    assert serious_findings(ann.page) == []
+    assert layout_faults(bob.page) == {}
+
+    play_round(ann, "rebet")
+    ann.sees("[data-situation]:visible", "The podium comes when the other tables finish.")
+    bob.page.emulate_media(reduced_motion="no-preference")
+    bob.page.evaluate(NOTE_RESULT_ON_LEAVING)
+    play_round(bob, "bet", "bet", "bet")
+    expect(bob.page.locator(".final tbody tr").first).to_contain_text("Bob")
+    ann.sees("h1:not(.visually-hidden)", "Bob wins")
+    ann.sees(".podium-block", ["1 1,050", "2 1,020", "3 1,010"])
+    assert bob.page.evaluate("sessionStorage.result") == "Vous gagnez 30"
+
+
+def test_a_member_goes_out_gets_a_fresh_stack_reacts_is_paused_and_is_removed(arrive, site):
+    host = Program(site)
+    cy = join(arrive(has_touch=True), host.host("party", 10, None), "Cy")
+    room = host.order("start")
+    [player] = [each["player"] for each in room["standings"] if each["name"] == "Cy"]
+    site.stack("TS 5H 9H TD 6C TC")
+    cy.sees("#prompt", "Choose a chip, then your circle")
+    host.bet()
+    cy.click("Bet", "Deal")
+    cy.sees("#prompt", re.compile("is playing"))
+    host.play("stand")
+    cy.click("Stand")
+    cy.sees("#prompt", "You are out, and watching")
+    cy.sees("#standings .own", "2 Cy (You) out 0")
+    expect(cy.page.get_by_text("The host can give you a fresh stack.")).to_be_visible()
+    cy.page.set_viewport_size(PHONE)
+    host.order("restack", player=player)
+    cy.sees("#room-stack", "10")
+    cy.sees("#standings .own", "2 Cy (You) fresh stack 10")
+
+    cy.click("Standings and reactions")
+    assert serious_findings(cy.page) == []
+    cy.control("Thanks").press("Enter")
+    expect(cy.seat(2).locator(".reaction")).to_have_text("🙏")
+    cy.sees("[aria-live]", "Cy: Thanks")
+    cy.click("Standings and reactions")
+    cy.page.set_viewport_size(DESKTOP)
+    expect(cy.page.locator(":popover-open")).to_have_count(0)
+    cy.page.get_by_label("Mute reactions").check()
+    cy.page.reload()
+    expect(cy.page.get_by_label("Mute reactions")).to_be_checked()
+
+    host.order("pause")
+    cy.sees("#prompt", "The host has paused the room")
+    host.order("reactions", reaction="wow")
+    host.order("resume")
+    cy.sees("#prompt", "Choose a chip, then your circle")
+    cy.sees("[aria-live]", "")
+    host.order("remove", player=player)
+    cy.sees(".notice:visible", "You are no longer in this room. Lobby")
+    cy.errors[:] = [each for each in cy.errors if "404" not in each and "WebSocket" not in each]
+
+
+def test_an_absent_member_sees_what_the_clock_staked_for_them(arrive, site):
+    host = Program(site)
+    di = join(arrive(has_touch=True), host.host("hasty", 100, 3), "Di")
+    site.stack("TS TH 9H TD TC 9C")
+    host.order("start")
+    for _ in ("as it happens", "after a reload"):
+        di.sees("#automatic", "Time ran out, so the table decided for you: Bet 5, Stand (spot 2)")
+        di.sees("#room-stack", "105")
+        di.page.reload()
+    di.sees("#room-rounds-left", "2")
+    assert layout_faults(di.page) == {}
