@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.conf import settings
 from django.db import migrations, models
 
 
-def reference(to: str, related_name: str = "+") -> models.ForeignKey:  # type: ignore[type-arg]
+def reference(to: str, related_name: str = "+") -> "models.ForeignKey[Any, Any]":
     return models.ForeignKey(
         to, models.DO_NOTHING, related_name=related_name, db_constraint=False, db_index=False
     )

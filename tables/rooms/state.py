@@ -70,13 +70,15 @@ class Room(Struct, frozen=True, gc=False):
         return next((member for member in self.members if member.player == player), None)
 
     def standings_at(self, seatings: Iterable[Seating]) -> tuple[Standing, ...]:
-        """The standings while the tables are seated like this. Whoever has gone has no chips."""
+        """The standings while the tables are seated like this."""
         stacks = {seat.player: seat.stack for seating in seatings for seat in seating.members}
-        unseated, present = 0 if self.tables else self.chips, set(self.present)
-        return ranked({
-            each.player: stacks.get(each.player, unseated) if each.player in present else 0
-            for each in self.entrants
-        })  # fmt: skip
+        return ranked({each.player: self._chips_of(each, stacks) for each in self.entrants})
+
+    def _chips_of(self, member: Member, stacks: Mapping[int, int]) -> int:
+        if member.presence == "present":
+            return stacks.get(member.player, 0) if self.tables else self.chips
+        # In a tournament, a leader who could leave with their chips would never play on.
+        return member.kept_chips if member.presence == "left" and self.rounds is None else 0
 
 
 def ranked(chips: Mapping[int, int]) -> tuple[Standing, ...]:

@@ -1,11 +1,12 @@
 """The Celery tasks that keep the rooms' time. One that runs twice or late finds nothing to do."""
 
 import logging
+import random
+from contextlib import suppress
 
 from celery import shared_task
 
 from ledger import clock, sql, waiting
-from tables.blackjack.refusals import RefusedError
 from tables.rooms import hosting, limits
 from tables.rooms.commands import Command
 from tables.rooms.decide import decide
@@ -16,19 +17,23 @@ from tables.streams.table import load_tables
 
 log = logging.getLogger(__name__)
 
-# The rest are found again, and meanwhile the tables' clocks have their turn on the queue.
+# The next sweep finds the rest again, and meanwhile the tables' clocks get their turn on the queue.
 MOST_ADVANCED_AT_ONCE = 32
 
 
 @shared_task
 def advance_rooms(ids: list[str]) -> None:
     """The sweep sends it the rooms in which a table has stopped."""
-    for room in _due(ids)[:MOST_ADVANCED_AT_ONCE]:
+    try:
+        due = _due(ids)
+    except Exception:  # Trying the rooms one by one shows which is at fault, and spares the rest.
+        due = ids
+    # They are drawn at random, so that rooms which keep failing cannot crowd the others out.
+    for room in random.sample(due, min(len(due), MOST_ADVANCED_AT_ONCE)):
         try:
-            hosting.advance(room)
-        except (waiting.RowBusyError, RefusedError) as error:
-            log.warning("Room %s must wait for the next sweep: %s", room, error)
-        except Exception:  # One room's fault must not stop the others.
+            with suppress(waiting.RowBusyError):
+                hosting.advance(room)
+        except Exception:
             log.exception("Room %s could not advance", room)
 
 
@@ -36,25 +41,21 @@ def advance_rooms(ids: list[str]) -> None:
 def patrol_rooms() -> None:
     """Finds what no table's stopping shows: an idle room, a retired game or an excluded member."""
     now = clock.now()
-    rooms = sql.fetch(
-        "SELECT r.id, r.status, r.at, g.retired FROM tables_room r"
-        " JOIN tables_game g ON g.name = r.game WHERE r.ended_at IS NULL",
-        (),
+    rooms = sql.look_up(
+        "r.id, r.status, r.at, g.retired AND r.rounds IS NULL",
+        "tables_room r JOIN tables_game g ON g.name = r.game WHERE r.ended_at IS NULL",
     )
-    if not rooms:
-        return
-    suspects = rooms_with_excluded_members(now)
+    suspects = rooms_with_excluded_members(now) if rooms else set()
     for room, status, changed_at, retired in rooms:
         allowed = limits.IDLE_WHILE_WAITING if status == "waiting" else limits.IDLE_IN_PLAY
         if now - changed_at >= allowed or (retired and status == "playing"):
             suspects.add(room)
-    advance_rooms(sorted(suspects))
+    if suspects:
+        advance_rooms(list(suspects))
 
 
 def _due(ids: list[str]) -> list[str]:
     """The rooms that have something to do. It takes no lock, since most have nothing."""
-    if not ids:
-        return []
     now, writes = clock.now(), sql.Writes()
     rooms = [stream.state for stream in load_rooms(ids, writes, lock=False).values()]
     tables = load_tables([table for room in rooms for table in room.tables], writes, lock=False)

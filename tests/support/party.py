@@ -1,8 +1,15 @@
 """A room and its members, driven in this process through the actions that pages and the API use."""
 
+from uuid import uuid4
+
+import pytest
+
 from tables import models
+from tables.blackjack.commands import Command
+from tables.blackjack.refusals import RefusedError
 from tables.rooms import hosting, tasks
 from tables.rooms.views import room_view
+from tables.writing import writer
 from tables.writing.players import enrol
 from tables.writing.tasks import stopped_rooms
 
@@ -36,8 +43,34 @@ class Party:
     def tables(self):
         return [row.current for row in models.Table.objects.filter(book=self.id).order_by("id")]
 
+    def table_of(self, player):
+        return next(table for table in self.tables() if table.seating.member(player))
+
+    def play(self, player, kind, bets=None):
+        table = self.table_of(player)
+        writer.order(table.id, Command(kind, player, uuid4().hex, table.version, bets))
+
+    def deal(self, bets):
+        """Each of these players bets that many cents, and is ready."""
+        for player, cents in bets.items():
+            self.play(player, "bet", {self.table_of(player).seating.member(player).spot: cents})
+        for player in bets:
+            self.play(player, "deal")
+
+    def play_round(self, bets):
+        """They bet, and stand on their first two cards. The dealer must not show an ace."""
+        self.deal(bets)
+        for player in bets:
+            self.play(player, "stand")
+
 
 def keep_time():
     """Does for the rooms what Celery would."""
     tasks.advance_rooms(stopped_rooms())
     tasks.patrol_rooms()
+
+
+def refusal_of(action, *arguments):
+    with pytest.raises(RefusedError) as raised:
+        action(*arguments)
+    return raised.value.refusal
