@@ -30,15 +30,16 @@ def retry_delay(waited_seconds: float) -> float:
     return min(max(waited_seconds / 8, 0.002), 0.05)
 
 
-def until_free(row: str, attempt: Callable[[], T | None]) -> T:
+def until_free(row: str, attempt: Callable[[], T | None], *, wait: bool = True) -> T:
     """Calls `attempt` until it returns something other than None, which means "`row` is locked".
 
     A process lets only a few threads wait for long, and only one for each row. The others get
-    RowBusyError, so a flood of requests for one row leaves threads for everyone else.
+    RowBusyError, so a flood of requests for one row leaves threads for everyone else. Without
+    `wait`, there is one attempt.
     """
     started, has_place = time.monotonic(), False
     with ExitStack() as cleanup:
-        while (result := attempt()) is None:
+        while (result := attempt()) is None and wait:
             waited = time.monotonic() - started
             if not has_place and (waited > BRIEF_SECONDS or row in _long_waits):
                 has_place = _take_place(row, cleanup)

@@ -20,7 +20,7 @@ from tables.rooms.orders import in_sequence, orders_for
 from tables.rooms.stream import RoomStream, load_rooms
 from tables.streams.table import load_tables
 from tables.writing import batch, rollbacks, writer
-from tables.writing.messages import BUSY, UNAVAILABLE, Request, WriteResult
+from tables.writing.messages import BUSY, UNAVAILABLE, Request
 
 # A party joins all at once, so a room's lock has a queue, where other rows' locks are only retried.
 _QUEUE_FOR_A_ROOM = "2s"
@@ -28,16 +28,21 @@ _QUEUE_FOR_A_ROOM = "2s"
 
 @contextmanager
 def locked_room(room_id: str, *, wait: bool = True) -> Iterator[RoomStream]:
-    """Opens a transaction in which the room cannot change. Raises RowBusyError if it is locked."""
+    """Opens a transaction in which the room cannot change.
+
+    Without `wait`, it raises RowBusyError if another transaction has the room.
+    """
     with transaction.atomic():
+        sql.tune_transaction()
+        if wait and connection.vendor == "postgresql":
+            with connection.cursor() as cursor:
+                cursor.execute(f"SET LOCAL lock_timeout = '{_QUEUE_FOR_A_ROOM}'")
         room = load_rooms([room_id], sql.Writes(), lock=True).get(room_id)
         if room is None:
             raise RefusedError(refusals.NO_ROOM)
+        if room.busy and not wait:
+            raise waiting.RowBusyError(f"another database session keeps {room.name} locked")
         if room.busy:
-            if not wait:
-                raise waiting.RowBusyError(f"another database session keeps {room.name} locked")
-            with connection.cursor() as cursor:
-                cursor.execute(f"SET LOCAL lock_timeout = '{_QUEUE_FOR_A_ROOM}'")
             models.Room.objects.select_for_update().only("id").get(id=room_id)
             room = load_rooms([room_id], sql.Writes(), lock=True)[room_id]
         yield room
@@ -45,7 +50,8 @@ def locked_room(room_id: str, *, wait: bool = True) -> Iterator[RoomStream]:
 
 def commit(room: RoomStream, command: Command) -> None:
     """Call it in a transaction that has locked the room. The room's tables are locked here."""
-    tables = waiting.until_free(room.name, partial(_lock_tables, room.state.tables))
+    wait = command.type != "advance"  # Waiting would hold up the clocks that share its queue.
+    tables = waiting.until_free(room.name, partial(_lock_tables, room.state.tables), wait=wait)
     now, orders = clock.now(), []
     for event in decide(room.state, replace(command, tables=tables), now):
         room.append(event, now)
@@ -53,7 +59,9 @@ def commit(room: RoomStream, command: Command) -> None:
         if isinstance(event, RoomEnded):
             feed_items.publish_result(room.state, room.at)
     if orders:
-        _give(room, in_sequence(orders))
+        waiting.until_free(room.name, partial(_try_to_give, in_sequence(orders)), wait=wait)
+        changed = [Request(table, announce=True) for table in dict(orders)]
+        transaction.on_commit(lambda: writer.submit(changed, wait=False))
     room.save_head()
     room.writes.flush()
 
@@ -66,25 +74,20 @@ def _lock_tables(ids: tuple[str, ...]) -> tuple[TableFacts, ...] | None:
     return tuple(facts_of(tables[table].state) for table in ids)
 
 
-def _give(room: RoomStream, orders: list[tuple[str, TableCommand]]) -> None:
+def _try_to_give(orders: list[tuple[str, TableCommand]]) -> bool | None:
+    """Gives all of the orders, or returns None if a row that one of them needs is locked."""
     # An order that arrived at time 0 is ahead of any deadline, so it finds the table that the room
     # decided on.
     requests = [Request(table, order, arrived_at=0) for table, order in orders]
-
-    def attempt() -> list[WriteResult] | None:
-        with transaction.atomic():
+    with transaction.atomic():
+        try:
             results = batch.commit(requests, serving=False)
-            is_busy = any(result.refusal is BUSY for result in results)
-            transaction.set_rollback(is_busy)
-        return None if is_busy else results
-
-    try:
-        results = waiting.until_free(room.name, attempt)
-    except rollbacks.RollbackSuspectedError:  # The writer's next heartbeat looks into it.
-        raise RefusedError(UNAVAILABLE) from None
-    for result in results:
-        if result.refusal:
-            raise RefusedError(result.refusal)
-    # The writer did not make these changes. Asking it for the tables makes it tell their watchers.
-    changed = [Request(table) for table in dict(orders)]
-    transaction.on_commit(lambda: writer.submit(changed, wait=False))
+        except rollbacks.RollbackSuspectedError:  # The writer's next heartbeat looks into it.
+            raise RefusedError(UNAVAILABLE) from None
+        refused = [result.refusal for result in results if result.refusal]
+        if any(refusal is BUSY for refusal in refused):
+            transaction.set_rollback(True)
+            return None
+        if refused:
+            raise RefusedError(refused[0])
+    return True

@@ -91,6 +91,7 @@ def _join(steward: Steward) -> None:
     before = room.member(player)
     chips = before.kept_chips if before and before.table else room.chips
     if room.status == "playing" and chips:
+        steward.affordable_game(room.chips)
         steward.seat(player, chips)
 
 
@@ -176,6 +177,7 @@ def _restack(steward: Steward) -> None:
     room, player = steward.room, _named_member(steward)
     _refuse_if(room.rounds is not None, refusals.NO_FRESH_STACKS)
     _refuse_if(room.status == "waiting", refusals.NOT_STARTED)
+    steward.affordable_game(room.chips)
     if found := steward.seat_of(player):
         table, seat = found
         _refuse_if(seat.stack > room.chips, refusals.STACK_IS_LARGER)

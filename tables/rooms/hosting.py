@@ -126,7 +126,7 @@ def rematch(room_id: str, host: int) -> str:
 
 
 def advance(room_id: str) -> None:
-    """Does what is due in a room. It does not wait for a room that is locked."""
+    """Does what is due in a room. It raises RowBusyError at once if a row is locked."""
     with locked_room(room_id, wait=False) as room:
         commit(room, Command("advance", excluded=_excluded(room.state)))
 

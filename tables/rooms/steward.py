@@ -31,12 +31,16 @@ class Steward:
                 return table, seat
         return None
 
-    def fitting_game(self, chips: int) -> Game:
+    def affordable_game(self, chips: int) -> Game:
         game = self.command.game
         if game is None:
             raise bad_input("the command names no game")
         if chips < game.rules.min_bet:
             raise RefusedError(refusals.stack_below(game.rules.min_bet))
+        return game
+
+    def fitting_game(self, chips: int) -> Game:
+        game = self.affordable_game(chips)
         try:
             game.rules.require_room_for(SHARED_SPOTS)
         except RefusedError:

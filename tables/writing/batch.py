@@ -101,7 +101,9 @@ class _Batch:
         elif stream.version and (obstacle := self._catch_up(stream, request.arrived_at)):
             self.results.append(WriteResult(request, refusal=obstacle))
         elif command is None:
-            self.results.append(WriteResult(request, self._snapshot(stream.state, None)))
+            table = stream.state
+            before = table if request.announce else None
+            self.results.append(WriteResult(request, self._snapshot(table, None), before=before))
         elif refusal := self._apply(stream, self._with_current_rules(command), request):
             self._refuse(request, command, stream.state, refusal)
 
@@ -123,7 +125,8 @@ class _Batch:
 
     def _with_current_rules(self, command: Command) -> Command:
         """The command with its game's latest rules, which may be newer than the caller's copy."""
-        game = command.game
+        # A room has checked its rules against its stacks, and recorded them, so they must stand.
+        game = None if command.seating else command.game
         if game is None or game.version >= self.floor.game_versions.get(game.name, 0):
             return command
         return replace(command, game=models.Game.objects.get(name=game.name).current)
@@ -233,7 +236,7 @@ def _is_obstacle(refusal: Refusal | None) -> bool:
 
 
 def _sets_shared_game(command: Command) -> bool:
-    return command.game is not None and command.owner is None
+    return command.game is not None and command.owner is None and command.seating is None
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:

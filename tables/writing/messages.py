@@ -33,6 +33,8 @@ class Request(Struct):
     command: Command | None = None
     arrived_at: int = field(default_factory=lambda: clock.now())
     sender: object = None  # The socket or the future that awaits the answer.
+    # The table was changed outside the writer, so its watchers are sent it as it now stands.
+    announce: bool = False
 
 
 class WriteResult(Struct):

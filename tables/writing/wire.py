@@ -21,8 +21,8 @@ from tables.writing.messages import Request, WriteResult
 NO_EVENTS = published(())
 
 # A request as the writer gets it: a ticket that its answer will carry, the table, the command, the
-# time of arrival, and whether a thread awaits it. Plain tuples are the quickest thing to pickle.
-Asked = tuple[int, str, Command | None, int, bool]
+# time of arrival, whether a thread awaits it, and `announce`. Plain tuples are quickest to pickle.
+Asked = tuple[int, str, Command | None, int, bool, bool]
 # One result for the play processes: its request's ticket or 0, its table, and a packed Update.
 Posted = tuple[int, str, bytes]
 

@@ -100,6 +100,8 @@ class WriterLink(Link):
             return False
         ticket = next(self._tickets)
         self._unanswered[ticket] = request
-        asked: wire.Asked = ticket, request.table, request.command, request.arrived_at, by_thread
+        asked: wire.Asked = (
+            ticket, request.table, request.command, request.arrived_at, by_thread, request.announce
+        )  # fmt: skip
         self.send(asked)
         return True

@@ -64,8 +64,8 @@ class Writer:
             end = cast(socket.socket, ready.fileobj)
             asked: list[wire.Asked] = ready.data.feed(end.recv(_READ_BYTES))
             queue += [
-                Request(table, wire.as_sent(command), arrived_at, _Sender(end, ticket, by_thread))
-                for ticket, table, command, arrived_at, by_thread in asked
+                Request(table, wire.as_sent(command), at, _Sender(end, ticket, by_thread), announce)
+                for ticket, table, command, at, by_thread, announce in asked
             ]
         return [queue.popleft() for _ in range(min(len(queue), BATCH_LIMIT))]
 

@@ -204,12 +204,12 @@ def test_an_order_that_the_room_never_gave_is_caught(table, every_check, order):
 
 
 def test_a_larger_stack_than_the_room_ordered_is_caught(db, every_check, monkeypatch):
-    party, give = Party(rounds=None).start(), committing._give
+    party, give = Party(rounds=None).start(), committing._try_to_give
 
-    def give_more(room, orders):
-        give(room, [(table, replace(order, stack=order.stack + 1)) for table, order in orders])
+    def give_more(orders):
+        return give([(table, replace(order, stack=order.stack + 1)) for table, order in orders])
 
-    monkeypatch.setattr(committing, "_give", give_more)
+    monkeypatch.setattr(committing, "_try_to_give", give_more)
     party.admit()
     for ran in every_check():
         assert ran.names("No room gave", '"stack":10001'), ran.out

@@ -81,3 +81,10 @@ def test_it_closes_when_its_game_is_retired():
     operating.set_game_retired("other", True, None, "Old")
     keep_time()
     assert (party.view()["status"], party.view()["ending"]) == ("ended", "retired")
+
+
+def test_no_stack_is_given_once_the_minimum_bet_has_risen_above_it():
+    party = Party(rounds=None).start()
+    operating.save_game("classic", Rules(min_bet=20_000), None, "High stakes")
+    assert "minimum bet of 200" in refusal_of(party.admit).message
+    assert "minimum" in refusal_of(hosting.restack, party.id, party.host, party.host).message

@@ -5,11 +5,12 @@ from ledger import clock, store
 from ledger.models import Event, NotableEvent
 from ledger.wallets import protection
 from tables import models
-from tables.blackjack.refusals import RETIRED, Refusal
+from tables.blackjack.commands import Command
+from tables.blackjack.refusals import ALREADY_OPEN, RETIRED, Refusal
 from tables.blackjack.rules import Rules
 from tables.rooms import guesses, hosting, limits, refusals
 from tables.rooms.views import room_view
-from tables.writing import operating
+from tables.writing import committing, operating, writer
 from tables.writing.players import enrol
 from tables.writing.tasks import stopped_rooms
 from tests.support.party import Party, keep_time, refusal_of
@@ -164,6 +165,24 @@ def test_an_operator_closes_a_room_with_a_reason():
     hosting.close_as_operator(party.id, operator, "Abuse")
     assert party.view()["ending"] == "operator"
     assert NotableEvent.objects.get(stream=f"room:{party.id}").type == "room_closed"
+
+
+def test_the_watchers_of_a_table_are_told_of_an_order_once_it_commits(monkeypatch, undone):
+    party, heard = Party(8).start(), []
+    monkeypatch.setattr(committing, "listeners", [heard.extend])
+    with undone():
+        hosting.pause(party.id, party.host)
+        paused = party.tables()
+        assert heard == []
+    assert [result.before for result in heard] == paused
+
+
+def test_an_order_that_a_table_refuses_undoes_the_whole_command():
+    party = Party(8)
+    taken = Command("open", game=models.Game.objects.get(name="classic").current)
+    writer.order(f"room-{party.id}-2", taken)
+    assert refusal_of(party.start) is ALREADY_OPEN
+    assert (party.view()["status"], party.tables()) == ("waiting", [])
 
 
 def test_no_secret_or_name_is_stored_in_the_ledger():

@@ -5,20 +5,20 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
+from django.core.management import call_command
 
 from ledger import clock, store
 from ledger.models import Stack, Wallet
 from ledger.wallets import protection
 from tables import models
 from tables.blackjack import fair
-from tables.blackjack.cards import CARDS
 from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Rules
 from tables.rooms import hosting
 from tables.rooms.facts import facts_of
 from tables.rooms.stream import read_room
 from tables.streams.table import TableStream
-from tables.writing import operating
+from tables.writing import dealing, operating
 from tests.support.party import Party, keep_time
 
 STEPS, CHIPS = 120, 600
@@ -27,14 +27,11 @@ STEPS, CHIPS = 120, 600
 @pytest.fixture
 def chance(request, monkeypatch):
     """The seed also chooses the cards, so that a failure can be played again."""
-    seed = request.node.callspec.params["seed"]
-
-    def card(dealer, table, index):
-        left = [card for card, count in zip(CARDS, table.shoe, strict=True) for _ in range(count)]
-        return random.Random(f"{seed} {table.id[-1]} {table.round}").sample(left, 90)[index]
-
-    monkeypatch.setattr(fair.KeyedDealer, "card", card)
-    return random.Random(seed)
+    chance, dealer = random.Random(request.node.callspec.params["seed"]), dealing.dealer()
+    monkeypatch.setattr(dealer, "_mac", fair._Mac(chance.randbytes(32)))
+    monkeypatch.setattr(dealer, "_fresh_nonce", lambda: chance.randbytes(16).hex())
+    monkeypatch.setattr(hosting, "_new_id", lambda: chance.randbytes(5).hex())
+    return chance
 
 
 def play(chance, party):
@@ -142,3 +139,7 @@ def test_chips_are_conserved_and_every_room_ends(seed, chance, wait, elapse, cap
     check_standings(party)
     assert not Stack.objects.exclude(held=0).exists()
     assert not caplog.records
+    view = party.view()
+    call_command("audit")
+    call_command("rebuild")
+    assert party.view() == view
