@@ -8,7 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from tests.support.live import has_event, hear
-from tests.support.services import free_port
+from tests.support.services import free_port, until
 from tests.support.site import SIGN_IN
 
 pytestmark = pytest.mark.postgresql_too
@@ -121,6 +121,37 @@ def test_removing_a_member_and_renewing_the_links_close_their_sockets(site, list
     assert (closed.value.rcvd.code, close_code(watching[1])) == (4404, 4404)
     assert [refusal(listen, link) for link in links] == [404, 404]
     room_where(staying, lambda room: room["watch"] == renewed["watch"])
+
+
+FOLLOW = """async ([id, watch]) => {
+  const script = document.querySelector("script[type=module][src*='/tables/']").src;
+  const { followRoom } = await import(new URL("../rooms/follow.js", script));
+  followRoom(id, { watch, onRoom: (room) => (window.room = room), onLink: (link) => (window.link = link) });
+}"""
+
+
+def test_a_page_catches_up_after_an_outage_and_stops_once_it_is_shut_out(site, browser):
+    host = site.client()
+    path, room = new_room(host)
+    site.stack("AS 9H KD 8C")
+    host.look(post(host, f"{path}/start")["table"])
+    round_id = host.deal()["view"]["last_round"]
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{site.url}/rounds/{round_id}?watch={room['watch']}")
+        page.evaluate(FOLLOW, [room["id"], room["watch"]])
+        until(lambda: page.evaluate("window.room?.paused") is False)
+        context.set_offline(True)
+        until(lambda: page.evaluate("window.link") == "offline")
+        post(host, f"{path}/pause")
+        context.set_offline(False)
+        until(lambda: page.evaluate("[room.paused, link]") == [True, "online"])
+        # The link is renewed while the page is away, so only its next attempt can find that out.
+        context.set_offline(True)
+        until(lambda: page.evaluate("link") == "offline")
+        post(host, f"{path}/renew")
+        context.set_offline(False)
+        until(lambda: page.evaluate("link") == "gone")
 
 
 STAFF = """
