@@ -12,6 +12,7 @@ from tables.api.errors import status_of
 from tables.blackjack.events import EVENTS
 from tables.blackjack.hands import Hand
 from tables.blackjack.refusals import Code
+from tables.rooms.views import RoomStanding, RoomTable, RoomView
 from tests.support.fuzzing import fuzz
 from tests.support.site import ROOT
 
@@ -29,8 +30,11 @@ def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site):
     player = site.client().sit()
     round_id = player.deal()["view"]["last_round"]
     site.stack()
+    others = "--exclude-tag", "operator", "--exclude-tag", "rooms"
     for known in ({}, {"table": player.view["table"], "round": round_id}):
-        fuzz(site, player.token, "--exclude-tag", "operator", examples=15, edges=True, **known)
+        fuzz(site, player.token, *others, examples=15, edges=True, **known)
+    room = player.call("POST", "rooms", {"game": "classic", "chips": 5000, "rounds": None}).json()
+    fuzz(site, player.token, "--include-tag", "rooms", room=room["id"])
 
 
 def test_the_bot_in_the_docs_plays(site):
@@ -49,7 +53,7 @@ def test_the_docs_give_every_error_code_with_its_status():
 
 
 def test_the_docs_name_every_view_field_and_every_event_field():
-    for shape in (shapes.View, shapes.Spot, shapes.You, Hand):
+    for shape in (shapes.View, shapes.Spot, shapes.You, Hand, RoomView, RoomStanding, RoomTable):
         assert [name for name in shape.__annotations__ if f"`{name}`" not in API_DOCS] == []
     for kind in EVENTS:
         [row] = [line for line in API_DOCS.splitlines() if line.startswith(f"| `{kind.type}` |")]

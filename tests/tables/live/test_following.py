@@ -126,7 +126,8 @@ def test_removing_a_member_and_renewing_the_links_close_their_sockets(site, list
 FOLLOW = """async ([id, watch]) => {
   const script = document.querySelector("script[type=module][src*='/tables/']").src;
   const { followRoom } = await import(new URL("../rooms/follow.js", script));
-  followRoom(id, { watch, onRoom: (room) => (window.room = room), onLink: (link) => (window.link = link) });
+  const keep = (name) => (value) => (window[name] = value);
+  followRoom(id, { watch, onRoom: keep("room"), onLink: keep("link") });
 }"""
 
 
