@@ -121,7 +121,7 @@ class RoomAdmin(ConsoleAdmin):
 
 
 def _status_tags(room: state.Room) -> str:
-    marks = {room.status: room.status}
+    marks: dict[str, str] = {room.status: room.status}
     marks |= {"paused": "warning"} if room.paused else {}
     return tags(marks | ({"closing": "warning"} if room.ending and not room.ended_at else {}))
 

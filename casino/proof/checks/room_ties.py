@@ -62,7 +62,12 @@ def digest_of(facts: TableFacts, orders: int) -> bytes:
     return blake2b(encode((replace(facts, version=0), orders)), digest_size=20).digest()
 
 
-_SHAPES = {"given": OrderGiven, "taken": OrderTaken, "cited": FactsCited, "held": FactsHeld}
+_COLUMNS = {
+    "given": OrderGiven._fields,
+    "taken": OrderTaken._fields,
+    "cited": FactsCited._fields,
+    "held": FactsHeld._fields,
+}
 # One wrong order shifts all those after it, so each query gives only a table's first fault.
 _NOT_GIVEN = """
     SELECT table_id, min(taken.version), command FROM taken
@@ -86,15 +91,14 @@ class SeenTies:
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
         self._results = 0
-        for name, shape in _SHAPES.items():
-            fields = shape._fields
+        for name, fields in _COLUMNS.items():
             self._database.execute(f"CREATE TABLE {name} ({', '.join(fields)})")
             self._database.execute(f"CREATE INDEX by_{name} ON {name} ({', '.join(fields[:2])})")
 
     def add(self, ties: Ties) -> None:
         self._results += ties.results
-        for name, shape in _SHAPES.items():
-            marks = ", ".join("?" * len(shape._fields))
+        for name, fields in _COLUMNS.items():
+            marks = ", ".join("?" * len(fields))
             self._database.executemany(f"INSERT INTO {name} VALUES ({marks})", getattr(ties, name))
 
     def report(self, findings: Findings) -> None:
