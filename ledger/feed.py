@@ -41,7 +41,7 @@ def hold_off_first_reader() -> None:
 def add_reader(name: str) -> None:
     """Switches the feed on. Whatever commits after the caller's transaction has its item."""
     with transaction.atomic():
-        # The lock on another reader's row keeps it from going before this one has come.
+        # Another reader's row is locked, so that it cannot be removed before this one is added.
         was_on = FeedReader.objects.select_for_update().first() is not None
         if not was_on and connection.vendor == "postgresql":
             # This waits for the transactions that found no reader, and holds up the later ones.

@@ -65,7 +65,7 @@ def pack_up_to(
         after = streams[-1]
     if report.packs and connection.vendor == "postgresql" and not connection.in_atomic_block:
         with connection.cursor() as cursor:
-            # This frees the rows' space for new ones. To cut the file short would lock out play.
+            # This frees the rows' space for new ones. Shrinking the file would lock out play.
             cursor.execute("VACUUM (ANALYZE, TRUNCATE false) ledger_event, ledger_pack")
     return report
 

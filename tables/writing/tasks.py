@@ -79,7 +79,7 @@ def sweep() -> None:
         some = due[start : start + BATCH_LIMIT]
         act_on_deadlines.apply_async((some,), expires=TASK_EXPIRY_SECONDS)
     if rooms := stopped_rooms():
-        # It goes by name, because rooms are built on the write path and not the other way round.
+        # The task is called by name, because this package may not import `tables.rooms`.
         advance = signature("tables.rooms.tasks.advance_rooms", (rooms,))
         advance.apply_async(expires=TASK_EXPIRY_SECONDS)
 

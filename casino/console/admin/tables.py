@@ -121,7 +121,7 @@ class TableAdmin(ConsoleAdmin):
         if row is None:
             return ["pause_casino" if floor.is_paused() else "resume_casino"]
         if row.book:
-            return self.actions_detail  # Only its room gives it orders.
+            return self.actions_detail  # A room's table takes orders only from its room.
         needless = "pause" if "table" in row.current.paused_by else "resume"
         if row.owner_id:
             return [needless, "change_game", "close", "reopen"]

@@ -31,7 +31,7 @@ class Command(ProofCommand):
         )
         # A worker passes the id of the AuditRun that it has already created.
         parser.add_argument("--run", type=int, help=SUPPRESS)
-        # Or it passes the name of the queue of an audit that another process leads.
+        # To help with an audit that another process leads, a worker passes that audit's queue.
         parser.add_argument("--assist", help=SUPPRESS)
 
     def handle(self, *args: Any, run: int | None, verbosity: int, **options: Any) -> None:

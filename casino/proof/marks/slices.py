@@ -8,7 +8,7 @@ from zlib import crc32
 
 from casino.proof.marks.mark import Mark
 
-# This leaves two nights to spare, in which to keep the promise of thirty.
+# The nightly audits must cover the whole ledger in 30 nights. This leaves two to spare.
 SLICES = 28
 # This slice also looks for rows that belong to no stream, which takes a pass over their tables.
 SURVEY = 0

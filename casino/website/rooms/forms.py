@@ -40,7 +40,8 @@ class NewRoomForm(JoinForm):
         required=False,
         widget=forms.TextInput({"inputmode": "numeric", "autocomplete": "off"}),
     )
-    endless = forms.BooleanField(required=False, widget=forms.HiddenInput)  # The page draws it.
+    # The template draws this field's control itself.
+    endless = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, player: Player | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(player, *args, **kwargs)

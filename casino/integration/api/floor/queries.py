@@ -37,7 +37,7 @@ def with_query(shape: type[Struct]) -> Callable[[F], F]:
     """Puts the shape's fields in the schema, as query parameters."""
     fields = msgspec.json.schema(shape)["$defs"][shape.__name__]["properties"]
     for field in fields.values():
-        field.pop("default", None)  # Leaving a parameter out is how to get it.
+        field.pop("default", None)  # A client gets the default by leaving the parameter out.
     return extend_schema(
         parameters=[
             OpenApiParameter(name, field, description=field.pop("description", ""))
