@@ -78,5 +78,9 @@ def turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     reason = refusal.worded(_)
     if refusal is refusals.NO_ROOM:
         reason = _("Rooms are private. Ask the host for an invitation or a new watching link.")
-    context = {"heading": headings.get(refusal.sentence, _("Not just now")), "reason": reason}
+    context = {
+        "heading": headings.get(refusal.sentence, _("Not just now")),
+        "reason": reason,
+        "may_play": refusal.code != "excluded",
+    }
     return render(request, "rooms/turned_away.html", context, status=status_of(refusal.code))

@@ -115,6 +115,7 @@ def test_a_break_keeps_out_its_player_and_a_newcomer_in_their_browser(hers):
     hers.post("/logout")
     pages.append(hers.post(link, {"username": "Maud"}))
     assert [(page.status_code, "break until" in words(page)) for page in pages] == [(403, True)] * 2
+    assert "Start a tournament" not in words(pages[0])
     assert len(party.view()["standings"]) == 1
 
 
