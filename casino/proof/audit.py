@@ -52,7 +52,7 @@ def audit(
 
 
 class _Audit:
-    """One audit, which is used once."""
+    """The state of one audit. Make a new one for each run."""
 
     def __init__(self, on_progress: ProgressCallback) -> None:
         self._on_progress, self._findings = on_progress, Findings()
@@ -128,7 +128,7 @@ class _Audit:
         return findings
 
     def _noting(self, checkpoints: Iterable[Checkpoint]) -> Iterator[Checkpoint]:
-        """The same checkpoints. The last is the ledger's newest, unless there is a fault."""
+        """Passes the checkpoints on, and remembers the last of them for the next mark."""
         last = None
         for last in checkpoints:
             yield last
@@ -170,7 +170,7 @@ class _Audit:
                     report(strays, self._findings)
 
     def _days_since(self, mark: Mark) -> range:
-        """The UTC days that may have been rolled up since. A day is, once it has ended."""
+        """The UTC days that may have been rolled up since the mark, with the day before it."""
         first, last = sorted((mark.at // clock.DAY, self._today))
         return range(first - 1, last + 1)
 

@@ -65,13 +65,13 @@ def register(
 
 
 def silent_runs() -> QuerySet[AuditRun]:
-    """Those in the background that have lost their process, and may be started again."""
+    """The background audits that have lost their process, and may be started again."""
     since = clock.now() - SILENCE_BEFORE_A_RESTART
     return running().filter(in_background=True, alive_at__lt=since, attempts__lt=MOST_ATTEMPTS)
 
 
 def claim(run: int, attempts: int) -> bool:
-    """Of all the workers that would make the run's next attempt, this is true for one."""
+    """Claims the run's next attempt. If several workers try, only one gets True."""
     unclaimed = running().filter(pk=run, attempts=attempts)
     return bool(unclaimed.update(attempts=attempts + 1, alive_at=clock.now()))
 

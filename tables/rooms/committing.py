@@ -67,7 +67,7 @@ def commit(room: RoomStream, command: Command) -> None:
 
 
 def _lock_tables(ids: tuple[str, ...]) -> tuple[TableFacts, ...] | None:
-    """Each try keeps the locks that it gets, and the writer never waits for them."""
+    """None if a table is busy. Keeping the others' locks is safe: the writer skips locked rows."""
     tables = load_tables(ids, sql.Writes(), lock=True) if ids else {}
     if any(table.busy for table in tables.values()):
         return None

@@ -50,7 +50,7 @@ def tables_started_ahead(now: int) -> list[str]:
 
 
 def stopped_rooms() -> list[str]:
-    """The tournaments and closing rooms with a table that has no clock, so may be waiting."""
+    """The tournaments and closing rooms in which a table has no clock, and may be waiting."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND r.status = 'playing'"

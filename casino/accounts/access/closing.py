@@ -43,7 +43,7 @@ def close(player: Player) -> None:
 
 
 def _forget_outside_id(player: Player, wallet: WalletState) -> None:
-    """The same id then makes a new player, so closing during a break would cut the break short."""
+    """It is refused during a break, since the id could then make a new player without one."""
     if wallet.terms.break_until > clock.now():
         sentence = _("You can close your account when your break ends, on %(until)s.")
         raise ValidationError(sentence % {"until": moment(wallet.terms.break_until)})

@@ -85,7 +85,7 @@ class RoomAdmin(ConsoleAdmin):
         return person(winners[0], row.names) if winners else ""
 
     def details(self, request: ConsoleRequest, row: Room) -> dict[str, Any]:
-        """It takes the public view, which has neither the invitation nor the watching link."""
+        """Staff get the public view, which has neither the invitation nor the watching link."""
         looks.at_room(request.user, row.id)
         snapshot = read_rooms([row.id])[row.id]
         room, view = snapshot.room, public_view(snapshot)

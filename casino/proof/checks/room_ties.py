@@ -86,7 +86,7 @@ _UNTRUE = """
 
 
 class SeenTies:
-    """They are kept in a temporary database, so that memory does not grow with their number."""
+    """Gathers every part's ties in a temporary database, so that memory stays bounded."""
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")

@@ -10,7 +10,7 @@ SeenTransfer = tuple[str, str, int]
 
 
 class SeenTransfers:
-    """They are kept in a temporary database, so that memory does not grow with their number."""
+    """Gathers every part's transfers in a temporary database, so that memory stays bounded."""
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")

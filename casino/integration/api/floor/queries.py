@@ -67,6 +67,6 @@ def _given(request: Request) -> dict[str, str]:
 
 
 def _cipher(request: Request) -> Fernet:
-    """A place may name a row that the key cannot see, such as another player's private round."""
+    """A list's place is encrypted, as it may name a round that the key is not allowed to see."""
     key = salted_hmac("cursor", request.path, algorithm="sha256").digest()
     return Fernet(urlsafe_b64encode(key))
