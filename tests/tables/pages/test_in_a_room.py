@@ -13,6 +13,10 @@ GAMES = {
     "hasty": ["bet_seconds=1", "penetration=0", "shuffle_seconds=600"],
 }
 FOUR_WIN = "TS TH TD TC 9H TS TH TD TC 9C"
+# These note what is in sight for only a few seconds, which a slow test could miss.
+NOTE_REACTIONS_AT = """seat => new MutationObserver(() => {
+  seat.dataset.noted ||= seat.querySelector(".reaction")?.textContent ?? "";
+}).observe(seat, { childList: true, subtree: true })"""
 NOTE_RESULT_ON_LEAVING = """addEventListener("pagehide", () => {
   sessionStorage.result = document.querySelector(".result:not([hidden])")?.textContent;
 })"""
@@ -158,8 +162,9 @@ def test_a_member_goes_out_gets_a_fresh_stack_reacts_is_paused_and_is_removed(ar
 
     cy.click("Standings and reactions")
     assert serious_findings(cy.page) == []
+    cy.seat(2).evaluate(NOTE_REACTIONS_AT)
     cy.control("Thanks").press("Enter")
-    expect(cy.seat(2).locator(".reaction")).to_have_text("🙏")
+    expect(cy.seat(2)).to_have_attribute("data-noted", "🙏")
     cy.sees("[aria-live]", "Cy: Thanks")
     cy.click("Standings and reactions")
     cy.page.set_viewport_size(DESKTOP)
