@@ -37,6 +37,10 @@ class Finisher(NamedTuple):
     biggest_win: room_results.Win | None
     score: Score | None
 
+    @property
+    def has_gone(self) -> bool:
+        return bool(self.standing["left"] or self.standing["removed"])
+
 
 class PodiumStep(NamedTuple):
     place: int
@@ -96,8 +100,8 @@ def _colours(players: list[int], viewer: int | None) -> dict[int, int]:
 
 def _steps(finishers: list[Finisher]) -> list[PodiumStep]:
     """Players who tie share a step, and there is none for the places that they use up."""
-    stayed = [each for each in finishers if not (each.standing["removed"] or each.standing["left"])]
-    by_place = groupby(stayed, lambda each: each.standing["place"])
+    contenders = [each for each in finishers if each.standing["chips"] or not each.has_gone]
+    by_place = groupby(contenders, lambda each: each.standing["place"])
     tied = {place: list(group) for place, group in by_place if place <= STEPS}
     most = MOST_NAMES_ON_A_STEP
     return [PodiumStep(place, each[:most], len(each[most:])) for place, each in tied.items()]

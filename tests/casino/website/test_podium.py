@@ -1,6 +1,5 @@
 import re
 from typing import get_args
-from uuid import uuid4
 
 import pytest
 from django.test import Client
@@ -9,34 +8,18 @@ from django.utils.html import strip_tags
 from casino.website.templatetags.podium import ENDINGS, podium_of
 from ledger.models import Player
 from tables import models
-from tables.blackjack.commands import Command
 from tables.rooms import hosting
 from tables.rooms.state import Ending
-from tables.writing import writer
 from tests.support.party import Party, keep_time
 
 pytestmark = pytest.mark.django_db
-
-
-def each_plays(party, kind, bets=None):
-    for table in party.tables():
-        for member in table.seating.members:
-            version = models.Table.objects.get(id=table.id).version
-            bet = bets and {member.spot: bets[party.players.index(member.player)]}
-            writer.order(table.id, Command(kind, member.player, uuid4().hex, version, bet))
-
-
-def deal(party, bets):
-    each_plays(party, "bet", bets)
-    each_plays(party, "deal")
 
 
 def ended(stack, bets):
     """A tournament of one round, in which each player wins their bet."""
     party = Party(len(bets), rounds=1).start()
     stack(" ".join(["TS"] * len(bets) + ["9D"] + ["KH"] * len(bets) + ["8C"]))
-    deal(party, bets)
-    each_plays(party, "stand")
+    party.play_round(dict(zip(party.players, bets, strict=True)))
     keep_time()
     return party
 
@@ -86,9 +69,10 @@ def test_nobody_wins_a_room_that_was_closed_before_a_round():
 def test_a_round_that_is_played_out_after_the_closing_counts(stack):
     party = Party(8).start()
     stack("TS TS TS TS 9D KH KH KH KH 8C")
-    deal(party, [100] * 7 + [200])
+    party.deal(dict.fromkeys(party.players, 100) | {party.players[-1]: 200})
     hosting.close_as_operator(party.id, None, "The evening is over")
-    each_plays(party, "stand")
+    for player in party.players:
+        party.play(player, "stand")
     keep_time()
     page = opened(f"/rooms/{party.id}", party.host).text
     assert f"<bdi>{party.standing(party.players[-1])['name']}</bdi> wins" in page

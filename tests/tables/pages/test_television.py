@@ -16,6 +16,7 @@ OUT_OF_SIGHT = """[...document.querySelectorAll("h1, .qr-code, li, .fan .card, .
 
 
 def check_looks(page):
+    page.wait_for_load_state()  # After a reload, the text can come before its styles.
     for size in (FULL_HD, HD):
         page.set_viewport_size(size)
         assert page.evaluate(OUT_OF_SIGHT) == []
