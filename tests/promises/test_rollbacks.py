@@ -10,6 +10,7 @@ from contextlib import closing, contextmanager
 import pytest
 from websockets.exceptions import ConnectionClosed
 
+from tables.writing.rollbacks import DATABASE_REPLACED, EVENTS_LOST
 from tests.support.live import Client, StackedSite, hear
 from tests.support.rollbacks import copy_sqlite, file_put_back, standby_promoted
 from tests.support.services import kill_tree, program, until
@@ -164,7 +165,8 @@ def test_a_seed_that_another_machine_published_counts(full, tmp_path, rollback):
     with round_is_voided_once(full) as player, going_back:
         order = f"operating.void_round({player.view['table']!r}, 1, None, 'test')"
         elsewhere.python(f"from tables.writing import operating; {order}")
-    assert "PostgreSQL was restored" in restores(full)[-1]["reason"]
+    # If an earlier test's clock ran out after the dump, the site has lost an event of its own too.
+    assert restores(full)[-1]["reason"] in (DATABASE_REPLACED, EVENTS_LOST)
 
 
 def test_a_cold_copy_of_postgresql_is_noticed_although_its_identity_is_the_same(full):

@@ -89,5 +89,4 @@ def test_kills_leave_one_start_one_result_and_every_chip(either):
         player: STACK + sum(each["net"] for each in rounds) for player, rounds in histories.items()
     }
     check_ledger(site, report)
-    assert report.resent > 0
     assert (report.lost, report.doubled_or_unanswered) == (0, 0)

@@ -1,11 +1,12 @@
 """The buttons on a room's page. One that cannot be undone leads to a question first."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.functional import Promise
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
@@ -16,14 +17,11 @@ from tables.reading import viewers
 from tables.rooms import hosting, refusals
 from tables.rooms.views import RoomStanding, RoomView, room_view
 
-if TYPE_CHECKING:
-    from django_stubs_ext import StrOrPromise
-
 
 class Confirmation(NamedTuple):
-    question: "StrOrPromise"
-    consequence: "StrOrPromise"
-    button: "StrOrPromise"
+    question: str | Promise
+    consequence: str | Promise
+    button: str | Promise
 
 
 class Action(NamedTuple):
@@ -31,7 +29,7 @@ class Action(NamedTuple):
 
     act: Callable[..., str | None]  # It may return the id of a room to go to.
     confirmation: Confirmation | None = None
-    done: "StrOrPromise" = ""
+    done: str | Promise = ""
     is_about_a_member: bool = False
 
 

@@ -47,7 +47,11 @@ def test_the_example_in_the_docs_runs_as_printed(site, operator, browser, tmp_pa
             ann = arrive()
             ann.page.goto(printed.read_text().split()[-1], wait_until="commit")
             ann.deal("")  # Fair cards, so that the site can still be audited.
-            ann.finish_round()
+            # The shop takes all the chips back as the round ends, so Re-bet may never light up.
+            moves = ann.page.locator(":is([data-play=stand], [data-play=pass]):enabled")
+            while not ann.api("rounds")["results"]:
+                moves.evaluate_all("buttons => buttons[0]?.click()")
+                ann.page.wait_for_timeout(100)
             assert shop.wait(60) == 0
             [played] = ann.api("rounds")["results"]
     finally:

@@ -5,6 +5,7 @@ from io import StringIO
 
 import pytest
 from django.core.management import call_command
+from django.db import connections
 
 from casino.integration.webhooks import sending
 from ledger import clock, feed
@@ -45,8 +46,10 @@ def receiver(new_receiver):
 def new_sender(db, monkeypatch):
     monkeypatch.setattr(sending, "STEP_SECONDS", 0.005)
     # Once a browser test has run, Playwright holds this thread's event loop. A sender runs its own.
-    held = asyncio._get_running_loop()
+    # Django keeps its connections elsewhere while a loop runs, so the test's is carried over.
+    held, database = asyncio._get_running_loop(), connections["default"]
     asyncio._set_running_loop(None)
+    connections["default"] = database
     senders = []
     yield lambda: senders.append(sending.Sender()) or senders[-1]
     for sender in senders:
