@@ -108,10 +108,12 @@ def make_site(request, tmp_path_factory):
     sites = []
 
     def make(**settings):
-        if request.config.postgresql and "DATABASE_URL" not in settings:
+        has_own_database = "DATABASE_URL" in settings
+        if request.config.postgresql and not has_own_database:
             settings["DATABASE_URL"] = request.config.postgresql.new_database()
         sites.append(site := StackedSite(tmp_path_factory.mktemp("site"), **settings))
-        schema.copy_into(site)
+        if not (has_own_database and settings["DATABASE_URL"]):
+            schema.copy_into(site)
         if settings.get("DATABASE_URL"):
             site.run("migrate", "--skip-checks")
         return site

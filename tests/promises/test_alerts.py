@@ -34,7 +34,7 @@ def redis():
     server.kill()
 
 
-@pytest.mark.postgresql_too
+@pytest.mark.postgresql_only
 def test_alerts_outlast_a_dead_receiver_and_a_restart_and_arrive_once(make_site, redis, tmp_path):
     with AlertReceiver() as receiver:
         site = make_site(CASINO_ALERT_URL=receiver.url, REDIS_URL=redis.url)

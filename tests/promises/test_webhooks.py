@@ -24,7 +24,7 @@ def test_a_site_without_redis_sends_to_a_webhook_that_is_added_while_it_runs(mak
         until(lambda: len(set(receiver.ids())) == 20)
 
 
-@pytest.mark.postgresql_too
+@pytest.mark.postgresql_only
 def test_items_in_the_hands_of_a_killed_worker_are_sent_by_the_next(make_site):
     redis = Redis()
     try:

@@ -56,6 +56,7 @@ def pytest_collection_modifyitems(config, items):
     slow_files = {item.path for item in items if _starts_processes(item)}
     items.sort(key=lambda item: item.path not in slow_files)
     if not config.getoption("postgresql"):
+        items[:] = [item for item in items if not item.get_closest_marker("postgresql_only")]
         return
     items[:] = [item for item in items if _uses_database(item)]
     if config.postgresql_missing:
@@ -71,7 +72,7 @@ def _starts_processes(item):
 
 def _uses_database(item):
     marks = {mark.name for mark in item.iter_markers()}
-    return "db" in item.fixturenames or marks & {"django_db", "postgresql_too"}
+    return "db" in item.fixturenames or marks & {"django_db", "postgresql_too", "postgresql_only"}
 
 
 @pytest.hookimpl(wrapper=True)

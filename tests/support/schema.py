@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from tests.support.once import FOLDER_VARIABLE, once_per_run
+from tests.support.services import PostgreSQL, program
 from tests.support.site import ROOT, Site
 
 # This is Django's own command. Ours would go on to install the site.
@@ -24,9 +25,14 @@ django.db.connection.close()
 
 
 def copy_into(site: Site) -> None:
-    """Does nothing for a site on PostgreSQL, or outside pytest, where no copy is kept."""
-    data = Path(site.environment["CASINO_DATA_DIR"])
-    if FOLDER_VARIABLE in os.environ and not site.environment.get("DATABASE_URL"):
+    """Does nothing outside pytest, where no copy is kept."""
+    if FOLDER_VARIABLE not in os.environ:
+        return
+    if url := site.environment.get("DATABASE_URL"):
+        load = [program("psql", "postgresql"), "-X1q", "--set=ON_ERROR_STOP=1", url]
+        subprocess.run(load, input=_migrated_postgresql(), check=True, capture_output=True)
+    else:
+        data = Path(site.environment["CASINO_DATA_DIR"])
         data.mkdir(mode=0o700)
         (data / "casino.sqlite3").write_bytes(_migrated_sqlite())
 
@@ -34,7 +40,22 @@ def copy_into(site: Site) -> None:
 @once_per_run
 def _migrated_sqlite() -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        settings = {"CASINO_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "casino.settings"}
-        environment = Site(Path(folder), **settings).environment
-        subprocess.run([sys.executable, "-c", _MIGRATE], env=environment, cwd=ROOT, check=True)
+        _migrate(folder)
         return Path(folder, "casino.sqlite3").read_bytes()
+
+
+@once_per_run
+def _migrated_postgresql() -> bytes:
+    server = PostgreSQL()
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            _migrate(folder, DATABASE_URL=(url := server.new_database()))
+        return subprocess.check_output([program("pg_dump", "postgresql"), "--no-owner", url])
+    finally:
+        server.remove()
+
+
+def _migrate(folder: str, **settings: str) -> None:
+    settings |= {"CASINO_DATA_DIR": folder, "DJANGO_SETTINGS_MODULE": "casino.settings"}
+    environment = Site(Path(folder), **settings).environment
+    subprocess.run([sys.executable, "-c", _MIGRATE], env=environment, cwd=ROOT, check=True)

@@ -64,7 +64,7 @@ def test_the_example_in_the_docs_runs_as_printed(site, operator, browser, tmp_pa
     assert operator.get("operator/players/user-42")["balance"] == 0
 
 
-@pytest.mark.postgresql_too
+@pytest.mark.postgresql_only
 def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site, operator):
     operator.call("PUT", "operator/players/bo", {"name": "Bob"})
     operator.call("POST", "operator/players/bo/transfers", {"id": "first", "amount": 50_000})

@@ -24,7 +24,7 @@ def test_the_schema_is_valid_openapi():
     assert "/api/v1/tables/{table}/commands" in out.getvalue()
 
 
-@pytest.mark.postgresql_too
+@pytest.mark.postgresql_only
 def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site):
     site.stack("AS 9H KD 8C")
     player = site.client().sit()
