@@ -15,6 +15,8 @@ from tables.coaching import stored_odds
 from tables.writing import players
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 BACKEND = "django.contrib.auth.backends.ModelBackend"
 STAFF_MAY_READ = {
     "/api/v1/rounds/<any_case:round>",

@@ -58,7 +58,7 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("postgresql"):
         items[:] = [item for item in items if not item.get_closest_marker("postgresql_only")]
         return
-    items[:] = [item for item in items if _uses_database(item)]
+    items[:] = [item for item in items if _runs_on_postgresql(item)]
     if config.postgresql_missing:
         for item in items:
             item.add_marker(pytest.mark.skip(config.postgresql_missing))
@@ -70,8 +70,10 @@ def _starts_processes(item):
     )
 
 
-def _uses_database(item):
+def _runs_on_postgresql(item):
     marks = {mark.name for mark in item.iter_markers()}
+    if "sqlite_only" in marks:
+        return False
     return "db" in item.fixturenames or marks & {"django_db", "postgresql_too", "postgresql_only"}
 
 

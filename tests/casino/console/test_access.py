@@ -15,6 +15,8 @@ from tests.casino.console.pages import add_deliveries, address, text
 from tests.support.console_tour import routes
 from tests.support.party import Party
 
+pytestmark = pytest.mark.sqlite_only
+
 OPEN_TO_ALL = {"login", "second-factor"}
 OWN = {"logout", "password_change", "jsi18n"}
 READING = {

@@ -103,6 +103,7 @@ def test_a_tables_page_follows_the_play(tab, site):
     sees(tab.frame_locator("iframe.still").get_by_text("7", exact=True))
 
 
+@pytest.mark.postgresql_only
 def test_the_button_runs_an_audit_and_the_page_shows_how_it_ends(tab, player):
     tab.goto("/admin/audits/")
     tab.get_by_role("button", name="Run an audit now").click()

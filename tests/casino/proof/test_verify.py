@@ -11,6 +11,8 @@ from tables.reading import stored_rounds
 from tests.casino.proof.everything import make_history
 from tests.support.gambler import plain
 
+pytestmark = pytest.mark.sqlite_only
+
 CONTRACT_FIELDS = "id table number status rules bets cards moves dealer spots proof".split()  # noqa: SIM905
 
 

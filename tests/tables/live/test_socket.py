@@ -154,6 +154,7 @@ protection.set_suspended({suspended.get("me")["id"]}, True, None, "test")
     assert status_of_socket(suspended, "a-la-lettre") == 403
 
 
+@pytest.mark.sqlite_only
 def test_a_socket_that_is_never_read_delays_no_one_and_is_dropped(site):
     site.run("game", "busy", "bet_seconds=600")
     site.run("table", "busy", "--game", "busy")
