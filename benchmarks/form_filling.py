@@ -16,6 +16,8 @@ class Post(NamedTuple):
     action: str = ""
     # A success is a redirect, unless the page that answers holds this text.
     shows: str = ""
+    # Where a refusal is a redirect too, the page that a success leads to holds this text.
+    then_shows: str = ""
 
 
 class _Forms(HTMLParser):
@@ -50,18 +52,25 @@ class FormFiller:
 
     def send(self, post: Post) -> float:
         """Opens the page and sends its form, which must succeed. Returns the post's seconds."""
-        forms = _Forms(self._request(post.page)[1]).by_action
-        action = post.action or post.page
+        address, page = self._open(post.page)
+        forms, action = _Forms(page).by_action, post.action or address
         # A post that a script makes has no form, and borrows the CSRF token of the page's first.
         fields = (forms.get(action) or forms.get("") or next(iter(forms.values()))) | post.fields
         start = time.perf_counter()
-        status, answer = self._request(action, urlencode(fields))
+        status, answer, onward = self._request(action, urlencode(fields))
         seconds = time.perf_counter() - start
         if not (status == 200 and post.shows in answer if post.shows else status == 302):
             raise RuntimeError(f"{action} answered {status}, and not as a success does")
+        if post.then_shows and post.then_shows not in self._open(onward)[1]:
+            raise RuntimeError(f"{action} did not lead to {post.then_shows!r}")
         return seconds
 
-    def _request(self, path: str, body: str | None = None) -> tuple[int, str]:
+    def _open(self, path: str) -> tuple[str, str]:
+        """The address and text of the page at the end of any redirects."""
+        _, page, onward = self._request(path)
+        return self._open(onward) if onward else (path, page)
+
+    def _request(self, path: str, body: str | None = None) -> tuple[int, str, str]:
         headers = {
             "Cookie": "; ".join(f"{c.key}={c.value}" for c in self._cookies.values() if c.value),
             "Content-Type": "application/x-www-form-urlencoded",
@@ -73,4 +82,4 @@ class FormFiller:
         connection.close()
         for cookie in response.headers.get_all("Set-Cookie", []):
             self._cookies.load(cookie)
-        return response.status, text
+        return response.status, text, response.headers.get("Location", "")

@@ -14,9 +14,15 @@ from tests.support.stacks import Stack
 TURNS = 5
 _PASSWORDS = "brass lantern 21", "copper kettle 21"
 _PREPARE = f"""
+from django.contrib.auth.tokens import default_token_generator
 from django.db.models import Count
+from django.utils.http import urlsafe_base64_encode
+from msgspec.structs import replace
 from ledger import clock
-from tables.models import Incident, Seat
+from ledger.codec import encode
+from tables.models import Game, Incident, Seat
+from tables.writing import players
+from tests.support.gambler import Gambler
 busiest = Seat.objects.values("player").annotate(n=Count("number")).latest("n")["player"]
 player = Player.objects.get(pk=busiest)
 player.is_bot = False
@@ -24,7 +30,19 @@ player.set_password("an old hand")
 player.save()
 staff = [Player.objects.create_superuser(name) for name in ("pit", "second")]
 alarms = [Incident.objects.create(at=clock.now(), kind="set_aside") for _ in range({TURNS})]
+gamblers = [Gambler() for _ in range({TURNS})]
+for gambler in gamblers:
+    gambler.bet()
+forgetful = [Player.objects.create_user(f"forgetful{{n}}", password="lost") for n in range({TURNS})]
+link = lambda who: "/".join(
+    ["/reset", urlsafe_base64_encode(b"%d" % who.pk), default_token_generator.make_token(who)]
+)
+rules = Game.objects.get(name="vegas").current.rules
 print(json.dumps({{
+    "open_rounds": [f"{{gambler.table}}-1" for gambler in gamblers],
+    "broke": [session_of(players.enrol(cents=1)) for _ in range({TURNS})],
+    "reset_links": [link(who) for who in forgetful],
+    "rules": [encode(replace(rules, turn_seconds=30 + n)).decode() for n in range({TURNS})],
     "player": busiest,
     "round": Seat.objects.filter(player=player, voided=False).earliest("ended_at").round_id,
     "session": session_of(player),
@@ -67,11 +85,17 @@ def _as_players(
         "language": Post("/lobby", {"language": "en"}, "/language"),
     }.items():
         yield label, old_hand, post
+    top_up = Post("/lobby", action="/account/top-up", then_shows="topped you up")
+    yield "top-up", FormFiller(port, f"sessionid={site['broke'][turn]}"), top_up
+    reset = Post(site["reset_links"][turn], changed, then_shows="password is changed")
+    yield "password reset", FormFiller(port), reset
+    yield "make a room", FormFiller(port), Post("/rooms/new", {"username": f"Host {turn}"})
 
 
 def _as_staff(port: int, site: dict[str, Any], turn: int) -> Iterator[tuple[str, FormFiller, Post]]:
     pit, second = (FormFiller(port, f"consoleid={key}") for key in site["consoles"])
     player, table = f"players/{site['player']}", f"tables/extra-{turn}"
+    rules, seconds = site["rules"][turn], str(30 + turn)
 
     def action(page: str, shows: str = "", **fields: str) -> Post:
         return Post(f"/admin/{page}/", {"reason": "A benchmark", **fields}, shows=shows)
@@ -89,6 +113,9 @@ def _as_staff(port: int, site: dict[str, Any], turn: int) -> Iterator[tuple[str,
         "resume a table": action(f"{table}/resume"),
         "close a table": action(f"{table}/close"),
         "reopen a table": action(f"{table}/reopen"),
+        "void a round": action(f"rounds/{site['open_rounds'][turn]}/void"),
+        "preview rules": action("games/vegas/change", shows="saved yet", turn_seconds=seconds),
+        "save rules": action("games/vegas/change", turn_seconds=seconds, previewed=rules),
         "pause the casino": action("tables/_pause"),
         "resume the casino": action("tables/_resume"),
         "retire a game": action("games/classic/retire"),
@@ -98,6 +125,7 @@ def _as_staff(port: int, site: dict[str, Any], turn: int) -> Iterator[tuple[str,
         "staff rights": action(
             f"staff/{site['member']}/rights", roles=("Auditor", "Cashier")[turn % 2]
         ),
+        "reset staff": action(f"staff/{site['member']}/reset", shows="shown once"),
         "ask for approval": action(f"{player}/adjust", amount="20000"),
     }.items():
         yield label, pit, post

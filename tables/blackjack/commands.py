@@ -43,6 +43,11 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     player: int | None = None  # The member whom a room's order concerns.
     stack: int | None = None
 
+    @property
+    def sets_shared_game(self) -> bool:
+        """Whether it gives a game to one of the lobby's shared tables."""
+        return self.game is not None and self.owner is None and self.seating is None
+
 
 class SentCommand(Struct, forbid_unknown_fields=True, gc=False):
     # The patterns end in \Z because $ would accept a final newline.

@@ -7,6 +7,8 @@ from tables.streams.table import TableStream
 
 def add_ended_round(stream: TableStream) -> None:
     table = stream.state
+    if table.book:
+        return  # In the feed, a room's rounds would pass for the house's.
     players: dict[int, dict[str, int]] = {}
     for spot in table.spots:
         own = players.setdefault(spot.player, {"player": spot.player, "staked": 0, "net": 0})

@@ -4,13 +4,10 @@ import logging
 from collections.abc import Sequence
 
 from django.db import connection, transaction
-from msgspec.structs import replace
 
 from ledger import clock, feed, sql, store
 from ledger.chain import Entry
 from ledger.models import Event
-from ledger.wallets import stacks
-from ledger.wallets.protection import limit_day
 from ledger.wallets.stream import load_wallets
 from tables import models
 from tables.blackjack.commands import Command
@@ -23,6 +20,7 @@ from tables.reading.access import may_sit_at
 from tables.reading.snapshots import TableSnapshot
 from tables.streams import feed_items, money
 from tables.streams.casino import try_lock_casino
+from tables.streams.payments import Payments
 from tables.streams.table import TableStream, command_key, load_tables, table_stream
 from tables.wording import stops
 from tables.writing import dealing, heartbeat, rollbacks
@@ -74,7 +72,7 @@ class _Batch:
         self.held_up: set[tuple[str, int | None]] = set()
         # Giving a shared table a game takes the casino's lock, as a change of rules does. The
         # change is therefore checked against every shared table of its game.
-        self.games_busy = any(map(_sets_shared_game, commands)) and not try_lock_casino()
+        self.games_busy = any(c.sets_shared_game for c in commands) and not try_lock_casino()
         self.accepted = _accepted_before(plays)
         self.floor = Floor.read()
         self.dealer = dealing.dealer_for(self.floor.key)
@@ -85,8 +83,7 @@ class _Batch:
             heartbeat.beat()
             self.floor, self.now = Floor.read(), clock.now()
         self.results: list[WriteResult] = []
-        # No decision reads a stack's row, so rooms' payments wait here and share one look-up.
-        self.stack_payments: list[stacks.StackPayment] = []
+        self.payments = Payments(self.wallets, self.now)
 
     def handle(self, request: Request) -> None:
         command, stream = request.command, self.tables.get(request.table)
@@ -104,32 +101,21 @@ class _Batch:
             table = stream.state
             before = table if request.announce else None
             self.results.append(WriteResult(request, self._snapshot(table, None), before=before))
-        elif refusal := self._apply(stream, self._with_current_rules(command), request):
+        elif refusal := self._apply(stream, self.floor.with_current_rules(command), request):
             self._refuse(request, command, stream.state, refusal)
 
     def write(self) -> None:
         for table in self.tables.values():
             table.save_head()
-        for wallet in self.wallets.values():
-            wallet.save_head()
-        if self.stack_payments:
-            stacks.pay(self.stack_payments, self.now, self.writes)
+        self.payments.save(self.writes)
         if events := self.writes.rows.get(Event):
             rollbacks.note_on_commit(Entry._make(events[-1]), self.floor.last_restore)
         self.writes.flush()
 
     def _must_wait(self, table: str, command: Command) -> bool:
         if command.id is None:
-            return self.games_busy and _sets_shared_game(command)
+            return self.games_busy and command.sets_shared_game
         return command.actor in self.busy_wallets or (table, command.actor) in self.held_up
-
-    def _with_current_rules(self, command: Command) -> Command:
-        """The command with its game's latest rules, which may be newer than the caller's copy."""
-        # A room has checked its rules against its stacks, and recorded them, so they must stand.
-        game = None if command.seating else command.game
-        if game is None or game.version >= self.floor.game_versions.get(game.name, 0):
-            return command
-        return replace(command, game=models.Game.objects.get(name=game.name).current)
 
     def _first_answer(self, command: Command) -> Sequence[Entry] | None:
         return self.accepted.get((command.actor, command.id))
@@ -195,16 +181,8 @@ class _Batch:
         entries = []
         for event, table in zip(decision.events, decision.states, strict=True):
             entries.append(stream.append(event, now, table))
-            if table.seating:
-                # A room's rounds are not in the feed, where they would pass for the house's.
-                if money.pays(event):
-                    payment = money.payment(event, table, day="")
-                    due = stacks.StackPayment(table.book, event.player, payment, stream.at)
-                    self.stack_payments.append(due)
-            elif money.pays(event):
-                wallet = self.wallets[event.player]
-                payment = money.payment(event, table, limit_day(wallet.state.terms, now))
-                wallet.move(payment, now, not_before=stream.at)
+            if money.pays(event):
+                self.payments.make(event, stream)
             elif self.floor.feed_has_readers and type(event) in (RoundSettled, RoundVoided):
                 feed_items.add_ended_round(stream)
         return entries
@@ -233,10 +211,6 @@ class _Batch:
 def _is_obstacle(refusal: Refusal | None) -> bool:
     """Whether the command could not be judged, as opposed to being judged and refused."""
     return refusal is TABLE_FAILED or refusal is BUSY
-
-
-def _sets_shared_game(command: Command) -> bool:
-    return command.game is not None and command.owner is None and command.seating is None
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:

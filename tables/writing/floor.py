@@ -7,6 +7,7 @@ however many tables there are, and even if the process then crashes.
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ledger import clock, feed, sql
 from tables import models
@@ -71,6 +72,14 @@ class Floor(Struct):
             yield Command("pause" if self.paused else "resume", scope="casino")
         if retired != ("retired" in table.paused_by):
             yield Command("pause" if retired else "resume", scope="retired")
+
+    def with_current_rules(self, command: Command) -> Command:
+        """The command with its game's latest rules, which may be newer than the caller's copy."""
+        # A room has checked its rules against its stacks, and recorded them, so they must stand.
+        game = None if command.seating else command.game
+        if game is None or game.version >= self.game_versions.get(game.name, 0):
+            return command
+        return replace(command, game=models.Game.objects.get(name=game.name).current)
 
     def _predates_restore(self, table: Table) -> bool:
         if table.last_restore >= self.last_restore:

@@ -1,15 +1,13 @@
 """What crosses between the writer's process and the site's other processes."""
 
 import pickle
-import sys
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from msgspec import Raw, Struct, msgpack
-from msgspec.structs import replace
+from msgspec import Raw, Struct, json, msgpack
 
 from ledger.chain import Entry
-from ledger.codec import published
+from ledger.codec import encode, published
 from tables.blackjack import refusals
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import Refusal
@@ -20,9 +18,10 @@ from tables.writing.messages import Request, WriteResult
 
 NO_EVENTS = published(())
 
-# A request as the writer gets it: a ticket that its answer will carry, the table, the command, the
-# time of arrival, whether a thread awaits it, and `announce`. Plain tuples are quickest to pickle.
-Asked = tuple[int, str, Command | None, int, bool, bool]
+# A request as the writer gets it: a ticket that its answer will carry, the table, the packed
+# command, the time of arrival, whether a thread awaits it, and `announce`. Plain tuples are
+# quickest to pickle.
+Asked = tuple[int, str, bytes, int, bool, bool]
 # One result for the play processes: its request's ticket or 0, its table, and a packed Update.
 Posted = tuple[int, str, bytes]
 
@@ -69,14 +68,10 @@ _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(
     tuple[TableSnapshot | None, bytes, int | bytes | None, Table | None]
 ).decode
-
-
-def as_sent(command: Command | None) -> Command | None:
-    """An unpickled command, made to give the same bytes in the ledger as the one that was sent.
-
-    msgspec leaves a default out only if the field holds that very object, and pickle copies text.
-    """
-    return command and replace(command, scope=sys.intern(command.scope))
+# A command crosses as the JSON that the ledger will hold. Pickled, it would be stored with its
+# defaults: msgspec leaves one out only if the field holds that very object, and pickle copies text.
+pack_command = encode
+unpack_command = json.Decoder(Command | None).decode
 
 
 def pack_update(result: WriteResult) -> bytes:

@@ -46,6 +46,9 @@ class WriterLink(Link):
 
     def submit(self, requests: Sequence[Request]) -> list[WriteResult]:
         """Blocks the calling thread until each request is answered, or has waited too long."""
+        for request in requests:
+            # A command that the writer could not read must fail here, and not stop the writer.
+            wire.unpack_command(wire.pack_command(request.command))
         futures = [Future[WriteResult]() for _ in requests]
 
         def ask_all() -> None:
@@ -98,10 +101,10 @@ class WriterLink(Link):
     def _ask(self, request: Request, *, by_thread: bool) -> bool:
         if len(self._unanswered) >= QUEUE_LIMIT:
             return False
-        ticket = next(self._tickets)
+        ticket, command = next(self._tickets), wire.pack_command(request.command)
         self._unanswered[ticket] = request
         asked: wire.Asked = (
-            ticket, request.table, request.command, request.arrived_at, by_thread, request.announce
+            ticket, request.table, command, request.arrived_at, by_thread, request.announce
         )  # fmt: skip
         self.send(asked)
         return True

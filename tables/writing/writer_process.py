@@ -63,10 +63,9 @@ class Writer:
         for ready, _ in self._selector.select(0 if queue else patience):
             end = cast(socket.socket, ready.fileobj)
             asked: list[wire.Asked] = ready.data.feed(end.recv(_READ_BYTES))
-            queue += [
-                Request(table, wire.as_sent(command), at, _Sender(end, ticket, by_thread), announce)
-                for ticket, table, command, at, by_thread, announce in asked
-            ]
+            for ticket, table, command, at, by_thread, announce in asked:
+                sender = _Sender(end, ticket, by_thread)
+                queue.append(Request(table, wire.unpack_command(command), at, sender, announce))
         return [queue.popleft() for _ in range(min(len(queue), BATCH_LIMIT))]
 
     def _commit(self, requests: Sequence[Request]) -> None:

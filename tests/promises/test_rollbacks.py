@@ -10,12 +10,18 @@ from contextlib import closing, contextmanager
 import pytest
 from websockets.exceptions import ConnectionClosed
 
-from tables.writing.rollbacks import DATABASE_REPLACED, EVENTS_LOST
+from tables.writing.rollbacks import DATABASE_REPLACED
 from tests.support.live import Client, StackedSite, hear
 from tests.support.rollbacks import copy_sqlite, file_put_back, standby_promoted
 from tests.support.services import kill_tree, program, until
 
 STANDING_WIN = "TS 9H TD 8C"
+VOID_OPEN_ROUNDS = """
+from tables.models import Table
+from tables.writing import operating
+for row in Table.objects.filter(deadline__isnull=False):
+    operating.void_round(row.id, row.current.round, None, "test")
+"""
 
 
 def rows(running, query):
@@ -149,6 +155,9 @@ def test_a_promoted_standby_is_noticed_by_the_running_site(full):
 @pytest.mark.parametrize("rollback", ["pg_restore", "standby"])
 def test_a_seed_that_another_machine_published_counts(full, tmp_path, rollback):
     server, url = full.postgresql, full.site.environment["DATABASE_URL"]
+    # If an earlier test's clock ran out after the dump, this site would lose an event of its own.
+    full.site.python(VOID_OPEN_ROUNDS)
+    assert not rows(full, "SELECT id FROM tables_table WHERE deadline IS NOT NULL")
     key = (full.site.folder / "data/dealing.key").read_text()
     elsewhere = StackedSite(tmp_path, DATABASE_URL=url, CASINO_DEALING_KEY=key)
 
@@ -165,8 +174,7 @@ def test_a_seed_that_another_machine_published_counts(full, tmp_path, rollback):
     with round_is_voided_once(full) as player, going_back:
         order = f"operating.void_round({player.view['table']!r}, 1, None, 'test')"
         elsewhere.python(f"from tables.writing import operating; {order}")
-    # If an earlier test's clock ran out after the dump, the site has lost an event of its own too.
-    assert restores(full)[-1]["reason"] in (DATABASE_REPLACED, EVENTS_LOST)
+    assert restores(full)[-1]["reason"] == DATABASE_REPLACED
 
 
 def test_a_cold_copy_of_postgresql_is_noticed_although_its_identity_is_the_same(full):

@@ -92,7 +92,9 @@ class Command(CasinoCommand):
 
     def _put_back(self, file: Path, reason: str, *, key_lost: bool) -> None:
         database = Path(connection.settings_dict["NAME"])
-        incoming = database.with_name(f"incoming-{clock.now()}.sqlite3")
+        incoming = database.with_name(f".{database.name}.incoming")
+        if incoming.exists() and not incoming.samefile(file):
+            incoming.unlink()  # A restore that was killed left it.
         backups.copy(file, incoming)
         # `serve` refuses to start while this file exists, so half a restore is never served.
         settings.DATA_DIR.joinpath(RESTORE_MARKER).touch()

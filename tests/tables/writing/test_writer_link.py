@@ -4,6 +4,7 @@ import pickle
 from operator import call
 from unittest.mock import Mock
 
+import msgspec
 import pytest
 
 from ledger import links
@@ -11,6 +12,8 @@ from ledger.codec import encode
 from tables import models
 from tables.api.tables import command_reply
 from tables.blackjack.commands import Command
+from tables.blackjack.rules import Game, Rules
+from tables.blackjack.seating import Seating
 from tables.writing import messages, tasks, wire, writer, writer_link
 from tables.writing.messages import Request, WriteResult
 from tests.support.gambler import Gambler
@@ -31,9 +34,26 @@ def test_refusals_that_are_equal_are_still_told_apart(name):
     assert wire.unpack_answer(pickle.loads(answer), request).refusal is refusal
 
 
-def test_a_command_is_stored_without_its_defaults_after_crossing():
-    [crossed] = links.Unpacker().feed(links.pack([Command("deal")]))
-    assert encode(wire.as_sent(crossed)) == b'{"type":"deal"}'
+@pytest.mark.parametrize(
+    "command",
+    [
+        None,
+        Command("deal"),
+        Command("bet", 1, "a", 2, {1: 10**30}),
+        Command("open", game=Game("classic", 1, Rules()), seating=Seating("room", 3)),
+    ],
+)
+def test_a_command_is_stored_in_the_same_bytes_after_crossing(command):
+    [crossed] = links.Unpacker().feed(links.pack([wire.pack_command(command)]))
+    assert encode(wire.unpack_command(crossed)) == encode(command)
+
+
+def test_a_command_that_the_writer_could_not_read_is_never_sent(monkeypatch):
+    loop = Mock()
+    monkeypatch.setattr(links, "asyncio", Mock(get_running_loop=lambda: loop))
+    with pytest.raises(msgspec.ValidationError, match="scope"):
+        writer_link.WriterLink().submit([Request("classic", Command("pause", scope="all"))])
+    assert not loop.mock_calls
 
 
 def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
