@@ -7,6 +7,7 @@ from django.conf import settings as django_settings
 from django.core.cache import cache
 from django.db import transaction
 from django.test import Client
+from django.utils import translation
 from playwright.sync_api import sync_playwright
 
 from ledger import clock
@@ -32,6 +33,7 @@ def _quick_and_forgetful(settings):
     settings.WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.
     settings.KEY_RATE = 100_000
     cache.clear()
+    translation.deactivate()  # A test client's request leaves its language active.
     admission._bucket.cache_clear()
 
 

@@ -1,13 +1,14 @@
 """What crosses between the writer's process and the site's other processes."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 from msgspec import Raw, Struct, json, msgpack
 
 from ledger.chain import Entry
 from ledger.codec import encode, published
+from ledger.wallets.state import WalletState
 from tables.blackjack import refusals
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import Refusal
@@ -45,6 +46,7 @@ class Updates(NamedTuple):
     """A batch's results. Every play process gets them, and unpacks only those that it needs."""
 
     posted: list[Posted]
+    names: Mapping[int, str]  # Of all the batch's players.
 
 
 class Answer(NamedTuple):
@@ -66,7 +68,7 @@ _NAMED = [v for each in (messages, refusals) for v in vars(each).values() if typ
 _PLACES = {id(refusal): place for place, refusal in enumerate(_NAMED)}
 _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(
-    tuple[TableSnapshot | None, bytes, int | bytes | None, Table | None]
+    tuple[Table | None, dict[int, WalletState], list[Entry], int | bytes | None, Table | None]
 ).decode
 # A command crosses as the JSON that the ledger will hold. Pickled, it would be stored with its
 # defaults: msgspec leaves one out only if the field holds that very object, and pickle copies text.
@@ -75,18 +77,22 @@ unpack_command = json.Decoder(Command | None).decode
 
 
 def pack_update(result: WriteResult) -> bytes:
-    if snapshot := result.snapshot:
-        # A batch's snapshots share the names of all of its players.
-        tables, known = (snapshot.table, result.before or snapshot.table), snapshot.names
-        names = {p: known[p] for table in tables for p in table.holders.values() if p in known}
-        snapshot = TableSnapshot(snapshot.table, snapshot.wallet_states, names)
-    events = memoryview(published(result.entries))
-    return _encode((snapshot, events, _pack_refusal(result.refusal), result.before))
+    """Leaves out the names, which a batch's snapshots share."""
+    snapshot = result.snapshot
+    table, wallet_states = (snapshot.table, snapshot.wallet_states) if snapshot else (None, {})
+    refusal = _pack_refusal(result.refusal)
+    return _encode((table, wallet_states, result.entries, refusal, result.before))
 
 
-def unpack_update(packed: bytes, request: Request | None) -> Update:
-    snapshot, events, refusal, before = _decode(packed)
-    return Update(request, snapshot, Raw(events), _unpack_refusal(refusal), before)
+def unpack_update(packed: bytes, names: Mapping[int, str], request: Request | None) -> Update:
+    table, wallet_states, entries, refusal, before = _decode(packed)
+    snapshot = table and TableSnapshot(table, wallet_states, names)
+    return Update(request, snapshot, published(entries), _unpack_refusal(refusal), before)
+
+
+def names_in(results: Sequence[WriteResult]) -> dict[int, str]:
+    shared = {id(each.snapshot.names): each.snapshot.names for each in results if each.snapshot}
+    return {player: name for names in shared.values() for player, name in names.items()}
 
 
 def pack_answer(ticket: int, result: WriteResult) -> Answer:

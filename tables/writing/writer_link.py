@@ -5,7 +5,7 @@ import itertools
 import logging
 import os
 import time
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 
@@ -79,11 +79,11 @@ class WriterLink(Link):
     def hear(self, messages: list[wire.Updates | wire.Answer | wire.Health]) -> None:
         for message in messages:
             match message:
-                case wire.Updates(posted):
+                case wire.Updates(posted, names):
                     for ticket, table, packed in posted:
                         own = self._unanswered.pop(ticket, None)
                         if own or table in self._watched:
-                            self._unpack_and_deliver(packed, own)
+                            self._unpack_and_deliver(packed, names, own)
                 case wire.Answer(ticket):
                     request = self._unanswered.pop(ticket)
                     assert isinstance(request.sender, Future)
@@ -91,9 +91,11 @@ class WriterLink(Link):
                 case wire.Health(can_commit):
                     self._healthy_until = time.monotonic() + ANSWER_SECONDS if can_commit else 0
 
-    def _unpack_and_deliver(self, packed: bytes, request: Request | None) -> None:
+    def _unpack_and_deliver(
+        self, packed: bytes, names: Mapping[int, str], request: Request | None
+    ) -> None:
         try:
-            self._deliver(wire.unpack_update(packed, request))
+            self._deliver(wire.unpack_update(packed, names, request))
         except Exception:  # The rest of the batch must still be answered.
             log.exception("A result could not be delivered")
             self._deliver(Update(request, refusal=UNAVAILABLE))

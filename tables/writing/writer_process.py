@@ -97,7 +97,7 @@ class Writer:
                     packed = wire.pack_update(WriteResult(None, refusal=UNAVAILABLE))
                 posted.append((ticket, table, packed))
         if posted:
-            self._tell_play(wire.Updates(posted))
+            self._tell_play(wire.Updates(posted, wire.names_in(results)))
 
     def _tell_play(self, message: wire.Updates | wire.Health) -> None:
         packed = links.pack([message])

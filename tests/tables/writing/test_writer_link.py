@@ -60,7 +60,9 @@ def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
     gambler = Gambler("classic")
     for cents in (10**30, 100):
         [result] = writer.submit([gambler.request("bet", bets={1: cents})])
-        crossed = wire.unpack_update(wire.pack_update(result), result.request)
+        crossed = wire.unpack_update(
+            wire.pack_update(result), wire.names_in([result]), result.request
+        )
         with monkeypatch.context() as frozen:
             frozen.setattr("ledger.clock.now", lambda: 0)
             here, there = (
