@@ -24,6 +24,7 @@ from tables.writing.messages import BUSY, UNAVAILABLE, Request, WriteResult
 log = logging.getLogger(__name__)
 
 _READ_BYTES = 128 * 1024
+_NEVER_DIVIDED = 16  # Fewer requests than this would not repay a second commit.
 _CLOCKS_RESTARTED_AT_ONCE = 2048
 
 
@@ -41,6 +42,7 @@ class Writer:
         for end in (*play, *others):
             self._selector.register(end, selectors.EVENT_READ, links.Unpacker())
         self._queue = deque[Request]()  # Each link bounds how much its process adds to this.
+        self._last_taken = 0
         self._backlog = Backlog()
         # This is true from the start, or from an outage, until a heartbeat has been recorded.
         self._starting = True
@@ -66,7 +68,11 @@ class Writer:
             for ticket, table, command, at, by_thread, announce in asked:
                 sender = _Sender(end, ticket, by_thread)
                 queue.append(Request(table, wire.unpack_command(command), at, sender, announce))
-        return [queue.popleft() for _ in range(min(len(queue), BATCH_LIMIT))]
+        # Clients whom the last batch answered are about to ask again. If all came in one batch, the
+        # writer and play would each idle while the other worked, so it takes only half of them.
+        half = max((len(queue) + self._last_taken + 1) // 2, _NEVER_DIVIDED)
+        self._last_taken = min(len(queue), half, BATCH_LIMIT)
+        return [queue.popleft() for _ in range(self._last_taken)]
 
     def _commit(self, requests: Sequence[Request]) -> None:
         busy, answers = [], defaultdict(list)

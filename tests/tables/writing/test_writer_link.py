@@ -1,6 +1,7 @@
 """What crosses between the writer's process and the others."""
 
 import pickle
+import socket
 from operator import call
 from unittest.mock import Mock
 
@@ -16,6 +17,7 @@ from tables.blackjack.rules import Game, Rules
 from tables.blackjack.seating import Seating
 from tables.writing import messages, tasks, wire, writer, writer_link
 from tables.writing.messages import Request, WriteResult
+from tables.writing.writer_process import Writer
 from tests.support.gambler import Gambler
 
 
@@ -82,3 +84,17 @@ def test_a_full_queue_refuses_at_once_and_blames_no_table(db, monkeypatch):
     assert outcome.refusal.code == "unavailable"
     tasks.act_on_deadlines(["classic"])
     assert not models.SetAside.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("waiting", "sizes"), [(1, [1]), (16, [16]), (64, [32, 32]), (600, [256, 256, 88])]
+)
+def test_a_crowd_is_taken_in_order_and_in_even_batches(waiting, sizes):
+    ours, plays = socket.socketpair()
+    with ours, plays:
+        asked = [(n, str(n), wire.pack_command(None), 0, False, False) for n in range(waiting)]
+        plays.sendall(links.pack(asked))
+        running = Writer([ours], [])
+        batches = [running._take() for _ in sizes]
+    assert list(map(len, batches)) == sizes
+    assert [int(request.table) for batch in batches for request in batch] == list(range(waiting))
