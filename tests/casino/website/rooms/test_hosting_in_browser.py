@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.support.visitor import serious_findings, visitors_to
+from tests.support.live import Client
+from tests.support.visitor import PHONE, serious_findings, visitors_to
 
 SMALLEST = {"width": 320, "height": 568}
 
@@ -46,3 +47,18 @@ def test_a_friend_joins_live_and_the_start_takes_both_to_their_table(site, brows
         assert faults(friend) == []
         resume.click()
         friend.wait_for_url("**/tables/room-*")
+
+
+def test_a_full_waiting_room_lists_everyone_in_one_screen_of_a_phone(site, browser):
+    with visitors_to(browser, site) as arrive:
+        host = arrive(viewport=PHONE).page
+        host.goto("/rooms/new")
+        host.get_by_role("button", name="Make the room").click()
+        link = host.get_by_label("Invitation link").input_value()
+        address, invite = link[link.index("rooms/") :].split("?invite=")
+        for token in site.run("tokens", 69).split():
+            assert Client(site.port, token).call("POST", address, {"invite": invite}).ok
+        expect(host.locator("#gathered li")).to_have_count(70, timeout=60_000)
+        assert host.locator("#gathered").bounding_box()["height"] < PHONE["height"]
+        host.reload()  # Names that have just come are still fading in.
+        assert faults(host) == []
