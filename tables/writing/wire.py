@@ -86,7 +86,7 @@ def pack_update(result: WriteResult) -> bytes:
 
 def unpack_update(packed: bytes, names: Mapping[int, str], request: Request | None) -> Update:
     table, wallet_states, entries, refusal, before = _decode(packed)
-    snapshot = table and TableSnapshot(table, wallet_states, names)
+    snapshot = TableSnapshot(table, wallet_states, names) if table else None
     return Update(request, snapshot, published(entries), _unpack_refusal(refusal), before)
 
 
