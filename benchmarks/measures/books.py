@@ -40,6 +40,8 @@ def of_new_play(ledgers: Ledgers) -> Iterator[str]:
         with ledgers.copy_of(size) as running:
             site, times = running.site, []
             site.python(_ENROL.format(idle_players))
+            # A copied PostgreSQL records a restore at its first command, which ends any mark.
+            site.python(_PLAY)
             site.run("checkpoint")
             site.run("audit")
             described = site.python(_COUNT).strip()
