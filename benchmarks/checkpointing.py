@@ -13,7 +13,7 @@ from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.signing import sign_checkpoint
 from casino.proof.checks.findings import Findings
 from casino.proof.models import StoredCheckpoint
-from ledger import checkpoints, clock
+from ledger import checkpoints, clock, sql
 from ledger.codec import encode
 from tables.writing import players
 
@@ -24,6 +24,8 @@ _HEADS = 4
 def pile_up(count: int, idle_players: int) -> None:
     """Adds players who never come back, and checkpoints that each sign a few heads again."""
     with transaction.atomic():
+        # Within one transaction PostgreSQL cannot see tables grow, and would keep scanning them.
+        sql.tune_transaction()
         for _ in range(idle_players):
             players.enrol()
     last, site_key = sign_checkpoint(), key.current_key()
