@@ -15,8 +15,8 @@ from ledger.wallets import protection
 from ledger.wallets.events import LimitSet
 from ledger.wallets.stream import locked_wallet
 from tables.blackjack.legality import Funds
-from tables.streams import money
-from tables.writing import batch, operating
+from tables.streams import money, payments
+from tables.writing import operating
 from tests.casino.proof import limited_play
 from tests.casino.proof.everything import use_key
 from tests.support.gambler import Gambler
@@ -161,7 +161,7 @@ def test_a_false_day_cannot_start_the_limits_afresh(gambler, careless, monkeypat
     limit(gambler, daily_stake=1000)
     gambler.play_round(1000)
     false_day = clock.local_day(clock.now() + days * clock.DAY)
-    monkeypatch.setattr(batch, "limit_day", lambda terms, now: false_day)
+    monkeypatch.setattr(payments, "limit_day", lambda terms, now: false_day)
     gambler.bet(1000)
     assert_one_fault(both, last(gambler, "stake_held"), f"counted on {false_day}")
 
