@@ -192,3 +192,16 @@ def test_a_packed_site_moves_with_every_event(make_target, tmp_path):
     assert target.query("SELECT count(*) FROM ledger_event")[0][0] < len(events) / 2
     assert events < set(target.run("export").splitlines())
     target.run("audit")
+
+
+def test_a_site_old_enough_to_have_rollups_is_restored_on_either_database(server, tmp_path):
+    site = StackedSite(tmp_path)
+    site.python("from benchmarks.growing import grow_old; grow_old(events=400, days=3)")
+    site.run("backup", "backup")
+    for database in ("", server.new_database("aged")):
+        site.environment["DATABASE_URL"] = database
+        site.run("restore", "backup")
+        site.run("audit")
+    for table in ("tables_gamerollup", "tables_playerrollup", "tables_cashierrollup"):
+        count = f"SELECT count(*) FROM {table}"
+        assert server.query(count, "aged") == in_backup(site, count) != [(0,)]
