@@ -55,6 +55,7 @@ class Ledgers:
             site = self._clone(name, f"{purpose}_{name}", {"REDIS_URL": redis.url} if redis else {})
             cleanup.callback(self._discard, f"{purpose}_{name}")
             cleanup.callback(site.stop)
+            site.run("migrate")  # A kept site may have been grown by an earlier build.
             yield Stack(site, self.postgresql, redis)
 
     def prepare(self, name: str) -> None:
