@@ -114,7 +114,6 @@ def test_the_button_runs_an_audit_and_the_page_shows_how_it_ends(tab, player):
         assert found.violations_count == 0, found.generate_report()
 
 
-@pytest.mark.sqlite_only
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_main_pages_are_accessible_and_fit_a_phone(scheme, tab, player):
     tab.emulate_media(color_scheme=scheme)

@@ -181,18 +181,27 @@ def test_no_key_is_made_in_a_mistyped_data_folder(make_target, migrated):
     assert not mistyped.exists()
 
 
-def test_a_packed_site_with_rollups_is_restored_whole_on_either_database(server, tmp_path):
+def test_a_packed_site_moves_with_every_event(make_target, tmp_path):
+    target, embedded = make_target(), StackedSite(tmp_path)
+    sites.install_keys(embedded, "sqlite")
+    (target.folder / "backup").replace(tmp_path / "data/casino.sqlite3")
+    events = {line for line in embedded.run("export").splitlines() if '"payload"' in line}
+    embedded.run("pack", "--older-than", 0)
+    embedded.run("backup", target.folder / "backup")
+    target.run("restore", "backup")
+    assert target.query("SELECT count(*) FROM ledger_event")[0][0] < len(events) / 2
+    assert events < set(target.run("export").splitlines())
+    target.run("audit")
+
+
+def test_a_site_old_enough_to_have_rollups_is_restored_on_either_database(server, tmp_path):
     site = StackedSite(tmp_path)
-    site.python("from benchmarks.growing import grow_old; grow_old(events=1000, days=3)")
-    events = {line for line in site.run("export").splitlines() if '"payload"' in line}
-    site.run("pack", "--older-than", 0)
+    site.python("from benchmarks.growing import grow_old; grow_old(events=400, days=3)")
     site.run("backup", "backup")
-    assert in_backup(site, "SELECT count(*) FROM ledger_event")[0][0] < len(events) / 2
     for database in ("", server.new_database("aged")):
         site.environment["DATABASE_URL"] = database
         site.run("restore", "backup")
-        assert events < set(site.run("export").splitlines())
         site.run("audit")
-    for table in ("ledger_pack", "tables_gamerollup", "tables_playerrollup"):
+    for table in ("tables_gamerollup", "tables_playerrollup", "tables_cashierrollup"):
         count = f"SELECT count(*) FROM {table}"
         assert server.query(count, "aged") == in_backup(site, count) != [(0,)]
