@@ -65,8 +65,13 @@ def _seconds(site: HTTPConnection, secret: str, method: str, path: str, body: ob
 
 
 def of_each_call(ledgers: Ledgers) -> Iterator[str]:
+    for size in ("100k", "1m"):
+        yield from _on_site(ledgers, size)
+
+
+def _on_site(ledgers: Ledgers, size: str) -> Iterator[str]:
     times = defaultdict[str, list[float]](list)
-    with ledgers.copy_of("100k") as running:
+    with ledgers.copy_of(size) as running:
         key = running.site.run("key", "bench", "--scopes", ",".join(SCOPES)).strip()
         token = running.site.run("tokens", 1).strip()
         running.start()
@@ -79,4 +84,4 @@ def of_each_call(ledgers: Ledgers) -> Iterator[str]:
                     )
     plain = median(times[_PLAIN_READ])
     for label, each in times.items():
-        yield f"{label}: {median(each) * 1000:.1f} ms, {median(each) / plain:.1f}x"
+        yield f"{label}, {size} events: {median(each) * 1000:.1f} ms, {median(each) / plain:.1f}x"
