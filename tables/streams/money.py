@@ -1,10 +1,12 @@
 """Ties the game to the wallets: what a table event pays, and what a wallet may stake."""
 
+from collections.abc import Iterable, Mapping
 from typing import TypeGuard, assert_never
 
 from ledger.wallets import events as wallet
 from ledger.wallets.protection import limit_day
 from ledger.wallets.state import WalletState
+from ledger.wallets.stream import WalletStream
 from tables.blackjack import events as e
 from tables.blackjack.legality import Funds
 from tables.blackjack.state import Table
@@ -58,6 +60,18 @@ def funds_at(table: Table, state: WalletState, now: int) -> Funds:
     if table.seating is None:
         return funds(state, now)
     return Funds(table.free_chips(state.player), excluded=state.terms.excluded(now))
+
+
+def stakes_for_excluded(
+    events: Iterable[e.Event], wallets: Mapping[int, WalletStream], now: int
+) -> bool:
+    """Whether any of the events stakes the chips of a player who may not stake at present."""
+    return any(
+        pays(event)
+        and isinstance(event, e.Staked)
+        and wallets[event.player].state.terms.excluded(now)
+        for event in events
+    )
 
 
 def held_at(table: Table, state: WalletState) -> int:

@@ -14,7 +14,7 @@ from tables.blackjack.commands import Command
 from tables.blackjack.decide import Decision, decide
 from tables.blackjack.events import RoundSettled, RoundVoided
 from tables.blackjack.legality import UNLIMITED
-from tables.blackjack.refusals import STALE, Refusal, RefusedError
+from tables.blackjack.refusals import EXCLUDED, STALE, Refusal, RefusedError
 from tables.blackjack.state import Table
 from tables.reading.access import may_sit_at
 from tables.reading.snapshots import TableSnapshot
@@ -165,6 +165,10 @@ class _Batch:
             # `decide` changes nothing, so its failure costs only this command.
             log.exception("Table %s could not decide %s", before.id, command.type)
             return TABLE_FAILED
+        if funds is UNLIMITED and money.stakes_for_excluded(decision.events, self.wallets, now):
+            # The time-out waits until the room has unseated the member. Dealing without them would
+            # show the other players that this member is excluded, and has not simply left.
+            return EXCLUDED
         if self.busy_wallets and any(
             money.pays(event) and event.player in self.busy_wallets for event in decision.events
         ):

@@ -50,12 +50,17 @@ def tables_started_ahead(now: int) -> list[str]:
 
 
 def stopped_rooms() -> list[str]:
-    """The tournaments and closing rooms in which a table has no clock, and may be waiting."""
+    """The tournaments and closing rooms in which a table may be waiting for its room.
+
+    Such a table has no clock, or is overdue because its time-out would stake an excluded member.
+    """
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND r.status = 'playing'"
             " AND (r.rounds IS NOT NULL OR r.ending IS NOT NULL) AND EXISTS (SELECT 1"
-            " FROM tables_table t WHERE t.book = r.id AND t.book > '' AND t.deadline IS NULL)"
+            " FROM tables_table t WHERE t.book = r.id AND t.book > ''"
+            " AND (t.deadline IS NULL OR t.deadline <= %s))",
+            [clock.now()],
         )
         return [room for (room,) in cursor.fetchmany(SWEEP_LIMIT)]
 
