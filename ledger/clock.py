@@ -18,6 +18,15 @@ def now() -> int:
     return time.time_ns() // 1000
 
 
+def has_passed(period: int, since: int, now: int) -> bool:
+    """Whether something that lasts for `period`, and began at `since`, is over.
+
+    If `since` is as far in the future, the clock was wrong then. That counts as over too, or the
+    wait would last until the clock reached that date.
+    """
+    return abs(now - since) >= period
+
+
 def to_datetime(at: int) -> datetime:
     return _EPOCH + timedelta(microseconds=at)
 

@@ -1,14 +1,15 @@
-"""Remembers, outside the database, the last event that each writer on this machine committed.
+"""Remembers, outside the database, the last events that were committed on this machine.
 
-A restored database holds every commit up to some moment, and none after it. So if it still has a
-writer's last event, it has all of that writer's earlier ones too.
+A restored database holds every commit up to some moment, and none after it. A thread holds a slot
+from before its commit until it has noted it, so each note is later than the one that it replaces.
+If the database still has every note's event, it has all of this machine's earlier ones too.
 """
 
 import mmap
 import weakref
 from pathlib import Path
 from struct import Struct
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from zlib import crc32
 
 from django.core.files import locks
@@ -29,11 +30,14 @@ class CommitNote(NamedTuple):
 
 
 class CommitNotes:
-    """One writer's access to the notes: it reads every slot, and writes only its own.
+    """One thread's access to the notes: it reads every slot, and writes only one that it holds.
 
     The file is mapped into memory, so that noting a commit needs no system call. A note survives if
     its process is killed, and the operating system writes it to the disk later.
     """
+
+    _slot: int | None
+    _lock_files: list[BinaryIO]
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -43,7 +47,9 @@ class CommitNotes:
             file.write(bytes(max(size - file.tell(), 0)))
             file.flush()
             self._memory = mmap.mmap(file.fileno(), size)
-        self._start = self._claim_slot(folder) * _SLOT_BYTES
+        self._folder, self._slot = folder, None
+        self._lock_files = []
+        weakref.finalize(self, _close_all, self._lock_files)
 
     def read(self) -> list[CommitNote]:
         notes = []
@@ -56,22 +62,32 @@ class CommitNotes:
                 notes.append(CommitNote(last_restore, stream.rstrip(b"\0").decode(), version, hash))
         return notes
 
+    def hold_slot(self) -> int:
+        """Locks the first slot that no other thread holds, unless this one has a slot already."""
+        for slot in range(SLOTS) if self._slot is None else ():
+            if slot == len(self._lock_files):
+                self._lock_files.append((self._folder / f"{slot}.lock").open("ab"))
+            if locks.lock(self._lock_files[slot], locks.LOCK_EX | locks.LOCK_NB):
+                self._slot = slot
+                break
+        if self._slot is None:
+            raise OSError(f"more than {SLOTS} threads are committing with {self._folder}")
+        return self._slot
+
     def write(self, note: CommitNote) -> None:
         packed = _NOTE.pack(note.last_restore, note.stream.encode(), note.version, note.hash)
-        self._memory[self._start : self._start + _SLOT_BYTES] = _seal(packed)
+        start = self.hold_slot() * _SLOT_BYTES
+        self._memory[start : start + _SLOT_BYTES] = _seal(packed)
 
-    def _claim_slot(self, folder: Path) -> int:
-        """Locks the first slot that no running writer holds, and returns its number.
+    def release_slot(self) -> None:
+        if self._slot is not None:
+            locks.unlock(self._lock_files[self._slot])
+            self._slot = None
 
-        The note of the slot's previous owner stays there until this writer replaces it.
-        """
-        for slot in range(SLOTS):
-            claim = (folder / f"{slot}.lock").open("ab")
-            if locks.lock(claim, locks.LOCK_EX | locks.LOCK_NB):
-                weakref.finalize(self, claim.close)
-                return slot
-            claim.close()
-        raise OSError(f"more than {SLOTS} writers are using {folder}")
+
+def _close_all(files: list[BinaryIO]) -> None:
+    for file in files:
+        file.close()
 
 
 def _seal(packed: bytes) -> bytes:

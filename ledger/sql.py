@@ -18,8 +18,6 @@ Values: TypeAlias = tuple[Any, ...]
 # it. With this bound there are few enough of them for the driver to keep them all compiled.
 _SQLITE_ROWS = 32
 _TRANSACTION_SETTINGS = {
-    # The writer skips locked tables and wallets. This bounds its wait for any other lock.
-    "lock_timeout": "20ms",
     # A process that freezes must not keep its own locks for long.
     "idle_in_transaction_session_timeout": "10s",
     # Plan each statement once, and by its index, however small the table was at the time.
@@ -32,6 +30,9 @@ FEED_SWITCH_LOCK = 21_000_031
 _TUNING = f"SELECT pg_advisory_xact_lock_shared({FEED_SWITCH_LOCK})::text, " + ", ".join(
     f"set_config('{name}', '{value}', true)" for name, value in _TRANSACTION_SETTINGS.items()
 )
+# The writer skips locked tables and wallets, and waits only briefly for any other lock.
+_BRIEF_TUNING = f"{_TUNING}, set_config('lock_timeout', '20ms', true)"
+_PATIENT_TUNING = f"{_TUNING}, set_config('lock_timeout', '4s', true)"
 
 
 def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") -> list[Values]:
@@ -100,9 +101,9 @@ def fetch(query: str, parameters: Sequence[object]) -> list[Values]:
     return _run(query.replace("%s", "?") if connection.vendor == "sqlite" else query, parameters)
 
 
-def tune_transaction() -> None:
+def tune_transaction(*, patient: bool = False) -> None:
     if connection.vendor == "postgresql":
-        _run(_TUNING, ())
+        _run(_PATIENT_TUNING if patient else _BRIEF_TUNING, ())
 
 
 def is_lock_timeout(error: Exception) -> bool:
@@ -142,8 +143,10 @@ class Writes:
         sums = self.sums[model]
         sums[key] = tuple(map(int.__add__, sums[key], amounts)) if key in sums else amounts
 
-    def flush(self) -> None:
+    def flush(self, *, with_events: bool = False) -> None:
         """Writes the rows. Call it in a transaction, which must roll back if this raises."""
+        if self.rows.get(Event) and not with_events:
+            raise RuntimeError("events are written only by a unit of work")
         batches = [(model, False, rows) for model, rows in self.rows.items() if rows]
         for model, sums in self.sums.items():
             batches.append((model, True, [key + amounts for key, amounts in sums.items()]))

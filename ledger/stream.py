@@ -5,7 +5,10 @@ rows as live play did.
 """
 
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Generic, TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+
+from django.db.models import Max
 
 from ledger.chain import GENESIS, Entry, link
 from ledger.codec import Codec, F, encode
@@ -13,11 +16,14 @@ from ledger.models import Event, Head, NotableEvent
 from ledger.sql import Values, Writes
 
 S = TypeVar("S")
+FeedItem: TypeAlias = tuple[str, Mapping[str, object]]  # Its type and its data.
 
 
 class Stream(ABC, Generic[S, F]):
     codec: ClassVar[Codec[Any]]
     head_model: ClassVar[type[Head]]
+    # The events that are copied into the journal, from which a restore applies them again.
+    outlasts_restore: ClassVar[tuple[type[Any], ...]] = ()
     busy = False  # True if another transaction holds the stream's lock, so nothing may be appended.
 
     def __init__(
@@ -35,6 +41,24 @@ class Stream(ABC, Generic[S, F]):
         self.version = self._saved_version = version
         self.hash = hash
         self.at = at
+
+    @classmethod
+    @abstractmethod
+    def blank(cls, key: Any, writes: Writes) -> Self:
+        """The stream before its first event."""
+
+    @classmethod
+    @abstractmethod
+    def load(cls, keys: Collection[Any], writes: Writes, *, lock: bool) -> dict[Any, Self]:
+        """The streams with these keys. With `lock`, those locked by others are marked `busy`."""
+
+    def decide(self, command: Any, now: int) -> Sequence[F]:
+        """A command's events. It changes nothing, and raises RefusedError for a refusal."""
+        raise NotImplementedError("A batch decides this stream's events, as it has the dealer.")
+
+    def feed_item(self, event: F) -> FeedItem | None:
+        """What the feed says of the event that was just appended, if anything."""
+        return None
 
     @abstractmethod
     def evolve(self, event: F, at: int) -> S:
@@ -85,3 +109,10 @@ class Stream(ABC, Generic[S, F]):
         self.writes.rows[NotableEvent].append(
             (self.name, self.version, kind, self.at, player, amount)
         )
+
+
+def last_notable(stream: str, *types: str, **conditions: object) -> int:
+    """The version of the stream's latest event of these types, or 0. Revisions are made of it."""
+    # Asked for several types at once, SQLite would read back through the whole stream.
+    of_each = [NotableEvent.objects.filter(stream=stream, type=t, **conditions) for t in types]
+    return max(rows.aggregate(last=Max("version"))["last"] or 0 for rows in of_each)

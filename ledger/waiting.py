@@ -4,9 +4,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from hashlib import blake2b
 from typing import TypeVar
 
-from django.db import OperationalError, connection
+from django.db import OperationalError, connection, transaction
 
 from ledger import sql
 
@@ -53,12 +54,34 @@ def until_free(row: str, attempt: Callable[[], T | None], *, wait: bool = True) 
     return result
 
 
+def in_turn(row: str, attempt: Callable[[], T | None]) -> T:
+    """Like `until_free`, but first queues in the database behind others who have called this.
+
+    A burst of requests for one row is therefore served in order, however long it is. Only the wait
+    for a transaction that is not in the queue, such as another program's, counts as a long one.
+    """
+
+    def attempt_at_the_front() -> T | None:
+        # Rolling back gives up the place in the queue, so that a long wait holds up no one else.
+        with transaction.atomic():
+            lock_name(row)
+            give_up = time.monotonic() + BRIEF_SECONDS
+            while (result := attempt()) is None:
+                if row in _long_waits or time.monotonic() > give_up:
+                    transaction.set_rollback(True)
+                    break
+                time.sleep(retry_delay(0))
+        return result
+
+    return until_free(row, attempt if connection.vendor == "sqlite" else attempt_at_the_front)
+
+
 def lock_name(name: str) -> None:
-    """Locks something that has no row yet, until the transaction ends."""
+    """Queues for a name, which need not be a row's, and holds it until the transaction ends."""
     # On SQLite, the transaction already has the database's one write lock.
     if connection.vendor == "postgresql":
-        query = "SELECT pg_try_advisory_xact_lock(hashtextextended(%s, 0))"
-        until_free(name, lambda: sql.fetch(query, [name])[0][0] or None)
+        number = int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+        sql.fetch("SELECT pg_advisory_xact_lock(%s::bigint)::text", [number])
 
 
 def _take_place(row: str, cleanup: ExitStack) -> bool:

@@ -1,5 +1,4 @@
 import gc
-import threading
 from contextlib import contextmanager
 
 import pytest
@@ -72,7 +71,7 @@ def wait(monkeypatch):
 def undone(db, monkeypatch, tmp_path, django_capture_on_commit_callbacks):
     """What is done in `with undone():` counts as committed, and then the database loses it."""
     monkeypatch.setattr(rollbacks, "NOTES_FOLDER", tmp_path / "commits")
-    monkeypatch.setattr(rollbacks, "_this_thread", threading.local())
+    monkeypatch.setattr(rollbacks, "_this_thread", rollbacks._ThisThread())
 
     @contextmanager
     def commit_and_lose():

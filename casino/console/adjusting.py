@@ -11,12 +11,16 @@ from casino.console.access.rights import ADJUST_BALANCES
 from casino.console.models import AdjustmentRequest, StaffMember
 from ledger import clock, store
 from ledger.models import NotableEvent, Player
-from ledger.wallets import cashier
+from ledger.refusals import Refusal, RefusedError
+from ledger.stream import last_notable
+from ledger.wallets.commands import Adjust
 from ledger.wallets.events import BalanceAdjusted
 from ledger.wallets.state import WalletState
-from ledger.wallets.stream import read_wallet_state, wallet_stream
+from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.blackjack.rules import CHIP
-from tables.streams.casino import locked_casino
+from tables.streams.casino import CASINO, CasinoStream
+from tables.writing import cashier
+from tables.writing.unit import unit_of_work
 
 State = AdjustmentRequest.State
 
@@ -25,18 +29,26 @@ def waiting() -> QuerySet[AdjustmentRequest]:
     return AdjustmentRequest.objects.filter(state=State.WAITING)
 
 
+def revision(player: int) -> int:
+    return last_notable(wallet_stream(player), BalanceAdjusted.type)
+
+
 def adjust_or_ask(
-    player: int, cents: int, actor: int, reason: str, round: str | None
+    player: int, cents: int, actor: int, reason: str, round: str | None, seen: int | None = None
 ) -> WalletState | AdjustmentRequest:
-    with locked_casino():
+    with unit_of_work() as work:
+        work.lock(CasinoStream, CASINO)
+        wallet, command = work.lock(WalletStream, player), Adjust(cents, actor, reason, round)
+        work.expect(seen, revision(player))
         if request := waiting().filter(player_id=player).first():
             # Otherwise two cashiers who handle one complaint could both pay it.
             raise _declined(f"{request}, for this player, must be approved or refused first.")
         is_large = abs(cents) + _moved_alone(actor, player) > settings.APPROVAL_CHIPS * CHIP
         others = StaffMember.objects.filter(is_active=True).exclude(id__in=[actor, player])
         if not (is_large and any(member.has_perm(ADJUST_BALANCES) for member in others)):
-            return cashier.adjust(player, cents, actor, reason, round)
-        cashier.check_adjustment(read_wallet_state(player), cents, actor)
+            work.run(wallet, command)
+            return wallet.state
+        wallet.decide(command, clock.now())  # No one is asked to approve what would be refused.
         return AdjustmentRequest.objects.create(
             at=clock.now(),
             actor_id=actor,
@@ -49,7 +61,8 @@ def adjust_or_ask(
 
 def decide(request_id: int, decider: Player, reason: str, *, approved: bool) -> None:
     """Approves or refuses a request. Its requester may refuse it, which withdraws it."""
-    with locked_casino():
+    with unit_of_work() as work:
+        work.lock(CasinoStream, CASINO)
         request = AdjustmentRequest.objects.get(id=request_id)
         if request.state != State.WAITING:
             raise _declined(f"{request.decider} has already {request.state} this request.")
@@ -83,5 +96,5 @@ def _moved_alone(actor: int, player: int) -> int:
     return max(by_member, on_wallet)
 
 
-def _declined(message: str) -> cashier.DeclinedError:
-    return cashier.DeclinedError("bad_input", message)
+def _declined(message: str) -> RefusedError:
+    return RefusedError(Refusal("bad_input", message))

@@ -5,17 +5,18 @@ from collections.abc import Collection
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
-from django.db import transaction
 
 from casino.console.models import KeyAction
 from casino.integration.models import ApiKey
 from casino.integration.scopes import SCOPES
 from ledger import clock, feed
 from ledger.models import Player
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
 from tables.models import ApiToken
+from tables.streams.casino import CASINO, ApiKeyRevoked, CasinoStream
 from tables.writing.operating import tidy_name
 from tables.writing.players import token_digest
+from tables.writing.unit import unit_of_work
 
 # The prefix lets a person, or a scanner for leaked secrets, tell a key from a player's token.
 PREFIX = "vetu_key_"
@@ -30,7 +31,7 @@ def make(name: str, scopes: Collection[str], reason: str = "") -> str:
     if not scopes:
         raise bad_input(f"a key needs at least one of the scopes {known}")
     secret = PREFIX + secrets.token_hex(20)
-    with transaction.atomic():
+    with unit_of_work():
         key = ApiKey.objects.create(
             account=_new_account(name),
             name=name,
@@ -61,13 +62,14 @@ def find(secret: str) -> ApiKey | None:
 def note_use(key: ApiKey) -> None:
     """Writes at most once a minute, so that a call which only reads stays a read."""
     now = clock.now()
-    if abs(now - (key.last_used_at or 0)) >= LAST_USE_WITHIN:
+    if clock.has_passed(LAST_USE_WITHIN, key.last_used_at or 0, now):
         ApiKey.objects.filter(pk=key.pk, last_used_at=key.last_used_at).update(last_used_at=now)
 
 
 def revoke(key: ApiKey, actor: int | None, reason: str, *, sign_out: bool) -> None:
     """With `sign_out`, every player that the key has signed in loses their tokens and sign-ins."""
-    with transaction.atomic():
+    with unit_of_work() as work:
+        work.run(work.lock(CasinoStream, CASINO), ApiKeyRevoked(actor, "", key.pk, sign_out))
         if not ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=clock.now()):
             raise bad_input("that key is already revoked")
         feed.remove_reader(f"key:{key.pk}")

@@ -1,20 +1,23 @@
-"""Makes, finds and renames the players of another product, by that product's own ids."""
+"""Makes, finds, renames and closes the players of another product, by that product's own ids."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError
 
-from casino.accounts.access import names, spelling
+from casino.accounts.access import closing, names, spelling
 from casino.console.models import KeyAction
 from casino.integration import keys
 from casino.integration.models import OutsidePlayer
 from casino.integration.models.players import LONGEST_OUTSIDE_ID
+from ledger import clock
 from ledger.models import Player
-from ledger.wallets.stream import locked_wallet
-from tables.blackjack.refusals import Code, Refusal, RefusedError, bad_input
+from ledger.refusals import Code, Refusal, RefusedError, bad_input
+from ledger.wallets.state import WalletState
+from ledger.wallets.stream import WalletStream
 from tables.writing import players
+from tables.writing.unit import unit_of_work
 
 NO_SUCH_PLAYER = Refusal("not_found", "No player has that id. Make the player first.")
 # The server puts this for bytes that are not UTF-8, so two different ids could become one.
@@ -42,7 +45,7 @@ def _look_up(outside_id: str) -> Player | None:
 
 
 def make(outside_id: str) -> Player:
-    with transaction.atomic():
+    with unit_of_work():
         player = players.enrol("outside", cents=0)
         OutsidePlayer.objects.create(player=player, outside_id=tidy_id(outside_id))
     return player
@@ -61,7 +64,7 @@ def put(outside_id: str, name: str | None, actor: int) -> Player:
 
 def _make_named(outside_id: str, name: str | None, actor: int) -> Player:
     try:
-        with transaction.atomic():
+        with unit_of_work():
             player = make(outside_id)
             if name is not None:
                 _give_name(player, name)
@@ -82,10 +85,24 @@ def _give_name(player: Player, name: str) -> None:
         raise RefusedError(Refusal(code, error.messages[0])) from error
 
 
+def close(player: Player, actor: int) -> None:
+    """The next `put` makes a new player, so this must be no way out of what the key cannot lift."""
+    with still_open(player) as wallet:
+        if wallet.terms.suspended_by_staff or wallet.terms.break_until > clock.now():
+            cause = "suspended by staff" if wallet.terms.suspended_by_staff else "on a break"
+            sentence = f"That player is {cause}, so their account cannot be closed."
+            raise RefusedError(Refusal("excluded", sentence))
+        if closing.has_chips_on_a_table(wallet):
+            sentence = "That player has chips on a table. Try again when the round has ended."
+            raise RefusedError(Refusal("illegal_move", sentence))
+        closing.close_regardless(player, actor)
+
+
 @contextmanager
-def still_open(player: Player) -> Iterator[None]:
+def still_open(player: Player) -> Iterator[WalletState]:
     """Holds the lock that closing takes, so that nothing is added to an account just erased."""
-    with locked_wallet(player.pk):
-        if not OutsidePlayer.objects.filter(player=player).exists():
+    with unit_of_work() as work:
+        wallet = work.lock(WalletStream, player.pk)
+        if wallet.holder.is_closed:
             raise RefusedError(NO_SUCH_PLAYER)
-        yield
+        yield wallet.state

@@ -1,7 +1,7 @@
 """What a key may be allowed to do. Each endpoint needs one scope."""
 
 SCOPES = {
-    "players": "make and rename players, and sign them in",
+    "players": "make, rename and close players, and sign them in",
     "transfers": "move chips in and out of their wallets",
     "feed": "read the feed",
     "floor:read": "see the games, the tables and whether the casino is paused",

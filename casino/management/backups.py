@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
 
 
 def read_only(path: Path) -> sqlite3.Connection:

@@ -17,8 +17,7 @@ from casino.management.installation import (
     site_exists,
 )
 from casino.management.requirements import check_database
-from ledger.wallets.cashier import DeclinedError
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.writing.dealing import DealingKeyError
 
 FAULT_FOUND = 1
@@ -40,7 +39,7 @@ class CasinoCommand(BaseCommand):
             return None  # The output's reader, such as `head`, has stopped reading.
         except OperationalError as error:
             raise unusable(f"The database cannot be used: {error}") from error
-        except (RefusedError, DeclinedError, DealingKeyError, NotReadyError, OSError) as error:
+        except (RefusedError, DealingKeyError, NotReadyError, OSError) as error:
             raise unusable(str(error)) from error
 
     def _open_site(self) -> None:

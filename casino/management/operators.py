@@ -1,15 +1,16 @@
 """Creates an operator, or resets one's password and second factor."""
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 
 from casino.accounts.access import names
 from casino.accounts.access.spelling import tidy
+from casino.console.access import staff
 from casino.console.access.passwords import new_password, reset_credentials
 from ledger import clock
 from ledger.models import Player
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
 from tables.models import Incident
+from tables.writing.unit import unit_of_work
 
 FIRST_OPERATOR = "admin"
 
@@ -19,7 +20,7 @@ def create_or_reset(name: str) -> tuple[Player, str]:
     # A terminal in another encoding can give characters that no database accepts in a query.
     name = name.strip().encode(errors="replace").decode()
     password = new_password()
-    with transaction.atomic():
+    with unit_of_work():
         operator = _named(name)
         detail = "Given a new password from the command line."
         if operator is None:
@@ -31,7 +32,7 @@ def create_or_reset(name: str) -> tuple[Player, str]:
         elif not operator.is_staff:
             # Whoever holds that player's tokens or e-mail address would become an operator.
             raise bad_input(f"{name!r} is a player's name; choose another for the operator")
-        operator.is_active = True
+        staff.set_rights(operator, staff.roles_of(operator), None, active=True)
         reset_credentials(operator, password)
         Incident.objects.create(
             at=clock.now(),

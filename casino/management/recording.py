@@ -11,7 +11,7 @@ from typing import Any
 
 from casino.console.models import CommandRun
 from ledger import clock
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 
 # Linux keeps the id of the user who logged in here. sudo, su and runuser do not change it.
 LOGIN_ID = Path("/proc/self/loginuid")

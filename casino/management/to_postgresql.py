@@ -18,7 +18,7 @@ from django.db.migrations.executor import MigrationExecutor
 from casino.management import backups
 from casino.management.installation import NotReadyError
 from casino.proof.checking import ProgressCallback
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
 from tables.writing import heartbeat
 
 _MIGRATIONS_TABLE = "django_migrations"

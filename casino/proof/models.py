@@ -116,9 +116,8 @@ class AuditRun(models.Model):
     @property
     def state(self) -> str:
         """`result`, except that a run whose process died shows as abandoned at once."""
-        died = (
-            self.result == self.Result.RUNNING
-            and abs(clock.now() - self.alive_at) > LONGEST_SILENCE
+        died = self.result == self.Result.RUNNING and clock.has_passed(
+            LONGEST_SILENCE, self.alive_at, clock.now()
         )
         return self.Result.ABANDONED if died else self.result
 

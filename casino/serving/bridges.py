@@ -12,7 +12,7 @@ from starlette.types import Message, Receive, Scope, Send
 from casino.serving.errors import error
 from casino.serving.pages import Passed
 from ledger.links import Link
-from tables.blackjack.refusals import Refusal, gettext_noop
+from ledger.refusals import Refusal, gettext_noop
 from tables.live import lanes
 from tables.live.lanes import Lane
 from tables.live.rest import RestCommands

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from tables.blackjack.refusals import Code
+from ledger.refusals import Code
 from tables.live.scopes import request_of
 
 

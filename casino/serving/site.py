@@ -21,7 +21,7 @@ from casino.serving import metrics, proxies
 from casino.serving.bridges import Bridge, PagesLink, refuse
 from casino.serving.errors import error, unavailable
 from casino.serving.sessions import CONSOLE
-from tables.blackjack.refusals import Refusal, gettext_noop
+from ledger.refusals import Refusal, gettext_noop
 from tables.live.hub import Hub
 from tables.live.lanes import COMMANDS
 from tables.live.relay import Relay

@@ -5,7 +5,12 @@ from typing import Annotated, ClassVar, Literal, get_args
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 LimitKind = Literal["daily_stake", "daily_loss"]
-Setter = Literal["player", "operator"]
+# Staff, called `operator` here, and the keys of the operator's API each have protections of their
+# own. Release 0.2.0 wrote `operator` for both.
+Imposer = Literal["operator", "key"]
+Setter = Literal["player", Imposer]
+SETTERS: dict[Setter, str] = {"player": "the player", "operator": "staff", "key": "an API key"}
+Imposed = Literal[LimitKind, "suspension"]
 
 
 class Event(Struct, kw_only=True, gc=False):
@@ -44,6 +49,7 @@ class ChipsTransferred(Movement, kw_only=True):
     type = "chips_transferred"
     actor: int
     reference: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]  # A digest of the product's id.
+    asked: int | UnsetType = UNSET  # What a withdrawal asked for, if there were fewer chips.
 
 
 class Payment(Movement, kw_only=True):
@@ -103,10 +109,23 @@ class SuspensionChanged(Event):
     suspended: bool
     actor: int | None
     reason: str
+    setter: Imposer = "operator"
+
+
+class AssignedToKey(Event):
+    """Protections that a key set under release 0.2.0, as the operator's, become the key's own."""
+
+    type = "assigned_to_key"
+    protections: tuple[Imposed, ...]
+
+
+class AccountClosed(Event):
+    type = "account_closed"
+    actor: int | None
 
 
 AnyPayment = StakeHeld | StakeReturned | StakeSettled | StackChanged
 AnyMovement = ChipsIssued | BalanceAdjusted | ChipsTransferred | AnyPayment
-AnyProtection = LimitSet | BreakTaken | SuspensionChanged
+AnyProtection = LimitSet | BreakTaken | SuspensionChanged | AssignedToKey | AccountClosed
 AnyEvent = AnyMovement | AnyProtection
 EVENTS: tuple[type[Event], ...] = get_args(AnyEvent)

@@ -2,14 +2,18 @@
 
 from typing import assert_never
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
+from ledger import clock
 from ledger.wallets import events as e
+
+LOOSENING_DELAY = 48 * clock.HOUR
+WIDEST_ZONE_GAP = 26 * clock.HOUR  # From UTC-12 to UTC+14.
 
 
 class Limit(Struct, frozen=True, gc=False):
-    """A daily limit set by the player or by an operator.
+    """A daily limit set by the player, by staff or by a key.
 
     If `value` is looser than `before`, then `before` stays in force until `effective_at`.
     """
@@ -43,16 +47,51 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
     day_net: int = 0
     limits: tuple[Limit, ...] = ()
     break_until: int = 0
-    suspended: bool = False
+    suspended_by_staff: bool = field(default=False, name="suspended")
     topped_up_at: int = 0
+    suspended_by_key: bool = False
+    closed: bool = False  # It is false for an account that release 0.2.0 closed.
+
+    @property
+    def suspended(self) -> bool:
+        return self.suspended_by_staff or self.suspended_by_key
+
+    @property
+    def suspended_by(self) -> list[e.Imposer]:
+        own: dict[e.Imposer, bool] = {
+            "operator": self.suspended_by_staff,
+            "key": self.suspended_by_key,
+        }
+        return [setter for setter, suspended in own.items() if suspended]
+
+    def set_by(self, setter: e.Setter, kind: e.LimitKind) -> Limit:
+        """One side's limit. If they never set one, it limits nothing."""
+        own = (each for each in self.limits if (each.setter, each.kind) == (setter, kind))
+        return next(own, Limit(kind, setter, None, None, 0))
 
     def limit(self, kind: e.LimitKind, now: int) -> int | None:
-        """The limit in force, which is the stricter of the player's own and the operator's."""
+        """The limit in force, which is the strictest of all sides'."""
         values = [limit.at(now) for limit in self.limits if limit.kind == kind]
         return min((value for value in values if value is not None), default=None)
 
     def excluded(self, now: int) -> bool:
-        return self.suspended or now < self.break_until
+        return (
+            self.suspended_by_staff
+            or self.suspended_by_key
+            or self.closed
+            or now < self.break_until
+        )
+
+
+def limit_day(terms: Terms, now: int) -> str:
+    """The date that a stake made now counts on, for daily limits.
+
+    If the time zone or the clock goes back, the wallet keeps its later date, or the limits would
+    start afresh. A date too far ahead for any time zone came from a wrong clock. That one is
+    dropped, because the player's limits would otherwise not start afresh until it came.
+    """
+    today = clock.local_day(now)
+    return terms.day if today < terms.day <= clock.local_day(now + WIDEST_ZONE_GAP) else today
 
 
 class WalletState(Struct, frozen=True, gc=False):
@@ -127,8 +166,26 @@ def _terms(terms: Terms, event: e.AnyEvent, at: int) -> Terms:
             return replace(terms, limits=(*others, limit))
         case e.BreakTaken():
             return replace(terms, break_until=max(terms.break_until, event.until))
+        case e.SuspensionChanged(setter="key"):
+            return replace(terms, suspended_by_key=event.suspended)
         case e.SuspensionChanged():
-            return replace(terms, suspended=event.suspended)
+            return replace(terms, suspended_by_staff=event.suspended)
+        case e.AssignedToKey(protections):
+            return _assigned_to_key(terms, protections)
+        case e.AccountClosed():
+            return replace(terms, closed=True)
         case e.Movement():
             return terms
     assert_never(event)
+
+
+def _assigned_to_key(terms: Terms, protections: tuple[e.Imposed, ...]) -> Terms:
+    limits = [
+        replace(limit, setter="key")
+        if limit.setter == "operator" and limit.kind in protections
+        else limit
+        for limit in terms.limits
+    ]
+    if "suspension" in protections:
+        terms = replace(terms, suspended_by_staff=False, suspended_by_key=True)
+    return replace(terms, limits=tuple(limits))

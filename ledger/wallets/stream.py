@@ -1,21 +1,24 @@
-"""Loads and locks wallets, and projects their events."""
+"""A wallet as a stream: how it is loaded, projected and reported in the feed."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from typing import ClassVar
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
 
 import msgspec
-from django.db import transaction
 
-from ledger import sql, waiting
+from ledger import clock, sql
 from ledger.codec import Codec, encode
-from ledger.models import Event, Head, Transfer, Wallet
-from ledger.stream import Stream
+from ledger.models import Head, Player, Transfer, Wallet
+from ledger.stream import FeedItem, Stream
 from ledger.wallets import events as e
-from ledger.wallets import feed_items
+from ledger.wallets.commands import Command
+from ledger.wallets.decide import Holder, decide
 from ledger.wallets.state import Terms, WalletState, evolve
 
 decode_terms = msgspec.json.Decoder(Terms).decode
+# What the operator's API calls each setter.
+Side = Literal["player", "staff", "key"]
+SIDES: dict[e.Setter, Side] = {"player": "player", "operator": "staff", "key": "key"}
 
 
 def wallet_stream(player: int, book: str = "") -> str:
@@ -23,15 +26,55 @@ def wallet_stream(player: int, book: str = "") -> str:
     return f"stack:{book}:{player}" if book else f"wallet:{player}"
 
 
+def player_of(stream: str) -> int:
+    return int(stream.rpartition(":")[2])
+
+
 class WalletStream(Stream[WalletState, e.AnyEvent]):
     codec = Codec(e.EVENTS)
     head_model: ClassVar[type[Head]] = Wallet
+    outlasts_restore = (e.LimitSet, e.BreakTaken, e.SuspensionChanged, e.AccountClosed)
     book = ""
     player_name: str | None = None
 
     @classmethod
-    def blank(cls, player: int, writes: sql.Writes) -> "WalletStream":
-        return cls(wallet_stream(player), WalletState(player), writes)
+    def blank(cls, key: Any, writes: sql.Writes) -> Self:
+        return cls(wallet_stream(key), WalletState(key), writes)
+
+    @classmethod
+    def load(cls, keys: Collection[Any], writes: sql.Writes, *, lock: bool) -> dict[Any, Self]:
+        """Each player's wallet, which is empty if they have no events yet."""
+        wallets = {}
+        rows, busy = sql.load_heads(
+            "w.player_id, w.version, w.hash, w.at, w.balance, w.held, w.terms, p.username",
+            "ledger_wallet w JOIN ledger_player p ON p.id = w.player_id"
+            " WHERE w.player_id {keys} ORDER BY w.player_id",
+            keys,
+            lock="w" if lock else "",
+        )
+        for player, version, head, at, balance, held, terms, name in rows:
+            state = WalletState(player, version, balance, held, decode_terms(terms))
+            wallet = cls(wallet_stream(player), state, writes, version, head, at)
+            wallet.player_name, wallet.busy = name, player in busy
+            wallets[player] = wallet
+        for player in keys:
+            if player not in wallets:
+                wallets[player] = cls.blank(player, writes)
+        return wallets
+
+    @cached_property
+    def holder(self) -> Holder:
+        return holder_of(self.state.player)
+
+    def decide(self, command: Command, now: int) -> list[e.AnyEvent]:
+        return decide(self.state, self.holder, command, now)
+
+    def feed_item(self, event: e.AnyEvent) -> FeedItem | None:
+        """The feed covers only outside players' wallets, and gives no staff name or reason."""
+        item = _feed_item(event, self.state.terms)
+        if item is None or not self.holder.is_outside:
+            return None
+        return item[0], {"player": self.state.player, **item[1]}
 
     def evolve(self, event: e.AnyEvent, at: int) -> WalletState:
         return evolve(self.state, event, at)
@@ -51,8 +94,8 @@ class WalletStream(Stream[WalletState, e.AnyEvent]):
     def mark_ahead(self, event: e.Event, ahead: int) -> None:
         event.ahead = ahead
 
-    def move(self, event: e.AnyMovement, now: int, not_before: int = 0) -> None:
-        """Appends a movement, after filling in the balance and held chips that result.
+    def pay(self, event: e.AnyPayment, now: int, not_before: int = 0) -> None:
+        """Appends a table's payment, after filling in the balance and held chips that result.
 
         `not_before` is the date of the table's event that caused it. A payment is never dated
         earlier, because searches for it start from that date.
@@ -63,49 +106,41 @@ class WalletStream(Stream[WalletState, e.AnyEvent]):
         self.append(event, now, after)
 
 
-def load_wallets(
-    players: Collection[int], writes: sql.Writes, *, lock: bool
-) -> dict[int, WalletStream]:
-    """Each player's wallet, which is empty if they have no events yet.
-
-    With `lock`, a wallet that another transaction has locked is marked `busy`.
-    """
-    wallets = {}
-    rows, busy = sql.load_heads(
-        "w.player_id, w.version, w.hash, w.at, w.balance, w.held, w.terms, p.username",
-        "ledger_wallet w JOIN ledger_player p ON p.id = w.player_id"
-        " WHERE w.player_id {keys} ORDER BY w.player_id",
-        players,
-        lock="w" if lock else "",
-    )
-    for player, version, head, at, balance, held, terms, name in rows:
-        state = WalletState(player, version, balance, held, decode_terms(terms))
-        wallet = WalletStream(wallet_stream(player), state, writes, version, head, at)
-        wallet.player_name, wallet.busy = name, player in busy
-        wallets[player] = wallet
-    for player in players:
-        if player not in wallets:
-            wallets[player] = WalletStream.blank(player, writes)
-    return wallets
+def holder_of(player: int) -> Holder:
+    account = Player.objects.only("is_outside", "is_active", "is_staff").get(pk=player)
+    return Holder(account.is_outside, is_closed=not (account.is_active or account.is_staff))
 
 
 def read_wallet_state(player: int) -> WalletState:
-    return load_wallets([player], sql.Writes(), lock=False)[player].state
+    return WalletStream.load([player], sql.Writes(), lock=False)[player].state
 
 
-@contextmanager
-def locked_wallet(player: int) -> Iterator[WalletStream]:
-    """Locks a wallet and commits what is appended to it, for changes that involve no table."""
-    writes = sql.Writes()
-
-    def lock() -> WalletStream | None:
-        wallet = load_wallets([player], writes, lock=True)[player]
-        return None if wallet.busy else wallet
-
-    with transaction.atomic():
-        wallet = waiting.until_free(wallet_stream(player), lock)
-        yield wallet
-        for _, _, kind, at, payload, _ in writes.rows[Event]:
-            feed_items.publish(player, wallet.codec.decode(kind, payload), at)
-        wallet.save_head()
-        writes.flush()
+def _feed_item(event: e.Event, terms: Terms) -> FeedItem | None:
+    match event:
+        case e.BalanceAdjusted():
+            return "balance.adjusted", {"amount": event.amount, "balance": event.balance}
+        case e.ChipsTransferred():
+            return "chips.transferred", {
+                "reference": event.reference,
+                "amount": event.amount,
+                "balance": event.balance,
+            }
+        case e.LimitSet():
+            return "limit.set", {
+                "kind": event.kind,
+                "setter": "player" if event.setter == "player" else "operator",
+                "by": SIDES[event.setter],
+                "value": event.value,
+                "effective_at": clock.iso(event.effective_at),
+            }
+        case e.BreakTaken():
+            return "break.taken", {"until": clock.iso(event.until)}
+        case e.SuspensionChanged():
+            return "suspension.changed", {
+                "suspended": terms.suspended,
+                "by": SIDES[event.setter],
+                "suspended_by": [SIDES[setter] for setter in terms.suspended_by],
+            }
+        case e.AccountClosed():
+            return "player.closed", {}
+    return None

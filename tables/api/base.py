@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import msgspec
 from rest_framework.request import Request
 
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
 
 T = TypeVar("T")
 

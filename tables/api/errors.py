@@ -7,9 +7,8 @@ from django.http import Http404
 from rest_framework import exceptions
 from rest_framework.response import Response
 
-from ledger.wallets.cashier import DeclinedError
+from ledger.refusals import Code, RefereeCode, Refusal, RefusedError, gettext_noop
 from tables.api import replies
-from tables.blackjack.refusals import Code, RefereeCode, Refusal, RefusedError, gettext_noop
 from tables.writing.messages import NOT_SIGNED_IN, UNAVAILABLE
 
 NOTHING_HERE = Refusal("not_found", gettext_noop("There is nothing at this address."))
@@ -42,8 +41,6 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
     match error:
         case RefusedError():
             return refused(error.refusal)
-        case DeclinedError():
-            return refused(Refusal(error.code, str(error)))
         case exceptions.NotAuthenticated() | exceptions.AuthenticationFailed():
             return refused(NOT_SIGNED_IN)
         case Http404():

@@ -5,17 +5,16 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ledger import clock
-from ledger.wallets import protection
+from ledger.refusals import bad_input, unless_already_so
 from ledger.wallets.events import LimitKind
 from ledger.wallets.state import Terms, WalletState
-from ledger.wallets.stream import read_wallet_state
+from ledger.wallets.stream import SIDES, read_wallet_state
 from tables.api import replies, shapes
 from tables.api.base import body, caller
 from tables.api.schema import described
-from tables.blackjack.refusals import bad_input
 from tables.reading import lobby
 from tables.wording import stops
-from tables.writing import admission, players
+from tables.writing import admission, players, protection
 
 
 def _me(request: Request, wallet: WalletState) -> Response:
@@ -30,7 +29,8 @@ def limits_of(terms: Terms) -> shapes.Limits:
     pending = [
         shapes.PendingLimit(
             kind=limit.kind,
-            setter=limit.setter,
+            setter="player" if limit.setter == "player" else "operator",
+            by=SIDES[limit.setter],
             value=limit.value,
             effective_at=clock.iso(limit.effective_at),
         )
@@ -61,7 +61,9 @@ class LimitsEndpoint(APIView):
         admission.enforce_rate_limit(player)
         kinds: tuple[LimitKind, ...] = ("daily_stake", "daily_loss")
         values = {k: v for k in kinds if isinstance(v := getattr(sent, k), int | None)}
-        return Response(limits_of(protection.set_limits(player, values, "player", player).terms))
+        with unless_already_so():
+            protection.set_limits(player, values, "player", player)
+        return self.get(request)
 
 
 class TopUpEndpoint(APIView):

@@ -5,7 +5,7 @@ from typing import Any
 from django.utils.translation import gettext
 from msgspec import Raw
 
-from tables.blackjack.refusals import Refusal
+from ledger.refusals import Refusal
 
 
 def error(refusal: Refusal) -> dict[str, Any]:

@@ -10,10 +10,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ledger import clock
+from ledger.refusals import RefusedError, bad_input
 from tables.api import room_shapes as shapes
 from tables.api.base import body, body_bytes, caller, next_page
 from tables.api.schema import WATCH, described
-from tables.blackjack.refusals import RefusedError, bad_input
 from tables.reading import attempts, history, viewers
 from tables.reading.paging import beyond, take
 from tables.rooms import hosting, reactions

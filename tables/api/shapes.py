@@ -4,14 +4,15 @@ from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 from msgspec import UNSET, Meta, Struct, UnsetType, structs
 
-from ledger.wallets.cashier import MOST_CENTS
+from ledger.refusals import Code
+from ledger.wallets.decide import MOST_CENTS
 from ledger.wallets.events import LimitKind, Setter
+from ledger.wallets.stream import Side
 from tables.api.components import Field, give_names, tagged_union
 from tables.blackjack import events
 from tables.blackjack.commands import Play, Scope
 from tables.blackjack.hands import Hand, Outcome
 from tables.blackjack.record import Record
-from tables.blackjack.refusals import Code
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.state import Phase
 from tables.reading.lobby import Listing
@@ -40,7 +41,8 @@ class Me(TypedDict):
 
 class PendingLimit(TypedDict):
     kind: LimitKind
-    setter: Setter
+    setter: Literal["player", "operator"]
+    by: Side
     value: int | None
     effective_at: Moment
 

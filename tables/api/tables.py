@@ -7,12 +7,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from ledger.refusals import Refusal, RefusedError
 from tables.api import replies, shapes
 from tables.api.base import body, body_bytes, caller, next_page
 from tables.api.errors import status_of
 from tables.api.schema import WATCH, described
 from tables.blackjack.commands import SentCommand
-from tables.blackjack.refusals import Refusal, RefusedError
 from tables.reading import lobby, snapshots
 from tables.writing import admission, messages, operating, writer
 from tables.writing.visiting import look_at, visit

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from tables.blackjack.refusals import bad_input, gettext_noop
+from ledger.refusals import bad_input, gettext_noop
 from tables.blackjack.rules import Game
 from tables.blackjack.seating import Seating
 

@@ -2,13 +2,13 @@
 
 from typing import Literal, NamedTuple, assert_never
 
+from ledger.refusals import Refusal, RefusedError, bad_input
 from tables.blackjack import events as e
 from tables.blackjack import legality, refusals, room_orders
 from tables.blackjack.commands import CLOSURES, Command, Move, Play
 from tables.blackjack.croupier import Croupier
 from tables.blackjack.fair import Dealer
 from tables.blackjack.legality import UNLIMITED, Funds
-from tables.blackjack.refusals import Refusal, RefusedError
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game
 from tables.blackjack.seating import Seating
 from tables.blackjack.state import Table
@@ -78,7 +78,7 @@ def _refuse(objection: Refusal | int | None) -> None:
 def _play(croupier: Croupier, command: Command, play: Play, funds: Funds) -> None:
     table, player = croupier.table, command.actor
     if player is None or command.version is None:
-        raise refusals.bad_input("a play names its player and the version that they saw")
+        raise bad_input("a play names its player and the version that they saw")
     if legality.is_stale(table, player, play, command.version):
         raise RefusedError(refusals.STALE)
     if table.seating:
@@ -218,7 +218,7 @@ def _restart_clock(croupier: Croupier) -> None:
 
 def _fitting_game(command: Command, owner: int | None) -> Game:
     if command.game is None:
-        raise refusals.bad_input("the command names no game")
+        raise bad_input("the command names no game")
     command.game.rules.require_room_for(SHARED_SPOTS if owner is None else PRIVATE_SPOTS)
     return command.game
 
@@ -237,7 +237,7 @@ def _open(croupier: Croupier, command: Command) -> None:
 
 def _change_game(croupier: Croupier, command: Command) -> None:
     if croupier.table.in_tournament:
-        raise refusals.bad_input("a tournament keeps its rules to the end")
+        raise bad_input("a tournament keeps its rules to the end")
     croupier.emit(e.GameChanged(_fitting_game(command, croupier.table.owner)))
     _adopt_rules_if_idle(croupier)
 
@@ -275,5 +275,5 @@ def _void(croupier: Croupier, command: Command) -> None:
     if table.stage == "ended" or command.round != table.round:
         raise RefusedError(refusals.ALREADY_ENDED)
     if table.staked_by(command.actor):
-        raise refusals.bad_input("no one may void a round that they play in")
+        raise bad_input("no one may void a round that they play in")
     croupier.void()

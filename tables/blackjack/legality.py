@@ -5,9 +5,9 @@ from typing import assert_never
 
 from msgspec import Struct
 
+from ledger.refusals import Refusal, gettext_noop
 from tables.blackjack import refusals as r
 from tables.blackjack.commands import ANSWERS, BETTING, MOVES, Answer, Move, Play
-from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.blackjack.rules import CHIP
 from tables.blackjack.state import Table
 

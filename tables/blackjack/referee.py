@@ -6,13 +6,13 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from ledger.refusals import RefereeCode, Refusal, RefusedError, bad_input
 from tables.blackjack import events as e
 from tables.blackjack.cards import POSITION, Card, full_shoe
 from tables.blackjack.commands import Answer, Command, Move
 from tables.blackjack.decide import decide
 from tables.blackjack.fair import Pledge
 from tables.blackjack.record import result
-from tables.blackjack.refusals import RefereeCode, Refusal, RefusedError, bad_input
 from tables.blackjack.rules import SHARED_SPOTS, Game, Rules
 from tables.blackjack.state import Table
 

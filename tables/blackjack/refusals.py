@@ -1,54 +1,6 @@
-"""Why a command is turned down: a code for programs and a sentence for people."""
+"""What a table refuses a command with."""
 
-from collections.abc import Callable
-from typing import Literal
-
-from msgspec import Struct
-
-# Every code that the site can answer with. The API's schema lists them from here.
-Code = Literal[
-    "bad_input", "bad_bet", "not_signed_in", "forbidden", "excluded", "not_found", "stale",
-    "id_reused", "illegal_move", "not_your_turn", "spot_taken", "table_paused", "table_closed",
-    "insufficient_funds", "limit_reached", "name_taken", "cursor_expired", "cursor_restored",
-    "rate_limited", "unavailable",
-]  # fmt: skip
-# The referee may also find that a case ends too soon.
-RefereeCode = Literal[Code, "missing_card", "missing_move"]
-
-
-def gettext_noop(sentence: str) -> str:
-    """Marks a sentence for the translators; the site translates it when it answers."""
-    return sentence
-
-
-class Refusal(Struct, frozen=True):
-    code: RefereeCode
-    sentence: str
-    values: dict[str, object] | None = None
-    cause: "Refusal | None" = None  # Its message fills in the sentence's `%(cause)s`.
-    details: dict[str, str | None] | None = None  # More fields for programs.
-
-    @property
-    def message(self) -> str:
-        return self.worded(gettext_noop)
-
-    def worded(self, translate: Callable[[str], str]) -> str:
-        values = {"cause": self.cause.worded(translate)[:300]} if self.cause else self.values
-        return translate(self.sentence) % values if values else translate(self.sentence)
-
-
-class RefusedError(Exception):
-    def __init__(self, refusal: Refusal) -> None:
-        super().__init__(refusal.message)
-        self.refusal = refusal
-
-
-def bad_input(cause: object, **values: object) -> RefusedError:
-    """`cause` is an exception, or a sentence with any `values` that it names."""
-    sentence = gettext_noop("That input cannot be used: %(cause)s")
-    detail = Refusal("bad_input", str(cause), values)
-    return RefusedError(Refusal("bad_input", sentence, cause=detail))
-
+from ledger.refusals import Refusal, already, gettext_noop
 
 STALE = Refusal("stale", gettext_noop("The table has moved on since you last saw it."))
 PAUSED = Refusal("table_paused", gettext_noop("This table is paused."))
@@ -80,8 +32,8 @@ NO_HIT = _illegal(gettext_noop("A split ace gets only one card."))
 NO_DOUBLE = _illegal(gettext_noop("This hand cannot be doubled."))
 NO_SPLIT = _illegal(gettext_noop("This hand cannot be split."))
 NO_SURRENDER = _illegal(gettext_noop("This hand cannot be surrendered."))
-ALREADY_OPEN = _illegal(gettext_noop("That table is already open."))
-ALREADY_PAUSED = _illegal(gettext_noop("That table is already paused."))
-NOT_PAUSED = _illegal(gettext_noop("That table is not paused."))
-ALREADY_CLOSED = _illegal(gettext_noop("That table is already closed."))
+ALREADY_OPEN = already(gettext_noop("That table is already open."))
+ALREADY_PAUSED = already(gettext_noop("That table is already paused."))
+NOT_PAUSED = already(gettext_noop("That table is not paused."))
+ALREADY_CLOSED = already(gettext_noop("That table is already closed."))
 ALREADY_ENDED = _illegal(gettext_noop("That round has already ended."))

@@ -1,20 +1,20 @@
 """What a room may order at its tables: to seat and unseat, to give a fresh stack, and to go on."""
 
+from ledger.refusals import RefusedError, bad_input
 from tables.blackjack import events as e
 from tables.blackjack import refusals as r
 from tables.blackjack.commands import Command
 from tables.blackjack.croupier import Croupier
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.seating import Member, Seating
 
 
 def seat_first_members(croupier: Croupier, seating: Seating) -> None:
     if not seating.room or (seating.rounds_left is not None and seating.rounds_left < 1):
-        raise r.bad_input("a seating names its room, and has at least one round or no end")
+        raise bad_input("a seating names its room, and has at least one round or no end")
     for member in seating.members:
         _seat(croupier, member.player, member.spot, member.stack)
     if croupier.table.finished:
-        raise r.bad_input("a tournament's table needs a member who can pay the minimum bet")
+        raise bad_input("a tournament's table needs a member who can pay the minimum bet")
 
 
 def seat(croupier: Croupier, command: Command) -> None:
@@ -24,7 +24,7 @@ def seat(croupier: Croupier, command: Command) -> None:
     if not free:
         raise RefusedError(r.TABLE_FULL)
     if command.player is None:
-        raise r.bad_input("the command names no player")
+        raise bad_input("the command names no player")
     _seat(croupier, command.player, free[0], _checked(command.stack))
 
 
@@ -44,7 +44,7 @@ def restack(croupier: Croupier, command: Command) -> None:
     _require_no_end(croupier)
     member, stack = _member(croupier, command), _checked(command.stack)
     if member.next_stack is not None:
-        raise r.bad_input("that member already gets a fresh stack when the round ends")
+        raise bad_input("that member already gets a fresh stack when the round ends")
     if _has_cards(croupier, member):
         croupier.emit(e.RestackOrdered(member.player, stack))
         return
@@ -56,7 +56,7 @@ def go_on(croupier: Croupier, command: Command) -> None:
     table = croupier.table
     # The order names the round that ended, so that a late copy cannot cut the next wait short.
     if not table.waiting or table.finished or command.round != table.round:
-        raise r.bad_input("the table is not waiting to go on from that round")
+        raise bad_input("the table is not waiting to go on from that round")
     croupier.emit(e.WaitEnded())
     if not table.paused_by:
         croupier.open_round()
@@ -64,34 +64,34 @@ def go_on(croupier: Croupier, command: Command) -> None:
 
 def _seating(croupier: Croupier) -> Seating:
     if croupier.table.seating is None:
-        raise r.bad_input("the table belongs to no room")
+        raise bad_input("the table belongs to no room")
     return croupier.table.seating
 
 
 def _require_no_end(croupier: Croupier) -> None:
     if _seating(croupier).rounds_left is not None:
-        raise r.bad_input("no chips join a tournament once it has started")
+        raise bad_input("no chips join a tournament once it has started")
 
 
 def _member(croupier: Croupier, command: Command) -> Member:
     member = _seating(croupier).member(command.player)
     if member is None or member.leaving:
-        raise r.bad_input("that player has no seat at the table, or is leaving it")
+        raise bad_input("that player has no seat at the table, or is leaving it")
     return member
 
 
 def _checked(stack: int | None) -> int:
     if stack is None or stack < 1:
-        raise r.bad_input("a stack is more than nothing")
+        raise bad_input("a stack is more than nothing")
     return stack
 
 
 def _seat(croupier: Croupier, player: int, spot: int, stack: int) -> None:
     table = croupier.table
     if player in table.holders.values():
-        raise r.bad_input("that player already has a seat at the table")
+        raise bad_input("that player already has a seat at the table")
     if spot in table.holders or not 1 <= spot <= table.spot_count:
-        raise r.bad_input("each member needs a spot of their own")
+        raise bad_input("each member needs a spot of their own")
     croupier.emit(e.MemberSeated(player, _checked(stack), stack, spot))
 
 

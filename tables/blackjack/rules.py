@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from ledger.refusals import bad_input
 from tables.blackjack.cards import ACE, TEN
-from tables.blackjack.refusals import bad_input
 
 CHIP = 100
 SHARED_SPOTS = 7

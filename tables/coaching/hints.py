@@ -1,10 +1,10 @@
 """The chart's move for the decision that a player has open at a table."""
 
+from ledger.refusals import RefusedError
 from tables.blackjack import refusals
 from tables.blackjack.legality import Funds, options
 from tables.blackjack.odds.choices import Situation
 from tables.blackjack.odds.coach import Advice, advise
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.state import Table
 from tables.coaching import stored_odds
 

@@ -13,8 +13,8 @@ from django.http import HttpRequest
 from starlette.responses import JSONResponse
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from ledger.refusals import Refusal, RefusedError, gettext_noop
 from tables.api.errors import status_of
-from tables.blackjack.refusals import Refusal, RefusedError, gettext_noop
 from tables.live.credentials import Credential, agreed_subprotocol, identify
 from tables.live.scopes import error_for, request_of
 from tables.live.watcher import TRY_AGAIN

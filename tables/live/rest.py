@@ -20,8 +20,8 @@ from starlette.types import Message, Scope, Send
 
 from ledger import clock
 from ledger.codec import encode
+from ledger.refusals import RefusedError
 from tables.api.tables import VOUCHED, command_reply, not_admitted
-from tables.blackjack.refusals import RefusedError
 from tables.live.credentials import Credential, RevocationCheck
 from tables.reading.off_loop import off_loop
 from tables.writing import admission, players

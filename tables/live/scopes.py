@@ -8,8 +8,8 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.utils import translation
 from starlette.types import Scope
 
+from ledger.refusals import Refusal
 from tables.api import cookies, replies
-from tables.blackjack.refusals import Refusal
 
 
 def request_of(scope: Scope) -> WSGIRequest:

@@ -10,7 +10,8 @@ from django.utils.translation import get_language_from_request
 from starlette.websockets import WebSocket
 
 from ledger import clock
-from tables.blackjack.refusals import EXCLUDED, RefusedError
+from ledger.refusals import RefusedError
+from tables.blackjack.refusals import EXCLUDED
 from tables.live import handshake
 from tables.live.credentials import Credential
 from tables.live.frames import Frames

@@ -11,8 +11,8 @@ from django.utils import translation
 from msgspec import Raw
 
 from ledger.codec import encode, published
+from ledger.refusals import Refusal
 from tables.api import replies
-from tables.blackjack.refusals import Refusal
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
 from tables.live import gaps

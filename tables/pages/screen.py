@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
+from ledger.refusals import RefusedError
 from tables import models
-from tables.blackjack.refusals import RefusedError
 from tables.pages import frames
 from tables.pages.rendering import page
 from tables.reading import addresses, snapshots

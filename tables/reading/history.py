@@ -2,8 +2,8 @@
 
 from django.db.models import QuerySet
 
+from ledger.refusals import bad_input, gettext_noop
 from tables.blackjack.hands import Outcome
-from tables.blackjack.refusals import bad_input, gettext_noop
 from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
 from tables.reading.paging import Page, beyond, take

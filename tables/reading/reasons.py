@@ -1,7 +1,7 @@
 """The reasons that operators gave, as plain sentences for the players whom they concern."""
 
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, get_args
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
@@ -9,7 +9,7 @@ from msgspec import json
 
 from ledger import store
 from ledger.models import NotableEvent
-from ledger.wallets.events import LimitKind, LimitSet, SuspensionChanged
+from ledger.wallets.events import Imposer, LimitKind, LimitSet, SuspensionChanged
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.commands import Command
@@ -55,12 +55,14 @@ def of_commands(commands: Iterable[Command | None]) -> list[str]:
 
 
 def of_limit(wallet: WalletState, kind: LimitKind, now: int) -> list[str]:
-    """The reason for the operator's limit that is in force, and not for one that still waits."""
-    for limit in wallet.terms.limits:
-        if (limit.kind, limit.setter) == (kind, "operator") and limit.at(now) is not None:
-            marks = f'"kind":"{kind}","setter":"operator"', f'"value":{limit.at(now)},'
-            latest = _latest(wallet_stream(wallet.player), [LimitSet.type], *marks)
-            return _said("limit", latest.get("reason"))
+    """The reason for the strictest limit in force that staff or a key set."""
+    imposed = [wallet.terms.set_by(setter, kind).at(now) for setter in get_args(Imposer)]
+    value = min((each for each in imposed if each is not None), default=None)
+    for event in (
+        _newest(wallet_stream(wallet.player), [LimitSet.type]) if value is not None else ()
+    ):
+        if event["setter"] != "player" and (event["kind"], event["value"]) == (kind, value):
+            return _said("limit", event["reason"])
     return []
 
 
@@ -68,9 +70,26 @@ def of_stop(wallet: WalletState, stop: Any, now: int) -> list[str]:
     """The reason behind a refusal from `wording.stops`, if an operator caused it."""
     cause = stop.details["reason"] if stop and stop.details else None
     if cause == "suspension":
-        latest = _latest(wallet_stream(wallet.player), [SuspensionChanged.type])
-        return _said("suspension", latest.get("reason"))
+        return _of_suspension(wallet)
     return of_limit(wallet, cause, now) if cause in ("daily_stake", "daily_loss") else []
+
+
+def _of_suspension(wallet: WalletState) -> list[str]:
+    """The reason for the latest suspension that its own side has not lifted."""
+    lifted = set()
+    for event in _newest(wallet_stream(wallet.player), [SuspensionChanged.type]):
+        setter = event.get("setter", "operator")
+        if not event["suspended"]:
+            lifted.add(setter)
+        elif setter not in lifted:
+            return _said("suspension", event["reason"])
+    return []
+
+
+def _newest(stream: str, types: Collection[str]) -> Iterator[dict[str, Any]]:
+    actions = NotableEvent.objects.filter(stream=stream, type__in=types).order_by("-version")
+    places = actions.values_list("stream", "version")
+    return (json.decode(entry.payload) for entry in store.read_each(places))
 
 
 def _latest(stream: str, types: Collection[str], *marks: str) -> dict[str, Any]:

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from ledger import clock, sql
 from ledger.wallets.state import WalletState
-from ledger.wallets.stream import load_wallets
+from ledger.wallets.stream import WalletStream
 from tables.blackjack.state import Table
 from tables.blackjack.view import own_view, table_view
 from tables.streams import money
-from tables.streams.table import load_tables
+from tables.streams.table import TableStream
 
 
 class TableSnapshot(Struct, gc=False):
@@ -26,9 +26,9 @@ def read_snapshots(
     tables: Collection[str], viewers: Iterable[int] = ()
 ) -> dict[str, TableSnapshot]:
     writes = sql.Writes()
-    states = [stream.state for stream in load_tables(tables, writes, lock=False).values()]
+    states = [stream.state for stream in TableStream.load(tables, writes, lock=False).values()]
     players = {*viewers, *[player for table in states for player in table.holders.values()]}
-    wallets = load_wallets(players, writes, lock=False)
+    wallets = WalletStream.load(players, writes, lock=False)
     wallet_states = {player: wallet.state for player, wallet in wallets.items()}
     names = {player: wallet.player_name for player, wallet in wallets.items() if wallet.player_name}
     return {table.id: TableSnapshot(table, wallet_states, names) for table in states}

@@ -6,7 +6,7 @@ A command that asks for what is already so has no events, so a double click or a
 from math import ceil
 from typing import assert_never
 
-from tables.blackjack.refusals import Refusal, RefusedError, bad_input
+from ledger.refusals import Refusal, RefusedError, bad_input
 from tables.blackjack.rules import SHARED_SPOTS
 from tables.rooms import events as e
 from tables.rooms import limits, refusals

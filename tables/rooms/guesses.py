@@ -1,6 +1,6 @@
 """Limits how many wrong invitations a player or an address may try."""
 
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.reading import attempts
 from tables.rooms import refusals
 

@@ -1,27 +1,28 @@
 """What players and operators do to rooms. Each action raises RefusedError if it is refused.
 
-Any of them may run inside the caller's transaction.
+Any of them may run inside the caller's unit of work.
 """
 
 import secrets
 
-from django.db import transaction
-
-from ledger import clock, sql, waiting
+from ledger import clock, waiting
+from ledger.refusals import RefusedError, bad_input
 from ledger.wallets.stream import read_wallet_state
 from tables import models
-from tables.blackjack.refusals import EXCLUDED, RefusedError, bad_input
+from tables.blackjack.refusals import EXCLUDED
 from tables.blackjack.rules import Game
 from tables.reading import room_links
 from tables.rooms import guesses, limits, refusals
 from tables.rooms.commands import Command
-from tables.rooms.committing import commit, locked_room
+from tables.rooms.committing import lock_room, run
 from tables.rooms.decide import objection_to_joining
 from tables.rooms.exclusions import excluded_among
 from tables.rooms.state import Room
 from tables.rooms.stream import RoomStream, read_room
+from tables.streams.casino import CASINO, CasinoStream
 from tables.wording import stops
 from tables.writing.operating import game_named, offered
+from tables.writing.unit import unit_of_work
 
 
 def create(host: int, game: str, chips: int, rounds: int | None) -> str:
@@ -52,20 +53,25 @@ def check_invitation(
 def join(room_id: str, player: int, invite: str, address: str | None = None) -> None:
     if player in check_invitation(room_id, player, invite, address).present:
         return
-    with locked_room(room_id) as room:
+    with unit_of_work() as work:
+        room = lock_room(work, room_id)
         if not _invites(room.state, invite):  # It was renewed a moment ago.
             raise RefusedError(refusals.BAD_INVITATION)
         game = _game(room.state.game) if room.state.tables else None
-        commit(room, Command("join", player, game=game))
+        run(work, room, Command("join", player, game=game))
 
 
 def start(room_id: str, host: int) -> None:
-    with locked_room(room_id) as room:
+    with unit_of_work() as work:
+        room = lock_room(work, room_id)
         state, command = room.state, Command("start", host)
         if state.status == "waiting" and host == state.host:
             _require_allowed_to_play(host)
+            if state.rounds is None:
+                # These tables will follow their game, so a change of its rules must know of them.
+                work.lock(CasinoStream, CASINO)
             command = Command("start", host, game=_game(state.game), excluded=_excluded(state))
-        commit(room, command)
+        run(work, room, command)
 
 
 def leave(room_id: str, player: int) -> None:
@@ -94,8 +100,9 @@ def hand_over(room_id: str, host: int, player: int) -> None:
 
 
 def restack(room_id: str, host: int, player: int) -> None:
-    with locked_room(room_id) as room:
-        commit(room, Command("restack", host, player, game=game_named(room.state.game).current))
+    with unit_of_work() as work:
+        room = lock_room(work, room_id)
+        run(work, room, Command("restack", host, player, game=game_named(room.state.game).current))
 
 
 def close(room_id: str, host: int) -> None:
@@ -110,9 +117,10 @@ def close_as_operator(room_id: str, actor: int | None, reason: str) -> None:
 
 def rematch(room_id: str, host: int) -> str:
     """Returns the id of a waiting room with the same terms and people. A room has only one."""
-    with locked_room(room_id) as room:
+    with unit_of_work() as work:
+        room = lock_room(work, room_id)
         old, new_id = room.state, _new_id()
-        commit(room, Command("rematch", host, rematch=new_id))
+        run(work, room, Command("rematch", host, rematch=new_id))
         if old.rematch:
             return old.rematch
         excluded = _excluded(old)
@@ -127,26 +135,29 @@ def rematch(room_id: str, host: int) -> str:
 
 def advance(room_id: str) -> None:
     """Does what is due in a room. It raises RowBusyError at once if a row is locked."""
-    with locked_room(room_id, wait=False) as room:
-        commit(room, Command("advance", excluded=_excluded(room.state)))
+    # Waiting would hold up the clocks that share this task's queue.
+    with unit_of_work(wait=False) as work:
+        room = lock_room(work, room_id)
+        run(work, room, Command("advance", excluded=_excluded(room.state)))
 
 
 def _send(room_id: str, command: Command) -> None:
-    with locked_room(room_id) as room:
-        commit(room, command)
+    with unit_of_work() as work:
+        room = lock_room(work, room_id)
+        run(work, room, command)
 
 
 def _create(room_id: str, host: int, command: Command) -> None:
     _require_allowed_to_play(host)
     hosted = models.Room.objects.filter(host=host)
-    with transaction.atomic():
+    with unit_of_work() as work:
         waiting.lock_name(f"the rooms of player {host}")
         if hosted.filter(ending=None).count() >= limits.MOST_OPEN_ROOMS:
             raise RefusedError(refusals.TOO_MANY_ROOMS)
         lately = hosted.filter(created_at__gt=clock.now() - 24 * clock.HOUR)
         if lately.count() >= limits.MOST_ROOMS_A_DAY:
             raise RefusedError(refusals.TOO_MANY_TODAY)
-        commit(RoomStream.blank(room_id, sql.Writes()), command)
+        run(work, work.begin(RoomStream, room_id), command)
 
 
 def _new_id() -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ledger import clock, sql
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.models import Reaction
 from tables.writing.messages import RATE_LIMITED
 
@@ -28,7 +28,7 @@ def send(room: str, member: int, reaction: str) -> None:
         return
     # The clock may have been set back. Of two sent at once, only one finds the row unchanged.
     unchanged = Reaction.objects.filter(player_id=member, at=last.at)
-    if abs(now - last.at) < PAUSE or not unchanged.update(**fields):
+    if not clock.has_passed(PAUSE, last.at, now) or not unchanged.update(**fields):
         raise RefusedError(RATE_LIMITED)
 
 
@@ -39,4 +39,6 @@ def recent(rooms: Collection[str]) -> set[Sent]:
         list(rooms),
     )
     now = clock.now()
-    return {sent for sent in map(Sent._make, rows) if abs(now - sent.at) < STALE_AFTER}
+    return {
+        sent for sent in map(Sent._make, rows) if not clock.has_passed(STALE_AFTER, sent.at, now)
+    }

@@ -1,6 +1,6 @@
 """Why a room turns a command down."""
 
-from tables.blackjack.refusals import Refusal, gettext_noop
+from ledger.refusals import Refusal, gettext_noop
 from tables.blackjack.rules import CHIP
 from tables.rooms import limits
 

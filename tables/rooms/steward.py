@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from ledger.refusals import RefusedError, bad_input
 from tables.blackjack import seating
-from tables.blackjack.refusals import RefusedError, bad_input
 from tables.blackjack.rules import SHARED_SPOTS, Game
 from tables.rooms import events as e
 from tables.rooms import refusals

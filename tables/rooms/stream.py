@@ -1,16 +1,18 @@
-"""Loads rooms, and projects their events."""
+"""A room as a stream: how it is loaded, projected and reported in the feed."""
 
 import re
 from collections.abc import Collection
-from typing import get_args
+from typing import Self, get_args
 
 import msgspec
 
 from ledger import sql
 from ledger.codec import Codec, encode
-from ledger.stream import Stream
+from ledger.stream import FeedItem, Stream
 from tables import models
 from tables.rooms import events as e
+from tables.rooms.commands import Command
+from tables.rooms.decide import decide
 from tables.rooms.evolve import evolve
 from tables.rooms.state import ROOM_ID, Room
 
@@ -26,8 +28,43 @@ class RoomStream(Stream[Room, e.AnyEvent]):
     head_model = models.Room
 
     @classmethod
-    def blank(cls, room: str, writes: sql.Writes) -> "RoomStream":
-        return cls(room_stream(room), Room(room), writes)
+    def blank(cls, key: str, writes: sql.Writes) -> Self:
+        return cls(room_stream(key), Room(key), writes)
+
+    @classmethod
+    def load(cls, keys: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, Self]:
+        """It leaves out any room that does not exist."""
+        rows, busy = sql.load_heads(
+            "id, state, version, hash, at",
+            "tables_room r WHERE id {keys} ORDER BY id",
+            [room for room in keys if re.fullmatch(ROOM_ID, room)],
+            lock="r" if lock else "",
+        )
+        rooms = {
+            room: cls(room_stream(room), decode_room(state), writes, version, head, at)
+            for room, state, version, head, at in rows
+        }
+        for room in busy:
+            rooms[room].busy = True
+        return rooms
+
+    def decide(self, command: Command, now: int) -> list[e.AnyEvent]:
+        return decide(self.state, command, now)
+
+    def feed_item(self, event: e.AnyEvent) -> FeedItem | None:
+        """The terms and standings of a room that has ended, and none of its links."""
+        if not isinstance(event, e.RoomEnded):
+            return None
+        room = self.state
+        return "room.ended", {
+            "id": room.id,
+            "game": room.game,
+            "chips": room.chips,
+            "rounds": room.rounds,
+            "started": bool(room.tables),
+            "ending": room.ending,
+            "players": [msgspec.structs.asdict(standing) for standing in room.standings],
+        }
 
     def evolve(self, event: e.AnyEvent, at: int) -> Room:
         return evolve(self.state, event, at)
@@ -63,26 +100,6 @@ class RoomStream(Stream[Room, e.AnyEvent]):
         ]  # fmt: skip
 
 
-def load_rooms(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, RoomStream]:
-    """The rooms with these ids, leaving out any that does not exist.
-
-    With `lock`, a room that another transaction has locked is marked `busy`.
-    """
-    rows, busy = sql.load_heads(
-        "id, state, version, hash, at",
-        "tables_room r WHERE id {keys} ORDER BY id",
-        [room for room in ids if re.fullmatch(ROOM_ID, room)],
-        lock="r" if lock else "",
-    )
-    rooms = {
-        room: RoomStream(room_stream(room), decode_room(state), writes, version, head, at)
-        for room, state, version, head, at in rows
-    }
-    for room in busy:
-        rooms[room].busy = True
-    return rooms
-
-
 def read_room(room: str) -> Room | None:
-    stream = load_rooms([room], sql.Writes(), lock=False).get(room)
+    stream = RoomStream.load([room], sql.Writes(), lock=False).get(room)
     return stream.state if stream else None

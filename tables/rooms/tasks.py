@@ -12,8 +12,8 @@ from tables.rooms.commands import Command
 from tables.rooms.decide import decide
 from tables.rooms.exclusions import excluded_among, rooms_with_excluded_members
 from tables.rooms.facts import facts_of
-from tables.rooms.stream import load_rooms
-from tables.streams.table import load_tables
+from tables.rooms.stream import RoomStream
+from tables.streams.table import TableStream
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +57,10 @@ def patrol_rooms() -> None:
 def _due(ids: list[str]) -> list[str]:
     """The rooms that have something to do. It takes no lock, since most have nothing."""
     now, writes = clock.now(), sql.Writes()
-    rooms = [stream.state for stream in load_rooms(ids, writes, lock=False).values()]
-    tables = load_tables([table for room in rooms for table in room.tables], writes, lock=False)
+    rooms = [stream.state for stream in RoomStream.load(ids, writes, lock=False).values()]
+    tables = TableStream.load(
+        [table for room in rooms for table in room.tables], writes, lock=False
+    )
     excluded = excluded_among([player for room in rooms for player in room.present], now)
     due = []
     for room in rooms:

@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple, TypedDict
 
 from ledger import sql
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.blackjack.state import Table
 from tables.reading import room_links
 from tables.rooms import refusals
 from tables.rooms.state import Ending, Room, Status
-from tables.rooms.stream import load_rooms
-from tables.streams.table import load_tables
+from tables.rooms.stream import RoomStream
+from tables.streams.table import TableStream
 
 
 class RoomSnapshot(NamedTuple):
@@ -74,8 +74,8 @@ def room_view(room_id: str, viewer: int | None, *, watching: bool = False) -> Ro
 
 def read_rooms(ids: Collection[str]) -> dict[str, RoomSnapshot]:
     """The rooms that exist among these, in three queries however many they are."""
-    rooms = [stream.state for stream in load_rooms(ids, sql.Writes(), lock=False).values()]
-    tables = load_tables([t for room in rooms for t in room.tables], sql.Writes(), lock=False)
+    rooms = [stream.state for stream in RoomStream.load(ids, sql.Writes(), lock=False).values()]
+    tables = TableStream.load([t for room in rooms for t in room.tables], sql.Writes(), lock=False)
     players = list({member.player for room in rooms for member in room.entrants})
     names = dict(sql.look_up("id, username", "ledger_player WHERE id {keys}", players))
     return {

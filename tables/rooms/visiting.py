@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest
 
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.reading import access
 from tables.reading.viewers import Viewer
 from tables.rooms import refusals, views

@@ -1,16 +1,15 @@
-"""The casino's own stream: its dealing key, pauses and restores."""
+"""The casino's own stream: its dealing key, pauses, restores, and who may run it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import ClassVar, assert_never, get_args
+from collections.abc import Collection
+from typing import ClassVar, Self, assert_never, get_args
 
-from django.db import transaction
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from ledger import sql, waiting
+from ledger import sql
 from ledger.codec import Codec
-from ledger.stream import Stream
+from ledger.refusals import RefusedError, already
+from ledger.stream import FeedItem, Stream
 from tables import models
 
 CASINO = "casino"
@@ -41,7 +40,23 @@ class SiteRestored(Event):
     number: int = 0
 
 
-AnyEvent = KeyInstalled | CasinoPaused | CasinoResumed | SiteRestored
+# The reasons for the next two are private, so they are left empty. The console's log has them.
+class ApiKeyRevoked(Event):
+    type: ClassVar[str] = "api_key_revoked"
+    account: int
+    sign_out: bool  # Whether the players that the key had signed in were signed out.
+
+
+class RightsChanged(Event):
+    type: ClassVar[str] = "rights_changed"
+    account: int
+    active: bool
+    roles: tuple[str, ...]
+
+
+AnyEvent = (
+    KeyInstalled | CasinoPaused | CasinoResumed | SiteRestored | ApiKeyRevoked | RightsChanged
+)
 
 
 class CasinoState(Struct, frozen=True):
@@ -56,10 +71,39 @@ class CasinoState(Struct, frozen=True):
 class CasinoStream(Stream[CasinoState, AnyEvent]):
     codec = Codec(get_args(AnyEvent))
     head_model = models.Casino
+    outlasts_restore = (ApiKeyRevoked, RightsChanged)
 
     @classmethod
-    def blank(cls, writes: sql.Writes) -> "CasinoStream":
+    def blank(cls, key: str, writes: sql.Writes) -> Self:
         return cls(CASINO, CasinoState(), writes)
+
+    @classmethod
+    def load(cls, keys: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, Self]:
+        """The only key is CASINO. Games change under the casino's lock too."""
+        rows, busy = sql.load_heads(
+            "id, version, hash, at, paused, key, void_before, last_restore",
+            "tables_floor f WHERE id {keys}",
+            [1],
+            lock="f" if lock else "",
+        )
+        if not rows:
+            return {}
+        _, version, head, at, paused, *others = rows[0]
+        casino = cls(CASINO, CasinoState(bool(paused), *others), writes, version, head, at)
+        casino.busy = bool(busy)
+        return {CASINO: casino}
+
+    def decide(self, command: AnyEvent, now: int) -> list[AnyEvent]:
+        """The casino is asked for the event itself, and refuses only one that changes nothing."""
+        if isinstance(command, CasinoPaused if self.state.paused else CasinoResumed):
+            how = "already" if self.state.paused else "not"
+            raise RefusedError(already(f"The casino is {how} paused."))
+        return [command]
+
+    def feed_item(self, event: AnyEvent) -> FeedItem | None:
+        if isinstance(event, SiteRestored):
+            return "site.restored", {"number": event.number}
+        return None
 
     def evolve(self, event: AnyEvent, at: int) -> CasinoState:
         match event:
@@ -73,34 +117,12 @@ class CasinoStream(Stream[CasinoState, AnyEvent]):
                 return replace(self.state, paused=True)
             case CasinoResumed():
                 return replace(self.state, paused=False)
+            case ApiKeyRevoked() | RightsChanged():
+                return self.state
         assert_never(event)
 
     def project(self, event: Event) -> None:
-        self.mark_notable(event.type)
+        self.mark_notable(event.type, getattr(event, "account", None))
 
     def head_values(self) -> sql.Values:
         return 1, *astuple(self.state)
-
-
-def try_lock_casino() -> bool:
-    """Takes the lock under which the casino and its games change, unless someone else has it."""
-    _, busy = sql.load_heads("id", "tables_floor f WHERE id {keys}", [1], lock="f")
-    return not busy
-
-
-@contextmanager
-def locked_casino() -> Iterator[CasinoStream]:
-    """Locks the casino, and commits what is appended to its stream.
-
-    Events of other streams that were given its `writes` are committed with them.
-    """
-    writes = sql.Writes()
-    with transaction.atomic():
-        casino = CasinoStream.blank(writes)
-        waiting.until_free(CASINO, lambda: try_lock_casino() or None)
-        if row := models.Casino.objects.first():
-            state = CasinoState(row.paused, row.key, row.void_before, row.last_restore)
-            casino = CasinoStream(CASINO, state, writes, row.version, bytes(row.hash), row.at)
-        yield casino
-        casino.save_head()
-        writes.flush()

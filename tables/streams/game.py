@@ -1,12 +1,14 @@
 """A game's stream: its rules, and who changed them and why."""
 
-from typing import ClassVar, assert_never, get_args
+from collections.abc import Collection
+from typing import ClassVar, Self, assert_never, get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ledger import sql
 from ledger.codec import Codec, encode
+from ledger.refusals import RefusedError, already, bad_input
 from ledger.stream import Stream
 from tables import models
 from tables.blackjack.rules import Rules
@@ -40,6 +42,21 @@ class GameReinstated(Event):
 AnyEvent = GameCreated | RulesChanged | GameRetired | GameReinstated
 
 
+class SaveRules(Struct):
+    rules: Rules
+    actor: int | None
+    reason: str
+    spots: int  # At the largest table that will take up the rules.
+    games_made: int
+
+
+class SetRetired(Struct):
+    retired: bool
+    actor: int | None
+    reason: str
+    games_offered: int
+
+
 class GameState(Struct, frozen=True):
     name: str
     number: int = 0
@@ -56,17 +73,34 @@ class GameStream(Stream[GameState, AnyEvent]):
     head_model = models.Game
 
     @classmethod
-    def blank(cls, name: str, writes: sql.Writes) -> "GameStream":
-        return cls(game_stream(name), GameState(name), writes)
+    def blank(cls, key: str, writes: sql.Writes) -> Self:
+        return cls(game_stream(key), GameState(key), writes)
 
     @classmethod
-    def load(cls, name: str, writes: sql.Writes) -> "GameStream":
-        """Loads a game without locking it. Callers that change a game hold the casino's lock."""
-        row = models.Game.objects.filter(name=name).first()
-        if row is None:
-            return cls.blank(name, writes)
-        state = GameState(name, row.number, row.current.rules, row.retired)
-        return cls(game_stream(name), state, writes, row.version, bytes(row.hash), row.at)
+    def load(cls, keys: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, Self]:
+        """No row is locked, because a game changes only under the casino's lock."""
+        games = {}
+        for row in models.Game.objects.filter(name__in=keys):
+            state = GameState(row.name, row.number, row.current.rules, row.retired)
+            head = row.version, bytes(row.hash), row.at
+            games[row.name] = cls(game_stream(row.name), state, writes, *head)
+        return games
+
+    def decide(self, command: SaveRules | SetRetired, now: int) -> list[AnyEvent]:
+        state, why = self.state, (command.actor, command.reason)
+        if isinstance(command, SetRetired):
+            if state.retired == command.retired:
+                how = "already" if state.retired else "not"
+                raise RefusedError(already(f"That game is {how} retired."))
+            if command.retired and command.games_offered == 1:
+                raise bad_input("the last game cannot be retired; pause the casino instead")
+            return [(GameRetired if command.retired else GameReinstated)(state.rules, *why)]
+        if self.version and command.rules == state.rules:
+            raise RefusedError(already("Those are the rules already."))
+        command.rules.require_room_for(command.spots)
+        if self.version:
+            return [RulesChanged(command.rules, *why, state.rules)]
+        return [GameCreated(command.rules, *why, command.games_made + 1)]
 
     def evolve(self, event: AnyEvent, at: int) -> GameState:
         match event:

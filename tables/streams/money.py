@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeGuard, assert_never
 
 from ledger.wallets import events as wallet
-from ledger.wallets.protection import limit_day
-from ledger.wallets.state import WalletState
+from ledger.wallets.state import WalletState, limit_day
 from ledger.wallets.stream import WalletStream
 from tables.blackjack import events as e
 from tables.blackjack.legality import Funds

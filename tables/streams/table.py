@@ -1,11 +1,12 @@
-"""Loads and locks tables, and projects their events."""
+"""A table as a stream: how it is loaded, projected and reported in the feed."""
 
 from collections.abc import Collection
 from functools import lru_cache
 from hashlib import blake2b
+from typing import Self
 
 from ledger import clock, sql
-from ledger.stream import Stream
+from ledger.stream import FeedItem, Stream
 from tables import models
 from tables.blackjack import events as e
 from tables.blackjack.commands import Command
@@ -45,8 +46,47 @@ class TableStream(Stream[Table, e.Event]):
     _open_command: tuple[int, int] | None = None
 
     @classmethod
-    def blank(cls, table: str, writes: sql.Writes) -> "TableStream":
-        return cls(table_stream(table), Table(table), writes)
+    def blank(cls, key: str, writes: sql.Writes) -> Self:
+        return cls(table_stream(key), Table(key), writes)
+
+    @classmethod
+    def load(cls, keys: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, Self]:
+        """It leaves out any table that does not exist."""
+        rows, busy = sql.load_heads(
+            "id, state, version, hash, at",
+            "tables_table t WHERE id {keys} ORDER BY id",
+            keys,
+            lock="t" if lock else "",
+        )
+        tables = {
+            table: cls(
+                table_stream(table), decode_state(table, version, state), writes, version, head, at
+            )
+            for table, state, version, head, at in rows
+        }
+        for table in busy:
+            tables[table].busy = True
+        return tables
+
+    def feed_item(self, event: e.Event) -> FeedItem | None:
+        """Who won what in a round that has ended, with no card and no seed."""
+        table = self.state
+        # In the feed, a room's rounds would pass for the house's.
+        if type(event) not in _ENDINGS or table.book:
+            return None
+        players: dict[int, dict[str, int]] = {}
+        for spot in table.spots:
+            own = players.setdefault(spot.player, {"player": spot.player, "staked": 0, "net": 0})
+            if not table.voided:
+                own["staked"] += spot.staked
+                own["net"] += spot.net
+        return "round.ended", {
+            "id": round_id(table.id, table.round),
+            "table": table.id,
+            "game": table.game.name,
+            "voided": table.voided,
+            "players": list(players.values()),
+        }
 
     def evolve(self, event: e.Event, at: int) -> Table:
         return evolve(self.state, event, at)
@@ -120,25 +160,3 @@ def _figures(table: Table, spots: Collection[Spot]) -> tuple[Tally, int, int]:
         for hand in spot.hands:
             outcomes |= OUTCOME_BITS[hand.outcome] if hand.outcome else 0
     return tally_round([spot.bet for spot in spots], net), staked, outcomes
-
-
-def load_tables(ids: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, TableStream]:
-    """The tables with these ids, leaving out any that does not exist.
-
-    With `lock`, a table that another transaction has locked is marked `busy`.
-    """
-    rows, busy = sql.load_heads(
-        "id, state, version, hash, at",
-        "tables_table t WHERE id {keys} ORDER BY id",
-        ids,
-        lock="t" if lock else "",
-    )
-    tables = {
-        table: TableStream(
-            table_stream(table), decode_state(table, version, state), writes, version, head, at
-        )
-        for table, state, version, head, at in rows
-    }
-    for table in busy:
-        tables[table].busy = True
-    return tables

@@ -9,11 +9,11 @@ from datetime import date, timedelta
 from django.utils.functional import lazy
 
 from ledger import clock
-from ledger.wallets import cashier
+from ledger.refusals import Code, Refusal, gettext_noop
+from ledger.wallets.decide import TOP_UP_INTERVAL, top_up_objection
 from ledger.wallets.events import LimitKind
-from ledger.wallets.protection import limit_day
-from ledger.wallets.state import Terms, WalletState
-from tables.blackjack.refusals import Code, Refusal, gettext_noop
+from ledger.wallets.state import Terms, WalletState, limit_day
+from ledger.wallets.stream import holder_of
 from tables.streams import money
 from tables.wording.amounts import chips
 from tables.wording.times import moment
@@ -48,6 +48,8 @@ def explained(refusal: Refusal, wallet: WalletState, now: int) -> Refusal:
         return _over_limit(wallet, now)
     if refusal.code != "excluded":
         return refusal
+    if wallet.terms.closed:
+        return refusal
     if wallet.terms.suspended:
         return _stop("excluded", "suspension", _SUSPENDED, None)
     return _stop("excluded", "break", _ON_A_BREAK, wallet.terms.break_until)
@@ -61,17 +63,17 @@ def of_stake(wallet: WalletState, cents: int, now: int) -> Refusal | None:
 
 def of_top_up(wallet: WalletState, minimum_bet: int, now: int) -> Refusal | None:
     """What a top-up would be refused with, if anything."""
-    objection = cashier.top_up_objection(wallet, minimum_bet, now)
+    objection = top_up_objection(wallet, holder_of(wallet.player), minimum_bet, now)
     return declined_top_up(objection, wallet, now) if objection else None
 
 
-def declined_top_up(error: cashier.DeclinedError, wallet: WalletState, now: int) -> Refusal:
-    if error.code == "rate_limited":
-        due = wallet.terms.topped_up_at + cashier.TOP_UP_INTERVAL
-        return _stop(error.code, "top_up", _NEXT_TOP_UP, due)
-    if error.code == "forbidden":
-        return _stop(error.code, "outside", str(error), None)
-    return explained(Refusal(error.code, str(error)), wallet, now)
+def declined_top_up(refusal: Refusal, wallet: WalletState, now: int) -> Refusal:
+    if refusal.code == "rate_limited":
+        due = wallet.terms.topped_up_at + TOP_UP_INTERVAL
+        return _stop(refusal.code, "top_up", _NEXT_TOP_UP, due)
+    if refusal.code == "forbidden":
+        return _stop(refusal.code, "outside", refusal.sentence, None)
+    return explained(refusal, wallet, now)
 
 
 def next_day(terms: Terms, now: int) -> int:

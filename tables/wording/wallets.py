@@ -58,5 +58,10 @@ def protection_text(event: e.AnyProtection, moment_text: Callable[[int], str]) -
         case e.BreakTaken():
             return f"Break taken, until {moment_text(event.until)}"
         case e.SuspensionChanged():
-            return "Suspended" if event.suspended else "Suspension lifted"
+            what = "Suspended" if event.suspended else "Suspension lifted"
+            return f"{what} by an API key" if event.setter == "key" else what
+        case e.AssignedToKey():
+            return "What an API key had set is now its own, and apart from staff’s"
+        case e.AccountClosed():
+            return "Account closed"
     assert_never(event)

@@ -6,8 +6,8 @@ from functools import lru_cache
 import msgspec
 from django.conf import settings
 
+from ledger.refusals import RefusedError, bad_input, gettext_noop
 from tables.blackjack.commands import Command, parse_command
-from tables.blackjack.refusals import RefusedError, bad_input, gettext_noop
 from tables.writing.messages import RATE_LIMITED
 
 COMMAND_BYTES = 4096

@@ -1,61 +1,53 @@
-"""Decides a list of requests in memory and commits them together."""
+"""Decides a list of requests in memory for one unit of work to commit together."""
 
 import logging
 from collections.abc import Sequence
 
-from django.db import connection, transaction
-
-from ledger import clock, feed, sql, store
+from ledger import clock, sql, store
 from ledger.chain import Entry
-from ledger.models import Event
-from ledger.wallets.stream import load_wallets
+from ledger.refusals import Refusal, RefusedError
+from ledger.wallets.stream import WalletStream
+from ledger.work import Work
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import Decision, decide
-from tables.blackjack.events import RoundSettled, RoundVoided
 from tables.blackjack.legality import UNLIMITED
-from tables.blackjack.refusals import EXCLUDED, STALE, Refusal, RefusedError
+from tables.blackjack.refusals import EXCLUDED, STALE
 from tables.blackjack.state import Table
 from tables.reading.access import may_sit_at
 from tables.reading.snapshots import TableSnapshot
-from tables.streams import feed_items, money
-from tables.streams.casino import try_lock_casino
+from tables.streams import money
+from tables.streams.casino import CASINO, CasinoStream
 from tables.streams.payments import Payments
-from tables.streams.table import TableStream, command_key, load_tables, table_stream
+from tables.streams.table import TableStream, command_key, table_stream
 from tables.wording import stops
-from tables.writing import dealing, heartbeat, rollbacks
+from tables.writing import dealing, heartbeat
 from tables.writing.floor import Floor
 from tables.writing.messages import BUSY, ID_REUSED, NOT_FOUND, TABLE_FAILED, Request, WriteResult
 
 log = logging.getLogger(__name__)
 
+BATCH_LIMIT = 256
 
-def commit(requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
-    """Decides and commits the requests in one transaction, and raises if that fails.
+
+def run(work: Work, requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
+    """Decides the requests in a unit of work. No result may be shown unless that unit commits.
 
     The results are in order. There is one for each request, and one for each thing that a table did
     by itself, such as timing out.
     """
-    outermost = not connection.in_atomic_block
-    with transaction.atomic():
-        if outermost:
-            sql.tune_transaction()
-        else:
-            feed.hold_off_first_reader()
-        rollbacks.check()
-        batch = _Batch(requests, serving)
-        for request in requests:
-            batch.handle(request)
-        batch.write()
+    batch = _Batch(work, requests, serving)
+    for request in requests:
+        batch.handle(request)
+    batch.payments.pay_stacks(work)
     return batch.results
 
 
 class _Batch:
-    def __init__(self, requests: Sequence[Request], serving: bool) -> None:
-        self.serving = serving
+    def __init__(self, work: Work, requests: Sequence[Request], serving: bool) -> None:
+        self.work, self.serving = work, serving
         # Rows that another transaction has locked are skipped, so a batch never waits or deadlocks.
-        self.writes = sql.Writes()
-        self.tables = load_tables({request.table for request in requests}, self.writes, lock=True)
+        self.tables = work.take(TableStream, {request.table for request in requests})
         busy = {table for table, stream in self.tables.items() if stream.busy}
         commands = [r.command for r in requests if r.command and r.table not in busy]
         plays = [command for command in commands if command.id is not None]
@@ -65,16 +57,20 @@ class _Batch:
         for stream in self.tables.values():
             if not stream.busy:
                 players.update(stream.state.holders.values())
-        self.wallets = load_wallets(players, self.writes, lock=True)
+        self.wallets = work.take(WalletStream, players)
         self.names = {p: w.player_name for p, w in self.wallets.items() if w.player_name}
         self.busy_wallets = {player for player, wallet in self.wallets.items() if wallet.busy}
         # Once a player is told BUSY at a table, their later commands there must not overtake it.
         self.held_up: set[tuple[str, int | None]] = set()
         # Giving a shared table a game takes the casino's lock, as a change of rules does. The
         # change is therefore checked against every shared table of its game.
-        self.games_busy = any(c.sets_shared_game for c in commands) and not try_lock_casino()
+        self.games_busy = any(c.sets_shared_game for c in commands) and (
+            work.take(CasinoStream, [CASINO])[CASINO].busy
+        )
         self.accepted = _accepted_before(plays)
         self.floor = Floor.read()
+        work.feed_has_readers = self.floor.feed_has_readers
+        work.last_restore = self.floor.last_restore
         self.dealer = dealing.dealer_for(self.floor.key)
         self.now = clock.now()
         if serving and self.floor.beat_is_ahead(self.now):
@@ -88,7 +84,7 @@ class _Batch:
     def handle(self, request: Request) -> None:
         command, stream = request.command, self.tables.get(request.table)
         if stream is None and command and command.type == "open":
-            stream = TableStream.blank(request.table, self.writes)
+            stream = self.work.begin(TableStream, request.table)
         if stream is None or not _may_reach(stream.state, command):
             self.results.append(WriteResult(request, refusal=NOT_FOUND))
         elif stream.busy or (command and self._must_wait(request.table, command)):
@@ -103,14 +99,6 @@ class _Batch:
             self.results.append(WriteResult(request, self._snapshot(table, None), before=before))
         elif refusal := self._apply(stream, self.floor.with_current_rules(command), request):
             self._refuse(request, command, stream.state, refusal)
-
-    def write(self) -> None:
-        for table in self.tables.values():
-            table.save_head()
-        self.payments.save(self.writes)
-        if events := self.writes.rows.get(Event):
-            rollbacks.note_on_commit(Entry._make(events[-1]), self.floor.last_restore)
-        self.writes.flush()
 
     def _must_wait(self, table: str, command: Command) -> bool:
         if command.id is None:
@@ -184,18 +172,16 @@ class _Batch:
     def _record(self, stream: TableStream, decision: Decision, now: int) -> list[Entry]:
         entries = []
         for event, table in zip(decision.events, decision.states, strict=True):
-            entries.append(stream.append(event, now, table))
+            entries.append(self.work.append(stream, event, now, table))
             if money.pays(event):
                 self.payments.make(event, stream)
-            elif self.floor.feed_has_readers and type(event) in (RoundSettled, RoundVoided):
-                feed_items.add_ended_round(stream)
         return entries
 
     def _refuse(self, request: Request, command: Command, table: Table, refusal: Refusal) -> None:
-        if refusal is STALE:
+        if refusal == STALE:
             late = (table.id, command.version, command.actor, command.type, request.arrived_at)
-            self.writes.rows[models.LateCommand].append(late)
-        elif refusal is BUSY:
+            self.work.writes.rows[models.LateCommand].append(late)
+        elif refusal == BUSY:
             self.held_up.add((table.id, command.actor))
         snapshot = None if _is_obstacle(refusal) else self._snapshot(table, command)
         self.results.append(WriteResult(request, snapshot, refusal=refusal))
@@ -207,14 +193,14 @@ class _Batch:
         wallet_states = {
             spot.player: wallets[spot.player].state for spot in (before or table).spots
         }
-        if command and command.actor in wallets:
+        if command and command.actor is not None and command.actor in wallets:
             wallet_states[command.actor] = wallets[command.actor].state
         return TableSnapshot(table, wallet_states, self.names)
 
 
 def _is_obstacle(refusal: Refusal | None) -> bool:
     """Whether the command could not be judged, as opposed to being judged and refused."""
-    return refusal is TABLE_FAILED or refusal is BUSY
+    return refusal is not None and refusal.kind in ("failed", "busy")
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:

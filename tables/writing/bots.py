@@ -6,19 +6,19 @@ import time
 from collections.abc import Callable
 from functools import cache
 
-from ledger.wallets import cashier
+from ledger.refusals import RefusedError
 from tables.blackjack.commands import Command, Play
 from tables.blackjack.legality import options
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.odds.strategy import Strategy
-from tables.blackjack.refusals import PAUSED, RefusedError
+from tables.blackjack.refusals import PAUSED
 from tables.blackjack.rules import CHIP, Rules
 from tables.blackjack.state import Table
 from tables.coaching import stored_odds
 from tables.reading import lobby, snapshots
 from tables.reading.snapshots import TableSnapshot
 from tables.streams import money
-from tables.writing import operating, players
+from tables.writing import cashier, operating, players
 from tables.writing.messages import Request
 from tables.writing.pacing import giving_way, submit_in_steps
 

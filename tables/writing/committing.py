@@ -4,20 +4,15 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TypeVar
 
 from django.db import Error, InterfaceError, OperationalError, connection
 
 from ledger import sql
-from tables.models import Table
-from tables.writing import batch, rollbacks
+from tables.writing import batch
 from tables.writing.messages import BUSY, TABLE_FAILED, UNAVAILABLE, Request, WriteResult
+from tables.writing.unit import unit_of_work
 
 log = logging.getLogger(__name__)
-
-T = TypeVar("T")
-
-BATCH_LIMIT = 256
 
 # These are told of every batch once it is durable. They run on the thread that committed it, which
 # may be the writer's, so they must not block.
@@ -30,7 +25,7 @@ def execute(requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
     `serving` is true in the writer's process, which knows that the site is up.
     """
     results = _commit_or_isolate(requests, serving)
-    announce([result for result in results if result.refusal is not BUSY])
+    announce([result for result in results if result.refusal != BUSY])
     return results
 
 
@@ -52,7 +47,8 @@ def _commit_or_isolate(
     What a failed batch decided is never used, because a view of it would show the next card.
     """
     try:
-        return after_any_rollback(lambda: batch.commit(requests, serving=serving), serving=serving)
+        with unit_of_work(wait=False) as work:
+            return batch.run(work, requests, serving=serving)
     except Exception as error:
         if sql.is_lock_timeout(error):
             return _isolate_locked(requests, serving)
@@ -72,21 +68,6 @@ def _commit_or_isolate(
         else:
             log.exception("A command at table %s could not be committed", requests[0].table)
     return [WriteResult(r, refusal=UNAVAILABLE if outage else TABLE_FAILED) for r in requests]
-
-
-def after_any_rollback(commit: Callable[[], T], *, serving: bool) -> T:
-    """If `commit` finds that the database went back, voids the open rounds and calls it again."""
-    try:
-        return commit()
-    except rollbacks.RollbackSuspectedError:
-        restored = rollbacks.investigate()
-    if restored:
-        # Every table with stakes has a deadline. The others catch up when they are next used.
-        staked = list(Table.objects.filter(deadline__isnull=False).values_list("id", flat=True))
-        for start in range(0, len(staked), BATCH_LIMIT):
-            some = staked[start : start + BATCH_LIMIT]
-            execute([Request(table) for table in some], serving=serving)
-    return commit()
 
 
 def _isolate_locked(requests: Sequence[Request], serving: bool) -> list[WriteResult]:

@@ -53,7 +53,7 @@ class Floor(Struct):
         )  # fmt: skip
 
     def is_down(self, now: int) -> bool:
-        return self.beat_at is not None and abs(now - self.beat_at) > OUTAGE
+        return self.beat_at is not None and clock.has_passed(OUTAGE, self.beat_at, now)
 
     def beat_is_ahead(self, now: int) -> bool:
         return self.beat_at is not None and self.beat_at > now + OUTAGE

@@ -6,8 +6,8 @@ from msgspec import Struct, field
 
 from ledger import clock
 from ledger.chain import Entry
+from ledger.refusals import Refusal, gettext_noop
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.blackjack.state import Table
 from tables.reading.snapshots import TableSnapshot
 
@@ -18,13 +18,9 @@ RATE_LIMITED = Refusal("rate_limited", gettext_noop("Too many commands; slow dow
 UNAVAILABLE = Refusal(
     "unavailable", gettext_noop("The casino cannot answer just now. Send the same command again.")
 )
-
-
-# Clients see the next two as UNAVAILABLE, and the write path tells them apart with `is`.
-# TABLE_FAILED means that one table failed, while the rest of the site works.
-TABLE_FAILED = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence)
-# BUSY means that another transaction has locked a row that the request needs.
-BUSY = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence)
+# Clients see the next two as UNAVAILABLE.
+TABLE_FAILED = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence, kind="failed")
+BUSY = Refusal(UNAVAILABLE.code, UNAVAILABLE.sentence, kind="busy")
 
 
 class Request(Struct):

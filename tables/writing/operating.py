@@ -1,4 +1,7 @@
-"""What operators do to games, tables and the casino. Each act's event says who did it and why."""
+"""What operators do to games, tables and the casino. Each act's event says who did it and why.
+
+`seen` is the revision that the operator last read, or 0 for something that they expect to be new.
+"""
 
 import re
 
@@ -6,19 +9,31 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from ledger import clock, keys
+from ledger.refusals import RefusedError, already, bad_input, gettext_noop
+from ledger.stream import last_notable
+from ledger.work import Work
 from tables import models
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import RETIRED, RefusedError, bad_input, gettext_noop
+from tables.blackjack.refusals import RETIRED
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
 from tables.reading.lobby import games, private_table_id
-from tables.streams import casino as casino_events
-from tables.streams.casino import locked_casino
-from tables.streams.game import GameCreated, GameReinstated, GameRetired, GameStream, RulesChanged
-from tables.writing import dealing, rollbacks, writer
+from tables.streams.casino import (
+    CASINO,
+    CasinoPaused,
+    CasinoResumed,
+    CasinoStream,
+    KeyInstalled,
+    SiteRestored,
+)
+from tables.streams.game import GameStream, SaveRules, SetRetired
+from tables.streams.table import TableStream, table_stream
+from tables.writing import dealing, orders, rollbacks, writer
 from tables.writing.messages import Request
 from tables.writing.pacing import submit_in_steps
+from tables.writing.unit import unit_of_work
 
 NAME = "[a-z0-9][a-z0-9_-]{0,63}"
+TABLE_CHANGES = ("change_game", "pause", "resume")
 _PRIVATE_ID = r"p\d+g\d+"
 _ROOM_TABLE_ID = r"room-[0-9a-f]{10}-\d+"
 _FOR_EVERYONE = Q(owner=None, book="")
@@ -49,46 +64,51 @@ def offered(game: models.Game) -> Game:
     return game.current
 
 
-def save_game(name: str, rules: Rules, actor: int | None, reason: str) -> Game:
+def save_game(
+    name: str, rules: Rules, actor: int | None, reason: str, seen: int | None = None
+) -> Game:
     """Creates a game, or changes its rules."""
     name = tidy_name(name)
     tables = models.Table.objects.filter(game=name)
-    with locked_casino() as casino:
-        rules.require_room_for(
-            SHARED_SPOTS if tables.filter(_FOR_EVERYONE).exists() else PRIVATE_SPOTS
+    with unit_of_work() as work:
+        game = _lock_game(work, name, seen)
+        # A tournament keeps the rules that it began with, so only the other rooms count.
+        endless = models.Room.objects.filter(
+            game=name, ended_at=None, rounds=None, status="playing"
         )
-        game = GameStream.load(name, casino.writes)
-        if not game.version:
-            number = models.Game.objects.count() + 1
-            game.append(GameCreated(rules, actor, reason, number), clock.now())
-        elif rules != game.state.rules:
-            game.append(RulesChanged(rules, actor, reason, game.state.rules), clock.now())
-        game.save_head()
+        is_shared = tables.filter(_FOR_EVERYONE).exists() or endless.exists()
+        spots = SHARED_SPOTS if is_shared else PRIVATE_SPOTS
+        work.run(game, SaveRules(rules, actor, reason, spots, models.Game.objects.count()))
     catch_up(_in_use(tables))
     return Game(name, game.version, rules)
 
 
-def set_game_retired(name: str, retired: bool, actor: int | None, reason: str) -> None:
+def set_game_retired(
+    name: str, retired: bool, actor: int | None, reason: str, seen: int | None = None
+) -> None:
     """Retiring a game closes all of its tables, and reinstating it opens them again."""
-    with locked_casino() as casino:
-        game = GameStream.load(game_named(name).name, casino.writes)
-        if game.state.retired == retired:
-            raise bad_input(f"that game is {'already' if retired else 'not'} retired")
-        if retired and len(games()) == 1:
-            raise bad_input("the last game cannot be retired; pause the casino instead")
-        kind = GameRetired if retired else GameReinstated
-        game.append(kind(game.state.rules, actor, reason), clock.now())
-        game.save_head()
+    with unit_of_work() as work:
+        game = _lock_game(work, game_named(name).name, seen)
+        work.run(game, SetRetired(retired, actor, reason, len(games())))
     catch_up(_in_use(models.Table.objects.filter(game=game.state.name)))
 
 
-def open_table(table: str, game: str, actor: int | None, reason: str) -> str:
+def _lock_game(work: Work, name: str, seen: int | None) -> GameStream:
+    work.lock(CasinoStream, CASINO)
+    game = work.lock(GameStream, name)
+    work.expect(seen, game.version)
+    return game
+
+
+def open_table(
+    table: str, game: str, actor: int | None, reason: str, seen: int | None = None
+) -> str:
     table = tidy_name(table)
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input(f"ids like {table!r} are kept for private tables")
     if re.fullmatch(_ROOM_TABLE_ID, table):
         raise bad_input(f"ids like {table!r} are kept for rooms' tables")
-    writer.order(table, Command("open", actor, reason=reason, game=offered(game_named(game))))
+    _order(table, Command("open", actor, reason=reason, game=offered(game_named(game))), seen)
     return table
 
 
@@ -108,27 +128,53 @@ def open_private_table(player: int, game_name: str) -> str:
     return table
 
 
-def change_table_game(table: str, game: str, actor: int | None, reason: str) -> None:
+def change_table_game(
+    table: str, game: str, actor: int | None, reason: str, seen: int | None = None
+) -> None:
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input("a private table keeps the game that it was opened for")
     _leave_to_its_room(table)
     wanted = offered(game_named(game))
-    writer.order(table, Command("change_game", actor, reason=reason, game=wanted))
+    _order(table, Command("change_game", actor, reason=reason, game=wanted), seen)
     submit_in_steps([Request(table)])  # This reopens the table if its last game was retired.
 
 
-def set_table_paused(table: str, paused: bool, actor: int | None, reason: str) -> None:
+def set_table_paused(
+    table: str, paused: bool, actor: int | None, reason: str, seen: int | None = None
+) -> None:
     _leave_to_its_room(table)
-    writer.order(table, Command("pause" if paused else "resume", actor, reason=reason))
+    _order(table, Command("pause" if paused else "resume", actor, reason=reason), seen)
 
 
-def set_table_closed(table: str, closed: bool, actor: int | None, reason: str) -> None:
+def set_table_closed(
+    table: str, closed: bool, actor: int | None, reason: str, seen: int | None = None
+) -> None:
     """As in a pause, undealt bets go back and a dealt round is played out."""
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input("a private table closes only when its game is retired")
     _leave_to_its_room(table)
     order = Command("pause" if closed else "resume", actor, reason=reason, scope="closed")
-    writer.order(table, order)
+    _order(table, order, seen)
+
+
+def table_revision(table: str) -> int:
+    """A table's version moves with every card, so its revision counts only operators' changes."""
+    return last_notable(table_stream(table), *TABLE_CHANGES) or 1
+
+
+def _order(table: str, order: Command, seen: int | None = None) -> None:
+    with unit_of_work() as work:
+        if order.sets_shared_game:
+            work.lock(CasinoStream, CASINO)
+        state = work.lock(TableStream, table).state
+        work.expect(seen, state.version and table_revision(table))
+        if state.version and order.game:
+            is_running = (state.next_game or state.game).name == order.game.name
+            if order.type == "open" and not is_running:
+                raise bad_input("that table is already open, with another game")
+            if order.type == "change_game" and is_running:
+                raise RefusedError(already("The table already runs that game."))
+        orders.give(work, [Request(table, order)])
 
 
 def _leave_to_its_room(table: str) -> None:
@@ -138,15 +184,21 @@ def _leave_to_its_room(table: str) -> None:
 
 
 def void_round(table: str, number: int, actor: int | None, reason: str) -> None:
-    writer.order(table, Command("void", actor, reason=reason, round=number))
+    _order(table, Command("void", actor, reason=reason, round=number))
 
 
-def set_casino_paused(paused: bool, actor: int | None, reason: str) -> None:
-    with locked_casino() as casino:
-        if casino.state.paused == paused:
-            raise bad_input(f"the casino is {'already' if paused else 'not'} paused")
-        kind = casino_events.CasinoPaused if paused else casino_events.CasinoResumed
-        casino.append(kind(actor, reason), clock.now())
+def casino_revision() -> int:
+    kinds = CasinoPaused, CasinoResumed, KeyInstalled, SiteRestored
+    return last_notable(CASINO, *[kind.type for kind in kinds])
+
+
+def set_casino_paused(
+    paused: bool, actor: int | None, reason: str, seen: int | None = None
+) -> None:
+    with unit_of_work() as work:
+        casino = work.lock(CasinoStream, CASINO)
+        work.expect(seen, casino_revision())
+        work.run(casino, (CasinoPaused if paused else CasinoResumed)(actor, reason))
     catch_up(_in_use(models.Table.objects.all()))
 
 
@@ -155,24 +207,28 @@ def replace_key(reason: str) -> None:
 
     Rounds that were opened under another key are voided and refunded.
     """
-    with locked_casino() as casino:
-        _install_key(casino, reason)
+    with unit_of_work() as work:
+        work.run(work.lock(CasinoStream, CASINO), _installation(reason))
     catch_up(models.Table.objects.all())
 
 
-def record_restore(reason: str, *, key_lost: bool = False) -> None:
-    """Voids every open round, since its seed may have been published after the backup."""
-    with locked_casino() as casino:
+def record_restore(reason: str, *, key_lost: bool = False) -> int:
+    """Voids every open round, since its seed may have been published after the backup.
+
+    Returns the version of the restore's event.
+    """
+    with unit_of_work(restoring=True) as work:
+        casino = work.lock(CasinoStream, CASINO)
         if key_lost:
-            _install_key(casino, reason)
-        rollbacks.append_restore(casino, reason)
+            work.run(casino, _installation(reason))
+        version = rollbacks.record_restore(work, casino, reason)
     catch_up(models.Table.objects.all())
+    return version
 
 
-def _install_key(casino: casino_events.CasinoStream, reason: str) -> None:
+def _installation(reason: str) -> KeyInstalled:
     keys.read_or_create(settings.DATA_DIR, dealing.KEY_NAME)
-    fingerprint = dealing.dealer().fingerprint
-    casino.append(casino_events.KeyInstalled(None, reason, fingerprint), clock.now())
+    return KeyInstalled(None, reason, dealing.dealer().fingerprint)
 
 
 def catch_up(tables: QuerySet[models.Table]) -> None:

@@ -41,8 +41,8 @@ def submit_in_steps(requests: Sequence[Request]) -> list[WriteResult]:
     for start in range(0, len(requests), _REQUESTS_PER_STEP):
         with giving_way():
             answers += writer.submit(requests[start : start + _REQUESTS_PER_STEP], wait=False)
-    late = iter(writer.submit([a.request for a in answers if a.request and a.refusal is BUSY]))
-    return [next(late) if answer.refusal is BUSY else answer for answer in answers]
+    late = iter(writer.submit([a.request for a in answers if a.request and a.refusal == BUSY]))
+    return [next(late) if answer.refusal == BUSY else answer for answer in answers]
 
 
 def delete_in_steps(rows: QuerySet[Any], stop_at: float = math.inf) -> bool:

@@ -5,28 +5,27 @@ import re
 import secrets
 
 from django.contrib.auth.hashers import make_password
-from django.db import transaction
 
 from ledger import clock, sql
 from ledger.models import Player
-from ledger.wallets import cashier
+from ledger.refusals import RefusedError
+from ledger.wallets.decide import WELCOME_CENTS
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import read_wallet_state
-from tables.blackjack.refusals import RefusedError
 from tables.models import ApiToken
 from tables.reading import lobby
 from tables.wording import stops
+from tables.writing import cashier
+from tables.writing.unit import unit_of_work
 
 _TOKEN = re.compile(r"[0-9a-f]{40}")
 _GENERATED_NAME = re.compile(r"(guest|bot|player|closed)-[0-9a-f]{10}")
 
 
-def enrol(
-    kind: str = "guest", *, name: str | None = None, cents: int = cashier.WELCOME_CENTS
-) -> Player:
+def enrol(kind: str = "guest", *, name: str | None = None, cents: int = WELCOME_CENTS) -> Player:
     """A new player with chips and no password. `kind` is guest, bot, player or outside."""
     prefix = "player" if kind == "outside" else kind
-    with transaction.atomic():
+    with unit_of_work():
         player = Player.objects.create(
             username=name or f"{prefix}-{secrets.token_hex(5)}",
             password=make_password(None),
@@ -46,8 +45,8 @@ def top_up(player: int) -> WalletState:
     """Raises a RefusedError that says when a top-up will be possible, if it is not now."""
     try:
         return cashier.top_up(player, lobby.lowest_minimum_bet())
-    except cashier.DeclinedError as error:
-        refusal = stops.declined_top_up(error, read_wallet_state(player), clock.now())
+    except RefusedError as error:
+        refusal = stops.declined_top_up(error.refusal, read_wallet_state(player), clock.now())
         raise RefusedError(refusal) from error
 
 

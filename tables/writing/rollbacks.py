@@ -1,24 +1,27 @@
-"""Notices a database that has gone back in time, and records a restore, which voids open rounds.
+"""Notices a database that has gone back in time, and records a restore.
 
-Such a database reopens rounds whose cards or seed are already public. There are two signs: an event
-in this machine's commit notes is missing, or PostgreSQL's identity is not the one stored in it.
-Both are looked for inside each batch's transaction, because a pooler hides new connections and
-SQLite can be restored under an open one.
+Such a database reopens rounds whose cards are public, and gives back chips and rights that were
+taken away. There are two signs: an event in this machine's commit notes is missing, or PostgreSQL's
+identity is not the one stored in it. Both are looked for inside each unit of work, because a pooler
+hides new connections and SQLite can be restored under an open one.
 """
 
 import logging
 import threading
+from collections.abc import Callable
 from functools import cache, partial
 from typing import NamedTuple
 
 from django.conf import settings
 from django.db import OperationalError, connection, transaction
+from django.dispatch import Signal
 
-from ledger import clock, feed, packs, sql, store
-from ledger.chain import Entry
+from ledger import packs, sql, store
 from ledger.commit_notes import CommitNote, CommitNotes
+from ledger.journal import Journal
+from ledger.work import Work
 from tables import models
-from tables.streams.casino import CASINO, CasinoStream, SiteRestored, locked_casino
+from tables.streams.casino import CASINO, CasinoStream, SiteRestored
 
 log = logging.getLogger(__name__)
 
@@ -36,80 +39,125 @@ _NOTE_IS_LOST = (
     "f.last_restore <= %s AND NOT EXISTS"
     " (SELECT 1 FROM ledger_event WHERE stream = %s AND version = %s AND hash = %s)"
 )
-_this_thread = threading.local()
+
+# Sent inside a unit of work that holds the casino's lock, once on each machine after each restore,
+# and once when a machine's journal is new. `cause` is None unless this unit recorded the restore.
+journal_due = Signal()
 
 
-class RollbackSuspectedError(OperationalError):
-    """Nothing may be decided until `investigate` has run."""
+class _ThisThread(threading.local):
+    notes: CommitNotes | None = None
+    journal: Journal | None = None
+    applied_restore: int | None = None  # The journal's own record of it, as this thread last saw.
+    stand_ins: dict[CommitNote, CommitNote] = {}
+
+
+_this_thread = _ThisThread()
 
 
 class _Signs(NamedTuple):
+    last_restore: int | None = None  # None until the casino has its first event.
     events_lost: bool = False
     stored_identity: str | None = None
     identity: str | None = None
 
+    @property
+    def show_nothing(self) -> bool:
+        return not self.events_lost and self.stored_identity == self.identity
 
-def check() -> None:
-    """Raises RollbackSuspectedError if the database may have gone back.
 
-    Call it before `Floor.read`. If the check passes because another process has just recorded a
-    restore, the floor that is read afterwards includes that restore.
+def all_is_well() -> bool:
+    """False if the database may have gone back, or this machine's journal must be applied to it.
+
+    Call it before `Floor.read`. If all is well because another process has just recorded a restore,
+    the floor that is read afterwards includes that restore.
     """
     signs = _read_signs()
-    if signs.events_lost or signs.stored_identity != signs.identity:
-        raise RollbackSuspectedError
+    if signs.last_restore != _this_thread.applied_restore and _this_thread.journal:
+        _this_thread.applied_restore = _this_thread.journal.progress().restore
+    is_applied = signs.last_restore in (None, _this_thread.applied_restore)
+    return signs.show_nothing and is_applied
 
 
-def investigate() -> bool:
-    """Records a restore if the database did go back, and returns whether it recorded one.
+def require_nothing_lost() -> None:
+    if not _read_signs().show_nothing:
+        raise OperationalError("the database has gone back again")
+
+
+def investigate(work: Work) -> bool:
+    """Records a restore if the database did go back, and applies the journal if that is due.
 
     It looks again under the casino's lock, so only one of several processes records the restore.
+    Returns whether this one did.
     """
+    casino = work.lock(CasinoStream, CASINO)
     # The database may now be another site's, which has its own folder of notes.
-    _this_thread.notes = None
-    with transaction.atomic():
-        sql.tune_transaction()
-        with locked_casino() as casino:
-            signs = _read_signs()
-            if signs.events_lost:
-                reason = EVENTS_LOST
-            elif signs.stored_identity not in (None, signs.identity):
-                reason = DATABASE_REPLACED
-            else:
-                _store_identity(signs)
-                return False
-            append_restore(casino, reason)
-            detail = f"{reason}. Open rounds were voided and refunded."
-            models.Incident.objects.create(
-                at=clock.now(), kind="database_went_back", subject="", detail=detail
-            )
-    log.error("%s", detail)
+    release_note()
+    _this_thread.notes = _this_thread.journal = None
+    signs, journal = _read_signs(), _this_thread.journal
+    if signs.events_lost:
+        record_restore(work, casino, EVENTS_LOST)
+    elif signs.stored_identity not in (None, signs.identity):
+        record_restore(work, casino, DATABASE_REPLACED)
+    else:
+        _store_identity(signs)
+        if journal is None or journal.progress().restore != casino.state.last_restore:
+            _apply_journal(casino, None)
+        return False
     return True
 
 
-def append_restore(casino: CasinoStream, reason: str) -> None:
+def record_restore(work: Work, casino: CasinoStream, reason: str) -> int:
+    """Returns the version of the restore's event."""
     # The database may have lost earlier restores too. The new number must be above every note's, so
     # that none of those notes raises the alarm again.
     number = 1 + max([casino.state.last_restore, *[note.last_restore for note in _read_notes()]])
     _store_identity(_read_signs())
-    note_on_commit(casino.append(SiteRestored(None, reason, number), clock.now()), number)
-    feed.publish("site.restored", casino.at, {"number": number})
+    work.run(casino, SiteRestored(None, reason, number))
+    work.flush()  # What the journal adds must come after the restore.
+    _apply_journal(casino, reason)
+    return casino.version
 
 
-def note_on_commit(entry: Entry, last_restore: int) -> None:
-    """Notes the event once its transaction commits, which is before any client is answered.
+def _apply_journal(casino: CasinoStream, cause: str | None) -> None:
+    restore = casino.state.last_restore
+    journal_due.send(None, journal=_this_thread.journal, cause=cause)
+    write_to_journal(lambda journal: journal.advance(restore=restore))
+    if _this_thread.journal is None:
+        _this_thread.applied_restore = restore
 
-    One event is enough, because a database holds either all of a transaction or none of it.
+
+def remember_on_commit(work: Work) -> None:
+    """Has the unit noted, and journalled, once it commits and before any client is answered.
+
+    One event is enough for a note, because a database holds either all of a transaction or none.
     """
-    if notes := _notes():
+    if (entry := work.last_entry) and (notes := _notes()):
+        last_restore = work.last_restore
+        if last_restore is None:
+            last_restore = models.Casino.objects.values_list("last_restore", flat=True).first() or 0
+        notes.hold_slot()
         note = CommitNote(last_restore, entry.stream, entry.version, entry.hash)
         transaction.on_commit(partial(notes.write, note))
+    if work.journal_lines:
+        write_to_journal(lambda journal: journal.add(work.journal_lines))
+
+
+def release_note() -> None:
+    if _this_thread.notes:
+        _this_thread.notes.release_slot()
+
+
+def write_to_journal(write: Callable[[Journal], None]) -> None:
+    """Writes once the transaction commits. A failure is only logged, as the commit stands."""
+    if _notes() and (journal := _this_thread.journal):
+        transaction.on_commit(lambda: write(journal), robust=True)
 
 
 def _read_signs() -> _Signs:
     # A note is written after its commit and read before this query, so the query sees its event.
     notes = _read_notes()
-    stand_ins = getattr(_this_thread, "stand_ins", {})
+    stand_ins = _this_thread.stand_ins
     values = [value for note in notes for value in stand_ins.get(note, note)]
     rows = sql.fetch(_signs_query(connection.vendor, len(notes)), values)
     signs = _Signs(*rows[0]) if rows else _Signs()
@@ -117,7 +165,7 @@ def _read_signs() -> _Signs:
 
 
 def _is_any_lost(notes: list[CommitNote]) -> bool:
-    """Looks in packs too, which each batch's own query does not.
+    """Looks in packs too, which each unit's own query does not.
 
     From now on that query looks for the latest event of each note's stream, which is a row. A
     database that holds it holds the noted one too.
@@ -139,9 +187,10 @@ def _is_any_lost(notes: list[CommitNote]) -> bool:
 def _signs_query(vendor: str, note_count: int) -> str:
     lost = " OR ".join([_NOTE_IS_LOST] * note_count) or "false"
     if vendor == "sqlite":
-        return f"SELECT {lost} FROM tables_floor f"
+        return f"SELECT f.last_restore, {lost} FROM tables_floor f"
     stored = "(SELECT identity FROM tables_databaseidentity WHERE id = 1)"
-    return f"SELECT {lost}, {stored}, {_POSTGRESQL_IDENTITY} FROM tables_floor f WHERE id = 1"
+    columns = f"f.last_restore, {lost}, {stored}, {_POSTGRESQL_IDENTITY}"
+    return f"SELECT {columns} FROM tables_floor f WHERE id = 1"
 
 
 def _store_identity(signs: _Signs) -> None:
@@ -155,17 +204,15 @@ def _read_notes() -> list[CommitNote]:
 
 
 def _notes() -> CommitNotes | None:
-    """This thread's access to the commit notes, or None if there can be none yet.
-
-    Each thread writes its own slot, because only its own commits come in a known order.
-    """
-    notes: CommitNotes | None = getattr(_this_thread, "notes", None)
+    """This thread's access to the commit notes, or None if there can be none yet."""
+    notes = _this_thread.notes
     if notes is None and (first := next(store.read(CASINO, 1, 1), None)):
         # The folder is named after the ledger's first event, so that a new site in an old data
         # folder does not inherit the old site's notes.
         folder = settings.DATA_DIR / NOTES_FOLDER / bytes(first.hash).hex()[:16]
         try:
             notes = _this_thread.notes = CommitNotes(folder)
+            _this_thread.journal = Journal(folder)
         except OSError as error:
             if connection.vendor == "sqlite":
                 raise OperationalError(f"commits cannot be noted in {folder}: {error}") from error

@@ -12,7 +12,7 @@ from ledger import clock
 from tables.models import Incident, SetAside
 from tables.models.table_states import decode_state
 from tables.writing import writer
-from tables.writing.committing import BATCH_LIMIT
+from tables.writing.batch import BATCH_LIMIT
 from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
 from tables.writing.rolling_up import roll_up
@@ -100,7 +100,7 @@ def act_on_deadlines(tables: list[str]) -> None:
             table__in=[table for table in tables if not refusals[table]]
         ).delete()
     for table, refusal in refusals.items():
-        if refusal is TABLE_FAILED:
+        if refusal == TABLE_FAILED:
             _count_failure(table)
 
 

@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest
 
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.reading import access
 from tables.reading.snapshots import TableSnapshot, read_snapshots
 from tables.reading.viewers import NOBODY, Viewer
@@ -40,6 +40,6 @@ def _caught_up(snapshot: TableSnapshot, player: int) -> TableSnapshot:
     # A locked table is shown as it stands. It catches up before its next command.
     table = snapshot.table.id
     [result] = writer.submit([Request(table)], wait=False)
-    if result.refusal and result.refusal is not BUSY:
+    if result.refusal and result.refusal != BUSY:
         raise RefusedError(result.refusal)
     return read_snapshots([table], [player])[table]

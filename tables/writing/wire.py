@@ -8,13 +8,11 @@ from msgspec import Raw, Struct, json, msgpack
 
 from ledger.chain import Entry
 from ledger.codec import encode, published
+from ledger.refusals import Refusal
 from ledger.wallets.state import WalletState
-from tables.blackjack import refusals
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import Refusal
 from tables.blackjack.state import Table
 from tables.reading.snapshots import TableSnapshot
-from tables.writing import messages
 from tables.writing.messages import Request, WriteResult
 
 NO_EVENTS = published(())
@@ -55,7 +53,7 @@ class Answer(NamedTuple):
     ticket: int
     snapshot: TableSnapshot | None
     entries: Sequence[Entry]
-    refusal: int | bytes | None
+    refusal: Refusal | None
     before: Table | None
 
 
@@ -63,12 +61,9 @@ class Health(NamedTuple):
     can_commit: bool
 
 
-# Code tells the named refusals apart with `is`, so they cross as their place in this list.
-_NAMED = [v for each in (messages, refusals) for v in vars(each).values() if type(v) is Refusal]
-_PLACES = {id(refusal): place for place, refusal in enumerate(_NAMED)}
 _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(
-    tuple[Table | None, dict[int, WalletState], list[Entry], int | bytes | None, Table | None]
+    tuple[Table | None, dict[int, WalletState], list[Entry], bytes | None, Table | None]
 ).decode
 # A command crosses as the JSON that the ledger will hold. Pickled, it would be stored with its
 # defaults: msgspec leaves one out only if the field holds that very object, and pickle copies text.
@@ -96,22 +91,17 @@ def names_in(results: Sequence[WriteResult]) -> dict[int, str]:
 
 
 def pack_answer(ticket: int, result: WriteResult) -> Answer:
-    refusal = _pack_refusal(result.refusal)
-    return Answer(ticket, result.snapshot, result.entries, refusal, result.before)
+    return Answer(ticket, result.snapshot, result.entries, result.refusal, result.before)
 
 
 def unpack_answer(answer: Answer, request: Request) -> WriteResult:
-    refusal = _unpack_refusal(answer.refusal)
-    return WriteResult(request, answer.snapshot, answer.entries, refusal, answer.before)
+    return WriteResult(request, answer.snapshot, answer.entries, answer.refusal, answer.before)
 
 
-def _pack_refusal(refusal: Refusal | None) -> int | bytes | None:
-    if refusal is None:
-        return None
-    return _PLACES[id(refusal)] if id(refusal) in _PLACES else pickle.dumps(refusal)
+def _pack_refusal(refusal: Refusal | None) -> bytes | None:
+    """It is pickled because it may hold lazy values, which are worded in the reader's language."""
+    return pickle.dumps(refusal) if refusal else None
 
 
-def _unpack_refusal(packed: int | bytes | None) -> Refusal | None:
-    if packed is None:
-        return None
-    return _NAMED[packed] if isinstance(packed, int) else pickle.loads(packed)
+def _unpack_refusal(packed: bytes | None) -> Refusal | None:
+    return pickle.loads(packed) if packed else None

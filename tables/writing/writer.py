@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ledger import waiting
+from ledger.refusals import RefusedError
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import RefusedError
 from tables.writing import committing
-from tables.writing.committing import BATCH_LIMIT
+from tables.writing.batch import BATCH_LIMIT
 from tables.writing.messages import BUSY, Request, WriteResult
 from tables.writing.writer_link import WriterLink
 
@@ -25,12 +25,12 @@ def submit(requests: Sequence[Request], *, wait: bool = True) -> list[WriteResul
     the row is found locked.
     """
     answers = _submit_once(requests)
-    busy = [index for index, answer in enumerate(answers) if answer.refusal is BUSY]
+    busy = [index for index, answer in enumerate(answers) if answer.refusal == BUSY]
 
     def try_again() -> list[WriteResult] | None:
         for index, answer in zip(busy, _submit_once([requests[i] for i in busy]), strict=True):
             answers[index] = answer
-        busy[:] = [index for index in busy if answers[index].refusal is BUSY]
+        busy[:] = [index for index in busy if answers[index].refusal == BUSY]
         return None if busy else answers
 
     if busy and wait:

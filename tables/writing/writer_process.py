@@ -11,15 +11,16 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import cast
 
-from django.db import Error, OperationalError, transaction
+from django.db import Error, OperationalError
 from msgspec import Struct
 
 from ledger import links, sql
 from tables.models import Table
-from tables.writing import committing, heartbeat, rollbacks, wire
+from tables.writing import committing, heartbeat, wire
 from tables.writing.backlog import Backlog
-from tables.writing.committing import BATCH_LIMIT
+from tables.writing.batch import BATCH_LIMIT
 from tables.writing.messages import BUSY, UNAVAILABLE, Request, WriteResult
+from tables.writing.unit import unit_of_work
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +82,7 @@ class Writer:
             if request and isinstance(sender := request.sender, _Sender) and sender.is_thread:
                 # A thread that is told BUSY tries again by itself, in `writer.submit`.
                 answers[sender.end].append(wire.pack_answer(sender.ticket, result))
-            elif request and result.refusal is BUSY:
+            elif request and result.refusal == BUSY:
                 busy.append(request)
         for end, some in answers.items():
             end.sendall(links.pack(some))
@@ -130,17 +131,12 @@ class Writer:
     def _record_beat(self) -> bool:
         """Returns whether an outage has just ended. If the row is locked, this beat is skipped."""
         try:
-            outage_ended = committing.after_any_rollback(self._commit_beat, serving=True)
+            # The unit lets a site notice a rollback while it is idle or starting.
+            with unit_of_work(wait=False):
+                outage_ended = heartbeat.beat(starting=self._starting)
         except OperationalError as error:
             if sql.is_lock_timeout(error):
                 return False
             raise
         self._starting = False
         return outage_ended
-
-    def _commit_beat(self) -> bool:
-        with transaction.atomic():
-            sql.tune_transaction()
-            # Checking here lets a site notice a rollback while it is idle or starting.
-            rollbacks.check()
-            return heartbeat.beat(starting=self._starting)

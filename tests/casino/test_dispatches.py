@@ -61,15 +61,16 @@ def test_every_play_has_a_control_and_every_move_an_event_and_a_name():
 
 def test_the_console_lists_every_event_that_is_not_play():
     orders = set(get_args(Order)) - {"time_out", "restart_clock"}
-    assert set(significant._FLOOR_ACTIONS) == types_in(casino) | types_in(game) | orders
-    assert set(significant._PROTECTIONS) == {kind.type for kind in get_args(wallet.AnyProtection)}
+    # These two are listed from the console's own records, which have their reasons.
+    listed = types_in(casino) - {casino.ApiKeyRevoked.type, casino.RightsChanged.type}
+    assert set(significant._FLOOR_ACTIONS) == listed | types_in(game) | orders
 
 
 def test_a_new_casino_event_does_not_end_a_pause():
     class Repainted(casino.Event):
         type: ClassVar[str] = "repainted"
 
-    stream = casino.CasinoStream.blank(Writes())
+    stream = casino.CasinoStream.blank(casino.CASINO, Writes())
     stream.append(casino.CasinoPaused(None, "Closed for the night"), 1)
     with pytest.raises(AssertionError):
         stream.append(Repainted(None, "A new colour"), 2)

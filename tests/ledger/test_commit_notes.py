@@ -19,6 +19,14 @@ def test_a_note_outlives_its_writer_until_the_next_one_replaces_it(tmp_path):
     assert successor.read() == [SECOND]
 
 
+def test_threads_that_commit_in_turn_share_one_slot(tmp_path):
+    one, other = CommitNotes(tmp_path), CommitNotes(tmp_path)
+    one.write(FIRST)
+    one.release_slot()
+    other.write(SECOND)
+    assert one.read() == [SECOND]
+
+
 def test_a_half_written_note_is_left_out(tmp_path):
     one, other = CommitNotes(tmp_path), CommitNotes(tmp_path)
     one.write(FIRST)

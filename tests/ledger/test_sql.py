@@ -14,7 +14,7 @@ def test_any_number_of_rows_is_written_as_given(db, count):
     entries = [Entry("test", n + 1, "kind", 2**62, text, bytes([n]) * 32) for n in range(count)]
     writes = sql.Writes()
     writes.rows[Event] += entries
-    writes.flush()
+    writes.flush(with_events=True)
     assert list(store.read("test")) == entries
 
 
@@ -23,5 +23,5 @@ def test_a_version_that_is_taken_fails_the_whole_write(db):
     writes = sql.Writes()
     writes.rows[Event] += [first, second, first]
     with pytest.raises(IntegrityError), transaction.atomic():
-        writes.flush()
+        writes.flush(with_events=True)
     assert list(store.read("test")) == []

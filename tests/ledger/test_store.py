@@ -85,5 +85,5 @@ def test_many_rows_of_many_columns_are_written(db):
         connection.connection.setlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER, 32_766)
     writes = sql.Writes()
     writes.rows[wide] = [(number,) * 20 for number in range(2000)]
-    writes.flush()
+    writes.flush(with_events=True)
     assert sql.select("SELECT count(DISTINCT column19) FROM ledger_wide") == [(2000,)]

@@ -1,9 +1,8 @@
 import pytest
 
 from ledger import clock
-from ledger.wallets import cashier, protection
-from ledger.wallets.cashier import DeclinedError
-from tables.writing import operating
+from ledger.refusals import RefusedError, unless_already_so
+from tables.writing import cashier, operating, protection
 from tests.support.gambler import Gambler
 
 pytestmark = pytest.mark.django_db
@@ -11,7 +10,8 @@ HOUR = 3600
 
 
 def limit(gambler, setter="player", **values):
-    protection.set_limits(gambler.id, values, setter, None)
+    with unless_already_so():
+        protection.set_limits(gambler.id, values, setter, None)
     return gambler.wallet_state.terms.limit(next(iter(values)), clock.now())
 
 
@@ -94,13 +94,13 @@ def test_the_top_up_is_for_the_broke_and_comes_once_an_hour(stack, wait):
     stack("TS TH 7D TC")
     gambler = Gambler(cents=150)
     gambler.bet(100)
-    with pytest.raises(DeclinedError, match="enough chips"):
+    with pytest.raises(RefusedError, match="enough chips"):
         cashier.top_up(gambler.id, 100)
     gambler.play("deal", "stand")
     assert cashier.top_up(gambler.id, 100).balance == 100_000
     stack("TS TS TH 7D 7D TC")
     gambler.play_round(50_000, 50_000)
-    with pytest.raises(DeclinedError, match="once an hour"):
+    with pytest.raises(RefusedError, match="once an hour"):
         cashier.top_up(gambler.id, 100)
     wait(HOUR)
     assert cashier.top_up(gambler.id, 100).balance == 100_000
@@ -109,9 +109,9 @@ def test_the_top_up_is_for_the_broke_and_comes_once_an_hour(stack, wait):
 def test_staff_cannot_pay_themselves_void_their_own_round_or_overdraw_a_wallet():
     gambler = Gambler()
     gambler.bet(1000)
-    with pytest.raises(DeclinedError, match="their own"):
+    with pytest.raises(RefusedError, match="their own"):
         cashier.adjust(gambler.id, 100, gambler.id, "why", None)
-    with pytest.raises(DeclinedError, match="below zero"):
+    with pytest.raises(RefusedError, match="below zero"):
         cashier.adjust(gambler.id, -99_001, None, "why", None)
     with pytest.raises(Exception, match="play in"):
         operating.void_round(gambler.table, 1, gambler.id, "why")

@@ -188,3 +188,24 @@ def test_a_cold_copy_of_postgresql_is_noticed_although_its_identity_is_the_same(
         server.remove()
         copy.rename(server.folder)
         server.start()
+
+
+def test_a_lost_withdrawal_is_noticed_and_a_revoked_key_stays_revoked(embedded):
+    site, before = embedded.site, len(restores(embedded))
+    kept, leaked = (
+        Client(site.port, site.run("key", name, "--scopes", "players,transfers").strip(), "Bearer")
+        for name in ("kept", "leaked")
+    )
+    kept.call("PUT", "operator/players/ann", {})
+    kept.call("POST", "operator/players/ann/transfers", {"id": "in", "amount": 50_000})
+    with file_put_back(embedded):
+        kept.call("POST", "operator/players/ann/transfers", {"id": "out", "amount": -50_000})
+    assert len(restores(embedded)) == before + 1
+    with file_put_back(embedded):
+        lost = kept.call("PUT", "operator/players/bob", {}).json()["id"]
+        site.python(
+            "from casino.integration import keys\n"
+            f"keys.revoke(keys.find({leaked.token!r}), None, 'test', sign_out=True)"
+        )
+    assert leaked.call("GET", "operator/players/ann").status_code == 401
+    assert kept.call("PUT", "operator/players/carol", {}).json()["id"] > lost

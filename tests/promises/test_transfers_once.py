@@ -120,3 +120,13 @@ def test_kills_lose_and_double_nothing(shop):
     )
     assert running.postgresql.query(query, "casino") == [(100 * len(answers),)]
     assert "Transfers have moved" in running.site.run("audit")
+
+
+def test_many_callers_with_transfers_for_one_player_all_queue(shop):
+    def move(number):
+        client = Client(list(shop.running.web)[number % 2], shop.key, "Bearer")
+        body = {"id": f"queued {number}", "amount": 1}
+        return client.call("POST", "operator/players/p39/transfers", body).status_code
+
+    with ThreadPoolExecutor(16) as callers:
+        assert Counter(callers.map(move, range(160))) == {200: 160}

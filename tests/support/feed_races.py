@@ -12,8 +12,8 @@ from django.db import OperationalError, connection, transaction
 from casino.integration.feed import reading
 from ledger import feed, sql
 from ledger.models import NewFeedItem
+from ledger.work import Work
 from tables.models import Round
-from tables.writing import batch
 from tests.support.gambler import Gambler
 from tests.support.services import until
 
@@ -25,7 +25,7 @@ def rounds_after(cursor, limit=100):
 
 def first_reader_during_a_batch():
     """A batch finds no reader, and one then comes before the batch has committed."""
-    gambler, write = Gambler(), batch._Batch.write
+    gambler, write = Gambler(), Work.flush
     decided, may_commit = threading.Event(), threading.Event()
 
     def write_late(self):
@@ -38,7 +38,7 @@ def first_reader_during_a_batch():
         feed.add_reader("test")
         return Round.objects.count()
 
-    batch._Batch.write = write_late
+    Work.flush = write_late
     with ThreadPoolExecutor() as threads:
         threads.submit(gambler.play_round)
         assert decided.wait(30)
@@ -46,7 +46,7 @@ def first_reader_during_a_batch():
         waiting = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
         until(lambda: switched.done() or sql.select(waiting))
         may_commit.set()
-    batch._Batch.write = write
+    Work.flush = write
     return {"ended_before_the_reader": switched.result(), "items": NewFeedItem.objects.count()}
 
 

@@ -2,11 +2,11 @@
 
 import random
 
+from ledger.refusals import RefusedError
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
 from tables.blackjack.fair import Pledge
 from tables.blackjack.legality import UNLIMITED, options
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.seating import Member, Seating
 from tables.blackjack.state import SECOND, Table

@@ -4,9 +4,9 @@ from uuid import uuid4
 
 import pytest
 
+from ledger.refusals import RefusedError
 from tables import models
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import RefusedError
 from tables.rooms import hosting, tasks
 from tables.rooms.views import room_view
 from tables.writing import writer

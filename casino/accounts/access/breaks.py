@@ -15,7 +15,7 @@ from casino.serving.session_store import RENEWAL_INTERVAL
 from casino.serving.sessions import session_player_id
 from ledger import clock, sql
 from ledger.wallets.state import WalletState
-from ledger.wallets.stream import load_wallets
+from ledger.wallets.stream import WalletStream
 from tables.api import cookies
 from tables.wording.times import moment
 
@@ -56,7 +56,7 @@ class RenewCookieMiddleware:
 
 def wallets_here(request: HttpRequest) -> list[WalletState]:
     """The wallets of those who have played in this browser."""
-    wallets = load_wallets(_players_here(request), sql.Writes(), lock=False)
+    wallets = WalletStream.load(_players_here(request), sql.Writes(), lock=False)
     return [wallet.state for wallet in wallets.values()]
 
 

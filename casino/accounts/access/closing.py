@@ -1,4 +1,4 @@
-"""Closes an account. The ledger holds only the player's id, and is left as it is."""
+"""Closes an account. The ledger holds only the player's id, so nothing in it is erased."""
 
 import secrets
 from contextlib import suppress
@@ -11,26 +11,49 @@ from django.utils.translation import gettext_lazy
 
 from casino.accounts.access import lockout, sign_ins
 from casino.accounts.models import NameSkeleton, Note
-from ledger import clock
 from ledger.models import Player, Stack
+from ledger.refusals import unless_already_so
+from ledger.wallets import commands
 from ledger.wallets.state import WalletState
-from ledger.wallets.stream import locked_wallet
+from ledger.wallets.stream import WalletStream
 from tables.models import ApiToken, Incident, ShareLink
-from tables.wording.times import moment
+from tables.writing.unit import unit_of_work
 
 STAFF_ACCOUNT = gettext_lazy("A staff account is managed in the console.")
 
 
-def close(player: Player) -> None:
+def require_own_to_close(player: Player) -> None:
     if player.is_staff:
         raise ValidationError(STAFF_ACCOUNT)
-    with locked_wallet(player.pk) as wallet:
-        if wallet.state.held or Stack.objects.filter(player=player, held__gt=0).exists():
+    if player.is_outside:
+        # The product would otherwise make them afresh, without their limits.
+        raise ValidationError(_("To close your account, ask the site or app that sent you here."))
+
+
+def close(player: Player) -> None:
+    """Closes a player's account at their own request."""
+    require_own_to_close(player)
+    with unit_of_work() as work:
+        wallet = work.lock(WalletStream, player.pk).state
+        if wallet.terms.suspended:
+            raise ValidationError(_("You cannot close your account while it is suspended."))
+        if has_chips_on_a_table(wallet):
             raise ValidationError(
                 _("You have chips on a table. Finish the round or take your bets back first.")
             )
-        if player.is_outside:
-            _forget_outside_id(player, wallet.state)
+        with unless_already_so():  # Another tab has just closed the account.
+            close_regardless(player, player.pk)
+
+
+def has_chips_on_a_table(wallet: WalletState) -> bool:
+    return bool(wallet.held) or Stack.objects.filter(player=wallet.player, held__gt=0).exists()
+
+
+def close_regardless(player: Player, actor: int | None) -> None:
+    with unit_of_work() as work:
+        work.run(work.lock(WalletStream, player.pk), commands.Close(actor))
+        with suppress(ObjectDoesNotExist):
+            player.outside.delete()
         placeholder = f"closed-{secrets.token_hex(5)}"
         _erase_from_logs(player, placeholder)
         for model in (ApiToken, ShareLink, NameSkeleton, Note):
@@ -40,15 +63,6 @@ def close(player: Player) -> None:
         player.email = player.first_name = player.last_name = ""
         player.set_unusable_password()
         player.save()
-
-
-def _forget_outside_id(player: Player, wallet: WalletState) -> None:
-    """It is refused during a break, since the id could then make a new player without one."""
-    if wallet.terms.break_until > clock.now():
-        sentence = _("You can close your account when your break ends, on %(until)s.")
-        raise ValidationError(sentence % {"until": moment(wallet.terms.break_until)})
-    with suppress(ObjectDoesNotExist):  # Another tab has just closed the account.
-        player.outside.delete()
 
 
 def _erase_from_logs(player: Player, placeholder: str) -> None:

@@ -8,13 +8,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from ledger import clock
-from ledger.wallets import events
-from ledger.wallets.protection import limit_day
-from ledger.wallets.state import WalletState
-from ledger.wallets.stream import locked_wallet
+from ledger.wallets import commands, events
+from ledger.wallets.state import WalletState, limit_day
 from tables.reading import lobby
 from tables.wording import stops
 from tables.wording.times import moment
+from tables.writing import protection
 
 CODE = "limit_reached"
 _REASON = "Carried over from an earlier player in the same browser."
@@ -53,11 +52,7 @@ def pass_on(earlier: list[WalletState], newcomer: int) -> None:
         today = min(each.left_today for each in alike)
         midnight = max(each.midnight for each in alike)
         later = min((each.tomorrow for each in alike if each.tomorrow is not None), default=None)
-        with locked_wallet(newcomer) as wallet:
-            wallet.append(events.LimitSet(kind, "player", None, today, now, None, _REASON), now)
-            if later != today:
-                rise = events.LimitSet(kind, "player", today, later, midnight, None, _REASON)
-                wallet.append(rise, now)
+        protection.change(newcomer, commands.InheritLimit(kind, today, midnight, later, _REASON))
 
 
 def _limits_of(wallets: list[WalletState], now: int) -> Iterator[_Limit]:

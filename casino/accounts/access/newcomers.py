@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib.auth.hashers import make_password
-from django.db import transaction
 from django.http import HttpRequest
 
 from casino.accounts.access import breaks, inherited_limits, names, sign_ins, throttle
 from ledger.models import Player
 from tables.writing import players
+from tables.writing.unit import unit_of_work
 
 
 def admit_guest(request: HttpRequest, name: str | None = None) -> Player:
@@ -23,7 +23,7 @@ def admitting(request: HttpRequest, name: str | None = None) -> Iterator[Player]
     """Like `admit_guest`, but if the block raises, no guest is made and no name is taken."""
     if not request.user.is_authenticated:
         throttle.count_request("guest", request)
-    with transaction.atomic():
+    with unit_of_work():
         player = _current_or_new_player(request)
         if name:
             names.give(player, name)
@@ -36,7 +36,7 @@ def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
     """A guest becomes the account, and so keeps their chips, history and limits."""
     throttle.count_request("sign_up", request)
     hashed = make_password(password)  # Slow, so it is done before any lock is taken.
-    with transaction.atomic():
+    with unit_of_work():
         player = _current_or_new_player(request)
         names.give(player, name)
         player.email, player.password, player.is_guest = email, hashed, False

@@ -9,7 +9,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 
-from ledger.wallets.cashier import MOST_CENTS
+from ledger.wallets.decide import MOST_CENTS
 from tables.blackjack.rules import CHIP
 from tables.wording.amounts import chips
 from tables.wording.wallets import LIMIT_LABELS

@@ -9,9 +9,7 @@ passes it through `done`.
 """
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from hashlib import sha256
+from collections.abc import Callable
 from typing import Any, cast
 
 from django.contrib import messages
@@ -33,21 +31,6 @@ def done(page: HttpResponse) -> HttpResponse:
     """Marks a page as a form's success. Use it to show a secret, which a redirect cannot carry."""
     vars(page)["shows_success"] = True
     return page
-
-
-@contextmanager
-def alone(name: str) -> Iterator[None]:
-    """Lets one request at a time, in any process, do what `name` describes.
-
-    It holds no transaction open, so the block may wait for the writer.
-    """
-    digest = sha256(name.encode()).hexdigest()
-    _erase_old_answers()
-    waiting.until_free(name, lambda: _claim(digest)[1] or None)
-    try:
-        yield
-    finally:
-        Submission.objects.filter(digest=digest).delete()
 
 
 class OnceMiddleware:

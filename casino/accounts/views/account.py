@@ -17,8 +17,8 @@ from casino.accounts.resending import once
 from casino.accounts.views import base, passwords
 from casino.serving.downloads import attachment
 from ledger import clock
+from ledger.refusals import RefusedError
 from tables.api import replies
-from tables.blackjack.refusals import RefusedError
 from tables.models import ApiToken
 from tables.reading import access
 from tables.wording.amounts import chips
@@ -127,8 +127,10 @@ def download(request: HttpRequest) -> StreamingHttpResponse:
 @base.remembers_player
 def close(request: HttpRequest) -> HttpResponse:
     player = base.player_of(request)
-    if player.is_staff:
-        return base.refusal_page(request, ValidationError(closing.STAFF_ACCOUNT))
+    try:
+        closing.require_own_to_close(player)
+    except ValidationError as error:
+        return base.refusal_page(request, error)
     form = CloseForm(player, base.posted(request))
     if base.succeeds(form, lambda typed: closing.close(player)):
         auth.logout(request)

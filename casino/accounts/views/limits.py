@@ -10,11 +10,12 @@ from django.utils.translation import gettext as _
 from casino.accounts.forms.protection import BreakForm, LimitsForm
 from casino.accounts.views import base
 from ledger import clock
-from ledger.wallets import protection
+from ledger.refusals import unless_already_so
 from ledger.wallets.events import LimitKind
-from ledger.wallets.state import WalletState
+from ledger.wallets.state import LOOSENING_DELAY, WalletState, limit_day
 from ledger.wallets.stream import read_wallet_state
 from tables.reading import reasons
+from tables.writing import protection
 
 
 @base.personal
@@ -29,7 +30,8 @@ def limits(request: HttpRequest) -> HttpResponse:
         for kind, cents in form.cleaned_data.items()
         if form.was_edited(kind) or (kind in request.POST and _waits_too_long(player, kind, cents))
     }
-    protection.set_limits(player, sent, "player", player)
+    with unless_already_so():
+        protection.set_limits(player, sent, "player", player)
     messages.success(request, _("Your limits are saved."))
     return redirect("limits")
 
@@ -48,7 +50,7 @@ def _waits_too_long(player: int, kind: str, cents: int | None) -> bool:
     """Whether a wrong clock has delayed this very change. Saving it again repairs that."""
     return any(
         (limit.kind, limit.setter, limit.value) == (kind, "player", cents)
-        and limit.waits(clock.now() + protection.LOOSENING_DELAY)
+        and limit.waits(clock.now() + LOOSENING_DELAY)
         for limit in read_wallet_state(player).terms.limits
     )
 
@@ -59,7 +61,7 @@ def _page(request: HttpRequest, **forms: Any) -> HttpResponse:
     own: dict[str, Any] = {
         each.kind: each.value for each in terms.limits if each.setter == "player"
     }
-    today = terms.day == protection.limit_day(terms, now)
+    today = terms.day == limit_day(terms, now)
     context = {
         "limits_form": LimitsForm(initial=own),
         "break_form": BreakForm(),
@@ -75,12 +77,12 @@ def _gauge(
     wallet: WalletState, kind: LimitKind, label: str, settled: int, now: int
 ) -> dict[str, Any]:
     of_kind = [limit for limit in wallet.terms.limits if limit.kind == kind]
-    imposed = [limit.at(now) for limit in of_kind if limit.setter == "operator"]
+    imposed = [limit.at(now) for limit in of_kind if limit.setter != "player"]
     return {
         "label": label,
         "used": max(0, settled + wallet.held),
         "limit": wallet.terms.limit(kind, now),
-        "imposed": imposed[0] if imposed else None,
+        "imposed": min((each for each in imposed if each is not None), default=None),
         "reasons": reasons.of_limit(wallet, kind, now),
         "pending": [each for each in of_kind if each.setter == "player" and each.waits(now)],
     }

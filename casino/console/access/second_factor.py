@@ -43,7 +43,7 @@ def waiting_member(request: HttpRequest) -> Player | None:
     member_id, password_mark, _, until = request.session[_WAITING]
     member = Player.objects.filter(id=member_id, is_active=True, is_staff=True).first()
     began = until - CODE_WAIT
-    if member is None or abs(clock.now() - began) > CODE_WAIT:
+    if member is None or clock.has_passed(CODE_WAIT, began, clock.now()):
         return None
     return member if constant_time_compare(password_mark, member.get_session_auth_hash()) else None
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from django.contrib.auth.models import Group
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
@@ -13,7 +12,11 @@ from casino.console.access.rights import GROUPS
 from casino.console.models import StaffChange, StaffMember
 from ledger import clock
 from ledger.models import Player
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
+from ledger.stream import last_notable
+from ledger.work import Work
+from tables.streams.casino import CASINO, CasinoStream, RightsChanged
+from tables.writing.unit import unit_of_work
 
 ADMINISTRATOR = "Administrator"
 ROLES = (*GROUPS, ADMINISTRATOR)
@@ -36,7 +39,7 @@ def add(name: str, roles: Collection[str], actor: Player, reason: str) -> str:
     A player is never promoted, because their API tokens would then belong to a member of staff.
     """
     password = new_password()
-    with transaction.atomic():
+    with unit_of_work():
         member = names.create_staff(name)
         reset_credentials(member, password)
         _grant(member, roles, active=True)
@@ -44,34 +47,62 @@ def add(name: str, roles: Collection[str], actor: Player, reason: str) -> str:
     return password.text
 
 
+def revision(member_id: int) -> int:
+    return last_notable(CASINO, RightsChanged.type, player=member_id)
+
+
 def change(
-    member_id: int, roles: Collection[str], active: bool, actor: Player, reason: str
+    member_id: int,
+    roles: Collection[str],
+    active: bool,
+    actor: Player,
+    reason: str,
+    seen: int | None = None,
 ) -> None:
-    with transaction.atomic():
-        member = _locked(member_id, actor)
+    with unit_of_work() as work:
+        member = _locked(work, member_id, actor)
+        work.expect(seen, revision(member_id))
         before = _rights_text(member)
-        _grant(member, roles, active=active)
-        if _rights_text(member) == before:
+        if not set_rights(member, roles, actor.pk, active=active):
             raise bad_input("nothing was changed")
         _record(member, before, _rights_text(member), actor, reason)
+
+
+def set_rights(member: Player, roles: Collection[str], actor: int | None, *, active: bool) -> bool:
+    """Returns whether that changed anything. The change is an event, so no restore undoes it."""
+    with unit_of_work() as work:
+        casino = work.lock(CasinoStream, CASINO)
+        if (set(roles), active) == (set(roles_of(member)), member.is_active):
+            return False
+        _grant(member, roles, active=active)
+        work.run(casino, RightsChanged(actor, "", member.pk, active, tuple(roles_of(member))))
+    return True
+
+
+def restrict(member: Player, roles: Collection[str], *, active: bool) -> bool:
+    """Takes away whatever the member has beyond these rights, and returns whether there was any."""
+    own = roles_of(member)
+    if ADMINISTRATOR not in roles:
+        own = [role for role in roles if role in own or member.is_superuser]
+    return set_rights(member, own, None, active=active and member.is_active)
 
 
 def reset(member_id: int, actor: Player, reason: str) -> str:
     """Returns a new password, ends their sessions and tokens, and forgets their second factor."""
     password = new_password()
-    with transaction.atomic():
-        member = _locked(member_id, actor)
+    with unit_of_work() as work:
+        member = _locked(work, member_id, actor)
         _record(member, "", "a new password, and no second factor", actor, reason)
         reset_credentials(member, password)
     return password.text
 
 
-def _locked(member_id: int, actor: Player) -> Player:
-    """Locks member and actor, so that two administrators cannot remove each other at once."""
+def _locked(work: Work, member_id: int, actor: Player) -> Player:
+    """Staff change under the casino's lock, so two administrators cannot remove each other."""
     if member_id == actor.pk:
         raise bad_input("no one may change their own rights")
-    both = Player.objects.select_for_update().filter(id__in=[member_id, actor.pk]).order_by("id")
-    people = {person.pk: person for person in both}
+    work.lock(CasinoStream, CASINO)
+    people = Player.objects.in_bulk([member_id, actor.pk])
     if not (people[actor.pk].is_superuser and people[actor.pk].is_active):
         raise bad_input("only an administrator may change the staff")
     return people[member_id]

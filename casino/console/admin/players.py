@@ -115,7 +115,7 @@ class PlayerAdmin(ConsoleAdmin):
     def hidden_actions(self, request: ConsoleRequest, row: Player | None) -> Collection[str]:
         if row is None or row == request.user or kind(row) == "API key":
             return self.actions_detail
-        needless = "suspend" if read_wallet_state(row.pk).terms.suspended else "reinstate"
+        needless = "suspend" if read_wallet_state(row.pk).terms.suspended_by_staff else "reinstate"
         # The page itself offers the last two, because in the header they would hide the name.
         return [needless, "note", "reset_link"]
 

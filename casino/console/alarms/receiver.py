@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
 
 CHECKPOINT_FILE = "checkpoint.jsonl"
 

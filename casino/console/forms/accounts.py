@@ -14,7 +14,8 @@ from casino.console.models import ResetLink
 from casino.console.templatetags.console import kind
 from ledger import clock
 from ledger.models import Player
-from ledger.wallets.stream import locked_wallet
+from ledger.wallets.stream import WalletStream
+from tables.writing.unit import unit_of_work
 
 NO_RESET_LINK = {
     "staff": "A member of staff gets no link. An administrator resets their sign-in, under Staff.",
@@ -38,7 +39,8 @@ class AddNote(Action):
     def perform(self, actor: Player, reason: str) -> str:
         text = self.cleaned_data["reason"]  # With its line breaks, which `reason` has lost.
         # Closing takes this lock too, so no note can slip in after the others are erased.
-        with locked_wallet(self.player.pk):
+        with unit_of_work() as work:
+            work.lock(WalletStream, self.player.pk)
             self.player.refresh_from_db()
             if kind(self.player) == "closed":
                 raise ValidationError("This account is closed, so nothing is kept about it.")

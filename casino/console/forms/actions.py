@@ -1,24 +1,21 @@
 """The base of operators' actions: a form that asks for a reason, then calls what does the work."""
 
 import json
-from contextlib import nullcontext
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
 
-from casino.console import changes
 from ledger.models import Player
-from ledger.wallets.cashier import DeclinedError
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 
+LONGEST_REASON = 300
 PUBLIC_REASON = "It goes into the table’s stream, where players can read it, for ever."
 PRIVATE_REASON = "Kept for ever, with your name and the time. Leave people’s names out of it."
 
 
-def last_change(stream: str, *types: str) -> dict[str, Any]:
-    """What `stored` returns when no field shows the thing changed: its latest event's version."""
-    return {"last_change": changes.last_version(stream, *types)}
+def tidy_reason(typed: str) -> str:
+    return " ".join(typed.split())
 
 
 class Action(forms.Form):
@@ -27,18 +24,21 @@ class Action(forms.Form):
     notice = ""
     grave = False
     template = "action"
-    stream = ""  # The one that the action changes, if it has one.
     reason_help = PRIVATE_REASON
     stale_notice = "Someone changed this after you opened the form."
     seen = forms.JSONField(widget=forms.HiddenInput, required=False)
-    reason = forms.CharField(max_length=changes.LONGEST_REASON, widget=forms.Textarea({"rows": 2}))
+    reason = forms.CharField(max_length=LONGEST_REASON, widget=forms.Textarea({"rows": 2}))
 
     def __init__(self, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
         self.fields["reason"] = self.fields.pop("reason")  # Moves it to the end of the form.
         self.fields["reason"].help_text = self.reason_help
-        stored = self.stored()
-        self.initial = {**self.initial, **stored, "seen": stored}
+        shown = self._as_it_stands()
+        self.initial = {**self.initial, **shown, "seen": shown}
+
+    def revision(self) -> int | None:
+        """Reads afresh the revision of what the action would overwrite, if there is any."""
+        return None
 
     def stored(self) -> dict[str, Any]:
         """Reads afresh what the action would overwrite, as JSON values that fill its fields."""
@@ -56,23 +56,34 @@ class Action(forms.Form):
         """Performs the action if the form is valid. If not done, returns None with errors set."""
         if not self.is_valid():
             return None
-        subject = self.stream or self.title
         try:
-            with changes.one_at_a_time(subject) if self.initial["seen"] else nullcontext():
-                self._refuse_if_stale()
-                return self.perform(actor, changes.tidy_reason(self.cleaned_data["reason"]))
-        except (RefusedError, DeclinedError, ValidationError) as refusal:
-            self.add_error(None, refusal if isinstance(refusal, ValidationError) else str(refusal))
-            return None
+            return self.perform(actor, tidy_reason(self.cleaned_data["reason"]))
+        except ValidationError as error:
+            self.add_error(None, error)
+        except RefusedError as error:
+            is_stale = error.refusal.code == "stale"
+            self.add_error(None, self._show_their_change() if is_stale else str(error))
+        return None
 
-    def _refuse_if_stale(self) -> None:
+    @property
+    def revision_seen(self) -> int:
+        """The revision that the form was opened at. `perform` passes it on, to be checked."""
+        revision = self._seen().get("revision")
+        return revision if isinstance(revision, int) else -1
+
+    def _seen(self) -> dict[str, Any]:
+        seen = self.cleaned_data["seen"]
+        return seen if isinstance(seen, dict) else {}
+
+    def _as_it_stands(self) -> dict[str, Any]:
+        # The revision is read first, so a change between the two reads makes the form stale.
+        return {"revision": self.revision()} | self.stored()
+
+    def _show_their_change(self) -> str:
         """Puts others' changes into the form, and leaves the rest of what was typed."""
-        stored, seen = self.stored(), self.cleaned_data["seen"]
-        seen = seen if isinstance(seen, dict) else {}
-        if changed := {name: now for name, now in stored.items() if seen.get(name) != now}:
-            self.refill(**changed, seen=json.dumps(stored))
-            labels = ", ".join(str(field.label) for field in self if field.name in changed)
-            shown = f" This now shows their change to: {labels}." if labels else ""
-            raise ValidationError(
-                f"{self.stale_notice}{shown} Nothing was done. Send it again if it is still due."
-            )
+        stored, seen = self._as_it_stands(), self._seen()
+        changed = {name: now for name, now in stored.items() if seen.get(name) != now}
+        self.refill(**changed, seen=json.dumps(stored))
+        labels = ", ".join(str(field.label) for field in self if field.name in changed)
+        shown = f" This now shows their change to: {labels}." if labels else ""
+        return f"{self.stale_notice}{shown} Nothing was done. Send it again if it is still due."

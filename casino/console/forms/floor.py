@@ -4,15 +4,12 @@ from typing import Any
 
 from django import forms
 
-from casino.console.forms.actions import PUBLIC_REASON, Action, last_change
+from casino.console.forms.actions import PUBLIC_REASON, Action
 from casino.console.forms.filters import game_choices
 from casino.console.queries.story import RoundLocation
 from ledger.models import Player
 from tables import models
 from tables.rooms import hosting
-from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed
-from tables.streams.game import game_stream
-from tables.streams.table import table_stream
 from tables.writing import operating
 
 _CASINO_REASON = "Kept for ever. Every player can read a pause’s reason while it lasts."
@@ -44,21 +41,19 @@ class ChangeGame(Action):
 
     def __init__(self, data: Any, table: models.Table) -> None:
         self.table, self.title = table.id, f"Change the game at {table.id}"
-        self.stream = table_stream(table.id)
         super().__init__(data)
+
+    def revision(self) -> int:
+        return operating.table_revision(self.table)
 
     def stored(self) -> dict[str, Any]:
         table = models.Table.objects.get(id=self.table).current
         return {"game": (table.next_game or table.game).name}
 
-    def clean_game(self) -> str:
-        if self.cleaned_data["game"] == self.initial["game"]:
-            raise forms.ValidationError("The table already runs that game.")
-        return str(self.cleaned_data["game"])
-
     def perform(self, actor: Player, reason: str) -> str:
-        operating.change_table_game(self.table, self.cleaned_data["game"], actor.pk, reason)
-        return f"Table {self.table} runs {self.cleaned_data['game']} from its next opening."
+        game = self.cleaned_data["game"]
+        operating.change_table_game(self.table, game, actor.pk, reason, self.revision_seen)
+        return f"Table {self.table} runs {game} from its next opening."
 
 
 class Pause(Action):
@@ -68,21 +63,20 @@ class Pause(Action):
         self.table, self.paused, self.grave = table.id if table else None, paused, paused
         self.subject = f"table {table.id}" if table else "the casino"
         self.title = self.button = f"{'Pause' if paused else 'Resume'} {self.subject}"
-        self.stream = table_stream(table.id) if table else CASINO
         self.notice = _WHILE_PAUSED if paused else ""
         self.reason_help = PUBLIC_REASON if table else _CASINO_REASON
         super().__init__(data)
 
-    def stored(self) -> dict[str, Any]:
-        if self.table:
-            return last_change(self.stream, "pause", "resume")
-        return last_change(self.stream, CasinoPaused.type, CasinoResumed.type)
+    def revision(self) -> int:
+        return operating.table_revision(self.table) if self.table else operating.casino_revision()
 
     def perform(self, actor: Player, reason: str) -> str:
         if self.table:
-            operating.set_table_paused(self.table, self.paused, actor.pk, reason)
+            operating.set_table_paused(
+                self.table, self.paused, actor.pk, reason, self.revision_seen
+            )
         else:
-            operating.set_casino_paused(self.paused, actor.pk, reason)
+            operating.set_casino_paused(self.paused, actor.pk, reason, self.revision_seen)
         return f"You {'paused' if self.paused else 'resumed'} {self.subject}."
 
 
@@ -93,17 +87,16 @@ class Close(Action):
 
     def __init__(self, data: Any, table: models.Table, closed: bool) -> None:
         self.table, self.closed, self.grave = table.id, closed, closed
-        self.stream = table_stream(table.id)
         self.title = self.button = f"{'Close' if closed else 'Reopen'} table {table.id}"
         if closed:
             self.notice = f"It leaves the lobby, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)
 
-    def stored(self) -> dict[str, Any]:
-        return last_change(self.stream, "pause", "resume")
+    def revision(self) -> int:
+        return operating.table_revision(self.table)
 
     def perform(self, actor: Player, reason: str) -> str:
-        operating.set_table_closed(self.table, self.closed, actor.pk, reason)
+        operating.set_table_closed(self.table, self.closed, actor.pk, reason, self.revision_seen)
         return f"You {'closed' if self.closed else 'reopened'} table {self.table}."
 
 
@@ -127,17 +120,16 @@ class Retire(Action):
 
     def __init__(self, data: Any, game: models.Game, retired: bool) -> None:
         self.game, self.retired, self.grave = game.name, retired, retired
-        self.stream = game_stream(game.name)
         self.title = self.button = f"{'Retire' if retired else 'Reinstate'} {game.name}"
         if retired:
             self.notice = f"All of its tables close, and its history is kept. {_WHILE_PAUSED}"
         super().__init__(data)
 
-    def stored(self) -> dict[str, Any]:
-        return last_change(self.stream, "game_retired", "game_reinstated")
+    def revision(self) -> int:
+        return operating.game_named(self.game).version
 
     def perform(self, actor: Player, reason: str) -> str:
-        operating.set_game_retired(self.game, self.retired, actor.pk, reason)
+        operating.set_game_retired(self.game, self.retired, actor.pk, reason, self.revision_seen)
         return f"You {'retired' if self.retired else 'reinstated'} {self.game}."
 
 

@@ -8,7 +8,6 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from casino.accounts.forms.protection import ChipsField
-from casino.console import changes
 from casino.console.forms.actions import Action
 from ledger.codec import encode
 from ledger.models import Player
@@ -16,7 +15,6 @@ from tables import models
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import NEW_GAME, PRIVATE_SPOTS, Game, Rules
 from tables.coaching import stored_odds
-from tables.streams.game import game_stream
 from tables.wording.amounts import chips
 from tables.wording.rule_words import RULES
 from tables.wording.rules import console_changes, console_value, possible_values
@@ -69,11 +67,13 @@ class GameForm(Action):
     def __init__(self, data: Any, row: models.Game | None) -> None:
         self.game = game = row.current if row else None
         self.title = f"Change the rules of {game.name}" if game else "Create a game"
-        self.stream = game_stream(game.name) if game else ""
         super().__init__(data, initial=msgspec.structs.asdict(NEW_GAME))
         if game:
             del self.fields["name"]
         self.fields.update({name: _field(name) for name in RULES})
+
+    def revision(self) -> int:
+        return operating.game_named(self.game.name).version if self.game else 0
 
     def stored(self) -> dict[str, Any]:
         game = self.game and operating.game_named(self.game.name).current
@@ -95,22 +95,16 @@ class GameForm(Action):
         name = game.name if game else operating.tidy_name(data["name"])
         rules = Rules(**{key: data[key] for key in RULES})
         rules.require_room_for(PRIVATE_SPOTS)
-        if game:
-            return self._save(name, rules, actor, reason)
-        with changes.one_at_a_time(game_stream(name)):
-            if models.Game.objects.filter(name=name).exists():
-                raise ValidationError("A game of that name exists already.")
-            return self._save(name, rules, actor, reason)
-
-    def _save(self, name: str, rules: Rules, actor: Player, reason: str) -> str:
-        data, game = self.cleaned_data, self.game
-        if game and rules == game.rules:
-            raise ValidationError("Those are the rules already.")
-        if data["previewed"] != (mark := encode(rules).decode()):
+        if not game and models.Game.objects.filter(name=name).exists():
+            raise ValidationError("A game of that name exists already.")
+        mark, seen = encode(rules).decode(), self.revision_seen if game else 0
+        # Rules that are stale or unchanged get no preview, since saving them is refused.
+        will_save = game is None or (seen == game.version and rules != game.rules)
+        if will_save and data["previewed"] != mark:
             self.preview = _preview(game, rules)
             self.refill(previewed=mark)
             return ""
-        saved = operating.save_game(name, rules, actor.pk, reason)
+        saved = operating.save_game(name, rules, actor.pk, reason, seen)
         return (
             f"Version {saved.version} of {name} is saved. Tables take it up at their next opening."
         )

@@ -8,17 +8,16 @@ from django.core.exceptions import ValidationError
 
 from casino.accounts.forms.protection import ChipsField
 from casino.console import adjusting
-from casino.console.forms.actions import Action, last_change
+from casino.console.forms.actions import Action
 from casino.console.forms.fields import SignedChipsField
 from casino.console.models import AdjustmentRequest
 from casino.console.queries.limits import limits_asked
 from ledger.models import Player
-from ledger.wallets import protection
-from ledger.wallets.events import BalanceAdjusted, SuspensionChanged
-from ledger.wallets.stream import read_wallet_state, wallet_stream
+from ledger.wallets.stream import read_wallet_state
 from tables.models import Round, Seat
 from tables.wording.amounts import chips
 from tables.wording.wallets import LIMIT_LABELS
+from tables.writing import protection
 
 _OWN_REASON = "Kept for ever in the player’s wallet, where they can read it. Name no one in it."
 
@@ -40,8 +39,8 @@ class Adjust(Action):
         )
         super().__init__(data, initial={"round": round})
 
-    def stored(self) -> dict[str, Any]:
-        return last_change(wallet_stream(self.player.pk), BalanceAdjusted.type)
+    def revision(self) -> int:
+        return adjusting.revision(self.player.pk)
 
     def clean_amount(self) -> int:
         if not self.cleaned_data["amount"]:
@@ -60,7 +59,9 @@ class Adjust(Action):
 
     def perform(self, actor: Player, reason: str) -> str:
         data, player = self.cleaned_data, self.player.pk
-        result = adjusting.adjust_or_ask(player, data["amount"], actor.pk, reason, data["round"])
+        result = adjusting.adjust_or_ask(
+            player, data["amount"], actor.pk, reason, data["round"], self.revision_seen
+        )
         moved = chips(data["amount"], signed=True)
         if isinstance(result, AdjustmentRequest):
             return f"Nothing has moved yet: a second member must approve these {moved} chips."
@@ -72,32 +73,37 @@ class Suspend(Action):
 
     def __init__(self, data: Any, player: Player, suspended: bool) -> None:
         self.player, self.suspended, self.grave = player, suspended, suspended
-        self.stream = wallet_stream(player.pk)
         self.button = "Suspend" if suspended else "Lift the suspension"
         self.title = f"{self.button} {'' if suspended else 'of '}{player}"
         if suspended:
             self.notice = "They can stake nothing more until it is lifted. Their chips stay theirs."
         super().__init__(data)
 
-    def stored(self) -> dict[str, Any]:
-        return last_change(self.stream, SuspensionChanged.type)
+    def revision(self) -> int:
+        return protection.revision(self.player.pk)
 
     def perform(self, actor: Player, reason: str) -> str:
-        protection.set_suspended(self.player.pk, self.suspended, actor.pk, reason)
+        wallet = protection.set_suspended(
+            self.player.pk, self.suspended, actor.pk, reason, seen=self.revision_seen
+        )
+        if wallet.terms.suspended and not self.suspended:
+            return (
+                f"Staff’s suspension is lifted, but {self.player} is still suspended by an API key."
+            )
         return f"{self.player} is {'suspended' if self.suspended else 'no longer suspended'}."
 
 
 class SetLimits(Action):
     button = "Set the limits"
     notice = (
-        "The stricter of these and the player’s own applies. A tighter limit starts at once; "
+        "The strictest of these, the player’s own and an API key’s applies. A tighter limit "
+        "starts at once; "
         "a looser one, or none, waits 48 hours."
     )
     reason_help = _OWN_REASON
 
     def __init__(self, data: Any, player: Player) -> None:
         self.player, self.title = player, f"Daily limits for {player}"
-        self.stream = wallet_stream(player.pk)
         super().__init__(data)
         for kind, label in LIMIT_LABELS.items():
             self.fields[kind] = ChipsField(
@@ -105,13 +111,16 @@ class SetLimits(Action):
             )
         self.order_fields(LIMIT_LABELS)
 
+    def revision(self) -> int:
+        return protection.revision(self.player.pk)
+
     def stored(self) -> dict[str, Any]:
         asked = limits_asked(read_wallet_state(self.player.pk).terms, "operator")
         return {kind: asked[kind] for kind in LIMIT_LABELS}
 
     def perform(self, actor: Player, reason: str) -> str:
         values = {kind: self.cleaned_data[kind] for kind in LIMIT_LABELS}
-        if values == self.stored():
-            raise ValidationError("Those are the limits already.")
-        protection.set_limits(self.player.pk, values, "operator", actor.pk, reason)
+        protection.set_limits(
+            self.player.pk, values, "operator", actor.pk, reason, self.revision_seen
+        )
         return "The limits are recorded."

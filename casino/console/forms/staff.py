@@ -42,13 +42,18 @@ class ChangeMember(_WithRoles):
         self.member, self.title = member, f"Rights of {member}"
         super().__init__(data)
 
+    def revision(self) -> int:
+        return staff.revision(self.member.pk)
+
     def stored(self) -> dict[str, Any]:
         member = Player.objects.get(pk=self.member.pk)
         return {"roles": staff.roles_of(member), "active": member.is_active}
 
     def perform(self, actor: Player, reason: str) -> str:
         data = self.cleaned_data
-        staff.change(self.member.pk, data["roles"], data["active"], actor, reason)
+        staff.change(
+            self.member.pk, data["roles"], data["active"], actor, reason, self.revision_seen
+        )
         return f"The rights of {self.member} are changed."
 
 

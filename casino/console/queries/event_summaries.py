@@ -119,7 +119,7 @@ def _of_event(summary: EventSummary, row: Any) -> EventSummary:
 def _of_wallet(summary: EventSummary, row: Any) -> EventSummary:
     event, summary.player = WalletStream.codec.decode(row.type, row.payload), row.player_id
     summary.actor, summary.reason = (
-        getattr(event, "actor", summary.player),
+        getattr(event, "actor", None if row.type == wallet.AssignedToKey.type else summary.player),
         getattr(event, "reason", ""),
     )
     if isinstance(event, wallet.BalanceAdjusted):

@@ -1,4 +1,4 @@
-"""A player's daily limits, with the player's own beside the operator's."""
+"""A player's daily limits, with each side's own beside the others'."""
 
 from typing import NamedTuple
 
@@ -11,31 +11,31 @@ from tables.wording.wallets import LIMIT_LABELS, limit_text
 class LimitRow(NamedTuple):
     label: str
     player: str
-    operator: str
+    staff: str
+    key: str
     in_force: str
 
 
 def limits_asked(terms: Terms, setter: Setter) -> dict[LimitKind, int | None]:
     """What one side last set each limit to, even if it is not yet in force."""
-    values = {limit.kind: limit.value for limit in terms.limits if limit.setter == setter}
-    return {kind: values.get(kind) for kind in LIMIT_LABELS}
+    return {kind: terms.set_by(setter, kind).value for kind in LIMIT_LABELS}
 
 
 def limit_rows(terms: Terms, now: int) -> list[LimitRow]:
-    set_by = {(limit.kind, limit.setter): limit for limit in terms.limits}
     return [
         LimitRow(
             label,
-            _text(set_by.get((kind, "player")), now),
-            _text(set_by.get((kind, "operator")), now),
+            _text(terms.set_by("player", kind), now),
+            _text(terms.set_by("operator", kind), now),
+            _text(terms.set_by("key", kind), now),
             limit_text(terms.limit(kind, now)),
         )
         for kind, label in LIMIT_LABELS.items()
     ]
 
 
-def _text(limit: Limit | None, now: int) -> str:
-    current = limit_text(limit.at(now) if limit else None)
-    if limit is None or not limit.waits(now):
+def _text(limit: Limit, now: int) -> str:
+    current = limit_text(limit.at(now))
+    if not limit.waits(now):
         return current
     return f"{current}, then {limit_text(limit.value)} from {moment_text(limit.effective_at)}"

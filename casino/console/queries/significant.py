@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from django.core.exceptions import BadRequest
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -37,7 +37,7 @@ from casino.console.queries.paging import SIZE
 from casino.proof.models import AuditRun
 from ledger import store
 from ledger.models import NotableEvent
-from ledger.wallets.events import ChipsIssued, ChipsTransferred
+from ledger.wallets.events import AnyProtection, ChipsIssued, ChipsTransferred
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
@@ -50,7 +50,7 @@ _FLOOR_ACTIONS = (
     "casino_paused", "casino_resumed", "key_installed", "site_restored",
     "game_retired", "game_reinstated",
 )  # fmt: skip
-_PROTECTIONS = ("limit_set", "break_taken", "suspension_changed")
+_PROTECTIONS = [kind.type for kind in get_args(AnyProtection)]
 _OPERATOR_RESET = "operator_reset"
 
 
@@ -115,7 +115,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     ),
     "floor": ("Games and tables", [_events(*_FLOOR_ACTIONS)]),
     "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
-    "protection": ("Limits, breaks and suspensions", [_events(*_PROTECTIONS)]),
+    "protection": ("Limits, breaks, suspensions and closings", [_events(*_PROTECTIONS)]),
     "accounts": ("Reset links", [_Source(ResetLink.objects.all(), of_reset_link)]),
     "wins": ("Large wins", [_LARGE_WINS]),
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),

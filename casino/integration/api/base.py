@@ -10,7 +10,7 @@ from rest_framework.views import APIView
 from casino.integration import keys
 from casino.integration.api.schema import ScopedSchema
 from casino.integration.models import ApiKey
-from tables.blackjack.refusals import Refusal, RefusedError
+from ledger.refusals import Refusal, RefusedError
 from tables.writing import admission
 
 NO_KEY = Refusal("not_signed_in", "Send a valid key, as Authorization: Bearer KEY.")

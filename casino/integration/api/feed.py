@@ -6,8 +6,8 @@ from rest_framework.response import Response
 
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.feed import reading, shapes
+from ledger.refusals import bad_input
 from tables.api.schema import described
-from tables.blackjack.refusals import bad_input
 
 _QUERY = {
     "after": "The `next` of the last page. Without it, the page starts at the oldest item kept",

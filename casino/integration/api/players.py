@@ -9,14 +9,15 @@ from rest_framework.response import Response
 
 from casino.integration import launches, players
 from casino.integration.api.base import OperatorEndpoint
+from casino.integration.api.transfers import ClosedPlayer
 from ledger import clock
 from ledger.models import Player
-from ledger.wallets.stream import read_wallet_state
+from ledger.refusals import bad_input
+from ledger.wallets.stream import SIDES, Side, read_wallet_state
 from tables import models
 from tables.api.base import body
 from tables.api.schema import described
 from tables.api.shapes import Moment
-from tables.blackjack.refusals import bad_input
 from tables.reading import lobby
 from tables.writing import operating
 
@@ -34,6 +35,7 @@ class OperatorsPlayer(TypedDict):
     balance: int
     held: int
     suspended: bool
+    suspended_by: list[Side]
     break_until: Moment | None
 
 
@@ -60,6 +62,7 @@ def _answer(player: Player, outside_id: str) -> Response:
             balance=wallet.balance,
             held=wallet.held,
             suspended=wallet.terms.suspended,
+            suspended_by=[SIDES[setter] for setter in wallet.terms.suspended_by],
             break_until=clock.iso(break_until) if break_until > clock.now() else None,
         )
     )
@@ -78,6 +81,13 @@ class PlayerEndpoint(OperatorEndpoint):
         """Makes a player with no chips, or renames one. It is safe to send again."""
         name = body(request, PlayerName).name
         return _answer(players.put(outside_id, name, self.actor), outside_id)
+
+    @described("close_player", ClosedPlayer)
+    def delete(self, request: Request, outside_id: str) -> Response:
+        """Closes the account, and erases its name and your id for it. Its chips stay in it."""
+        player = players.find(outside_id)
+        players.close(player, self.actor)
+        return Response(ClosedPlayer(player.pk, read_wallet_state(player.pk).balance))
 
 
 class SessionsEndpoint(OperatorEndpoint):

@@ -10,13 +10,14 @@ from casino.integration import players
 from casino.integration.api.base import OperatorEndpoint
 from ledger import clock
 from ledger.models import Player
-from ledger.wallets import transfers
+from ledger.refusals import Refusal, RefusedError
+from ledger.wallets.decide import MOST_TRANSFERRED
 from ledger.wallets.stream import read_wallet_state
-from ledger.wallets.transfers import MOST_CENTS, MadeTransfer
 from tables.api.base import body
 from tables.api.schema import described
 from tables.api.shapes import Cents, Moment
-from tables.blackjack.refusals import Refusal, RefusedError
+from tables.writing import transfers
+from tables.writing.transfers import MadeTransfer
 
 NO_SUCH_TRANSFER = Refusal("not_found", "No transfer with that id has been made.")
 NO_CLOSED_PLAYER = Refusal("not_found", "No closed account made through this API has that id.")
@@ -28,8 +29,16 @@ TransferId = Annotated[str, Meta(min_length=1, max_length=200, pattern=r"\A[^\x0
 class NewTransfer(Struct, forbid_unknown_fields=True):
     id: TransferId
     amount: Annotated[
-        int, Meta(ge=-MOST_CENTS, le=MOST_CENTS, description="Cents in, or out if negative. Not 0")
+        int,
+        Meta(
+            ge=-MOST_TRANSFERRED,
+            le=MOST_TRANSFERRED,
+            description="Cents in, or out if negative. Not 0",
+        ),
     ]
+    up_to: Annotated[
+        bool, Meta(description="A withdrawal takes what there is, if that is less")
+    ] = False
 
 
 class Transfer(Struct):
@@ -58,6 +67,11 @@ def _answer(transfer_id: str, made: MadeTransfer) -> Response:
     )
 
 
+def _make(sent: NewTransfer, player: int, actor: int) -> Response:
+    made = transfers.transfer(player, sent.amount, sent.id, actor, up_to=sent.up_to)
+    return _answer(sent.id, made)
+
+
 def _closed(player: int) -> int:
     if not Player.objects.filter(pk=player, is_outside=True, is_active=False).exists():
         raise RefusedError(NO_CLOSED_PLAYER)
@@ -79,7 +93,7 @@ class TransfersEndpoint(OperatorEndpoint):
             if made is None or Player.objects.get(pk=made.player).is_active:
                 raise
             player = made.player
-        return _answer(sent.id, transfers.transfer(player, sent.amount, sent.id, self.actor))
+        return _make(sent, player, self.actor)
 
 
 class TransferEndpoint(OperatorEndpoint):
@@ -109,6 +123,4 @@ class ClosedTransfersEndpoint(OperatorEndpoint):
     @described("transfer_from_closed_player", Transfer, NewTransfer)
     def post(self, request: Request, player: int) -> Response:
         """Takes chips out of a closed account."""
-        sent = body(request, NewTransfer)
-        made = transfers.transfer(_closed(player), sent.amount, sent.id, self.actor)
-        return _answer(sent.id, made)
+        return _make(body(request, NewTransfer), _closed(player), self.actor)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from tables.blackjack.refusals import Refusal, RefusedError
+from ledger.refusals import Refusal, RefusedError
 
 MALFORMED = Refusal(
     "bad_input",

@@ -7,7 +7,7 @@ from casino.integration.feed.cursors import Cursor, CursorError
 from ledger import sql, store
 from ledger.models import FeedItem
 from tables.streams.casino import CASINO
-from tables.writing import committing, rollbacks
+from tables.writing.unit import notice_rollback
 
 USUAL_LIMIT = 100
 # A full step of numbering fills any page, so a short page means that the reader has caught up.
@@ -34,7 +34,7 @@ class Page(NamedTuple):
 
 def read_page(after: str | None, limit: int = USUAL_LIMIT) -> Page:
     """The items after a cursor, or the oldest ones. Raises CursorError rather than miss any."""
-    _record_any_restore()
+    notice_rollback()  # The reader may be here before the writer has noticed.
     numbering.number_some()
     end = _end()
     cursor = _start(end) if after is None else _checked(after, end)
@@ -55,14 +55,9 @@ def read_again(numbers: list[int]) -> dict[str, bytes]:
 
 def latest_cursor() -> str:
     """The cursor of a reader that wants only what happens from now on."""
-    _record_any_restore()
+    notice_rollback()
     numbering.number_all(_LONGEST_NUMBERING_SECONDS)
     return str(_end())
-
-
-def _record_any_restore() -> None:
-    """If the database has just gone back, the reader may be here before the writer has noticed."""
-    committing.after_any_rollback(rollbacks.check, serving=False)
 
 
 def _end() -> Cursor:

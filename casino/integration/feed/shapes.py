@@ -1,10 +1,11 @@
 """The feed's items, as readers get them. A stored field that is not declared here is not sent."""
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from msgspec import Struct
 
-from ledger.wallets.events import LimitKind, Setter
+from ledger.wallets.events import LimitKind
+from ledger.wallets.stream import Side
 from tables.api.shapes import Moment
 from tables.rooms.state import Ending
 
@@ -66,9 +67,10 @@ class TransferredChips(AboutPlayer):
 
 class LimitChange(AboutPlayer):
     kind: LimitKind
-    setter: Setter
+    setter: Literal["player", "operator"]
     value: int | None
     effective_at: Moment
+    by: Side | None = None  # It is null in an item from release 0.2.0.
 
 
 class Break(AboutPlayer):
@@ -76,7 +78,14 @@ class Break(AboutPlayer):
 
 
 class SuspensionChange(AboutPlayer):
+    """`by` changed its own suspension. `suspended` is true while any side's holds.
+
+    `by` and `suspended_by` are null in an item from release 0.2.0.
+    """
+
     suspended: bool
+    by: Side | None = None
+    suspended_by: list[Side] | None = None
 
 
 class Alarm(Struct):
@@ -126,6 +135,10 @@ class SuspensionChangedItem(Item, tag="suspension.changed"):
     data: SuspensionChange
 
 
+class PlayerClosedItem(Item, tag="player.closed"):
+    data: AboutPlayer
+
+
 class AlarmRaisedItem(Item, tag="alarm.raised"):
     data: Alarm
 
@@ -148,6 +161,7 @@ AnyItem = (
     | LimitSetItem
     | BreakTakenItem
     | SuspensionChangedItem
+    | PlayerClosedItem
     | AlarmRaisedItem
     | SiteRestoredItem
     | FeedResumedItem

@@ -35,7 +35,7 @@ class Courier:
         now, outbox = clock.now(), self.outbox
         if webhook.leased_until != self._lease:
             self.abandon()  # Another worker has taken over, or the database was restored.
-            if now < webhook.leased_until <= now + LEASE:
+            if not clock.has_passed(LEASE, webhook.leased_until - LEASE, now):
                 return
         outcomes = outbox.take_outcomes()
         room_for_new, room_for_retries = self._room(webhook, now)

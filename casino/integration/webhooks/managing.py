@@ -11,7 +11,7 @@ from casino.integration.feed import reading
 from casino.integration.models import Delivery, Webhook
 from casino.integration.webhooks import sealing
 from ledger import clock, feed
-from tables.blackjack.refusals import bad_input
+from ledger.refusals import bad_input
 from tables.writing.pacing import delete_in_steps, giving_way
 
 MOST_WEBHOOKS = 10

@@ -53,8 +53,7 @@ def is_down(webhook: Webhook) -> bool:
 
 
 def is_resting(webhook: Webhook, now: int) -> bool:
-    # A time further ahead than any rest came from a clock that has since been set back.
-    return now < webhook.resting_until <= now + LONGEST_REST
+    return not clock.has_passed(LONGEST_REST, webhook.resting_until - LONGEST_REST, now)
 
 
 def needs_alarm(webhook: Webhook, now: int) -> bool:

@@ -27,9 +27,10 @@ class Command(CasinoCommand):
         wanted = changed(existing.current.rules if existing else NEW_GAME, parse_settings(rules))
         game = existing.current if existing else None
         if game is None or game.rules != wanted:
-            event = {"stream": game_stream(name), "version": game.version + 1 if game else 1}
+            seen = game.version if game else 0
+            event = {"stream": game_stream(name), "version": seen + 1}
             with recorded(" ".join(["game", name, *rules]), reason, **event):
-                game = operating.save_game(name, wanted, None, reason)
+                game = operating.save_game(name, wanted, None, reason, seen)
         retired = ", retired" if existing and existing.retired else ""
         self.stdout.write(f"Game {game.name}, version {game.version}{retired}")
         for key, value in msgspec.structs.asdict(game.rules).items():

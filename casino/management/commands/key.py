@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.db import transaction
-
 from casino.integration import keys
 from casino.integration.scopes import SCOPES
 from casino.management.base import CasinoCommand
 from casino.management.recording import add_reason, record
+from tables.writing.unit import unit_of_work
 
 
 class Command(CasinoCommand):
@@ -24,7 +23,7 @@ class Command(CasinoCommand):
         add_reason(parser)
 
     def handle(self, *args: Any, name: str, scopes: list[str], reason: str, **options: Any) -> None:
-        with transaction.atomic():
+        with unit_of_work():
             key = keys.make(name, scopes, reason)
             record(f"key {name} --scopes {','.join(scopes)}", reason)
         self.stdout.write(key)

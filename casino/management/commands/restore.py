@@ -47,36 +47,36 @@ class Command(CasinoCommand):
         if file is None:
             if embedded:
                 raise unusable("Name the backup file to put back.")
-            self._follow_pg_restore(reason, key_lost=key_lost)
+            version = self._follow_pg_restore(reason, key_lost=key_lost)
         else:
             fingerprint = backups.dealing_key_of(file)
             if not key_lost:
                 dealing.dealer_for(fingerprint)
             claim_data_folder(alone=True)
             restore = self._put_back if embedded else self._move_to_postgresql
-            restore(file, reason, key_lost=key_lost)
+            version = restore(file, reason, key_lost=key_lost)
         command = f"restore {file or ''} {'--key-lost' if key_lost else ''}"
-        record(command, reason, stream=CASINO, version=models.Casino.objects.get().version)
+        record(command, reason, stream=CASINO, version=version)
         settings.DATA_DIR.joinpath(RESTORE_MARKER).unlink(missing_ok=True)
         self.stdout.write(
-            f"Restored. The open rounds of {models.Table.objects.count()} tables are void and "
-            "refunded. Run `casino audit`, then start the site."
+            models.Incident.objects.filter(kind="database_went_back").latest("id").detail
         )
+        self.stdout.write("Restored. Run `casino audit`, then start the site.")
         self._warn_of_wrong_secret_key()
 
-    def _follow_pg_restore(self, reason: str, *, key_lost: bool) -> None:
+    def _follow_pg_restore(self, reason: str, *, key_lost: bool) -> int:
         require_site()
         prepare_database(check_key=not key_lost)
         floor = Floor.read()
         if floor.beat_at is not None and not floor.is_down(clock.now()):
             raise NotReadyError("The site is running, or was a moment ago. Stop it first.")
-        operating.record_restore(reason, key_lost=key_lost)
+        return operating.record_restore(reason, key_lost=key_lost)
 
-    def _move_to_postgresql(self, file: Path, reason: str, *, key_lost: bool) -> None:
+    def _move_to_postgresql(self, file: Path, reason: str, *, key_lost: bool) -> int:
         try:
             with transaction.atomic(), showing_progress("Moving") as on_progress:
                 to_postgresql.move(file, on_progress)
-                operating.record_restore(reason, key_lost=key_lost)
+                return operating.record_restore(reason, key_lost=key_lost)
         except (DatabaseError, sqlite3.Error) as error:
             cause = str(error).partition("\n")[0]
             raise unusable(f"{file} could not be moved to PostgreSQL: {cause}") from error
@@ -90,7 +90,7 @@ class Command(CasinoCommand):
                 "Put the site's secret.key there before you start it, or guests lose their chips."
             )
 
-    def _put_back(self, file: Path, reason: str, *, key_lost: bool) -> None:
+    def _put_back(self, file: Path, reason: str, *, key_lost: bool) -> int:
         database = Path(connection.settings_dict["NAME"])
         incoming = database.with_name(f".{database.name}.incoming")
         if incoming.exists() and not incoming.samefile(file):
@@ -106,4 +106,4 @@ class Command(CasinoCommand):
             self.stdout.write(f"The database that was here is kept in {folder}")
         incoming.rename(database)
         prepare_database(check_key=not key_lost)
-        operating.record_restore(reason, key_lost=key_lost)
+        return operating.record_restore(reason, key_lost=key_lost)

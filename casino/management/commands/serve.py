@@ -19,6 +19,7 @@ from casino.serving import processes, web
 from casino.serving.supervisor import PartFailedError
 from ledger.models import Player
 from tables.reading import lobby
+from tables.writing.unit import notice_rollback
 
 
 class Command(CasinoCommand):
@@ -42,6 +43,7 @@ class Command(CasinoCommand):
         if settings.DATA_DIR.joinpath(RESTORE_MARKER).exists():
             raise unusable("A restore was cut short. Run `casino restore` again.")
         prepare_database(check_key=True)
+        notice_rollback()  # Or a key that was revoked would work until the first heartbeat.
         self._greet(listener.getsockname()[1], "127.0.0.1" if host.version == 4 else "[::1]")
         connection.close()
         try:

@@ -1,14 +1,13 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.db import transaction
-
 from casino.management.base import CasinoCommand, whole_number
 from casino.management.recording import add_reason, record
-from ledger.wallets.cashier import MOST_CENTS, WELCOME_CENTS
+from ledger.wallets.decide import MOST_CENTS, WELCOME_CENTS
 from tables.blackjack.rules import CHIP
 from tables.writing import players
 from tables.writing.pacing import giving_way
+from tables.writing.unit import unit_of_work
 
 PLAYERS_PER_COMMIT = 25
 
@@ -27,7 +26,7 @@ class Command(CasinoCommand):
     def handle(self, *args: Any, count: int, chips: int, reason: str, **options: Any) -> None:
         record(f"tokens {count} --chips {chips} (issues {count * chips:,} chips)", reason)
         for done in range(0, count, PLAYERS_PER_COMMIT):
-            with giving_way(), transaction.atomic():
+            with giving_way(), unit_of_work():
                 tokens = [
                     players.issue_token(players.enrol("player", cents=chips * CHIP))
                     for _ in range(min(PLAYERS_PER_COMMIT, count - done))

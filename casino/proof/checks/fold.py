@@ -44,7 +44,7 @@ def blank(name: str, writes: Writes) -> Stream[Any, Any] | None:
         return RoomStream.blank(key, writes)
     if kind == "game" and colon:
         return GameStream.blank(key, writes)
-    return CasinoStream.blank(writes) if name == CASINO else None
+    return CasinoStream.blank(name, writes) if name == CASINO else None
 
 
 class Fold:

@@ -16,8 +16,7 @@ from casino.proof.checks.fold import Fold
 from ledger import clock
 from ledger.chain import Entry
 from ledger.wallets import events as e
-from ledger.wallets.protection import LOOSENING_DELAY, WIDEST_ZONE_GAP
-from ledger.wallets.state import WalletState, is_looser
+from ledger.wallets.state import LOOSENING_DELAY, WIDEST_ZONE_GAP, WalletState, is_looser
 from tables.blackjack.state import round_id
 
 UNDATED = "That daily limits allowed stakes whose day or time the ledger does not show"
@@ -81,6 +80,7 @@ class ProtectionCheck:
     ) -> None:
         if before.terms.excluded(now):
             when = "while the player was suspended" if before.terms.suspended else "during a break"
+            when = "after the account was closed" if before.terms.closed else when
             self._fold.fault("limit", f"{_described(event)} was accepted {when}.", version)
 
     def _check_limits(
@@ -131,8 +131,10 @@ class ProtectionCheck:
     def _check_change(
         self, version: int, change: e.LimitSet, before: WalletState, now: int
     ) -> None:
-        limits = {(limit.kind, limit.setter): limit.at(now) for limit in before.terms.limits}
-        in_force = limits.get((change.kind, change.setter))
+        limit = before.terms.set_by(change.setter, change.kind)
+        in_force, soonest = limit.at(now), now + LOOSENING_DELAY
+        if limit.waits(now) and not is_looser(change.value, limit.value):
+            soonest = min(soonest, limit.effective_at)  # It replaces a rise that was due by then.
         name = f"The {change.setter}'s {change.kind} limit"
         # Two events of one moment are one change, such as a first limit that is lower until
         # midnight. It is looser only if it is looser than what came before both.
@@ -143,7 +145,7 @@ class ProtectionCheck:
         if change.before != in_force:
             message = f"{name} was {_limit(in_force)}, but this says {_limit(change.before)}."
             self._fold.fault("limit", message, version)
-        elif is_looser(change.value, earlier) and change.effective_at < now + LOOSENING_DELAY:
+        elif is_looser(change.value, earlier) and change.effective_at < soonest:
             message = (
                 f"{name} went from {_limit(earlier)} to {_limit(change.value)} without waiting "
                 f"{LOOSENING_DELAY // clock.HOUR} hours."

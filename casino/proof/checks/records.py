@@ -23,11 +23,11 @@ from casino.proof.checks.redeal import (
 from ledger import clock
 from ledger.chain import Entry
 from ledger.codec import encode, require_plain_keys
+from ledger.refusals import RefusedError
 from tables.blackjack.commands import ANSWERS, MOVES
 from tables.blackjack.fair import Draws
 from tables.blackjack.record import EndedHand, Evidence, round_record
 from tables.blackjack.referee import Case, referee
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.state import round_id
 from tables.reading.stored_rounds import steps_of
 from tables.streams.table import TableStream, table_stream

@@ -13,13 +13,13 @@ from casino.proof.checks.findings import Check
 from casino.proof.checks.fold import ENDINGS, Fold
 from casino.proof.checks.room_table import RoomTableNotes
 from ledger.chain import Entry
+from ledger.refusals import RefusedError
 from ledger.wallets.state import changes
 from tables.blackjack import events as e
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS, Card, Shoe
 from tables.blackjack.decide import Decision, decide
 from tables.blackjack.record import cards_drawn
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.state import Table, round_id
 from tables.rooms.events import Event as RoomEvent
 from tables.streams import money

@@ -10,9 +10,9 @@ from casino.proof.checks.redeal import by_command, difference
 from casino.proof.checks.room_ties import FactsCited, OrderGiven, Ties, digest_of
 from ledger.chain import Entry
 from ledger.codec import encode
+from ledger.refusals import RefusedError
 from ledger.store import LAST_VERSION
 from tables.blackjack.commands import Command as TableCommand
-from tables.blackjack.refusals import RefusedError
 from tables.rooms import events as e
 from tables.rooms.decide import decide
 from tables.rooms.facts import TableFacts

@@ -14,9 +14,9 @@ from rest_framework.views import APIView
 from casino.proof.checkpoints import key
 from casino.proof.checks.findings import UnusableError
 from casino.proof.receipts.format import Receipt, sign_receipt
+from ledger.refusals import Refusal, gettext_noop
 from tables.api.errors import refused
 from tables.api.schema import described
-from tables.blackjack.refusals import Refusal, gettext_noop
 from tables.reading import access, stored_rounds
 
 log = logging.getLogger(__name__)

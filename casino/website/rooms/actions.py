@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from casino.website.rooms.entering import to_table_or_room, turn_away
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.reading import viewers
 from tables.rooms import hosting, refusals
 from tables.rooms.views import RoomStanding, RoomView, room_view

@@ -13,8 +13,8 @@ from casino.accounts.views import base
 from casino.website.rooms.forms import JoinForm, NewRoomForm
 from casino.website.rooms.titles import room_title
 from ledger.models import Player
+from ledger.refusals import Refusal, RefusedError
 from tables.api.errors import status_of
-from tables.blackjack.refusals import Refusal, RefusedError
 from tables.reading import attempts
 from tables.rooms import hosting, refusals
 from tables.rooms.views import room_view
@@ -76,7 +76,7 @@ def turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
         refusals.ENDED.sentence: _("The game is over"),
     }
     reason = refusal.worded(_)
-    if refusal is refusals.NO_ROOM:
+    if refusal == refusals.NO_ROOM:
         reason = _("Rooms are private. Ask the host for an invitation or a new watching link.")
     context = {
         "heading": headings.get(refusal.sentence, _("Not just now")),

@@ -11,8 +11,8 @@ from casino.website.rooms.entering import turn_away
 from casino.website.rooms.forms import is_nameless
 from casino.website.rooms.titles import room_title
 from ledger.models import Player
+from ledger.refusals import RefusedError
 from tables import models
-from tables.blackjack.refusals import RefusedError
 from tables.pages import rendering
 from tables.reading import addresses
 from tables.rooms import refusals

@@ -10,8 +10,8 @@ from casino.accounts.views import base
 from casino.website.rooms.entering import turn_away
 from casino.website.rooms.titles import room_title
 from ledger.models import Player
+from ledger.refusals import RefusedError
 from tables import models
-from tables.blackjack.refusals import RefusedError
 from tables.reading.paging import Page, take
 from tables.rooms.visiting import look_at_room
 

@@ -10,7 +10,7 @@ from django.views.decorators.gzip import gzip_page
 from casino.accounts.views import base
 from casino.website import balance_chart, history_search
 from casino.website.history_form import HistoryForm
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.models import Seat
 from tables.reading.history import outcome_names
 from tables.wording.names import OUTCOMES, game_title, private_tables

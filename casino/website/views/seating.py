@@ -8,9 +8,10 @@ from django.views.decorators.cache import never_cache
 from casino.accounts.access import newcomers
 from casino.accounts.forms.identity import NameForm
 from casino.accounts.views import base
+from ledger.refusals import Refusal, RefusedError
 from tables import models
 from tables.api import replies
-from tables.blackjack.refusals import CLOSED, Refusal, RefusedError
+from tables.blackjack.refusals import CLOSED
 from tables.pages.live import DECLINED_NAME, should_ask_for_name
 from tables.reading import lobby
 from tables.writing import operating

@@ -7,10 +7,9 @@ from django.test import Client
 
 from casino.accounts.records import personal_data
 from ledger.models import Event, Player
-from ledger.wallets import cashier
 from tables import models
 from tables.reading import access
-from tables.writing import players
+from tables.writing import cashier, players, protection
 from tests.support.gambler import Gambler
 from tests.support.page_client import PASSWORD, browser_of, downloaded, sign_in, sign_up, who, words
 
@@ -96,7 +95,10 @@ def test_closing_erases_the_name_everywhere_and_leaves_the_ledger(alice, hers):
     assert not models.ShareLink.objects.exists()
     assert not elsewhere.session.exists(elsewhere.cookies["sessionid"].value)
     assert (api_status(token), who(hers).is_anonymous) == (401, True)
-    assert list(Event.objects.order_by("stream", "version").values_list("payload")) == ledger
+    assert list(Event.objects.order_by("stream", "version").values_list("payload")) == [
+        *ledger,
+        (f'{{"actor":{alice.id}}}',),
+    ]
     call_command("audit", verbosity=0)
 
 
@@ -116,3 +118,9 @@ def test_closing_is_refused_without_the_password_with_chips_held_and_to_staff(al
     Player.objects.update(is_staff=True)
     assert hers.post("/account/close", CLOSE).status_code == 403
     assert who(hers).username == "Alice"
+
+
+def test_a_suspended_player_cannot_close_their_account(alice, hers):
+    protection.set_suspended(alice.id, True, None, "Under review")
+    assert "while it is suspended" in words(hers.post("/account/close", CLOSE))
+    assert Player.objects.get(pk=alice.id).is_active

@@ -4,7 +4,7 @@ from django.test import Client
 
 from casino.accounts.forms.protection import ChipsField
 from ledger.models import Player
-from ledger.wallets import protection
+from tables.writing import protection
 from tests.support.page_client import LOSS, PASSWORD, gambler_in, sign_in, sign_up, who, words
 
 DAY = 86_400

@@ -10,7 +10,7 @@ from casino.accounts.access import names
 from casino.accounts.models import NameSkeleton
 from casino.management import operators
 from ledger.models import Player
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.writing import players
 from tests.support.page_client import sign_in, sign_up, who
 

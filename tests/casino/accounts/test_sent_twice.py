@@ -10,9 +10,8 @@ from django.apps import apps
 from django.test import Client
 
 from ledger.models import Event, Player
-from ledger.wallets import cashier
 from tables.models import ApiToken
-from tables.writing import players
+from tables.writing import cashier, players
 from tests.support.page_client import PASSWORD, form_token, who, words
 from tests.support.services import free_port
 

@@ -3,12 +3,13 @@
 from datetime import date, timedelta
 
 import pytest
+from django.core.management import call_command
 from django.test import Client
 
 from ledger import clock
 from ledger.models import Player
-from ledger.wallets import cashier, protection
 from tables.wording.times import moment
+from tables.writing import cashier, protection
 from tests.support.page_client import LOSS, gambler_in, sign_up, words
 
 
@@ -138,3 +139,16 @@ def test_a_limit_of_nothing_is_passed_on_and_does_not_close_the_browser_for_ever
     assert refused_bet(guest, newcomer, 100)["until"] == clock.iso(limit.effective_at)
     wait(48 * 3600 + 1)
     assert newcomer.bet(100)["view"]["you"]["held"] == 100
+
+
+@pytest.mark.parametrize(("typed", "tomorrow"), [("40", 4000), ("30", 3000)])
+def test_lowering_an_inherited_limit_is_not_taken_for_a_raise(guest, stack, wait, typed, tomorrow):
+    guest.post("/account/limits", {"daily_loss": "45"})
+    stack("TS TH 7D 9C")
+    gambler_in(guest).play_round(2000)
+    guest.post("/logout", {"confirm": "on"})
+    newcomer = gambler_in_new(guest)
+    guest.post("/account/limits", {"daily_loss": typed})
+    terms, midnight = newcomer.wallet_state.terms, next_midnight()
+    assert [terms.limit("daily_loss", at) for at in (midnight - 1, midnight)] == [2500, tomorrow]
+    call_command("audit", verbosity=0)

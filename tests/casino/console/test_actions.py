@@ -4,10 +4,9 @@ from django.core.exceptions import ValidationError
 
 from casino.console.forms.fields import SignedChipsField
 from ledger.models import Event
-from ledger.wallets import cashier, protection
 from tables import models
 from tables.blackjack.rules import Rules
-from tables.writing import operating
+from tables.writing import cashier, operating, protection
 from tests.casino.console.pages import address, filled, rows, send, text
 from tests.support.gambler import Gambler
 
@@ -182,6 +181,8 @@ def test_a_change_of_rules_shows_its_effect_on_the_return_before_it_is_saved(con
     do(console, "change-game", "classic", **form)
     assert operating.game_named("classic").current.rules == Rules(max_hands=4)
     assert latest(console) == "Rules changed classic Hands from one spot: 2 → 4 Good cause boss"
+    assert "the rules already" in refusal(console, "change-game", "classic", **form)
+    form["max_hands"] = "3"
     assert "to: Hands from one spot" in refusal(console, "change-game", "classic", **form)
 
 

@@ -11,7 +11,7 @@ from casino.console.alarms import sending
 from casino.console.models import Acknowledgement, Alert
 from casino.proof.checkpoints.signing import sign_checkpoint
 from ledger import clock
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tables.models import Incident
 from tests.casino.console.pages import address, rows, text
 from tests.support.alert_receiver import SECRET, AlertReceiver

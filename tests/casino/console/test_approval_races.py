@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from casino.console import adjusting
 from ledger.models import Player
-from ledger.wallets import cashier
+from tables.writing import cashier
 from ledger.wallets.stream import read_wallet_state
 from tables.writing import players
 

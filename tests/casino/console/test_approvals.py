@@ -4,11 +4,15 @@ import json
 
 import pytest
 
+from casino.accounts.access import closing
+from casino.console import adjusting
 from casino.console.models import AdjustmentRequest
 from casino.proof.audit import audit
 from ledger.models import Event
+from ledger.refusals import RefusedError
 from ledger.wallets.events import BalanceAdjusted
-from ledger.wallets.stream import locked_wallet
+from ledger.wallets.stream import WalletStream
+from tables.writing.unit import unit_of_work
 from tests.casino.console.pages import address, text
 from tests.casino.console.test_actions import do, latest, refusal
 from tests.support.gambler import Gambler
@@ -97,8 +101,22 @@ def test_an_approval_checks_the_people_and_the_balance_again(
 
 
 def test_the_audit_finds_an_adjustment_that_its_requester_approved(ann, boss):
-    with locked_wallet(ann.id) as wallet:
+    with unit_of_work() as work:
+        wallet = work.lock(WalletStream, ann.id)
         event = BalanceAdjusted(amount=1, actor=boss.pk, reason="", round=None, approver=boss.pk)
-        wallet.move(event, wallet.at)
+        wallet.pay(event, wallet.at)
     [fault] = audit(None, lambda *_: None).faults
     assert "approved by its own requester" in fault.message
+
+
+def test_a_closed_account_is_paid_nothing_but_chips_can_be_taken_out(ann, member):
+    asker, approver = member("Cashier"), member("Cashier")
+    request = adjusting.adjust_or_ask(ann.id, 10**8, asker.pk, "A prize", None)
+    closing.close(ann.player)
+    with pytest.raises(RefusedError, match="closed"):
+        adjusting.decide(request.pk, approver, "Checked", approved=True)
+    adjusting.decide(request.pk, approver, "It is closed", approved=False)
+    for cents in (100, 10**8):
+        with pytest.raises(RefusedError, match="closed"):
+            adjusting.adjust_or_ask(ann.id, cents, asker.pk, "A prize", None)
+    assert adjusting.adjust_or_ask(ann.id, -100, asker.pk, "A fine", None).balance == 99_900

@@ -7,11 +7,10 @@ import pytest
 from django.db.models import F
 
 from ledger.models import NotableEvent, Player, Wallet
-from ledger.wallets import cashier, protection
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds, tasks
-from tables.writing import operating
+from tables.writing import cashier, operating, protection
 from tests.casino.console.pages import address, rows, spreadsheet, text
 from tests.support.gambler import Gambler
 

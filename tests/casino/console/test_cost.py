@@ -15,11 +15,10 @@ from casino.integration import keys
 from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.models import Player
-from ledger.wallets import cashier
 from tables.blackjack.rules import Rules
 from tables.models import Round
 from tables.reading import paging
-from tables.writing import operating
+from tables.writing import cashier, operating
 from tests.casino.console.pages import add_deliveries, address
 from tests.support import console_tour
 from tests.support.gambler import Gambler

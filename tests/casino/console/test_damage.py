@@ -2,7 +2,7 @@
 
 import pytest
 
-from ledger.wallets import cashier
+from tables.writing import cashier
 from tests.casino.console.pages import address, text
 from tests.casino.proof.owner import Owner
 

@@ -15,10 +15,9 @@ from casino.proof.checkpoints import key
 from casino.proof.models import AuditRun
 from casino.proof.tasks import checkpoint
 from ledger.models import Player, Wallet
-from ledger.wallets import cashier
 from tables import models
 from tables.blackjack.fair import KeyedDealer
-from tables.writing import operating, tasks
+from tables.writing import cashier, operating, tasks
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support import console_tour
 from tests.support.gambler import Gambler

@@ -1,9 +1,8 @@
 import re
 
 from casino.console.queries import shoes
-from ledger.wallets import protection
 from tables.blackjack.rules import Rules
-from tables.writing import operating
+from tables.writing import operating, protection
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support.gambler import Gambler
 

@@ -16,7 +16,6 @@ from casino.proof.checks.findings import Findings
 from casino.proof.database.rollups import check_rollups, repair_rollups
 from ledger import clock
 from ledger.models import NotableEvent, Player
-from ledger.wallets import cashier
 from tables import models
 from tables.blackjack.odds.alarm import assess
 from tables.blackjack.odds.tally import Tally
@@ -26,7 +25,7 @@ from tables.models import RollupProgress, Total
 from tables.reading.rollups import ALL_TIME, ROLLUPS
 from tables.reading.sums import Sums
 from tables.streams.table import QUARTER_HOUR
-from tables.writing import rolling_up, tasks
+from tables.writing import cashier, rolling_up, tasks
 from tables.writing.rolling_up import roll_up
 from tests.support.gambler import Gambler
 

@@ -5,7 +5,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 from casino.console.access import staff
 from casino.console.models import StaffChange
 from ledger.models import Player
-from tables.blackjack.refusals import RefusedError
+from ledger.refusals import RefusedError
 from tests.casino.console.pages import address, rows, send, text
 
 

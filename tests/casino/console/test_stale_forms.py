@@ -3,16 +3,11 @@
 import pytest
 from django.test import Client
 
-from casino.accounts.models import Submission
-from casino.accounts.resending.once import alone
 from casino.console.access import staff
-from casino.console.forms.players import SetLimits
 from casino.console.models import StaffChange
-from ledger import waiting
 from ledger.models import Player
-from ledger.wallets import protection
 from tables.models import Table
-from tables.writing import operating
+from tables.writing import operating, protection
 from tests.casino.console.pages import address, filled, send, text
 
 STALE = "after you opened the form"
@@ -54,31 +49,6 @@ def test_a_stale_form_does_not_lift_a_newer_suspension(console, ann, boss):
         protection.set_suspended(ann.id, suspended, boss.pk, "Second")
     assert STALE in text(console.post(path, form))
     assert ann.wallet_state.terms.suspended
-
-
-def test_two_copies_of_a_form_never_check_and_act_at_once(console, ann, boss, monkeypatch):
-    monkeypatch.setattr(waiting, "LONGEST_SECONDS", 0)
-    form = filled(console.get(address("limits", ann.id))) | {"daily_loss": "5", "reason": "x"}
-    first, second = SetLimits(form, ann.player), SetLimits(form, ann.player)
-
-    def perform_in_a_race(*arguments):
-        with pytest.raises(waiting.RowBusyError):
-            second.attempt(boss)
-        return SetLimits.perform(first, *arguments)
-
-    first.perform = perform_in_a_race
-    assert first.attempt(boss)
-    assert second.attempt(boss) is None
-    assert STALE in second.non_field_errors()[0]
-
-
-def test_a_process_that_died_holds_a_form_for_a_minute_at_most(db, wait):
-    abandoned = alone("form")
-    abandoned.__enter__()
-    wait(61)
-    with alone("form"):
-        assert Submission.objects.count() == 1
-    assert not Submission.objects.exists()
 
 
 @pytest.mark.parametrize("action", ["add-staff", "reset-staff"])

@@ -13,8 +13,7 @@ from casino.serving.logs import HideSecrets
 from casino.tidying import tasks
 from ledger import clock
 from ledger.models import Event, Player
-from ledger.wallets import cashier, protection
-from tables.writing import operating
+from tables.writing import cashier, operating, protection
 from tests.casino.tidying.test_tidying import steady_clock
 
 pytestmark = pytest.mark.django_db
@@ -118,15 +117,42 @@ def test_a_break_stops_bets_and_cannot_be_escaped_by_closing(shop, anns):
     cashier.adjust(shop.ann["id"], 10_000, None, "Test", None)
     protection.take_break(shop.ann["id"], clock.DAY)
     assert anns.get("/api/v1/me/standing").json()["stake"]["reason"] == "break"
-    assert "when your break ends" in anns.post("/account/close", {"confirm": "on"}).text
+    assert shop.call("DELETE")["error"]["code"] == "excluded"
     assert shop.call("GET")["break_until"]
+
+
+def test_only_the_product_closes_an_outside_players_account(shop, anns):
+    assert "/account/close" not in anns.get("/account").text
+    for page in (anns.get("/account/close"), anns.post("/account/close", {"confirm": "on"})):
+        assert (page.status_code, "ask the site or app" in page.text) == (403, True)
+    assert shop.call("PUT")["id"] == shop.ann["id"]
+
+
+@pytest.mark.parametrize(("setter", "refusal"), [("operator", "excluded"), ("key", None)])
+def test_closing_is_no_way_out_of_staffs_suspension(shop, setter, refusal):
+    protection.set_suspended(shop.ann["id"], True, None, "Under review", setter)
+    assert shop.call("DELETE").get("error", {}).get("code") == refusal
+
+
+def test_an_account_with_chips_on_a_table_stays_open(shop, anns):
+    cashier.adjust(shop.ann["id"], 10_000, None, "Test", None)
+    bet = {"id": "a", "type": "bet", "bets": {"1": 100}}
+    table = f"/api/v1/tables/{shop.session()['table']}"
+    anns.post(
+        f"{table}/commands",
+        bet | {"version": anns.get(table).json()["version"]},
+        "application/json",
+    )
+    assert shop.call("DELETE")["error"]["code"] == "illegal_move"
 
 
 def test_the_id_is_in_the_players_data_and_goes_with_the_account(shop, anns):
     link = shop.session()["launch_url"]
     assert json.loads(anns.get("/account/data").getvalue())["account"]["outside_id"] == ID
     assert not Event.objects.filter(payload__contains=ID).exists()
-    assert anns.post("/account/close", {"confirm": "on"}).status_code == 302
+    assert shop.call("DELETE") == {"id": shop.ann["id"], "balance": 0}
+    assert shop.call("DELETE")["error"]["code"] == "not_found"
+    assert name_in(anns) is None
     assert not OutsidePlayer.objects.exists()
     assert Client().post(link).status_code == 410
     assert shop.call("PUT", name="Ann")["id"] != shop.ann["id"]

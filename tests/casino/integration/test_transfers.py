@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.test import Client
 from django.urls import reverse
 
@@ -11,11 +12,10 @@ from casino.console.queries.totals import Period, today
 from casino.integration import keys, players
 from ledger import clock, feed, packing
 from ledger.models import Event, Pack
-from ledger.wallets import protection
+from ledger.wallets.decide import MOST_TRANSFERRED
 from ledger.wallets.stream import read_wallet_state
-from ledger.wallets.transfers import MOST_CENTS
 from tables.models import CashierRollup
-from tables.writing import operating
+from tables.writing import operating, protection
 from tables.writing.players import enrol
 from tables.writing.rolling_up import roll_up
 from tests.support.gambler import Gambler
@@ -85,12 +85,12 @@ def test_held_chips_stay(shop, ann):
 
 
 def test_unusable_input_is_refused(shop, ann):
-    amounts = [0, 1.5, 1.0, "100", True, None, MOST_CENTS + 1, -MOST_CENTS - 1, 10**30]
+    amounts = [0, 1.5, 1.0, "100", True, None, MOST_TRANSFERRED + 1, -MOST_TRANSFERRED - 1, 10**30]
     bodies = [{"id": "a", "amount": amount} for amount in amounts]
     bodies += [{"id": id, "amount": 1} for id in ("", "a" * 201, 7, None, "a\n", "\ud800")]
     for body in [*bodies, {"amount": 1}, {"id": "a", "amount": 1, "currency": "EUR"}, "{"]:
         assert shop.post(body).json()["error"]["code"] == "bad_input", body
-    assert shop.move("full", MOST_CENTS)["balance"] == MOST_CENTS
+    assert shop.move("full", MOST_TRANSFERRED)["balance"] == MOST_TRANSFERRED
     assert shop.move("more", 1) == "bad_input"
 
 
@@ -115,7 +115,7 @@ def test_chips_only_leave_a_player_who_may_not_play(shop, ann, exclude):
 def test_chips_come_back_from_a_closed_account(shop, ann):
     made, closed, stranger = shop.move("in", 500), f"closed-players/{ann.pk}", enrol("player")
     assert shop.move("out", -500, closed) == "not_found"
-    closing.close(ann)
+    players.close(ann, None)
     closing.close(stranger)
     assert shop.move("in", 500) == made
     assert shop.get(closed).json() == {"id": ann.pk, "balance": 500}
@@ -123,6 +123,29 @@ def test_chips_come_back_from_a_closed_account(shop, ann):
     assert shop.move("out", -500, closed)["balance"] == 0
     for other in (stranger.pk, 10**30):
         assert shop.move("other", -1, f"closed-players/{other}") == "not_found"
+
+
+def test_a_retry_gets_the_first_answer_after_its_player_was_closed_and_made_again(shop, ann):
+    made = shop.move("in", 500)
+    players.make("bob")
+    players.close(ann, None)
+    again = players.make("ann")
+    assert shop.move("in", 500) == made
+    assert shop.move("in", 501) == shop.move("in", 500, "players/bob") == "id_reused"
+    assert read_wallet_state(again.pk).balance == 0
+
+
+@pytest.mark.parametrize(("balance", "taken"), [(0, 0), (300, 300), (500, 500), (800, 500)])
+def test_up_to_takes_what_there_is_and_only_once(shop, ann, balance, taken):
+    shop.move("in", balance)
+    withdrawal = {"id": "out", "amount": -500, "up_to": True}
+    made = shop.post(withdrawal).json()
+    assert (made["amount"], made["balance"]) == (-taken, balance - taken)
+    shop.move("more", 1000)
+    assert shop.post(withdrawal).json() == shop.move("out", -500) == made
+    assert shop.post(withdrawal | {"amount": -300}).json()["error"]["code"] == "id_reused"
+    assert read_wallet_state(ann.pk).balance == balance - taken + 1000
+    call_command("audit", verbosity=0)
 
 
 def test_the_ledger_names_the_key_and_not_the_id(shop, ann):

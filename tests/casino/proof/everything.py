@@ -3,9 +3,12 @@
 import random
 from itertools import count
 
+from casino.accounts.access import names
+from casino.console.access import staff
+from casino.integration import keys, players
 from ledger import clock
 from ledger.models import Event
-from ledger.wallets import cashier, protection, transfers
+from ledger.wallets import commands
 from ledger.wallets.stream import WalletStream
 from tables import models
 from tables.blackjack.fair import KeyedDealer
@@ -16,7 +19,7 @@ from tables.rooms.views import room_view
 from tables.streams.casino import CasinoStream
 from tables.streams.game import GameStream
 from tables.streams.table import TableStream
-from tables.writing import dealing, operating
+from tables.writing import cashier, dealing, operating, protection, transfers
 from tests.support.gambler import Gambler
 from tests.support.party import Party, keep_time
 from tests.support.room_table import STACK, RoomTable
@@ -161,3 +164,15 @@ def _operate(ann, bob, wait):
     protection.set_limits(ann.id, {"daily_stake": 5000}, "player", ann.id)
     protection.take_break(ann.id, clock.HOUR)
     protection.set_suspended(bob.id, True, None, "Under review")
+    change_access(ann.id)
+
+
+def change_access(actor):
+    keys.revoke(keys.find(keys.make("shop", ["players"])), actor, "Leaked", sign_out=True)
+    staff.set_rights(names.create_staff("leaver"), ["Cashier"], actor, active=False)
+    outsider = players.make("outsider")
+    protection.set_limits(outsider.pk, {"daily_loss": 500}, "operator", None)
+    protection.change(outsider.pk, commands.AssignToKey(("daily_loss",)))
+    protection.set_suspended(outsider.pk, True, None, "Asked", "key")
+    transfers.transfer(outsider.pk, -100, "all there is", actor, up_to=True)
+    players.close(outsider, actor)

@@ -1,13 +1,12 @@
-"""Random play against tight limits, while the clock and the time zone jump.
-
-It uses only what release 0.1.0 also has, so that the same play can be stored with that release.
-"""
+"""Random play against tight limits, while the clock and the time zone jump."""
 
 from contextlib import suppress
+from typing import get_args
 
 from ledger import clock
-from ledger.wallets import protection
-from ledger.wallets.cashier import DeclinedError
+from ledger.refusals import RefusedError
+from ledger.wallets.events import Setter
+from tables.writing import protection
 
 HOUR = 3600
 ZONES = ["UTC", "Pacific/Kiritimati", "Etc/GMT+12", "Asia/Kathmandu", "Europe/Paris"]
@@ -36,12 +35,13 @@ def _protect(chance, player):
     if roll < 0.1:
         protection.take_break(player, clock.MINUTE)
     elif roll < 0.5:
-        with suppress(DeclinedError):
+        with suppress(RefusedError):
             protection.set_suspended(player, roll < 0.15, None, "test")
     else:
         kind = chance.choice(["daily_stake", "daily_loss"])
         value = chance.choice([None, 500, 1500, 3000, 6000])
-        protection.set_limits(player, {kind: value}, chance.choice(["player", "operator"]), None)
+        with suppress(RefusedError):
+            protection.set_limits(player, {kind: value}, chance.choice(get_args(Setter)), None)
 
 
 def _move(chance, gambler):

@@ -11,12 +11,14 @@ from msgspec.structs import replace
 from casino.accounts.access import inherited_limits
 from ledger import clock
 from ledger.models import Event, Wallet
-from ledger.wallets import protection
+from ledger.refusals import unless_already_so
+from ledger.wallets import decide
 from ledger.wallets.events import LimitSet
-from ledger.wallets.stream import locked_wallet
+from ledger.wallets.stream import WalletStream
 from tables.blackjack.legality import Funds
 from tables.streams import money, payments
-from tables.writing import operating
+from tables.writing import operating, protection
+from tables.writing.unit import unit_of_work
 from tests.casino.proof import limited_play
 from tests.casino.proof.everything import use_key
 from tests.support.gambler import Gambler
@@ -57,7 +59,8 @@ def undated(monkeypatch):
 
 
 def limit(gambler, setter="player", **values):
-    protection.set_limits(gambler.id, values, setter, None)
+    with unless_already_so():
+        protection.set_limits(gambler.id, values, setter, None)
 
 
 def last(gambler, kind):
@@ -143,7 +146,7 @@ def test_cleared_bets_may_not_be_placed_again_under_a_new_limit(gambler, careles
 @pytest.mark.parametrize("value", [501, None])
 def test_a_loosening_that_did_not_wait_is_a_fault(gambler, monkeypatch, both, value):
     limit(gambler, daily_loss=500)
-    monkeypatch.setattr(protection, "LOOSENING_DELAY", 48 * clock.HOUR - 1)
+    monkeypatch.setattr(decide, "LOOSENING_DELAY", 48 * clock.HOUR - 1)
     limit(gambler, daily_loss=value)
     assert_one_fault(both, last(gambler, "limit_set"), "without waiting 48 hours")
 
@@ -238,7 +241,8 @@ def test_limits_that_a_newcomer_inherits_are_clean(gambler, both):
 
 def test_a_first_limit_may_be_lower_until_midnight_if_it_says_so_at_once(gambler, both):
     def set_both(kind, seconds_apart):
-        with locked_wallet(gambler.id) as wallet:
+        with unit_of_work() as work:
+            wallet = work.lock(WalletStream, gambler.id)
             now = clock.now()
             wallet.append(LimitSet(kind, "player", None, 100, now, None, ""), now)
             rise = LimitSet(kind, "player", 100, 900, now + clock.HOUR, None, "")

@@ -16,9 +16,8 @@ from casino.proof.runs import last_finished_audit
 from ledger import clock, keys
 from ledger.models import Event, Pack, Wallet
 from ledger.packing import pack_up_to
-from ledger.wallets import protection
 from tables import models
-from tables.writing import dealing, operating
+from tables.writing import dealing, operating, protection
 from tests.casino.proof.everything import deal_until_a_decision, make_history, use_key
 from tests.casino.proof.test_tampering import other_suit
 from tests.support.gambler import Gambler

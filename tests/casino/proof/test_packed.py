@@ -148,12 +148,11 @@ def test_a_noted_event_that_is_packed_is_not_lost_until_the_database_goes_back(
     gambler.play_round(2000)
     packing.pack_up_to(clock.NEVER)
     assert not Event.objects.filter(stream=note.stream, version=note.version)
-    rollbacks.check()
+    assert rollbacks.all_is_well()
     with django_assert_num_queries(0):  # The usual query does not go through Django.
-        rollbacks.check()
+        assert rollbacks.all_is_well()
     rollbacks._notes().write(note._replace(hash=bytes(32)))
-    with pytest.raises(rollbacks.RollbackSuspectedError):
-        rollbacks.check()
+    assert not rollbacks.all_is_well()
 
 
 @pytest.mark.parametrize(("days", "started"), [(None, []), (30, [("pack", "--older-than", "30")])])

@@ -7,9 +7,9 @@ from casino.proof.database import plan
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.database.reconciling import Reconciler
 from ledger.models import Event, NotableEvent, Row, Stack, Transfer, Wallet
-from ledger.wallets import transfers
 from tables import models
 from tables.reading.rollups import ROLLUPS
+from tables.writing import transfers
 from tests.casino.proof.everything import ALL_TYPES, make_history, types_in_ledger
 from tests.support.room_table import RoomTable
 

@@ -12,14 +12,13 @@ from casino.proof.marks import slices
 from casino.proof.models import StoredMark
 from ledger import clock, packing
 from ledger.models import Event, Pack
-from ledger.wallets import protection
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.seating import Member, Seating
 from tables.rooms import committing, hosting
 from tables.rooms.facts import facts_of
 from tables.rooms.stream import read_room
-from tables.writing import operating, writer
+from tables.writing import operating, protection, writer
 from tables.writing.messages import Request
 from tests.casino.proof.everything import host_rooms, play_out
 from tests.support.party import Party
@@ -49,14 +48,14 @@ def lie(monkeypatch, change):
 def test_honest_rooms_pass_from_a_mark_left_at_any_moment(db, wait, monkeypatch, casino, both):
     monkeypatch.setattr(fold, "WINDOW", 7)
     monkeypatch.setattr(plan, "WINDOW", 7)
-    commit, audits = hosting.commit, [casino("audit")]
+    commit, audits = hosting.run, [casino("audit")]
 
-    def audit_and_commit(room, command):
+    def audit_and_commit(work, room, command):
         if command.type != "advance":
             audits.append(casino("audit", "--new"))
-        commit(room, command)
+        commit(work, room, command)
 
-    monkeypatch.setattr(hosting, "commit", audit_and_commit)
+    monkeypatch.setattr(hosting, "run", audit_and_commit)
     host_rooms(wait, monkeypatch)
     audits.append(casino("audit", "--new"))
     assert all("Taken on trust" in ran.out for ran in audits[1:])
@@ -151,7 +150,7 @@ def test_facts_from_a_version_that_never_was_are_caught(table, both, monkeypatch
 
 def test_a_table_left_out_of_the_standings_is_caught(party, both, monkeypatch):
     lock = committing._lock_tables
-    monkeypatch.setattr(committing, "_lock_tables", lambda ids: lock(ids[:1]))
+    monkeypatch.setattr(committing, "_lock_tables", lambda work, ids: lock(work, ids[:1]))
     hosting.close(party.id, party.host)
     for ran in both():
         assert ran.names("[room]", "exactly the room's own tables"), ran.out
@@ -204,12 +203,12 @@ def test_an_order_that_the_room_never_gave_is_caught(table, every_check, order):
 
 
 def test_a_larger_stack_than_the_room_ordered_is_caught(db, every_check, monkeypatch):
-    party, give = Party(rounds=None).start(), committing._try_to_give
+    party, give = Party(rounds=None).start(), committing.in_sequence
 
     def give_more(orders):
         return give([(table, replace(order, stack=order.stack + 1)) for table, order in orders])
 
-    monkeypatch.setattr(committing, "_try_to_give", give_more)
+    monkeypatch.setattr(committing, "in_sequence", give_more)
     party.admit()
     for ran in every_check():
         assert ran.names("No room gave", '"stack":10001'), ran.out

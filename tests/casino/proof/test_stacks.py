@@ -1,14 +1,14 @@
 """Each room's book balances by itself, and no chip crosses from one book to another."""
 
 import pytest
-from django.db import transaction
 
-from ledger import clock, packing, sql
+from ledger import clock, packing
 from ledger.models import Event, Pack, Stack
 from ledger.wallets import events as e
-from ledger.wallets import stacks
-from ledger.wallets.stream import locked_wallet
+from ledger.wallets.stacks import StackStream
+from ledger.wallets.stream import WalletStream
 from tables.rooms import hosting
+from tables.writing.unit import unit_of_work
 from tests.support.room_table import RoomTable
 
 
@@ -27,10 +27,9 @@ def play(table):
 
 
 def forge(book, member, event):
-    writes = sql.Writes()
-    with transaction.atomic():
-        stacks.pay([stacks.StackPayment(book, member.id, event, 0)], clock.now(), writes)
-        writes.flush()
+    with unit_of_work() as work:
+        [stack] = work.take(StackStream, [(book, member.id)]).values()
+        stack.pay(event, clock.now())
 
 
 def changed(table, cents):
@@ -65,8 +64,9 @@ def test_the_cashier_may_not_fill_a_stack(table, every_check):
 
 def test_a_chip_that_crosses_to_the_house_is_a_fault_in_both_books(table, every_check):
     forge(table.room, table.ann, changed(table, -5000))
-    with locked_wallet(table.ann.id) as wallet:
-        wallet.move(changed(table, 5000), clock.now())
+    with unit_of_work() as work:
+        wallet = work.lock(WalletStream, table.ann.id)
+        wallet.pay(changed(table, 5000), clock.now())
     for ran in every_check():
         assert ran.names(f"room {table.room} have 50 chips less"), ran.out
         assert ran.names("The books are off by 50 chips")

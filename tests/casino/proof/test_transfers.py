@@ -2,10 +2,11 @@ import pytest
 
 from ledger import clock
 from ledger.models import Transfer
-from ledger.wallets import protection, transfers
 from ledger.wallets.events import ChipsTransferred
-from ledger.wallets.stream import locked_wallet
+from ledger.wallets.stream import WalletStream
+from tables.writing import protection, transfers
 from tables.writing.players import enrol
+from tables.writing.unit import unit_of_work
 
 
 @pytest.fixture
@@ -14,8 +15,9 @@ def made(db):
 
 
 def forge(player, reference):
-    with locked_wallet(player) as wallet:
-        wallet.move(ChipsTransferred(amount=5000, actor=99, reference=reference), clock.now())
+    with unit_of_work() as work:
+        wallet = work.lock(WalletStream, player)
+        wallet.pay(ChipsTransferred(amount=5000, actor=99, reference=reference), clock.now())
 
 
 def test_transfers_have_their_own_line(made, casino, both):

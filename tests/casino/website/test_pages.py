@@ -8,12 +8,11 @@ from django.test import Client
 from casino.accounts import urls as account_urls
 from casino.website import urls as website_urls
 from ledger.models import Player
-from ledger.wallets import cashier
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds
 from tables.reading import lobby
-from tables.writing import players
+from tables.writing import cashier, players
 from tests.support.page_client import LOSS, phrases, words
 
 URLS = [*account_urls.urlpatterns, *website_urls.urlpatterns]

@@ -10,14 +10,13 @@ from casino.accounts.records import statement
 from casino.serving.spreadsheets import csv_response, in_chips
 from casino.website import balance_chart
 from ledger import clock
-from ledger.wallets import cashier
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds
 from tables.reading import history, paging
 from tables.wording.amounts import chips
 from tables.wording.times import moment
-from tables.writing import operating
+from tables.writing import cashier, operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import LOSS, PUSH, WIN, downloaded, gambler_in, words
 

@@ -7,11 +7,11 @@ from typing import get_args
 import pytest
 from django.core.management import call_command
 
+from ledger.refusals import Code
 from tables.api import shapes
 from tables.api.errors import status_of
 from tables.blackjack.events import EVENTS
 from tables.blackjack.hands import Hand
-from tables.blackjack.refusals import Code
 from tables.rooms.views import RoomStanding, RoomTable, RoomView
 from tests.support.fuzzing import fuzz
 from tests.support.site import ROOT

@@ -6,13 +6,13 @@ from collections import Counter
 import pytest
 from msgspec.structs import asdict
 
+from ledger.refusals import RefusedError
 from tables.blackjack import events as e
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
 from tables.blackjack.legality import UNLIMITED, Funds, options
 from tables.blackjack.record import cards_drawn, moves_made, result
 from tables.blackjack.referee import Case, ListedDealer, referee
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.state import SECOND, Table
 

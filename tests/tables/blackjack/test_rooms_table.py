@@ -3,6 +3,7 @@
 import pytest
 
 from ledger.codec import encode
+from ledger.refusals import RefusedError
 from tables.blackjack import events as e
 from tables.blackjack import refusals
 from tables.blackjack.commands import Command
@@ -11,7 +12,6 @@ from tables.blackjack.legality import UNLIMITED, options
 from tables.blackjack.odds.choices import decisions_in
 from tables.blackjack.record import Step
 from tables.blackjack.referee import ListedDealer
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.seating import Member, Seating
 from tables.blackjack.state import SECOND, Table

@@ -5,11 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from ledger.refusals import RefusedError
 from tables.blackjack.cards import CARDS, full_shoe
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
 from tables.blackjack.fair import Draws, KeyedDealer
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Game, Rules, changed
 from tables.blackjack.state import Table
 

@@ -8,7 +8,6 @@ import pytest
 from django.test import Client
 
 from ledger import clock, store
-from ledger.wallets import cashier, protection
 from tables import models
 from tables.blackjack.cards import CARDS
 from tables.blackjack.fair import KeyedDealer
@@ -18,7 +17,7 @@ from tables.coaching import calculator_process, reviews, stored_odds
 from tables.coaching.past_funds import PastFunds
 from tables.coaching.report import report
 from tables.reading import stored_rounds
-from tables.writing import operating
+from tables.writing import cashier, operating, protection
 from tests.support.gambler import Gambler
 from tests.support.page_client import browser_of, words
 

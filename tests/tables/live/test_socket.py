@@ -136,7 +136,7 @@ def test_signing_out_revoking_a_token_or_a_suspension_closes_the_socket(site):
     clients = signed_out, revoked, suspended = guest(site), site.client(), site.client()
     script = f"""
 from django.contrib.sessions.models import Session
-from ledger.wallets import protection
+from tables.writing import protection
 from tables.models import ApiToken
 Session.objects.filter(pk="{signed_out.headers["Cookie"].partition("=")[2]}").delete()
 ApiToken.objects.filter(player={revoked.get("me")["id"]}).delete()

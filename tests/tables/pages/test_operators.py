@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 
 def operate(site, call, first=""):
-    imports = "from ledger.wallets import cashier; from tables.writing import operating"
+    imports = "from tables.writing import cashier, operating"
     site.run("shell", "-c", f"{imports}; {first}operating.{call}")
 
 

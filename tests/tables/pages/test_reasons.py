@@ -5,8 +5,7 @@ import html
 import pytest
 from django.test import Client
 
-from ledger.wallets import protection
-from tables.writing import operating
+from tables.writing import operating, protection
 from tests.support.gambler import Gambler
 
 REASON = '<b>Dealer</b> 100% "ill"'

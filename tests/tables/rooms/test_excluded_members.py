@@ -3,11 +3,13 @@
 import pytest
 from django.core.management import call_command
 
+from casino.accounts.access import closing
 from ledger import clock, store
-from ledger.wallets import protection
+from ledger.models import Player
 from tables.blackjack.commands import Command
 from tables.rooms import hosting, tasks
 from tables.streams.table import TableStream, table_stream
+from tables.writing import protection
 from tables.writing.tasks import due_tables, stopped_rooms
 from tests.support.party import Party, refusal_of
 
@@ -22,7 +24,11 @@ def suspend(player):
     protection.set_suspended(player, True, None, "Asked")
 
 
-@pytest.fixture(params=[take_break, suspend])
+def close_account(player):
+    closing.close_regardless(Player.objects.get(pk=player), player)
+
+
+@pytest.fixture(params=[take_break, suspend, close_account])
 def exclude(request):
     return request.param
 

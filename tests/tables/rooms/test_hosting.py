@@ -3,14 +3,14 @@ from django.utils import translation
 
 from ledger import clock, store
 from ledger.models import Event, NotableEvent
-from ledger.wallets import protection
+from ledger.refusals import Refusal
 from tables import models
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import ALREADY_OPEN, RETIRED, Refusal
+from tables.blackjack.refusals import ALREADY_OPEN, RETIRED
 from tables.blackjack.rules import Rules
 from tables.rooms import guesses, hosting, limits, refusals
 from tables.rooms.views import room_view
-from tables.writing import committing, operating, writer
+from tables.writing import committing, operating, protection, writer
 from tables.writing.players import enrol
 from tables.writing.tasks import stopped_rooms
 from tests.support.party import Party, keep_time, refusal_of
@@ -55,9 +55,17 @@ def test_a_game_that_cannot_be_played_is_refused_when_making_and_when_starting(c
     assert (party.view()["status"], party.tables()) == ("waiting", [])
 
 
-def test_a_players_room_does_not_stop_an_operator_from_changing_the_rules():
+def test_rules_must_fit_the_tables_of_a_room_without_an_end_until_it_ends():
     operating.save_game("own", Rules(), None, "New")
-    party = Party(game="own", rounds=None).start()
+    party, small = Party(game="own", rounds=None).start(), Rules(decks=1, max_hands=3)
+    assert "7 spots" in refusal_of(operating.save_game, "own", small, None, "Fewer").message
+    hosting.close(party.id, party.host)
+    assert operating.save_game("own", small, None, "Fewer").rules == small
+
+
+def test_a_tournament_keeps_its_rules_and_does_not_stop_a_change():
+    operating.save_game("own", Rules(), None, "New")
+    party = Party(game="own").start()
     operating.save_game("own", Rules(decks=1), None, "For private tables")
     assert party.tables()[0].game.rules.decks == 6
 
@@ -174,7 +182,7 @@ def test_the_watchers_of_a_table_are_told_of_an_order_once_it_commits(monkeypatc
         hosting.pause(party.id, party.host)
         paused = party.tables()
         assert heard == []
-    assert [result.before for result in heard] == paused
+    assert [result.snapshot.table for result in heard] == paused
 
 
 def test_an_order_that_a_table_refuses_undoes_the_whole_command():

@@ -9,16 +9,15 @@ from django.core.management import call_command
 
 from ledger import clock, store
 from ledger.models import Stack, Wallet
-from ledger.wallets import protection
+from ledger.refusals import RefusedError
 from tables import models
 from tables.blackjack import fair
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Rules
 from tables.rooms import hosting
 from tables.rooms.facts import facts_of
 from tables.rooms.stream import read_room
 from tables.streams.table import TableStream
-from tables.writing import dealing, operating
+from tables.writing import dealing, operating, protection
 from tests.support.party import Party, keep_time
 
 STEPS, CHIPS = 120, 600

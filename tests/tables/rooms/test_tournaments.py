@@ -2,10 +2,9 @@ import pytest
 
 from ledger import clock
 from ledger.models import Player
-from ledger.wallets import protection
 from tables.blackjack.rules import Rules
 from tables.rooms import hosting, refusals
-from tables.writing import operating
+from tables.writing import operating, protection
 from tables.writing.players import enrol
 from tests.support.party import Party, keep_time, refusal_of
 

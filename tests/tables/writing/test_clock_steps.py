@@ -11,13 +11,13 @@ from casino.console.times import precise_text
 from casino.proof.checks.records import check_record, read_record
 from casino.proof.round_check import check_round
 from ledger import clock, store
-from ledger.wallets import cashier, protection
+from ledger.refusals import RefusedError
 from ledger.wallets.stream import wallet_stream
 from tables import models
 from tables.blackjack.fair import Draws
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
-from tables.writing import committing, heartbeat, operating, tasks
+from tables.writing import cashier, committing, heartbeat, operating, protection, tasks
 from tables.writing.floor import Floor
 from tests.support.gambler import Gambler, event_types, plain
 
@@ -272,7 +272,7 @@ def test_top_ups_stay_an_hour_apart_after_one_while_the_clock_was_ahead(step):
         top_up_and_lose_it()
     for seconds in (-300, HOUR):
         step(seconds)
-        with pytest.raises(cashier.DeclinedError, match="once an hour"):
+        with pytest.raises(RefusedError, match="once an hour"):
             top_up_and_lose_it()
     step(301)
     top_up_and_lose_it()

@@ -149,9 +149,9 @@ def test_a_commit_that_fails_shows_no_card_and_spares_the_rest_of_its_batch(monk
     unlucky.bet()
     flush = sql.Writes.flush
 
-    def failing(writes):
+    def failing(writes, **options):
         poisoned = any(unlucky.table in entry.stream for entry in writes.rows[Event])
-        flush(writes)
+        flush(writes, **options)
         if poisoned:
             raise RuntimeError("the commit failed")
 

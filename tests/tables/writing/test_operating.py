@@ -3,8 +3,8 @@ import re
 import pytest
 from django.db import connection
 
+from ledger.refusals import RefusedError
 from tables import models
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
 from tables.writing import operating

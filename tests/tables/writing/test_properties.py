@@ -13,16 +13,15 @@ from django.db.models import Sum
 from ledger import clock, store
 from ledger.codec import published
 from ledger.models import Event, NotableEvent, Wallet
-from ledger.wallets import protection
+from ledger.refusals import RefusedError, unless_already_so
 from ledger.wallets.events import LimitKind, Setter
 from tables import models
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS
 from tables.blackjack.commands import Play
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
-from tables.writing import dealing, operating, writer
+from tables.writing import dealing, operating, protection, writer
 from tables.writing.messages import Request
 from tests.support.gambler import Gambler, plain
 
@@ -147,7 +146,8 @@ def protect(chance, gambler):
         protection.take_break(gambler.id, 20 * clock.SECOND)
     else:
         limit = {chance.choice(get_args(LimitKind)): chance.choice([None, 700, 1500, 3000])}
-        protection.set_limits(gambler.id, limit, chance.choice(get_args(Setter)), None)
+        with unless_already_so():
+            protection.set_limits(gambler.id, limit, chance.choice(get_args(Setter)), None)
 
 
 def go_back(chance, gamblers, sent, wait, undone):

@@ -7,12 +7,12 @@ from django.core.management import call_command
 from django.db import connection
 
 from casino.console.queries.significant import newest_events
-from ledger import clock
 from ledger.models import Event
 from tables import models
-from tables.streams.casino import SiteRestored, locked_casino
+from tables.streams.casino import CASINO, CasinoStream, SiteRestored
 from tables.writing import operating, rollbacks
 from tables.writing.floor import Floor
+from tables.writing.unit import unit_of_work
 from tests.support.gambler import Gambler
 
 pytestmark = pytest.mark.django_db
@@ -24,8 +24,8 @@ def restore_count():
 
 def restore_as_first_released():
     """Cut short before any table had caught up."""
-    with locked_casino() as casino:
-        casino.append(SiteRestored(None, "test"), clock.now())
+    with unit_of_work() as work:
+        work.run(work.lock(CasinoStream, CASINO), SiteRestored(None, "test"))
 
 
 def test_a_restore_voids_a_round_that_opened_later_by_the_clock(wait):

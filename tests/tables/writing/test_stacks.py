@@ -11,10 +11,9 @@ from casino.console.queries import round_lists, significant, story
 from casino.website import history_search
 from ledger import clock, feed
 from ledger.models import NewFeedItem, Stack
-from ledger.wallets import protection
 from tables import models
 from tables.coaching import reviews
-from tables.writing import operating, writer
+from tables.writing import operating, protection, writer
 from tests.support.room_table import STACK, RoomTable
 
 

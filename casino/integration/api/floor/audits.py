@@ -15,10 +15,10 @@ from casino.proof.checks.findings import Check, Fault
 from casino.proof.models import AuditRun
 from casino.proof.tasks import start_audit
 from ledger import clock
+from ledger.refusals import RefusedError
 from tables.api import shapes
 from tables.api.base import body
 from tables.api.schema import described
-from tables.blackjack.refusals import RefusedError
 from tables.writing.messages import UNAVAILABLE
 
 _Result = Literal["running", "passed", "failed", "abandoned"]

@@ -10,15 +10,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from casino.integration.api.base import OperatorEndpoint
-from casino.integration.api.floor.changing import Change, change
+from casino.integration.api.floor.changing import Change
+from ledger.refusals import bad_input, unless_already_so
 from tables import models
 from tables.api.base import body
 from tables.api.schema import described
-from tables.blackjack.refusals import bad_input
 from tables.blackjack.rules import NEW_GAME, PRIVATE_SPOTS, Rules
 from tables.coaching import stored_odds
 from tables.reading import lobby
-from tables.streams.game import game_stream
 from tables.writing import operating
 
 if TYPE_CHECKING:
@@ -123,20 +122,9 @@ class RulesEndpoint(OperatorEndpoint):
     def put(self, request: Request, game: str) -> Response:
         """Changes a game's rules or, with `seen` 0, creates it."""
         sent = body(request, RulesChange)
-
-        def wanted() -> Rules:
-            return _with(_found(game).current.rules if sent.seen else NEW_GAME, sent.rules)
-
-        def read() -> tuple[int, bool]:
-            rules, row = wanted(), models.Game.objects.filter(name=game).first()
-            return (row.version, row.current.rules == rules) if row else (0, False)
-
-        change(
-            game_stream(game),
-            sent,
-            read,
-            lambda: operating.save_game(game, wanted(), self.actor, sent.reason),
-        )
+        rules = _with(_found(game).current.rules if sent.seen else NEW_GAME, sent.rules)
+        with unless_already_so():
+            operating.save_game(game, rules, self.actor, sent.reason, sent.seen)
         return _answer(game)
 
 
@@ -146,18 +134,9 @@ class RetiredEndpoint(OperatorEndpoint):
     @described("set_game_retired", FloorGame, RetiredChange)
     def put(self, request: Request, game: str) -> Response:
         """Retires a game, which closes its tables, or reinstates it."""
-        sent = body(request, RetiredChange)
-
-        def read() -> tuple[int, bool]:
-            row = _found(game)
-            return row.version, row.retired == sent.retired
-
-        change(
-            game_stream(game),
-            sent,
-            read,
-            lambda: operating.set_game_retired(game, sent.retired, self.actor, sent.reason),
-        )
+        sent, name = body(request, RetiredChange), _found(game).name
+        with unless_already_so():
+            operating.set_game_retired(name, sent.retired, self.actor, sent.reason, sent.seen)
         return _answer(game)
 
 

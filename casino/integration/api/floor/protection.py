@@ -7,20 +7,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from casino.console.access import looks
-from casino.console.changes import last_version
 from casino.console.queries.limits import limits_asked
 from casino.integration import players
 from casino.integration.api.base import OperatorEndpoint
-from casino.integration.api.floor.changing import Change, change
+from casino.integration.api.floor.changing import Change
 from ledger import clock
-from ledger.wallets import protection
-from ledger.wallets.events import LimitKind, LimitSet, Setter, SuspensionChanged
+from ledger.refusals import unless_already_so
+from ledger.wallets.events import LimitKind, Setter
 from ledger.wallets.state import Terms
-from ledger.wallets.stream import read_wallet_state, wallet_stream
+from ledger.wallets.stream import SIDES, Side, read_wallet_state
 from tables.api import shapes
 from tables.api.base import body
 from tables.api.me import limits_of
 from tables.api.schema import described
+from tables.writing import protection
 
 
 class LimitsChange(Change):
@@ -42,19 +42,16 @@ class AskedLimits(TypedDict):
 
 
 class Protection(TypedDict):
+    """`set_by_operator` is what keys set through this API."""
+
     revision: int
     suspended: bool
+    suspended_by: list[Side]
     break_until: shapes.Moment | None
     in_force: shapes.Limits
     set_by_operator: AskedLimits
+    set_by_staff: AskedLimits
     set_by_player: AskedLimits
-
-
-def _read(player: int) -> tuple[int, Terms]:
-    # The revision is read first. If a change falls between the two, the caller then counts as not
-    # having seen it.
-    revision = last_version(wallet_stream(player), LimitSet.type, SuspensionChanged.type)
-    return revision or 0, read_wallet_state(player).terms
 
 
 def _asked(terms: Terms, setter: Setter) -> AskedLimits:
@@ -65,15 +62,19 @@ def _asked(terms: Terms, setter: Setter) -> AskedLimits:
 class _OnePlayer(OperatorEndpoint):
     def answer(self, player: int) -> Response:
         looks.record(self.key.account, looks.What.PAGE, [player])
-        revision, terms = _read(player)
+        # The revision is read first. If a change falls between the two, the caller then counts as
+        # not having seen it.
+        revision, terms = protection.revision(player), read_wallet_state(player).terms
         on_a_break = clock.now() < terms.break_until
         return Response(
             Protection(
                 revision=revision,
                 suspended=terms.suspended,
+                suspended_by=[SIDES[setter] for setter in terms.suspended_by],
                 break_until=clock.iso(terms.break_until) if on_a_break else None,
                 in_force=limits_of(terms),
-                set_by_operator=_asked(terms, "operator"),
+                set_by_operator=_asked(terms, "key"),
+                set_by_staff=_asked(terms, "operator"),
                 set_by_player=_asked(terms, "player"),
             )
         )
@@ -93,20 +94,11 @@ class LimitsEndpoint(_OnePlayer):
 
     @described("set_player_limits", Protection, LimitsChange)
     def put(self, request: Request, outside_id: str) -> Response:
-        """Sets the operator's limits. Tightening is immediate; loosening waits 48 hours."""
+        """Sets your own limits. Tightening is immediate; loosening waits 48 hours."""
         sent, player = body(request, LimitsChange), players.find(outside_id).pk
         values = {k: v for k in get_args(LimitKind) if (v := getattr(sent, k)) is not UNSET}
-
-        def read() -> tuple[int, bool]:
-            revision, terms = _read(player)
-            return revision, values.items() <= limits_asked(terms, "operator").items()
-
-        change(
-            wallet_stream(player),
-            sent,
-            read,
-            lambda: protection.set_limits(player, values, "operator", self.actor, sent.reason),
-        )
+        with unless_already_so():
+            protection.set_limits(player, values, "key", self.actor, sent.reason, sent.seen)
         return self.answer(player)
 
 
@@ -115,17 +107,10 @@ class SuspendedEndpoint(_OnePlayer):
 
     @described("set_player_suspended", Protection, SuspendedChange)
     def put(self, request: Request, outside_id: str) -> Response:
-        """Suspends a player, or lifts the suspension. A break that they took still holds."""
+        """Suspends a player, or lifts your own suspension. Staff's, and a break, still hold."""
         sent, player = body(request, SuspendedChange), players.find(outside_id).pk
-
-        def read() -> tuple[int, bool]:
-            revision, terms = _read(player)
-            return revision, terms.suspended == sent.suspended
-
-        change(
-            wallet_stream(player),
-            sent,
-            read,
-            lambda: protection.set_suspended(player, sent.suspended, self.actor, sent.reason),
-        )
+        with unless_already_so():
+            protection.set_suspended(
+                player, sent.suspended, self.actor, sent.reason, "key", sent.seen
+            )
         return self.answer(player)

@@ -11,8 +11,8 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from ledger.refusals import bad_input
 from tables.api.base import next_page
-from tables.blackjack.refusals import bad_input
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])

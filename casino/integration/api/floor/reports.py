@@ -25,8 +25,8 @@ from casino.integration.api.floor.queries import (
     with_query,
 )
 from casino.proof.database.snapshot import one_snapshot
+from ledger.refusals import bad_input
 from tables.api.schema import described
-from tables.blackjack.refusals import bad_input
 from tables.writing.operating import tidy_name
 
 _OURS = "SELECT player_id FROM integration_outsideplayer"

@@ -14,7 +14,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from casino.console.access import looks
-from casino.console.changes import one_at_a_time
 from casino.console.queries import round_lists, story
 from casino.console.queries.paging import page_along
 from casino.integration import players
@@ -23,14 +22,13 @@ from casino.integration.api.floor import reach
 from casino.integration.api.floor.changing import Reasoned
 from casino.integration.api.floor.queries import PAGE, Paged, next_link, place_in, query, with_query
 from ledger import clock
+from ledger.refusals import Refusal, RefusedError, bad_input
 from tables.api import shapes
 from tables.api.base import body
 from tables.api.schema import described
 from tables.blackjack.hands import Outcome
-from tables.blackjack.refusals import Refusal, RefusedError, bad_input
 from tables.models import Round
 from tables.reading import history, stored_rounds
-from tables.streams.table import table_stream
 from tables.writing import operating
 
 STILL_OPEN = Refusal("not_found", "That round has not ended, so it has no record yet.")
@@ -188,9 +186,10 @@ class VoidEndpoint(OperatorEndpoint):
     @described("void_round", FloorRound, Reasoned)
     def post(self, request: Request, round: str) -> Response:
         """Voids an open round for good, and gives back every stake."""
-        reason, table = body(request, Reasoned).reason, _located(round).table
-        with one_at_a_time(table_stream(table)):
-            found = _located(round)
-            if not (found.ended and found.ended.voided):
-                operating.void_round(table, found.number, self.actor, reason)
+        reason, found = body(request, Reasoned).reason, _located(round)
+        try:
+            operating.void_round(found.table, found.number, self.actor, reason)
+        except RefusedError:
+            if not Round.objects.filter(id=round, voided=True).exists():  # It is not a repeat.
+                raise
         return Response(_shown([Round.objects.get(id=round)])[0])

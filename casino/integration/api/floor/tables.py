@@ -1,6 +1,5 @@
 """Tables, and the pause of the whole casino."""
 
-from collections.abc import Callable
 from typing import Annotated, Any, TypedDict
 
 from django.db.models import F, OuterRef, QuerySet, Subquery, TextField, Value
@@ -13,19 +12,17 @@ from rest_framework.response import Response
 from casino.console.access import looks
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.api.floor import reach
-from casino.integration.api.floor.changing import Change, change
+from casino.integration.api.floor.changing import Change
 from casino.integration.api.floor.queries import PAGE, Paged, next_link, place_in, query, with_query
 from ledger.models import NotableEvent
+from ledger.refusals import unless_already_so
 from tables import models
 from tables.api.base import body
 from tables.api.schema import described
 from tables.blackjack.state import Phase, round_id
 from tables.reading.paging import take
-from tables.streams.casino import CASINO
 from tables.streams.table import table_stream
 from tables.writing import operating
-
-_CHANGES = ("change_game", "pause", "resume")
 
 
 class GameChange(Change):
@@ -66,8 +63,10 @@ class CasinoStatus(TypedDict):
 
 
 def _tables() -> QuerySet[Any]:
-    """A table's version moves with every card, so its revision counts only operators' changes."""
-    changes = NotableEvent.objects.filter(stream=OuterRef("stream"), type__in=_CHANGES)
+    """Gives each table its `operating.table_revision` in the same query."""
+    changes = NotableEvent.objects.filter(
+        stream=OuterRef("stream"), type__in=operating.TABLE_CHANGES
+    )
     latest = changes.order_by("-version").values("version")[:1]
     named = reach.tables().annotate(
         stream=Concat(Value(table_stream("")), "id", output_field=TextField())
@@ -118,20 +117,6 @@ class _OneTable(OperatorEndpoint):
             looks.at_table(self.key.account, table)
         return Response(shown)
 
-    def change(
-        self,
-        table: str,
-        sent: Change,
-        is_done: Callable[[FloorTable], bool],
-        make: Callable[[], object],
-    ) -> Response:
-        def read() -> tuple[int, bool]:
-            shown = _found(table)
-            return shown["revision"], is_done(shown)
-
-        change(table_stream(table), sent, read, make)
-        return self.answer(table)
-
 
 class TableEndpoint(_OneTable):
     scope = "floor:read"
@@ -149,16 +134,12 @@ class TableGameEndpoint(_OneTable):
     def put(self, request: Request, table: str) -> Response:
         """Changes a shared table's game or, with `seen` 0, opens the table."""
         sent = body(request, GameChange)
-        game = operating.game_named(sent.game).name
-
-        def read() -> tuple[int, bool]:
-            if not sent.seen and not _tables().filter(id=table).exists():
-                return 0, False
-            shown = _found(table)
-            return shown["revision"], (shown["next_game"] or shown["game"]) == game
-
-        make = operating.change_table_game if sent.seen else operating.open_table
-        change(table_stream(table), sent, read, lambda: make(table, game, self.actor, sent.reason))
+        with unless_already_so():
+            if sent.seen:
+                change = operating.change_table_game
+                change(_found(table)["id"], sent.game, self.actor, sent.reason, sent.seen)
+            else:
+                operating.open_table(table, sent.game, self.actor, sent.reason, sent.seen)
         return self.answer(table)
 
 
@@ -168,13 +149,10 @@ class TablePausedEndpoint(_OneTable):
     @described("set_table_paused", FloorTable, PausedChange)
     def put(self, request: Request, table: str) -> Response:
         """Pauses or resumes a table. Undealt bets go back, and a dealt round is played out."""
-        sent = body(request, PausedChange)
-        return self.change(
-            table,
-            sent,
-            lambda shown: shown["paused"] == sent.paused,
-            lambda: operating.set_table_paused(table, sent.paused, self.actor, sent.reason),
-        )
+        sent, table = body(request, PausedChange), _found(table)["id"]
+        with unless_already_so():
+            operating.set_table_paused(table, sent.paused, self.actor, sent.reason, sent.seen)
+        return self.answer(table)
 
 
 class TableClosedEndpoint(_OneTable):
@@ -183,18 +161,16 @@ class TableClosedEndpoint(_OneTable):
     @described("set_table_closed", FloorTable, ClosedChange)
     def put(self, request: Request, table: str) -> Response:
         """Closes a shared table, which leaves the lobby, or reopens it."""
-        sent = body(request, ClosedChange)
-        return self.change(
-            table,
-            sent,
-            lambda shown: shown["closed"] == sent.closed,
-            lambda: operating.set_table_closed(table, sent.closed, self.actor, sent.reason),
-        )
+        sent, table = body(request, ClosedChange), _found(table)["id"]
+        with unless_already_so():
+            operating.set_table_closed(table, sent.closed, self.actor, sent.reason, sent.seen)
+        return self.answer(table)
 
 
 def _casino() -> CasinoStatus:
-    row = models.Casino.objects.get()
-    return CasinoStatus(revision=row.version, paused=row.paused)
+    return CasinoStatus(
+        revision=operating.casino_revision(), paused=models.Casino.objects.get().paused
+    )
 
 
 class CasinoEndpoint(OperatorEndpoint):
@@ -213,15 +189,6 @@ class CasinoPausedEndpoint(OperatorEndpoint):
     def put(self, request: Request) -> Response:
         """Pauses or resumes every table."""
         sent = body(request, PausedChange)
-
-        def read() -> tuple[int, bool]:
-            status = _casino()
-            return status["revision"], status["paused"] == sent.paused
-
-        change(
-            CASINO,
-            sent,
-            read,
-            lambda: operating.set_casino_paused(sent.paused, self.actor, sent.reason),
-        )
+        with unless_already_so():
+            operating.set_casino_paused(sent.paused, self.actor, sent.reason, sent.seen)
         return Response(_casino())

@@ -6,14 +6,12 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 
-from casino.accounts.access import closing
 from casino.integration import keys, players
 from casino.integration.models import ApiKey
 from ledger import clock
 from ledger.models import FeedItem, NewFeedItem
-from ledger.wallets import cashier, protection
 from tables.models import Incident, Seat
-from tables.writing import operating
+from tables.writing import cashier, operating, protection
 from tests.support.gambler import Gambler
 
 
@@ -86,9 +84,9 @@ def test_only_outside_players_wallets_are_reported_and_without_staffs_words(read
     limit = {"kind": "daily_loss", "setter": "operator", "value": 700, "effective_at": ANY}
     assert reader.told() == [
         ("balance.adjusted", who | {"amount": 50_000, "balance": 50_000}),
-        ("limit.set", who | limit),
+        ("limit.set", who | limit | {"by": "staff"}),
         ("break.taken", who | {"until": clock.iso(state.terms.break_until)}),
-        ("suspension.changed", who | {"suspended": True}),
+        ("suspension.changed", who | {"suspended": True, "by": "staff", "suspended_by": ["staff"]}),
     ]
 
 
@@ -96,9 +94,11 @@ def test_an_outside_id_goes_with_the_account(reader):
     ann = outsider()
     ann.play_round()
     assert b"ann-1" in reader.get().content
-    closing.close(ann.player)
+    players.close(ann.player, None)
     assert b"ann-1" not in reader.get().content
-    assert reader.new()[0]["data"]["player"] == ann.id
+    told = reader.told()
+    assert told[0][1]["player"] == ann.id
+    assert told[-1] == ("player.closed", {"player": ann.id, "outside_id": None})
     assert "ann-1" not in str(list(FeedItem.objects.values()))
 
 

@@ -7,10 +7,9 @@ from django.core.management import call_command
 from casino.console.queries.significant import newest_events
 from casino.proof.models import AuditRun
 from ledger.models import NotableEvent
-from ledger.wallets import protection
 from tables.blackjack.odds.edge import odds_for
 from tables.coaching import calculator_process
-from tables.writing import operating
+from tables.writing import operating, protection
 from tests.support.gambler import Gambler
 
 OPEN_HAND = "TS 9H 6D 8C"

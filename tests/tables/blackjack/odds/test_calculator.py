@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
+from ledger.refusals import RefusedError
 from tables.blackjack.cards import CARDS, POINTS
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
@@ -13,7 +14,6 @@ from tables.blackjack.odds.dealer import DealerOdds
 from tables.blackjack.odds.rulebook import hand_of
 from tables.blackjack.odds.unseen import after_seeing, fresh_shoe, unseen_in
 from tables.blackjack.referee import ListedDealer
-from tables.blackjack.refusals import RefusedError
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.state import Table
 

@@ -1,0 +1,13 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_save
+
+
+class CasinoConfig(AppConfig):
+    name = "casino"
+
+    def ready(self) -> None:
+        from casino.restoring import following
+        from tables.writing.rollbacks import journal_due
+
+        journal_due.connect(following.apply_journal)
+        post_save.connect(following.remember_number, sender="ledger.Player")

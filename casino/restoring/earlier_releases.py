@@ -1,0 +1,69 @@
+"""Brings in the protections that were set before there was a journal, or a key's own side."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+from msgspec import json
+
+from casino.console.access import staff
+from casino.integration.models import ApiKey
+from ledger import packs, store
+from ledger.journal import Line, line_for
+from ledger.models import NotableEvent, Player
+from ledger.wallets import commands
+from ledger.wallets import events as e
+from ledger.wallets.stream import player_of, read_wallet_state, wallet_stream
+from tables.streams.casino import CASINO, ApiKeyRevoked, RightsChanged
+from tables.writing import protection
+
+_IMPOSED = e.LimitSet.type, e.SuspensionChanged.type
+
+
+def give_keys_their_protections() -> None:
+    """Release 0.2.0 kept one set for staff and keys. Each goes to whoever changed it last."""
+    keys = set(ApiKey.objects.values_list("pk", flat=True))
+    rows = NotableEvent.objects.filter(type__in=_IMPOSED, player__is_outside=True)
+    actors: dict[int, dict[e.Imposed, int | None]] = {}
+    for line in _lines(rows):
+        if line.fields.get("setter", "operator") == "operator":
+            own = actors.setdefault(player_of(line.stream), {})
+            own[line.fields.get("kind", "suspension")] = line.fields["actor"]
+    for player, own in actors.items():
+        if by_key := [what for what, actor in own.items() if actor in keys]:
+            terms = read_wallet_state(player).terms
+            as_staffs: list[e.Imposed] = [x.kind for x in terms.limits if x.setter == "operator"]
+            if terms.suspended_by_staff:
+                as_staffs.append("suspension")
+            if due := tuple(what for what in by_key if what in as_staffs):
+                protection.change(player, commands.AssignToKey(due))
+
+
+def lines_for_database() -> Iterator[Line]:
+    """What a new journal starts with, so that it also covers a backup from before it began."""
+    keys = dict(ApiKey.objects.values_list("pk", "revoked_at"))
+    for line in _lines(NotableEvent.objects.filter(type__in=[*_IMPOSED, e.BreakTaken.type])):
+        if line.type in _IMPOSED:
+            is_keys = line.fields["actor"] in keys
+            line.fields["setter"] = "key" if is_keys else line.fields.get("setter", "operator")
+        yield line
+    for account in Player.objects.filter(is_active=False):
+        if account.is_staff:
+            roles = tuple(staff.roles_of(account))
+            yield _without_event(CASINO, RightsChanged(None, "", account.pk, False, roles))
+        elif account.pk not in keys:
+            yield _without_event(wallet_stream(account.pk), e.AccountClosed(None))
+        elif keys[account.pk]:
+            yield _without_event(CASINO, ApiKeyRevoked(None, "", account.pk, sign_out=True))
+
+
+def _lines(rows: QuerySet[NotableEvent]) -> Iterator[Line]:
+    places = list(rows.order_by("stream", "version").values_list("stream", "version"))
+    for start in range(0, len(places), store.PAGE):
+        for entry in store.read_places(places[start : start + store.PAGE]).values():
+            if entry.type != packs.DAMAGED:
+                yield line_for(entry)
+
+
+def _without_event(stream: str, event: Any) -> Line:
+    return Line(stream, 0, "", event.type, json.decode(json.encode(event)))

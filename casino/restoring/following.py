@@ -1,0 +1,81 @@
+"""What follows a restore, in the unit of work that records it, and then on each other machine."""
+
+import logging
+
+from django.contrib.sessions.models import Session
+from django.db import connection, transaction
+from django.db.models import Max
+
+from casino.restoring import earlier_releases, reapplying
+from ledger import clock, sql
+from ledger.journal import Journal
+from ledger.models import Player
+from tables.models import Incident
+from tables.writing import rollbacks
+
+log = logging.getLogger(__name__)
+
+_MOST_LISTED = 50
+_ALWAYS_LOST = (
+    "Other changes since the backup are lost, such as new passwords, revoked tokens of players and "
+    "changes to webhooks."
+)
+_NO_JOURNAL = (
+    "This machine had no journal, so no revoked key, disabled member of staff, closed account, "
+    "break, suspension or limit since the backup could be kept."
+)
+
+
+def apply_journal(journal: Journal | None, cause: str | None, **_: object) -> None:
+    """Receives `rollbacks.journal_due`. `cause` is None if another machine recorded the restore."""
+    earlier_releases.give_keys_their_protections()
+    kept, not_kept = reapplying.apply(journal.read()) if journal else ([], [])
+    is_new = journal is None or journal.progress().restore is None
+    if journal:
+        _skip_numbers_up_to(journal.progress().highest_player)
+        if is_new:
+            journal.add(earlier_releases.lines_for_database())
+            journal.advance(player=Player.objects.aggregate(last=Max("id"))["last"] or 0)
+    said = [*_listed("Kept from after the backup", kept), *_listed("Could not be kept", not_kept)]
+    if cause:
+        # A member who was signed out since the backup would otherwise be signed in again.
+        Session.objects.filter(signin__player__is_staff=True).delete()
+        done = f"{cause.rstrip('.')}. Open rounds were voided and refunded, and staff signed out."
+        _raise_alarm(done, *said, *[_NO_JOURNAL] * is_new, _ALWAYS_LOST)
+    elif said:
+        _raise_alarm("Another of the site’s machines applied its journal after the restore.", *said)
+
+
+def remember_number(instance: Player, created: bool, **_: object) -> None:
+    """Receives `post_save`. Other products, exports and browsers go on holding a lost number."""
+    if created:
+        rollbacks.write_to_journal(lambda journal: journal.advance(player=instance.pk))
+
+
+def _skip_numbers_up_to(highest: int) -> None:
+    if connection.vendor == "postgresql":
+        sql.fetch(
+            "SELECT setval(s, n) FROM CAST(pg_get_serial_sequence('ledger_player', 'id') AS"
+            " regclass) s, CAST(%s AS bigint) n WHERE n > coalesce(pg_sequence_last_value(s), 0)",
+            [highest],
+        )
+    elif highest:
+        # SQLite has no row here until the table has had its first player.
+        sql.fetch(
+            "INSERT INTO sqlite_sequence SELECT 'ledger_player', 0"
+            " WHERE NOT EXISTS (SELECT 1 FROM sqlite_sequence WHERE name = 'ledger_player')",
+            [],
+        )
+        update = "UPDATE sqlite_sequence SET seq = max(seq, %s) WHERE name = 'ledger_player'"
+        sql.fetch(update, [highest])
+
+
+def _listed(heading: str, things: list[str]) -> list[str]:
+    more = f"; and {len(things) - _MOST_LISTED:,} more" if len(things) > _MOST_LISTED else ""
+    return [f"{heading}: {'; '.join(things[:_MOST_LISTED])}{more}."] if things else []
+
+
+def _raise_alarm(*sentences: str) -> None:
+    detail = " ".join(sentences)
+    Incident.objects.create(at=clock.now(), kind="database_went_back", subject="", detail=detail)
+    transaction.on_commit(lambda: log.error("%s", detail))

@@ -1,0 +1,133 @@
+"""Applies again, as ordinary events, the journal's lines that a restored database lacks.
+
+It only ever takes rights away. A line that gave some back serves to cancel the lines before it.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import msgspec
+
+from casino.accounts.access import closing
+from casino.console.access import staff
+from casino.console.times import moment_text
+from casino.integration import keys
+from casino.integration.models import ApiKey
+from ledger import clock, store
+from ledger.journal import Line
+from ledger.models import Player
+from ledger.refusals import unless_already_so
+from ledger.wallets import commands
+from ledger.wallets import events as e
+from ledger.wallets.state import Limit, is_looser
+from ledger.wallets.stream import WalletStream, player_of, read_wallet_state
+from tables.streams.casino import CASINO, ApiKeyRevoked, CasinoStream, RightsChanged
+from tables.wording.wallets import LIMIT_LABELS, limit_text
+from tables.writing import protection
+
+REASON = "Kept through a restore of the site."
+_KINDS = {kind.type: kind for kind in WalletStream.outlasts_restore + CasinoStream.outlasts_restore}
+
+
+class _Remedy(NamedTuple):
+    what: str
+    apply: Callable[[Player], bool]  # It returns whether it changed anything.
+    matters_without_account: bool = False
+
+
+def apply(lines: Sequence[Line]) -> tuple[list[str], list[str]]:
+    """Returns phrases for what was applied, and for what could not be."""
+    kept, not_kept = [], []
+    for line in _lacking(lines):
+        account = line.fields["account"] if line.stream == CASINO else player_of(line.stream)
+        remedy = _remedy(msgspec.convert(line.fields, _KINDS[line.type]), line)
+        if remedy is None:
+            continue
+        if player := Player.objects.filter(pk=account).first():
+            if remedy.apply(player):
+                kept.append(f"#{account}: {remedy.what}")
+        elif remedy.matters_without_account:
+            not_kept.append(f"#{account}, who joined after the backup: {remedy.what}")
+    return kept, not_kept
+
+
+def _lacking(lines: Sequence[Line]) -> list[Line]:
+    """Of the last lines about each thing, those whose event is not in the database."""
+    last = {_subject(line): line for line in lines if line.type in _KINDS}.values()
+    held = store.read_places((line.stream, line.version) for line in last)
+    hashes = {bytes(entry.hash).hex() for entry in held.values()}
+    return [line for line in last if line.hash not in hashes]
+
+
+def _subject(line: Line) -> Hashable:
+    # A shorter break does not end a longer one, so each is a thing of its own.
+    parts = "account", "setter", "kind", "until"
+    return line.stream, line.type, *[line.fields.get(part) for part in parts]
+
+
+def _remedy(event: Any, line: Line) -> _Remedy | None:
+    now = clock.now()
+    match event:
+        case e.BreakTaken(until) if until > now:
+            return _Remedy(f"a break until {moment_text(until)}", partial(_break, until), True)
+        case e.SuspensionChanged(suspended=True):
+            what = f"a suspension by {e.SETTERS[event.setter]}"
+            return _Remedy(what, partial(_suspend, event.setter), True)
+        case e.LimitSet(kind, setter, before, value, effective_at):
+            limit = Limit(kind, setter, before, value, effective_at)
+            if limit.at(now) is not None:
+                what = f"a {LIMIT_LABELS[kind].lower()} of {limit_text(limit.at(now))}"
+                return _Remedy(f"{what}, set by {e.SETTERS[setter]}", partial(_limit, limit), True)
+        case e.AccountClosed():
+            return _Remedy("the account closed", _close)
+        case ApiKeyRevoked():
+            return _Remedy("the key revoked", partial(_revoke, event.sign_out))
+        case RightsChanged():
+            what = "fewer rights as staff" if event.active else "disabled as staff"
+            return _Remedy(what, partial(_restrict, event, is_guessed=not line.version))
+    return None
+
+
+def _break(until: int, player: Player) -> bool:
+    if is_longer := until > read_wallet_state(player.pk).terms.break_until:
+        protection.change(player.pk, commands.TakeBreak(until))
+    return is_longer
+
+
+def _suspend(setter: e.Imposer, player: Player) -> bool:
+    if is_lifted := setter not in read_wallet_state(player.pk).terms.suspended_by:
+        protection.set_suspended(player.pk, True, None, REASON, setter)
+    return is_lifted
+
+
+def _limit(lost: Limit, player: Player) -> bool:
+    """A rise that was waiting is asked for again, so its wait starts afresh."""
+    now = clock.now()
+    stored = read_wallet_state(player.pk).terms.set_by(lost.setter, lost.kind)
+    is_same = (stored.at(now), stored.value) == (lost.at(now), lost.value)
+    if is_same or is_looser(lost.at(now), stored.at(now)):
+        return False
+    for value in lost.at(now), lost.value:
+        with unless_already_so():
+            protection.set_limits(player.pk, {lost.kind: value}, lost.setter, None, REASON)
+    return True
+
+
+def _close(player: Player) -> bool:
+    if was_open := player.is_active:
+        closing.close_regardless(player, None)
+    return was_open
+
+
+def _revoke(sign_out: bool, account: Player) -> bool:
+    if key := ApiKey.objects.filter(account=account, revoked_at=None).first():
+        keys.revoke(key, None, REASON, sign_out=sign_out)
+    return key is not None
+
+
+def _restrict(lost: RightsChanged, member: Player, *, is_guessed: bool) -> bool:
+    # A line without an event tells how things stood at the upgrade, so any event is later.
+    if is_guessed and staff.revision(member.pk):
+        return False
+    return staff.restrict(member, lost.roles, active=lost.active)

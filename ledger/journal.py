@@ -1,0 +1,75 @@
+"""Remembers, outside the database, what a restore must not undo.
+
+It holds a copy of each event that took rights away or gave them back, and the highest player
+number. People appear only as ids, and no reason is copied, so it holds no name and no secret.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from django.core.files import locks
+from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
+
+from ledger.chain import Entry
+
+_PROGRESS_BYTES = 96  # The record is padded to this size, so that one write replaces all of it.
+
+
+class Line(Struct):
+    """`version` is 0 for something that an earlier release did without an event."""
+
+    stream: str
+    version: int
+    hash: str
+    type: str
+    fields: dict[str, Any]
+
+
+class Progress(Struct):
+    # The latest restore after which the journal was applied. It is None until the journal has been
+    # started from what the database holds.
+    restore: int | None = None
+    highest_player: int = 0
+
+
+def line_for(entry: Entry) -> Line:
+    fields = json.decode(entry.payload) | {"reason": ""}
+    return Line(entry.stream, entry.version, bytes(entry.hash).hex(), entry.type, fields)
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self._lines, self._progress = folder / "journal.jsonl", folder / "journal-progress.json"
+
+    def add(self, lines: Iterable[Line]) -> None:
+        # Starting with a line break keeps these apart from a line that a power cut left unfinished.
+        with self._lines.open("ab", buffering=0) as file:
+            file.write(b"".join([b"\n" + json.encode(line) for line in lines]))
+            os.fsync(file.fileno())
+
+    def read(self) -> list[Line]:
+        lines = []
+        for text in self._lines.read_bytes().splitlines() if self._lines.exists() else ():
+            with suppress(DecodeError):
+                lines.append(json.decode(text, type=Line))
+        return lines
+
+    def progress(self) -> Progress:
+        try:
+            return json.decode(self._progress.read_bytes(), type=Progress)
+        except (FileNotFoundError, DecodeError):
+            return Progress()
+
+    def advance(self, *, restore: int | None = None, player: int = 0) -> None:
+        self._progress.touch()
+        with self._progress.open("r+b", buffering=0) as file:
+            locks.lock(file, locks.LOCK_EX)
+            known = self.progress()
+            known = replace(known, highest_player=max(known.highest_player, player))
+            if restore is not None:
+                known = replace(known, restore=restore)
+            file.write(json.encode(known).ljust(_PROGRESS_BYTES))

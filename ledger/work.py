@@ -1,0 +1,99 @@
+"""What a unit of work does between its start and its commit: lock streams, decide and append.
+
+`tables.writing.unit.unit_of_work` opens one, and is the only way for an event to be written.
+"""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any, TypeVar
+
+from ledger import clock, feed, sql, waiting
+from ledger.chain import Entry
+from ledger.journal import Line, line_for
+from ledger.models import Event, FeedReader
+from ledger.refusals import Refusal, RefusedError
+from ledger.stream import Stream
+
+T = TypeVar("T", bound=Stream[Any, Any])
+
+OVERTAKEN = Refusal(
+    "stale", "That is not the latest revision, so nothing was done. Read it again, and then decide."
+)
+
+
+class Work:
+    def __init__(self, *, waits: bool) -> None:
+        self.waits = waits
+        self.writes = sql.Writes()
+        self.is_stale = False
+        # These are remembered outside the database, once the unit has committed.
+        self.last_entry: Entry | None = None
+        self.journal_lines: list[Line] = []
+        self.last_restore: int | None = None  # A batch has read it already, which saves a query.
+        self._streams: list[Stream[Any, Any]] = []
+
+    @cached_property
+    def feed_has_readers(self) -> bool:
+        return FeedReader.objects.exists()
+
+    def take(self, kind: type[T], keys: Collection[Any]) -> dict[Any, T]:
+        """Locks streams without waiting. One that another transaction holds is marked `busy`."""
+        streams = kind.load(keys, self.writes, lock=True)
+        self._streams += streams.values()
+        return streams
+
+    def begin(self, kind: type[T], key: Any) -> T:
+        """A stream with no events. If it has some after all, the ledger's primary key refuses."""
+        self._streams.append(stream := kind.blank(key, self.writes))
+        return stream
+
+    def lock(self, kind: type[T], key: Any) -> T:
+        """Locks a stream, which need not exist yet, after the units that asked for it earlier.
+
+        To avoid deadlock, lock in this order: a room, the casino, a game, a table, a wallet.
+        Raises RowBusyError if the stream stays locked.
+        """
+        blank = self.begin(kind, key)
+
+        def attempt() -> T | None:
+            stream = self.take(kind, [key]).get(key, blank)
+            return None if stream.busy else stream
+
+        if self.waits:
+            return waiting.in_turn(blank.name, attempt)
+        return waiting.until_free(blank.name, attempt, wait=False)
+
+    def expect(self, seen: int | None, revision: int) -> None:
+        """Refuses the unit as stale unless its caller saw `revision`, which is read under a lock.
+
+        The refusal comes as the unit ends, so that the repeat of a change, which is always stale,
+        is told instead that things are already so. With no `seen`, nothing is stale.
+        """
+        self.is_stale |= seen not in (None, revision)
+
+    def run(self, stream: Stream[Any, Any], command: Any) -> list[tuple[Any, Any]]:
+        """Decides a command and appends its events. Returns each one with the state after it."""
+        now, happened = clock.now(), []
+        for event in stream.decide(command, now):
+            entry = self.append(stream, event, now)
+            if isinstance(event, stream.outlasts_restore):
+                self.journal_lines.append(line_for(entry))
+            happened.append((event, stream.state))
+        return happened
+
+    def append(self, stream: Stream[Any, Any], event: Any, now: int, state: Any = None) -> Entry:
+        """Appends an event that is already decided, with its item for the feed."""
+        entry = stream.append(event, now, state)
+        if self.feed_has_readers and (item := stream.feed_item(event)):
+            feed.add_item(self.writes, item[0], entry.at, item[1])
+        return entry
+
+    def flush(self) -> None:
+        """Writes the events, heads, projections and feed items that have gathered."""
+        if self.is_stale:
+            raise RefusedError(OVERTAKEN)
+        for stream in self._streams:
+            stream.save_head()
+        if events := self.writes.rows.get(Event):
+            self.last_entry = Entry._make(events[-1])
+        self.writes.flush(with_events=True)

@@ -1,0 +1,170 @@
+"""What took rights away after a backup still holds once the backup is put back."""
+
+import pytest
+from django.core.management import call_command
+
+from casino.accounts.access import closing, names
+from casino.console.access import staff
+from casino.integration import keys, launches, players
+from casino.management import operators
+from ledger import clock
+from ledger.journal import Journal, Line
+from ledger.models import Event, Player
+from ledger.wallets.stream import read_wallet_state
+from tables.models import Incident
+from tables.writing import operating, protection, rollbacks
+from tables.writing.players import enrol
+from tables.writing.unit import notice_rollback
+from tests.support.gambler import Gambler
+
+
+@pytest.fixture(params=["noticed", "casino restore"])
+def restore(request, undone, django_capture_on_commit_callbacks):
+    """Follows a rollback, and returns what the alarm says."""
+
+    def follow():
+        with django_capture_on_commit_callbacks(execute=True):
+            notice_rollback() if request.param == "noticed" else operating.record_restore("Why")
+        call_command("audit", verbosity=0)
+        return Incident.objects.filter(kind="database_went_back").latest("id").detail
+
+    with django_capture_on_commit_callbacks(execute=True):
+        notice_rollback()  # It starts the journal.
+    return follow
+
+
+def terms(player):
+    return read_wallet_state(player.pk).terms
+
+
+def member(name, *roles):
+    made = names.create_staff(name)
+    staff.set_rights(made, roles, None, active=True)
+    return made
+
+
+def test_breaks_suspensions_and_limits_hold(undone, restore):
+    ann, bob = enrol(), players.make("bob")
+    protection.set_limits(ann.pk, {"daily_stake": 900, "daily_loss": 100}, "player", ann.pk)
+    with undone():
+        until = protection.take_break(ann.pk, clock.DAY).terms.break_until
+        protection.set_limits(ann.pk, {"daily_stake": 500, "daily_loss": None}, "player", ann.pk)
+        protection.set_suspended(bob.pk, True, None, "Bob Smith cheats", "key")
+    alarm = restore()
+    assert (terms(ann).break_until, terms(bob).suspended_by) == (until, ["key"])
+    limits = [terms(ann).limit(kind, clock.now()) for kind in ("daily_stake", "daily_loss")]
+    assert limits == [500, 100]
+    assert f"#{bob.pk}: a suspension by an API key" in alarm
+    [journal] = rollbacks.NOTES_FOLDER.glob("*/journal.jsonl")
+    assert "Smith" not in journal.read_text()
+
+
+def test_what_was_given_back_is_not_taken_again_and_no_right_is_granted(undone, restore):
+    ann, bob, tom = enrol(), enrol(), member("tom", "Cashier")
+    protection.set_suspended(bob.pk, True, None, "Why")
+    with undone():
+        for suspended in (True, False):
+            protection.set_suspended(ann.pk, suspended, None, "Why")
+        protection.set_suspended(bob.pk, False, None, "Why")
+        staff.set_rights(Player.objects.get(pk=tom.pk), ["Cashier"], None, active=False)
+        operators.create_or_reset("tom")
+        staff.set_rights(Player.objects.get(pk=tom.pk), [staff.ADMINISTRATOR], None, active=True)
+    assert "Kept" not in restore()
+    tom.refresh_from_db()
+    assert (terms(ann).suspended, terms(bob).suspended) == (False, True)
+    assert (tom.is_active, staff.roles_of(tom)) == (True, ["Cashier"])
+
+
+def test_a_revoked_key_stays_revoked_with_its_sessions(undone, restore):
+    secret, ann = keys.make("shop", ["players"]), players.make("ann")
+    launches.give_session(ann, "classic", keys.find(secret))
+    with undone():
+        keys.revoke(keys.find(secret), None, "Leaked", sign_out=True)
+    assert "the key revoked" in restore()
+    assert (keys.find(secret), ann.tokens.count()) == (None, 0)
+
+
+def test_staff_keep_no_right_that_they_lost_and_all_are_signed_out(undone, restore, console_client):
+    boss, tom, ines = (member(name, staff.ADMINISTRATOR) for name in ("boss", "tom", "ines"))
+    console = console_client(boss)
+    with undone():
+        staff.change(tom.pk, [staff.ADMINISTRATOR], False, boss, "Left")
+        staff.change(ines.pk, ["Auditor"], True, boss, "Moved")
+    assert console.get("/admin/").status_code == 200
+    assert f"#{tom.pk}: disabled as staff" in restore()
+    assert not Player.objects.get(pk=tom.pk).is_active
+    assert staff.roles_of(Player.objects.get(pk=ines.pk)) == ["Auditor"]
+    assert console.get("/admin/").status_code == 302
+
+
+def test_a_closed_account_stays_closed_even_if_the_backup_has_its_bet(undone, restore):
+    ann, bob = Gambler(name="ann"), players.make("bob")
+    ann.bet()
+    with undone():
+        ann.play("bet", bets={})
+        closing.close(Player.objects.get(pk=ann.id))
+        players.close(Player.objects.get(pk=bob.pk), None)
+    restore()
+    assert not Player.objects.filter(is_active=True).exists()
+    assert not Player.objects.filter(username="ann").exists()
+    assert (ann.wallet_state.held, players.put("bob", None, None).pk != bob.pk) == (0, True)
+
+
+def test_no_number_is_used_again_and_the_alarm_says_what_could_not_be_kept(undone, restore):
+    with undone():
+        late = enrol()
+        protection.take_break(late.pk, clock.DAY)
+        last = names.create_staff("tom")
+    assert f"Could not be kept: #{late.pk}, who joined after the backup: a break" in restore()
+    assert enrol().pk > last.pk
+
+
+def test_a_second_restore_keeps_it_again_and_adds_nothing_that_is_there(undone, restore):
+    ann = enrol()
+    with undone():
+        with undone():
+            protection.take_break(ann.pk, clock.DAY)
+        restore()
+    assert "a break until" in restore()
+    operating.record_restore("Why")
+    assert Event.objects.filter(type="break_taken").count() == 1
+
+
+def test_each_machine_applies_its_own_journal(undone, restore, monkeypatch, tmp_path):
+    ann = enrol()
+    with undone():
+        protection.take_break(ann.pk, clock.DAY)
+    with monkeypatch.context() as elsewhere:
+        elsewhere.setattr(rollbacks, "NOTES_FOLDER", tmp_path / "elsewhere")
+        elsewhere.setattr(rollbacks, "_this_thread", rollbacks._ThisThread())
+        operating.record_restore("Why")
+    assert "had no journal" in Incident.objects.get().detail
+    assert not terms(ann).break_until
+    assert "a break until" in restore()
+    assert terms(ann).break_until
+
+
+def test_a_new_journal_covers_what_was_done_before_it_began(undone):
+    ann, bob, tom = enrol(), enrol(), member("tom")
+    secret = keys.make("shop", ["players"])
+    with undone():
+        protection.take_break(ann.pk, clock.DAY)
+        # Release 0.2.0 did these without an event.
+        Player.objects.filter(pk__in=[bob.pk, tom.pk]).update(is_active=False)
+        keys.ApiKey.objects.update(revoked_at=1)
+        for path in rollbacks.NOTES_FOLDER.glob("*/journal*"):
+            path.unlink()
+        rollbacks._this_thread.applied_restore = None
+        notice_rollback()
+    operating.record_restore("Why")
+    assert (bool(terms(ann).break_until), keys.find(secret)) == (True, None)
+    assert list(Player.objects.filter(is_active=True)) == [ann]
+
+
+def test_a_line_that_was_cut_short_costs_no_other(tmp_path):
+    journal, line = Journal(tmp_path), Line("wallet:1", 2, "ab", "break_taken", {"until": 5})
+    journal.add([line, line])
+    file = tmp_path / "journal.jsonl"
+    file.write_bytes(file.read_bytes()[:-9])
+    journal.add([line])
+    assert journal.read() == [line, line]
