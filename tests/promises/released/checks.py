@@ -1,6 +1,6 @@
-"""What must still hold at a stored site, wherever it now runs."""
+"""What must still hold at every stored site, wherever it now runs."""
 
-from tests.promises.released.sites import STORED, Browser, finish_round, one_time_code, unpacked
+from tests.promises.released.visiting import Browser, finish_round, one_time_code
 from tests.support.live import Client
 
 
@@ -47,7 +47,8 @@ def a_break_and_a_suspension_hold(site, facts):
     assert is_as_it_was(resting, facts["resting"])
     assert refusal_of_a_bet(resting, 100) == "excluded"
     assert refusal_of_a_bet(Client(site.port, facts["suspended"]["token"]), 100) == "excluded"
-    signed_out = Browser(site, {"played_here": facts["resting"]["cookies"]["played_here"]})
+    cookies = facts["resting"]["cookies"].items()
+    signed_out = Browser(site, [each for each in cookies if each[0].startswith("played_here")])
     assert "is on a break until" in signed_out.submit("/play", "/").text
 
 
@@ -102,11 +103,24 @@ def stored_events(export):
     return {line for line in export.splitlines() if line.startswith('{"stream"')}
 
 
-def the_books_hold(site, database):
+def the_mark_is_used_or_set_aside(site):
+    """Only a change in the checks, or a restore, is a reason to audit everything again."""
+    used = f"new events since the clean audit of {site.facts['marked_at']}"
+    allowed = [
+        "because the site has been restored" if site.restored else used,
+        "because another release left the mark",
+    ]
+    result = site.run("audit", "--new")
+    assert any(each in result for each in allowed), result
+
+
+def the_books_hold(site):
     """Against the checkpoints that an auditor kept, and with no stored event changed."""
-    folder, before = STORED / database, stored_events(unpacked(database, "export.jsonl").decode())
-    kept = ["--checkpoint", folder / "checkpoints.jsonl", "--public-key", folder / "public-key.pem"]
+    release, database = site.release, site.stored_on
+    before = stored_events(release.unpacked(database, "export.jsonl").decode())
+    if "marked_at" in site.facts:
+        the_mark_is_used_or_set_aside(site)  # The complete audit would replace it.
     site.run("checkpoint")
-    site.run("audit", *kept)
+    site.run("audit", *release.kept_by_an_auditor(database))
     assert len(before) > 300
     assert before < stored_events(site.run("export"))

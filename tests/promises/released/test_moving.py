@@ -1,13 +1,16 @@
 """`casino restore FILE` moves an embedded site into PostgreSQL, whole or not at all."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import ExitStack, closing
+from functools import cache
 
 import psycopg
 import pytest
 
 from tests.promises.released import checks, sites
-from tests.promises.released.sites import Browser
+from tests.promises.released.plan import RELEASES_AND_CHECKS
+from tests.promises.released.releases import FIRST, RELEASES, name_of
+from tests.promises.released.visiting import Browser
 from tests.support.live import StackedSite
 from tests.support.services import PostgreSQL, kill_tree, until
 from tests.support.site import Site
@@ -34,14 +37,14 @@ def make_target(server, tmp_path_factory):
     """A site on a copy of a database, with the stored site's keys and its backup at hand."""
     made = []
 
-    def make(template="template1"):
+    def make(template="template1", release=FIRST):
         name = f"target_{len(made)}"
         server.query(f"CREATE DATABASE {name} TEMPLATE {template}")
         site = StackedSite(tmp_path_factory.mktemp(name), DATABASE_URL=server.url(name))
         made.append(site)
-        site.facts = sites.install_keys(site, "sqlite")
+        sites.install_keys(site, release, "sqlite")
         site.query = lambda statement: server.query(statement, name)
-        (site.folder / "backup").write_bytes(sites.unpacked("sqlite", "backup"))
+        (site.folder / "backup").write_bytes(release.unpacked("sqlite", "backup"))
         return site
 
     yield make
@@ -50,14 +53,25 @@ def make_target(server, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def moved(make_target, migrated):
-    site = make_target(migrated)
-    in_backup(site, "UPDATE sqlite_sequence SET seq = 70 WHERE name = 'tables_apitoken'")
-    assert "secret.key" not in (done := site.attempt("restore", "backup")).stderr
-    assert done.returncode == 0, done.stderr
-    site.counts = {table: site.query(f"SELECT count(*) FROM {table}") for table in tables_of(site)}
-    site.serve()
-    return site
+def move(make_target, migrated):
+    """Gives a release's moved and running site, which the tests of this file share."""
+
+    @cache
+    def site_of(release):
+        site = make_target(migrated, release)
+        in_backup(site, "UPDATE sqlite_sequence SET seq = 70 WHERE name = 'tables_apitoken'")
+        assert "secret.key" not in (done := site.attempt("restore", "backup")).stderr
+        assert done.returncode == 0, done.stderr
+        site.counts = {name: site.query(f"SELECT count(*) FROM {name}") for name in tables_of(site)}
+        return running.enter_context(sites.serving(site, restored=True))
+
+    with ExitStack() as running:
+        yield site_of
+
+
+@pytest.fixture(params=RELEASES, ids=name_of)
+def moved(request, move):
+    return move(request.param)
 
 
 def in_backup(site, statement):
@@ -88,9 +102,10 @@ def test_no_table_loses_a_row_and_no_id_is_given_out_twice(moved):
     assert not (moved.folder / "data/casino.sqlite3").exists()
 
 
-@pytest.mark.parametrize("check", checks.CHECKS)
-def test_after_the_move(moved, check):
-    check(moved, moved.facts)
+@pytest.mark.parametrize(("release", "check"), RELEASES_AND_CHECKS, ids=name_of)
+def test_after_the_move(move, release, check):
+    site = move(release)
+    check(site, site.facts)
 
 
 def test_a_guest_keeps_their_chips_and_their_open_round_is_refunded(moved):
@@ -100,15 +115,15 @@ def test_a_guest_keeps_their_chips_and_their_open_round_is_refunded(moved):
 
 
 def test_the_books_hold_and_are_still_append_only(moved):
-    checks.the_books_hold(moved, "sqlite")
+    checks.the_books_hold(moved)
     for table in ("ledger_event", "proof_checkpoint"):
         with pytest.raises(psycopg.Error, match="append-only"):
             moved.query(f"DELETE FROM {table}")
     assert "Traceback" not in moved.log
 
 
-def test_a_running_site_is_not_replaced_from_another_machine(moved, make_target):
-    other = make_target()
+def test_a_running_site_is_not_replaced_from_another_machine(move, make_target):
+    moved, other = move(FIRST), make_target()
     other.environment["DATABASE_URL"] = moved.environment["DATABASE_URL"]
     assert "Stop it first" in other.attempt("restore", "backup").stderr
 
@@ -183,7 +198,7 @@ def test_no_key_is_made_in_a_mistyped_data_folder(make_target, migrated):
 
 def test_a_packed_site_moves_with_every_event(make_target, tmp_path):
     target, embedded = make_target(), StackedSite(tmp_path)
-    sites.install_keys(embedded, "sqlite")
+    sites.install_keys(embedded, FIRST, "sqlite")
     (target.folder / "backup").replace(tmp_path / "data/casino.sqlite3")
     events = {line for line in embedded.run("export").splitlines() if '"payload"' in line}
     embedded.run("pack", "--older-than", 0)

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from ledger.chain import link
 from tests.promises.released import sites
+from tests.promises.released.releases import FIRST
 from tests.support.live import Client, StackedSite
 
 
@@ -33,7 +34,7 @@ def record_restore_as_released(database):
 
 def test_its_open_rounds_are_voided_after_the_upgrade_and_the_audit_is_clean(tmp_path):
     site = StackedSite(tmp_path)
-    facts = sites.install(site)
+    facts = sites.install(site, FIRST)
     record_restore_as_released(tmp_path / "data/casino.sqlite3")
     before, friend = facts["open_rounds"]["friends"], Client(site.port, facts["friends"][0])
     try:

@@ -1,32 +1,47 @@
-"""A whole site that release 0.1.0 stored upgrades as the manual says, plays on and audits clean."""
+"""A whole site that each release stored upgrades as the manual says, plays on and audits clean."""
+
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 
 from tests.promises.released import checks, sites
-from tests.promises.released.sites import Browser, finish_round
+from tests.promises.released.plan import RELEASES_AND_CHECKS
+from tests.promises.released.releases import RELEASES, name_of
+from tests.promises.released.visiting import Browser, finish_round
 from tests.support.live import Client, StackedSite
 
 pytestmark = pytest.mark.postgresql_too
 
 
 @pytest.fixture(scope="module")
-def upgraded(request, tmp_path_factory):
+def upgrade(request, tmp_path_factory):
+    """Gives a release's running site, which all the tests of this file share."""
     server = request.config.postgresql
-    settings = {"DATABASE_URL": server.new_database()} if server else {}
-    site = StackedSite(tmp_path_factory.mktemp("released"), **settings)
-    facts = sites.install(site)
-    if server:
-        site.run("migrate")
-    try:
-        site.serve()
-        yield site, facts
-    finally:
-        site.stop()
+
+    @cache
+    def site_of(release):
+        settings = {"DATABASE_URL": server.new_database()} if server else {}
+        site = StackedSite(tmp_path_factory.mktemp("released"), **settings)
+        sites.install(site, release)
+        if server:
+            site.run("migrate")
+        return running.enter_context(sites.serving(site, restored=False))
+
+    with ExitStack() as running:
+        yield site_of
 
 
-@pytest.mark.parametrize("check", checks.CHECKS)
-def test_after_the_upgrade(upgraded, check):
-    check(*upgraded)
+@pytest.fixture(params=RELEASES, ids=name_of)
+def upgraded(request, upgrade):
+    site = upgrade(request.param)
+    return site, site.facts
+
+
+@pytest.mark.parametrize(("release", "check"), RELEASES_AND_CHECKS, ids=name_of)
+def test_after_the_upgrade(upgrade, release, check):
+    site = upgrade(release)
+    check(site, site.facts)
 
 
 def plays_on(before, *players):
@@ -66,7 +81,7 @@ def test_the_round_at_a_shared_table_goes_on(upgraded):
     plays_on(facts["open_rounds"]["friends"], *friends)
 
 
-def test_the_books_hold(upgraded, request):
+def test_the_books_hold(upgraded):
     site, _ = upgraded
-    checks.the_books_hold(site, "postgresql" if request.config.postgresql else "sqlite")
+    checks.the_books_hold(site)
     assert "Traceback" not in site.log
