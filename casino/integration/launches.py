@@ -14,6 +14,7 @@ from ledger.models import Player
 from tables.models import ApiToken
 from tables.writing.players import issue_token, token_digest
 
+TOKEN_LIFE = 30 * clock.DAY
 LINK_LIFE = 10 * clock.MINUTE
 # A reload can lose the answer that signed a browser in, so that browser alone may ask again.
 REPEAT_WITHIN = clock.MINUTE
@@ -32,7 +33,7 @@ def give_session(player: Player, table: str, key: ApiKey) -> Secrets:
         given = player.tokens.filter(launch__isnull=False).order_by("-id")
         oldest = list(given.values_list("id", flat=True)[SESSIONS_KEPT - 1 :])
         ApiToken.objects.filter(id__in=oldest).delete()
-        token = issue_token(player, key.name[:60])
+        token = issue_token(player, key.name[:60], now + TOKEN_LIFE)
         Launch.objects.create(
             token=ApiToken.objects.get(digest=token_digest(token)),
             key=key,

@@ -1,6 +1,7 @@
 """What is deleted, and when. To bound a table, add a line here and one in docs/retention.md.
 
-Anything that proof or accountability needs has no rule, and is kept for ever.
+Anything that proof or accountability needs has no rule, and is kept for ever. Tidying can be late,
+so nothing may rely on it to end access: check an expiry where the thing is used.
 """
 
 from collections.abc import Callable
@@ -80,7 +81,7 @@ NIGHTLY: list[Rule] = [
     older_than(30, Alert.objects.all(), "day"),
     older_than(30, FeedItem.objects.all(), "at"),
     older_than(30, Delivery.objects.filter(due_at=None), "queued_at"),
-    older_than(30, ApiToken.objects.all(), "launch__created_at"),
+    older_than(0, ApiToken.objects.all(), "expires_at"),
     older_than(90, Submission.objects.all(), "sent_at"),
     older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),
     older_than(400, KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN), "at"),

@@ -56,21 +56,24 @@ def token_digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def issue_token(player: Player, label: str = "") -> str:
+def issue_token(player: Player, label: str = "", expires_at: int | None = None) -> str:
     token = secrets.token_hex(20)
-    ApiToken.objects.create(digest=token_digest(token), player=player, label=label)
+    ApiToken.objects.create(
+        digest=token_digest(token), player=player, label=label, expires_at=expires_at
+    )
     return token
 
 
 def token_holders(digests: list[str]) -> dict[str, int]:
-    """The player who holds each token. Revoked tokens and inactive players are left out."""
+    """The player who holds each token, unless it is revoked or expired, or they are inactive."""
     rows = sql.look_up(
-        "t.digest, p.id",
+        "t.digest, p.id, t.expires_at",
         "tables_apitoken t JOIN ledger_player p ON p.id = t.player_id"
         " WHERE p.is_active AND t.digest {keys}",
         digests,
     )
-    return dict(rows)
+    now = clock.now()
+    return {digest: player for digest, player, end in rows if end is None or now < end}
 
 
 def token_digest_in(authorization: str) -> str | None:

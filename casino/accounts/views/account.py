@@ -34,7 +34,7 @@ def account(request: HttpRequest) -> HttpResponse:
     made: dict[str, str] = {}
 
     def issue(typed: dict[str, str]) -> None:
-        if player.tokens.count() >= MOST_TOKENS:
+        if player.tokens.unexpired().count() >= MOST_TOKENS:
             sentence = _("You may have %(most)s tokens at most. Revoke one first.")
             raise ValidationError(sentence % {"most": MOST_TOKENS})
         made["new_token"] = players.issue_token(player, typed["label"])
@@ -42,7 +42,7 @@ def account(request: HttpRequest) -> HttpResponse:
     if base.succeeds(form, issue):
         form = TokenForm()
     context: dict[str, Any] = {
-        "tokens": player.tokens.order_by("-created"),
+        "tokens": player.tokens.unexpired().order_by("-created"),
         "shared_rounds": [
             (round.id, clock.to_datetime(round.ended_at))
             for round in access.shared_rounds(player.pk)

@@ -34,7 +34,7 @@ def change(request: HttpRequest) -> HttpResponse:
         messages.success(request, _("Your password is changed, and other browsers are signed out."))
         if revoke_tokens:
             messages.success(request, _("Your API tokens are revoked."))
-        elif player.tokens.exists():
+        elif player.tokens.unexpired().exists():
             messages.info(request, _("Your API tokens still work."))
         return redirect("account")
     return base.form_page(request, "registration/password_change.html", form)

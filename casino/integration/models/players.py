@@ -28,7 +28,7 @@ class Launch(models.Model):
     key = models.ForeignKey("ApiKey", models.PROTECT, related_name="+", db_index=False)
     digest = models.CharField(max_length=64, unique=True)
     table = models.TextField()
-    created_at = models.BigIntegerField(db_index=True)
+    created_at = models.BigIntegerField()
     used_at = models.BigIntegerField(null=True)
     used_by = models.CharField(max_length=64, default="")  # A digest of the browser's CSRF cookie.
 
