@@ -104,6 +104,7 @@ class _Audit:
         self._commands = mark.commands
         findings.complete = False
         findings.cards.include(mark.cards)
+        findings.voids.update(mark.voids)
         trusted = trust.checkpoints_since(mark.checkpoint, self._newest, self._key_name, findings)
         with (
             pins.pinned_heads(self._noting(trusted)) as pinned,
@@ -182,6 +183,7 @@ class _Audit:
             commands=self._commands,
             chips={account: cents for account, cents in books.chips.items() if cents},
             cards=self._findings.cards,
+            voids=dict(self._findings.voids),
             checkpoint=self._checkpoint,
             signed_events=self._signed_events,
             next_slice=next_slice,

@@ -5,8 +5,9 @@ from django.db import models
 
 from casino.proof.checks.findings import Fault
 from casino.proof.randomness.report import RandomnessReport
+from casino.proof.reporting import void_lines
 from ledger import clock
-from ledger.models import Row, player_column
+from ledger.models import Player, Row, player_column
 
 # An audit with no heartbeat for this long is taken to have lost its process.
 LONGEST_SILENCE = 2 * clock.MINUTE
@@ -98,6 +99,8 @@ class AuditRun(models.Model):
     listed_faults = models.TextField(default="[]")
     coverage = models.JSONField(default=list)  # Sentences on what it checked and what it trusted.
     unproved = models.JSONField(default=list)
+    # As in `Findings`. It is null unless the audit finished in a release that counts voids.
+    voids = models.JSONField(null=True)
     summary = models.TextField(default="")
     stored_randomness = models.TextField(default="")  # Empty unless the audit has finished.
 
@@ -130,6 +133,18 @@ class AuditRun(models.Model):
     def faults(self) -> list[Fault]:
         """The faults that were listed, which are capped. `fault_count` counts them all."""
         return msgspec.json.decode(self.listed_faults, type=list[Fault])
+
+    @property
+    def names_of_voiders(self) -> dict[str, str]:
+        """They are looked up when shown, so that closing an account leaves no name here."""
+        numbers = [int(actor) for actor in self.voids or () if actor.isdecimal()]
+        numbers = [number for number in numbers if number < 2**63]  # A forged one can be any size.
+        accounts = Player.objects.filter(id__in=numbers).values_list("id", "username")
+        return {str(number): name for number, name in accounts}
+
+    @property
+    def void_lines(self) -> list[str]:
+        return list(void_lines(self.voids or {}, self.names_of_voiders))
 
     @property
     def randomness(self) -> RandomnessReport | None:

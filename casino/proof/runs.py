@@ -101,7 +101,7 @@ def _finish(run: AuditRun, findings: Findings) -> None:
     run.result = AuditRun.Result.FAILED if findings.fault_count else AuditRun.Result.PASSED
     run.finished_at = run.alive_at = clock.now()
     run.kind = AuditRun.Kind.COMPLETE if findings.complete else run.kind
-    run.coverage = findings.coverage
+    run.coverage, run.voids = findings.coverage, dict(findings.voids)
     run.rounds, run.fault_count = findings.rounds, findings.fault_count
     run.listed_faults = encode(findings.faults).decode()
     run.stored_randomness = encode(report_on(findings.cards)).decode()

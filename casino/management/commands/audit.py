@@ -48,7 +48,8 @@ class Command(ProofCommand):
             raise unusable(f"Audit {run} is not waiting to be run.")
         with showing_progress("Auditing", quiet=bool(run) or not verbosity) as on_progress:
             findings = runs.perform(audit_run, kept, on_progress)
-        lines = report_lines(findings, audit_run.summary, randomness=options["randomness"])
+        randomness, names = options["randomness"], audit_run.names_of_voiders
+        lines = report_lines(findings, audit_run.summary, randomness=randomness, names=names)
         self.conclude(lines, failed=bool(findings.fault_count))
 
 

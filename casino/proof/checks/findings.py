@@ -19,6 +19,9 @@ MOST_LISTED_FOR_A_STREAM = 12
 MOST_EXAMPLES = 5
 _LONGEST_LINE = 600
 
+# The keys of `Findings.voids` for a void that no account ordered.
+SITE, COMMAND_LINE = "site", "command line"
+
 
 class UnusableError(Exception):
     """The input is not something that can be checked at all."""
@@ -57,6 +60,8 @@ class Findings(Struct):
     rounds: int = 0  # Rounds that were dealt again from their seeds, with the same result.
     receipts: int = 0  # Those whose rounds are in the ledger as they were signed.
     cards: CardCounts = field(default_factory=CardCounts)
+    # Rounds voided after the deal, by SITE, COMMAND_LINE or the number of an account.
+    voids: Counter[str] = field(default_factory=Counter)
     complete: bool = True  # False if the audit started from a mark.
     coverage: list[str] = []  # Sentences on what an audit checked, and what it took on trust.
     _doubts: Counter[str] = field(default_factory=Counter)
@@ -92,6 +97,7 @@ class Findings(Struct):
         self.rounds += other.rounds
         self.receipts += other.receipts
         self.cards.include(other.cards)
+        self.voids += other.voids
         for fault in other.faults:
             self._list(fault)
         self._doubts += other._doubts

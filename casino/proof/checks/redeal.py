@@ -9,7 +9,7 @@ import msgspec
 
 from casino.proof.checks.amounts import field_text
 from casino.proof.checks.books import HOUSE, ON_TABLES, ROOM_CHIPS, ROOM_HELD, Books, StatedPayment
-from casino.proof.checks.findings import Check
+from casino.proof.checks.findings import COMMAND_LINE, SITE, Check
 from casino.proof.checks.fold import ENDINGS, Fold
 from casino.proof.checks.room_table import RoomTableNotes
 from ledger.chain import Entry
@@ -17,6 +17,7 @@ from ledger.wallets.state import changes
 from tables.blackjack import events as e
 from tables.blackjack import fair
 from tables.blackjack.cards import CARDS, Card, Shoe
+from tables.blackjack.commands import Command
 from tables.blackjack.decide import Decision, decide
 from tables.blackjack.record import cards_drawn
 from tables.blackjack.refusals import RefusedError
@@ -113,6 +114,8 @@ class Redeal:
                 if type(event) is e.BetsClosed:
                     dealt = True
                 elif type(event) in ENDINGS:
+                    if dealt and type(event) is e.RoundVoided:
+                        self._count_void(stored[0][1].command, entry.version)
                     dealt, ending = False, (entry.version, cast(e.RoundVoided, event).seed)
             if not dealt or event_count > MOST_EVENTS_OF_A_DEAL:
                 self._replay(waiting, ending)
@@ -130,6 +133,13 @@ class Redeal:
             self._fold.chips[ON_TABLES] = staked
         if in_play and table.cards_drawn:
             self._fold.findings.doubt(IN_PLAY, round_id(table.id, table.round))
+
+    def _count_void(self, command: Command | None, version: int) -> None:
+        if command is None or self._one_round or version <= self._fold.booked_version:
+            return
+        # A person must give a reason, and the site gives none for its own voids.
+        no_account = SITE if command.reason is None else COMMAND_LINE
+        self._fold.findings.voids[no_account if command.actor is None else str(command.actor)] += 1
 
     def _replay(self, commands: list[Stored], ending: tuple[int, str | None] | None) -> None:
         table, findings = self._stream.state, self._fold.findings

@@ -22,7 +22,7 @@ from tables.models import table_states
 from tables.streams.casino import CASINO
 
 # Raise this when a check is added, or when what a mark holds changes its meaning.
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 
 
 class UnusableMarkError(Exception):
@@ -63,6 +63,7 @@ class Mark(Struct, kw_only=True):
     commands: int  # Those that have an AcceptedCommand row.
     chips: dict[str, int]
     cards: CardCounts
+    voids: dict[str, int]
     checkpoint: ChainEnd
     signed_events: int  # Those that the checkpoints cover.
     next_slice: int

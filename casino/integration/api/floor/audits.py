@@ -35,6 +35,7 @@ class AuditStatus(TypedDict):
     events: int
     rounds: int
     fault_count: int
+    voided_after_deal: int | None
 
 
 class AuditFault(TypedDict):
@@ -69,6 +70,7 @@ def _status(run: AuditRun) -> AuditStatus:
         events=run.events_done,
         rounds=run.rounds,
         fault_count=run.fault_count,
+        voided_after_deal=None if run.voids is None else sum(run.voids.values()),
     )
 
 
