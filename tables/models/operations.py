@@ -1,16 +1,20 @@
 """What running the site needs to remember, outside the ledger. Times are microseconds."""
 
+import logging
 from typing import Any
 
 from django.db import models, transaction
 
-from ledger import feed
+from ledger import clock, feed
 from ledger.models import Row, player_column
 
+log = logging.getLogger(__name__)
+
+REMINDER_INTERVAL = clock.DAY
 # The incidents that someone must look into.
 ALARM_KINDS = (
     "audit_failed", "checkpoint_refused", "database_went_back", "loss_accepted", "set_aside",
-    "return_alarm", "improbable_player", "webhook_down", "webhook_missed_items",
+    "return_alarm", "improbable_player", "webhook_down", "webhook_missed_items", "many_voids",
 )  # fmt: skip
 
 
@@ -91,3 +95,20 @@ class Incident(models.Model):
             if self._state.adding and self.kind in ALARM_KINDS:
                 feed.publish("alarm.raised", self.at, {"kind": self.kind})
             super().save(*args, **options)
+
+    @classmethod
+    def was_reported(cls, kind: str, subject: str, since: int = 0) -> bool:
+        """Whether such an incident was recorded after `since` and in the last day."""
+        now = clock.now()
+        # A time in the future came from a clock that was ahead, and is ignored.
+        latest = now + clock.MINUTE
+        earliest = max(since if since <= latest else 0, now - REMINDER_INTERVAL)
+        recent = cls.objects.filter(at__gt=earliest, at__lte=latest)
+        return recent.filter(kind=kind, subject=subject).exists()
+
+    @classmethod
+    def report_once(cls, kind: str, subject: str, detail: str, since: int = 0) -> None:
+        """Tells operators of something that lasts, without repeating it more than once a day."""
+        if not cls.was_reported(kind, subject, since):
+            log.error("%s", detail)
+            cls.objects.create(at=clock.now(), kind=kind, subject=subject, detail=detail)

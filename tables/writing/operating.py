@@ -14,7 +14,7 @@ from tables.reading.lobby import games, private_table_id
 from tables.streams import casino as casino_events
 from tables.streams.casino import locked_casino
 from tables.streams.game import GameCreated, GameReinstated, GameRetired, GameStream, RulesChanged
-from tables.writing import dealing, rollbacks, writer
+from tables.writing import dealing, rollbacks, void_alarm, writer
 from tables.writing.messages import Request
 from tables.writing.pacing import submit_in_steps
 
@@ -139,6 +139,7 @@ def _leave_to_its_room(table: str) -> None:
 
 def void_round(table: str, number: int, actor: int | None, reason: str) -> None:
     writer.order(table, Command("void", actor, reason=reason, round=number))
+    void_alarm.raise_if_due(table, number, actor)
 
 
 def set_casino_paused(paused: bool, actor: int | None, reason: str) -> None:

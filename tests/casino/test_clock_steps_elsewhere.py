@@ -12,7 +12,7 @@ from django_otp.oath import totp
 
 from casino.accounts.access import throttle
 from casino.console.access import second_factor
-from casino.proof import incidents, runs
+from casino.proof import runs
 from casino.proof.models import AuditRun
 from casino.website import balance_chart, history_search
 from ledger import clock
@@ -79,7 +79,7 @@ def test_a_lasting_fault_is_reported_once_a_day_after_the_clock_was_ahead(wait):
     since = clock.now() - 1
     for seconds, reports in [(0, 1), (-30 * DAY, 2), (60, 2), (DAY, 3)]:
         wait(seconds)
-        incidents.report_once("fault", "subject", "detail", since)
+        Incident.report_once("fault", "subject", "detail", since)
         assert Incident.objects.count() == reports
 
 

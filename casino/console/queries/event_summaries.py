@@ -54,6 +54,7 @@ _TITLES = {
     "break_taken": "Break taken",
     "suspension_changed": "Suspension",
     "set_aside": "Table set aside",
+    "many_voids": "Many rounds voided",
     SIGN_IN_FAILED: "Failed sign-in",
 }
 _STATES = {"pause": "open → paused", "resume": "paused → open"}

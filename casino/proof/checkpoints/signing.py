@@ -17,11 +17,11 @@ from casino.proof.checks.fold import Fold
 from casino.proof.database.projections import HEADS
 from casino.proof.database.snapshot import one_snapshot
 from casino.proof.files import UNREADABLE
-from casino.proof.incidents import report_once
 from ledger import checkpoints, clock, sql, store
 from ledger.chain import GENESIS
 from ledger.checkpoints import Checkpoint, StreamPosition
 from ledger.codec import encode
+from tables.models import Incident
 
 # An event is dated before it is committed, and perhaps by another machine's clock.
 LONGEST_COMMIT_DELAY = 5 * clock.MINUTE
@@ -59,7 +59,9 @@ def sign_checkpoint(
     try:
         return _sign(most_events, new_key, recent)
     except SigningRefusedError as refusal:
-        report_once("checkpoint_refused", refusal.subject, str(refusal), stored.newest_time())
+        Incident.report_once(
+            "checkpoint_refused", refusal.subject, str(refusal), stored.newest_time()
+        )
         raise
 
 
