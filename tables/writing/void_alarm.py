@@ -2,7 +2,7 @@
 
 import logging
 
-from django.db import DatabaseError, transaction
+from django.db import transaction
 
 from ledger import clock, store, waiting
 from ledger.chain import Entry
@@ -31,7 +31,7 @@ def raise_if_due(table: str, number: int, actor: int | None) -> None:
         dealt = [round for round, void in voids.items() if _came_after_the_deal(void)]
         if len(dealt) > MOST_VOIDS_A_DAY:
             _raise(subject, actor, dealt)
-    except DatabaseError:
+    except Exception:
         # The void stands, so its caller must not hear that it failed. The next one counts again.
         log.exception("The voids of %s could not be counted.", subject)
 

@@ -1,6 +1,6 @@
 """Whatever lasts for a time stops working on time, on a site that has never tidied."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import pytest
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
@@ -79,6 +79,6 @@ def test_an_expired_session_opens_no_page_and_keeps_no_socket(shop, console_clie
 def test_a_reset_link_lasts_an_hour_even_if_it_was_opened(alice, client, mailoutbox, monkeypatch):
     form = client.get(reset_link(client, mailoutbox)).url
     assert client.get(form).context["validlink"]
-    later = datetime.now() + timedelta(minutes=61)
+    later = PasswordResetTokenGenerator()._now() + timedelta(minutes=61)
     monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _: later)
     assert not client.get(form).context["validlink"]

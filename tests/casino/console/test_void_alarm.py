@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from casino.console.alarms import sending
 from casino.integration import keys
 from casino.integration.models import OutsidePlayer
-from ledger.models import FeedItem
+from ledger.models import NewFeedItem
 from tables.models import Incident, Round
 from tables.writing import operating
 from tests.casino.console.pages import address, send, text
@@ -50,7 +50,7 @@ def test_the_fourth_void_in_the_console_raises_one_alarm_that_is_shown_fed_and_s
     dashboard = text(console.get(address("index")))
     assert "Many rounds voided" in dashboard
     assert detail in dashboard
-    assert FeedItem.objects.filter(type="alarm.raised").count() == 1
+    assert NewFeedItem.objects.filter(type="alarm.raised").count() == 1
     with AlertReceiver() as receiver:
         settings.ALERT_URL = receiver.url
         sending.send_due()
