@@ -27,7 +27,7 @@ from tables.streams.casino import (
 )
 from tables.streams.game import GameStream, SaveRules, SetRetired
 from tables.streams.table import TableStream, table_stream
-from tables.writing import dealing, orders, rollbacks, writer
+from tables.writing import dealing, orders, rollbacks, void_alarm, writer
 from tables.writing.messages import Request
 from tables.writing.pacing import submit_in_steps
 from tables.writing.unit import unit_of_work
@@ -185,6 +185,7 @@ def _leave_to_its_room(table: str) -> None:
 
 def void_round(table: str, number: int, actor: int | None, reason: str) -> None:
     _order(table, Command("void", actor, reason=reason, round=number))
+    void_alarm.raise_if_due(table, number, actor)
 
 
 def casino_revision() -> int:
