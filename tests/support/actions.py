@@ -73,8 +73,6 @@ def _void():
 
 
 def _pause_casino():
-    if Casino.objects.get().paused:
-        operating.set_casino_paused(False, None, "Why")
     return partial(operating.set_casino_paused, True, None, "Why", operating.casino_revision())
 
 
@@ -98,6 +96,8 @@ def _wallet(command):
 
 
 ACTIONS = {
+    # It comes first, or it would make idle tables void their rounds after earlier rollbacks.
+    "pause the casino": Action("casino_paused", _pause_casino, changes_a_table=True),
     "bet": Action("bet_placed", _bet, changes_a_table=True),
     "make a player": Action("chips_issued", lambda: partial(players.put, _name(), None, None)),
     "top up": Action("chips_issued", lambda: partial(cashier.top_up, enrol(cents=0).pk, 100)),
@@ -170,8 +170,6 @@ ACTIONS = {
         "room.ended",
         changes_a_table=True,
     ),
-    # It comes last, since it leaves the casino paused.
-    "pause the casino": Action("casino_paused", _pause_casino, changes_a_table=True),
 }
 
 
@@ -251,6 +249,8 @@ def _rollback(act, written):
 
 
 def _try(action, trial):
+    if Casino.objects.get().paused:
+        operating.set_casino_paused(False, None, "Why")
     act, events = action.prepare(), Event.objects.filter(type=action.event)
     before = events.count()
     return trial(act, lambda: events.count() - before)

@@ -41,7 +41,7 @@ def test_neither_side_lifts_the_others_suspension(shop, ann, console_client):
 
     change(shop, "suspended", suspended=True, reason="Again")
     lifted = send(console, address("reinstate", ann), reason="Cleared")
-    assert "still suspended by an API key" in text(console.get(lifted.url))
+    assert "still suspended by an API key" in console.get(lifted.url).text
     assert shop.get("players/ann")["suspended_by"] == ["key"]
     assert "Again" in reason_shown(ann)[0]
     assert not change(shop, "suspended", suspended=False)["suspended"]
