@@ -5,7 +5,7 @@ number. People appear only as ids, and no reason is copied, so it holds no name 
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from ledger.chain import Entry
 _PROGRESS_BYTES = 96  # The record is padded to this size, so that one write replaces all of it.
 
 
-class Line(Struct):
+class Line(Struct, omit_defaults=True):
     """`version` is 0 for something that an earlier release did without an event."""
 
     stream: str
@@ -27,6 +27,7 @@ class Line(Struct):
     hash: str
     type: str
     fields: dict[str, Any]
+    is_given_up: bool = False  # Its account was lost in a restore, and an alarm has said so.
 
 
 class Progress(Struct):
@@ -39,6 +40,13 @@ class Progress(Struct):
 def line_for(entry: Entry) -> Line:
     fields = json.decode(entry.payload) | {"reason": ""}
     return Line(entry.stream, entry.version, bytes(entry.hash).hex(), entry.type, fields)
+
+
+def subject_of(line: Line) -> Hashable:
+    """What a line is about. A later line about the same thing replaces it."""
+    # A shorter break does not end a longer one, so each is a thing of its own.
+    parts = "account", "setter", "kind", "until"
+    return line.stream, line.type, *[line.fields.get(part) for part in parts]
 
 
 class Journal:

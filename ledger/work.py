@@ -24,6 +24,9 @@ OVERTAKEN = Refusal(
 class Work:
     def __init__(self, *, waits: bool) -> None:
         self.waits = waits
+        # PostgreSQL has room for only some thousands of places in queues, so a unit that may lock
+        # more streams than that does without them.
+        self.queues = True
         self.writes = sql.Writes()
         self.is_stale = False
         # These are remembered outside the database, once the unit has committed.
@@ -59,9 +62,9 @@ class Work:
             stream = self.take(kind, [key]).get(key, blank)
             return None if stream.busy else stream
 
-        if self.waits:
+        if self.waits and self.queues:
             return waiting.in_turn(blank.name, attempt)
-        return waiting.until_free(blank.name, attempt, wait=False)
+        return waiting.until_free(blank.name, attempt, wait=self.waits)
 
     def expect(self, seen: int | None, revision: int) -> None:
         """Refuses the unit as stale unless its caller saw `revision`, which is read under a lock.

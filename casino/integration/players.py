@@ -86,7 +86,7 @@ def _give_name(player: Player, name: str) -> None:
 
 
 def close(player: Player, actor: int) -> None:
-    """The next `put` makes a new player, so this must be no way out of what the key cannot lift."""
+    """The next `put` makes a new player, so a break or staff's suspension refuses this."""
     with still_open(player) as wallet:
         if wallet.terms.suspended_by_staff or wallet.terms.break_until > clock.now():
             cause = "suspended by staff" if wallet.terms.suspended_by_staff else "on a break"

@@ -1,21 +1,22 @@
 """Brings in the protections that were set before there was a journal, or a key's own side."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from msgspec import json
 
 from casino.console.access import staff
 from casino.integration.models import ApiKey
 from ledger import packs, store
-from ledger.journal import Line, line_for
+from ledger.journal import Line, line_for, subject_of
 from ledger.models import NotableEvent, Player
 from ledger.wallets import commands
 from ledger.wallets import events as e
-from ledger.wallets.stream import player_of, read_wallet_state, wallet_stream
+from ledger.wallets.stream import WalletStream, player_of, wallet_stream
 from tables.streams.casino import CASINO, ApiKeyRevoked, RightsChanged
-from tables.writing import protection
+from tables.writing.unit import unit_of_work
 
 _IMPOSED = e.LimitSet.type, e.SuspensionChanged.type
 
@@ -29,28 +30,35 @@ def give_keys_their_protections() -> None:
         if line.fields.get("setter", "operator") == "operator":
             own = actors.setdefault(player_of(line.stream), {})
             own[line.fields.get("kind", "suspension")] = line.fields["actor"]
-    for player, own in actors.items():
-        if by_key := [what for what, actor in own.items() if actor in keys]:
-            terms = read_wallet_state(player).terms
+    by_key = {p: [what for what in own if own[what] in keys] for p, own in actors.items()}
+    with unit_of_work() as work:
+        for player, wallet in work.take(WalletStream, [p for p in by_key if by_key[p]]).items():
+            terms = wallet.state.terms
             as_staffs: list[e.Imposed] = [x.kind for x in terms.limits if x.setter == "operator"]
             if terms.suspended_by_staff:
                 as_staffs.append("suspension")
-            if due := tuple(what for what in by_key if what in as_staffs):
-                protection.change(player, commands.AssignToKey(due))
+            if due := tuple(what for what in by_key[player] if what in as_staffs):
+                locked = work.lock(WalletStream, player) if wallet.busy else wallet
+                work.run(locked, commands.AssignToKey(due))
 
 
 def lines_for_database() -> Iterator[Line]:
     """What a new journal starts with, so that it also covers a backup from before it began."""
     keys = dict(ApiKey.objects.values_list("pk", "revoked_at"))
+    last = {}
     for line in _lines(NotableEvent.objects.filter(type__in=[*_IMPOSED, e.BreakTaken.type])):
         if line.type in _IMPOSED:
-            is_keys = line.fields["actor"] in keys
-            line.fields["setter"] = "key" if is_keys else line.fields.get("setter", "operator")
+            line.fields.setdefault("setter", "operator")
+        # This comes before a key gets its side, since either side could undo the other's change.
+        last[subject_of(line)] = line
+    for line in sorted(last.values(), key=attrgetter("version")):
+        if line.type in _IMPOSED and line.fields["actor"] in keys:
+            line.fields["setter"] = "key"
         yield line
-    for account in Player.objects.filter(is_active=False):
+    for account in Player.objects.filter(Q(is_active=False) | Q(is_staff=True)):
         if account.is_staff:
-            roles = tuple(staff.roles_of(account))
-            yield _without_event(CASINO, RightsChanged(None, "", account.pk, False, roles))
+            rights = account.pk, account.is_active, tuple(staff.roles_of(account))
+            yield _without_event(CASINO, RightsChanged(None, "", *rights))
         elif account.pk not in keys:
             yield _without_event(wallet_stream(account.pk), e.AccountClosed(None))
         elif keys[account.pk]:

@@ -15,10 +15,10 @@ from tables.writing import rollbacks
 
 log = logging.getLogger(__name__)
 
-_MOST_LISTED = 50
-_ALWAYS_LOST = (
-    "Other changes since the backup are lost, such as new passwords, revoked tokens of players and "
-    "changes to webhooks."
+_MOST_KEPT_LISTED = 50  # The rest are among the significant events.
+_ALWAYS_SAID = (
+    "Open rounds were voided and refunded, and staff signed out. Other changes since the backup "
+    "are lost, such as new passwords, revoked tokens of players and changes to webhooks."
 )
 _NO_JOURNAL = (
     "This machine had no journal, so no revoked key, disabled member of staff, closed account, "
@@ -29,19 +29,21 @@ _NO_JOURNAL = (
 def apply_journal(journal: Journal | None, cause: str | None, **_: object) -> None:
     """Receives `rollbacks.journal_due`. `cause` is None if another machine recorded the restore."""
     earlier_releases.give_keys_their_protections()
-    kept, not_kept = reapplying.apply(journal.read()) if journal else ([], [])
+    kept, not_kept = reapplying.apply(journal) if journal else ([], [])
     is_new = journal is None or journal.progress().restore is None
     if journal:
         _skip_numbers_up_to(journal.progress().highest_player)
         if is_new:
             journal.add(earlier_releases.lines_for_database())
             journal.advance(player=Player.objects.aggregate(last=Max("id"))["last"] or 0)
-    said = [*_listed("Kept from after the backup", kept), *_listed("Could not be kept", not_kept)]
+    said = [
+        *_listed("Could not be kept", not_kept),
+        *_listed("Kept", kept[:_MOST_KEPT_LISTED], len(kept)),
+    ]
     if cause:
         # A member who was signed out since the backup would otherwise be signed in again.
         Session.objects.filter(signin__player__is_staff=True).delete()
-        done = f"{cause.rstrip('.')}. Open rounds were voided and refunded, and staff signed out."
-        _raise_alarm(done, *said, *[_NO_JOURNAL] * is_new, _ALWAYS_LOST)
+        _raise_alarm(f"{cause.rstrip('.')}.", *[_NO_JOURNAL] * is_new, *said, _ALWAYS_SAID)
     elif said:
         _raise_alarm("Another of the site’s machines applied its journal after the restore.", *said)
 
@@ -70,9 +72,9 @@ def _skip_numbers_up_to(highest: int) -> None:
         sql.fetch(update, [highest])
 
 
-def _listed(heading: str, things: list[str]) -> list[str]:
-    more = f"; and {len(things) - _MOST_LISTED:,} more" if len(things) > _MOST_LISTED else ""
-    return [f"{heading}: {'; '.join(things[:_MOST_LISTED])}{more}."] if things else []
+def _listed(heading: str, things: list[str], count: int = 0) -> list[str]:
+    more = f"; and {count - len(things):,} more" if count > len(things) else ""
+    return [f"{heading}: {'; '.join(things)}{more}."] if things else []
 
 
 def _raise_alarm(*sentences: str) -> None:

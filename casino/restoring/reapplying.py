@@ -3,7 +3,7 @@
 It only ever takes rights away. A line that gave some back serves to cancel the lines before it.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,18 +15,17 @@ from casino.console.times import moment_text
 from casino.integration import keys
 from casino.integration.models import ApiKey
 from ledger import clock, store
-from ledger.journal import Line
+from ledger.journal import Journal, Line, subject_of
 from ledger.models import Player
-from ledger.refusals import unless_already_so
 from ledger.wallets import commands
 from ledger.wallets import events as e
 from ledger.wallets.state import Limit, is_looser
 from ledger.wallets.stream import WalletStream, player_of, read_wallet_state
+from tables.reading.reasons import KEPT_BY_RESTORE
 from tables.streams.casino import CASINO, ApiKeyRevoked, CasinoStream, RightsChanged
 from tables.wording.wallets import LIMIT_LABELS, limit_text
-from tables.writing import protection
+from tables.writing import protection, rollbacks
 
-REASON = "Kept through a restore of the site."
 _KINDS = {kind.type: kind for kind in WalletStream.outlasts_restore + CasinoStream.outlasts_restore}
 
 
@@ -36,10 +35,10 @@ class _Remedy(NamedTuple):
     matters_without_account: bool = False
 
 
-def apply(lines: Sequence[Line]) -> tuple[list[str], list[str]]:
+def apply(journal: Journal) -> tuple[list[str], list[str]]:
     """Returns phrases for what was applied, and for what could not be."""
-    kept, not_kept = [], []
-    for line in _lacking(lines):
+    kept, not_kept, given_up = [], [], []
+    for line in _lacking(journal.read()):
         account = line.fields["account"] if line.stream == CASINO else player_of(line.stream)
         remedy = _remedy(msgspec.convert(line.fields, _KINDS[line.type]), line)
         if remedy is None:
@@ -47,23 +46,20 @@ def apply(lines: Sequence[Line]) -> tuple[list[str], list[str]]:
         if player := Player.objects.filter(pk=account).first():
             if remedy.apply(player):
                 kept.append(f"#{account}: {remedy.what}")
-        elif remedy.matters_without_account:
+        elif remedy.matters_without_account and not line.is_given_up:
+            given_up.append(msgspec.structs.replace(line, is_given_up=True))
             not_kept.append(f"#{account}, who joined after the backup: {remedy.what}")
+    if given_up:
+        rollbacks.write_to_journal(lambda journal: journal.add(given_up))
     return kept, not_kept
 
 
 def _lacking(lines: Sequence[Line]) -> list[Line]:
     """Of the last lines about each thing, those whose event is not in the database."""
-    last = {_subject(line): line for line in lines if line.type in _KINDS}.values()
+    last = {subject_of(line): line for line in lines if line.type in _KINDS}.values()
     held = store.read_places((line.stream, line.version) for line in last)
     hashes = {bytes(entry.hash).hex() for entry in held.values()}
     return [line for line in last if line.hash not in hashes]
-
-
-def _subject(line: Line) -> Hashable:
-    # A shorter break does not end a longer one, so each is a thing of its own.
-    parts = "account", "setter", "kind", "until"
-    return line.stream, line.type, *[line.fields.get(part) for part in parts]
 
 
 def _remedy(event: Any, line: Line) -> _Remedy | None:
@@ -97,20 +93,18 @@ def _break(until: int, player: Player) -> bool:
 
 def _suspend(setter: e.Imposer, player: Player) -> bool:
     if is_lifted := setter not in read_wallet_state(player.pk).terms.suspended_by:
-        protection.set_suspended(player.pk, True, None, REASON, setter)
+        protection.set_suspended(player.pk, True, None, KEPT_BY_RESTORE, setter)
     return is_lifted
 
 
 def _limit(lost: Limit, player: Player) -> bool:
-    """A rise that was waiting is asked for again, so its wait starts afresh."""
+    """It keeps what the limit now allows. A rise that was still waiting is lost."""
     now = clock.now()
     stored = read_wallet_state(player.pk).terms.set_by(lost.setter, lost.kind)
-    is_same = (stored.at(now), stored.value) == (lost.at(now), lost.value)
-    if is_same or is_looser(lost.at(now), stored.at(now)):
+    allowed = lost.at(now)
+    if is_looser(allowed, stored.at(now)) or allowed == stored.value:
         return False
-    for value in lost.at(now), lost.value:
-        with unless_already_so():
-            protection.set_limits(player.pk, {lost.kind: value}, lost.setter, None, REASON)
+    protection.set_limits(player.pk, {lost.kind: allowed}, lost.setter, None, KEPT_BY_RESTORE)
     return True
 
 
@@ -122,7 +116,7 @@ def _close(player: Player) -> bool:
 
 def _revoke(sign_out: bool, account: Player) -> bool:
     if key := ApiKey.objects.filter(account=account, revoked_at=None).first():
-        keys.revoke(key, None, REASON, sign_out=sign_out)
+        keys.revoke(key, None, KEPT_BY_RESTORE, sign_out=sign_out)
     return key is not None
 
 

@@ -30,6 +30,7 @@ class Transfer(Struct):
     actor: int
     reference: str
     up_to: bool = False
+    addressee: str | None = None
 
 
 class SetLimits(Struct):

@@ -115,6 +115,8 @@ def _transfer(
     bounds = f"A transfer is from 1 to {MOST_TRANSFERRED:,} cents."
     _refuse_if(not 0 < abs(cents) <= MOST_TRANSFERRED, "bad_input", bounds)
     event = e.ChipsTransferred(amount=cents, actor=command.actor, reference=command.reference)
+    if command.addressee:
+        event.addressee = command.addressee
     if cents > 0:
         _refuse_if(holder.is_closed, "excluded", _CLOSED)
         cause = "suspended" if state.terms.suspended else "on a break"

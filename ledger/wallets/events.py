@@ -50,6 +50,8 @@ class ChipsTransferred(Movement, kw_only=True):
     actor: int
     reference: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]  # A digest of the product's id.
     asked: int | UnsetType = UNSET  # What a withdrawal asked for, if there were fewer chips.
+    # A short digest of the product's ids for the transfer and the player. Release 0.2.0 had none.
+    addressee: str | UnsetType = UNSET
 
 
 class Payment(Movement, kw_only=True):

@@ -17,6 +17,7 @@ from tables.blackjack.state import Table
 from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed
 from tables.streams.table import table_stream
 
+KEPT_BY_RESTORE = gettext_noop("Kept through a restore of the site.")
 _SENTENCES = {
     "casino": gettext_noop("Reason for the casino’s pause: “%(reason)s”"),
     "table": gettext_noop("Reason for the pause: “%(reason)s”"),
@@ -103,4 +104,6 @@ def _latest(stream: str, types: Collection[str], *marks: str) -> dict[str, Any]:
 
 
 def _said(about: str, reason: str | None) -> list[str]:
+    if reason == KEPT_BY_RESTORE:  # The site wrote this one, so it can be translated.
+        reason = _(KEPT_BY_RESTORE)
     return [_(_SENTENCES[about]) % {"reason": reason}] if reason else []

@@ -54,7 +54,7 @@ def protection_text(event: e.AnyProtection, moment_text: Callable[[int], str]) -
             change = f"{limit_text(event.before)} → {limit_text(event.value)}"
             waits = is_looser(event.value, event.before)
             wait = f", from {moment_text(event.effective_at)}" if waits else ""
-            return f"{LIMIT_LABELS[event.kind]} set by the {event.setter}: {change}{wait}"
+            return f"{LIMIT_LABELS[event.kind]} set by {e.SETTERS[event.setter]}: {change}{wait}"
         case e.BreakTaken():
             return f"Break taken, until {moment_text(event.until)}"
         case e.SuspensionChanged():

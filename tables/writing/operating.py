@@ -14,7 +14,7 @@ from ledger.stream import last_notable
 from ledger.work import Work
 from tables import models
 from tables.blackjack.commands import Command
-from tables.blackjack.refusals import RETIRED
+from tables.blackjack.refusals import ALREADY_OPEN, RETIRED
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
 from tables.reading.lobby import games, private_table_id
 from tables.streams.casino import (
@@ -108,7 +108,7 @@ def open_table(
         raise bad_input(f"ids like {table!r} are kept for private tables")
     if re.fullmatch(_ROOM_TABLE_ID, table):
         raise bad_input(f"ids like {table!r} are kept for rooms' tables")
-    _order(table, Command("open", actor, reason=reason, game=offered(game_named(game))), seen)
+    _order(table, Command("open", actor, reason=reason, game=game_named(game).current), seen)
     return table
 
 
@@ -134,7 +134,7 @@ def change_table_game(
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input("a private table keeps the game that it was opened for")
     _leave_to_its_room(table)
-    wanted = offered(game_named(game))
+    wanted = game_named(game).current
     _order(table, Command("change_game", actor, reason=reason, game=wanted), seen)
     submit_in_steps([Request(table)])  # This reopens the table if its last game was retired.
 
@@ -170,10 +170,13 @@ def _order(table: str, order: Command, seen: int | None = None) -> None:
         work.expect(seen, state.version and table_revision(table))
         if state.version and order.game:
             is_running = (state.next_game or state.game).name == order.game.name
-            if order.type == "open" and not is_running:
+            if is_running:
+                runs_it = already("The table already runs that game.")
+                raise RefusedError(ALREADY_OPEN if order.type == "open" else runs_it)
+            if order.type == "open":
                 raise bad_input("that table is already open, with another game")
-            if order.type == "change_game" and is_running:
-                raise RefusedError(already("The table already runs that game."))
+        if order.game:
+            offered(game_named(order.game.name))
         orders.give(work, [Request(table, order)])
 
 

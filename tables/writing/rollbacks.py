@@ -102,7 +102,7 @@ def investigate(work: Work) -> bool:
     else:
         _store_identity(signs)
         if journal is None or journal.progress().restore != casino.state.last_restore:
-            _apply_journal(casino, None)
+            _apply_journal(work, casino, None)
         return False
     return True
 
@@ -115,12 +115,13 @@ def record_restore(work: Work, casino: CasinoStream, reason: str) -> int:
     _store_identity(_read_signs())
     work.run(casino, SiteRestored(None, reason, number))
     work.flush()  # What the journal adds must come after the restore.
-    _apply_journal(casino, reason)
+    _apply_journal(work, casino, reason)
+    _this_thread.applied_restore = number  # The caller may open more units before it commits.
     return casino.version
 
 
-def _apply_journal(casino: CasinoStream, cause: str | None) -> None:
-    restore = casino.state.last_restore
+def _apply_journal(work: Work, casino: CasinoStream, cause: str | None) -> None:
+    restore, work.queues = casino.state.last_restore, False
     journal_due.send(None, journal=_this_thread.journal, cause=cause)
     write_to_journal(lambda journal: journal.advance(restore=restore))
     if _this_thread.journal is None:

@@ -7,10 +7,10 @@ import hmac
 from typing import NamedTuple
 
 from ledger import clock, sql, store, waiting
-from ledger.models import NotableEvent, Player, TransferSalt
+from ledger.models import Player, TransferSalt
 from ledger.refusals import Refusal, RefusedError
 from ledger.wallets import commands
-from ledger.wallets.events import AccountClosed, ChipsTransferred
+from ledger.wallets.events import ChipsTransferred
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.writing.unit import unit_of_work
 
@@ -24,7 +24,13 @@ class MadeTransfer(NamedTuple):
 
 
 def transfer(
-    player: int, cents: int, transfer_id: str, actor: int, *, up_to: bool = False
+    player: int,
+    cents: int,
+    transfer_id: str,
+    actor: int,
+    *,
+    outside_id: str | None = None,
+    up_to: bool = False,
 ) -> MadeTransfer:
     """Moves chips in, or out if `cents` is negative. A repeat returns the first transfer.
 
@@ -32,14 +38,17 @@ def transfer(
     """
     with unit_of_work() as work:
         reference, wallet = _reference(transfer_id), work.lock(WalletStream, player)
+        addressee = outside_id and _reference(f"{transfer_id}\0{outside_id}")[:8]
         # The wallet's lock does not keep out a request that gives this id to another player.
         waiting.lock_name(f"transfer:{reference}")
         if first := _made(reference):
-            is_same_player = first.player == player or _may_be_made_again(first, player)
+            is_same_player = first.player == player or _is_made_again(first, player, addressee)
             if not is_same_player or cents != (first.event.asked or first.event.amount):
                 raise RefusedError(ID_REUSED)
             return first
-        [(event, _)] = work.run(wallet, commands.Transfer(cents, actor, reference, up_to))
+        [(event, _)] = work.run(
+            wallet, commands.Transfer(cents, actor, reference, up_to, addressee)
+        )
     return MadeTransfer(player, wallet.at, event)
 
 
@@ -47,19 +56,14 @@ def find(transfer_id: str) -> MadeTransfer | None:
     return _made(_reference(transfer_id))
 
 
-def _may_be_made_again(first: MadeTransfer, player: int) -> bool:
-    """Whether `player` may be the first transfer's own, closed and then made under the same id.
-
-    Closing erases the product's id for a player, so only the order of events can tell.
-    """
-    if player < first.player or Player.objects.get(pk=first.player).is_active:
+def _is_made_again(first: MadeTransfer, player: int, addressee: str | None) -> bool:
+    """Whether `player` is the first transfer's own, closed and then made under the same id."""
+    if addressee is None or Player.objects.get(pk=first.player).is_active:
         return False
-    closings = NotableEvent.objects.filter(
-        stream=wallet_stream(first.player), type=AccountClosed.type
-    )
-    # Release 0.2.0 closed accounts without an event.
-    closed_at = closings.values_list("at", flat=True).first() or first.at
-    return clock.from_datetime(Player.objects.get(pk=player).date_joined) >= closed_at
+    if first.event.addressee:
+        return first.event.addressee == addressee
+    # Closing erased the product's id, so for release 0.2.0's transfers only the dates can tell.
+    return clock.from_datetime(Player.objects.get(pk=player).date_joined) > first.at
 
 
 def _reference(transfer_id: str) -> str:

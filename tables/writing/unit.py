@@ -76,6 +76,7 @@ def _refund_open_rounds() -> None:
 def _transaction(wait: bool) -> Iterator[Work]:
     outer, is_outermost = _this_thread.work, not connection.in_atomic_block
     work = Work(waits=wait and (outer is None or outer.waits))
+    work.queues = outer is None or outer.queues
     try:
         with transaction.atomic():
             if is_outermost:

@@ -67,8 +67,10 @@ def _answer(transfer_id: str, made: MadeTransfer) -> Response:
     )
 
 
-def _make(sent: NewTransfer, player: int, actor: int) -> Response:
-    made = transfers.transfer(player, sent.amount, sent.id, actor, up_to=sent.up_to)
+def _make(sent: NewTransfer, player: int, actor: int, outside_id: str | None = None) -> Response:
+    made = transfers.transfer(
+        player, sent.amount, sent.id, actor, outside_id=outside_id, up_to=sent.up_to
+    )
     return _answer(sent.id, made)
 
 
@@ -93,7 +95,7 @@ class TransfersEndpoint(OperatorEndpoint):
             if made is None or Player.objects.get(pk=made.player).is_active:
                 raise
             player = made.player
-        return _make(sent, player, self.actor)
+        return _make(sent, player, self.actor, players.tidy_id(outside_id))
 
 
 class TransferEndpoint(OperatorEndpoint):

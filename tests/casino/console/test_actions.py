@@ -154,7 +154,7 @@ def test_an_operators_limit_tightens_at_once_and_loosens_in_two_days(console, an
     protection.set_limits(ann.id, {"daily_stake": 9000}, "player", ann.id)
     do(console, "limits", ann.id, daily_stake="20,00")
     assert ann.refusal("bet", bets={1: 2100}) == "limit_reached"
-    assert "set by the operator: none → 20 Good cause boss" in latest(console)
+    assert "set by staff: none → 20 Good cause boss" in latest(console)
     assert 'value="20"' in console.get(address("limits", ann.id)).text
     assert "the limits already" in refusal(console, "limits", ann.id, daily_stake="20")
     do(console, "limits", ann.id, daily_stake="")

@@ -17,7 +17,7 @@ def test_a_players_page_has_their_net_limits_rounds_and_statement(console, boss,
     assert "Balance 1,005.50" in page
     assert "Net result +5.50" in page
     assert "Staked 7 in 2 rounds" in page
-    assert re.search(r"Daily loss limit 50, then 90 from [^a-z]+\w+ [0-9, :]+ 70 50 ", page)
+    assert re.search(r"Daily loss limit 50 50, then 90 from [^a-z]+\w+ [0-9, :]+ 70 ", page)
     assert "blackjack 5.00 +7.50" in page
     assert "Welcome chips 0.00 +1,000.00 1,000.00" in page
 

@@ -127,9 +127,8 @@ def test_chips_come_back_from_a_closed_account(shop, ann):
 
 def test_a_retry_gets_the_first_answer_after_its_player_was_closed_and_made_again(shop, ann):
     made = shop.move("in", 500)
-    players.make("bob")
     players.close(ann, None)
-    again = players.make("ann")
+    again, _ = players.make("ann"), players.make("bob")
     assert shop.move("in", 500) == made
     assert shop.move("in", 501) == shop.move("in", 500, "players/bob") == "id_reused"
     assert read_wallet_state(again.pk).balance == 0

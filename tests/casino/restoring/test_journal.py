@@ -7,7 +7,7 @@ from casino.accounts.access import closing, names
 from casino.console.access import staff
 from casino.integration import keys, launches, players
 from casino.management import operators
-from ledger import clock
+from ledger import clock, waiting
 from ledger.journal import Journal, Line
 from ledger.models import Event, Player
 from ledger.wallets.stream import read_wallet_state
@@ -54,6 +54,7 @@ def test_breaks_suspensions_and_limits_hold(undone, restore):
     assert (terms(ann).break_until, terms(bob).suspended_by) == (until, ["key"])
     limits = [terms(ann).limit(kind, clock.now()) for kind in ("daily_stake", "daily_loss")]
     assert limits == [500, 100]
+    assert terms(ann).limit("daily_loss", clock.NEVER) == 100
     assert f"#{bob.pk}: a suspension by an API key" in alarm
     [journal] = rollbacks.NOTES_FOLDER.glob("*/journal.jsonl")
     assert "Smith" not in journal.read_text()
@@ -117,6 +118,8 @@ def test_no_number_is_used_again_and_the_alarm_says_what_could_not_be_kept(undon
         last = names.create_staff("tom")
     assert f"Could not be kept: #{late.pk}, who joined after the backup: a break" in restore()
     assert enrol().pk > last.pk
+    operating.record_restore("Why")
+    assert "Could not" not in Incident.objects.latest("id").detail
 
 
 def test_a_second_restore_keeps_it_again_and_adds_nothing_that_is_there(undone, restore):
@@ -145,12 +148,15 @@ def test_each_machine_applies_its_own_journal(undone, restore, monkeypatch, tmp_
 
 
 def test_a_new_journal_covers_what_was_done_before_it_began(undone):
-    ann, bob, tom = enrol(), enrol(), member("tom")
-    secret = keys.make("shop", ["players"])
+    ann, bob, tom = enrol(), enrol(), names.create_staff("tom")
+    secret, ines = keys.make("shop", ["players"]), names.create_staff("ines", is_superuser=True)
     with undone():
         protection.take_break(ann.pk, clock.DAY)
+        for suspended, actor in ((True, keys.find(secret).pk), (False, tom.pk)):
+            protection.set_suspended(ann.pk, suspended, actor, "One side, as in release 0.2.0")
         # Release 0.2.0 did these without an event.
         Player.objects.filter(pk__in=[bob.pk, tom.pk]).update(is_active=False)
+        Player.objects.filter(pk=ines.pk).update(is_superuser=False)
         keys.ApiKey.objects.update(revoked_at=1)
         for path in rollbacks.NOTES_FOLDER.glob("*/journal*"):
             path.unlink()
@@ -158,7 +164,9 @@ def test_a_new_journal_covers_what_was_done_before_it_began(undone):
         notice_rollback()
     operating.record_restore("Why")
     assert (bool(terms(ann).break_until), keys.find(secret)) == (True, None)
-    assert list(Player.objects.filter(is_active=True)) == [ann]
+    assert set(Player.objects.filter(is_active=True)) == {ann, ines}
+    assert not terms(ann).suspended
+    assert not Player.objects.get(pk=ines.pk).is_superuser
 
 
 def test_a_line_that_was_cut_short_costs_no_other(tmp_path):
@@ -168,3 +176,14 @@ def test_a_line_that_was_cut_short_costs_no_other(tmp_path):
     file.write_bytes(file.read_bytes()[:-9])
     journal.add([line])
     assert journal.read() == [line, line]
+
+
+def test_a_restore_takes_no_lock_of_postgresqls_own_for_each_player(undone, restore, monkeypatch):
+    crowd = [enrol() for _ in range(3)]
+    with undone():
+        for player in crowd:
+            protection.take_break(player.pk, clock.DAY)
+    queued = []
+    monkeypatch.setattr(waiting, "in_turn", lambda row, attempt: queued.append(row) or attempt())
+    assert restore().count("a break until") == 3
+    assert set(queued) == {"casino"}

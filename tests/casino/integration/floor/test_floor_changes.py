@@ -150,3 +150,10 @@ def test_odd_bodies_are_refused_and_write_nothing(shop, floor):
         assert code(shop.put(path, seen=0, **sent)) == "bad_input", (path, sent)
     assert code(shop.put("casino/paused", seen=10**30, paused=True)) in ("stale", "bad_input")
     assert NotableEvent.objects.count() == written
+
+
+def test_a_repeat_is_a_success_even_once_its_game_is_retired(shop):
+    changed = shop.put("tables/classic/game", game="vegas", seen=1)
+    shop.put("games/vegas/retired", retired=True, seen=1)
+    assert shop.put("tables/classic/game", game="vegas", seen=1)["revision"] == changed["revision"]
+    assert shop.put("tables/europeen/game", game="vegas", seen=1)["error"]["code"] == "table_closed"

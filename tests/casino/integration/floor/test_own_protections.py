@@ -10,7 +10,7 @@ from ledger.wallets.stream import read_wallet_state
 from tables.reading import reasons
 from tables.wording import stops
 from tables.writing import protection
-from tests.casino.console.pages import address, send, text
+from tests.casino.console.pages import address, send
 
 NONE = {"daily_stake": None, "daily_loss": None}
 
