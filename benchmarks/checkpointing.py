@@ -8,7 +8,7 @@ import time_machine
 from django.db import transaction
 
 from benchmarks.meters import seconds
-from casino.proof.checkpoints import key, stored, trust
+from casino.proof.checkpoints import stored, trust
 from casino.proof.checkpoints.pins import pinned_heads
 from casino.proof.checkpoints.signing import sign_checkpoint
 from casino.proof.checks.findings import Findings
@@ -28,7 +28,7 @@ def pile_up(count: int, idle_players: int) -> None:
         sql.tune_transaction()
         for _ in range(idle_players):
             players.enrol()
-    last, site_key = sign_checkpoint(), key.current_key()
+    last, site_key = sign_checkpoint(), stored.current_key()
     assert last
     with transaction.atomic():
         for _ in range(count):

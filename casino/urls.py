@@ -2,12 +2,12 @@ from django.urls import include, path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerView
 
-from casino.integration import launch_page
+from casino.integration import launches
 from casino.proof.receipts import views as receipts
 from casino.serving import metrics
 from tables.live.lanes import DOWNLOADS, in_lane
 
-handler500 = "casino.serving.outages.server_error"
+handler500 = "casino.serving.errors.server_error"
 
 urlpatterns = [
     path(
@@ -22,7 +22,7 @@ urlpatterns = [
     path("api/", RedirectView.as_view(pattern_name="api-docs")),
     path("public-key.pem", receipts.public_key, name="public-key"),
     path("metrics", metrics.expose),
-    path("launch/<slug:link>", launch_page.launch, name="launch"),
+    path("launch/<slug:link>", launches.launch, name="launch"),
     path("admin/", include("casino.console.urls")),
     path("", include("tables.pages.urls")),
     path("", include("casino.website.urls")),

@@ -9,7 +9,7 @@ from http.client import HTTPConnection
 from statistics import median
 
 from benchmarks.ledgers import Ledgers
-from casino.integration.scopes import SCOPES
+from casino.integration.keys import SCOPES
 
 TURNS = 100
 _PLAIN_READ = "a player's GET /api/v1/me"

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from casino.console.queries.totals import Figures
-from casino.serving.spreadsheets import in_chips
+from casino.serving.downloads import in_chips
 from ledger import clock
 from ledger.codec import encode
 from tables.blackjack.odds.alarm import Assessment

@@ -2,7 +2,7 @@
 
 from celery import shared_task
 
-from casino.console.alarms.sending import send_due
+from casino.console.alarms import send_due
 
 
 @shared_task

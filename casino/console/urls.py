@@ -9,16 +9,7 @@ from django.utils.module_loading import autodiscover_modules
 from casino.console.access import rights
 from casino.console.queries.totals import Grouping
 from casino.console.site import guarded, in_english, site
-from casino.console.views import (
-    audits,
-    dashboard,
-    histories,
-    oversight,
-    reports,
-    returns,
-    search,
-    signing_in,
-)
+from casino.console.views import audits, dashboard, histories, reports, signing_in
 from tables.live.lanes import DOWNLOADS, PASSWORDS, View, in_lane, posts_in_lane
 
 
@@ -56,7 +47,7 @@ urlpatterns = [
     ),
     _page("", dashboard.dashboard, "index", _REPORTS),
     _page("alarms/acknowledge/", dashboard.acknowledge, "acknowledge", rights.RUN_FLOOR),
-    _page("search/", search.results, "search", _PLAY),
+    _page("search/", dashboard.results, "search", _PLAY),
     _page("players/<id:id>/statement/", histories.statement, "player-statement", _PLAY),
     _page("tables/<slug:id>/shoes/", histories.shoe_list, "shoes", _PLAY),
     _page("reports/", reports.report, "reports", _REPORTS),
@@ -72,9 +63,9 @@ urlpatterns = [
     _page(
         "statement.csv", in_lane(DOWNLOADS, reports.statement), "statement-csv", _REPORTS, csv=True
     ),
-    _page("returns/", returns.against_theory, "returns", _REPORTS),
-    _page("significant/", oversight.significant_events, "significant", _REPORTS),
-    _page("events/", oversight.events, "events", _PROOF),
+    _page("returns/", reports.against_theory, "returns", _REPORTS),
+    _page("significant/", histories.significant_events, "significant", _REPORTS),
+    _page("events/", histories.events, "events", _PROOF),
     _page("audits/start/", audits.start, "start-audit", _PROOF),
     _page("audits/evidence.zip", in_lane(DOWNLOADS, audits.evidence), "evidence", _PROOF),
     _page("audits/ledger.jsonl", in_lane(DOWNLOADS, audits.export), "export", _PROOF),

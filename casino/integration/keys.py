@@ -8,7 +8,6 @@ from django.contrib.sessions.models import Session
 
 from casino.console.models import KeyAction
 from casino.integration.models import ApiKey
-from casino.integration.scopes import SCOPES
 from ledger import clock, feed
 from ledger.models import Player
 from ledger.refusals import bad_input
@@ -17,6 +16,22 @@ from tables.streams.casino import CASINO, ApiKeyRevoked, CasinoStream
 from tables.writing.operating import tidy_name
 from tables.writing.players import token_digest
 from tables.writing.unit import unit_of_work
+
+SCOPES = {
+    "players": "make, rename and close players, and sign them in",
+    "transfers": "move chips in and out of their wallets",
+    "feed": "read the feed",
+    "floor:read": "see the games, the tables and whether the casino is paused",
+    "floor:write": "change games and tables, and pause the casino",
+    "protection:read": "see players' limits, breaks and suspensions",
+    "protection:write": "set players' limits, and suspend them",
+    "rounds:read": "list and read ended rounds",
+    "rounds:void": "void open rounds",
+    "reports:read": "read reports and the period statement",
+    "audits:read": "see audits and their results",
+    "audits:start": "start audits",
+}
+
 
 # The prefix lets a person, or a scanner for leaked secrets, tell a key from a player's token.
 PREFIX = "vetu_key_"

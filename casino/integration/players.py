@@ -9,8 +9,7 @@ from django.db import IntegrityError
 from casino.accounts.access import closing, names, spelling
 from casino.console.models import KeyAction
 from casino.integration import keys
-from casino.integration.models import OutsidePlayer
-from casino.integration.models.players import LONGEST_OUTSIDE_ID
+from casino.integration.models import LONGEST_OUTSIDE_ID, OutsidePlayer
 from ledger import clock
 from ledger.models import Player
 from ledger.refusals import Code, Refusal, RefusedError, bad_input

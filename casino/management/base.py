@@ -12,11 +12,11 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from casino.management.installation import (
     NotReadyError,
+    check_database,
     prepare_database,
     require_site,
     site_exists,
 )
-from casino.management.requirements import check_database
 from ledger.refusals import RefusedError
 from tables.writing.dealing import DealingKeyError
 

@@ -1,7 +1,11 @@
-"""The `casino` command, which is also `manage.py`."""
+"""The `casino` command, which is also `manage.py`.
+
+A shell or a dotenv library would read spaces, quotes, $, & or # in a password differently.
+"""
 
 import gc
 import os
+import re
 import sys
 from argparse import ArgumentParser
 from pathlib import Path
@@ -11,7 +15,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line, get_commands
 
-from casino.management import environment_file, ownership
+from casino.management import ownership
 from casino.serving.logs import log_crashes
 
 USAGE = """\
@@ -63,7 +67,7 @@ def _load_environment_file() -> None:
     options, sys.argv[1:] = parser.parse_known_args()
     if options.env_file:
         try:
-            os.environ.update(environment_file.read(options.env_file))
+            os.environ.update(read_environment_file(options.env_file))
         except (OSError, ValueError) as error:
             _refuse(f"{options.env_file} cannot be used: {error}")
 
@@ -71,3 +75,41 @@ def _load_environment_file() -> None:
 def _refuse(message: str) -> None:
     sys.stderr.write(f"{message}\n")
     sys.exit(2)
+
+
+_QUOTED = re.compile(r"""(?:'([^']*)'|"((?:\\.|[^"\\])*)")[ \t]*""", re.DOTALL)
+_LINE = re.compile(
+    rf"""[ \t]*(?:
+        [#;](?:[^\r\n]*[^\\\r\n])?  # Versions of systemd differ on a comment that ends in \.
+        | (?P<name>[A-Za-z_]\w*)[ \t]*=[ \t]*+
+          (?P<quoted>(?:{_QUOTED.pattern})*+)
+          (?!['"])(?P<bare>(?:\\.|[^\\\r\n])*?)[ \t]*
+    )?(?:[\r\n]|\Z)""",
+    re.ASCII | re.DOTALL | re.VERBOSE,
+)
+
+
+def read_environment_file(path: Path) -> dict[str, str]:
+    """Raises ValueError for a line that systemd would skip or misread."""
+    text, position, variables = path.read_bytes().decode(), 0, {}
+    while position < len(text):
+        line = _LINE.match(text, position)
+        if not line:
+            number = text.count("\n", 0, position) + 1
+            raise ValueError(
+                f"line {number} must be NAME=value, with its quotes closed. "
+                "systemd accepts neither `export` nor a byte order mark."
+            )
+        if line["name"]:
+            variables[line["name"]] = _value(line["quoted"], line["bare"])
+        position = line.end()
+    return variables
+
+
+def _value(quoted: str, bare: str) -> str:
+    """A backslash continues a line or escapes a character (in double quotes, only a few)."""
+    parts = [
+        single + re.sub(r'\\(?:\n|(["\\`$]))', r"\1", double)
+        for single, double in _QUOTED.findall(quoted)
+    ]
+    return "".join(parts) + re.sub(r"\\(?:[\r\n]|(.))", r"\1", bare)

@@ -1,6 +1,8 @@
 """Brings a new or upgraded site to the point where it can deal."""
 
 import os
+import sqlite3
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import IO
@@ -8,11 +10,10 @@ from typing import IO
 from django.conf import settings
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import connection, connections
+from django.db import NotSupportedError, OperationalError, connection, connections
 from django.db.backends.sqlite3 import base as sqlite
 from django.db.migrations.executor import MigrationExecutor
 
-from casino.management.requirements import check_database
 from ledger import keys, store
 from ledger.models import Event
 from tables import models
@@ -21,6 +22,45 @@ from tables.streams.casino import CASINO
 from tables.streams.game import game_stream
 from tables.streams.table import table_stream
 from tables.writing import dealing, operating
+
+OLDEST_SQLITE = (3, 35)  # The heartbeat uses RETURNING.
+
+
+def check_database() -> None:
+    if connection.vendor == "sqlite":
+        _check_sqlite()
+    else:
+        _check_postgresql()
+
+
+def _check_sqlite() -> None:
+    found = f"this Python has SQLite {sqlite3.sqlite_version}"
+    remedy = "Use a Python with a newer SQLite, or PostgreSQL through DATABASE_URL."
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        oldest = ".".join(map(str, OLDEST_SQLITE))
+        raise OperationalError(f"{found}, and {oldest} or later is needed. {remedy}")
+    with closing(sqlite3.connect(":memory:")) as scratch:
+        try:
+            scratch.execute("SELECT json_array()")  # Optional before SQLite 3.38.
+        except sqlite3.OperationalError as error:
+            raise OperationalError(f"{found}, built without JSON. {remedy}") from error
+
+
+def _check_postgresql() -> None:
+    try:
+        connection.ensure_connection()
+    except NotSupportedError as error:  # Django raises this for a server that is too old.
+        raise OperationalError(error) from error
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW server_encoding")
+        [encoding] = cursor.fetchone()
+    if encoding != "UTF8":
+        raise OperationalError(
+            f"its encoding is {encoding}, and players' names need UTF-8. Make one with `createdb "
+            "--encoding UTF8 --locale C.UTF-8 --template template0`, and move any data into it "
+            "with pg_dump and pg_restore."
+        )
+
 
 SHIPPED_GAMES = {
     "classic": Rules(),

@@ -12,10 +12,10 @@ from django.db import DatabaseError
 
 from casino.management.base import FAULT_FOUND, CasinoCommand, progress_bar, unusable
 from casino.proof.checking import ProgressCallback
-from casino.proof.checkpoints.key import read_pem
+from casino.proof.checkpoints.stored import read_pem
 from casino.proof.checks.findings import UnusableError, printable
 from casino.proof.kept import Kept
-from casino.proof.receipts.reading import read_receipt
+from casino.proof.receipts.format import read_receipt
 
 
 class ProofCommand(CasinoCommand):

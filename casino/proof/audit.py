@@ -9,23 +9,27 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from casino.proof import parallel
 from casino.proof.checking import AuditContext, PartReport, ProgressCallback, check_ledger
-from casino.proof.checkpoints import key as site_key
 from casino.proof.checkpoints import pins, stored, trust
 from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings, UnusableError
-from casino.proof.coverage import complete_coverage, partial_coverage, shared_coverage
 from casino.proof.database.accepted_commands import KEY_RANGES, stray_accepted_commands
-from casino.proof.database.auditing import audit_part
-from casino.proof.database.plan import Plan, cut_ledger, planned
+from casino.proof.database.auditing import audit_part, stored_like
+from casino.proof.database.plan import Plan, Spool, cut_ledger, planned, spool
 from casino.proof.database.projections import report
 from casino.proof.database.rollups import check_rollups
-from casino.proof.database.spool import Spool, spool
-from casino.proof.database.transfers import stored_like
 from casino.proof.kept import Kept, genuine_receipts
 from casino.proof.marks import rows
-from casino.proof.marks.choosing import streams_to_check
+from casino.proof.marks.choosing import (
+    SLICES,
+    SURVEY,
+    checkpoint_blocks,
+    complete_coverage,
+    partial_coverage,
+    shared_coverage,
+    slices_due,
+    streams_to_check,
+)
 from casino.proof.marks.mark import Circumstances, Mark, UnusableMarkError, opened
-from casino.proof.marks.slices import SLICES, SURVEY, checkpoint_blocks, slices_due
 from casino.proof.models import AuditRun, StoredMark
 from casino.proof.spreading.leading import is_worth_spreading, spread
 from ledger import clock
@@ -62,9 +66,9 @@ class _Audit:
         # Note the newest checkpoint before cutting the ledger, so that none signs an event past the
         # cut.
         self._newest = stored.newest_number()
-        key = site_key.existing_key()
+        key = stored.existing_key()
         if self._newest and key is None:
-            where = site_key.key_location()
+            where = stored.key_location()
             self._findings.doubt(f"Who signed the checkpoints: there is no key in {where}")
         self._key_name = key_name(key.public_key()) if key else None
         self._key = _key_for_marks()
@@ -208,8 +212,8 @@ def _key_for_marks() -> Ed25519PrivateKey | None:
     with suppress(UnusableError, OSError):
         # A site's first signing key is made only beside its dealing key, and so never in a data
         # folder that was mistyped.
-        if site_key.existing_key() or _has_dealing_key():
-            return site_key.current_key()
+        if stored.existing_key() or _has_dealing_key():
+            return stored.current_key()
     return None
 
 

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from casino.proof.checking import ProgressCallback
-from casino.proof.checkpoints import key, stored
+from casino.proof.checkpoints import stored
 from casino.proof.checks.findings import UnusableError
 from casino.proof.database.plan import cut_ledger
 from ledger import chain, clock, store
@@ -71,7 +71,7 @@ def latest_checkpoint_line() -> str:
 
 
 def public_key_pem() -> str:
-    return key.to_pem(key.current_key().public_key())
+    return stored.to_pem(stored.current_key().public_key())
 
 
 def _hex(stored_hash: object) -> str:

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
 from casino.proof.checks.findings import Findings
-from casino.proof.receipts.format import Receipt
-from casino.proof.receipts.reading import check_signature
+from casino.proof.receipts.format import Receipt, check_signature
 
 
 class Kept(NamedTuple):

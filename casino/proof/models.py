@@ -4,7 +4,7 @@ import msgspec
 from django.db import models
 
 from casino.proof.checks.findings import Fault
-from casino.proof.randomness.report import RandomnessReport
+from casino.proof.randomness import RandomnessReport
 from casino.proof.reporting import void_lines
 from ledger import clock
 from ledger.models import Player, Row, player_column

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from casino.proof.checks.findings import COMMAND_LINE, MOST_LISTED, SITE, Findings, printable
-from casino.proof.randomness.report import randomness_lines, report_on
+from casino.proof.randomness import randomness_lines, report_on
 
 _VOIDED_BY = {
     SITE: "the site itself, after a restore or a new dealing key",

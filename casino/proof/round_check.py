@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from casino.proof.checks.amounts import field_text, in_chips
 from casino.proof.checks.books import BUCKETS, Books, StatedPayment
-from casino.proof.checks.findings import Fault, Findings
+from casino.proof.checks.findings import Fault, Findings, field_text, in_chips
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import Redeal, is_one_round
 from ledger import clock, store

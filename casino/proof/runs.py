@@ -13,7 +13,7 @@ from casino.proof.checking import ProgressCallback
 from casino.proof.checks.findings import Findings
 from casino.proof.kept import Kept
 from casino.proof.models import LONGEST_SILENCE, AuditRun
-from casino.proof.randomness.report import report_on
+from casino.proof.randomness import report_on
 from casino.proof.reporting import ledger_verdict
 from ledger import clock
 from ledger.codec import encode

@@ -14,9 +14,9 @@ from casino.serving.pages import Passed
 from ledger.links import Link
 from ledger.refusals import Refusal, gettext_noop
 from tables.live import lanes
+from tables.live.handshake import error_for
 from tables.live.lanes import Lane
 from tables.live.rest import RestCommands
-from tables.live.scopes import error_for
 
 BODY_SECONDS = 10
 _TOO_BUSY = Refusal("unavailable", gettext_noop("The casino is very busy. Try again in a moment."))

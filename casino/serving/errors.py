@@ -1,15 +1,19 @@
-"""Refusals that are made before a request reaches Django, in the shape of the API's."""
+"""Answers for what no view handles: early refusals, and a database that cannot be reached."""
 
+import sys
 from typing import cast
 
 from corsheaders.middleware import CorsMiddleware
 from django.conf import settings
-from django.http import HttpResponse
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+from django.views import defaults
 from starlette.responses import JSONResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from ledger.refusals import Code
-from tables.live.scopes import request_of
+from tables.live.handshake import request_of
 
 
 class _EarlyRefusal(JSONResponse):
@@ -34,3 +38,11 @@ def error(status: int, code: Code, message: str) -> JSONResponse:
 
 def unavailable() -> JSONResponse:
     return error(503, "unavailable", "The casino cannot answer just now. Try again shortly.")
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """This is Django's handler500, so it also covers errors in middleware and in the 404 page."""
+    if not isinstance(sys.exception(), OperationalError | InterfaceError):
+        return defaults.server_error(request)
+    message = _("The casino cannot reach its database just now. Your chips are safe.")
+    return HttpResponse(message, "text/plain; charset=utf-8", 503, headers={"Retry-After": "5"})

@@ -1,23 +1,26 @@
 """The play process: it routes each connection, and itself serves only sockets and commands."""
 
 import asyncio
+import logging
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import lru_cache
 from ipaddress import ip_address
 from socket import socket
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import Error
 from prometheus_client import CONTENT_TYPE_LATEST
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Router
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from casino.serving import metrics, proxies
+from casino.serving import metrics
 from casino.serving.bridges import Bridge, PagesLink, refuse
 from casino.serving.errors import error, unavailable
 from casino.serving.sessions import CONSOLE
@@ -73,14 +76,14 @@ class Site:
             await self._request(scope, receive, send)
 
     async def _request(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if problem := proxies.misconfiguration(scope):
+        if problem := misconfiguration(scope):
             await error(400, "bad_input", problem)(scope, receive, send)
             return
-        proxies.restore_port(scope)
+        restore_port(scope)
         await self._bridge(scope, receive, send)
 
     async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
-        proxies.restore_port(scope)
+        restore_port(scope)
         if not (address := _SOCKET_PATH.fullmatch(scope["path"])):
             await refuse(scope, 404, NOT_FOUND)(scope, receive, send)
             return
@@ -122,3 +125,38 @@ async def _scrape() -> Response:
         return Response(await off_loop(metrics.render), media_type=CONTENT_TYPE_LATEST)
     except Error:
         return unavailable()
+
+
+log = logging.getLogger(__name__)
+
+_SIGNS_OF_A_PROXY = ("x-forwarded-for", "x-forwarded-proto", "x-real-ip", "forwarded")
+
+
+def restore_port(scope: Scope) -> None:
+    """Adds the public port to Host, from which links are built. nginx's `$host` leaves it out."""
+    public = urlsplit(settings.PUBLIC_URL)
+    if public.port not in (None, 443):
+        headers = MutableHeaders(scope=scope)
+        if headers.get("host", "").lower() == public.netloc.rpartition(":")[0]:
+            headers["host"] = public.netloc
+
+
+def misconfiguration(scope: Scope) -> str | None:
+    """Says what is wrong with the proxy, if a redirect to HTTPS would loop for ever."""
+    if not settings.PUBLIC_URL or scope["scheme"] == "https":
+        return None
+    headers = Headers(scope=scope)
+    protocol = headers.get("x-forwarded-proto")
+    if protocol == "http" or not any(name in headers for name in _SIGNS_OF_A_PROXY):
+        return None  # The visitor really came by plain HTTP.
+    if protocol == "https":
+        _log_once(f"Add {scope['client'][0]} to CASINO_PROXIES, if that is your proxy's address.")
+        return "The proxy in front of this site is not in CASINO_PROXIES. The log has its address."
+    problem = "The proxy must send `X-Forwarded-Proto: https`, and be in CASINO_PROXIES."
+    _log_once(problem)
+    return problem
+
+
+@lru_cache(maxsize=64)
+def _log_once(advice: str) -> None:
+    log.error("A forwarded request was refused. %s", advice)

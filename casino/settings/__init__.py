@@ -1,7 +1,6 @@
 """Settings, a module for each concern. docs/deploy.md lists the environment variables."""
 
 from casino.settings.accounts import *  # noqa: F403
-from casino.settings.api import *  # noqa: F403
 from casino.settings.base import *  # noqa: F403
 from casino.settings.console import *  # noqa: F403
 from casino.settings.origins import *  # noqa: F403

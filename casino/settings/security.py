@@ -44,7 +44,7 @@ SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None if LAN_ADDRESSES else "same-origin"
 
 CSRF_FAILURE_VIEW = "casino.accounts.resending.expired.csrf_failure"
-SESSION_ENGINE = "casino.serving.session_store"
+SESSION_ENGINE = "casino.serving.sessions"
 SESSION_COOKIE_AGE = 365 * 86_400  # A guest's cookie is their only way back to their chips.
 CONSOLE_COOKIE_NAME = "consoleid"
 CONSOLE_SESSION_SECONDS = 12 * 3600

@@ -1,13 +1,100 @@
-"""The Celery tasks that apply the rules, in short transactions beside play."""
+"""Deletes what is no longer needed, in short transactions beside play.
+
+To bound a table, add a rule here and a row to the manual's page on what is kept.
+
+Anything that proof or accountability needs has no rule, and is kept for ever. Tidying can be late,
+so nothing may rely on it to end access: check an expiry where the thing is used.
+"""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
 
+from axes.models import AccessAttempt
 from celery import shared_task
+from django.contrib.sessions.models import Session
+from django.db.models import DateField, Max, QuerySet
 
+from casino.accounts.models import Submission
+from casino.console.access.failures import SIGN_IN_FAILED
+from casino.console.models import Alert, KeyAction, Look
 from casino.integration.feed import numbering
-from casino.tidying import rules
+from casino.integration.models import Delivery
+from casino.proof.models import AuditRun
+from ledger import clock
+from ledger.models import FeedItem
+from tables.coaching import returns, stored_odds
+from tables.models import ApiToken, Incident, LateCommand, Review, StoredChoices
+from tables.writing.floor import Floor
 from tables.writing.pacing import delete_in_steps
+
+Rows: TypeAlias = QuerySet[Any]
+# Returns the rows that may be deleted now.
+Rule: TypeAlias = Callable[[], Rows]
+
+LOG_ROWS_KEPT = 100_000
+CLOCK_TRUSTED_AFTER = clock.HOUR
+
+
+def older_than(days: int, rows: Rows, column: str, unit: int = 1) -> Rule:
+    """`column` holds dates, or times in `unit`s of microseconds. Index it if rows are many.
+
+    Nothing is deleted until the clock is trusted.
+    """
+
+    def expired() -> Rows:
+        if not clock_is_trusted():
+            return rows.none()
+        oldest = clock.now() - days * clock.DAY
+        field = rows.query.clone().resolve_ref(column).output_field
+        limit = clock.to_datetime(oldest) if isinstance(field, DateField) else oldest // unit
+        return rows.filter(**{f"{column}__lt": limit})
+
+    return expired
+
+
+def all_but_the_latest(rows: Rows) -> Rule:
+    def surplus() -> Rows:
+        newest = rows.aggregate(newest=Max("id"))["newest"] or 0
+        return rows.filter(id__lte=newest - LOG_ROWS_KEPT)
+
+    return surplus
+
+
+def clock_is_trusted() -> bool:
+    """A clock that has jumped ahead makes every row look old. Deleting waits for a steady one."""
+    floor, now = Floor.read(), clock.now()
+    return not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER
+
+
+# Anyone can cause these rows at any rate, so they cannot wait for the night.
+EVERY_MINUTE: list[Rule] = [
+    all_but_the_latest(LateCommand.objects.all()),
+    all_but_the_latest(Incident.objects.filter(kind=SIGN_IN_FAILED)),
+    all_but_the_latest(Delivery.objects.filter(state=Delivery.State.DELIVERED)),
+    older_than(0, Session.objects.all(), "expire_date"),
+]
+
+# An audit that failed, or that a member of staff started, is part of the record.
+_ROUTINE_AUDITS = AuditRun.objects.filter(started_by=None).exclude(result=AuditRun.Result.FAILED)
+
+NIGHTLY: list[Rule] = [
+    older_than(1, AccessAttempt.objects.all(), "attempt_time"),
+    older_than(30, StoredChoices.objects.all(), "stored_at"),
+    older_than(30, Review.objects.all(), "stored_at"),
+    # This must exceed OLDEST_ALARM_SENT, or the alarm would be sent again.
+    older_than(30, Alert.objects.filter(due_at=None), "alarm__at"),
+    older_than(30, Alert.objects.all(), "day"),
+    older_than(30, FeedItem.objects.all(), "at"),
+    older_than(30, Delivery.objects.filter(due_at=None), "queued_at"),
+    older_than(0, ApiToken.objects.all(), "expires_at"),
+    older_than(90, Submission.objects.all(), "sent_at"),
+    older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),
+    older_than(400, KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN), "at"),
+    older_than(400, _ROUTINE_AUDITS, "started_at"),
+    lambda: stored_odds.rows_for_none_of(returns.rules_by_version().values()),
+]
+
 
 # Checkpoints wait in the same queue, so a long job stops after this and takes another turn.
 SECONDS_PER_TURN = 5
@@ -15,18 +102,18 @@ SECONDS_PER_TURN = 5
 
 @shared_task
 def tidy_logs() -> None:
-    _apply(rules.EVERY_MINUTE)  # The next minute's task deletes whatever is left.
+    _apply(EVERY_MINUTE)  # The next minute's task deletes whatever is left.
     # Readers number the feed's items. If none comes, the items must still reach their rule.
     numbering.number_all(SECONDS_PER_TURN)
 
 
 @shared_task
 def tidy() -> None:
-    if not _apply(rules.NIGHTLY):
+    if not _apply(NIGHTLY):
         tidy.delay()
 
 
-def _apply(some_rules: Iterable[rules.Rule]) -> bool:
+def _apply(some_rules: Iterable[Rule]) -> bool:
     """Returns whether it finished within its turn."""
     turn_ends = time.monotonic() + SECONDS_PER_TURN
     return all(delete_in_steps(rule(), turn_ends) for rule in some_rules)

@@ -1,9 +1,10 @@
 from django.templatetags.static import static
-from django.urls import include, path
+from django.urls import path
 from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
-from casino.website.views import coach, games, history, seating, statement
+from casino.website.rooms import actions, entering, page
+from casino.website.views import games, history, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
 
 _fairness = TemplateView.as_view(template_name="website/fairness.html")
@@ -16,9 +17,14 @@ urlpatterns = [
     path("fairness", _fairness, name="fairness"),
     path("play", seating.play, name="play"),
     path("tables/<slug:table>/join", seating.join, name="join"),
-    path("", include("casino.website.rooms.urls")),
+    path("rooms/new", entering.new_room, name="new_room"),
+    path("rooms/<slug:room>", page.room, name="room"),
+    path("rooms/<slug:room>/join", entering.invitation, name="invitation"),
+    path("rooms/<slug:room>/rounds", page.rounds, name="room_rounds"),
+    path("rooms/<slug:room>/do/<slug:action>", actions.act, name="room_action"),
+    path("history/rooms", page.rooms, name="past_rooms"),
     path("history", history.history, name="history"),
-    path("history/coach", in_lane(ODDS, coach.your_play), name="coach_report"),
+    path("history/coach", in_lane(ODDS, history.your_play), name="coach_report"),
     path("statement", statement.statement, name="statement"),
     path("statement.csv", in_lane(DOWNLOADS, statement.download), name="statement_csv"),
     path("language", set_language, name="set_language"),

@@ -5,15 +5,34 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ledger import clock
+from ledger.refusals import RefusedError
 from tables.api import shapes
 from tables.api.base import caller
 from tables.api.schema import described
-from tables.blackjack.odds.coach import Grade
-from tables.coaching import hints, reviews
+from tables.blackjack import refusals
+from tables.blackjack.legality import Funds, options
+from tables.blackjack.odds.choices import Situation
+from tables.blackjack.odds.coach import Advice, Grade, advise
+from tables.blackjack.state import Table
+from tables.coaching import reviews, stored_odds
 from tables.reading import access
 from tables.streams import money
 from tables.wording.advice import why
 from tables.writing.visiting import visit
+
+
+def hint(table: Table, player: int, funds: Funds) -> Advice:
+    """Uses only the player's hand and the up card, so a hint tells nothing about the shoe."""
+    if spot := table.unanswered(player):
+        hand = spot.hands[0]
+    elif (turn := table.turn) and turn[0].player == player:
+        hand = turn[0].hands[turn[1]]
+    else:
+        waiting = table.stage in ("insurance", "playing")
+        raise RefusedError(refusals.NOT_YOUR_TURN if waiting else refusals.NO_HAND)
+    legal, _ = options(table, player, funds)
+    situation = Situation(hand.cards, table.dealer.cards[0], tuple(legal))
+    return advise(stored_odds.get_or_calculate(table.game.rules), situation)
 
 
 class HintEndpoint(APIView):
@@ -23,7 +42,7 @@ class HintEndpoint(APIView):
         player = caller(request)
         snapshot = visit(table, player)
         funds = money.funds_at(snapshot.table, snapshot.wallet_states[player], clock.now())
-        advice = hints.hint(snapshot.table, player, funds)
+        advice = hint(snapshot.table, player, funds)
         return Response(
             shapes.Hint(move=advice.move, why=why(advice), version=snapshot.table.version)
         )

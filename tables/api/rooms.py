@@ -1,9 +1,11 @@
 """Making, joining and hosting rooms."""
 
 from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypedDict
 
 from django.http.response import HttpResponseBase
 from django.urls import URLPattern, path
+from msgspec import Meta, Struct
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -11,16 +13,68 @@ from rest_framework.views import APIView
 
 from ledger import clock
 from ledger.refusals import RefusedError, bad_input
-from tables.api import room_shapes as shapes
 from tables.api.base import body, body_bytes, caller, next_page
+from tables.api.components import give_names
 from tables.api.schema import WATCH, described
-from tables.reading import attempts, history, viewers
+from tables.api.shapes import Cents, Moment
+from tables.reading import access, attempts, history
 from tables.reading.paging import beyond, take
 from tables.rooms import hosting, reactions
 from tables.rooms.refusals import NO_ROOM
-from tables.rooms.views import RoomView
-from tables.rooms.visiting import look_at_room
+from tables.rooms.state import Ending, Status
+from tables.rooms.views import RoomView, look_at_room
+from tables.wording.names import REACTIONS
 from tables.writing import admission
+
+ReactionName: Any = Literal[tuple(REACTIONS)]
+
+
+class NewRoom(Struct, forbid_unknown_fields=True):
+    """`chips` is each starting stack. With `rounds` null, the room has no end."""
+
+    game: str
+    chips: Cents
+    rounds: int | None
+
+
+class Invitation(Struct, forbid_unknown_fields=True):
+    invite: str
+
+
+class NamedMember(Struct, forbid_unknown_fields=True):
+    player: Annotated[int, Meta(ge=1, le=2**63 - 1)]
+
+
+class NewReaction(Struct, forbid_unknown_fields=True):
+    reaction: ReactionName
+
+
+class Empty(Struct, forbid_unknown_fields=True):
+    pass
+
+
+class JoinedRoom(TypedDict):
+    """`place` and `final_chips` are your result, once the room has ended."""
+
+    id: str
+    status: Status
+    game: str
+    chips: int
+    rounds: int | None
+    host: int
+    joined_at: Moment
+    ended_at: Moment | None
+    place: int | None
+    final_chips: int | None
+
+
+class JoinedRooms(TypedDict):
+    results: list[JoinedRoom]
+    next: str | None
+
+
+give_names(RoomStatus=Status, RoomEnding=Ending, ReactionName=ReactionName)
+
 
 View = Callable[..., HttpResponseBase]
 
@@ -35,21 +89,21 @@ def _actor(request: Request) -> int:
 
 
 def _member(room: str, request: Request) -> int:
-    if not viewers.is_member(room, player := _actor(request)):
+    if not access.is_member(room, player := _actor(request)):
         raise RefusedError(NO_ROOM)
     return player
 
 
 def _require_no_fields(request: Request) -> None:
     if body_bytes(request):
-        body(request, shapes.Empty)
+        body(request, Empty)
 
 
 class RoomsEndpoint(APIView):
-    @described("list_rooms", shapes.JoinedRooms, query={"before": "The room this page follows"})
+    @described("list_rooms", JoinedRooms, query={"before": "The room this page follows"})
     def get(self, request: Request) -> Response:
         """Your rooms, open or ended, with the one that you joined last first."""
-        own = viewers.memberships().filter(player=caller(request))
+        own = access.memberships().filter(player=caller(request))
         if before := request.query_params.get("before"):
             edge = own.filter(room=before).first() if before.isprintable() else None
             if edge is None:
@@ -75,10 +129,10 @@ class RoomsEndpoint(APIView):
         more = page.next and next_page(request, before=page.next)
         return Response({"results": results, "next": more})
 
-    @described("create_room", RoomView, shapes.NewRoom)
+    @described("create_room", RoomView, NewRoom)
     def post(self, request: Request) -> Response:
         """Makes a room, with you as its host and first member."""
-        sent = body(request, shapes.NewRoom)
+        sent = body(request, NewRoom)
         return _shown(hosting.create(_actor(request), sent.game, sent.chips, sent.rounds), request)
 
 
@@ -92,16 +146,16 @@ class RoomEndpoint(APIView):
 
 
 class JoinEndpoint(APIView):
-    @described("join_room", RoomView, shapes.Invitation)
+    @described("join_room", RoomView, Invitation)
     def post(self, request: Request, room: str) -> Response:
         """Joins a room by its invitation."""
-        invite = body(request, shapes.Invitation).invite
+        invite = body(request, Invitation).invite
         hosting.join(room, _actor(request), invite, attempts.client_address(request))
         return _shown(room, request)
 
 
 class LeaveEndpoint(APIView):
-    @described("leave_room", shapes.Empty, shapes.Empty)
+    @described("leave_room", Empty, Empty)
     def post(self, request: Request, room: str) -> Response:
         """Gives up your place. If you are the host, another member takes over."""
         _require_no_fields(request)
@@ -110,10 +164,10 @@ class LeaveEndpoint(APIView):
 
 
 class ReactionsEndpoint(APIView):
-    @described("send_reaction", shapes.Empty, shapes.NewReaction)
+    @described("send_reaction", Empty, NewReaction)
     def post(self, request: Request, room: str) -> Response:
         """Shows a reaction to all who follow the room."""
-        reactions.send(room, _member(room, request), body(request, shapes.NewReaction).reaction)
+        reactions.send(room, _member(room, request), body(request, NewReaction).reaction)
         return Response({})
 
 
@@ -125,14 +179,14 @@ def _hosts_call(
     def post(self: APIView, request: Request, room: str) -> Response:
         host = _member(room, request)
         if names_member:
-            made = action(room, host, body(request, shapes.NamedMember).player)
+            made = action(room, host, body(request, NamedMember).player)
         else:
             _require_no_fields(request)
             made = action(room, host)
         return _shown(made or room, request)
 
     post.__doc__ = f"{summary} Only the host may."
-    describe = described(name, RoomView, shapes.NamedMember if names_member else shapes.Empty)
+    describe = described(name, RoomView, NamedMember if names_member else Empty)
     endpoint: type[APIView] = type("HostsEndpoint", (APIView,), {"post": describe(post)})
     return endpoint.as_view()
 

@@ -1,4 +1,4 @@
-"""The games, the lobby, and playing at a table."""
+"""Tables, their commands and their ended rounds."""
 
 from typing import Any
 
@@ -7,13 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from ledger import clock
 from ledger.refusals import Refusal, RefusedError
 from tables.api import replies, shapes
 from tables.api.base import body, body_bytes, caller, next_page
 from tables.api.errors import status_of
 from tables.api.schema import WATCH, described
 from tables.blackjack.commands import SentCommand
-from tables.reading import lobby, snapshots
+from tables.reading import access, history, lobby, snapshots, stored_rounds
 from tables.writing import admission, messages, operating, writer
 from tables.writing.visiting import look_at, visit
 from tables.writing.wire import Update
@@ -91,3 +92,39 @@ def command_reply(
     view = None if update.snapshot is None else snapshots.view(update.snapshot, player)
     status = status_of(update.refusal.code) if update.refusal else 200
     return replies.reply(command_id, update.events, update.refusal, view), status
+
+
+class RoundsEndpoint(APIView):
+    @described("list_rounds", shapes.History, query={"before": "The round that this page follows"})
+    def get(self, request: Request) -> Response:
+        """Your ended rounds, newest first."""
+        seats = history.seats_of(caller(request))
+        if edge := request.query_params.get("before"):
+            seats = history.before(seats, edge)
+        page = history.first_page(seats)
+        results = [
+            {
+                "id": seat.round_id,
+                "table": seat.table,
+                "room": seat.book or None,
+                "number": seat.number,
+                "ended_at": clock.iso(seat.ended_at),
+                "status": "voided" if seat.voided else "settled",
+                "bet": seat.bet,
+                "staked": seat.staked,
+                "net": seat.net,
+                "outcomes": history.outcome_names(seat.outcomes),
+            }
+            for seat in page.rows
+        ]
+        more = page.next and next_page(request, before=page.next)
+        return Response({"results": results, "next": more})
+
+
+class RoundEndpoint(APIView):
+    permission_classes = [AllowAny]
+
+    @described("get_round", shapes.RoundRecord, query={"key": "The key of a share link"} | WATCH)
+    def get(self, request: Request, round: str) -> Response:
+        """An ended round with its proof, as `casino verify` reads it."""
+        return Response(stored_rounds.record_of(access.visible_round(round, request)))

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from tables.api import coach, ended_rounds, me, rooms, tables
+from tables.api import coach, me, rooms, tables
 from tables.api.errors import NOTHING_HERE, refused
 
 
@@ -38,8 +38,8 @@ urlpatterns = [
     path("me/limits", me.LimitsEndpoint.as_view()),
     path("me/standing", me.StandingEndpoint.as_view()),
     path("me/top-up", me.TopUpEndpoint.as_view()),
-    path("rounds", ended_rounds.RoundsEndpoint.as_view()),
-    path("rounds/<any_case:round>", ended_rounds.RoundEndpoint.as_view(), name="round-record"),
+    path("rounds", tables.RoundsEndpoint.as_view()),
+    path("rounds/<any_case:round>", tables.RoundEndpoint.as_view(), name="round-record"),
     path("rounds/<any_case:round>/review", coach.ReviewEndpoint.as_view()),
     *rooms.routes(),
     re_path("", UnknownEndpoint.as_view()),

@@ -16,7 +16,7 @@ import msgspec
 from ledger import processes
 from ledger.codec import Codec
 from tables.blackjack.events import EVENTS
-from tables.blackjack.odds.counter import Count, counts_in
+from tables.blackjack.odds.coach import Count, counts_in
 from tables.blackjack.odds.edge import Odds, odds_for
 from tables.blackjack.record import fold
 from tables.blackjack.rules import Rules

@@ -10,9 +10,8 @@ from django.db.models import Max
 from ledger import clock, store
 from ledger.chain import Entry
 from tables import models
-from tables.blackjack.odds.alarm import Assessment, assess, improbable_players
+from tables.blackjack.odds.alarm import Assessment, Tally, assess, improbable_players
 from tables.blackjack.odds.edge import Odds
-from tables.blackjack.odds.tally import Tally
 from tables.blackjack.rules import Rules
 from tables.coaching.stored_odds import kept_odds
 from tables.reading.rollups import BY_GAME, BY_PLAYER, DAY_SPANS

@@ -3,18 +3,86 @@
 Only the choices are stored, on first use. Grades are looked up in the chart each time.
 """
 
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 
+from ledger.wallets.events import Payment
+from ledger.wallets.past import PastState, protected_states, states_since
+from ledger.wallets.state import WalletState
 from tables import models
+from tables.blackjack.commands import Play
+from tables.blackjack.legality import Funds
 from tables.blackjack.odds.choices import Choice, choices_in
-from tables.blackjack.odds.coach import Grade, advise
+from tables.blackjack.odds.coach import Count, Grade, advise
 from tables.blackjack.odds.edge import Odds
-from tables.coaching import stored_odds
-from tables.coaching.past_funds import PastFunds
+from tables.blackjack.record import Step
+from tables.coaching import calculator_process, stored_odds
 from tables.coaching.returns import GameVersion, rules_by_version
 from tables.reading import history, stored_rounds
+from tables.streams import money
+
+
+class PastFunds:
+    """Reads the wallet's events once for all the rounds, from the first bet to the last payment."""
+
+    def __init__(self, player: int, rounds: Sequence[Sequence[Step]]) -> None:
+        paying = [
+            step
+            for steps in rounds
+            if not steps[0].table.seating
+            for step in steps
+            if isinstance(step.event, money.Paying) and step.event.player == player
+        ]
+        # After the clock was set back, release 0.1.0 could date a payment before its table's event.
+        if paying and not self._read(player, min(map(_clock_at, paying)), paying):
+            self._read(player, 0, paying)
+        self._player = player
+        in_rooms = [steps for steps in rounds if steps[0].table.seating]
+        self._protected = list(protected_states(player)) if in_rooms else []
+        self._room_tables = {
+            (step.table.id, step.table.version): step.table for steps in in_rooms for step in steps
+        }
+
+    def _read(self, player: int, since: int, paying: Sequence[Step]) -> bool:
+        """Returns whether every payment was found."""
+        awaited = {(step.table.id, step.table.version) for step in paying}
+        self._past: list[PastState] = []
+        # For each table: the version of each event that paid, and that payment's place in `_past`.
+        self._payments = defaultdict[str, list[tuple[int, int]]](list)
+        for past in states_since(player, since):
+            if isinstance(event := past.event, Payment):
+                self._payments[event.table].append((event.event, len(self._past)))
+                awaited.discard((event.table, event.event))
+            self._past.append(past)
+            if not awaited:
+                return True
+        return False
+
+    def before(self, move: Step) -> Funds:
+        if move.table.seating:
+            return self._in_room(move)
+        # A move comes between two payments at its own table, since a bet precedes it and a payout
+        # follows. Only the time can place it among other events, such as a bet at another table.
+        payments, now = self._payments[move.table.id], _clock_at(move)
+        following = bisect_left(payments, (move.table.version, 0))
+        latest, end = payments[following - 1][1], payments[following][1]
+        while latest + 1 < end and self._past[latest + 1].now <= now:
+            latest += 1
+        return money.funds(self._past[latest].state, now)
+
+    def _in_room(self, move: Step) -> Funds:
+        table, now = self._room_tables[move.table.id, move.table.version - 1], _clock_at(move)
+        states = [past.state for past in self._protected if past.now <= now]
+        return money.funds_at(table, states[-1] if states else WalletState(self._player), now)
+
+
+def _clock_at(step: Step) -> int:
+    return step.at - step.event.ahead
+
 
 # The report and practice look no further back, so their cost does not grow with a player's history.
 RECENT_ROUNDS = 500
@@ -68,3 +136,32 @@ def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[C
         models.StoredChoices.objects.bulk_create(new_rows, ignore_conflicts=True)
         found |= fresh
     return found
+
+
+class Remark(NamedTuple):
+    step: int
+    move: Play  # The counter's move, among those that were open to the player.
+    cents: dict[Play, int]  # The expected net of each of those moves.
+
+
+def remarks_on(ended: models.Round, player: int) -> list[Remark]:
+    counts = {c.version - ended.first_version: c.values for c in _counts(ended, player)}
+    remarks = []
+    for choice in choices_made([ended], player)[ended.id]:
+        values = counts[choice.step]
+        cents = {play: round(choice.bet * values[play]) for play in choice.legal}
+        remarks.append(Remark(choice.step, max(choice.legal, key=values.__getitem__), cents))
+    return remarks
+
+
+def _counts(ended: models.Round, player: int) -> list[Count]:
+    # Rows from release 0.1.0 also hold its grades, which decoding leaves out.
+    if row := models.Review.objects.filter(player_id=player, round=ended.id).first():
+        return msgspec.json.decode(row.choices, type=list[Count])
+    events = [(entry.type, entry.payload) for entry in stored_rounds.entries_of(ended)]
+    played = calculator_process.Played(player, ended.table, ended.first_version, events)
+    counts = calculator_process.counts(played)
+    text = msgspec.json.encode(counts).decode()
+    row = models.Review(round=ended.id, player_id=player, choices=text)
+    models.Review.objects.bulk_create([row], ignore_conflicts=True)
+    return counts

@@ -7,7 +7,7 @@ from ledger.codec import encode
 from tables.live.credentials import Credential
 from tables.live.frames import Frames
 from tables.live.watcher import TRY_AGAIN, UNSENT_BYTES
-from tables.reading.viewers import Viewer
+from tables.reading.access import Viewer
 from tables.rooms.reactions import Sent
 from tables.rooms.views import RoomView
 

@@ -4,23 +4,42 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import Protocol, TypeVar
+from io import BytesIO
+from typing import Any, Protocol, TypeVar
 
+from a2wsgi.wsgi import build_environ
 from django.conf import settings
 from django.core.exceptions import DisallowedHost
+from django.core.handlers.wsgi import WSGIRequest
 from django.db import Error
 from django.http import HttpRequest
+from django.utils import translation
 from starlette.responses import JSONResponse
+from starlette.types import Scope
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from ledger.refusals import Refusal, RefusedError, gettext_noop
+from tables.api import cookies, replies
 from tables.api.errors import status_of
 from tables.live.credentials import Credential, agreed_subprotocol, identify
-from tables.live.scopes import error_for, request_of
 from tables.live.watcher import TRY_AGAIN
+from tables.reading.access import NOBODY, Viewer
 from tables.reading.off_loop import off_loop
-from tables.reading.viewers import NOBODY, Viewer
 from tables.writing.messages import NOT_SIGNED_IN, UNAVAILABLE
+
+
+def request_of(scope: Scope) -> WSGIRequest:
+    scope = {**scope, "method": "GET", "http_version": "1.1"}
+    request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
+    cookies.use_plain_names(request)
+    return request
+
+
+def error_for(scope: Scope, refusal: Refusal) -> dict[str, Any]:
+    """A refusal's code, with its message in the caller's language."""
+    with translation.override(translation.get_language_from_request(request_of(scope))):
+        return replies.error(refusal)
+
 
 SOCKETS_PER_PLAYER = 16
 # A television takes one socket for its room, and one for each of up to ten tables.

@@ -10,7 +10,7 @@ from ledger import sql
 from tables.blackjack.view import table_view
 from tables.live import credentials
 from tables.live.watcher import SHUT_OUT, SIGNED_OUT, TRY_AGAIN, ViewedUpdate, Watcher
-from tables.reading import snapshots, viewers
+from tables.reading import access, snapshots
 from tables.reading.off_loop import off_loop
 from tables.writing.wire import Update
 
@@ -92,7 +92,7 @@ class Hub:
         seen = [(watcher.table.version, watcher.wallet_state.version) for watcher in watchers]
         tables, wallets, revoked = await off_loop(_versions_and_revoked, ids, held)
         in_rooms = {watcher.viewer for watcher in watchers if watcher.viewer}
-        shut_out = await off_loop(viewers.shut_out, in_rooms) if in_rooms else ()
+        shut_out = await off_loop(access.shut_out, in_rooms) if in_rooms else ()
         for watcher, (table_seen, wallet_seen) in zip(watchers, seen, strict=True):
             table = tables.get(watcher.table.id, 0)
             wallet = wallets.get(watcher.credential.player, 0)

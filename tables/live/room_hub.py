@@ -17,10 +17,10 @@ from ledger import sql
 from tables.live import credentials
 from tables.live.follower import Follower, Progress
 from tables.live.watcher import SHUT_OUT, SIGNED_OUT
-from tables.reading import viewers
+from tables.reading import access
 from tables.reading.off_loop import off_loop
 from tables.rooms import reactions, views
-from tables.rooms.visiting import view_for
+from tables.rooms.views import view_for
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +101,7 @@ def _read_news(audiences: Audiences) -> _News:
         return news
     # Access is checked after the read, so that a renewed link never leads to the new secrets.
     snapshots = views.read_rooms(wanted)
-    shut_out = viewers.shut_out({f.viewer for room in wanted for f in audiences[room]})
+    shut_out = access.shut_out({f.viewer for room in wanted for f in audiences[room]})
     revoked = credentials.revoked({follower.credential for follower in news.checked})
     for room in wanted:
         snapshot = snapshots.get(room)  # A restore may have undone the room.

@@ -8,7 +8,7 @@ from tables.live.credentials import Credential
 from tables.live.follower import Follower
 from tables.live.frames import Frames
 from tables.live.room_hub import RoomHub
-from tables.rooms.visiting import look_at_room
+from tables.rooms.views import look_at_room
 
 
 async def serve_room_socket(socket: WebSocket, room: str, hub: RoomHub) -> None:

@@ -17,7 +17,7 @@ from tables.live.credentials import Credential
 from tables.live.frames import Frames
 from tables.live.hub import Hub
 from tables.live.watcher import TRY_AGAIN, EarlyRefusal, Watcher
-from tables.reading.viewers import NOBODY
+from tables.reading.access import NOBODY
 from tables.wording import stops
 from tables.writing import admission
 from tables.writing.messages import NOT_FOUND, Request

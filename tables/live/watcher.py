@@ -10,18 +10,51 @@ from django.db import Error
 from django.utils import translation
 from msgspec import Raw
 
+from ledger import store
+from ledger.chain import Entry
 from ledger.codec import encode, published
 from ledger.refusals import Refusal
 from tables.api import replies
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
-from tables.live import gaps
 from tables.live.credentials import Credential
 from tables.live.frames import Frames
 from tables.reading import snapshots
+from tables.reading.access import Viewer
+from tables.reading.off_loop import off_loop
 from tables.reading.snapshots import TableSnapshot
-from tables.reading.viewers import Viewer
+from tables.streams.table import table_stream
 from tables.writing.wire import NO_EVENTS, Update
+
+GAP_LIMIT = 2000
+
+
+class Gap(NamedTuple):
+    entries: list[Entry]
+    public_view: dict[str, Any]  # The table's view after those events.
+
+
+# This holds only the reads that are under way. That is enough, because all of a table's watchers
+# hear of a change in one turn of the event loop, and so ask before the first read has ended.
+_reads: dict[tuple[str, int, int], asyncio.Task[Gap]] = {}
+
+
+async def read_gap(first: int, table: Table, names: Mapping[int, str]) -> Gap:
+    """The events from version `first` up to the table's current version."""
+    if table.version - first > GAP_LIMIT:
+        raise OverflowError("too far behind to catch up")
+    key = table.id, first, table.version
+    if key not in _reads:
+        _reads[key] = asyncio.create_task(_read(first, table, names))
+        _reads[key].add_done_callback(lambda _: _reads.pop(key))
+    # Shielded, so that a socket which closes does not cancel the read for the others.
+    return await asyncio.shield(_reads[key])
+
+
+async def _read(first: int, table: Table, names: Mapping[int, str]) -> Gap:
+    entries = await off_loop(list, store.read(table_stream(table.id), first, table.version))
+    return Gap(entries, table_view(table, names))
+
 
 log = logging.getLogger(__name__)
 
@@ -128,7 +161,7 @@ class Watcher:
     async def _fill_gap(self, table: Table, names: Mapping[int, str]) -> None:
         """Reads from the ledger the events that this socket has missed, and sends them."""
         try:
-            entries, public_view = await gaps.read(self.table.version + 1, table, names)
+            entries, public_view = await read_gap(self.table.version + 1, table, names)
             self.table, self._public_view = table, public_view
             if self.close_code is None:
                 self._push(published(entries))

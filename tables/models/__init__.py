@@ -1,10 +1,18 @@
-from tables.models.access import ApiToken, ShareLink
-from tables.models.odds import Review, StoredChoices, StoredOdds
-from tables.models.operations import DatabaseIdentity, Heartbeat, Incident, LateCommand, SetAside
+from tables.models.operations import (
+    ApiToken,
+    DatabaseIdentity,
+    Heartbeat,
+    Incident,
+    LateCommand,
+    Review,
+    SetAside,
+    ShareLink,
+    StoredChoices,
+    StoredOdds,
+)
 from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
-from tables.models.reactions import Reaction
 from tables.models.rollups import CashierRollup, GameRollup, PlayerRollup, RollupProgress
-from tables.models.rooms import Member, Room
+from tables.models.rooms import Member, Reaction, Room
 
 __all__ = [
     "AcceptedCommand",

@@ -3,6 +3,7 @@
 import logging
 from typing import Any
 
+from django.conf import settings
 from django.db import models, transaction
 
 from ledger import clock, feed
@@ -112,3 +113,71 @@ class Incident(models.Model):
         if not cls.was_reported(kind, subject, since):
             log.error("%s", detail)
             cls.objects.create(at=clock.now(), kind=kind, subject=subject, detail=detail)
+
+
+class TokenQuerySet(models.QuerySet["ApiToken"]):
+    def unexpired(self) -> "TokenQuerySet":
+        return self.exclude(expires_at__lte=clock.now())
+
+
+class ApiToken(models.Model):
+    """A program's token. Only its SHA-256 is stored, so a copy of the database reveals none."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    label = models.CharField(max_length=60, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    expires_at = models.BigIntegerField(null=True, db_index=True)  # Null if it lasts until revoked.
+
+    objects = TokenQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class ShareLink(models.Model):
+    """Opens one ended round to whoever has the key."""
+
+    round = models.TextField(primary_key=True)
+    key = models.CharField(max_length=32)
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # Lets an account's page list its links without reading everyone else's.
+    players_shown = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+")
+
+    def __str__(self) -> str:
+        return self.round
+
+
+class StoredOdds(models.Model):
+    rules = models.TextField(primary_key=True)
+    odds = models.TextField()
+
+    class Meta:
+        db_table = "tables_keptodds"
+
+    def __str__(self) -> str:
+        return self.rules
+
+
+class PlayersRound(models.Model):
+    """JSON that was worked out about one player's choices in one round."""
+
+    pk = models.CompositePrimaryKey("player_id", "round")
+    player = player_column()
+    round = models.TextField()
+    choices = models.TextField()
+    stored_at = models.BigIntegerField(default=clock.now, db_index=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.round} {self.player_id}"
+
+
+class StoredChoices(PlayersRound):
+    """Each hand, the moves that were open to the player, and the one that they made."""
+
+
+class Review(PlayersRound):
+    """What each move was worth to a card counter."""

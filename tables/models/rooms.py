@@ -1,5 +1,6 @@
-"""Rooms and their members, which follow from the rooms' events. Money is in cents."""
+"""Rooms and their members, which follow from events, and reactions, which do not."""
 
+from django.conf import settings
 from django.db import models
 
 from ledger.models import Head, Row, player_column
@@ -48,3 +49,17 @@ class Member(Row):
 
     def __str__(self) -> str:
         return f"{self.room_id} {self.player_id}"
+
+
+class Reaction(models.Model):
+    """A player's latest reaction. It is a row so that every process sees it, even without Redis."""
+
+    player = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+"
+    )
+    room = models.TextField(db_index=True)
+    name = models.TextField()
+    at = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -8,13 +8,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
+from ledger import clock
 from ledger.refusals import RefusedError
+from ledger.wallets.stream import read_wallet_state
 from tables import models
-from tables.pages import frames
+from tables.pages import rendering
 from tables.pages.controls import CONTROLS, SHORTCUTS
 from tables.pages.rendering import frameable, json_reply, page
-from tables.reading import access, snapshots, stored_rounds
-from tables.rooms.visiting import look_at_room
+from tables.reading import access, reasons, snapshots, stored_rounds
+from tables.rooms.views import look_at_room
+from tables.wording import stops
 from tables.writing.players import has_generated_name
 from tables.writing.visiting import visit
 
@@ -49,7 +52,7 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
     if view["shared"] and not room and should_ask_for_name(request):
         return redirect("join", table)
     last = models.Round.objects.filter(id=view["last_round"]).first()
-    data = {"view": view, "last": last and frames.ending_of(last), "room": room}
+    data = {"view": view, "last": last and rendering.ending_of(last), "room": room}
     context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": SHORTCUTS}
     return page(request, "live.in_room" if room else "live", data, **context)
 
@@ -57,7 +60,7 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
 @require_safe
 def ending(request: HttpRequest, round: str) -> HttpResponse:
     """How a round ended, for a table page that was offline at the time."""
-    return json_reply(frames.ending_of(access.visible_round(round, request)))
+    return json_reply(rendering.ending_of(access.visible_round(round, request)))
 
 
 @require_safe
@@ -72,4 +75,25 @@ def still(request: HttpRequest, table: str) -> HttpResponse:
         message = f"The version must be a whole number from 1 to {latest}."
         return HttpResponseBadRequest(message, "text/plain; charset=utf-8")
     steps = stored_rounds.steps_of(table, stored_rounds.entries_up_to(table, int(typed)))
-    return page(request, "still", {"frame": frames.frame(steps[-1].table, frames.names_in(steps))})
+    return page(
+        request, "still", {"frame": rendering.frame(steps[-1].table, rendering.names_in(steps))}
+    )
+
+
+@require_safe
+@never_cache
+def at_table(request: HttpRequest, table: str) -> HttpResponse:
+    player, state = request.user.pk, get_object_or_404(models.Table, id=table).current
+    if player is None or not access.may_sit_at(state, player):
+        raise Http404
+    wallet, now = read_wallet_state(player), clock.now()
+    stop = stops.of_stake(wallet, state.game.rules.min_bet, now)
+    return json_reply(
+        [
+            *reasons.of_stop(wallet, stop, now),
+            *reasons.of_casino_pause(),
+            *reasons.of_table_pause(table),
+            *reasons.of_table_pause(table, "closed"),
+            *reasons.of_last_void(state),
+        ]
+    )

@@ -10,12 +10,12 @@ from django.views.decorators.http import require_safe
 from tables import models
 from tables.coaching import stored_odds
 from tables.coaching.practice import Exercise, close_calls, own_mistakes
-from tables.pages import coach_phrases
+from tables.pages import phrases
 from tables.pages.controls import CONTROLS
 from tables.pages.rendering import page
 from tables.reading import history, lobby
 from tables.wording.advice import why
-from tables.wording.cards import total_text
+from tables.wording.names import total_text
 
 
 @require_safe
@@ -33,7 +33,7 @@ def practice(request: HttpRequest) -> HttpResponse:
         "game": game.name,
         "holeCard": game.rules.has_hole_card,
         "hands": [_described(each) for each in (*mistakes, *close_calls(game.rules, odds))],
-        "words": coach_phrases.in_practice(),
+        "words": phrases.in_practice(),
     }
     controls = [*CONTROLS["moves"], *CONTROLS["answers"]]
     return page(request, "practice", data, games=games, game=game.name, controls=controls)

@@ -1,6 +1,6 @@
 """What the table's pages share: their data for the scripts, and who may frame them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.clickjacking import xframe_options_sameorigin
 
-from ledger.codec import encode
+from ledger.codec import encode, published
+from ledger.models import Player
+from tables import models
 from tables.api import cookies
+from tables.blackjack.events import BetPlaced
+from tables.blackjack.record import MOVE_OF, Step
+from tables.blackjack.state import Table
+from tables.blackjack.view import table_view
 from tables.live.lanes import View
 from tables.pages.phrases import phrases
+from tables.reading import stored_rounds
+from tables.wording.events import is_automatic
 
 _STATIC = Path(__file__).resolve().parent.parent / "static"
 
@@ -47,3 +55,30 @@ def _modules(name: str) -> list[str]:
     patterns = ("tables/*.js", "tables/drawing/*.js", f"tables/{name}/*.js")
     found = [path for pattern in patterns for path in sorted(_STATIC.glob(pattern))]
     return [path.relative_to(_STATIC).as_posix() for path in found]
+
+
+def frame(table: Table, names: Mapping[int, str]) -> dict[str, Any]:
+    """A table's view, and whether its round is over."""
+    ending = "voided" if table.voided else "settled"
+    return table_view(table, names) | {"ending": ending if table.stage == "ended" else None}
+
+
+def names_in(steps: Sequence[Step]) -> dict[int, str]:
+    players = {player for step in steps for player in step.table.holders.values()}
+    return dict(Player.objects.filter(pk__in=players).values_list("pk", "username"))
+
+
+def ending_of(round: models.Round) -> dict[str, Any]:
+    """What the table still shows of an ended round: its last frame, and any automatic moves."""
+    entries = stored_rounds.entries_of(round)
+    steps = stored_rounds.steps_of(round.table, entries)
+    automatic = [
+        entry
+        for entry, step in zip(entries, steps, strict=True)
+        if type(step.event) in (*MOVE_OF, BetPlaced) and is_automatic(step.event)
+    ]
+    return {
+        "id": round.id,
+        "frame": frame(steps[-1].table, names_in(steps)),
+        "automatic": published(automatic),
+    }

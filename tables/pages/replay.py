@@ -12,16 +12,51 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST, require_safe
 
-from ledger import clock
+from ledger import clock, store
+from ledger.wallets.events import Payment
+from ledger.wallets.stream import WalletStream, wallet_stream
 from tables import models
 from tables.blackjack.record import MOVE_OF, Step
 from tables.blackjack.state import Table, round_id
-from tables.pages import balances, frames
+from tables.coaching.reviews import remarks_on
+from tables.pages import rendering
+from tables.pages.phrases import verify_phrases
 from tables.pages.rendering import frameable, json_reply, page
-from tables.pages.verify_phrases import verify_phrases
-from tables.reading import access, history, reasons, stored_rounds, viewers
+from tables.reading import access, history, reasons, stored_rounds
+from tables.streams.money import Paying
 from tables.wording.events import is_automatic, sentence
 from tables.wording.names import game_title
+
+
+def before_and_after(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
+    """The balance before the first bet and after the last payment, or None without a bet."""
+    if (ended := steps[-1].table).seating:
+        return _stack_before_and_after(ended, player)
+    paying = [s for s in steps if isinstance(s.event, Paying) and s.event.player == player]
+    if not paying:
+        return None
+    first, last = _payment(paying[0], player), _payment(paying[-1], player)
+    return first.balance + first.amount, last.balance
+
+
+def _stack_before_and_after(ended: Table, player: int) -> tuple[int, int] | None:
+    member = ended.seating.member(player) if ended.seating else None
+    spots = [spot for spot in ended.spots if spot.player == player]
+    if not (member and spots):
+        return None
+    net = 0 if ended.voided else sum([spot.net for spot in spots])
+    return member.stack - net, member.stack
+
+
+def _payment(step: Step, player: int) -> Payment:
+    """Finds the wallet event that matches a table event. It is never dated before that event."""
+    stream, table = wallet_stream(player), step.table
+    for entry in store.read(stream, store.version_at(stream, step.at - 1) + 1):
+        event = WalletStream.codec.decode(entry.type, entry.payload)
+        if isinstance(event, Payment) and (event.table, event.event) == (table.id, table.version):
+            return event
+    raise LookupError(f"{stream} has no payment for event {table.version} of table {table.id}")
+
 
 # These keys are the same in every frame of a round, so they are sent only once.
 _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
@@ -34,7 +69,7 @@ _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", 
 def replay(request: HttpRequest, round: str) -> HttpResponse:
     row = access.visible_round(round, request)
     steps = stored_rounds.steps_of(row.table, stored_rounds.entries_of(row))
-    names, ended = frames.names_in(steps), steps[-1].table
+    names, ended = rendering.names_in(steps), steps[-1].table
     embedded = request.GET.get("embed") == "1"
     viewer = None if embedded else request.user.pk
     seat = viewer if any(spot.player == viewer for spot in ended.spots) else None
@@ -62,13 +97,13 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         embedded=embedded,
         reasons=reasons.of_commands(step.event.command for step in steps),
         net=net_of(ended, seat),
-        balances=seat and balances.before_and_after(steps, seat),
+        balances=seat and before_and_after(steps, seat),
         share_link=share_key and _share_link(row, share_key, request),
         previous=previous,
         following=following,
         watch=watch and watch["watch"],
         at_table=viewer is not None
-        and (viewers.is_member(row.book, viewer) if row.book else ended.owner in (None, viewer)),
+        and (access.is_member(row.book, viewer) if row.book else ended.owner in (None, viewer)),
     )
 
 
@@ -91,7 +126,7 @@ def _share_link(row: models.Round, key: str, request: HttpRequest) -> str:
 def playback(steps: Sequence[Step], names: Mapping[int, str], seat: int | None) -> dict[str, Any]:
     """What the scripts need to show a round. `seat` is the viewer, if they played in it."""
     ended = steps[-1].table
-    last_frame = frames.frame(ended, names)
+    last_frame = rendering.frame(ended, names)
     return {
         "id": round_id(ended.id, ended.round),
         "player": seat or ended.owner,
@@ -107,7 +142,7 @@ def net_of(ended: Table, seat: int | None) -> int:
 
 
 def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str, Any]:
-    frame = frames.frame(step.table, names)
+    frame = rendering.frame(step.table, names)
     return {
         "type": step.event.type,
         "at": clock.iso(step.at),
@@ -123,3 +158,8 @@ def _visible_round_id(row: models.Round, number: int, request: HttpRequest) -> s
     """The id of another round of the same table, if it has ended and the caller may see it."""
     other = models.Round.objects.filter(table=row.table, number=number).first()
     return other.id if other and access.may_see(other, request, only_asking=True) else None
+
+
+@require_safe
+def remarks(request: HttpRequest, round: str) -> HttpResponse:
+    return json_reply([each._asdict() for each in remarks_on(*access.own_round(round, request))])

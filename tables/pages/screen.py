@@ -10,11 +10,10 @@ from django.views.decorators.http import require_safe
 
 from ledger.refusals import RefusedError
 from tables import models
-from tables.pages import frames
+from tables.pages import rendering
 from tables.pages.rendering import page
-from tables.reading import addresses, snapshots
-from tables.rooms.views import RoomView
-from tables.rooms.visiting import look_at_room
+from tables.reading import room_links, snapshots
+from tables.rooms.views import RoomView, look_at_room
 
 
 @require_safe
@@ -26,7 +25,7 @@ def screen(request: HttpRequest, room: str) -> HttpResponse:
         view, viewer = look_at_room(room.lower(), request, request.user.pk)
     except RefusedError as error:
         raise Http404 from error
-    invitation = view["invite"] and addresses.for_other_devices(
+    invitation = view["invite"] and room_links.for_other_devices(
         request, reverse("invitation", args=[view["id"]], query={"invite": view["invite"]})
     )
     tables = _tables(view, viewer.player) if view["status"] == "playing" else []
@@ -40,5 +39,5 @@ def _tables(room: RoomView, player: int) -> list[dict[str, Any]]:
     found = snapshots.read_snapshots(ids, [player])
     views = [snapshots.view(found[table], player) for table in ids]
     ended = models.Round.objects.filter(id__in=[view["last_round"] for view in views])
-    last = {round.table: frames.ending_of(round)["frame"] for round in ended}
+    last = {round.table: rendering.ending_of(round)["frame"] for round in ended}
     return [{"view": view, "last": last.get(view["table"])} for view in views]

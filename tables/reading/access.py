@@ -1,6 +1,8 @@
 """Says who may see a room, a table or a round, and keeps the share links."""
 
 import secrets
+from collections.abc import Collection
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -12,8 +14,51 @@ from django.utils.module_loading import import_string
 
 from tables import models
 from tables.blackjack.state import Table
-from tables.reading import history, viewers
-from tables.reading.viewers import Viewer
+from tables.reading import history, room_links
+
+# Whoever only watches a room is shown it as this player, who has no wallet and no seat.
+NOBODY = 0
+
+
+class Viewer(NamedTuple):
+    """A member, a holder of the watching link or one of the staff, at one room."""
+
+    room: str
+    player: int = NOBODY
+    watch: str = ""  # The watching link's secret, as it was sent.
+    is_staff: bool = False
+
+
+def memberships() -> QuerySet[models.Member]:
+    """Whoever leaves a room after they had a seat is in its standings, and so may still see it."""
+    return models.Member.objects.filter(
+        Q(presence="present") | Q(presence="left", table__isnull=False)
+    )
+
+
+def is_member(room: str, player: int | None) -> bool:
+    return player is not None and memberships().filter(room=room, player=player).exists()
+
+
+def shut_out(viewers: Collection[Viewer]) -> set[Viewer]:
+    """Those to whom their room is not open now. It takes two queries at most, however many ask."""
+    members: set[tuple[str, int]] = set()
+    labels: dict[str, str] = {}
+    if rooms := {viewer.room for viewer in viewers if viewer.player}:
+        members = set(memberships().filter(room__in=rooms).values_list("room", "player"))
+    if rooms := {viewer.room for viewer in viewers if viewer.watch}:
+        labels = dict(models.Room.objects.filter(id__in=rooms).values_list("id", "watch_label"))
+
+    def is_let_in(viewer: Viewer) -> bool:
+        if viewer.watch:
+            label = labels.get(viewer.room)
+            return label is not None and room_links.matches(
+                viewer.watch, room_links.watching_secret(label)
+            )
+        return viewer.is_staff or (viewer.room, viewer.player) in members
+
+    return {viewer for viewer in viewers if not is_let_in(viewer)}
+
 
 # Sent with `member`, `table` and perhaps `round`, when only a staff right opens them to the caller.
 operator_looked = Signal()
@@ -45,10 +90,10 @@ def room_viewer(room: str, request: HttpRequest, player: int | None) -> Viewer |
 
 
 def _invited_viewer(room: str, request: HttpRequest, player: int | None) -> Viewer | None:
-    if player and viewers.is_member(room, player):
+    if player and is_member(room, player):
         return Viewer(room, player)
     watcher = Viewer(room, watch=request.GET.get("watch", "").strip())
-    return None if viewers.shut_out([watcher]) else watcher
+    return None if shut_out([watcher]) else watcher
 
 
 def may_sit_at(table: Table, player: int | None) -> bool:
@@ -57,7 +102,7 @@ def may_sit_at(table: Table, player: int | None) -> bool:
         return table.owner in (None, player)
     # The table knows who sits at it, so the commands of those who play there cost no query.
     member = table.seating.member(player)
-    return bool(member and not member.leaving) or viewers.is_member(table.book, player)
+    return bool(member and not member.leaving) or is_member(table.book, player)
 
 
 def may_see(round: models.Round, request: HttpRequest, *, only_asking: bool = False) -> bool:

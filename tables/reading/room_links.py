@@ -1,5 +1,8 @@
-"""A room's two secrets. They follow from the site's key, so no row or event has to hold them."""
+"""A room's links. Their secrets follow from the site's key, so no row or event holds them."""
 
+from django.conf import settings
+from django.http import HttpRequest
+from django.http.request import split_domain_port
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 _LENGTH = 24  # In hex digits. It is 96 bits, and still makes a QR code that is easy to scan.
@@ -19,3 +22,18 @@ def matches(typed: str, secret: str) -> bool:
 
 def _secret(purpose: str, label: str) -> str:
     return salted_hmac(f"room {purpose}", label, algorithm="sha256").hexdigest()[:_LENGTH]
+
+
+_THIS_MACHINE = ("127.0.0.1", "localhost", "[::1]")
+
+
+def for_other_devices(request: HttpRequest, path: str) -> str:
+    """Under `serve --lan` a host may browse at localhost, where a friend's phone finds nothing."""
+    domain, port = split_domain_port(request.get_host())
+    if settings.LAN_ADDRESSES and domain in _THIS_MACHINE:
+        return f"http://{settings.LAN_ADDRESSES[0]}:{port or 80}{path}"
+    return request.build_absolute_uri(path)
+
+
+def serves_only_this_machine() -> bool:
+    return not (settings.LAN_ADDRESSES or settings.PUBLIC_URL)

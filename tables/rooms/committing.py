@@ -8,8 +8,7 @@ from ledger import waiting
 from ledger.refusals import RefusedError
 from ledger.work import Work
 from tables.rooms import refusals
-from tables.rooms.commands import Command
-from tables.rooms.facts import TableFacts, facts_of
+from tables.rooms.commands import Command, TableFacts, facts_of
 from tables.rooms.orders import in_sequence, orders_for
 from tables.rooms.stream import RoomStream
 from tables.streams.table import TableStream

@@ -9,7 +9,7 @@ from typing import assert_never
 from ledger.refusals import Refusal, RefusedError, bad_input
 from tables.blackjack.rules import SHARED_SPOTS
 from tables.rooms import events as e
-from tables.rooms import limits, refusals
+from tables.rooms import refusals, state
 from tables.rooms.commands import Command, HostsOrder
 from tables.rooms.state import Member, Room
 from tables.rooms.steward import Steward
@@ -43,8 +43,8 @@ def objection_to_joining(room: Room, player: int | None) -> Refusal | None:
         return refusals.REMOVED
     if not room.takes_newcomers:
         return refusals.ENDED if room.ending else refusals.STARTED
-    too_many_ever = member is None and len(room.members) >= limits.MOST_EVER_JOINED
-    return refusals.FULL if too_many_ever or len(room.present) >= limits.MOST_MEMBERS else None
+    too_many_ever = member is None and len(room.members) >= state.MOST_EVER_JOINED
+    return refusals.FULL if too_many_ever or len(room.present) >= state.MOST_MEMBERS else None
 
 
 def _refuse_if(condition: object, refusal: Refusal) -> None:
@@ -71,8 +71,8 @@ def _create(steward: Steward) -> None:
     if room.version:
         raise bad_input("that room exists already")
     rounds = command.rounds
-    _refuse_if(command.chips > limits.MOST_CHIPS, refusals.BAD_CHIPS)
-    _refuse_if(rounds is not None and not 1 <= rounds <= limits.MOST_ROUNDS, refusals.BAD_ROUNDS)
+    _refuse_if(command.chips > state.MOST_CHIPS, refusals.BAD_CHIPS)
+    _refuse_if(rounds is not None and not 1 <= rounds <= state.MOST_ROUNDS, refusals.BAD_ROUNDS)
     game, label = steward.fitting_game(command.chips), command.watch_label or f"{room.id}:1"
     steward.emit(e.RoomCreated(host, game.name, command.chips, rounds, label, command.previous))
     for player in dict.fromkeys([host, *command.players]):
@@ -218,5 +218,5 @@ def _release_tables(steward: Steward) -> None:
 def _is_idle(steward: Steward) -> bool:
     room, tables = steward.room, steward.tables
     quiet_since = max([room.changed_at, *[table.opened_at for table in tables]])
-    allowed = limits.IDLE_IN_PLAY if tables else limits.IDLE_WHILE_WAITING
+    allowed = state.IDLE_IN_PLAY if tables else state.IDLE_WHILE_WAITING
     return steward.now - quiet_since >= allowed and all(table.idle for table in tables)

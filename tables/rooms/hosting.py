@@ -5,19 +5,18 @@ Any of them may run inside the caller's unit of work.
 
 import secrets
 
-from ledger import clock, waiting
+from ledger import clock, sql, waiting
 from ledger.refusals import RefusedError, bad_input
-from ledger.wallets.stream import read_wallet_state
+from ledger.wallets.stream import decode_terms, read_wallet_state
 from tables import models
 from tables.blackjack.refusals import EXCLUDED
 from tables.blackjack.rules import Game
-from tables.reading import room_links
-from tables.rooms import guesses, limits, refusals
+from tables.reading import attempts, room_links
+from tables.rooms import refusals
 from tables.rooms.commands import Command
 from tables.rooms.committing import lock_room, run
 from tables.rooms.decide import objection_to_joining
-from tables.rooms.exclusions import excluded_among
-from tables.rooms.state import Room
+from tables.rooms.state import MOST_OPEN_ROOMS, MOST_ROOMS_A_DAY, Room
 from tables.rooms.stream import RoomStream, read_room
 from tables.streams.casino import CASINO, CasinoStream
 from tables.wording import stops
@@ -39,9 +38,9 @@ def check_invitation(
     room = read_room(room_id)
     if room is not None and player in room.present:
         return room
-    guesses.require_some_left(player, address)
+    _require_guesses_left(player, address)
     if room is None or not _invites(room, invite):
-        guesses.count_wrong(player, address)
+        _count_wrong_guess(player, address)
         raise RefusedError(refusals.BAD_INVITATION)
     if objection := objection_to_joining(room, player):
         raise RefusedError(objection)
@@ -152,10 +151,10 @@ def _create(room_id: str, host: int, command: Command) -> None:
     hosted = models.Room.objects.filter(host=host)
     with unit_of_work() as work:
         waiting.lock_name(f"the rooms of player {host}")
-        if hosted.filter(ending=None).count() >= limits.MOST_OPEN_ROOMS:
+        if hosted.filter(ending=None).count() >= MOST_OPEN_ROOMS:
             raise RefusedError(refusals.TOO_MANY_ROOMS)
         lately = hosted.filter(created_at__gt=clock.now() - 24 * clock.HOUR)
-        if lately.count() >= limits.MOST_ROOMS_A_DAY:
+        if lately.count() >= MOST_ROOMS_A_DAY:
             raise RefusedError(refusals.TOO_MANY_TODAY)
         run(work, work.begin(RoomStream, room_id), command)
 
@@ -180,3 +179,45 @@ def _require_allowed_to_play(player: int) -> None:
     wallet, now = read_wallet_state(player), clock.now()
     if wallet.terms.excluded(now):
         raise RefusedError(stops.explained(EXCLUDED, wallet, now))
+
+
+MOST_BY_A_PLAYER = 10
+# A whole party may share one address, and all of it may try a link that was renewed.
+MOST_BY_AN_ADDRESS = 100
+_ACTION = "wrong invitation"
+
+
+def _require_guesses_left(player: int | None, address: str | None) -> None:
+    for who, most in ((player, MOST_BY_A_PLAYER), (address, MOST_BY_AN_ADDRESS)):
+        if who is not None and attempts.made(_ACTION, who) >= most:
+            raise RefusedError(refusals.TOO_MANY_GUESSES)
+
+
+def _count_wrong_guess(player: int | None, address: str | None) -> None:
+    for who in (player, address):
+        if who is not None:
+            attempts.count(_ACTION, who)
+
+
+def excluded_among(players: list[int], now: int) -> set[int]:
+    rows = sql.look_up(
+        "p.id, p.is_active, w.terms",
+        "ledger_player p JOIN ledger_wallet w ON w.player_id = p.id WHERE p.id {keys}",
+        players,
+    )
+    return {player for player, active, terms in rows if _is_excluded(active, terms, now)}
+
+
+def rooms_with_excluded_members(now: int) -> set[str]:
+    # SQLite keeps the order of a CROSS JOIN, so it starts from the few rooms that are open.
+    rows = sql.look_up(
+        "r.id, p.is_active, w.terms",
+        "tables_room r CROSS JOIN tables_member m CROSS JOIN ledger_player p"
+        " CROSS JOIN ledger_wallet w WHERE r.ended_at IS NULL AND m.room_id = r.id"
+        " AND m.presence = 'present' AND p.id = m.player_id AND w.player_id = p.id",
+    )
+    return {room for room, active, terms in rows if _is_excluded(active, terms, now)}
+
+
+def _is_excluded(active: bool, terms: str, now: int) -> bool:
+    return not active or decode_terms(terms).excluded(now)

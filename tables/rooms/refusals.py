@@ -2,7 +2,7 @@
 
 from ledger.refusals import Refusal, gettext_noop
 from tables.blackjack.rules import CHIP
-from tables.rooms import limits
+from tables.rooms import state
 
 NO_ROOM = Refusal("not_found", gettext_noop("There is no such room."))
 # A wrong invitation gets this whether or not the room exists, so a guess reveals nothing.
@@ -15,17 +15,17 @@ REMOVED = Refusal("forbidden", gettext_noop("The host has removed you from this 
 FULL = Refusal(
     "spot_taken",
     gettext_noop("This room is full. A room holds %(most)s players."),
-    {"most": limits.MOST_MEMBERS},
+    {"most": state.MOST_MEMBERS},
 )
 TOO_MANY_ROOMS = Refusal(
     "limit_reached",
     gettext_noop("You already host %(most)s open rooms. Close one before you make another."),
-    {"most": limits.MOST_OPEN_ROOMS},
+    {"most": state.MOST_OPEN_ROOMS},
 )
 TOO_MANY_TODAY = Refusal(
     "rate_limited",
     gettext_noop("You have hosted %(most)s rooms in 24 hours. Try again later."),
-    {"most": limits.MOST_ROOMS_A_DAY},
+    {"most": state.MOST_ROOMS_A_DAY},
 )
 TOO_MANY_GUESSES = Refusal(
     "rate_limited", gettext_noop("Too many wrong invitations were tried. Try again in ten minutes.")
@@ -33,12 +33,12 @@ TOO_MANY_GUESSES = Refusal(
 BAD_CHIPS = Refusal(
     "bad_input",
     gettext_noop("A starting stack is at most %(most)s chips."),
-    {"most": limits.MOST_CHIPS // CHIP},
+    {"most": state.MOST_CHIPS // CHIP},
 )
 BAD_ROUNDS = Refusal(
     "bad_input",
     gettext_noop("A tournament has from 1 to %(most)s rounds."),
-    {"most": limits.MOST_ROUNDS},
+    {"most": state.MOST_ROUNDS},
 )
 SHOE_TOO_SMALL = Refusal(
     "bad_input",

@@ -7,9 +7,8 @@ from tables.blackjack import seating
 from tables.blackjack.rules import SHARED_SPOTS, Game
 from tables.rooms import events as e
 from tables.rooms import refusals
-from tables.rooms.commands import Command
+from tables.rooms.commands import Command, TableFacts
 from tables.rooms.evolve import evolve
-from tables.rooms.facts import TableFacts
 from tables.rooms.state import Ending, Room, table_id
 
 

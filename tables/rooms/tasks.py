@@ -7,11 +7,10 @@ from contextlib import suppress
 from celery import shared_task
 
 from ledger import clock, sql, waiting
-from tables.rooms import hosting, limits
-from tables.rooms.commands import Command
+from tables.rooms import hosting, state
+from tables.rooms.commands import Command, facts_of
 from tables.rooms.decide import decide
-from tables.rooms.exclusions import excluded_among, rooms_with_excluded_members
-from tables.rooms.facts import facts_of
+from tables.rooms.hosting import excluded_among, rooms_with_excluded_members
 from tables.rooms.stream import RoomStream
 from tables.streams.table import TableStream
 
@@ -47,7 +46,7 @@ def patrol_rooms() -> None:
     )
     suspects = rooms_with_excluded_members(now) if rooms else set()
     for room, status, changed_at, retired in rooms:
-        allowed = limits.IDLE_WHILE_WAITING if status == "waiting" else limits.IDLE_IN_PLAY
+        allowed = state.IDLE_WHILE_WAITING if status == "waiting" else state.IDLE_IN_PLAY
         if now - changed_at >= allowed or (retired and status == "playing"):
             suspects.add(room)
     if suspects:

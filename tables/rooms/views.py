@@ -3,10 +3,13 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple, TypedDict
 
+from django.http import HttpRequest
+
 from ledger import sql
 from ledger.refusals import RefusedError
 from tables.blackjack.state import Table
-from tables.reading import room_links
+from tables.reading import access, room_links
+from tables.reading.access import Viewer
 from tables.rooms import refusals
 from tables.rooms.state import Ending, Room, Status
 from tables.rooms.stream import RoomStream
@@ -166,3 +169,16 @@ def _standings(snapshot: RoomSnapshot) -> list[RoomStanding]:
             )
         )
     return rows
+
+
+def look_at_room(room: str, request: HttpRequest, player: int | None) -> tuple[RoomView, Viewer]:
+    # The room is read first. Otherwise a link renewed in between would lead to the new secrets.
+    snapshot = read_rooms([room]).get(room)
+    viewer = snapshot and access.room_viewer(room, request, player)
+    if not snapshot or not viewer:
+        raise RefusedError(refusals.NO_ROOM)
+    return view_for(snapshot, public_view(snapshot), viewer), viewer
+
+
+def view_for(snapshot: RoomSnapshot, public_view: PublicView, viewer: Viewer) -> RoomView:
+    return {**public_view, **own_view(snapshot, viewer.player, watching=bool(viewer.watch))}

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Mapping
 from typing import TypeGuard, assert_never
 
 from ledger.wallets import events as wallet
+from ledger.wallets.events import AnyPayment
 from ledger.wallets.state import WalletState, limit_day
-from ledger.wallets.stream import WalletStream
+from ledger.wallets.stream import StackStream, WalletStream
+from ledger.work import Work
 from tables.blackjack import events as e
 from tables.blackjack.legality import Funds
 from tables.blackjack.state import Table
+from tables.streams.table import TableStream
 
 Paying = e.Staked | e.Settled | e.BetsReturned | e.StakesRefunded | e.StackSet
 _PAYING_KINDS = frozenset(kind for kind in e.EVENTS if issubclass(kind, Paying))
@@ -78,3 +81,29 @@ def held_at(table: Table, state: WalletState) -> int:
     if table.seating is None:
         return state.held
     return 0 if table.stage == "ended" else table.staked_by(state.player)
+
+
+class Payments:
+    def __init__(self, wallets: Mapping[int, WalletStream], now: int) -> None:
+        """The caller has locked `wallets`, which are the house's."""
+        self._wallets, self._now = wallets, now
+        # No decision reads a stack's row, so these wait for `pay_stacks` and share one look-up.
+        # Each has its stack's key, and the date of the table's event.
+        self._to_stacks: list[tuple[tuple[str, int], AnyPayment, int]] = []
+
+    def make(self, event: Paying, stream: TableStream) -> None:
+        """Pays for the event that was just appended to the stream."""
+        table = stream.state
+        if table.seating:
+            paid = payment(event, table, day="")
+            self._to_stacks.append(((table.book, event.player), paid, stream.at))
+        else:
+            wallet = self._wallets[event.player]
+            paid = payment(event, table, limit_day(wallet.state.terms, self._now))
+            wallet.pay(paid, self._now, not_before=stream.at)
+
+    def pay_stacks(self, work: Work) -> None:
+        if self._to_stacks:
+            stacks = work.take(StackStream, {key for key, _, _ in self._to_stacks})
+            for key, paid, not_before in self._to_stacks:
+                stacks[key].pay(paid, self._now, not_before)

@@ -11,7 +11,7 @@ from tables import models
 from tables.blackjack import events as e
 from tables.blackjack.commands import Command
 from tables.blackjack.evolve import evolve
-from tables.blackjack.odds.tally import Tally, tally_round
+from tables.blackjack.odds.alarm import Tally, tally_round
 from tables.blackjack.state import Spot, Table, round_id
 from tables.models.projections import OUTCOME_BITS
 from tables.models.table_states import CODEC, decode_state, encode_state

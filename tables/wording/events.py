@@ -9,8 +9,7 @@ from tables.blackjack import events as e
 from tables.blackjack.commands import CLOSURES
 from tables.blackjack.state import Table
 from tables.wording.amounts import chips
-from tables.wording.cards import card_name, total_text
-from tables.wording.names import player_name
+from tables.wording.names import card_name, player_name, total_text
 
 # The key is the event's type. `_variant` adds a suffix where one type has several sentences.
 TEMPLATES = {

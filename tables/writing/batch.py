@@ -18,7 +18,7 @@ from tables.reading.access import may_sit_at
 from tables.reading.snapshots import TableSnapshot
 from tables.streams import money
 from tables.streams.casino import CASINO, CasinoStream
-from tables.streams.payments import Payments
+from tables.streams.money import Payments
 from tables.streams.table import TableStream, command_key, table_stream
 from tables.wording import stops
 from tables.writing import dealing, heartbeat

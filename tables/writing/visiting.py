@@ -4,8 +4,8 @@ from django.http import HttpRequest
 
 from ledger.refusals import RefusedError
 from tables.reading import access
+from tables.reading.access import NOBODY, Viewer
 from tables.reading.snapshots import TableSnapshot, read_snapshots
-from tables.reading.viewers import NOBODY, Viewer
 from tables.writing import writer
 from tables.writing.floor import Floor
 from tables.writing.messages import BUSY, NOT_FOUND, NOT_SIGNED_IN, Request

@@ -14,7 +14,8 @@ from casino.accounts.access import throttle
 from casino.console.access import second_factor
 from casino.proof import runs
 from casino.proof.models import AuditRun
-from casino.website import balance_chart, history_search
+from casino.website import history_search
+from casino.website.views import history
 from ledger import clock
 from ledger.models import Player
 from tables.models import Incident
@@ -89,4 +90,4 @@ def test_a_players_totals_and_chart_include_rounds_that_are_dated_ahead(wait):
     gambler.play_round()
     wait(-DAY, sweep=False)
     assert history_search.totals(gambler.id, history_search.Search())["rounds"] == 1
-    assert balance_chart.draw(gambler.id, None, None).last[1] == gambler.wallet_state.balance
+    assert history.draw(gambler.id, None, None).last[1] == gambler.wallet_state.balance

@@ -14,7 +14,7 @@ import psycopg
 import pytest
 import requests
 
-from tables.writing.backlog import LIMIT_PER_TABLE
+from tables.writing.writer_process import LIMIT_PER_TABLE
 from tests.support.live import Client, has_event, hear
 from tests.support.services import until
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest
 
-from casino.accounts.access import breaks, inherited_limits, names, sign_ins, throttle
+from casino.accounts.access import earlier_players, names, sign_ins, throttle
 from ledger.models import Player
 from tables.writing import players
 from tables.writing.unit import unit_of_work
@@ -47,9 +47,9 @@ def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
 def _current_or_new_player(request: HttpRequest) -> Player:
     if request.user.is_authenticated:
         return request.user
-    earlier = breaks.wallets_here(request)
-    breaks.refuse_newcomer_during_break(earlier)
-    inherited_limits.refuse_newcomer_if_reached(earlier)
+    earlier = earlier_players.wallets_here(request)
+    earlier_players.refuse_newcomer_during_break(earlier)
+    earlier_players.refuse_newcomer_if_reached(earlier)
     newcomer = players.enrol()
-    inherited_limits.pass_on(earlier, newcomer.pk)
+    earlier_players.pass_limits_on(earlier, newcomer.pk)
     return newcomer

@@ -9,18 +9,95 @@ passes it through `done`.
 """
 
 import time
+from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from typing import Any, cast
 
+import msgspec
+from cryptography.fernet import Fernet
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.shortcuts import render
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from casino.accounts.models import Submission
-from casino.accounts.resending import answers
 from ledger import clock, waiting
+
+
+class Browser(msgspec.Struct):
+    """The cookies that tell one browser, and one sign-in, from another."""
+
+    csrf_secret: str | None
+    session_key: str | None
+
+    @classmethod
+    def of(cls, request: HttpRequest) -> "Browser":
+        cookies = request.COOKIES
+        return cls(
+            cookies.get(settings.CSRF_COOKIE_NAME), cookies.get(settings.SESSION_COOKIE_NAME)
+        )
+
+
+class Answer(msgspec.Struct):
+    headers: dict[str, str]
+    cookies: list[str]
+    content: bytes
+    before: Browser
+    after: Browser
+
+    @classmethod
+    def of(cls, request: HttpRequest, response: HttpResponse) -> "Answer":
+        return cls(
+            dict(response.headers),
+            [cookie.OutputString() for cookie in response.cookies.values()],
+            response.content,
+            before=Browser.of(request),
+            after=Browser(request.META.get("CSRF_COOKIE"), request.session.session_key),
+        )
+
+    def is_for(self, request: HttpRequest) -> bool:
+        """Whether the request is from the same browser, which has not signed out since.
+
+        This takes the place of the CSRF check, which a copy fails if the first one signed in.
+        """
+        key = self.after.session_key
+        is_same_browser = Browser.of(request) in (self.before, self.after)
+        return is_same_browser and (key is None or request.session.exists(key))
+
+    def response(self) -> HttpResponse:
+        if location := self.headers.get("Location"):
+            response: HttpResponse = HttpResponseRedirect(location, headers=self.headers)
+        else:
+            response = HttpResponse(self.content, headers=self.headers)
+        for cookie in self.cookies:
+            response.cookies.load(cookie)
+        return response
+
+
+def form_digest(request: HttpRequest) -> str:
+    return _derived(request, "digest").hex()
+
+
+def seal(request: HttpRequest, response: HttpResponse) -> str:
+    return _cipher(request).encrypt(msgspec.msgpack.encode(Answer.of(request, response))).decode()
+
+
+def unseal(request: HttpRequest, sealed: str) -> Answer:
+    return msgspec.msgpack.decode(_cipher(request).decrypt(sealed), type=Answer)
+
+
+def _cipher(request: HttpRequest) -> Fernet:
+    return Fernet(urlsafe_b64encode(_derived(request, "key")))
+
+
+def _derived(request: HttpRequest, purpose: str) -> bytes:
+    """The form includes a random CSRF token that is stored nowhere, so this cannot be guessed."""
+    form = f"{request.get_full_path()} {request.POST.urlencode()}"
+    return salted_hmac(f"form {purpose}", form, algorithm="sha256").digest()
+
 
 ANSWER_KEPT = clock.MINUTE
 LONGEST_WAIT_SECONDS = 30
@@ -52,7 +129,7 @@ class OnceMiddleware:
         if len(request.POST.get("csrfmiddlewaretoken", "")) != CSRF_TOKEN_LENGTH:
             return None
         _erase_old_answers()
-        first = _claim_or_await(answers.digest(request))
+        first = _claim_or_await(form_digest(request))
         request.META[_IS_FIRST] = first is None
         return None if first is None else _answer_copy(request, first)
 
@@ -76,7 +153,7 @@ def _claim_or_await(digest: str) -> Submission | None:
 
 
 def _answer_copy(request: HttpRequest, first: Submission) -> HttpResponse | None:
-    if first.answer and (answer := answers.unseal(request, first.answer)).is_for(request):
+    if first.answer and (answer := unseal(request, first.answer)).is_for(request):
         return answer.response()
     if first.reloadable:
         messages.info(request, _("That was already done, so it was not done again."))
@@ -88,11 +165,11 @@ def _answer_copy(request: HttpRequest, first: Submission) -> HttpResponse | None
 
 
 def _record(request: HttpRequest, response: HttpResponseBase) -> None:
-    submission = Submission.objects.filter(digest=answers.digest(request))
+    submission = Submission.objects.filter(digest=form_digest(request))
     reloadable = getattr(response, "shows_success", False)
     if reloadable or isinstance(response, HttpResponseRedirect):
         submission.update(
-            answer=answers.seal(request, cast(HttpResponse, response)),
+            answer=seal(request, cast(HttpResponse, response)),
             answer_until=clock.now() + ANSWER_KEPT,
             reloadable=reloadable,
         )

@@ -11,11 +11,16 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import breaks, closing, inherited_limits, throttle
+from casino.accounts.access import closing, earlier_players, throttle
 from ledger.models import Player
 from tables.live.lanes import View
 
-_STATUS = {throttle.CODE: 429, breaks.CODE: 403, inherited_limits.CODE: 403, "unavailable": 503}
+_STATUS = {
+    throttle.CODE: 429,
+    earlier_players.BREAK_CODE: 403,
+    earlier_players.LIMIT_CODE: 403,
+    "unavailable": 503,
+}
 
 
 def player_of(request: HttpRequest) -> Player:
@@ -56,7 +61,7 @@ def remembers_player(view: View) -> View:
     def remembering(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         earlier = request.user.pk
         response = view(request, **arguments)
-        breaks.remember(request, response, filter(None, (request.user.pk, earlier)))
+        earlier_players.remember(request, response, filter(None, (request.user.pk, earlier)))
         return response
 
     return remembering

@@ -1,13 +1,17 @@
-"""Adds staff and changes their rights. Every change is recorded with who made it and why."""
+"""Adds staff, changes their rights and resets their sign-in. Each change is recorded."""
 
+import secrets
 from collections.abc import Collection
+from typing import NamedTuple
 
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, QuerySet
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from casino.accounts.access import names, sign_ins
-from casino.console.access.passwords import new_password, reset_credentials
+from casino.accounts.access import lockout, names, sign_ins
+from casino.accounts.access.spelling import tidy
 from casino.console.access.rights import GROUPS
 from casino.console.models import StaffChange, StaffMember
 from ledger import clock
@@ -15,8 +19,30 @@ from ledger.models import Player
 from ledger.refusals import bad_input
 from ledger.stream import last_notable
 from ledger.work import Work
+from tables.models import Incident
 from tables.streams.casino import CASINO, CasinoStream, RightsChanged
 from tables.writing.unit import unit_of_work
+
+
+class NewPassword(NamedTuple):
+    text: str
+    hashed: str
+
+
+def new_password() -> NewPassword:
+    """Hashing is slow, so call this outside a transaction, which on SQLite holds up every bet."""
+    text = secrets.token_urlsafe(15)
+    return NewPassword(text, make_password(text))
+
+
+def reset_credentials(member: Player, password: NewPassword) -> None:
+    """Sets the password, ends sessions and API tokens, and clears second factor and lock-out."""
+    member.password = password.hashed
+    member.save()
+    TOTPDevice.objects.filter(user=member).delete()
+    sign_ins.end_sessions_and_tokens(member)
+    lockout.clear(member)
+
 
 ADMINISTRATOR = "Administrator"
 ROLES = (*GROUPS, ADMINISTRATOR)
@@ -126,3 +152,44 @@ def _record(member: Player, before: str, after: str, actor: Player, reason: str)
     StaffChange.objects.create(
         at=clock.now(), actor=actor, member=member, before=before, after=after, reason=reason
     )
+
+
+FIRST_OPERATOR = "admin"
+
+
+def create_or_reset(name: str) -> tuple[Player, str]:
+    """Returns the operator and their new password. An existing operator keeps their rights."""
+    # A terminal in another encoding can give characters that no database accepts in a query.
+    name = name.strip().encode(errors="replace").decode()
+    password = new_password()
+    with unit_of_work():
+        operator = _named(name)
+        detail = "Given a new password from the command line."
+        if operator is None:
+            detail = "Made an administrator from the command line."
+            try:
+                operator = names.create_staff(name, is_superuser=True)
+            except ValidationError as error:
+                raise bad_input(" ".join(error.messages)) from error
+        elif not operator.is_staff:
+            # Whoever holds that player's tokens or e-mail address would become an operator.
+            raise bad_input(f"{name!r} is a player's name; choose another for the operator")
+        set_rights(operator, roles_of(operator), None, active=True)
+        reset_credentials(operator, password)
+        Incident.objects.create(
+            at=clock.now(),
+            kind="operator_reset",
+            subject=operator.username,
+            detail=detail,
+        )
+    return operator, password.text
+
+
+def _named(name: str) -> Player | None:
+    """Finds the name in any letter case.
+
+    A name that only looks alike does not match, or the wrong person's password would be reset.
+    """
+    holder = names.holder(name)
+    is_same = holder and tidy(holder.username).casefold() == tidy(name).casefold()
+    return Player.objects.named(name).first() or (holder if is_same else None)

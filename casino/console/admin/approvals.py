@@ -9,7 +9,7 @@ from unfold.enums import ActionVariant
 
 from casino.console.access.rights import ADJUST_BALANCES
 from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.forms.approvals import Decide
+from casino.console.forms.players import Decide
 from casino.console.models import AdjustmentRequest
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import isolated, person, tags, toned

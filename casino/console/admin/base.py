@@ -1,25 +1,127 @@
-"""What the console's admins share: they are read-only, and every change is a recorded action."""
+"""What the console's admins share: they are read-only, and every change is a recorded action.
+
+The admin's own list counts its rows, and Unfold's InfinitePaginator still skips to an offset. This
+one reads primary keys along an index, from the last row shown. It then tries the filters and the
+search on those rows only, so they need no index of their own.
+"""
 
 from collections.abc import Callable, Collection, Sequence
+from copy import deepcopy
 from typing import Any, cast
 
-from django.contrib.admin import ShowFacets
+from django import forms
+from django.contrib.admin import ShowFacets, SimpleListFilter
 from django.contrib.admin.checks import ModelAdminChecks
+from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 from unfold import admin, decorators
 
 from casino.accounts.views.base import posted
-from casino.console.admin.changelist import IndexedChangeList
-from casino.console.forms.actions import Action
-from casino.console.queries.paging import SIZE, Walk, key_value
+from casino.console.forms.actions import Action, act
+from casino.console.queries.paging import SIZE, Walk, key_value, page_along
 from casino.console.queries.stored import Stored
 from casino.console.site import ConsoleRequest, guarded
-from casino.console.views.acting import act
-from casino.console.views.damage import cell_or_tag, page_or_stored
+from casino.console.views.errors import cell_or_tag, page_or_stored
 from tables.live.lanes import Lane, posts_in_lane
+from tables.reading import paging
+
+
+class FieldFilter(SimpleListFilter):
+    template = "console/parts/list_filter.html"
+    parameter_name: str
+    field: forms.Field
+
+    def __init__(self, request: HttpRequest, *arguments: Any) -> None:
+        super().__init__(request, *arguments)
+        form = forms.Form(request.GET)
+        form.fields[self.parameter_name] = field = deepcopy(self.field)
+        field.required, field.label = False, self.title
+        self.bound = form[self.parameter_name]
+        value = form.cleaned_data[self.parameter_name] if form.is_valid() else None
+        self.chosen: Any = None if value is False or value == "" else value
+        others = request.GET.copy()
+        others.pop(self.parameter_name, None)
+        self.removed = f"?{others.urlencode()}"
+
+    @property
+    def summary(self) -> str:
+        if self.chosen is True:
+            return str(self.title)
+        typed = self.bound.data.replace("T", " ") if isinstance(self.chosen, int) else self.chosen
+        return f"{self.title}: {typed}"
+
+    def has_output(self) -> bool:
+        return True
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> None:
+        return None
+
+    def choices(self, changelist: Any) -> Any:
+        return ()
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset if self.chosen is None else queryset.filter(self.condition(self.chosen))
+
+    @staticmethod
+    def condition(value: Any) -> Q:
+        return Q()
+
+
+def by(name: str, field: forms.Field, lookup: str | Callable[[Any], Q] = "") -> type[FieldFilter]:
+    """A filter for `?name=`. Without a lookup, it is left to the admin's `walk` to apply it."""
+    members: dict[str, Any] = {"parameter_name": name, "field": field, "title": field.label}
+    if lookup:
+        condition = lookup if callable(lookup) else lambda value: Q((lookup, value))
+        members["condition"] = staticmethod(condition)
+    return type(name, (FieldFilter,), members)
+
+
+class IndexedChangeList(ChangeList):
+    model_admin: Any
+    formset = None  # No row is ever edited in the list.
+
+    def __init__(self, request: HttpRequest, *arguments: Any) -> None:
+        # The place is taken out of the query, so that a new filter or search starts from the top.
+        request.GET = query = request.GET.copy()  # type: ignore[assignment]
+        self.before = query.pop("before", [""])[-1]
+        super().__init__(request, *arguments)
+        self.title = str(self.opts.verbose_name_plural).capitalize()
+
+    def get_filters(self, request: HttpRequest) -> Any:
+        """Drops undeclared lookups, with which `?password__startswith=` would read a hash."""
+        filters, has_filters, _, duplicates, _ = super().get_filters(request)
+        active = any(any(each.used_parameters.values()) for each in filters)
+        return filters, has_filters, {}, duplicates, active
+
+    def get_results(self, request: HttpRequest) -> None:
+        self.fields = [each for each in self.filter_specs if isinstance(each, FieldFilter)]
+        self.problems = [f"{each.title}: {e}" for each in self.fields for e in each.bound.errors]
+        self.chosen = {each.parameter_name: each.chosen for each in self.fields}
+        self.page: paging.Page[Any] = paging.Page([], None)
+        try:
+            if not self.problems:
+                walk = self.model_admin.walk(self.chosen | {"q": self.query})
+                self.page = page_along(walk, self.queryset, self.before, self.list_per_page)
+        except ValidationError as error:
+            self.problems = error.messages
+        self.page.rows = self.model_admin.sift(self.page.rows, self.chosen)
+        self.model_admin.complete(self.page.rows)
+        self.result_list = self.page.rows
+        self.result_count = self.full_result_count = len(self.page.rows)
+        self.show_admin_actions, self.can_show_all, self.multi_page = True, False, False
+
+    @property
+    def searches_on(self) -> bool:
+        """Whether the page is short only because the filters were tried on too few rows."""
+        return bool(self.page.next) and self.result_count < self.list_per_page
+
+    def url_for_result(self, result: Any) -> str:
+        return self.model_admin.address(result.pk)  # type: ignore[no-any-return]
+
 
 # Unfold's annotations say that its lists of actions are empty and its decorator is not callable.
 ModelAdmin: Any = admin.ModelAdmin

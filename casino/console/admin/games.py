@@ -9,12 +9,12 @@ from unfold.enums import ActionVariant
 from casino.accounts.views.base import posted
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
+from casino.console.forms.actions import act
 from casino.console.forms.floor import Retire
 from casino.console.forms.game import GameForm
 from casino.console.queries import significant
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import percent, tags
-from casino.console.views.acting import act
 from tables.coaching.stored_odds import kept_odds
 from tables.live.lanes import ODDS
 from tables.models import Game

@@ -3,8 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 
-from casino.console.admin.base import ConsoleAdmin
-from casino.console.admin.filters import by
+from casino.console.admin.base import ConsoleAdmin, by
 from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import require_in_order
 from casino.console.models import Look

@@ -12,21 +12,19 @@ from casino.accounts.resending import once
 from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import ADJUST_BALANCES, PROTECT_PLAYERS
-from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.filters import by
+from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import RECENT, latest_rounds
-from casino.console.forms.accounts import AddNote, GiveResetLink
+from casino.console.forms.actions import ask
 from casino.console.forms.filters import CROWDS, MomentFilter
-from casino.console.forms.players import Adjust, SetLimits, Suspend
+from casino.console.forms.players import AddNote, Adjust, GiveResetLink, SetLimits, Suspend
 from casino.console.queries import significant, totals, wallets
-from casino.console.queries.limits import limit_rows
 from casino.console.queries.paging import Walk
 from casino.console.queries.search import player_number
 from casino.console.queries.stored import Stored, of_player
+from casino.console.queries.wallets import limit_rows
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, grouped, isolated, kind, tags
 from casino.console.times import moment_text
-from casino.console.views.acting import ask
 from ledger import clock
 from ledger.models import Player, Wallet
 from ledger.wallets.stream import read_wallet_state

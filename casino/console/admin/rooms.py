@@ -7,14 +7,13 @@ from django.http import HttpResponse
 
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
-from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.filters import by
+from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import RECENT
 from casino.console.forms.fields import PlayerField
 from casino.console.forms.floor import CloseRoom
 from casino.console.queries import room_events, round_lists
-from casino.console.queries.names import names_of
 from casino.console.queries.paging import Walk
+from casino.console.queries.search import names_of
 from casino.console.queries.stored import DAMAGE, Stored, of_room
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import aligned, person, tags

@@ -13,8 +13,8 @@ from casino.accounts.forms.protection import ChipsField
 from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
-from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.filters import FieldFilter, by
+from casino.console.admin.base import ConsoleAdmin, FieldFilter, action, by
+from casino.console.forms.actions import act
 from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import CROWDS, require_in_order
 from casino.console.forms.floor import Void
@@ -24,7 +24,6 @@ from casino.console.queries.stored import Stored, of_round
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, person, tags, toned
 from casino.console.times import moment_text
-from casino.console.views.acting import act
 from tables.blackjack.hands import Outcome
 from tables.models import Round
 from tables.reading import lobby

@@ -1,3 +1,5 @@
+"""The pages and actions for the staff."""
+
 from collections.abc import Collection
 from typing import Any
 
@@ -13,17 +15,80 @@ from casino.accounts.resending.once import done
 from casino.accounts.views.base import posted
 from casino.console.access import staff
 from casino.console.access.rights import MANAGE_STAFF
-from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.filters import by
-from casino.console.forms.actions import Action
-from casino.console.forms.staff import AddMember, ChangeMember, ResetMember
+from casino.console.admin.base import ConsoleAdmin, action, by
+from casino.console.forms.actions import Action, act, ask
 from casino.console.models import StaffMember
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import isolated, tags
 from casino.console.times import moment_text
-from casino.console.views.acting import act, ask
 from ledger import clock
+from ledger.models import Player
 from tables.live.lanes import PASSWORDS
+
+_ROLE_HELP = {
+    "Auditor": "reads everything, runs audits, and changes nothing",
+    "Floor manager": "games, tables, pauses, voids, limits and suspensions",
+    "Cashier": "adjusts balances",
+    staff.ADMINISTRATOR: "everything, and manages the staff",
+}
+
+
+class _WithRoles(Action):
+    roles = forms.MultipleChoiceField(
+        choices=[(role, f"{role}: {_ROLE_HELP[role]}") for role in staff.ROLES],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+
+
+class AddMember(_WithRoles):
+    title, button = "Add a member of staff", "Add"
+    name = forms.CharField(help_text="A new account: a player’s cannot be promoted.")
+    field_order = ["name"]
+
+    def perform(self, actor: Player, reason: str) -> str:
+        """Returns the password."""
+        return staff.add(self.cleaned_data["name"], self.cleaned_data["roles"], actor, reason)
+
+
+class ChangeMember(_WithRoles):
+    button = "Save"
+    active = forms.BooleanField(label="May sign in", required=False)
+
+    def __init__(self, data: Any, member: Player) -> None:
+        self.member, self.title = member, f"Rights of {member}"
+        super().__init__(data)
+
+    def revision(self) -> int:
+        return staff.revision(self.member.pk)
+
+    def stored(self) -> dict[str, Any]:
+        member = Player.objects.get(pk=self.member.pk)
+        return {"roles": staff.roles_of(member), "active": member.is_active}
+
+    def perform(self, actor: Player, reason: str) -> str:
+        data = self.cleaned_data
+        staff.change(
+            self.member.pk, data["roles"], data["active"], actor, reason, self.revision_seen
+        )
+        return f"The rights of {self.member} are changed."
+
+
+class ResetMember(Action):
+    button, grave = "Reset", True
+    notice = (
+        "They get a new password, are signed out, lose their API tokens, and enrol their second "
+        "factor afresh."
+    )
+
+    def __init__(self, data: Any, member: Player) -> None:
+        self.member, self.title = member, f"Reset the sign-in of {member}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        """Returns the password."""
+        return staff.reset(self.member.pk, actor, reason)
+
 
 _ROLES = [("", "Any"), *[(role, role) for role in staff.ROLES]]
 

@@ -12,18 +12,17 @@ from unfold.enums import ActionVariant
 from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
-from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.filters import by
+from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import latest_rounds
+from casino.console.forms.actions import act
 from casino.console.forms.filters import MomentFilter
 from casino.console.forms.floor import ChangeGame, Close, OpenTable, Pause
-from casino.console.queries import floor, shoes, significant
+from casino.console.queries import floor, significant
 from casino.console.queries.paging import Walk
 from casino.console.queries.stored import Stored, of_table
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, person, room_link, round_id, tags
 from casino.console.times import moment_text
-from casino.console.views.acting import act
 from ledger import store
 from tables.models import Table
 from tables.reading.stored_rounds import entries_up_to, steps_of
@@ -105,7 +104,7 @@ class TableAdmin(ConsoleAdmin):
             "row": row,
             "paused": floor.is_paused(),
             "table": shown,
-            "ranks": shoes.ranks_left(shown.shoe),
+            "ranks": floor.ranks_left(shown.shoe),
             "cards_left": sum(shown.shoe),
             "form": form,
             "moment": moment,

@@ -1,11 +1,15 @@
-"""The base of operators' actions: a form that asks for a reason, then calls what does the work."""
+"""Operators' actions: a form that asks for a reason, and the one page that shows it."""
 
 import json
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect
 
+from casino.console.site import ConsoleRequest, show
 from ledger.models import Player
 from ledger.refusals import RefusedError
 
@@ -87,3 +91,14 @@ class Action(forms.Form):
         labels = ", ".join(str(field.label) for field in self if field.name in changed)
         shown = f" This now shows their change to: {labels}." if labels else ""
         return f"{self.stale_notice}{shown} Nothing was done. Send it again if it is still due."
+
+
+def act(request: ConsoleRequest, form: Action, back: str) -> HttpResponse:
+    if done := form.attempt(request.user):
+        messages.success(request, done)
+        return redirect(back)
+    return ask(request, form, back)
+
+
+def ask(request: ConsoleRequest, form: Action, back: str) -> HttpResponse:
+    return show(request, form.template, form.title, form=form, back=back)

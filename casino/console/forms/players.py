@@ -1,23 +1,30 @@
-"""Actions on a player's wallet."""
+"""Actions on a player's wallet and account."""
 
 from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
 
 from casino.accounts.forms.protection import ChipsField
+from casino.accounts.models import Note
 from casino.console import adjusting
 from casino.console.forms.actions import Action
 from casino.console.forms.fields import SignedChipsField
-from casino.console.models import AdjustmentRequest
-from casino.console.queries.limits import limits_asked
+from casino.console.models import AdjustmentRequest, ResetLink
+from casino.console.queries.wallets import limits_asked
+from casino.console.templatetags.console import kind
+from ledger import clock
 from ledger.models import Player
-from ledger.wallets.stream import read_wallet_state
+from ledger.wallets.stream import WalletStream, read_wallet_state
 from tables.models import Round, Seat
 from tables.wording.amounts import chips
 from tables.wording.wallets import LIMIT_LABELS
 from tables.writing import protection
+from tables.writing.unit import unit_of_work
 
 _OWN_REASON = "Kept for ever in the player’s wallet, where they can read it. Name no one in it."
 
@@ -105,8 +112,8 @@ class SetLimits(Action):
     def __init__(self, data: Any, player: Player) -> None:
         self.player, self.title = player, f"Daily limits for {player}"
         super().__init__(data)
-        for kind, label in LIMIT_LABELS.items():
-            self.fields[kind] = ChipsField(
+        for name, label in LIMIT_LABELS.items():
+            self.fields[name] = ChipsField(
                 label=label, required=False, help_text="In chips. Leave it empty for none."
             )
         self.order_fields(LIMIT_LABELS)
@@ -124,3 +131,71 @@ class SetLimits(Action):
             self.player.pk, values, "operator", actor.pk, reason, self.revision_seen
         )
         return "The limits are recorded."
+
+
+class Decide(Action):
+    """Approves or refuses a large adjustment."""
+
+    def __init__(self, data: Any, request: AdjustmentRequest, approved: bool) -> None:
+        self.request, self.approved, self.grave = request, approved, not approved
+        self.button = "Approve" if approved else "Refuse"
+        self.title = f"{self.button} request {request.pk}"
+        self.change = f"{chips(request.amount, signed=True)} chips for {request.player}"
+        self.notice = f"{request.actor} asks for {self.change}: “{request.reason}”"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        adjusting.decide(self.request.pk, actor, reason, approved=self.approved)
+        return f"You {'approved' if self.approved else 'refused'} {self.change}."
+
+
+NO_RESET_LINK = {
+    "staff": "A member of staff gets no link. An administrator resets their sign-in, under Staff.",
+    "closed": "This account is closed.",
+    "bot": "A bot has no password.",
+    "guest": "A guest has no password.",
+    "outside": "An outside player has no password. The product that made them signs them in.",
+    "API key": "A key has no password.",
+}
+
+
+class AddNote(Action):
+    button = "Add the note"
+    reason_help = "All staff can read it, and the player cannot. Closing the account erases it."
+    reason = forms.CharField(label="Note", max_length=2000, widget=forms.Textarea({"rows": 5}))
+
+    def __init__(self, data: Any, player: Player) -> None:
+        self.player, self.title = player, f"A note on {player}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        text = self.cleaned_data["reason"]  # With its line breaks, which `reason` has lost.
+        # Closing takes this lock too, so no note can slip in after the others are erased.
+        with unit_of_work() as work:
+            work.lock(WalletStream, self.player.pk)
+            self.player.refresh_from_db()
+            if kind(self.player) == "closed":
+                raise ValidationError("This account is closed, so nothing is kept about it.")
+            Note.objects.create(player=self.player, author=actor, at=clock.now(), text=text)
+        return "The note is added."
+
+
+class GiveResetLink(Action):
+    button, grave = "Make the link", True
+    notice = (
+        "Whoever opens the link can take over this account, so first make sure who is asking. "
+        "The old password works until the link is used."
+    )
+
+    def __init__(self, data: Any, player: Player) -> None:
+        self.player, self.title = player, f"A reset link for {player}"
+        super().__init__(data)
+
+    def perform(self, actor: Player, reason: str) -> str:
+        """Returns the link's path. It is the one that a reset by e-mail would send."""
+        if refusal := NO_RESET_LINK.get(kind(self.player)):
+            raise ValidationError(refusal)
+        ResetLink.objects.create(at=clock.now(), actor=actor, reason=reason, player=self.player)
+        id = urlsafe_base64_encode(str(self.player.pk).encode())
+        token = default_token_generator.make_token(self.player)
+        return reverse("password_reset_confirm", args=[id, token])

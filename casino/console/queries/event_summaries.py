@@ -17,7 +17,7 @@ from casino.console.models import (
     ResetLink,
     StaffChange,
 )
-from casino.console.queries.names import names_of
+from casino.console.queries.search import names_of
 from casino.console.queries.stored import DAMAGE
 from casino.console.times import moment_text
 from casino.proof.models import AuditRun

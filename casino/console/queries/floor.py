@@ -1,13 +1,18 @@
-"""The floor as it stands: tables, players and the chips that they are owed."""
+"""The floor as it stands: tables, their shoes, players and the chips that they are owed."""
 
 from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
-from casino.console.queries.paging import SIZE
-from ledger import clock
+from casino.console.queries.paging import SIZE, newest_first
+from ledger import clock, store
 from ledger.models import Wallet
 from tables import models
+from tables.blackjack.cards import RANKS, Shoe
+from tables.blackjack.events import ShoeShuffled
+from tables.models import Round
+from tables.reading.paging import Page
+from tables.streams.table import table_stream
 
 PRESENT_FOR = 5 * clock.MINUTE
 _SWEEP_GRACE = 2 * clock.SECOND
@@ -52,3 +57,35 @@ def status(players: Q) -> FloorStatus:
 
 def set_aside() -> list[models.SetAside]:
     return list(models.SetAside.objects.filter(retry_at__gt=0).order_by("table")[:SIZE])
+
+
+ROUNDS_READ = 120  # More than the longest shoe lasts: eight decks, at four cards a round.
+
+
+@dataclass
+class ShoeRun:
+    first: Round
+    last: Round
+    rounds: int
+    staked: int
+    revenue: int
+
+
+def shoes_of(table: str, before: str) -> Page[ShoeRun]:
+    page = newest_first(Round.objects.filter(table=table), "number", before, size=ROUNDS_READ)
+    preceding = store.read_each((table_stream(table), r.first_version - 1) for r in page.rows)
+    fresh = {entry.version + 1 for entry in preceding if entry.type == ShoeShuffled.type}
+    shoes: list[ShoeRun] = []
+    run: list[Round] = []
+    for round in page.rows:
+        run.append(round)
+        if round.first_version in fresh:
+            staked, net = sum([r.staked for r in run]), sum([r.net for r in run])
+            shoes.append(ShoeRun(round, run[0], len(run), staked, -net))
+            run = []
+    # A shoe that began before these rounds is left whole for the next page.
+    return Page(shoes, str(shoes[-1].first.number) if page.next and shoes else page.next)
+
+
+def ranks_left(shoe: Shoe) -> dict[str, int]:
+    return {rank: sum(shoe[position :: len(RANKS)]) for position, rank in enumerate(RANKS)}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, assert_never
 
-from casino.console.queries.ledger import events_of
+from casino.console.queries.stored import events_of
 from ledger.chain import Entry
 from tables.reading.paging import Page
 from tables.rooms import events as e

@@ -1,6 +1,7 @@
 """The console's search box, which finds a round, a table, a room or a player."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.urls import reverse
@@ -11,6 +12,13 @@ from casino.console.queries.stored import of_round
 from ledger.models import Player
 from tables.models import Room, Table
 from tables.reading import paging
+
+
+def names_of(players: Iterable[int | None]) -> dict[int, str]:
+    # Django skips the query for an empty list. Adding 0 keeps the page's number of queries fixed.
+    wanted = {player or 0 for player in players} | {0}
+    return dict(Player.objects.filter(id__in=wanted).values_list("id", "username"))
+
 
 SHOWN = 15
 

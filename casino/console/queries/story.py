@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from casino.accounts.records.statement import StatementLine
 from casino.console.queries.late import LateArrival, late_commands
-from casino.console.queries.names import names_of
+from casino.console.queries.search import names_of
 from casino.console.queries.wallets import PlayerMovement, named_movements
 from casino.proof.round_check import RoundCheck, check_round, movements_of
 from ledger import store

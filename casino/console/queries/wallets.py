@@ -1,17 +1,21 @@
-"""Wallets, and their events as lines of a statement."""
+"""A wallet's movements and daily limits, as the console shows them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from casino.accounts.records import statement
-from casino.console.queries.names import names_of
 from casino.console.queries.paging import SIZE, version_before
+from casino.console.queries.search import names_of
+from casino.console.times import moment_text
 from ledger import store
 from ledger.chain import Entry
-from ledger.wallets.events import BalanceAdjusted, ChipsTransferred
+from ledger.wallets.events import BalanceAdjusted, ChipsTransferred, LimitKind, Setter
+from ledger.wallets.state import Limit, Terms
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.reading.paging import Page
 from tables.wording.names import player_name
+from tables.wording.wallets import LIMIT_LABELS, limit_text
 
 
 @dataclass
@@ -61,3 +65,36 @@ def last_movement(player: int, moment: int) -> statement.StatementLine | None:
     """The line that states the balance at that moment. None if the wallet had no chips yet."""
     version = store.version_at(wallet_stream(player), moment)
     return next(iter(statement.newest(player, version + 1, 1).rows), None)
+
+
+class LimitRow(NamedTuple):
+    label: str
+    player: str
+    staff: str
+    key: str
+    in_force: str
+
+
+def limits_asked(terms: Terms, setter: Setter) -> dict[LimitKind, int | None]:
+    """What one side last set each limit to, even if it is not yet in force."""
+    return {kind: terms.set_by(setter, kind).value for kind in LIMIT_LABELS}
+
+
+def limit_rows(terms: Terms, now: int) -> list[LimitRow]:
+    return [
+        LimitRow(
+            label,
+            _text(terms.set_by("player", kind), now),
+            _text(terms.set_by("operator", kind), now),
+            _text(terms.set_by("key", kind), now),
+            limit_text(terms.limit(kind, now)),
+        )
+        for kind, label in LIMIT_LABELS.items()
+    ]
+
+
+def _text(limit: Limit, now: int) -> str:
+    current = limit_text(limit.at(now))
+    if not limit.waits(now):
+        return current
+    return f"{current}, then {limit_text(limit.value)} from {moment_text(limit.effective_at)}"

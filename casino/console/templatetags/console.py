@@ -3,13 +3,14 @@
 import shlex
 from collections.abc import Mapping
 from decimal import Decimal
+from typing import Any
 
 from django import template
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from casino.console import times
+from casino.console import adjusting, times
 from casino.console.queries.event_summaries import names_in
 from ledger import clock
 from ledger.models import Player
@@ -17,8 +18,7 @@ from tables.blackjack import state
 from tables.blackjack.cards import Card
 from tables.blackjack.rules import CHIP
 from tables.wording.amounts import chips, tone
-from tables.wording.cards import card_face, card_name
-from tables.wording.names import player_name
+from tables.wording.names import card_face, card_name, player_name
 
 register = template.Library()
 register.filter("shell_word", shlex.quote)
@@ -107,3 +107,14 @@ def card(code: Card) -> SafeString:
         card_name(code),
         *card_face(code),
     )
+
+
+MOST_SHOWN = 10
+
+
+@register.inclusion_tag("console/parts/waiting_requests.html")
+def waiting_requests(**filters: object) -> dict[str, Any]:
+    """A notice for each adjustment that waits for a second member."""
+    # This is the order of the index that holds only the waiting requests.
+    requests = adjusting.waiting().filter(**filters).order_by("player_id")
+    return {"requests": requests.select_related("actor", "player")[:MOST_SHOWN]}

@@ -1,18 +1,69 @@
+"""The first page, with its alarms and its search box."""
+
+from typing import Any
+
+from django import forms
 from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.text import Truncator
 
 from casino.accounts.views.base import posted
 from casino.console import charts
-from casino.console.alarms import raised
-from casino.console.forms.alarms import Acknowledge
-from casino.console.forms.filters import CrowdFilter
-from casino.console.models import Alert
+from casino.console.alarms import unacknowledged
+from casino.console.forms.actions import Action, act
+from casino.console.forms.filters import CrowdFilter, SearchFilter
+from casino.console.models import Acknowledgement, Alert
 from casino.console.queries import floor, round_lists, significant, totals
 from casino.console.queries.event_summaries import names_in, of_incident
+from casino.console.queries.search import search
 from casino.console.site import ConsoleRequest, show
-from casino.console.views.acting import act
+from casino.console.times import moment_text
 from casino.proof.runs import last_finished_audit
+from ledger import clock
+from ledger.models import Player
+from tables.models import Incident
+
+MOST_AT_ONCE = 100
+_ALREADY = "One of those alarms was acknowledged after you opened the form. These are still open."
+
+
+def _label(alarm: Incident) -> str:
+    what = ", ".join(filter(None, [moment_text(alarm.at), of_incident(alarm).title, alarm.subject]))
+    return f"{what}: {Truncator(alarm.detail).chars(200)}"
+
+
+class Acknowledge(Action):
+    title, button = "Acknowledge alarms", "Acknowledge"
+    alarms = forms.ModelMultipleChoiceField(
+        unacknowledged(),
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"invalid_choice": _ALREADY, "required": "Tick at least one alarm."},
+    )
+
+    def __init__(self, data: Any, ticked: list[str]) -> None:
+        super().__init__(data, initial={"alarms": ticked})
+        listed = unacknowledged()[:MOST_AT_ONCE]
+        self.fields["alarms"].widget.choices = [(alarm.pk, _label(alarm)) for alarm in listed]
+        self.fields["reason"].label = "Note: what you found, and what was done"
+        if not listed:
+            self.notice = "No alarm is open."
+        elif not ticked:
+            self.initial["alarms"] = [alarm.pk for alarm in listed]
+
+    def perform(self, actor: Player, reason: str) -> str:
+        now, alarms = clock.now(), self.cleaned_data["alarms"]
+        rows = [Acknowledgement(at=now, actor=actor, reason=reason, alarm=each) for each in alarms]
+        try:
+            with transaction.atomic():
+                Acknowledgement.objects.bulk_create(rows)
+        except IntegrityError as error:
+            raise ValidationError(_ALREADY) from error
+        return "Acknowledged. Your note is among the significant events."
+
 
 DAYS_LISTED = 6
 ALARMS_LISTED = 5
@@ -23,7 +74,7 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
     form.full_clean()  # An invalid choice is ignored, and everyone is counted.
     period = form.period()
     days = totals.every_day(period)
-    alarms = {each.pk: of_incident(each) for each in raised.unacknowledged()[:ALARMS_LISTED]}
+    alarms = {each.pk: of_incident(each) for each in unacknowledged()[:ALARMS_LISTED]}
     unsent = Alert.objects.filter(due_at__gt=0, attempts__gt=1)
     return show(
         request,
@@ -41,7 +92,7 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         audit=last_finished_audit(),
         summaries=significant.newest_events(size=5).rows,
         alarms=alarms,
-        alarm_count=raised.unacknowledged().count(),
+        alarm_count=unacknowledged().count(),
         unsent_alerts=settings.ALERT_URL and unsent.count(),
         names=names_in(alarms.values()),
     )
@@ -50,3 +101,13 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
 def acknowledge(request: ConsoleRequest) -> HttpResponse:
     form = Acknowledge(posted(request), request.GET.getlist("alarm"))
     return act(request, form, reverse("admin:index"))
+
+
+def results(request: ConsoleRequest) -> HttpResponse:
+    """Goes straight to the page when only one thing can be meant."""
+    form = SearchFilter(request.GET)
+    matches = search(form.cleaned_data["q"]) if form.is_valid() else []
+    meant = [match for match in matches if match.exact] or matches
+    if len(meant) == 1:
+        return redirect(meant[0].address)
+    return show(request, "search", "Search", form=form, matches=matches)

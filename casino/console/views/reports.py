@@ -1,15 +1,18 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 
+from casino.console import charts
 from casino.console.forms.filters import PeriodFilter
 from casino.console.queries import totals
+from casino.console.queries.search import names_of
 from casino.console.queries.statement import statement_for
 from casino.console.queries.totals import Grouping, Period
 from casino.console.site import ConsoleRequest, show
 from casino.proof.database.snapshot import one_snapshot
-from casino.serving.spreadsheets import csv_response, in_chips
+from casino.serving.downloads import csv_response, in_chips
+from tables.coaching import returns
 
 LINES_SHOWN = 50
 _HEADINGS: dict[Grouping, tuple[str, ...]] = {
@@ -75,3 +78,22 @@ def statement(request: ConsoleRequest, csv: bool = False) -> HttpResponseBase:
     }
     rows = [(label, in_chips(cents)) for label, cents in lines.items()]
     return csv_response(_filename("statement", form.period()), ("Line", "Chips"), rows)
+
+
+PLAYERS_SHOWN = 50
+
+
+def against_theory(request: ConsoleRequest) -> HttpResponse:
+    lives = {f"{game}, v{version}": days for (game, version), days in returns.by_game().items()}
+    verdicts = {name: days[-1][1] for name, days in lives.items()}
+    suspects = returns.suspect_players()[:PLAYERS_SHOWN]
+    return show(
+        request,
+        "returns",
+        "Return to player",
+        verdicts=verdicts,
+        chart=charts.returns_side_by_side(verdicts),
+        histories={name: charts.return_by_day(d) for name, d in lives.items() if len(d) > 1},
+        suspects=suspects,
+        names=names_of([player for player, _ in suspects]),
+    )

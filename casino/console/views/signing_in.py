@@ -3,9 +3,12 @@
 from base64 import b32encode
 
 import segno
+from django import forms
 from django.contrib import auth, messages
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.admin.forms import AdminAuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.contrib.auth.views import LoginView, RedirectURLMixin
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -17,12 +20,49 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from casino.accounts.access import sign_ins
+from casino.accounts.access import names, sign_ins
 from casino.accounts.views.base import posted
 from casino.console.access import failures, second_factor
-from casino.console.forms.signing_in import CodeForm, PasswordForm, StaffPasswordChangeForm
 from casino.console.site import ConsoleRequest, show, site
 from ledger.models import Player
+
+
+class PasswordForm(AdminAuthenticationForm):
+    error_messages = AdminAuthenticationForm.error_messages | {
+        "invalid_login": "That is not the name and password of a member of staff."
+    }
+
+    def clean_username(self) -> str:
+        return names.as_stored(self.cleaned_data["username"])
+
+    def confirm_login_allowed(self, user: Player) -> None:
+        try:
+            super().confirm_login_allowed(user)
+        except ValidationError:
+            if self.request:  # Django sends no failure signal when the password was right.
+                failures.record(self.request, user.pk, "Refused as not staff")
+            raise
+
+
+class StaffPasswordChangeForm(PasswordChangeForm):
+    revoke_tokens = forms.BooleanField(
+        label="Also revoke my API tokens, in case someone else has used this account",
+        required=False,
+    )
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(
+        label="Six-digit code",
+        max_length=20,
+        widget=forms.TextInput(
+            {"inputmode": "numeric", "autocomplete": "one-time-code", "autofocus": True}
+        ),
+    )
+
+    def clean_code(self) -> str:
+        return "".join(self.cleaned_data["code"].split())
+
 
 _OFFER = 'A password alone guards your account. <a href="{}">Add a second factor</a>.'
 

@@ -11,8 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from casino.console.access.rights import RUN_FLOOR
-from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.admin.filters import by
+from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.forms.actions import Action
 from casino.console.models import Resend
 from casino.console.queries.paging import Walk

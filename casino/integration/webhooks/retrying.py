@@ -10,7 +10,7 @@ from collections import defaultdict
 
 from django.db.models import F
 
-from casino.console.alarms import raised
+from casino.console import alarms
 from casino.integration.models import Delivery, Webhook
 from casino.integration.webhooks.posting import Outcome
 from ledger import clock
@@ -68,7 +68,7 @@ def raise_alarm(webhook: Webhook) -> None:
 
 def report_missed(webhook: Webhook, detail: str) -> None:
     """One open alarm stands for all the items that are missed until it is acknowledged."""
-    if not raised.unacknowledged().filter(kind="webhook_missed_items", subject=str(webhook)):
+    if not alarms.unacknowledged().filter(kind="webhook_missed_items", subject=str(webhook)):
         _alarm("webhook_missed_items", webhook, detail)
 
 

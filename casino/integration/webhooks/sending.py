@@ -12,8 +12,7 @@ from django.db import DatabaseError, InterfaceError
 
 from casino.integration.models import Webhook
 from casino.integration.webhooks import posting
-from casino.integration.webhooks.courier import Courier
-from casino.integration.webhooks.outbox import Outbox
+from casino.integration.webhooks.courier import Courier, Outbox
 
 log = logging.getLogger(__name__)
 

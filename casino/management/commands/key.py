@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from casino.integration import keys
-from casino.integration.scopes import SCOPES
+from casino.integration.keys import SCOPES
 from casino.management.base import CasinoCommand
 from casino.management.recording import add_reason, record
 from tables.writing.unit import unit_of_work

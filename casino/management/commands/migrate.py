@@ -5,8 +5,12 @@ from django.core.management.commands import migrate
 from django.db import OperationalError, connection
 
 from casino.management.base import unusable
-from casino.management.installation import NotReadyError, install_defaults, require_site
-from casino.management.requirements import check_database
+from casino.management.installation import (
+    NotReadyError,
+    check_database,
+    install_defaults,
+    require_site,
+)
 from tables.writing.dealing import DealingKeyError
 from tables.writing.rolling_up import roll_up
 

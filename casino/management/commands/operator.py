@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from casino.management import operators
+from casino.console.access import staff
 from casino.management.base import CasinoCommand
 from casino.management.recording import add_reason, recorded
 
@@ -16,5 +16,5 @@ class Command(CasinoCommand):
 
     def handle(self, *args: Any, name: str, reason: str, **options: Any) -> None:
         with recorded(f"operator {name}", reason):
-            operator, password = operators.create_or_reset(name)
+            operator, password = staff.create_or_reset(name)
         self.stdout.write(f"Operator {operator.username}\nPassword {password}")

@@ -12,13 +12,13 @@ from casino.management.base import CasinoCommand, unusable
 from casino.management.installation import (
     RESTORE_MARKER,
     NotReadyError,
+    check_database,
     claim_data_folder,
     prepare_database,
     require_site,
 )
 from casino.management.proof_command import showing_progress
 from casino.management.recording import add_reason, record
-from casino.management.requirements import check_database
 from ledger import clock, keys
 from tables import models
 from tables.streams.casino import CASINO

@@ -11,8 +11,8 @@ from django.core.management import CommandError
 from django.db import connection
 from django.urls import reverse
 
-from casino.console.alarms import receiver
-from casino.management import operators
+from casino.console import alarms
+from casino.console.access import staff
 from casino.management.base import CasinoCommand, unusable, whole_number
 from casino.management.installation import RESTORE_MARKER, claim_data_folder, prepare_database
 from casino.serving import processes, web
@@ -34,7 +34,7 @@ class Command(CasinoCommand):
 
     def handle(self, *args: Any, port: int, host: Any, lan: bool, **options: Any) -> None:
         _refuse_unsafe(host.is_loopback, lan)
-        receiver.check()
+        alarms.check_receiver()
         listener = web.listen("0.0.0.0" if lan else str(host), port)
         if lan:
             _open_to_lan()
@@ -60,9 +60,9 @@ class Command(CasinoCommand):
         site, say = settings.PUBLIC_URL or f"http://{loopback}:{port}", self.stdout.write
         say(f"Vingt-et-un\n  Play     {site}/\n  Console  {site}/admin/")
         name = Player.objects.filter(is_superuser=True).values_list("username", flat=True).first()
-        if name is None and not Player.objects.named(operators.FIRST_OPERATOR).exists():
-            name = operators.FIRST_OPERATOR
-            say(f"  Operator {name}\n  Password {operators.create_or_reset(name)[1]}  (shown once)")
+        if name is None and not Player.objects.named(staff.FIRST_OPERATOR).exists():
+            name = staff.FIRST_OPERATOR
+            say(f"  Operator {name}\n  Password {staff.create_or_reset(name)[1]}  (shown once)")
         say(f"  To reset an operator's password: casino operator {shlex.quote(name or 'NAME')}")
         if settings.REDIS_URL:
             say("  Clocks run in `casino worker`, which must be running too.")

@@ -15,10 +15,10 @@ from casino.management.proof_command import (
     showing_progress,
 )
 from casino.proof import verify
-from casino.proof.checkpoints.key import read_pem
+from casino.proof.checkpoints.stored import read_pem
 from casino.proof.checks.findings import Findings, printable
 from casino.proof.checks.records import check_record
-from casino.proof.receipts.reading import check_signature, is_receipt, read_receipt
+from casino.proof.receipts.format import check_signature, is_receipt, read_receipt
 from casino.proof.reporting import counted, ledger_verdict, report_lines, verdict
 from tables.blackjack.state import round_id
 

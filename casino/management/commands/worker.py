@@ -4,7 +4,7 @@ from typing import Any
 
 from django.conf import settings
 
-from casino.console.alarms import receiver
+from casino.console import alarms
 from casino.management.base import CasinoCommand, unusable
 from casino.management.installation import prepare_database
 from casino.serving import workers
@@ -19,7 +19,7 @@ class Command(CasinoCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:
             raise unusable("A worker needs REDIS_URL. Without it, `casino serve` runs its own.")
-        receiver.check()
+        alarms.check_receiver()
         prepare_database(check_key=True)
         stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):

@@ -9,7 +9,6 @@ from django.db import IntegrityError, transaction
 from django.db.models import Sum
 
 from casino.proof import models
-from casino.proof.checkpoints import key as site_key
 from casino.proof.checkpoints import stored
 from casino.proof.checkpoints.trust import trusted_checkpoints
 from casino.proof.checks.findings import Fault, Findings, UnusableError
@@ -111,7 +110,7 @@ def _last() -> Checkpoint | None:
 
 def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
     try:
-        key = site_key.existing_or_new_key() if new_key or not last else site_key.existing_key()
+        key = stored.existing_or_new_key() if new_key or not last else stored.existing_key()
     except UnusableError as error:
         raise SigningRefusedError("signing key", str(error)) from error
     if key and (new_key or not last or last.key == checkpoints.key_name(key.public_key())):
@@ -119,7 +118,7 @@ def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
     problem = "is not the one that signed the last checkpoint" if key else "is missing"
     raise SigningRefusedError(
         "signing key",
-        f"The signing key {problem}. Put it in {site_key.key_location()}. If it is lost, "
+        f"The signing key {problem}. Put it in {stored.key_location()}. If it is lost, "
         "`casino checkpoint --new-key` goes on with a new one, which auditors must then fetch.",
     )
 

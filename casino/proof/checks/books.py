@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from casino.proof.checks.amounts import in_chips
-from casino.proof.checks.findings import Findings
+from casino.proof.checks.findings import Findings, in_chips
 from casino.proof.checks.room_ties import Ties
 from casino.proof.checks.transfers import SeenTransfer
 from ledger.wallets import events as wallet

@@ -6,8 +6,10 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from casino.proof.randomness.counting import CardCounts
+from casino.proof.randomness import CardCounts
+from ledger.codec import encode
 from tables.blackjack.state import round_id
+from tables.wording.amounts import chips
 
 Check = Literal[
     "format", "chain", "proof", "play", "payment", "balance", "limit", "rules", "chips",
@@ -119,3 +121,19 @@ class Findings(Struct):
         nearby = sum(each.stream == fault.stream for each in alike)
         if len(alike) < MOST_LISTED and nearby < MOST_LISTED_FOR_A_STREAM:
             self.faults.append(fault)
+
+
+# The fields of events, records and projections that hold cents.
+_MONEY = frozenset(
+    ("amount", "balance", "bet", "bets", "held", "insurance", "net", "paid", "stake", "staked",
+     "chips", "kept_chips", "stack")
+)  # fmt: skip
+
+
+def in_chips(cents: int) -> str:
+    return f"{chips(cents)} chips"
+
+
+def field_text(name: str, value: object) -> str:
+    """A field's value as JSON, or in chips if it is an amount."""
+    return in_chips(value) if name in _MONEY and type(value) is int else encode(value).decode()

@@ -7,23 +7,44 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import msgspec
+from msgspec import Raw, Struct
 from msgspec.structs import replace
 
 from casino.proof.checks.findings import Check, Findings
-from casino.proof.checks.stream_mark import Bookmark
 from ledger import packs
 from ledger.chain import GENESIS, Entry, link
 from ledger.codec import require_plain_keys
 from ledger.sql import Writes
 from ledger.stream import Stream
-from ledger.wallets.stacks import StackStream
-from ledger.wallets.stream import WalletStream
+from ledger.wallets.stream import StackStream, WalletStream
 from tables.blackjack import events as e
 from tables.rooms.state import ROOM_ID
 from tables.rooms.stream import RoomStream
 from tables.streams.casino import CASINO, CasinoStream
 from tables.streams.game import GameStream
 from tables.streams.table import TableStream
+
+
+class Bookmark(Struct, array_like=True):
+    """A place from which a stream's check can go on, with all that it knew there."""
+
+    version: int
+    hash: bytes
+    at: int
+    state: Raw  # The stream's own state. It is folded from stored events, so it holds no secret.
+    memory: Raw  # Whatever else the check of this kind of stream remembers.
+    # For each table of sums, the key and amounts of each row that is still being added to.
+    sums: dict[str, list[tuple[tuple[str | int, ...], tuple[int, ...]]]]
+
+
+class StreamMark(Struct, array_like=True):
+    version: int
+    hash: bytes
+    chips: dict[str, int]  # What the stream adds to each account of the books, in cents.
+    # It is before `version` if a round was in play, since that round's seed was still to come.
+    # Without one, the stream is read from its start.
+    bookmark: Bookmark | None
+
 
 # How many events' rows may gather in memory before `on_window` is asked to take them.
 WINDOW = 10_000

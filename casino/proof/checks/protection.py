@@ -11,7 +11,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from casino.proof.checks.amounts import in_chips
+from casino.proof.checks.findings import in_chips
 from casino.proof.checks.fold import Fold
 from ledger import clock
 from ledger.chain import Entry

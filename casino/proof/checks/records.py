@@ -7,9 +7,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from casino.proof.checks.amounts import field_text
 from casino.proof.checks.books import Books
-from casino.proof.checks.findings import Check, Findings, UnusableError
+from casino.proof.checks.findings import Check, Findings, UnusableError, field_text
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import (
     NO_SEED,

@@ -7,11 +7,10 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 
-from casino.proof.checks.amounts import field_text
 from casino.proof.checks.books import HOUSE, ON_TABLES, ROOM_CHIPS, ROOM_HELD, Books, StatedPayment
-from casino.proof.checks.findings import COMMAND_LINE, SITE, Check
+from casino.proof.checks.findings import COMMAND_LINE, SITE, Check, field_text
 from casino.proof.checks.fold import ENDINGS, Fold
-from casino.proof.checks.room_table import RoomTableNotes
+from casino.proof.checks.room_ties import RoomTableNotes
 from ledger.chain import Entry
 from ledger.refusals import RefusedError
 from ledger.wallets.state import changes

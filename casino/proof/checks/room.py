@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
-from casino.proof.checks.amounts import in_chips
+from casino.proof.checks.findings import in_chips
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.redeal import by_command, difference
 from casino.proof.checks.room_ties import FactsCited, OrderGiven, Ties, digest_of
@@ -14,8 +14,8 @@ from ledger.refusals import RefusedError
 from ledger.store import LAST_VERSION
 from tables.blackjack.commands import Command as TableCommand
 from tables.rooms import events as e
+from tables.rooms.commands import TableFacts
 from tables.rooms.decide import decide
-from tables.rooms.facts import TableFacts
 from tables.rooms.orders import in_sequence, orders_for
 from tables.rooms.state import Standing
 from tables.rooms.stream import RoomStream

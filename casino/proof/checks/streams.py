@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from casino.proof.checks.amounts import in_chips
 from casino.proof.checks.books import (
     BALANCES,
     CASHIER,
@@ -14,6 +13,7 @@ from casino.proof.checks.books import (
     Books,
     StatedPayment,
 )
+from casino.proof.checks.findings import in_chips
 from casino.proof.checks.fold import Fold
 from casino.proof.checks.protection import ProtectionCheck
 from casino.proof.checks.redeal import Redeal

@@ -7,14 +7,17 @@ from typing import NamedTuple
 from casino.proof.checking import AuditContext, PartReport, check_part
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
+from casino.proof.checks.transfers import SeenTransfer
 from casino.proof.database.plan import Part
 from casino.proof.database.projections import Difference, report
 from casino.proof.database.reconciling import Reconciler
 from casino.proof.database.snapshot import one_snapshot
 from casino.proof.marks.bookmarks import holding_to, mark_of, take_bookmark
 from casino.proof.marks.rows import row_for
+from ledger import sql
 from ledger.chain import Entry
 from ledger.sql import Values
+from ledger.wallets.stream import wallet_stream
 
 
 class AuditedPart(NamedTuple):
@@ -49,3 +52,14 @@ class _Auditor(Reconciler):
 
     def act(self, found: Sequence[Difference]) -> None:
         report(found, self.findings)
+
+
+def stored_like(transfers: Sequence[SeenTransfer]) -> list[SeenTransfer]:
+    """Every transfer in the projection that has the reference of one of these."""
+    if not transfers:
+        return []
+    rows = sql.select(
+        "SELECT reference, player_id, version FROM ledger_transfer WHERE reference {keys}",
+        [reference for reference, _, _ in transfers],
+    )
+    return [(reference, wallet_stream(player), version) for reference, player, version in rows]

@@ -9,8 +9,7 @@ import msgspec
 from django.db import connection
 from django.db.models import BinaryField
 
-from casino.proof.checks.amounts import field_text
-from casino.proof.checks.findings import MOST_LISTED, Findings
+from casino.proof.checks.findings import MOST_LISTED, Findings, field_text
 from casino.proof.checks.fold import Fold
 from ledger import sql
 from ledger.codec import require_plain_keys

@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
 from casino.proof.checks.findings import Findings
-from casino.proof.checks.fold import Fold
-from casino.proof.checks.stream_mark import StreamMark
+from casino.proof.checks.fold import Fold, StreamMark
 from casino.proof.database.projections import (
     Difference,
     Edges,

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 import msgspec
 from msgspec import Raw
 
-from casino.proof.checks.fold import Fold
-from casino.proof.checks.stream_mark import Bookmark, StreamMark
+from casino.proof.checks.fold import Bookmark, Fold, StreamMark
 from casino.proof.database.projections import PROJECTIONS, running_sums
 from ledger.chain import Entry
 from ledger.codec import encode

@@ -13,7 +13,7 @@ from msgspec import Struct
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.files import UNREADABLE
 from casino.proof.models import AuditRun, StoredMark
-from casino.proof.randomness.counting import CardCounts
+from casino.proof.randomness import CardCounts
 from ledger import checkpoints, store
 from ledger.checkpoints import ChainEnd
 from ledger.codec import encode

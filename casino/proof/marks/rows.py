@@ -9,7 +9,7 @@ import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from django.db import transaction
 
-from casino.proof.checks.stream_mark import StreamMark
+from casino.proof.checks.fold import StreamMark
 from casino.proof.files import UNREADABLE
 from casino.proof.marks.mark import Mark, UnusableMarkError, signed
 from casino.proof.models import MarkedStream, StoredMark

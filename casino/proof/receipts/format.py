@@ -1,15 +1,21 @@
-"""A receipt: the site's signed statement of how a round ended, and of its place in the ledger."""
+"""A receipt: how it is written and signed, and how one that a player kept is read."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Sequence
+from pathlib import Path
 
 import msgspec
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from msgspec import Struct
 from msgspec.structs import replace
 
+from casino.proof import files
+from casino.proof.checks.findings import Findings, UnusableError
 from ledger import checkpoints, clock
 from ledger.chain import Entry
+from ledger.checkpoints import key_name
+from ledger.codec import require_plain_keys
 from tables.blackjack.record import EndedSpot, round_record
 from tables.reading.stored_rounds import steps_of
 
@@ -73,3 +79,51 @@ def unsigned_receipt(entries: Sequence[Entry], key: str) -> Receipt:
 def sign_receipt(entries: Sequence[Entry], key: Ed25519PrivateKey) -> Receipt:
     draft = unsigned_receipt(entries, checkpoints.key_name(key.public_key()))
     return replace(draft, signature=key.sign(draft.message()).hex())
+
+
+MOST_RECEIPT_BYTES = 2**20
+
+
+class _Opening(Struct):
+    receipt: str
+    format_version: int
+
+
+def is_receipt(path: Path) -> bool:
+    try:
+        msgspec.json.decode(_text(path), type=_Opening)
+    except files.UNREADABLE:
+        return False
+    return True
+
+
+def read_receipt(path: Path) -> Receipt:
+    try:
+        text = _text(path)
+        if (version := msgspec.json.decode(text, type=_Opening).format_version) != FORMAT_VERSION:
+            raise UnusableError(
+                f"This receipt has format version {version}, and this release knows only "
+                f"version {FORMAT_VERSION}. Check it with a later release."
+            )
+        receipt = msgspec.json.decode(text, type=Receipt)
+        require_plain_keys(text.decode(), receipt)
+    except files.UNREADABLE as error:
+        raise UnusableError(f"{path} is not a receipt: {error}.") from error
+    return receipt
+
+
+def check_signature(receipt: Receipt, key: Ed25519PublicKey, findings: Findings) -> bool:
+    if not receipt.is_signed():
+        problem = "has been changed since it was signed, or its signature is false"
+    elif receipt.key != key_name(key):
+        problem = "was not signed with that public key"
+    else:
+        return True
+    findings.fault("receipt", f"The receipt for round {receipt.receipt} {problem}.")
+    return False
+
+
+def _text(path: Path) -> bytes:
+    with path.open("rb") as file:
+        files.refuse_utf_16(file, str(path))
+        return file.read(MOST_RECEIPT_BYTES).removeprefix(BOM_UTF8)

@@ -11,7 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from casino.proof.checkpoints import key
+from casino.proof.checkpoints import stored
 from casino.proof.checks.findings import UnusableError
 from casino.proof.receipts.format import Receipt, sign_receipt
 from ledger.refusals import Refusal, gettext_noop
@@ -40,12 +40,12 @@ def public_key(request: HttpRequest) -> HttpResponse:
     if (secret := _signing_key()) is None:
         return HttpResponse(gettext(NO_KEY.sentence), plain_text, status=503)
     headers = {"Content-Disposition": content_disposition_header(True, "public-key.pem")}
-    return HttpResponse(key.to_pem(secret.public_key()), plain_text, headers=headers)
+    return HttpResponse(stored.to_pem(secret.public_key()), plain_text, headers=headers)
 
 
 def _signing_key() -> Ed25519PrivateKey | None:
     try:
-        return key.current_key()
+        return stored.current_key()
     except UnusableError as error:
         log.error("%s", error)
         return None

@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from casino.proof import parallel
-from casino.proof.checkpoints.key import existing_key
+from casino.proof.checkpoints.stored import existing_key
 from casino.proof.spreading.queue import Result, WorkQueue
 
 _PATIENCE_SECONDS = 2  # The leader may be about to offer more.

@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 
 from casino.website.rooms.entering import to_table_or_room, turn_away
 from ledger.refusals import RefusedError
-from tables.reading import viewers
+from tables.reading import access
 from tables.rooms import hosting, refusals
 from tables.rooms.views import RoomStanding, RoomView, room_view
 
@@ -105,7 +105,7 @@ def act(request: HttpRequest, room: str, action: str) -> HttpResponse:
     if action not in ACTIONS:
         raise Http404
     room, player = room.lower(), request.user.pk
-    if player is None or not viewers.is_member(room, player):
+    if player is None or not access.is_member(room, player):
         return turn_away(request, refusals.NO_ROOM)
     try:
         return _ask_or_act(request, room_view(room, player), action)

@@ -13,7 +13,7 @@ from ledger.models import Player
 from tables.blackjack.rules import CHIP
 from tables.models import Game
 from tables.reading import lobby
-from tables.rooms.limits import MOST_ROUNDS
+from tables.rooms.state import MOST_ROUNDS
 from tables.wording.amounts import chips
 from tables.wording.names import game_title
 

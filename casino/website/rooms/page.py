@@ -1,6 +1,8 @@
 """A room's own page: the waiting room, then the way to one's table, then the podium."""
 
-from django.http import HttpRequest, HttpResponse
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
@@ -14,9 +16,10 @@ from ledger.models import Player
 from ledger.refusals import RefusedError
 from tables import models
 from tables.pages import rendering
-from tables.reading import addresses
+from tables.reading import room_links
+from tables.reading.paging import Page, take
 from tables.rooms import refusals
-from tables.rooms.visiting import look_at_room
+from tables.rooms.views import look_at_room
 
 
 @require_safe
@@ -31,7 +34,7 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         return turn_away(request, refusals.REMOVED if removed.exists() else error.refusal)
 
     def link(name: str, **secret: str) -> str:
-        return addresses.for_other_devices(request, reverse(name, args=[room], query=secret))
+        return room_links.for_other_devices(request, reverse(name, args=[room], query=secret))
 
     return rendering.page(
         request,
@@ -44,5 +47,68 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         is_nameless=is_nameless(base.visitor_of(request)),
         invitation=view["invite"] and link("invitation", invite=view["invite"]),
         watching_link=view["watch"] and link("room_screen", watch=view["watch"]),
-        only_this_machine=addresses.serves_only_this_machine(),
+        only_this_machine=room_links.serves_only_this_machine(),
     )
+
+
+ROOMS_ON_A_PAGE = 30
+ROUNDS_ON_A_PAGE = 50
+
+
+def open_rooms(player: int) -> list[models.Member]:
+    """The player's places in rooms that have not ended, newest first."""
+    return list(_places(player).filter(presence="present", room__ended_at=None)[:ROOMS_ON_A_PAGE])
+
+
+def ended_rooms(player: int, size: int, before: int | None = None) -> Page[models.Member]:
+    """Leaves out rooms in which the player never had a seat."""
+    places = _places(player).exclude(room__ended_at=None).exclude(table=None)
+    if before is not None:
+        places = places.filter(joined_at__lt=before)
+    return take(places, size, lambda place: place.joined_at)
+
+
+def _places(player: int) -> QuerySet[models.Member]:
+    places = models.Member.objects.filter(player=player).exclude(presence="removed")
+    return places.select_related("room__host").defer("room__state").order_by("-joined_at")
+
+
+@require_safe
+@base.personal
+def rooms(request: HttpRequest) -> HttpResponse:
+    page = ended_rooms(base.player_of(request).pk, ROOMS_ON_A_PAGE, _number(request, "before"))
+    return render(request, "rooms/past.html", {"page": page})
+
+
+@require_safe
+@never_cache
+def rounds(request: HttpRequest, room: str) -> HttpResponse:
+    """One table's rounds in the order of play. The viewer's own table is shown first."""
+    try:
+        view, _ = look_at_room(room.lower(), request, request.user.pk)
+    except RefusedError as error:
+        return turn_away(request, error.refusal)
+    tables = [each["id"] for each in view["tables"]]
+    table = request.GET.get("table") or view["table"] or next(iter(tables), None)
+    if table and table not in tables:
+        raise Http404
+    later = models.Round.objects.filter(table=table, number__gt=_number(request, "after") or 0)
+    page = take(later.order_by("number"), ROUNDS_ON_A_PAGE, lambda row: row.number)
+    numbers = [row.number for row in page.rows]
+    own = models.Seat.objects.filter(table=table, number__in=numbers, player=request.user.pk)
+    seats = {seat.number: seat for seat in own}
+    context = {
+        "room": view,
+        "title": room_title(Player.objects.get(pk=view["host"]), view["rounds"]),
+        "table": table,
+        "rows": [(row, seats.get(row.number)) for row in page.rows],
+        "next": page.next,
+    }
+    return render(request, "rooms/rounds.html", context)
+
+
+def _number(request: HttpRequest, name: str) -> int | None:
+    typed = request.GET.get(name, "")
+    if typed and not (typed.isdecimal() and len(typed) < 19):
+        raise Http404
+    return int(typed) if typed else None

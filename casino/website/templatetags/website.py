@@ -3,7 +3,7 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
-from casino.website import open_hands, sitting
+from casino.website import reminders
 from ledger import clock
 from ledger.models import Player
 from ledger.wallets.state import WalletState
@@ -15,8 +15,7 @@ from tables.blackjack.rules import Rules
 from tables.reading import lobby, reasons
 from tables.wording import stops
 from tables.wording.amounts import percent, tone
-from tables.wording.cards import card_face, card_name
-from tables.wording.names import MOVES, game_title
+from tables.wording.names import MOVES, card_face, card_name, game_title
 from tables.wording.rules import highlights
 from tables.wording.times import duration, moment
 
@@ -28,7 +27,7 @@ register.simple_tag(reasons.of_table_pause, name="table_pause_reasons")
 @register.inclusion_tag("website/meter.html")
 def meter(wallet_state: WalletState) -> dict[str, Any]:
     """The balance, time played and net result, which every page shows."""
-    seconds, net = sitting.current(wallet_state.player, clock.now())
+    seconds, net = reminders.current(wallet_state.player, clock.now())
     minutes = (seconds or 0) // 60
     return {
         "wallet_state": wallet_state,
@@ -42,7 +41,7 @@ def meter(wallet_state: WalletState) -> dict[str, Any]:
 @register.inclusion_tag("website/open_hands.html")
 def ways_back(wallet_state: WalletState, path: str) -> dict[str, Any]:
     """Links to the player's open hands, except one at the table whose page this is."""
-    hands = open_hands.of(wallet_state)
+    hands = reminders.of(wallet_state)
     return {
         "hands": [hand for hand in hands if reverse("table", args=[hand.table]) != path.lower()]
     }

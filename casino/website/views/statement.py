@@ -12,7 +12,7 @@ from django.views.decorators.gzip import gzip_page
 
 from casino.accounts.records import statement as lines
 from casino.accounts.views import base
-from casino.serving.spreadsheets import csv_response, in_chips
+from casino.serving.downloads import csv_response, in_chips
 from ledger import clock
 from ledger.store import LAST_VERSION
 from tables.models import Round

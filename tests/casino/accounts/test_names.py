@@ -8,7 +8,7 @@ from django.test import Client
 
 from casino.accounts.access import names
 from casino.accounts.models import NameSkeleton
-from casino.management import operators
+from casino.console.access import staff
 from ledger.models import Player
 from ledger.refusals import RefusedError
 from tables.writing import players
@@ -47,8 +47,8 @@ class TestEverywhere:
         assert who(client).username == name
 
     def test_an_operator(self, client, typed, name):
-        first, _ = operators.create_or_reset(typed)
-        again, password = operators.create_or_reset(name.upper())
+        first, _ = staff.create_or_reset(typed)
+        again, password = staff.create_or_reset(name.upper())
         assert (again, again.username) == (first, name)
         assert sign_in(client, typed, password, "/admin/login/").status_code == 302
 
@@ -99,23 +99,23 @@ def test_names_that_differ_by_a_vowel_or_a_tone_are_different_names():
 
 def test_staff_and_players_cannot_pass_for_each_other(console_client):
     sign_up(Client(), "O'Brien")
-    boss, _ = operators.create_or_reset("Boss")
+    boss, _ = staff.create_or_reset("Boss")
     for name in ("0’Brien", "B0ss"):
         with pytest.raises(RefusedError):
-            operators.create_or_reset(name)
+            staff.create_or_reset(name)
         assert "looks too much like" in add_staff(console_client(boss), name).text
     assert Player.objects.count() == 2
 
 
 @pytest.mark.parametrize("name", ["admin", "ann+pit@example.org", "_ops", "x" * 150])
 def test_staff_may_still_have_the_names_that_they_could(name):
-    assert operators.create_or_reset(name)[0].username == name
+    assert staff.create_or_reset(name)[0].username == name
 
 
 @pytest.mark.parametrize("name", ["", "a/b", "x" * 151, "caf\udce9"])
 def test_an_operator_needs_a_usable_name(name):
     with pytest.raises(RefusedError, match=r"only letters|at most 150"):
-        operators.create_or_reset(name)
+        staff.create_or_reset(name)
 
 
 def test_names_stored_by_the_first_release_stay_protected_and_sign_in():
@@ -128,7 +128,7 @@ def test_names_stored_by_the_first_release_stay_protected_and_sign_in():
     import_module("casino.accounts.migrations.0002_outlines").redraw_outlines(apps, None)
     assert all(map(is_refused, ["O'Brien", "เเพร", "แพร", "ZOÉ", "Emile"]))
     for typed, name in [("émile", "Émile"), ("Zoe", "Zoe"), ("Ｐit", "Ｐit")]:
-        member, password = operators.create_or_reset(typed)
+        member, password = staff.create_or_reset(typed)
         assert member.username == name
         assert sign_in(Client(), typed, password, "/admin/login/").status_code == 302
     assert [names.holder(name).username for name in stored] == list(stored)

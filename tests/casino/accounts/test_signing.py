@@ -7,7 +7,7 @@ from django.db.models import F
 from django.test import Client
 
 from casino.accounts.access import names
-from casino.management import operators
+from casino.console.access import staff
 from ledger.models import Player
 from ledger.wallets.stream import read_wallet_state
 from tables.writing import players
@@ -136,10 +136,10 @@ def test_a_lock_out_ends_however_often_it_is_tried(alice, client):
 
 
 def test_the_console_is_locked_too_until_the_operator_is_reset(db):
-    _, password = operators.create_or_reset("Boss")
+    _, password = staff.create_or_reset("Boss")
     fail_five_times("/admin/login/", ["Boss", "BOSS", "boss", "bOss", "boSS"])
     assert sign_in(Client(), "Boss", password, "/admin/login/").status_code == 429
-    _, password = operators.create_or_reset("boss")
+    _, password = staff.create_or_reset("boss")
     assert sign_in(Client(), "Boss", password, "/admin/login/").status_code == 302
 
 

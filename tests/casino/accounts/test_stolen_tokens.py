@@ -7,7 +7,6 @@ from django.core.management import call_command
 from django.test import Client
 
 from casino.console.access import staff
-from casino.management import operators
 from ledger.models import Player
 from tables.live.credentials import Credential, revoked
 from tables.writing import players
@@ -43,7 +42,7 @@ def test_a_change_revokes_them_if_asked(alice, hers, asked):
 
 @pytest.mark.parametrize("asked", [{}, {"revoke_tokens": "on"}])
 def test_so_does_a_change_in_the_console(console_client, asked):
-    boss, password = operators.create_or_reset("boss")
+    boss, password = staff.create_or_reset("boss")
     token = players.issue_token(boss)
     fields = NEW | asked | {"old_password": password}
     assert console_client(boss).post("/admin/password/", fields).status_code == 302
@@ -55,7 +54,7 @@ def test_both_resets_of_staff_revoke_them(db):
     tokens = [players.issue_token(member) for member in (boss, pit)]
     staff.reset(pit.pk, boss, "Lost phone")
     assert list(map(works, tokens)) == [True, False]
-    operators.create_or_reset("boss")
+    staff.create_or_reset("boss")
     assert not works(tokens[0])
 
 

@@ -6,8 +6,7 @@ import sys
 
 import pytest
 
-from casino.console.alarms import receiver as sender
-from casino.console.alarms import sending
+from casino.console import alarms
 from casino.console.models import Acknowledgement, Alert
 from casino.proof.checkpoints.signing import sign_checkpoint
 from ledger import clock
@@ -33,8 +32,8 @@ def test_each_kind_of_alarm_is_sent_once_and_other_incidents_never(receiver):
     kinds = ["audit_failed", "checkpoint_refused", "database_went_back", "set_aside"]
     for kind in [*kinds, "return_alarm", "improbable_player", "sign_in_failed", "operator_reset"]:
         alarm(kind)
-    sending.send_due()
-    sending.send_due()
+    alarms.send_due()
+    alarms.send_due()
     assert receiver.titles() == [
         "Audit failed", "Checkpoint refused", "Database went back", "Table set aside",
         "Return alarm", "Improbable player",
@@ -45,14 +44,14 @@ def test_each_kind_of_alarm_is_sent_once_and_other_incidents_never(receiver):
 def test_an_old_site_sends_only_the_last_week(receiver):
     alarm(subject="Old", days_ago=8)
     alarm(subject="Recent", days_ago=6)
-    sending.send_due()
+    alarms.send_due()
     assert [message["message"].split()[0] for message in receiver.taken] == ["Recent"]
 
 
 def test_two_workers_that_read_the_same_alert_send_it_once(receiver):
     Alert.objects.create(alarm=alarm())
     for copy in [Alert.objects.get(), Alert.objects.get()]:
-        sending._attempt(copy)
+        alarms._attempt(copy)
     assert len(receiver.taken) == 1
 
 
@@ -61,13 +60,13 @@ def test_retries_slow_down_but_never_stop_and_the_dashboard_says_so(receiver, wa
     receiver.status = 500
     for seconds, tries in [(0, 1), (1, 1), (5, 2), (6, 2), (5, 3), (30 * 86_400, 4)]:
         wait(seconds, sweep=False)
-        sending.send_due()
+        alarms.send_due()
         assert len(receiver.refused) == tries
     console = console_client()
     assert "1 alert has not reached CASINO_ALERT_URL" in text(console.get(address("index")))
     receiver.status = 200
     Alert.objects.update(due_at=clock.now() + clock.DAY)  # As after the clock is set back.
-    sending.send_due()
+    alarms.send_due()
     assert receiver.titles() == ["Audit failed"]
     assert "not reached" not in text(console.get(address("index")))
 
@@ -76,13 +75,13 @@ def test_a_checkpoint_is_sent_once_a_day(receiver, ann, go_to):
     sign_checkpoint()
     for when, sent in [("03-01 12:00", 1), ("03-01 12:05", 1), ("03-02 12:00", 2)]:
         go_to(when)
-        sending.send_due()
+        alarms.send_due()
         assert receiver.titles() == ["Checkpoint 1"] * sent
 
 
 def test_a_checkpoint_too_long_for_a_message_arrives_whole_as_a_file(receiver):
     line = "x" * 100_000
-    assert sender.send_checkpoint("Checkpoint 9", line)
+    assert alarms.send_checkpoint("Checkpoint 9", line)
     (message,) = receiver.taken
     assert base64.b64decode(message["attachments"][0]["base64"]).decode() == f"{line}\n"
 
@@ -90,7 +89,7 @@ def test_a_checkpoint_too_long_for_a_message_arrives_whole_as_a_file(receiver):
 def test_a_service_without_files_gets_a_long_checkpoint_in_parts(receiver, settings):
     settings.ALERT_URL = f"gotify://127.0.0.1:{receiver.server_port}/token"
     line = '["wallet:7",12,"5b0e"],' * 3000
-    assert sender.send_checkpoint("Checkpoint 9", line)
+    assert alarms.send_checkpoint("Checkpoint 9", line)
     assert len(receiver.taken) > 1
     assert "".join(message["message"] for message in receiver.taken) == line
 
@@ -101,7 +100,7 @@ def test_a_service_without_files_gets_a_long_checkpoint_in_parts(receiver, setti
 def test_an_unusable_address_is_refused_by_name(settings, url):
     settings.ALERT_URL = url.format(SECRET)
     with pytest.raises(RefusedError, match="CASINO_ALERT_URL must be one address") as refusal:
-        sender.check()
+        alarms.check_receiver()
     assert SECRET not in str(refusal.value)
 
 

@@ -9,7 +9,7 @@ from casino.accounts.access import name_words
 from casino.accounts.models import NameWord
 from casino.console.access import looks
 from casino.console.models import AdjustmentRequest, Look
-from casino.console.queries import round_lists, shoes
+from casino.console.queries import floor, round_lists
 from casino.console.site import site
 from casino.integration import keys
 from casino.proof import runs
@@ -66,7 +66,7 @@ def test_no_page_works_harder_after_ten_times_the_play(
     console, boss, ann, stack, go_to, monkeypatch
 ):
     monkeypatch.setattr(paging, "WINDOW", 30)
-    monkeypatch.setattr(shoes, "ROUNDS_READ", 30)
+    monkeypatch.setattr(floor, "ROUNDS_READ", 30)
     monkeypatch.setattr(round_lists, "WINS_SEARCHED", 30)
     stack("AS 9H KD 8C")
     operating.save_game("classic", Rules(penetration=0, shuffle_seconds=0), None, "No waiting")

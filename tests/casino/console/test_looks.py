@@ -9,7 +9,7 @@ from django.test import Client
 from casino.accounts.access import closing
 from casino.accounts.models import Note
 from casino.console.models import Look, ResetLink
-from casino.tidying import rules, tasks
+from casino.tidying import tasks
 from ledger.models import Player
 from tables.writing import heartbeat
 from tests.casino.console.pages import address, rows, text
@@ -90,7 +90,7 @@ def test_only_age_takes_a_look_out_of_the_log(console, ann, go_to, wait, monkeyp
     wait(400 * 86_400, sweep=False)
     tasks.tidy()  # The clock has just jumped, so it is not believed.
     assert Look.objects.count() == 2
-    monkeypatch.setattr(rules, "clock_is_trusted", lambda: True)
+    monkeypatch.setattr(tasks, "clock_is_trusted", lambda: True)
     tasks.tidy()
     assert Look.objects.get().pk > first.pk
 

@@ -1,6 +1,6 @@
 import re
 
-from casino.console.queries import shoes
+from casino.console.queries import floor
 from tables.blackjack.rules import Rules
 from tables.writing import operating, protection
 from tests.casino.console.pages import address, every_page, rows, text
@@ -75,7 +75,7 @@ def test_shoes_run_from_shuffle_to_shuffle_across_pages(console, play, monkeypat
     bob = Gambler(game="short")
     for outcome in ("win", "lose", "push", "lose", "win", "push", "lose"):
         play(bob, outcome)  # Four cards each, so the cut card comes out in every third round.
-    monkeypatch.setattr(shoes, "ROUNDS_READ", 5)
+    monkeypatch.setattr(floor, "ROUNDS_READ", 5)
     found, pages = every_page(console, address("shoes", bob.table))
     told = [(shoe.first.number, shoe.last.number, shoe.staked, shoe.revenue) for shoe in found]
     assert (told, pages) == ([(7, 7, 1000, 1000), (4, 6, 3000, 0), (1, 3, 3000, 0)], 2)

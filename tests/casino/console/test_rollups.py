@@ -17,8 +17,7 @@ from casino.proof.database.rollups import check_rollups, repair_rollups
 from ledger import clock
 from ledger.models import NotableEvent, Player
 from tables import models
-from tables.blackjack.odds.alarm import assess
-from tables.blackjack.odds.tally import Tally
+from tables.blackjack.odds.alarm import Tally, assess
 from tables.blackjack.rules import Rules
 from tables.coaching import returns, stored_odds
 from tables.models import RollupProgress, Total

@@ -5,7 +5,7 @@ import pytest
 from ledger.models import Event
 from tables import models
 from tables.blackjack.croupier import hole_index
-from tables.wording.cards import card_name
+from tables.wording.names import card_name
 from tables.writing import dealing, operating
 from tests.casino.console.pages import address, rows, text
 from tests.casino.proof.owner import Owner

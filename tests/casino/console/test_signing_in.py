@@ -6,7 +6,7 @@ from django.test import Client
 from django_otp.oath import TOTP
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from casino.management import operators
+from casino.console.access import staff
 from tables.models import Incident
 from tests.casino.console.pages import address, rows, text
 
@@ -115,7 +115,7 @@ def test_the_operator_command_lets_someone_who_lost_their_phone_back_in(client, 
     for _ in range(5):
         give_password(client, password="forgotten")
     assert give_password(client).status_code == 429
-    _, password = operators.create_or_reset("boss")
+    _, password = staff.create_or_reset("boss")
     give_password(client, password=password)
     assert is_in(client)
 

@@ -4,7 +4,7 @@ import pytest
 from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
-from casino.console.alarms import sending
+from casino.console.alarms import send_due
 from casino.integration import keys
 from casino.integration.models import OutsidePlayer
 from ledger.models import NewFeedItem
@@ -53,7 +53,7 @@ def test_the_fourth_void_in_the_console_raises_one_alarm_that_is_shown_fed_and_s
     assert NewFeedItem.objects.filter(type="alarm.raised").count() == 1
     with AlertReceiver() as receiver:
         settings.ALERT_URL = receiver.url
-        sending.send_due()
+        send_due()
     assert receiver.titles() == ["Many rounds voided"]
     assert detail in receiver.taken[0]["message"]
 

@@ -8,8 +8,8 @@ from django.test import Client
 from django.urls import get_resolver
 
 from casino.integration import keys, players
+from casino.integration.keys import SCOPES
 from casino.integration.models import ApiKey
-from casino.integration.scopes import SCOPES
 from tables.writing.players import issue_token
 
 pytestmark = pytest.mark.django_db

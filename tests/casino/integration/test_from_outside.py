@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from casino.integration.scopes import SCOPES
+from casino.integration.keys import SCOPES
 from tests.support.fuzzing import fuzz
 from tests.support.live import Client
 from tests.support.services import free_port, kill_tree, until

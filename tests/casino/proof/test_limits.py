@@ -8,7 +8,7 @@ import pytest
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from casino.accounts.access import inherited_limits
+from casino.accounts.access import earlier_players
 from ledger import clock
 from ledger.models import Event, Wallet
 from ledger.refusals import unless_already_so
@@ -16,7 +16,7 @@ from ledger.wallets import decide
 from ledger.wallets.events import LimitSet
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.legality import Funds
-from tables.streams import money, payments
+from tables.streams import money
 from tables.writing import operating, protection
 from tables.writing.unit import unit_of_work
 from tests.casino.proof import limited_play
@@ -164,7 +164,7 @@ def test_a_false_day_cannot_start_the_limits_afresh(gambler, careless, monkeypat
     limit(gambler, daily_stake=1000)
     gambler.play_round(1000)
     false_day = clock.local_day(clock.now() + days * clock.DAY)
-    monkeypatch.setattr(payments, "limit_day", lambda terms, now: false_day)
+    monkeypatch.setattr(money, "limit_day", lambda terms, now: false_day)
     gambler.bet(1000)
     assert_one_fault(both, last(gambler, "stake_held"), f"counted on {false_day}")
 
@@ -233,7 +233,7 @@ def test_limits_that_a_newcomer_inherits_are_clean(gambler, both):
     limit(gambler, daily_stake=2500, daily_loss=2000)
     gambler.play_round(1000)
     newcomer = Gambler()
-    inherited_limits.pass_on([gambler.wallet_state], newcomer.id)
+    earlier_players.pass_limits_on([gambler.wallet_state], newcomer.id)
     assert newcomer.refusal("bet", bets={1: 1600}) == "limit_reached"
     newcomer.play_round(500)
     assert_clean(both)

@@ -10,7 +10,7 @@ from django.db.models import F
 from casino.proof import audit as auditing
 from casino.proof.checks import fold
 from casino.proof.database import plan
-from casino.proof.marks import slices
+from casino.proof.marks import choosing
 from casino.proof.models import AuditRun, MarkedStream, StoredCheckpoint, StoredMark
 from casino.proof.runs import last_finished_audit
 from ledger import clock, keys
@@ -226,7 +226,7 @@ def test_an_old_forgery_is_found_within_the_cycle(marked, owner, casino, wait, f
     assert casino("audit", "--slice").status == 0  # The next forgery just misses the first slice.
     fault = forge(marked, owner, 2)
     assert casino("audit", "--new").status == 0
-    for _ in range(-(-slices.SLICES // days_apart)):
+    for _ in range(-(-choosing.SLICES // days_apart)):
         wait(days_apart * DAY_SECONDS)
         ran = casino("audit", "--slice")
         assert started_from_the_mark(ran)

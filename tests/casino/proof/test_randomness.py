@@ -2,8 +2,7 @@ import random
 
 import pytest
 
-from casino.proof.randomness.counting import CardCounts
-from casino.proof.randomness.report import chi_squared_tail, report_on
+from casino.proof.randomness import CardCounts, chi_squared_tail, report_on
 from casino.proof.runs import last_finished_audit
 from tables import models
 from tables.blackjack.cards import CARDS, POINTS, full_shoe, shoe_less

@@ -8,7 +8,7 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from casino.proof import verify
-from casino.proof.checkpoints.key import to_pem
+from casino.proof.checkpoints.stored import to_pem
 from ledger.models import Event
 from tables.reading import access
 from tables.writing import operating, players

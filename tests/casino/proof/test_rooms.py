@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from casino.proof import parallel, verify
 from casino.proof.checks import fold
 from casino.proof.database import plan
-from casino.proof.marks import slices
+from casino.proof.marks import choosing
 from casino.proof.models import StoredMark
 from ledger import clock, packing
 from ledger.models import Event, Pack
@@ -16,7 +16,7 @@ from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.seating import Member, Seating
 from tables.rooms import committing, hosting
-from tables.rooms.facts import facts_of
+from tables.rooms.commands import facts_of
 from tables.rooms.stream import read_room
 from tables.writing import operating, protection, writer
 from tables.writing.messages import Request
@@ -255,7 +255,7 @@ def test_a_room_and_its_tables_pass_in_their_own_slices(party, wait, casino, mon
     for kind, faults in (("table:", 0), ("stack:", 0), ("room:", 1)):
         monkeypatch.setattr(
             "casino.proof.marks.choosing.slice_of",
-            lambda name, kind=kind: next_slice() if name.startswith(kind) else slices.SLICES,
+            lambda name, kind=kind: next_slice() if name.startswith(kind) else choosing.SLICES,
         )
         ran = casino("audit", "--slice")
         assert "Taken on trust" in ran.out

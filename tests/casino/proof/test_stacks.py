@@ -5,8 +5,7 @@ import pytest
 from ledger import clock, packing
 from ledger.models import Event, Pack, Stack
 from ledger.wallets import events as e
-from ledger.wallets.stacks import StackStream
-from ledger.wallets.stream import WalletStream
+from ledger.wallets.stream import StackStream, WalletStream
 from tables.rooms import hosting
 from tables.writing.unit import unit_of_work
 from tests.support.room_table import RoomTable

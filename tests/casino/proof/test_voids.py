@@ -6,7 +6,7 @@ import re
 import pytest
 
 from casino.integration import keys
-from casino.proof.checkpoints.key import current_key
+from casino.proof.checkpoints.stored import current_key
 from casino.proof.checks.findings import MOST_LISTED
 from casino.proof.database import plan
 from casino.proof.marks import mark

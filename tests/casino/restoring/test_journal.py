@@ -6,7 +6,6 @@ from django.core.management import call_command
 from casino.accounts.access import closing, names
 from casino.console.access import staff
 from casino.integration import keys, launches, players
-from casino.management import operators
 from ledger import clock, waiting
 from ledger.journal import Journal, Line
 from ledger.models import Event, Player
@@ -68,7 +67,7 @@ def test_what_was_given_back_is_not_taken_again_and_no_right_is_granted(undone, 
             protection.set_suspended(ann.pk, suspended, None, "Why")
         protection.set_suspended(bob.pk, False, None, "Why")
         staff.set_rights(Player.objects.get(pk=tom.pk), ["Cashier"], None, active=False)
-        operators.create_or_reset("tom")
+        staff.create_or_reset("tom")
         staff.set_rights(Player.objects.get(pk=tom.pk), [staff.ADMINISTRATOR], None, active=True)
     assert "Kept" not in restore()
     tom.refresh_from_db()

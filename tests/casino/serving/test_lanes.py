@@ -10,7 +10,6 @@ from django.utils.translation import gettext
 
 from casino.accounts.records import personal_data
 from casino.console.access import staff
-from casino.management import operators
 from casino.serving.replies import PIECE_BYTES, DjangoReply
 from tables.live import lanes
 from tests.support.gambler import Gambler
@@ -86,7 +85,7 @@ def test_no_staff_password_is_hashed_while_bets_would_wait_for_the_transaction(d
         return real_encode(*arguments)
 
     monkeypatch.setattr(MD5PasswordHasher, "encode", encode)
-    boss, _ = operators.create_or_reset("boss")
+    boss, _ = staff.create_or_reset("boss")
     staff.add("clerk", [], boss, "Hired")
     staff.reset(staff.members().get(username="clerk").pk, boss, "Forgot")
     assert depths == [len(connection.atomic_blocks)] * 3

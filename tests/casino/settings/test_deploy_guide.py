@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from casino.management import environment_file
+from casino.management import cli
 from tests.support.nginx import GUIDE, blocks, configure
 from tests.support.services import free_port, program
 from tests.support.site import Site
@@ -44,7 +44,7 @@ def test_the_shorthand_gives_commands_the_settings_that_systemd_gives_the_servic
 def test_a_line_that_systemd_would_skip_or_misread_is_refused_and_not_quoted(tmp_path, line):
     (tmp_path / "casino.env").write_text(f"A=1\n{line}\n")
     with pytest.raises(ValueError, match="line 2 must be NAME=value") as raised:
-        environment_file.read(tmp_path / "casino.env")
+        cli.read_environment_file(tmp_path / "casino.env")
     assert "Zq" not in str(raised.value)
 
 

@@ -9,7 +9,7 @@ from casino.celery import app
 from casino.console.models import Alert, Look
 from casino.integration.models import Delivery, Webhook
 from casino.proof.models import AuditRun
-from casino.tidying import rules, tasks
+from casino.tidying import tasks
 from ledger import clock
 from ledger.models import FeedItem
 from tables import models
@@ -120,7 +120,7 @@ def test_both_tasks_are_on_the_schedule():
 
 
 def test_a_flood_of_failed_sign_ins_never_pushes_out_an_alarm(monkeypatch):
-    monkeypatch.setattr(rules, "LOG_ROWS_KEPT", 1)
+    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 1)
     for kind in ("audit_failed", "sign_in_failed", "sign_in_failed"):
         models.Incident.objects.create(at=0, kind=kind)
     tasks.tidy_logs()
@@ -129,7 +129,7 @@ def test_a_flood_of_failed_sign_ins_never_pushes_out_an_alarm(monkeypatch):
 
 
 def test_a_flood_of_deliveries_pushes_out_only_delivered_ones(monkeypatch):
-    monkeypatch.setattr(rules, "LOG_ROWS_KEPT", 2)
+    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 2)
     for state in ["failed", "waiting", *["delivered"] * 5]:
         delivery(clock.now(), state).save()
     tasks.tidy_logs()
@@ -138,7 +138,7 @@ def test_a_flood_of_deliveries_pushes_out_only_delivered_ones(monkeypatch):
 
 
 def test_the_log_of_late_commands_is_bounded(monkeypatch):
-    monkeypatch.setattr(rules, "LOG_ROWS_KEPT", 2)
+    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 2)
     gambler = Gambler()
     for version in (100, 101, 102):
         gambler.send("stand", version=version)

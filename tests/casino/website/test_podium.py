@@ -5,7 +5,7 @@ import pytest
 from django.test import Client
 from django.utils.html import strip_tags
 
-from casino.website.templatetags.podium import ENDINGS, podium_of
+from casino.website.templatetags.rooms import ENDINGS, podium_of
 from ledger.models import Player
 from tables import models
 from tables.rooms import hosting

@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 
 from casino.integration import keys
-from casino.integration.scopes import SCOPES
+from casino.integration.keys import SCOPES
 from ledger.models import Event
 from tables import models
 from tables.reading import history

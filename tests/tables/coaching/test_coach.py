@@ -14,8 +14,8 @@ from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
 from tables.coaching import calculator_process, reviews, stored_odds
-from tables.coaching.past_funds import PastFunds
 from tables.coaching.report import report
+from tables.coaching.reviews import PastFunds
 from tables.reading import stored_rounds
 from tables.writing import cashier, operating, protection
 from tests.support.gambler import Gambler

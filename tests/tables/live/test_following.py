@@ -174,7 +174,7 @@ from types import SimpleNamespace
 from tables.live.credentials import Credential
 from tables.live.follower import Follower
 from tables.live.room_hub import RoomHub
-from tables.reading.viewers import Viewer
+from tables.reading.access import Viewer
 from tables.rooms import hosting, views
 from tables.writing import players
 from contextlib import ExitStack

@@ -24,8 +24,7 @@ from tables.blackjack.record import Step, fold, round_record
 from tables.blackjack.rules import Rules
 from tables.models.table_states import CODEC
 from tables.pages import replay
-from tables.pages.phrases import phrases
-from tables.pages.verify_phrases import verify_phrases
+from tables.pages.phrases import phrases, verify_phrases
 from tables.wording.amounts import chips
 from tests.support.bare_page import as_json, bare_page
 from tests.support.generated_play import VALUES, PairsDealer, generated_play, generated_room_play

@@ -11,8 +11,8 @@ import pytest
 
 from ledger.codec import encode
 from tables.blackjack.events import EVENTS, TableOpened
-from tables.pages.frames import frame
 from tables.pages.phrases import phrases
+from tables.pages.rendering import frame
 from tables.wording.events import sentence
 from tests.support.bare_page import as_json, bare_page
 from tests.support.generated_play import VALUES, generated_play, generated_room_play

@@ -8,7 +8,7 @@ from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import ALREADY_OPEN, RETIRED
 from tables.blackjack.rules import Rules
-from tables.rooms import guesses, hosting, limits, refusals
+from tables.rooms import hosting, refusals, state
 from tables.rooms.views import room_view
 from tables.writing import committing, operating, protection, writer
 from tables.writing.players import enrol
@@ -25,7 +25,7 @@ def event_types(party):
     [
         (99, 3, "minimum bet of 1."),
         (-100, 3, "minimum bet"),
-        (limits.MOST_CHIPS + 1, 3, "at most"),
+        (state.MOST_CHIPS + 1, 3, "at most"),
         (1000, 0, "from 1 to 1000"),
         (1000, 10**30, "from 1 to 1000"),
     ],
@@ -72,22 +72,22 @@ def test_a_tournament_keeps_its_rules_and_does_not_stop_a_change():
 
 def test_a_host_has_only_so_many_rooms(monkeypatch):
     host = enrol().pk
-    rooms = [hosting.create(host, "classic", 1000, 1) for _ in range(limits.MOST_OPEN_ROOMS)]
+    rooms = [hosting.create(host, "classic", 1000, 1) for _ in range(state.MOST_OPEN_ROOMS)]
     assert refusal_of(hosting.create, host, "classic", 1000, 1) is refusals.TOO_MANY_ROOMS
     hosting.close(rooms[0], host)
     hosting.close(hosting.create(host, "classic", 1000, 1), host)
-    monkeypatch.setattr(limits, "MOST_ROOMS_A_DAY", 6)
+    monkeypatch.setattr(state, "MOST_ROOMS_A_DAY", 6)
     assert refusal_of(hosting.create, host, "classic", 1000, 1) is refusals.TOO_MANY_TODAY
 
 
 def test_guesses_are_limited_for_a_player_and_for_an_address():
     party, guesser = Party(1), enrol().pk
     invite = party.view()["invite"]
-    for number in range(guesses.MOST_BY_A_PLAYER):
+    for number in range(hosting.MOST_BY_A_PLAYER):
         room = ["0123456789", "\0", party.id][number % 3]
         assert refusal_of(hosting.join, room, guesser, "é\ud800") is refusals.BAD_INVITATION
     assert refusal_of(hosting.join, party.id, guesser, invite) is refusals.TOO_MANY_GUESSES
-    for _ in range(guesses.MOST_BY_AN_ADDRESS):
+    for _ in range(hosting.MOST_BY_AN_ADDRESS):
         refusal_of(hosting.check_invitation, party.id, None, "wrong", "here")
     blocked = refusal_of(hosting.check_invitation, party.id, None, invite, "here")
     assert blocked is refusals.TOO_MANY_GUESSES

@@ -14,7 +14,7 @@ from tables import models
 from tables.blackjack import fair
 from tables.blackjack.rules import Rules
 from tables.rooms import hosting
-from tables.rooms.facts import facts_of
+from tables.rooms.commands import facts_of
 from tables.rooms.stream import read_room
 from tables.streams.table import TableStream
 from tables.writing import dealing, operating, protection

@@ -9,8 +9,15 @@ from rest_framework.response import Response
 from casino.console.queries.paging import newest_first
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.api.floor import reach
-from casino.integration.api.floor.changing import Reasoned
-from casino.integration.api.floor.queries import PAGE, Paged, next_link, place_in, query, with_query
+from casino.integration.api.floor.parameters import (
+    PAGE,
+    Paged,
+    Reasoned,
+    next_link,
+    place_in,
+    query,
+    with_query,
+)
 from casino.proof.checks.findings import Check, Fault
 from casino.proof.models import AuditRun
 from casino.proof.tasks import start_audit

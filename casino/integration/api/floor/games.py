@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from casino.integration.api.base import OperatorEndpoint
-from casino.integration.api.floor.changing import Change
+from casino.integration.api.floor.parameters import Change
 from ledger.refusals import bad_input, unless_already_so
 from tables import models
 from tables.api.base import body

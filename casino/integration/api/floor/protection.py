@@ -7,10 +7,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from casino.console.access import looks
-from casino.console.queries.limits import limits_asked
+from casino.console.queries.wallets import limits_asked
 from casino.integration import players
 from casino.integration.api.base import OperatorEndpoint
-from casino.integration.api.floor.changing import Change
+from casino.integration.api.floor.parameters import Change
 from ledger import clock
 from ledger.refusals import unless_already_so
 from ledger.wallets.events import LimitKind, Setter

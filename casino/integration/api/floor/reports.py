@@ -16,7 +16,7 @@ from casino.console.queries import totals
 from casino.console.queries.statement import statement_for
 from casino.console.queries.totals import Crowd, Figures, Grouping, Period, ReportLine
 from casino.integration.api.base import OperatorEndpoint
-from casino.integration.api.floor.queries import (
+from casino.integration.api.floor.parameters import (
     PAGE,
     Cursor,
     next_link,

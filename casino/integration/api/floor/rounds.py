@@ -19,8 +19,15 @@ from casino.console.queries.paging import page_along
 from casino.integration import players
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.api.floor import reach
-from casino.integration.api.floor.changing import Reasoned
-from casino.integration.api.floor.queries import PAGE, Paged, next_link, place_in, query, with_query
+from casino.integration.api.floor.parameters import (
+    PAGE,
+    Paged,
+    Reasoned,
+    next_link,
+    place_in,
+    query,
+    with_query,
+)
 from ledger import clock
 from ledger.refusals import Refusal, RefusedError, bad_input
 from tables.api import shapes

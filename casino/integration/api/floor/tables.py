@@ -12,8 +12,15 @@ from rest_framework.response import Response
 from casino.console.access import looks
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.api.floor import reach
-from casino.integration.api.floor.changing import Change
-from casino.integration.api.floor.queries import PAGE, Paged, next_link, place_in, query, with_query
+from casino.integration.api.floor.parameters import (
+    PAGE,
+    Change,
+    Paged,
+    next_link,
+    place_in,
+    query,
+    with_query,
+)
 from ledger.models import NotableEvent
 from ledger.refusals import unless_already_so
 from tables import models

@@ -4,8 +4,8 @@ import pytest
 from django.test import Client
 
 from casino.integration import keys
+from casino.integration.keys import SCOPES
 from casino.integration.models import ApiKey, OutsidePlayer
-from casino.integration.scopes import SCOPES
 from tests.support.gambler import Gambler
 
 

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from casino.console.alarms import raised
 from casino.integration.feed import numbering, reading
 from casino.integration.models import Delivery, Webhook
-from casino.integration.webhooks import courier, outbox, posting, retrying
+from casino.integration.webhooks import courier, posting, retrying
 from ledger import clock
 from ledger.models import FeedItem
 from tables.models import Casino
@@ -29,7 +29,7 @@ def step_until(sender, done):
 
 
 def alarms():
-    return [alarm.kind for alarm in raised.alarms()]
+    return [alarm.kind for alarm in raised()]
 
 
 def test_each_item_is_posted_once_signed_and_over_a_kept_connection(receiver, sender, publish):
@@ -48,10 +48,10 @@ def test_each_item_is_posted_once_signed_and_over_a_kept_connection(receiver, se
 
 
 def test_a_backlog_is_sent_over_a_bounded_number_of_connections(receiver, sender, publish):
-    publish(count := outbox.MOST_QUEUED + 100)
+    publish(count := courier.MOST_QUEUED + 100)
     sender.take_turn()
     assert len(set(receiver.ids())) == len(receiver.posts) == count
-    assert len({post.connection for post in receiver.posts}) <= outbox.MOST_AT_ONCE
+    assert len({post.connection for post in receiver.posts}) <= courier.MOST_AT_ONCE
 
 
 def test_a_password_in_the_address_is_sent_as_basic_authentication(
@@ -130,7 +130,7 @@ def test_a_dead_receiver_raises_one_alarm_and_loses_nothing(
         sender.take_turn()
         assert 0 < len(receiver.posts) - before <= 2 * courier.MOST_WHILE_DOWN
     assert (alarms(), Webhook.objects.get().state) == (["webhook_down"], "down")
-    assert "s3cret" not in caplog.text + str(list(raised.alarms().values()))
+    assert "s3cret" not in caplog.text + str(list(raised().values()))
 
     receiver.answer = lambda item: 204
     wait(retrying.LONGEST_REST)
@@ -160,7 +160,7 @@ def test_another_worker_takes_over_only_when_the_lease_ends(receiver, new_sender
     first, second = new_sender(), new_sender()
     receiver.answering.clear()
     publish(10)
-    step_until(first, lambda: len(receiver.posts) == outbox.FEWEST_AT_ONCE)
+    step_until(first, lambda: len(receiver.posts) == courier.FEWEST_AT_ONCE)
     assert not second.step()
     receiver.answering.set()
     wait(courier.LEASE)

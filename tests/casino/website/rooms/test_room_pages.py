@@ -9,7 +9,7 @@ from django.test import Client
 
 from ledger.models import Player
 from tables import models
-from tables.rooms import hosting, limits
+from tables.rooms import hosting, state
 from tables.rooms.views import room_view
 from tests.support.page_client import browser_of, downloaded, form_token, who, words
 from tests.support.party import Party, keep_time
@@ -101,7 +101,7 @@ def test_a_friend_who_cannot_join_is_told_why(db, client, monkeypatch, change, s
     if change:
         change(party.id, party.host)
     else:
-        monkeypatch.setattr(limits, "MOST_MEMBERS", 2)
+        monkeypatch.setattr(state, "MOST_MEMBERS", 2)
     for page in (client.get(link), client.post(link, {"username": "Maud"})):
         assert (page.status_code, reason in words(page)) == (status, True)
     assert Player.objects.count() == 2

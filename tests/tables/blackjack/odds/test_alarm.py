@@ -9,9 +9,8 @@ import pytest
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
 from tables.blackjack.legality import UNLIMITED, options
-from tables.blackjack.odds.alarm import assess, improbable_players
+from tables.blackjack.odds.alarm import Tally, assess, improbable_players, tally_round
 from tables.blackjack.odds.edge import odds_for
-from tables.blackjack.odds.tally import Tally, tally_round
 from tables.blackjack.rules import CHIP, Rules
 from tables.coaching.simulation import PLAYER, played_rounds, seeded_dealer
 

@@ -10,7 +10,7 @@ from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
 from tables.blackjack.evolve import evolve
 from tables.blackjack.legality import UNLIMITED, options
-from tables.blackjack.odds.counter import Count, counts_in
+from tables.blackjack.odds.coach import Count, counts_in
 from tables.blackjack.record import Step
 from tables.blackjack.referee import ListedDealer
 from tables.blackjack.rules import Rules

@@ -1,5 +1,69 @@
+"""Keys, the players that other products make, their launch links, and webhooks."""
+
+from django.conf import settings
 from django.db import models
 from django.db.models import Q
+
+
+class ApiKey(models.Model):
+    """Only a key's SHA-256 is stored. A revoked key is kept, since the ledger names it.
+
+    Each key has an account that cannot sign in, and shares its id. That id is the `actor` of what
+    the key does, so the ledger and the console name a key just as they name a member of staff.
+    """
+
+    account = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.PROTECT, primary_key=True, related_name="api_key"
+    )
+    name = models.CharField(max_length=64)
+    digest = models.CharField(max_length=64, unique=True)
+    scopes = models.JSONField()
+    created_at = models.BigIntegerField()
+    last_used_at = models.BigIntegerField(null=True)
+    revoked_at = models.BigIntegerField(null=True)
+
+    class Meta:
+        verbose_name = "API key"
+        default_permissions = ("view", "change")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+LONGEST_OUTSIDE_ID = 128
+
+
+class OutsidePlayer(models.Model):
+    """The one place that holds the operator's own id for a player. It goes with the account."""
+
+    player = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="outside"
+    )
+    outside_id = models.CharField(max_length=LONGEST_OUTSIDE_ID, unique=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"outside player {self.pk}"
+
+
+class Launch(models.Model):
+    """A link that signs a browser in once. It is made with a token, and is deleted with it."""
+
+    token = models.OneToOneField("tables.ApiToken", models.CASCADE, primary_key=True)
+    key = models.ForeignKey("ApiKey", models.PROTECT, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64, unique=True)
+    table = models.TextField()
+    created_at = models.BigIntegerField()
+    used_at = models.BigIntegerField(null=True)
+    used_by = models.CharField(max_length=64, default="")  # A digest of the browser's CSRF cookie.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"launch {self.pk}"
 
 
 class Webhook(models.Model):

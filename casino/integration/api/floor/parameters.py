@@ -1,4 +1,4 @@
-"""Query strings, which are read and described from one Struct, and the cursors of lists."""
+"""What the floor's endpoints are sent: a change's reason and revision, and a list's filters."""
 
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
@@ -11,8 +11,23 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from msgspec import Meta, Struct
 from rest_framework.request import Request
 
+from casino.console.forms.actions import LONGEST_REASON, tidy_reason
 from ledger.refusals import bad_input
 from tables.api.base import next_page
+
+
+class Reasoned(Struct, forbid_unknown_fields=True):
+    reason: Annotated[str, Meta(max_length=LONGEST_REASON, min_length=1, pattern=r"\A[^\x00]*\Z")]
+
+    def __post_init__(self) -> None:
+        self.reason = tidy_reason(self.reason)
+        if not self.reason:
+            raise ValueError("the reason is empty")
+
+
+class Change(Reasoned):
+    seen: Annotated[int, Meta(ge=0, description="The revision that you last read, or 0 to create")]
+
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])

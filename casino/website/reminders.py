@@ -1,4 +1,4 @@
-"""How long a player has been playing without a rest, and what they have won or lost in that time.
+"""What every page reminds a player of: hands that wait, and how long they have played.
 
 It is worked out from their bets and rounds, so signing out or changing device does not reset it.
 """
@@ -7,11 +7,40 @@ from typing import NamedTuple
 
 from django.db.models import Sum
 
+from casino.accounts.records import statement
 from ledger import clock, store
-from ledger.wallets.events import StakeHeld
+from ledger.store import LAST_VERSION
+from ledger.wallets.events import Payment, StakeHeld
+from ledger.wallets.state import WalletState
 from ledger.wallets.stream import wallet_stream
+from tables import models
 from tables.models import Total
 from tables.streams.table import QUARTER_HOUR
+from tables.wording.names import game_title, private_tables
+
+# A shared table's clock ends a hand long before its player can make this many payments elsewhere.
+PAYMENTS_SEARCHED = 100
+
+
+class OpenHand(NamedTuple):
+    table: str
+    title: str
+    dealt: bool
+
+
+def of(wallet: WalletState) -> list[OpenHand]:
+    if not wallet.held:
+        return []
+    private = private_tables(wallet.player)
+    lately = statement.newest(wallet.player, LAST_VERSION, PAYMENTS_SEARCHED).rows
+    paid_at = {line.event.table for line in lately if isinstance(line.event, Payment)}
+    rows = models.Table.objects.filter(id__in=paid_at | private.keys()).order_by("id")
+    return [
+        OpenHand(table.id, private.get(table.id) or game_title(table.id), table.stage != "betting")
+        for table in (row.current for row in rows)
+        if table.stage != "ended" and table.staked_by(wallet.player)
+    ]
+
 
 REST = 2 * QUARTER_HOUR  # Two whole quarter-hours without a round end a sitting.
 LONGEST = 48 * clock.HOUR

@@ -1,1 +1,0 @@
-"""Alarms: which are still open, and how they reach someone outside the site."""

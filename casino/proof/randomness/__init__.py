@@ -1,1 +1,0 @@
-"""Tests the cards that were dealt against what their shoes held."""
