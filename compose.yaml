@@ -1,4 +1,4 @@
-# docs/deploy.md, under "In containers", says what goes in .env.
+# docs/operate/deploy.md, under "In containers", says what goes in .env.
 x-casino: &casino
   build: .
   init: true

@@ -1,4 +1,4 @@
-"""`make bench`. docs/performance.md says what each measure is for."""
+"""`make bench`. docs/develop/performance.md says what each measure is for."""
 
 import argparse
 import tempfile

@@ -1,4 +1,4 @@
-"""Settings, a module for each concern. docs/deploy.md lists the environment variables."""
+"""Settings, a module for each concern. docs/operate/deploy.md lists the environment variables."""
 
 from casino.settings.accounts import *  # noqa: F403
 from casino.settings.base import *  # noqa: F403

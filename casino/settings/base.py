@@ -130,7 +130,7 @@ REST_FRAMEWORK = {
 
 SPECTACULAR_SETTINGS = {
     "TITLE": "Vingt-et-un",
-    "DESCRIPTION": "Money is in cents of a play chip. The socket is described in docs/api.md.",
+    "DESCRIPTION": "Money is in cents of a play chip. The manual describes the socket.",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,

@@ -1,4 +1,4 @@
-"""A table's events. They are stored for ever, so read docs/ledger.md before changing one."""
+"""A table's events. They are stored for ever, so read docs/formats before changing one."""
 
 from typing import Annotated, ClassVar, Literal
 

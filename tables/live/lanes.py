@@ -21,7 +21,7 @@ READING_METHODS = ("GET", "HEAD")
 
 class Lane(NamedTuple):
     name: str
-    threads: int  # Each thread keeps a database connection. docs/deploy.md gives the total.
+    threads: int  # Each thread keeps a database connection. docs/operate/deploy.md gives the total.
     # The most requests that may be waiting or being answered at once. Any more get a 503.
     limit: int
 

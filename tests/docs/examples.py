@@ -1,10 +1,10 @@
-"""The values in docs/vectors.md, read from the page."""
+"""The values in docs/formats/vectors.md, read from the page."""
 
 import json
 import re
 from pathlib import Path
 
-_PAGE = (Path(__file__).parents[2] / "docs/vectors.md").read_text()
+_PAGE = (Path(__file__).parents[2] / "docs/formats/vectors.md").read_text()
 _events, CHECKPOINT_LINE, RECEIPT, _round = re.findall(r"```json\n(.*?)```", _PAGE, re.DOTALL)
 
 HASHED_BYTES, SIGNED_MESSAGE, RECEIPT_MESSAGE = re.findall(r"```text\n(.*?)```", _PAGE, re.DOTALL)

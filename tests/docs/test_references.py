@@ -6,10 +6,10 @@ import pytest
 
 from tests.support.site import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SOURCE_PATH = r"(?<![\w/.-])(?:ledger|tables|casino|benchmarks|tests|templates|docs)/[\w./-]*"
 
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def prose(page):
@@ -38,5 +38,5 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 def test_the_readme_links_every_page():
-    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", prose(ROOT / "README.md")))
-    assert linked == {page.name for page in (ROOT / "docs").glob("*.md")}
+    linked = set(re.findall(r"\]\((docs/[\w/-]+\.md)", prose(ROOT / "README.md")))
+    assert linked == {page.relative_to(ROOT).as_posix() for page in (ROOT / "docs").rglob("*.md")}

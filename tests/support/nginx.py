@@ -1,4 +1,4 @@
-"""nginx with the configuration from docs/deploy.md, on loopback."""
+"""nginx with the configuration from docs/operate/deploy.md, on loopback."""
 
 import re
 
@@ -6,7 +6,7 @@ from tests.support.certificates import certify
 from tests.support.services import program
 from tests.support.site import ROOT
 
-GUIDE = (ROOT / "docs/deploy.md").read_text()
+GUIDE = (ROOT / "docs/operate/deploy.md").read_text()
 
 
 def blocks(language):

@@ -46,7 +46,7 @@ def history(request: HttpRequest) -> HttpResponse:
     }
     if context["is_first_page"]:
         context["totals"] = history_search.totals(player, search)
-        context["chart"] = draw(player, search.start, search.end)
+        context["chart"] = balance_chart(player, search.start, search.end)
     return render(request, "website/history.html", context)
 
 
@@ -98,7 +98,7 @@ class BalanceChart(NamedTuple):
     last: tuple[int, int]
 
 
-def draw(player: int, start: int | None, end: int | None) -> BalanceChart | None:
+def balance_chart(player: int, start: int | None, end: int | None) -> BalanceChart | None:
     """Held chips count as the player's, or every bet would look like a loss."""
     stream = wallet_stream(player)
     first = max(1, store.version_at(stream, start or 0))

@@ -30,7 +30,7 @@ def operator(site):
 
 
 def test_the_example_in_the_docs_runs_as_printed(site, operator, browser, tmp_path):
-    page = (ROOT / "docs/integrating.md").read_text()
+    page = (ROOT / "docs/integrate/README.md").read_text()
     page = page.replace("8000", str(site.port)).replace("9000", str(free_port()))
     commands, program = re.findall(r"```(?:sh|python)\n(.*?)```", page, re.DOTALL)
     (tmp_path / "shop.py").write_text(program)

@@ -166,7 +166,9 @@ def test_a_socket_takes_a_token_as_a_subprotocol_from_allowed_pages_only(page, s
 
 
 def test_the_example_in_the_docs_draws_a_table(page, site, origins):
-    [example] = re.findall(r"```js\n(.*?)```", (ROOT / "docs/api.md").read_text(), re.DOTALL)
+    [example] = re.findall(
+        r"```js\n(.*?)```", (ROOT / "docs/integrate/players-api.md").read_text(), re.DOTALL
+    )
     page.goto(origins["club"])
     script = f"""([site, token]) => new Promise((draw, fail) => (async () => {{
       {example}; socket.onclose = fail;

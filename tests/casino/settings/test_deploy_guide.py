@@ -1,4 +1,4 @@
-"""The files and the shorthand in docs/deploy.md, given to the programs that read them."""
+"""The files and the shorthand in docs/operate/deploy.md, given to the programs that read them."""
 
 import configparser
 import json

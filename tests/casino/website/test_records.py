@@ -8,7 +8,7 @@ import pytest
 
 from casino.accounts.records import statement
 from casino.serving.downloads import csv_response, in_chips
-from casino.website.views.history import draw
+from casino.website.views.history import balance_chart
 from ledger import clock
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
@@ -156,15 +156,15 @@ def test_an_unusable_query_is_refused_on_a_page(hers, path):
 
 
 def test_the_chart_runs_from_the_first_balance_to_the_last(alice, play, monkeypatch):
-    assert draw(alice.id, None, None) is None
+    assert balance_chart(alice.id, None, None) is None
     for cards in (WIN, WIN, LOSS, LOSS, LOSS):
         play(cards, 10_000)
     alice.bet()
-    chart = draw(alice.id, None, None)
+    chart = balance_chart(alice.id, None, None)
     assert (chart.first[1], chart.last[1]) == (100_000, 90_000)
     assert chart.ticks == [130_000, 120_000, 110_000, 100_000, 90_000]
-    monkeypatch.setattr(balance_chart, "POINTS", 3)
-    assert draw(alice.id, None, None).path == "M0 750L500 250L1000 1000"
+    monkeypatch.setattr("casino.website.views.history.POINTS", 3)
+    assert balance_chart(alice.id, None, None).path == "M0 750L500 250L1000 1000"
 
 
 def test_each_line_of_the_statement_has_the_balance_that_it_left(alice, hers, play, monkeypatch):

@@ -16,7 +16,7 @@ from tables.rooms.views import RoomStanding, RoomTable, RoomView
 from tests.support.fuzzing import fuzz
 from tests.support.site import ROOT
 
-API_DOCS = (ROOT / "docs/api.md").read_text()
+API_DOCS = (ROOT / "docs/integrate/players-api.md").read_text()
 
 
 def test_the_schema_is_valid_openapi():

@@ -68,7 +68,7 @@ def drawing(view):
 
 
 def follow(drawn, event):
-    """A client's reducer, written from docs/api.md and sharing nothing with the engine."""
+    """A client's reducer, written from the API's manual and sharing nothing with the engine."""
     assert event["version"] == drawn["version"] + 1
     drawn["version"] += 1
     spot, index = drawn["spots"].get(event.get("spot")), event.get("hand", 0)

@@ -1,4 +1,4 @@
-// The browser's referee. It plays a round's commands by docs/rules.md, to find the events that they
+// The browser's referee. It plays a round's commands by docs/play/rules.md, to find the events that they
 // should have caused. It repeats the server's game on purpose, since a check must not rely on what it
 // checks. tests/tables/pages/test_browser_referee.py holds the two to each other.
 
