@@ -7,7 +7,8 @@ class CasinoConfig(AppConfig):
 
     def ready(self) -> None:
         from casino.restoring import following
-        from tables.writing.rollbacks import journal_due
+        from tables.writing.rollbacks import journal_due, restore_noticed
 
         journal_due.connect(following.apply_journal)
+        restore_noticed.connect(following.refund_open_rounds)
         post_save.connect(following.remember_number, sender="ledger.Player")

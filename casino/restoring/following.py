@@ -10,8 +10,9 @@ from casino.restoring import earlier_releases, reapplying
 from ledger import clock, sql
 from ledger.journal import Journal
 from ledger.models import Player
-from tables.models import Incident
-from tables.writing import rollbacks
+from tables.models import Incident, Table
+from tables.writing import rollbacks, writer
+from tables.writing.messages import Request
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,12 @@ def apply_journal(journal: Journal | None, cause: str | None, **_: object) -> No
         _raise_alarm(f"{cause.rstrip('.')}.", *[_NO_JOURNAL] * is_new, *said, _ALWAYS_SAID)
     elif said:
         _raise_alarm("Another of the site’s machines applied its journal after the restore.", *said)
+
+
+def refund_open_rounds(**_: object) -> None:
+    """Every table with stakes has a deadline. The others void their round when next used."""
+    staked = Table.objects.filter(deadline__isnull=False).values_list("id", flat=True)
+    writer.submit([Request(table) for table in staked], wait=False)
 
 
 def remember_number(instance: Player, created: bool, **_: object) -> None:

@@ -43,6 +43,8 @@ _NOTE_IS_LOST = (
 # Sent inside a unit of work that holds the casino's lock, once on each machine after each restore,
 # and once when a machine's journal is new. `cause` is None unless this unit recorded the restore.
 journal_due = Signal()
+# Sent once a restore that the site noticed by itself has committed.
+restore_noticed = Signal()
 
 
 class _ThisThread(threading.local):

@@ -8,7 +8,6 @@ A unit is atomic, and may hold ORM writes too. One that is opened inside another
 writes its own events as it ends, so the outer one must not append to the same streams.
 """
 
-import logging
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,11 +17,7 @@ from django.db import connection, transaction
 from ledger import feed, sql
 from ledger.refusals import RefusedError
 from ledger.work import OVERTAKEN, Work
-from tables.models import Table
-from tables.writing import batch, rollbacks
-from tables.writing.messages import Request
-
-log = logging.getLogger(__name__)
+from tables.writing import rollbacks
 
 
 class _ThisThread(threading.local):
@@ -47,7 +42,7 @@ def unit_of_work(*, wait: bool = True, restoring: bool = False) -> Iterator[Work
     with _transaction(wait=True) as work:
         is_restored = rollbacks.investigate(work)
     if is_restored:
-        _refund_open_rounds()
+        rollbacks.restore_noticed.send(None)
     with _transaction(wait) as work:
         rollbacks.require_nothing_lost()
         yield work
@@ -58,18 +53,6 @@ def notice_rollback() -> None:
     if not rollbacks.all_is_well():
         with unit_of_work():
             pass
-
-
-def _refund_open_rounds() -> None:
-    """Every table with stakes has a deadline. Any that is missed voids its round when next used."""
-    staked = Table.objects.filter(deadline__isnull=False).values_list("id", flat=True)
-    requests = [Request(table) for table in staked]
-    for start in range(0, len(requests), batch.BATCH_LIMIT):
-        try:
-            with _transaction(wait=False) as work:
-                batch.run(work, requests[start : start + batch.BATCH_LIMIT], serving=False)
-        except Exception:
-            log.exception("Some open rounds could not be voided yet")
 
 
 @contextmanager

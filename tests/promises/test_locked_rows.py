@@ -217,7 +217,7 @@ def test_a_shared_table_does_not_open_while_rules_may_be_changing(full):
         "from tables.writing import operating\n"
         "operating.open_table('late', 'classic', None, 'test')"
     )
-    with locked(full, "tables_floor"), pytest.raises(RuntimeError, match="cannot answer just now"):
+    with locked(full, "tables_floor"), pytest.raises(RuntimeError, match="keeps casino locked"):
         full.site.python(opening)
 
 

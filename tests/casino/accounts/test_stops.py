@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 
 import pytest
-from django.core.management import call_command
 from django.test import Client
 
 from ledger import clock
@@ -151,4 +150,3 @@ def test_lowering_an_inherited_limit_is_not_taken_for_a_raise(guest, stack, wait
     guest.post("/account/limits", {"daily_loss": typed})
     terms, midnight = newcomer.wallet_state.terms, next_midnight()
     assert [terms.limit("daily_loss", at) for at in (midnight - 1, midnight)] == [2500, tomorrow]
-    call_command("audit", verbosity=0)

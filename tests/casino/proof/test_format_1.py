@@ -51,7 +51,7 @@ LEDGERS = [
     Stored("format-1-closures.jsonl", [(2_099_000, 1000)], 0, 1),
     Stored("format-1-transfers.jsonl", [(2500, 1000)], 4, 1),
     Stored("format-1-rooms.jsonl", [*[(100_000, 0)] * 5, (99_000, 1000)], 9, 1),
-    Stored("format-1-access.jsonl", [(99_000, 1000), (0, 0)], 0, 1),
+    Stored("format-1-access.jsonl", [(99_000, 1000), (0, 0)], 4, 1),
 ]
 
 

@@ -151,6 +151,19 @@ def test_a_loosening_that_did_not_wait_is_a_fault(gambler, monkeypatch, both, va
     assert_one_fault(both, last(gambler, "limit_set"), "without waiting 48 hours")
 
 
+@pytest.mark.parametrize(("value", "faults"), [(900, 0), (901, 1)])
+def test_a_rise_may_take_the_time_of_a_waiting_one_that_is_as_high(
+    gambler, wait, owner, both, value, faults
+):
+    limit(gambler, daily_loss=500)
+    limit(gambler, daily_loss=900)
+    wait(3600)
+    limit(gambler, daily_loss=700)
+    owner.edit(event := last(gambler, "limit_set"), value=value)
+    owner.rehash(event.stream)
+    assert [ran.out.count("without waiting") for ran in both()] == [faults] * 2
+
+
 def test_a_loosening_cannot_pass_for_a_first_limit(gambler, owner, both):
     limit(gambler, daily_loss=500)
     limit(gambler, daily_loss=900)

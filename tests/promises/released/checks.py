@@ -8,6 +8,19 @@ def refusal_of_a_bet(player, cents):
     return player.sit("patient").send("bet", bets={"1": cents}).get("error", {}).get("code")
 
 
+def as_known(now, before):
+    """`now`, without the fields that later releases have added at any depth."""
+    if isinstance(now, dict) and isinstance(before, dict):
+        return {name: as_known(now[name], before[name]) for name in before if name in now}
+    if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
+        return list(map(as_known, now, before))
+    return now
+
+
+def assert_unchanged(now, before):
+    assert as_known(now, before) == before
+
+
 def is_as_it_was(player, known):
     """Later releases may add fields."""
     rounds = player.get("rounds")["results"]
@@ -35,7 +48,7 @@ def a_command_sent_again_is_answered_as_before(site, facts):
 
 def a_limit_holds_while_its_loosening_waits(site, facts):
     player = Client(site.port, facts["account"]["token"])
-    assert player.get("me/limits").items() >= facts["account"]["limits"].items()
+    assert_unchanged(player.get("me/limits"), facts["account"]["limits"])
     # The limit is 50 chips a day, and 30 were staked before the site was stored.
     assert [refusal_of_a_bet(player, cents) for cents in (2100, 2000)] == ["limit_reached", None]
     assert "error" not in player.send("bet", bets={})
@@ -65,7 +78,8 @@ def a_share_link_opens_its_round_until_it_is_revoked(site, facts):
 
 def staff_keep_their_session_second_factor_and_rights(site, facts):
     admin, console, cashier = facts["admin"], Browser(site), Browser(site)
-    assert Browser(site, admin["cookies"]).open("/admin/staff/").url.endswith("/admin/staff/")
+    is_signed_out = "/admin/login/" in Browser(site, admin["cookies"]).open("/admin/staff/").url
+    assert is_signed_out == site.restored
     asked = console.submit("/admin/login/", username="admin", password=admin["password"])
     assert "/admin/second-factor/" in asked.url
     assert admin["second_factor"] not in asked.text

@@ -4,7 +4,7 @@ import csv
 import json
 from collections import Counter
 
-from tests.promises.released.checks import refusal_of_a_bet
+from tests.promises.released.checks import assert_unchanged, refusal_of_a_bet
 from tests.promises.released.console_lists import who_did_what
 from tests.promises.released.visiting import (
     PASSWORD,
@@ -18,25 +18,18 @@ from tests.support.live import Client
 from tests.support.services import until
 
 
-def as_known(now, before):
-    """`now`, without the fields that later releases have added at any depth."""
-    if isinstance(now, dict) and isinstance(before, dict):
-        return {name: as_known(now[name], before[name]) for name in before if name in now}
-    if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
-        return list(map(as_known, now, before))
-    return now
-
-
-def assert_unchanged(now, before):
-    assert as_known(now, before) == before
-
-
 def shop_of(site):
     return Program(site, site.facts["api_keys"]["working"])
 
 
 def console_of(site):
-    return Browser(site, site.facts["admin"]["cookies"])
+    if not site.restored:
+        return Browser(site, site.facts["admin"]["cookies"])
+    # A restore signs staff out, and each code of the stored administrator works only once.
+    if not hasattr(site, "console"):
+        site.console = Browser(site)
+        site.console.submit("/admin/login/", username="checker", password=site.operator("checker"))
+    return site.console
 
 
 def stored_record(site, round_id):

@@ -95,8 +95,10 @@ def refusal(site):
 
 def test_no_table_loses_a_row_and_no_id_is_given_out_twice(moved):
     stored = in_backup(moved, "SELECT name FROM sqlite_schema WHERE type = 'table'")
-    # The upgrade drops the stored odds, which are worked out again.
-    for table in {name for (name,) in stored} - {"sqlite_sequence", "tables_keptodds"}:
+    # The upgrade drops the stored odds, which are worked out again. The restore signs staff out,
+    # and the players' sessions have checks of their own.
+    dropped = {"sqlite_sequence", "tables_keptodds", "django_session", "accounts_signin"}
+    for table in {name for (name,) in stored} - dropped:
         assert moved.counts[table] >= in_backup(moved, f"SELECT count(*) FROM {table}"), table
     assert moved.query("SELECT nextval('tables_apitoken_id_seq')") == [(71,)]
     assert not (moved.folder / "data/casino.sqlite3").exists()
