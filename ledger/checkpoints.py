@@ -62,7 +62,7 @@ class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ChainEnd(NamedTuple):
-    """Names a checkpoint, and through its hash all those before it. The default names none."""
+    """The last checkpoint of a chain. The default stands for a chain that is still empty."""
 
     number: int = 0
     hash: str = GENESIS.hex()
@@ -84,7 +84,7 @@ def key_name(key: Ed25519PublicKey) -> str:
 
 
 def is_signed_by(key: str, signature: str, message: bytes) -> bool:
-    """The public key and the signature are in hex."""
+    """`key` is a public key. Both it and `signature` are written in hex."""
     try:
         public_key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(key))
         public_key.verify(bytes.fromhex(signature), message)

@@ -34,7 +34,7 @@ def require_plain_keys(text: str, value: object, beside: Collection[str] = ()) -
 
     Two readers could disagree about such a text. `beside` names keys allowed at its top level.
     """
-    # This is nearly always true, unless an earlier release wrote the text.
+    # Text that this release wrote encodes back to itself, and needs no further check.
     if encode(value).decode() == text:
         return
     try:
@@ -58,7 +58,7 @@ _read_json = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
 
 
 def _require_all_read(written: Any, value: Any) -> None:
-    """`written` is plain JSON, and `value` is what a typed decoder kept of it."""
+    """Raises if the parsed JSON `written` has something that the decoded `value` lacks."""
     if isinstance(value, msgspec.Struct):
         value = (asdict if isinstance(written, dict) else astuple)(value)
     elif isinstance(value, dict):

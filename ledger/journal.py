@@ -20,14 +20,14 @@ _PROGRESS_BYTES = 96  # The record is padded to this size, so that one write rep
 
 
 class Line(Struct, omit_defaults=True):
-    """`version` is 0 for something that an earlier release did without an event."""
+    """A copy of one event. `version` is 0 if an earlier release made the change without one."""
 
     stream: str
     version: int
     hash: str
     type: str
     fields: dict[str, Any]
-    is_given_up: bool = False  # Its account was lost in a restore, and an alarm has said so.
+    is_given_up: bool = False  # A restore lost the line's account, and an alarm has said so.
 
 
 class Progress(Struct):
@@ -44,7 +44,7 @@ def line_for(entry: Entry) -> Line:
 
 def subject_of(line: Line) -> Hashable:
     """What a line is about. A later line about the same thing replaces it."""
-    # A shorter break does not end a longer one, so each is a thing of its own.
+    # `until` is part of the subject, so that a shorter break never replaces a longer one.
     parts = "account", "setter", "kind", "until"
     return line.stream, line.type, *[line.fields.get(part) for part in parts]
 

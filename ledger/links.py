@@ -23,7 +23,7 @@ class Unpacker:
         self._buffer = bytearray()
 
     def feed(self, data: bytes) -> list[Any]:
-        """The messages that are whole now that `data` has arrived."""
+        """Takes more bytes from the socket, and returns the messages that they complete."""
         buffer, messages = self._buffer, []
         buffer += data
         while len(buffer) >= (end := _LENGTH_BYTES + int.from_bytes(buffer[:_LENGTH_BYTES])):
@@ -33,9 +33,9 @@ class Unpacker:
 
 
 class Link(asyncio.Protocol):
-    """One end of a link, on an event loop. What is sent in one turn of the loop goes together.
+    """One end of a link. Messages that are sent in one turn of the event loop share a write.
 
-    Sending never waits, so each kind of link must bound how much it has under way.
+    Sending never waits, so each subclass must limit how many messages it has in flight.
     """
 
     def __init__(self) -> None:
@@ -59,9 +59,10 @@ class Link(asyncio.Protocol):
         self._transport = cast(asyncio.Transport, transport)
 
     def data_received(self, data: bytes) -> None:
-        self.loop.call_soon(self.hear, self._unpacker.feed(data))  # So a fault leaves it open.
+        # `hear` is called later, because asyncio closes a link whose `data_received` raises.
+        self.loop.call_soon(self.hear, self._unpacker.feed(data))
 
     def _flush(self) -> None:
         messages, self._unsent = self._unsent, []
-        if not self._transport.is_closing():  # If it is, the site is stopping.
+        if not self._transport.is_closing():  # A link closes only when the site is stopping.
             self._transport.write(pack(messages))

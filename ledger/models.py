@@ -157,7 +157,7 @@ class Transfer(Row):
 
 
 class TransferSalt(models.Model):
-    """Keeps a reader of an export from guessing the ids of transfers. There is at most one row.
+    """The one salt with which transfers' ids are hashed, so that an export does not reveal them.
 
     It is in the database so that it is never parted from the transfers: with another salt, every
     old id would look new.
@@ -171,7 +171,7 @@ class TransferSalt(models.Model):
 
 
 class NotableEvent(Row):
-    """Points at each event that is not play: the cashier, limits and operators' actions."""
+    """An index of the events that are not play: the cashier, limits and operators' actions."""
 
     pk = models.CompositePrimaryKey("stream", "version")
     stream = models.TextField()
@@ -203,7 +203,7 @@ class FeedReader(models.Model):
 
 
 class NewFeedItem(Row):
-    """An item that waits for its number. `data` is JSON, in which a player is only an id."""
+    """A feed item that has no number yet. `data` is JSON, in which a player is only an id."""
 
     item_id = models.TextField()
     type = models.TextField()
@@ -215,7 +215,7 @@ class NewFeedItem(Row):
 
 
 class FeedItem(Row):
-    """An item in its place. `restore` is the number of the latest restore when it got there."""
+    """A numbered feed item. `restore` is the latest restore's number when it was numbered."""
 
     # It is declared as an auto field so that SQLite uses it as the row id.
     number = models.BigAutoField(primary_key=True)
@@ -230,7 +230,7 @@ class FeedItem(Row):
 
 
 class FeedEnd(Row):
-    """A single row: the last number given to an item, which outlasts the item."""
+    """A single row with the last number given, which must survive when old items are deleted."""
 
     id = models.IntegerField(primary_key=True)
     last_number = models.BigIntegerField(default=0)

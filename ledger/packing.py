@@ -26,7 +26,7 @@ class PackingReport:
     events: int = 0
     packs: int = 0
     bytes: int = 0
-    faults: dict[str, str] = field(default_factory=dict)  # Why a stream was left, by its name.
+    faults: dict[str, str] = field(default_factory=dict)  # Why each stream was not packed.
 
 
 class _Run(NamedTuple):
@@ -71,7 +71,7 @@ def pack_up_to(
 
 
 def _streams_after(name: str) -> list[str]:
-    """Hops from one name to the next in the index, so that it never reads a stream's events."""
+    """The next streams' names. The query jumps through the index, and so reads no events."""
     following = "(SELECT min(stream) FROM ledger_event WHERE stream > {})"
     with connection.cursor() as cursor:
         cursor.execute(
@@ -84,7 +84,7 @@ def _streams_after(name: str) -> list[str]:
 
 
 def _steps(spans: list[store.Span], faults: dict[str, str]) -> Iterator[list[_Run]]:
-    """Makes the packs outside any transaction, and groups them into those of one commit."""
+    """Groups packs into commits. They are compressed here, so that no transaction waits."""
     step: list[_Run] = []
     for span in spans:
         try:
@@ -100,7 +100,7 @@ def _steps(spans: list[store.Span], faults: dict[str, str]) -> Iterator[list[_Ru
 
 
 def _unpacked(streams: list[str], moment: int) -> list[store.Span]:
-    """For each stream that has any, the events to pack."""
+    """The span of events to pack in each stream. A stream with none is left out."""
     marks = ", ".join(["(%s)"] * len(streams))
     with connection.cursor() as cursor:
         cursor.execute(
@@ -137,7 +137,7 @@ def _runs(span: store.Span) -> Iterator[_Run]:
 
 
 def _commit(step: list[_Run]) -> None:
-    """Stores the packs, reads them back, and only then lets their rows go: all or nothing."""
+    """Deletes a pack's rows only after the stored pack has been read back and compared."""
     with transaction.atomic(), connection.cursor() as cursor:
         try:
             # Each pack starts where a committed one ends, so two that overlap have the same key.

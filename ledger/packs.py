@@ -24,7 +24,7 @@ DAMAGED = "damaged_pack"
 _LEVEL = 16
 _DAMAGE = (zstandard.ZstdError, msgspec.DecodeError, struct.error, TypeError, ValueError)
 
-# The format's number, the types, each time less the one before, and the payloads.
+# The format's number, the events' types, the gaps between their times, and their payloads.
 _Contents = tuple[Literal[1], list[str], list[int], list[str]]
 _decode = msgspec.msgpack.Decoder(_Contents).decode
 
@@ -53,11 +53,11 @@ def pack(previous: bytes, run: Sequence[Entry]) -> Packed:
 def unpack(packed: Packed, first: int, last: int, *, hashed: bool = True) -> list[Entry]:
     """The pack's events from version `first` to `last`.
 
-    Without `hashed` their hashes are empty, which is several times as fast. The checksum then still
-    shows damage, but nothing shows a forgery, as nothing would in a row.
+    With `hashed=False` their hashes are empty, which is several times as fast. The checksum still
+    shows damage, but a forgery goes unnoticed, as it would in an unpacked row.
 
-    Like a damaged row, a damaged pack is read without error. It gives events of type DAMAGED, with
-    the cause in their payload, for the audit to name.
+    A damaged pack raises no error. It gives events of type DAMAGED, with the cause in their
+    payload, for the audit to report.
     """
     stream, start = packed.stream, int(packed.first_version)
     indexes = range(max(0, int(first) - start), min(int(last) - start + 1, MOST_EVENTS))
@@ -80,7 +80,7 @@ def unpack(packed: Packed, first: int, last: int, *, hashed: bool = True) -> lis
 
 
 def version_at(packed: Packed, moment: int) -> int:
-    """Its last version up to the moment. A damaged pack gives its first, so that it is noticed."""
+    """The last version up to `moment`. A damaged pack gives its first, so the damage is read."""
     try:
         return packed.first_version - 1 + bisect_right(_columns(packed)[1], moment)
     except _DAMAGE:

@@ -13,7 +13,7 @@ Code = Literal[
     "insufficient_funds", "limit_reached", "name_taken", "cursor_expired", "cursor_restored",
     "rate_limited", "unavailable",
 ]  # fmt: skip
-# The referee may also find that a case ends too soon.
+# The referee has two more codes, for a round that is given too few cards or moves.
 RefereeCode = Literal[Code, "missing_card", "missing_move"]
 # A kind is for the site's own code, and no client sees it.
 #   already: things are as the request asks, so a repeat of a request may count as a success.

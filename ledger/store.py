@@ -40,6 +40,11 @@ LAST_VERSIONS_SQL = (
     " FROM streams WHERE name IS NOT NULL"
 )
 
+_PACK_OVERLAPS = (
+    f"stream = name AND first_version BETWEEN low - {packs.MOST_EVENTS} AND high"
+    " AND last_version >= low"
+)
+
 
 class Span(NamedTuple):
     stream: str
@@ -77,7 +82,7 @@ def read_back(
         edge = max(1, start - size + 1)
         [page] = read_spans([Span(stream, edge, start)])
         for entry in reversed(page):
-            # To pass over a damaged pack would be to give an older event as the latest.
+            # A damaged pack may hide a wanted event, so skipping it could give a stale one.
             if kinds is None or entry.type in kinds or entry.type == packs.DAMAGED:
                 yield entry
         start = edge - 1 if page else _nearest("max", Span(stream, 1, edge - 1))
@@ -85,7 +90,7 @@ def read_back(
 
 
 def read_from_last(stream: str, kinds: Collection[str], version: int) -> list[Entry]:
-    """A stream's events up to `version`, from the last that is of these kinds, if there is one."""
+    """The events from the latest one of these kinds up to `version`; empty if there is none."""
     found = []
     for entry in read_back(stream, version):
         found.append(entry)
@@ -110,7 +115,7 @@ def read_each(places: Iterable[Place]) -> Iterator[Entry]:
 
 
 def read_spans(spans: Sequence[Span], *, hashed: bool = True) -> list[list[Entry]]:
-    """The events of each span, in order, in one query. The caller keeps their number in bounds.
+    """The events of each span, in order, in one query. All are held in memory at once.
 
     A caller that needs no hashes saves most of the cost of packed events with `hashed=False`.
     """
@@ -148,7 +153,7 @@ def last_versions(streams: Sequence[str]) -> dict[str, int]:
 
 
 def version_at(stream: str, at: int) -> int:
-    """A stream's version at that moment; 0 before its first event."""
+    """A stream's version at the time `at`, or 0 if that is before its first event."""
     return versions_at([(stream, at)])[0]
 
 
@@ -163,17 +168,11 @@ def versions_at(moments: Sequence[tuple[str, int]]) -> list[int]:
     return versions
 
 
-_PACK_OVERLAPS = (
-    f"stream = name AND first_version BETWEEN low - {packs.MOST_EVENTS} AND high"
-    " AND last_version >= low"
-)
-
-
 def _bisection() -> str:
-    """Finds the last version up to the moment `low` that is a row or ends a pack.
+    """SQL that finds a stream's last version up to a time, which is passed as `low`.
 
-    Time never goes back within a stream, so the database bisects its rows without an index on
-    time. The pack that follows, if one does, comes too, since the moment may fall inside it.
+    Time never goes back within a stream, so a binary search of its rows needs no index on time. The
+    next pack is returned too, because the time may fall inside it.
     """
     middle = "(early + late + 1) / 2"
     passed = f"(SELECT at FROM ledger_event WHERE stream = name AND version = {middle}) <= moment"
@@ -216,7 +215,7 @@ def _ends(end: str, spans: Sequence[Span]) -> list[int | None]:
 
 
 def _for_each(spans: Sequence[Span], *sources: tuple[str, str, str]) -> list[Any]:
-    """Runs each source's columns, table and condition for each span, whose index comes first."""
+    """Runs each (columns, table, condition) for each span. Rows begin with the span's index."""
     if connection.vendor == "sqlite":
         form = "SELECT n, {} FROM asked CROSS JOIN {} WHERE {}"
         statement = " UNION ALL ".join([form.format(*source) for source in sources])
@@ -233,7 +232,7 @@ def _asked() -> str:
         items = [f"json_extract(value, '$[{index}]')" for index in range(3)]
         rows = f"SELECT key, {', '.join(items)} FROM json_each(%s)"
     else:
-        # Unlike a JSON function's, an array's length is known to the planner.
+        # Arrays are used because the planner knows their length, which it cannot for JSON.
         rows = (
             "SELECT n - 1, name, low, high FROM unnest(%s::text[], %s::bigint[], %s::bigint[])"
             " WITH ORDINALITY AS given (name, low, high, n)"

@@ -112,7 +112,7 @@ class Stream(ABC, Generic[S, F]):
 
 
 def last_notable(stream: str, *types: str, **conditions: object) -> int:
-    """The version of the stream's latest event of these types, or 0. Revisions are made of it."""
+    """The version of the latest notable event of these types, or 0. It serves as a revision."""
     # Asked for several types at once, SQLite would read back through the whole stream.
     of_each = [NotableEvent.objects.filter(stream=stream, type=t, **conditions) for t in types]
     return max(rows.aggregate(last=Max("version"))["last"] or 0 for rows in of_each)

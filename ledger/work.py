@@ -24,15 +24,15 @@ OVERTAKEN = Refusal(
 class Work:
     def __init__(self, *, waits: bool) -> None:
         self.waits = waits
-        # PostgreSQL has room for only some thousands of places in queues, so a unit that may lock
-        # more streams than that does without them.
+        # Each queue takes an advisory lock, and PostgreSQL holds only some thousands of those. A
+        # unit that may lock more streams than that turns this off.
         self.queues = True
         self.writes = sql.Writes()
         self.is_stale = False
         # These are remembered outside the database, once the unit has committed.
         self.last_entry: Entry | None = None
         self.journal_lines: list[Line] = []
-        self.last_restore: int | None = None  # A batch has read it already, which saves a query.
+        self.last_restore: int | None = None  # A batch sets it, which saves a query.
         self._streams: list[Stream[Any, Any]] = []
 
     @cached_property
@@ -46,7 +46,7 @@ class Work:
         return streams
 
     def begin(self, kind: type[T], key: Any) -> T:
-        """A stream with no events. If it has some after all, the ledger's primary key refuses."""
+        """Starts a new stream. If it already exists, the ledger's primary key fails the commit."""
         self._streams.append(stream := kind.blank(key, self.writes))
         return stream
 
@@ -67,10 +67,10 @@ class Work:
         return waiting.until_free(blank.name, attempt, wait=self.waits)
 
     def expect(self, seen: int | None, revision: int) -> None:
-        """Refuses the unit as stale unless its caller saw `revision`, which is read under a lock.
+        """Refuses the unit as stale unless `seen` is None or `revision`. Lock before reading that.
 
-        The refusal comes as the unit ends, so that the repeat of a change, which is always stale,
-        is told instead that things are already so. With no `seen`, nothing is stale.
+        The refusal waits until the unit ends. A repeated change is always stale, and the wait lets
+        it be refused as `already` instead, which callers take for a success.
         """
         self.is_stale |= seen not in (None, revision)
 
@@ -92,7 +92,6 @@ class Work:
         return entry
 
     def flush(self) -> None:
-        """Writes the events, heads, projections and feed items that have gathered."""
         if self.is_stale:
             raise RefusedError(OVERTAKEN)
         for stream in self._streams:

@@ -25,7 +25,7 @@ from ledger import clock
 from ledger.models import FeedItem
 from tables.coaching import returns, stored_odds
 from tables.models import ApiToken, Incident, LateCommand, Review, StoredChoices
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 from tables.writing.pacing import delete_in_steps
 
 Rows: TypeAlias = QuerySet[Any]
@@ -63,8 +63,8 @@ def all_but_the_latest(rows: Rows) -> Rule:
 
 def clock_is_trusted() -> bool:
     """A clock that has jumped ahead makes every row look old. Deleting waits for a steady one."""
-    floor, now = Floor.read(), clock.now()
-    return not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER
+    directives, now = Directives.read(), clock.now()
+    return not directives.is_down(now) and now - (directives.up_since or 0) > CLOCK_TRUSTED_AFTER
 
 
 # Anyone can cause these rows at any rate, so they cannot wait for the night.

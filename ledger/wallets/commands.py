@@ -24,7 +24,7 @@ class Adjust(Struct):
 
 
 class Transfer(Struct):
-    """With `up_to`, a withdrawal takes what there is if that is less than it asks."""
+    """With `up_to`, a withdrawal that exceeds the balance takes all of it, and is not refused."""
 
     cents: int
     actor: int
@@ -43,7 +43,7 @@ class SetLimits(Struct):
 
 
 class InheritLimit(Struct):
-    """Gives a newcomer a first limit: `today` until `midnight`, and `later` from then on."""
+    """Gives a new player a limit, which is `today` cents until `midnight` and `later` after."""
 
     kind: e.LimitKind
     today: int

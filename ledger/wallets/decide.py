@@ -1,4 +1,4 @@
-"""Turns a wallet's command into events, or refuses it. Chips enter and leave the casino only so."""
+"""Decides a wallet's commands, which are the only way for chips to enter or leave the casino."""
 
 from typing import NamedTuple, TypeVar, assert_never
 
@@ -13,7 +13,7 @@ M = TypeVar("M", e.ChipsIssued, e.BalanceAdjusted, e.ChipsTransferred)
 WELCOME_CENTS = 100_000
 TOP_UP_INTERVAL = clock.HOUR
 MOST_CENTS = 10**14
-# Nine million wallets as full as this still add up within 64 bits.
+# The sum of nine million wallets that each hold this much still fits in 64 bits.
 MOST_TRANSFERRED = 10**12
 
 _CLOSED = "That account is closed, so chips can only be taken out."
@@ -63,7 +63,6 @@ def decide(state: WalletState, holder: Holder, command: c.Command, now: int) -> 
 def top_up_objection(
     state: WalletState, holder: Holder, minimum_bet: int, now: int
 ) -> Refusal | None:
-    """Why the player may not have a top-up now, or None if they may."""
     if state.terms.excluded(now):
         return Refusal("excluded", gettext_noop("Your account cannot stake chips at present."))
     # Held chips count, or betting everything and clearing the bet would double a balance.
@@ -140,7 +139,7 @@ def _limits(state: WalletState, command: c.SetLimits, now: int) -> list[e.AnyEve
     events: list[e.AnyEvent] = []
     for kind, value in command.values.items():
         limit = state.terms.set_by(setter, kind)
-        # Asking again must not restart the wait, unless a clock that was ahead made it too long.
+        # A repeat must not restart the delay, unless a wrong clock made the delay too long.
         if value != limit.value or limit.waits(now + LOOSENING_DELAY):
             starts = _start_of(value, limit, now)
             events.append(
@@ -152,9 +151,9 @@ def _limits(state: WalletState, command: c.SetLimits, now: int) -> list[e.AnyEve
 
 
 def _start_of(value: int | None, limit: Limit, now: int) -> int:
-    """A tighter limit applies at once, and a looser one waits.
+    """When a new limit takes effect: at once if it is tighter, and after a delay if looser.
 
-    One that is no looser than a rise which is already waiting takes that rise's place and its time.
+    If a rise is already waiting and the new limit is no looser than that, the delay goes on.
     """
     if not is_looser(value, limit.at(now)):
         return now

@@ -5,8 +5,8 @@ from typing import Annotated, ClassVar, Literal, get_args
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 LimitKind = Literal["daily_stake", "daily_loss"]
-# Staff, called `operator` here, and the keys of the operator's API each have protections of their
-# own. Release 0.2.0 wrote `operator` for both.
+# Staff (`operator`) and API keys (`key`) each set their own limits and suspensions. Release 0.2.0
+# wrote `operator` for both.
 Imposer = Literal["operator", "key"]
 Setter = Literal["player", Imposer]
 SETTERS: dict[Setter, str] = {"player": "the player", "operator": "staff", "key": "an API key"}
@@ -48,7 +48,7 @@ class ChipsTransferred(Movement, kw_only=True):
 
     type = "chips_transferred"
     actor: int
-    reference: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]  # A digest of the product's id.
+    reference: Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]  # A digest of the transfer's id.
     asked: int | UnsetType = UNSET  # What a withdrawal asked for, if there were fewer chips.
     # A short digest of the product's ids for the transfer and the player. Release 0.2.0 had none.
     addressee: str | UnsetType = UNSET
@@ -115,7 +115,7 @@ class SuspensionChanged(Event):
 
 
 class AssignedToKey(Event):
-    """Protections that a key set under release 0.2.0, as the operator's, become the key's own."""
+    """Relabels as `key` the protections that an API key set as `operator` in release 0.2.0."""
 
     type = "assigned_to_key"
     protections: tuple[Imposed, ...]

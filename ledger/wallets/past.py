@@ -14,7 +14,7 @@ from ledger.wallets.stream import WalletStream, wallet_stream
 
 _PROTECTIONS = [kind.type for kind in get_args(e.AnyProtection)]
 _MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
-# A day's sums start afresh with the day, which a change of time zone can make this long.
+# Daily limits count over one date, which a change of time zone can stretch to this long.
 _LONGEST_DAY = 51 * clock.HOUR
 
 
@@ -27,8 +27,8 @@ class PastState(NamedTuple):
 def states_since(player: int, moment: int) -> Iterator[PastState]:
     """The wallet after each event, from `moment` or earlier to the latest.
 
-    The states give the chips, limits, break and suspension. The day's sums are right wherever a
-    limit depends on them.
+    The chips, limits, break and suspension are exact. The day's sums are exact only if the wallet
+    has had a limit, since nothing else depends on them.
     """
     stream = wallet_stream(player)
     kinds = _protections(stream)
@@ -49,7 +49,7 @@ def states_since(player: int, moment: int) -> Iterator[PastState]:
 
 
 def protected_states(player: int) -> Iterator[PastState]:
-    """The wallet after each limit, break and suspension. The states leave out its chips."""
+    """The wallet after each protection event, such as a limit. The states leave out its chips."""
     stream, state = wallet_stream(player), WalletState(player)
     for version in _protections(stream):
         for entry in store.read(stream, version, version):
@@ -59,6 +59,6 @@ def protected_states(player: int) -> Iterator[PastState]:
 
 
 def _protections(stream: str) -> dict[int, str]:
-    """The type of each limit, break and suspension, by its version and in order."""
+    """The type of each protection event, by its version and in order."""
     rows = NotableEvent.objects.filter(stream=stream, type__in=_PROTECTIONS)
     return dict(rows.order_by("version").values_list("version", "type"))

@@ -65,12 +65,12 @@ class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
         return [setter for setter, suspended in own.items() if suspended]
 
     def set_by(self, setter: e.Setter, kind: e.LimitKind) -> Limit:
-        """One side's limit. If they never set one, it limits nothing."""
+        """The limit that `setter` set. If they set none, the result limits nothing."""
         own = (each for each in self.limits if (each.setter, each.kind) == (setter, kind))
         return next(own, Limit(kind, setter, None, None, 0))
 
     def limit(self, kind: e.LimitKind, now: int) -> int | None:
-        """The limit in force, which is the strictest of all sides'."""
+        """The limit in force: the strictest of the player's, staff's and an API key's."""
         values = [limit.at(now) for limit in self.limits if limit.kind == kind]
         return min((value for value in values if value is not None), default=None)
 
@@ -103,21 +103,21 @@ class WalletState(Struct, frozen=True, gc=False):
 
     def allowance(self, now: int, day: str) -> int | None:
         """How much more the daily limits let the player stake, or None if there is no limit."""
-        return min(self.rooms(now, day).values(), default=None)
+        return min(self.headroom(now, day).values(), default=None)
 
-    def rooms(self, now: int, day: str) -> dict[e.LimitKind, int]:
+    def headroom(self, now: int, day: str) -> dict[e.LimitKind, int]:
         """How much more each limit in force lets the player stake.
 
         Held chips count as already staked, and as already lost.
         """
         terms = self.terms
         staked, net = (terms.day_staked, terms.day_net) if terms.day == day else (0, 0)
-        rooms: dict[e.LimitKind, int] = {}
+        headroom: dict[e.LimitKind, int] = {}
         if (stake_limit := terms.limit("daily_stake", now)) is not None:
-            rooms["daily_stake"] = stake_limit - staked - self.held
+            headroom["daily_stake"] = stake_limit - staked - self.held
         if (loss_limit := terms.limit("daily_loss", now)) is not None:
-            rooms["daily_loss"] = loss_limit + net - self.held
-        return rooms
+            headroom["daily_loss"] = loss_limit + net - self.held
+        return headroom
 
 
 class OverdrawnError(Exception):

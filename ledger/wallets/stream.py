@@ -1,4 +1,4 @@
-"""Wallets and stacks as streams: how they are loaded, projected and reported in the feed."""
+"""Wallets as streams, and stacks, which are wallets in a room's book that only its tables pay."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -15,6 +15,7 @@ from ledger.wallets.commands import Command
 from ledger.wallets.decide import Holder, decide
 from ledger.wallets.state import Terms, WalletState, evolve
 
+STACK_PREFIX = "stack:"
 decode_terms = msgspec.json.Decoder(Terms).decode
 # What the operator's API calls each setter.
 Side = Literal["player", "staff", "key"]
@@ -43,7 +44,7 @@ class WalletStream(Stream[WalletState, e.AnyEvent]):
 
     @classmethod
     def load(cls, keys: Collection[Any], writes: sql.Writes, *, lock: bool) -> dict[Any, Self]:
-        """Each player's wallet, which is empty if they have no events yet."""
+        """A player with no events yet gets an empty wallet."""
         wallets = {}
         rows, busy = sql.load_heads(
             "w.player_id, w.version, w.hash, w.at, w.balance, w.held, w.terms, p.username",
@@ -146,9 +147,6 @@ def _feed_item(event: e.Event, terms: Terms) -> FeedItem | None:
     return None
 
 
-STACK_PREFIX = "stack:"
-
-
 class StackStream(WalletStream):
     head_model = Stack
 
@@ -158,9 +156,9 @@ class StackStream(WalletStream):
 
     @classmethod
     def load(cls, keys: Collection[Any], writes: sql.Writes, *, lock: bool) -> dict[Any, Self]:
-        """A key is a book and a player. No row is locked, because the member's table guards it.
+        """Each key is (book, player). No row is locked, because the lock on the table guards it.
 
-        If two writers did meet, the ledger's primary key would refuse the second.
+        If two writers did append to one stack, the ledger's primary key would refuse the second.
         """
         stacks = {(book, player): cls(book, player, writes) for book, player in keys}
         ids = [stack.name.removeprefix(STACK_PREFIX) for stack in stacks.values()]
@@ -173,7 +171,7 @@ class StackStream(WalletStream):
         return stacks
 
     def project(self, event: e.Event) -> None:
-        """A stack has no row but its head."""
+        """A stack writes only its head row, so none of its events appears in a report."""
 
     def head_values(self) -> sql.Values:
         state = self.state

@@ -1,4 +1,4 @@
-"""What players, operators and the clock may ask of a table."""
+"""What players, operators, rooms and the clock may ask of a table."""
 
 from typing import Annotated, Literal, get_args
 
@@ -15,7 +15,7 @@ Move = Literal["hit", "stand", "double", "split", "surrender"]
 Play = Literal[Betting, Answer, Move]
 Order = Literal["open", "time_out", "restart_clock", "change_game", "pause", "resume", "void"]
 RoomOrder = Literal["seat", "unseat", "restack", "go_on"]
-# Why a table takes no bets. It is closed by an operator, or because its game is retired.
+# A table is `closed` by an operator or its room, and `retired` when its game is.
 Closure = Literal["closed", "retired"]
 Scope = Literal["table", "casino", "room", Closure]
 

@@ -143,7 +143,7 @@ class Croupier:
         )
 
     def _attend_to_room(self, were_in: int) -> None:
-        """After a round, does what the room ordered during it, and waits if the room must look."""
+        """Carries out the orders that waited for the round's end, and may wait for the room."""
         seating = self.table.seating
         if seating is None:
             return

@@ -82,7 +82,7 @@ def _play(croupier: Croupier, command: Command, play: Play, funds: Funds) -> Non
     if legality.is_stale(table, player, play, command.version):
         raise RefusedError(refusals.STALE)
     if table.seating:
-        # The table knows each stack, so an audit holds a stake to it without the wallet.
+        # Funds come from the table's own record of the stack, so an audit needs no wallet.
         funds = Funds(table.free_chips(player), excluded=funds.excluded)
     if command.bets:
         _refuse(legality.betting_objection(table))

@@ -17,7 +17,7 @@ _STEPS: dict[type[e.Event], _Step[Any]] = {}
 
 
 def evolve(table: Table, event: e.Event, at: int) -> Table:
-    """The table after an event dated `at`. Its clocks start from the time that the clock read."""
+    """The table after an event. Timers start at `at - event.ahead`, which the clock then read."""
     return _STEPS[type(event)](replace(table, version=table.version + 1), event, at - event.ahead)
 
 
@@ -99,7 +99,7 @@ def _round_opened(table: Table, event: e.RoundOpened, at: int) -> Table:
         decision_version=table.version,
         seating=event.seating,
     )
-    # A tournament's betting clock waits for no bet, so that no one can stall it.
+    # A tournament's betting clock starts at once, so that no one can stall by not betting.
     return replace(opened, clock_started=at) if opened.in_tournament else opened
 
 

@@ -46,7 +46,7 @@ def key_fingerprint(key: bytes) -> str:
 
 
 class _Mac:
-    """HMAC-SHA256 under one key. The standard library's takes over twice as long for a card."""
+    """HMAC-SHA256 under one key. With the standard library, a card takes over twice as long."""
 
     def __init__(self, key: bytes, prefix: str = "") -> None:
         self._started = HMAC(key, SHA256())

@@ -13,8 +13,6 @@ from tables.blackjack.state import Table
 
 
 class Funds(Struct, frozen=True, gc=False):
-    """What a player may still stake."""
-
     balance: int
     allowance: int | None = None  # What the daily limits still allow; None without limits.
     excluded: bool = False

@@ -23,7 +23,7 @@ MOVE_OF: dict[type[e.Event], str] = {
 }
 
 
-# The schema lists the outcomes. `verify` reads any text here, to say what it should have been.
+# This accepts any text, so that `verify` can read a wrong outcome and name the right one.
 _Outcome = Annotated[str, Meta(extra_json_schema={"enum": sorted(get_args(Outcome))})]
 
 
@@ -95,7 +95,6 @@ def fold(table: str, first_version: int, events: Iterable[tuple[e.Event, int]]) 
 
 
 def result(table: Table) -> Result:
-    """How an ended round came out."""
     return {
         "dealer": list(table.dealer.cards),
         "spots": [
@@ -114,7 +113,7 @@ def result(table: Table) -> Result:
 
 
 def cards_drawn(events: Iterable[e.Event]) -> list[Card | None]:
-    """In the order drawn, with None for a hole card that was never turned."""
+    """The cards in the order drawn, with None for a hole card that was never turned."""
     cards: list[Card | None] = []
     for event in events:
         if isinstance(event, e.HoleTurned):

@@ -25,7 +25,7 @@ class Case(Struct):
 
 
 class ListedDealer:
-    """Deals from a list. The site never uses it: its dealer is built from the dealing key."""
+    """Deals from a list, for the referee only. Real tables deal from the dealing key."""
 
     def __init__(self, cards: Sequence[Card]) -> None:
         self._cards = cards

@@ -1,4 +1,4 @@
-"""What a table refuses a command with."""
+"""The reasons for which a table refuses a command."""
 
 from ledger.refusals import Refusal, already, gettext_noop
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 class Member(Struct, frozen=True, omit_defaults=True, gc=False):
     spot: int
     player: int
-    stack: int  # It includes the chips on the felt, so a round changes it only by settling.
+    stack: int  # It includes the chips that are staked, so it changes only when they are settled.
     fresh_stacks: int = 0
     # What the room ordered while the member had cards, to be done when the round ends.
     leaving: bool = False

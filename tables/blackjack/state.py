@@ -131,7 +131,7 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def reserved(self) -> tuple[LastBet | Member, ...]:
-        """The spots that are kept: a room's for its members, others for last round's players."""
+        """The spots that are kept for a room's members or, elsewhere, for last round's players."""
         if self.seating:
             return self.seating.members
         kept = self.owner is None and self.stage == "betting" and not self.released

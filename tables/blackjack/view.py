@@ -64,7 +64,7 @@ def seconds_left(table: Table, player: int | None, now: int) -> float | None:
 
 
 def own_view(table: Table, player: int, funds: Funds, held: int, now: int) -> dict[str, Any]:
-    """The rest of a view: what depends on who looks, and when."""
+    """The part of a view that depends on who is looking, and when."""
     legal, prices = options(table, player, funds)
     return {
         "seconds_left": seconds_left(table, player, now),

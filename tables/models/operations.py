@@ -1,4 +1,4 @@
-"""What running the site needs to remember, outside the ledger. Times are microseconds."""
+"""What the site stores outside the ledger, such as tokens and odds. Times are microseconds."""
 
 import logging
 from typing import Any
@@ -20,7 +20,7 @@ ALARM_KINDS = (
 
 
 class Heartbeat(Row):
-    """A single row: when a web process was last able to take bets, and when the last gap ended."""
+    """A single row: when a writer was last able to take bets, and when the last outage ended."""
 
     id = models.IntegerField(primary_key=True)
     beat_at = models.BigIntegerField()
@@ -160,7 +160,7 @@ class StoredOdds(models.Model):
 
 
 class PlayersRound(models.Model):
-    """JSON that was worked out about one player's choices in one round."""
+    """Cached JSON about one player's choices in one round. Rows are safe to delete."""
 
     pk = models.CompositePrimaryKey("player_id", "round")
     player = player_column()

@@ -58,7 +58,7 @@ class Table(Head):
     game = models.TextField()
     deadline = models.BigIntegerField(null=True)
     state = models.TextField()
-    closed = models.BooleanField(default=False)  # By an operator, and not only for its game.
+    closed = models.BooleanField(default=False)  # A retired game does not set this.
     book = book_column()
 
     class Meta:
@@ -177,8 +177,8 @@ class Total(Row):
     bet = models.BigIntegerField()
     staked = models.BigIntegerField()
     net = models.BigIntegerField()
-    # Sums of squares, in chips, from which the variance is worked out. Those of the whole table are
-    # also kept on the round's first player.
+    # Sums of squares, in chips, for the variance. The two `table_` sums cover all of a round's
+    # players, and are added only to the first player's row.
     spot_squares = models.BigIntegerField()
     bet_squares = models.BigIntegerField()
     net_squares = models.BigIntegerField()

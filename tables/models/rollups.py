@@ -67,8 +67,8 @@ class CashierRollup(RollupRow):
 class RollupProgress(models.Model):
     """How far the rollups can be trusted. There is at most one row.
 
-    When a row of `Total` or `NotableEvent` is written with a date before either of these times, a
-    database trigger takes both back to the start of its UTC day.
+    If a row of `Total` or `NotableEvent` is written with a date before `valid_until` or
+    `watched_until`, a database trigger takes both back to the start of that row's UTC day.
     """
 
     id = models.IntegerField(primary_key=True)

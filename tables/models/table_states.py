@@ -10,7 +10,7 @@ from tables.blackjack import events as e
 from tables.blackjack.record import fold
 from tables.blackjack.state import Table
 
-# Raise this when the same events fold to a state that an older row would not decode to.
+# Raise this when the state's shape or meaning changes. Older rows are then folded again.
 VERSION = 2
 Stored = tuple[int, Table]
 

@@ -1,1 +1,1 @@
-"""The web table and the replay."""
+"""The pages that draw a table: live play, the replay, practice and the television."""

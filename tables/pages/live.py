@@ -1,4 +1,4 @@
-"""The live table, and a still picture of one for the console."""
+"""The live table's page, what its scripts fetch, and a still picture of it for the console."""
 
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
@@ -82,7 +82,8 @@ def still(request: HttpRequest, table: str) -> HttpResponse:
 
 @require_safe
 @never_cache
-def at_table(request: HttpRequest, table: str) -> HttpResponse:
+def stop_reasons(request: HttpRequest, table: str) -> HttpResponse:
+    """The reasons that operators gave for whatever stops this player at this table."""
     player, state = request.user.pk, get_object_or_404(models.Table, id=table).current
     if player is None or not access.may_sit_at(state, player):
         raise Http404

@@ -9,7 +9,7 @@ from tables.wording.names import NAMELESS, RANK_NAMES, REACTIONS, SUIT_NAMES, ga
 from tables.wording.rules import felt_print
 
 
-def in_replay() -> dict[str, str]:
+def _coach() -> dict[str, str]:
     return {
         "hand": _("%(cards)s against %(up)s:"),
         "right": _("“%(move)s” is the chart’s move."),
@@ -45,7 +45,7 @@ def in_practice() -> dict[str, str]:
     }
 
 
-def in_room() -> dict[str, object]:
+def _room() -> dict[str, object]:
     return {
         "roundOf": _("Round %(round)s of %(rounds)s"),
         "lastRound": _("Last round"),
@@ -84,7 +84,7 @@ def phrases() -> dict[str, object]:
         "spot": _(SPOT),
         "splitHand": _(SPLIT_HAND),
         "nameless": _(NAMELESS),
-        "rooms": in_room(),
+        "rooms": _room(),
         **_felt(),
         **_prompts(),
         **_replay(),
@@ -152,7 +152,7 @@ def _replay() -> dict[str, object]:
         "step": _("Step %(step)s of %(last)s"),
         "play": _("Run the replay"),
         "pause": _("Pause the replay"),
-        "coach": in_replay(),
+        "coach": _coach(),
     }
 
 
@@ -164,13 +164,13 @@ def verify_phrases() -> dict[str, object]:
             "failed": _("This round does not verify."),
             "unprovable": _("This round was voided without its seed, so it cannot be proved."),
         },
-        "findings": _reading() | _drawing() | _playing() | _notes(),
+        "findings": _record_findings() | _draw_findings() | _play_findings() | _note_findings(),
         # Verify words each event again, as it is told of a player who is not the viewer.
         "events": {key: _(text) for key, text in TEMPLATES.items()},
     }
 
 
-def _reading() -> dict[str, str]:
+def _record_findings() -> dict[str, str]:
     return {
         "record:damaged": _("The round’s record is damaged, and cannot be read."),
         "record:field": _("The round’s record is damaged: “%(field)s” cannot be read."),
@@ -178,7 +178,7 @@ def _reading() -> dict[str, str]:
     }
 
 
-def _drawing() -> dict[str, str]:
+def _draw_findings() -> dict[str, str]:
     return {
         "commitment:passed": _("The revealed seed hashes to the round’s commitment."),
         "commitment:failed": _("The revealed seed does not hash to the round’s commitment."),
@@ -196,7 +196,7 @@ def _drawing() -> dict[str, str]:
     }
 
 
-def _playing() -> dict[str, str]:
+def _play_findings() -> dict[str, str]:
     return {
         "play:passed": _("Playing the round again gives the same hands, outcomes and payouts."),
         "play:refused": _("Step %(step)s is not something that the rules allow at that point."),
@@ -217,7 +217,7 @@ def _playing() -> dict[str, str]:
     }
 
 
-def _notes() -> dict[str, str]:
+def _note_findings() -> dict[str, str]:
     return {
         "seen:passed": _(
             "The rules, shoe and commitment are those this browser saw before the deal."

@@ -1,4 +1,4 @@
-"""What the table's pages share: their data for the scripts, and who may frame them."""
+"""What the table's pages share: rendering, and frames, each a table's state after one event."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -45,7 +45,7 @@ def json_reply(data: object) -> HttpResponse:
 
 
 def frameable(view: View, also_by: Sequence[str] = ()) -> View:
-    """Lets the console show the page in a frame."""
+    """Lets this site's pages, and the origins in `also_by`, show the page in an iframe."""
     return csp_replace({"frame-ancestors": [SELF, *also_by]})(xframe_options_sameorigin(view))
 
 

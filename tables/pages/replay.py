@@ -1,4 +1,4 @@
-"""The replay of an ended round, and the link that shares it."""
+"""The replay of an ended round, the card counter's remarks on it, and its share link."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -27,8 +27,11 @@ from tables.streams.money import Paying
 from tables.wording.events import is_automatic, sentence
 from tables.wording.names import game_title
 
+# These keys are the same in every frame of a round, so they are sent only once.
+_CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
 
-def before_and_after(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
+
+def balance_before_and_after(steps: Sequence[Step], player: int) -> tuple[int, int] | None:
     """The balance before the first bet and after the last payment, or None without a bet."""
     if (ended := steps[-1].table).seating:
         return _stack_before_and_after(ended, player)
@@ -49,17 +52,13 @@ def _stack_before_and_after(ended: Table, player: int) -> tuple[int, int] | None
 
 
 def _payment(step: Step, player: int) -> Payment:
-    """Finds the wallet event that matches a table event. It is never dated before that event."""
+    """The wallet's payment for a table's event. It is never dated earlier than that event."""
     stream, table = wallet_stream(player), step.table
     for entry in store.read(stream, store.version_at(stream, step.at - 1) + 1):
         event = WalletStream.codec.decode(entry.type, entry.payload)
         if isinstance(event, Payment) and (event.table, event.event) == (table.id, table.version):
             return event
     raise LookupError(f"{stream} has no payment for event {table.version} of table {table.id}")
-
-
-# These keys are the same in every frame of a round, so they are sent only once.
-_CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
 
 
 @require_safe
@@ -97,7 +96,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         embedded=embedded,
         reasons=reasons.of_commands(step.event.command for step in steps),
         net=net_of(ended, seat),
-        balances=seat and before_and_after(steps, seat),
+        balances=seat and balance_before_and_after(steps, seat),
         share_link=share_key and _share_link(row, share_key, request),
         previous=previous,
         following=following,
@@ -161,5 +160,5 @@ def _visible_round_id(row: models.Round, number: int, request: HttpRequest) -> s
 
 
 @require_safe
-def remarks(request: HttpRequest, round: str) -> HttpResponse:
+def counter_remarks(request: HttpRequest, round: str) -> HttpResponse:
     return json_reply([each._asdict() for each in remarks_on(*access.own_round(round, request))])

@@ -1,4 +1,4 @@
-"""What players, operators and the clock may ask of a room."""
+"""What may be asked of a room. A command stores facts about the tables, for audits to use."""
 
 from typing import Literal
 
@@ -7,6 +7,10 @@ from msgspec import Struct
 from tables.blackjack.rules import Game
 from tables.blackjack.seating import Seating
 from tables.blackjack.state import Table
+
+HostsOrder = Literal[
+    "start", "remove", "renew", "pause", "resume", "hand_over", "restack", "rematch"
+]
 
 
 class TableFacts(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -40,11 +44,6 @@ def facts_of(table: Table) -> TableFacts:
     )
 
 
-HostsOrder = Literal[
-    "start", "remove", "renew", "pause", "resume", "hand_over", "restack", "rematch"
-]
-
-
 class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     """A command is stored in the first event that it causes, so an audit can decide it again."""
 
@@ -60,6 +59,6 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     previous: str | None = None
     watch_label: str | None = None
     players: tuple[int, ...] = ()
-    # The rest is how things stood outside the room when the command was decided.
+    # These record the facts from outside the room on which the command was decided.
     tables: tuple[TableFacts, ...] = ()
     excluded: tuple[int, ...] = ()  # Members who are on a break, suspended or have no account.

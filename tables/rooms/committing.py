@@ -29,13 +29,13 @@ def run(work: Work, room: RoomStream, command: Command) -> None:
     tables = waiting.until_free(room.name, lock_tables, wait=work.waits)
     happened = work.run(room, replace(command, tables=tables))
     if due := in_sequence([each for event, state in happened for each in orders_for(state, event)]):
-        # An order that arrived at time 0 is ahead of any deadline, so it finds the table that the
-        # room decided on.
+        # With an arrival time of 0, no time-out runs before the order. The table is therefore still
+        # as the room saw it when it decided.
         orders.give(work, [Request(table, order, arrived_at=0) for table, order in due])
 
 
 def _lock_tables(work: Work, ids: tuple[str, ...]) -> tuple[TableFacts, ...] | None:
-    """None if a table is busy. Keeping the others' locks is safe: the writer skips locked rows."""
+    """None if a table is busy. The other locks can be kept, since the writer skips locked rows."""
     tables = work.take(TableStream, ids) if ids else {}
     if any(table.busy for table in tables.values()):
         return None

@@ -16,7 +16,6 @@ from tables.rooms.steward import Steward
 
 
 def decide(room: Room, command: Command, now: int) -> list[e.AnyEvent]:
-    """Raises RefusedError if the command is refused."""
     steward = Steward(room, command, now)
     match command.type:
         case "create":

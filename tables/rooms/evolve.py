@@ -1,4 +1,4 @@
-"""Gives the room after an event."""
+"""Applies events to a room's state. It checks nothing, since `decide` has already done so."""
 
 from collections.abc import Callable, Collection
 from typing import assert_never

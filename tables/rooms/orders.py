@@ -1,4 +1,4 @@
-"""The orders that a room's events give its tables. Both commit in one transaction."""
+"""The orders that a room's events give its tables, in the same transaction as those events."""
 
 from tables.blackjack.commands import Command
 from tables.blackjack.seating import Member, Seating
@@ -33,8 +33,8 @@ def orders_for(room: Room, event: e.AnyEvent) -> list[tuple[str, Command]]:
 
 
 def in_sequence(orders: list[tuple[str, Command]]) -> list[tuple[str, Command]]:
-    """One command's orders, with any closing first.
+    """Sorts one command's orders so that tables close first.
 
-    Unseating a member may deal the cards of those who are ready, which a closed table never does.
+    Otherwise, unseating a member could start a deal for the others at a table that is closing.
     """
     return sorted(orders, key=lambda order: order[1].scope != "closed")

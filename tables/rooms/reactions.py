@@ -26,7 +26,7 @@ def send(room: str, member: int, reaction: str) -> None:
     last, is_first = Reaction.objects.get_or_create(player_id=member, defaults=fields)
     if is_first:
         return
-    # The clock may have been set back. Of two sent at once, only one finds the row unchanged.
+    # Of two reactions that are sent at once, only the first finds the row unchanged.
     unchanged = Reaction.objects.filter(player_id=member, at=last.at)
     if not clock.has_passed(PAUSE, last.at, now) or not unchanged.update(**fields):
         raise RefusedError(RATE_LIMITED)

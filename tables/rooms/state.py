@@ -57,7 +57,7 @@ class Room(Struct, frozen=True, gc=False):
     # It is set once the tables are closed. The room ends when their dealt cards are played out.
     ending: Ending | None = None
     standings: tuple[Standing, ...] = ()  # The result, once the room has ended.
-    # The two secrets are worked out from these and the site's key.
+    # The invitation and the watching link are derived from these two and the site's key.
     invitation: int = 1
     watch_label: str = ""
     previous: str | None = None
@@ -72,7 +72,7 @@ class Room(Struct, frozen=True, gc=False):
 
     @property
     def entrants(self) -> list[Member]:
-        """Who is in the standings: all but those who went before they had a seat."""
+        """The members in the standings: all but those who left before they had a seat."""
         return [each for each in self.members if each.table or each.presence == "present"]
 
     @property
@@ -83,14 +83,13 @@ class Room(Struct, frozen=True, gc=False):
         return next((member for member in self.members if member.player == player), None)
 
     def standings_at(self, seatings: Iterable[Seating]) -> tuple[Standing, ...]:
-        """The standings while the tables are seated like this."""
         stacks = {seat.player: seat.stack for seating in seatings for seat in seating.members}
         return ranked({each.player: self._chips_of(each, stacks) for each in self.entrants})
 
     def _chips_of(self, member: Member, stacks: Mapping[int, int]) -> int:
         if member.presence == "present":
             return stacks.get(member.player, 0) if self.tables else self.chips
-        # In a tournament, a leader who could leave with their chips would never play on.
+        # Leaving a tournament forfeits the chips, or a leader could win by walking away.
         return member.kept_chips if member.presence == "left" and self.rounds is None else 0
 
 

@@ -33,7 +33,7 @@ class RoomStream(Stream[Room, e.AnyEvent]):
 
     @classmethod
     def load(cls, keys: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, Self]:
-        """It leaves out any room that does not exist."""
+        """A room that does not exist is left out."""
         rows, busy = sql.load_heads(
             "id, state, version, hash, at",
             "tables_room r WHERE id {keys} ORDER BY id",

@@ -76,7 +76,7 @@ def room_view(room_id: str, viewer: int | None, *, watching: bool = False) -> Ro
 
 
 def read_rooms(ids: Collection[str]) -> dict[str, RoomSnapshot]:
-    """The rooms that exist among these, in three queries however many they are."""
+    """Takes three queries for any number of rooms. A room that does not exist is left out."""
     rooms = [stream.state for stream in RoomStream.load(ids, sql.Writes(), lock=False).values()]
     tables = TableStream.load([t for room in rooms for t in room.tables], sql.Writes(), lock=False)
     players = list({member.player for room in rooms for member in room.entrants})
@@ -119,9 +119,10 @@ def public_view(snapshot: RoomSnapshot) -> PublicView:
 
 
 def own_view(snapshot: RoomSnapshot, viewer: int | None, *, watching: bool = False) -> OwnView:
-    """`watching` says that the viewer holds the watching link.
+    """The part of the view that depends on the viewer. `watching` means by the watching link.
 
-    A television shows the invitation, so that link leads to it, and only the host gets the link.
+    That link reveals the invitation, for a television to show. So of the members, only the host is
+    given it.
     """
     room = snapshot.room
     member = room.member(viewer) if viewer in room.present else None
@@ -172,7 +173,7 @@ def _standings(snapshot: RoomSnapshot) -> list[RoomStanding]:
 
 
 def look_at_room(room: str, request: HttpRequest, player: int | None) -> tuple[RoomView, Viewer]:
-    # The room is read first. Otherwise a link renewed in between would lead to the new secrets.
+    # Read before checking access, or a link revoked in between would be shown the new secrets.
     snapshot = read_rooms([room]).get(room)
     viewer = snapshot and access.room_viewer(room, request, player)
     if not snapshot or not viewer:

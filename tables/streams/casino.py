@@ -40,7 +40,7 @@ class SiteRestored(Event):
     number: int = 0
 
 
-# The reasons for the next two are private, so they are left empty. The console's log has them.
+# The next two events leave `reason` empty, because it is private. The console's log has it.
 class ApiKeyRevoked(Event):
     type: ClassVar[str] = "api_key_revoked"
     account: int
@@ -94,7 +94,7 @@ class CasinoStream(Stream[CasinoState, AnyEvent]):
         return {CASINO: casino}
 
     def decide(self, command: AnyEvent, now: int) -> list[AnyEvent]:
-        """The casino is asked for the event itself, and refuses only one that changes nothing."""
+        """The command is the event itself. Only a pause or resume that is already so is refused."""
         if isinstance(command, CasinoPaused if self.state.paused else CasinoResumed):
             how = "already" if self.state.paused else "not"
             raise RefusedError(already(f"The casino is {how} paused."))

@@ -46,7 +46,7 @@ class SaveRules(Struct):
     rules: Rules
     actor: int | None
     reason: str
-    spots: int  # At the largest table that will take up the rules.
+    spots: int  # The number of spots at the largest table that will play by the rules.
     games_made: int
 
 

@@ -18,7 +18,7 @@ _PAYING_KINDS = frozenset(kind for kind in e.EVENTS if issubclass(kind, Paying))
 
 
 def pays(event: e.Event) -> TypeGuard[Paying]:
-    """Whether the event moves chips. For the many that do not, `isinstance` is much slower."""
+    """Whether the event moves chips. A set look-up is much faster here than `isinstance`."""
     return type(event) in _PAYING_KINDS
 
 
@@ -85,10 +85,10 @@ def held_at(table: Table, state: WalletState) -> int:
 
 class Payments:
     def __init__(self, wallets: Mapping[int, WalletStream], now: int) -> None:
-        """The caller has locked `wallets`, which are the house's."""
+        """Pays a batch's events to wallets or stacks. The caller has locked `wallets`."""
         self._wallets, self._now = wallets, now
-        # No decision reads a stack's row, so these wait for `pay_stacks` and share one look-up.
-        # Each has its stack's key, and the date of the table's event.
+        # Payments to stacks wait for `pay_stacks`, so that they share one query. Each is kept with
+        # its stack's key and the date of the table's event.
         self._to_stacks: list[tuple[tuple[str, int], AnyPayment, int]] = []
 
     def make(self, event: Paying, stream: TableStream) -> None:

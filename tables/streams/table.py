@@ -51,7 +51,7 @@ class TableStream(Stream[Table, e.Event]):
 
     @classmethod
     def load(cls, keys: Collection[str], writes: sql.Writes, *, lock: bool) -> dict[str, Self]:
-        """It leaves out any table that does not exist."""
+        """A table that does not exist is left out."""
         rows, busy = sql.load_heads(
             "id, state, version, hash, at",
             "tables_table t WHERE id {keys} ORDER BY id",
@@ -71,7 +71,7 @@ class TableStream(Stream[Table, e.Event]):
     def feed_item(self, event: e.Event) -> FeedItem | None:
         """Who won what in a round that has ended, with no card and no seed."""
         table = self.state
-        # In the feed, a room's rounds would pass for the house's.
+        # A room's rounds are left out, because readers would take its chips for the house's.
         if type(event) not in _ENDINGS or table.book:
             return None
         players: dict[int, dict[str, int]] = {}

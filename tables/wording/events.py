@@ -116,7 +116,7 @@ def sentence(
 
 
 def is_automatic(event: e.Event) -> bool:
-    """Whether the event came from a time-out, and not from a person."""
+    """Whether the table did this by itself, as on a time-out or a pause."""
     return bool(getattr(event, "automatic", False))
 
 

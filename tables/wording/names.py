@@ -1,4 +1,4 @@
-"""What games, tables, players, cards and moves are called, in the active language."""
+"""What games, tables, players, cards, moves and reactions are called, in the active language."""
 
 from collections.abc import Mapping
 
@@ -30,6 +30,31 @@ MOVES = {
 }
 NAMELESS = gettext_noop("Player %(player)s")
 
+RANK_NAMES = {
+    "A": gettext_noop("ace"),
+    "J": gettext_noop("jack"),
+    "Q": gettext_noop("queen"),
+    "K": gettext_noop("king"),
+}
+SUIT_NAMES = {
+    "S": gettext_noop("%(rank)s of spades"),
+    "H": gettext_noop("%(rank)s of hearts"),
+    "D": gettext_noop("%(rank)s of diamonds"),
+    "C": gettext_noop("%(rank)s of clubs"),
+}
+_SUIT_SIGNS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
+
+
+# Each reaction has an emoji, and words for a screen reader.
+REACTIONS = {
+    "clap": ("👏", pgettext_lazy("a reaction", "Well played")),
+    "laugh": ("😂", pgettext_lazy("a reaction", "Ha ha")),
+    "wow": ("😮", pgettext_lazy("a reaction", "Wow")),
+    "ouch": ("😖", pgettext_lazy("a reaction", "Ouch")),
+    "luck": ("🍀", pgettext_lazy("a reaction", "Good luck")),
+    "thanks": ("🙏", pgettext_lazy("a reaction", "Thanks")),
+}
+
 
 def game_titles() -> dict[str, str]:
     """The titles that are not simply the game's name with a capital letter."""
@@ -53,21 +78,6 @@ def player_name(player: int, names: Mapping[int, str]) -> str:
     return names.get(player) or _(NAMELESS) % {"player": player}
 
 
-RANK_NAMES = {
-    "A": gettext_noop("ace"),
-    "J": gettext_noop("jack"),
-    "Q": gettext_noop("queen"),
-    "K": gettext_noop("king"),
-}
-SUIT_NAMES = {
-    "S": gettext_noop("%(rank)s of spades"),
-    "H": gettext_noop("%(rank)s of hearts"),
-    "D": gettext_noop("%(rank)s of diamonds"),
-    "C": gettext_noop("%(rank)s of clubs"),
-}
-_SUIT_SIGNS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
-
-
 def card_face(card: Card) -> tuple[str, str]:
     """The rank and suit as printed on a card. U+FE0E stops the suit being drawn as an emoji."""
     return card[0].replace("T", "10"), _SUIT_SIGNS[card[1]] + "\ufe0e"
@@ -81,14 +91,3 @@ def card_name(card: Card) -> str:
 
 def total_text(total: int, soft: bool) -> str:
     return f"{total - 10} / {total}" if soft and total < 21 else str(total)
-
-
-# Each has a sign, and words for those who cannot see it.
-REACTIONS = {
-    "clap": ("👏", pgettext_lazy("a reaction", "Well played")),
-    "laugh": ("😂", pgettext_lazy("a reaction", "Ha ha")),
-    "wow": ("😮", pgettext_lazy("a reaction", "Wow")),
-    "ouch": ("😖", pgettext_lazy("a reaction", "Ouch")),
-    "luck": ("🍀", pgettext_lazy("a reaction", "Good luck")),
-    "thanks": ("🙏", pgettext_lazy("a reaction", "Thanks")),
-}

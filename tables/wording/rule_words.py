@@ -19,19 +19,19 @@ class Words(NamedTuple):
 
     console: str = ""  # Needed for a choice. A number, or a yes or no, is shown as it is.
     highlight: Text = ""  # In the short list by which players compare games.
-    felt: Text = ""  # Printed on the table. Only a rule without a `unit` can be.
+    felt: Text = ""  # Printed on the table, but only for a rule that has no `unit`.
     # Sentences for the rules page. Only these may have blanks for other rules and for examples.
     explanation: tuple[Text, ...] = ()
 
 
 class Rule(NamedTuple):
     label: str  # In the console, which is in English only.
-    section: Literal["Cards", "Play", "Bets, in chips", "Clocks"]  # Of the console's form.
+    section: Literal["Cards", "Play", "Bets, in chips", "Clocks"]  # In the console's form.
     paragraph: str = ""  # Where templates/website/rules.html puts the explanation.
     values: Mapping[Value, Words] = {}
     other_values: Words = Words()  # For the numbers that `values` does not list.
     unit: Literal["", "chips", "seconds", "percent"] = ""
-    # The least value of each other rule without which this one has no effect, and goes unsaid.
+    # The rule is mentioned only if each rule named here has at least the value given.
     needs: Mapping[str, int] = {}
 
     def words(self, value: Value) -> Words:

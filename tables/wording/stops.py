@@ -18,7 +18,7 @@ from tables.streams import money
 from tables.wording.amounts import chips
 from tables.wording.times import moment
 
-# A refusal may be made in the writer's process, before its reader's language is known.
+# These are lazy because the writer makes refusals without knowing the player's language.
 _chips, _moment = lazy(chips, str), lazy(moment, str)
 
 _SUSPENDED = gettext_noop("The casino has suspended your account, so you cannot bet.")
@@ -56,13 +56,13 @@ def explained(refusal: Refusal, wallet: WalletState, now: int) -> Refusal:
 
 
 def of_stake(wallet: WalletState, cents: int, now: int) -> Refusal | None:
-    """What the wallet would refuse this stake with, if anything."""
+    """The refusal that a stake of this size would get, if any."""
     refusal = money.funds(wallet, now).objection(cents)
     return refusal and explained(refusal, wallet, now)
 
 
 def of_top_up(wallet: WalletState, minimum_bet: int, now: int) -> Refusal | None:
-    """What a top-up would be refused with, if anything."""
+    """The refusal that a top-up would get, if any."""
     objection = top_up_objection(wallet, holder_of(wallet.player), minimum_bet, now)
     return declined_top_up(objection, wallet, now) if objection else None
 
@@ -82,9 +82,9 @@ def next_day(terms: Terms, now: int) -> int:
 
 
 def _over_limit(wallet: WalletState, now: int) -> Refusal:
-    rooms = wallet.rooms(now, limit_day(wallet.terms, now))
-    kind = min(rooms, key=rooms.__getitem__)
-    limit, left = wallet.terms.limit(kind, now) or 0, max(rooms[kind], 0)
+    headroom = wallet.headroom(now, limit_day(wallet.terms, now))
+    kind = min(headroom, key=headroom.__getitem__)
+    limit, left = wallet.terms.limit(kind, now) or 0, max(headroom[kind], 0)
     until = _eases_at(wallet.terms, kind, left, now)
     sentence = (_LIMIT_UNTIL if until else _LIMIT)[kind]
     return _stop("limit_reached", kind, sentence, until, limit=_chips(limit), left=_chips(left))

@@ -1,4 +1,4 @@
-"""A wallet's events in words. Movements are in the active language; the rest is the console's."""
+"""A wallet's events in words. What only staff read, such as a protection, is not translated."""
 
 from collections.abc import Callable
 from typing import Any, assert_never

@@ -1,1 +1,1 @@
-"""The one write path. Sockets, REST, Celery, the console and bots all go through `writer`."""
+"""Every event is written in a unit of work. Players' commands reach one through `writer`."""

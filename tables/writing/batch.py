@@ -22,7 +22,7 @@ from tables.streams.money import Payments
 from tables.streams.table import TableStream, command_key, table_stream
 from tables.wording import stops
 from tables.writing import dealing, heartbeat
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 from tables.writing.messages import BUSY, ID_REUSED, NOT_FOUND, TABLE_FAILED, Request, WriteResult
 
 log = logging.getLogger(__name__)
@@ -68,16 +68,16 @@ class _Batch:
             work.take(CasinoStream, [CASINO])[CASINO].busy
         )
         self.accepted = _accepted_before(plays)
-        self.floor = Floor.read()
-        work.feed_has_readers = self.floor.feed_has_readers
-        work.last_restore = self.floor.last_restore
-        self.dealer = dealing.dealer_for(self.floor.key)
+        self.directives = Directives.read()
+        work.feed_has_readers = self.directives.feed_has_readers
+        work.last_restore = self.directives.last_restore
+        self.dealer = dealing.dealer_for(self.directives.key)
         self.now = clock.now()
-        if serving and self.floor.beat_is_ahead(self.now):
+        if serving and self.directives.beat_is_ahead(self.now):
             # The clock has just gone back. A heartbeat at this earlier time means that, if the
             # clock is put forward again, the jump counts as an outage and times no player out.
             heartbeat.beat()
-            self.floor, self.now = Floor.read(), clock.now()
+            self.directives, self.now = Directives.read(), clock.now()
         self.results: list[WriteResult] = []
         self.payments = Payments(self.wallets, self.now)
 
@@ -97,7 +97,7 @@ class _Batch:
             table = stream.state
             before = table if request.announce else None
             self.results.append(WriteResult(request, self._snapshot(table, None), before=before))
-        elif refusal := self._apply(stream, self.floor.with_current_rules(command), request):
+        elif refusal := self._apply(stream, self.directives.with_current_rules(command), request):
             self._refuse(request, command, stream.state, refusal)
 
     def _must_wait(self, table: str, command: Command) -> bool:
@@ -124,10 +124,10 @@ class _Batch:
         These are separate commands, so they stand even if the caller's own is refused. Returns a
         refusal only if one of them could not be decided.
         """
-        for order in self.floor.orders(stream.state):
+        for order in self.directives.orders(stream.state):
             if _is_obstacle(refusal := self._apply(stream, order, None)):
                 return refusal
-        due = self.floor.clock_order(stream.state, self.now, arrived_at, serving=self.serving)
+        due = self.directives.clock_order(stream.state, self.now, arrived_at, serving=self.serving)
         if due is None:
             return None
         if not self.busy_wallets.isdisjoint(stream.state.holders.values()):
@@ -144,7 +144,9 @@ class _Batch:
         if command.id is not None and command.actor is not None:
             funds = money.funds_at(before, self.wallets[command.actor].state, now)
         try:
-            decision = decide(before, command, now, self.dealer, funds, self.floor.last_restore)
+            decision = decide(
+                before, command, now, self.dealer, funds, self.directives.last_restore
+            )
         except RefusedError as error:
             if funds is UNLIMITED or command.actor is None:
                 return error.refusal
@@ -204,7 +206,7 @@ def _is_obstacle(refusal: Refusal | None) -> bool:
 
 
 def _may_reach(table: Table, command: Command | None) -> bool:
-    """Whether the command may see the table. Only a player's command can be shut out."""
+    """Only a player's command, which has an id, can be denied access to a table."""
     return command is None or command.id is None or may_sit_at(table, command.actor)
 
 

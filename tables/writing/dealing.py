@@ -36,7 +36,7 @@ def dealer() -> KeyedDealer:
 
 
 def dealer_for(fingerprint: str) -> KeyedDealer:
-    """The dealer. Raises if its key is not the one with the fingerprint that the ledger names."""
+    """Raises DealingKeyError unless the site's key has this fingerprint, which is the ledger's."""
     if dealer().fingerprint != fingerprint:
         raise DealingKeyError("is not the one that this ledger was dealt with")
     return dealer()

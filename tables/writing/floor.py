@@ -19,8 +19,8 @@ OUTAGE = 3 * clock.SECOND  # A longer gap in the heartbeat means that the site w
 CLOCK_SKEW = clock.SECOND
 
 
-class Floor(Struct):
-    """The casino's state, the heartbeat and each game's version, read together in one query."""
+class Directives(Struct):
+    """What every table must obey: the casino's state, the heartbeat and each game's version."""
 
     paused: bool
     key: str
@@ -33,7 +33,7 @@ class Floor(Struct):
     feed_has_readers: bool
 
     @classmethod
-    def read(cls) -> "Floor":
+    def read(cls) -> "Directives":
         # The conditions on `id` tell PostgreSQL that these are single rows. Without them it expects
         # millions, and spends time compiling the query.
         rows = sql.look_up(
@@ -75,7 +75,7 @@ class Floor(Struct):
 
     def with_current_rules(self, command: Command) -> Command:
         """The command with its game's latest rules, which may be newer than the caller's copy."""
-        # A room has checked its rules against its stacks, and recorded them, so they must stand.
+        # A room keeps the rules that it gave, since it has checked its stacks against those.
         game = None if command.seating else command.game
         if game is None or game.version >= self.game_versions.get(game.name, 0):
             return command
@@ -95,7 +95,7 @@ class Floor(Struct):
 
         Time during which the site was down, or its clock was wrong, counts against no player.
         Lateness goes by `arrived_at`, so waiting in the queue never makes a player late. `serving`
-        is true in a web process, which knows that the site is up.
+        is true in the writer's process, which knows that the site is up.
         """
         deadline = table.deadline
         if deadline is None:
@@ -113,7 +113,7 @@ class Floor(Struct):
             return None
         if for_a_player and self.beat_at is not None and self.beat_at < deadline:
             if not serving:
-                # A worker cannot tell whether the web process was up, so it waits for a heartbeat
+                # A worker cannot tell whether players were able to act, so it waits for a heartbeat
                 # that is later than the deadline.
                 return None
             if self.is_down(arrived_at):

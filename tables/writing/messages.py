@@ -29,7 +29,7 @@ class Request(Struct):
     command: Command | None = None
     arrived_at: int = field(default_factory=lambda: clock.now())
     sender: object = None  # The socket or the future that awaits the answer.
-    # The table was changed outside the writer, so its watchers are sent it as it now stands.
+    # Sends the table to its watchers, which is needed after a change made outside the writer.
     announce: bool = False
 
 

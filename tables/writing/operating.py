@@ -67,7 +67,7 @@ def offered(game: models.Game) -> Game:
 def save_game(
     name: str, rules: Rules, actor: int | None, reason: str, seen: int | None = None
 ) -> Game:
-    """Creates a game, or changes its rules."""
+    """Creates the game if there is none of that name."""
     name = tidy_name(name)
     tables = models.Table.objects.filter(game=name)
     with unit_of_work() as work:
@@ -123,7 +123,7 @@ def open_private_table(player: int, game_name: str) -> str:
         try:
             writer.order(table, private_opening(player, game))
         except RefusedError as error:
-            if error.refusal.code != "illegal_move":  # Another tab opened it first.
+            if error.refusal.code != "illegal_move":  # That code means it is already open.
                 raise
     return table
 
@@ -181,7 +181,7 @@ def _order(table: str, order: Command, seen: int | None = None) -> None:
 
 
 def _leave_to_its_room(table: str) -> None:
-    """The other tables of a tournament would wait for ever for one that an operator stopped."""
+    """Refuses a room's table: if an operator stopped it, the others would wait for ever."""
     if models.Table.objects.filter(id=table).exclude(book="").exists():
         raise bad_input("that table belongs to a room; close the room instead")
 

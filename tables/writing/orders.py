@@ -1,4 +1,4 @@
-"""Gives tables orders inside a unit of work, where the writer's own batches cannot serve."""
+"""Gives tables orders inside the caller's unit of work, so that both commit or neither does."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -48,7 +48,7 @@ journal_due = Signal()
 class _ThisThread(threading.local):
     notes: CommitNotes | None = None
     journal: Journal | None = None
-    applied_restore: int | None = None  # The journal's own record of it, as this thread last saw.
+    applied_restore: int | None = None  # The journal's `restore`, as this thread last read it.
     stand_ins: dict[CommitNote, CommitNote] = {}
 
 
@@ -69,8 +69,8 @@ class _Signs(NamedTuple):
 def all_is_well() -> bool:
     """False if the database may have gone back, or this machine's journal must be applied to it.
 
-    Call it before `Floor.read`. If all is well because another process has just recorded a restore,
-    the floor that is read afterwards includes that restore.
+    Call it before `Directives.read`. If another process has just recorded a restore, the directives
+    that are read afterwards then include it.
     """
     signs = _read_signs()
     if signs.last_restore != _this_thread.applied_restore and _this_thread.journal:
@@ -129,7 +129,7 @@ def _apply_journal(work: Work, casino: CasinoStream, cause: str | None) -> None:
 
 
 def remember_on_commit(work: Work) -> None:
-    """Has the unit noted, and journalled, once it commits and before any client is answered.
+    """Arranges to write the unit's note and journal lines after its commit, before any answer.
 
     One event is enough for a note, because a database holds either all of a transaction or none.
     """
@@ -166,10 +166,10 @@ def _read_signs() -> _Signs:
 
 
 def _is_any_lost(notes: list[CommitNote]) -> bool:
-    """Looks in packs too, which each unit's own query does not.
+    """Whether a noted event is really missing. The quick query also misses one that was packed.
 
-    From now on that query looks for the latest event of each note's stream, which is a row. A
-    database that holds it holds the noted one too.
+    For each note that is found, its stream's latest event stands in for it in later quick queries.
+    That event is never packed, and a database that holds it holds the noted one too.
     """
     latest = store.last_versions([note.stream for note in notes])
     found = store.read_places([*latest.items(), *[(note.stream, note.version) for note in notes]])

@@ -13,7 +13,7 @@ from tables.models import Incident, SetAside
 from tables.models.table_states import decode_state
 from tables.writing import writer
 from tables.writing.batch import BATCH_LIMIT
-from tables.writing.floor import CLOCK_SKEW, Floor, started_ahead
+from tables.writing.floor import CLOCK_SKEW, Directives, started_ahead
 from tables.writing.messages import TABLE_FAILED, Request
 from tables.writing.rolling_up import roll_up
 
@@ -77,7 +77,7 @@ def _retries_awaited(now: int) -> tuple[int, int]:
 def sweep() -> None:
     now = beat_at = clock.now()
     if writer.running is None:
-        beat_at = Floor.read().beat_at or now
+        beat_at = Directives.read().beat_at or now
     # Deadlines after the last heartbeat may have fallen while players could not act.
     due = due_tables(min(now, beat_at)) + tables_started_ahead(max(now, beat_at))
     for start in range(0, len(due), BATCH_LIMIT):

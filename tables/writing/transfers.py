@@ -34,7 +34,7 @@ def transfer(
 ) -> MadeTransfer:
     """Moves chips in, or out if `cents` is negative. A repeat returns the first transfer.
 
-    Ids are the site's and not one key's, so a retry with a replacement key moves nothing.
+    All API keys share one set of ids, so a retry with a replacement key moves nothing.
     """
     with unit_of_work() as work:
         reference, wallet = _reference(transfer_id), work.lock(WalletStream, player)
@@ -57,7 +57,7 @@ def find(transfer_id: str) -> MadeTransfer | None:
 
 
 def _is_made_again(first: MadeTransfer, player: int, addressee: str | None) -> bool:
-    """Whether `player` is the first transfer's own, closed and then made under the same id."""
+    """Whether the first transfer's player was closed, and `player` has their outside id."""
     if addressee is None or Player.objects.get(pk=first.player).is_active:
         return False
     if first.event.addressee:
@@ -72,7 +72,7 @@ def _reference(transfer_id: str) -> str:
 
 
 def _made(reference: str) -> MadeTransfer | None:
-    """The answer comes from the event itself, so it is the same for ever."""
+    """The transfer with this reference. It is read from its event, so it never changes."""
     rows = sql.look_up("player_id, version", "ledger_transfer WHERE reference {keys}", [reference])
     if not rows:
         return None

@@ -34,10 +34,10 @@ _this_thread = _ThisThread()
 
 @contextmanager
 def unit_of_work(*, wait: bool = True, restoring: bool = False) -> Iterator[Work]:
-    """If the database has gone back, that is first recorded, in a transaction of its own.
+    """Opens a unit. If the database has gone back, a restore is first recorded and committed.
 
-    Without `wait`, a locked row is never waited for. `restoring` is for the unit that records a
-    restore itself.
+    With `wait=False`, a locked row is never waited for. `restoring` skips the check, for a unit
+    that records the restore itself.
     """
     is_checked = restoring or _this_thread.work is not None
     with _transaction(wait) as work:
@@ -61,7 +61,7 @@ def notice_rollback() -> None:
 
 
 def _refund_open_rounds() -> None:
-    """Every table with stakes has a deadline. Any that is missed voids its round when next used."""
+    """Finds open rounds by their deadlines. A table that is missed voids when it is next used."""
     staked = Table.objects.filter(deadline__isnull=False).values_list("id", flat=True)
     requests = [Request(table) for table in staked]
     for start in range(0, len(requests), batch.BATCH_LIMIT):

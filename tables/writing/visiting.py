@@ -7,7 +7,7 @@ from tables.reading import access
 from tables.reading.access import NOBODY, Viewer
 from tables.reading.snapshots import TableSnapshot, read_snapshots
 from tables.writing import writer
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 from tables.writing.messages import BUSY, NOT_FOUND, NOT_SIGNED_IN, Request
 
 
@@ -35,7 +35,7 @@ def look_at(
 
 
 def _caught_up(snapshot: TableSnapshot, player: int) -> TableSnapshot:
-    if not any(Floor.read().orders(snapshot.table)):
+    if not any(Directives.read().orders(snapshot.table)):
         return snapshot
     # A locked table is shown as it stands. It catches up before its next command.
     table = snapshot.table.id

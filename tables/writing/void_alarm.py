@@ -37,7 +37,7 @@ def raise_if_due(table: str, number: int, actor: int | None) -> None:
 
 
 def _recent_voids(actor: int | None) -> dict[str, Entry]:
-    """The first event of each of the actor's voids, by round. The site's own are not notable."""
+    """The first event of each of the actor's voids, by round. Automatic voids are left out."""
     recent = NotableEvent.objects.filter(type="void", at__gt=clock.now() - clock.DAY)
     voids = {}
     for entry in store.read_each(recent.order_by("at").values_list("stream", "version")):

@@ -44,7 +44,7 @@ class Updates(NamedTuple):
     """A batch's results. Every play process gets them, and unpacks only those that it needs."""
 
     posted: list[Posted]
-    names: Mapping[int, str]  # Of all the batch's players.
+    names: Mapping[int, str]  # The names of all the batch's players.
 
 
 class Answer(NamedTuple):
@@ -65,8 +65,8 @@ _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(
     tuple[Table | None, dict[int, WalletState], list[Entry], bytes | None, Table | None]
 ).decode
-# A command crosses as the JSON that the ledger will hold. Pickled, it would be stored with its
-# defaults: msgspec leaves one out only if the field holds that very object, and pickle copies text.
+# Commands are sent as JSON, not pickled. msgspec omits a default only if the field holds that very
+# object, and pickle copies strings, so a pickled command would be stored with its defaults.
 pack_command = encode
 unpack_command = json.Decoder(Command | None).decode
 
@@ -99,7 +99,7 @@ def unpack_answer(answer: Answer, request: Request) -> WriteResult:
 
 
 def _pack_refusal(refusal: Refusal | None) -> bytes | None:
-    """It is pickled because it may hold lazy values, which are worded in the reader's language."""
+    """A refusal is pickled because it may hold lazy values, which are translated later."""
     return pickle.dumps(refusal) if refusal else None
 
 

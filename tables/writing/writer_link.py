@@ -67,7 +67,7 @@ class WriterLink(Link):
         return answers
 
     async def result_of(self, request: Request) -> Update:
-        """Offers a request whose answer `deliver` will put in the future that is its sender."""
+        """Offers a request and awaits its answer, which `deliver` must set on `request.sender`."""
         answer: asyncio.Future[Update] = self.loop.create_future()
         request.sender = answer
         self.offer(request)

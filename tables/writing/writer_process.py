@@ -21,11 +21,18 @@ from tables.writing.batch import BATCH_LIMIT
 from tables.writing.messages import BUSY, UNAVAILABLE, Request, WriteResult
 from tables.writing.unit import unit_of_work
 
+log = logging.getLogger(__name__)
+
 LIMIT_PER_TABLE = 256
 BACKLOG_LIMIT = 2048
+_READ_BYTES = 128 * 1024
+_NEVER_DIVIDED = 16  # Dividing a batch smaller than this is not worth a second commit.
+_CLOCKS_RESTARTED_AT_ONCE = 2048
 
 
 class Backlog:
+    """Requests that found their table or a wallet locked, kept in order for another try."""
+
     def __init__(self) -> None:
         self._requests: list[Request] = []
         self._since: dict[int, float] = {}  # When each request began to wait, by its `id()`.
@@ -78,13 +85,6 @@ class Backlog:
         return refused
 
 
-log = logging.getLogger(__name__)
-
-_READ_BYTES = 128 * 1024
-_NEVER_DIVIDED = 16  # Fewer requests than this would not repay a second commit.
-_CLOCKS_RESTARTED_AT_ONCE = 2048
-
-
 class _Sender(Struct, gc=False):
     end: socket.socket
     ticket: int
@@ -125,8 +125,8 @@ class Writer:
             for ticket, table, command, at, by_thread, announce in asked:
                 sender = _Sender(end, ticket, by_thread)
                 queue.append(Request(table, wire.unpack_command(command), at, sender, announce))
-        # Clients whom the last batch answered are about to ask again. If all came in one batch, the
-        # writer and play would each idle while the other worked, so it takes only half of them.
+        # The clients that the last batch answered are about to ask again. Taking half of all
+        # clients at a time lets the writer commit one half while the other is being answered.
         half = max((len(queue) + self._last_taken + 1) // 2, _NEVER_DIVIDED)
         self._last_taken = min(len(queue), half, BATCH_LIMIT)
         return [queue.popleft() for _ in range(self._last_taken)]
@@ -187,7 +187,7 @@ class Writer:
     def _record_beat(self) -> bool:
         """Returns whether an outage has just ended. If the row is locked, this beat is skipped."""
         try:
-            # The unit lets a site notice a rollback while it is idle or starting.
+            # Opening a unit checks for a rollback, so even an idle site notices one.
             with unit_of_work(wait=False):
                 outage_ended = heartbeat.beat(starting=self._starting)
         except OperationalError as error:

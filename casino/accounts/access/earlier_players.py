@@ -118,7 +118,7 @@ def pass_limits_on(earlier: list[WalletState], newcomer: int) -> None:
 def _limits_of(wallets: list[WalletState], now: int) -> Iterator[_Limit]:
     for wallet in wallets:
         terms, midnight = wallet.terms, stops.next_day(wallet.terms, now)
-        for kind, room in wallet.rooms(now, limit_day(terms, now)).items():
+        for kind, headroom in wallet.headroom(now, limit_day(terms, now)).items():
             # Winnings add to what a loss limit allows, but only for the player who won them.
-            left = max(0, min(room, terms.limit(kind, now) or 0))
+            left = max(0, min(headroom, terms.limit(kind, now) or 0))
             yield _Limit(kind, left, midnight, terms.limit(kind, midnight))

@@ -7,7 +7,7 @@ from casino.management.recording import add_reason, record
 from tables.models import Casino
 from tables.streams.casino import CASINO
 from tables.writing import dealing, operating
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 
 
 class Command(CasinoCommand):
@@ -19,7 +19,7 @@ class Command(CasinoCommand):
     def handle(self, *args: Any, reason: str, **options: Any) -> None:
         require_data_folder()
         try:
-            dealing.dealer_for(Floor.read().key)
+            dealing.dealer_for(Directives.read().key)
         except dealing.DealingKeyError:
             record("replace-key", reason, stream=CASINO, version=Casino.objects.get().version + 1)
             operating.replace_key(reason)

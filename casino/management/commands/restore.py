@@ -23,7 +23,7 @@ from ledger import clock, keys
 from tables import models
 from tables.streams.casino import CASINO
 from tables.writing import dealing, operating
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 
 
 class Command(CasinoCommand):
@@ -67,8 +67,8 @@ class Command(CasinoCommand):
     def _follow_pg_restore(self, reason: str, *, key_lost: bool) -> int:
         require_site()
         prepare_database(check_key=not key_lost)
-        floor = Floor.read()
-        if floor.beat_at is not None and not floor.is_down(clock.now()):
+        directives = Directives.read()
+        if directives.beat_at is not None and not directives.is_down(clock.now()):
             raise NotReadyError("The site is running, or was a moment ago. Stop it first.")
         return operating.record_restore(reason, key_lost=key_lost)
 

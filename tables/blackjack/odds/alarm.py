@@ -20,9 +20,23 @@ from msgspec.structs import astuple
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import CHIP
 
+# The chance that honest play ever raises an alarm. The first covers the whole life of one version
+# of a game. The second covers all players together, over the whole life of a site.
+GAME_FALSE_ALARM_RATE = 0.001
+PLAYER_FALSE_ALARM_RATE = 0.01
+
+# The best rate r depends on the scatter, which is not known in advance. So the false-alarm rate is
+# shared among a geometric series of rates, long enough for scatters from one chip to 10¹¹ chips.
+_RATES = 64
+_RATE_RATIO = 1.5
+# The band is widened by this factor, because the best rate may fall between two of the series.
+_BETWEEN_RATES = (sqrt(_RATE_RATIO) + 1 / sqrt(_RATE_RATIO)) / 2
+
+_Player = TypeVar("_Player")
+
 
 class Tally(Struct, frozen=True):
-    """Tallies can be added in any order. Squares are in chips, so that they fit in 64 bits."""
+    """Running sums over settled rounds. Squares are in chips, so that they fit in 64 bits."""
 
     rounds: int = 0
     bet: int = 0  # Initial bets, in cents.
@@ -44,21 +58,6 @@ def tally_round(bets: Sequence[int], net: int) -> Tally:
 def _squared(cents: int) -> int:
     # Rounding up can only widen the alarm's band, so it cannot cause a false alarm.
     return -(-(cents**2) // CHIP**2)
-
-
-# The chance that honest play ever raises an alarm. The first covers the whole life of one version
-# of a game. The second covers all players together, over the whole life of a site.
-GAME_FALSE_ALARM_RATE = 0.001
-PLAYER_FALSE_ALARM_RATE = 0.01
-
-# The best rate r depends on the scatter, which is not known in advance. So the false-alarm rate is
-# shared among a geometric series of rates, long enough for scatters from one chip to 10¹¹ chips.
-_RATES = 64
-_RATE_RATIO = 1.5
-# The band is widened by this factor, because the best rate may fall between two of the series.
-_BETWEEN_RATES = (sqrt(_RATE_RATIO) + 1 / sqrt(_RATE_RATIO)) / 2
-
-_Player = TypeVar("_Player")
 
 
 class Assessment(Struct, frozen=True):

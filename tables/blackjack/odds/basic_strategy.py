@@ -101,8 +101,8 @@ def _moves_for_totals(
             both = {move: first[move] + later[move] for move in later}
             any_cards = _averages(dealer, both, dealt[total], drawn[total])
             two_cards = _averages(dealer, first, dealt[total])
-            # The chart chooses between hit and stand for all hands at once. Where two cards alone
-            # would go the other way, they are given the values that the chart went by.
+            # The chart picks hit or stand by the average over all hands of this total. If two-card
+            # hands alone favour the other, they show that average, to agree with it.
             agrees = ranked(first)[-1] == plain
             values.two_cards[values.key(hand)] = two_cards if agrees else two_cards | any_cards
             values.more_cards[values.key(hand)] = any_cards

@@ -56,7 +56,7 @@ def choices_in(
         yield Choice(
             cards=spot.hands[index].cards,
             up=table.dealer.cards[0],
-            # The table took this move, which outweighs funds that are worked out afterwards.
+            # Funds are worked out afterwards and may be off, but the move made was legal.
             legal=tuple(dict.fromkeys([*legal, move])),
             step=position,
             spot=spot.number,

@@ -1,4 +1,4 @@
-"""Looks a hand up in a game's chart, as a player who reads the printed one would."""
+"""Grades decisions by the game's chart, and values them as a card counter would."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, cast
@@ -34,7 +34,7 @@ class Advice(NamedTuple):
     hand: Hand
     # The expected net of each legal move from a full shoe, as a share of the bet, best first.
     values: dict[Play, float]
-    dealer_busts: float  # The chance of that, with this up card.
+    dealer_busts: float  # The chance that the dealer busts with this up card.
 
 
 class Grade(NamedTuple):
@@ -78,7 +78,7 @@ def advise(odds: Odds, situation: Situation) -> Advice:
 
 
 class Count(Struct, frozen=True):
-    """What each move was worth at one decision, whether or not the player could pay for it.
+    """What each move was worth to a card counter, whether or not the player could pay for it.
 
     Insurance is a separate bet, so the values of insuring and passing leave the hand out.
     """
@@ -88,7 +88,7 @@ class Count(Struct, frozen=True):
 
 
 def counts_in(steps: Sequence[Step], player: int) -> Iterator[Count]:
-    """`steps` run from the round's opening to its end."""
+    """Values each decision from all the cards seen before it. `steps` must be a whole round."""
     # One calculator serves the whole round, so later decisions reuse what it has cached.
     calculator = None
     events = [step.event for step in steps]

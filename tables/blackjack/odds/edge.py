@@ -1,8 +1,4 @@
-"""A rule set's house edge, variance and basic strategy.
-
-Only here are cards drawn with replacement. That makes the hands independent once the dealer's
-ending is known, so one calculation covers both split hands and neighbouring spots.
-"""
+"""A rule set's house edge, variance and basic strategy."""
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
@@ -24,7 +20,11 @@ _Moments: TypeAlias = tuple[float, float]  # The mean of a net, and the mean of 
 
 
 def variance_and_covariance(rules: Rules, strategy: Strategy) -> tuple[float, float]:
-    """The variance of one spot's net, and the covariance of two spots, in squared bets."""
+    """The variance of one spot's net, and the covariance of two spots, in squared bets.
+
+    Only here are cards drawn with replacement. That makes the hands independent once the dealer's
+    ending is known, so one calculation covers both split hands and neighbouring spots.
+    """
     cards = draws(fresh_shoe(rules.decks))
     chances = {points: chance for points, chance, _ in cards}
     cases = []

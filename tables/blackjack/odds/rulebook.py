@@ -15,6 +15,8 @@ from tables.blackjack.legality import UNLIMITED, options
 from tables.blackjack.rules import CHIP, Game, Rules
 from tables.blackjack.state import Spot, Table
 
+STANDING_TOTALS = range(17, 22)
+BUST = 22
 _CARD_OF_POINTS = {points: card for card, points in POINTS.items()}
 # When two moves have the same value, the one that comes first here is preferred.
 _PLAINEST_FIRST: tuple[Move, ...] = ("stand", "hit", "double", "split", "surrender")
@@ -28,8 +30,6 @@ def hand_of(*points: int, split: bool = False) -> Hand:
     return hand
 
 
-STANDING_TOTALS = range(17, 22)
-BUST = 22
 # Every way in which the dealer's hand can end. Lists of chances and of payouts are in this order.
 DEALER_ENDINGS = (*[Hand(total=total) for total in (*STANDING_TOTALS, BUST)], hand_of(ACE, TEN))
 

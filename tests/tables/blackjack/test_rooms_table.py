@@ -16,7 +16,7 @@ from tables.blackjack.rules import Game, Rules
 from tables.blackjack.seating import Member, Seating
 from tables.blackjack.state import SECOND, Table
 from tables.blackjack.view import table_view
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 
 GAME = Game("classic", 1, Rules())
 # With two spots, each gets 19. The dealer has 20 in the first deal and 18 in the second.
@@ -185,8 +185,8 @@ def test_a_tournament_takes_no_new_chips_and_keeps_its_rules():
     assert refusal(room.order, "restack", player=1, stack=1000).code == "bad_input"
     assert refusal(room.order, "change_game", game=newer).code == "bad_input"
     for retired in (set(), {"classic"}):
-        floor = Floor(True, "", 0, 1, None, None, {"classic": 2}, retired, False)
-        assert list(floor.orders(room.table)) == [
+        directives = Directives(True, "", 0, 1, None, None, {"classic": 2}, retired, False)
+        assert list(directives.orders(room.table)) == [
             Command("void", round=1),
             Command("pause", scope="casino"),
         ]

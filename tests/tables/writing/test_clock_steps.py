@@ -18,7 +18,7 @@ from tables.blackjack.fair import Draws
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
 from tables.writing import cashier, committing, heartbeat, operating, protection, tasks
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 from tests.support.gambler import Gambler, event_types, plain
 
 pytestmark = pytest.mark.django_db
@@ -178,7 +178,7 @@ def test_a_heartbeat_from_the_future_does_not_restart_clocks_for_ever(stack, ste
     wait(DAY, sweep=False)
     heartbeat.beat()
     wait(-DAY, sweep=False)
-    assert Floor.read().is_down(clock.now())
+    assert Directives.read().is_down(clock.now())
     assert heartbeat.beat()
     gambler.bet()
     assert event_types(gambler.play("deal"))[0] == "bets_closed"

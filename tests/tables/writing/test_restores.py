@@ -11,7 +11,7 @@ from ledger.models import Event
 from tables import models
 from tables.streams.casino import CASINO, CasinoStream, SiteRestored
 from tables.writing import operating, rollbacks
-from tables.writing.floor import Floor
+from tables.writing.floor import Directives
 from tables.writing.unit import unit_of_work
 from tests.support.gambler import Gambler
 
@@ -56,7 +56,7 @@ def test_a_restore_without_a_number_voids_only_the_rounds_opened_before_it(monke
     wait(1)
     restore_as_first_released()
     with monkeypatch.context() as released:
-        released.setattr(Floor, "read", lambda read=Floor.read: unnumbered(read()))
+        released.setattr(Directives, "read", lambda read=Directives.read: unnumbered(read()))
         later = Gambler()
         later.bet()
     assert (behind.view["round"], behind.wallet_state.held) == (2, 0)
@@ -65,14 +65,14 @@ def test_a_restore_without_a_number_voids_only_the_rounds_opened_before_it(monke
     call_command("audit")
 
 
-def unnumbered(floor):
-    floor.last_restore = 0
-    return floor
+def unnumbered(directives):
+    directives.last_restore = 0
+    return directives
 
 
 def test_the_audit_finds_a_round_that_was_played_through_a_restore(monkeypatch, capsys):
     gambler = Gambler()
-    monkeypatch.setattr(Floor, "orders", lambda floor, table: ())
+    monkeypatch.setattr(Directives, "orders", lambda directives, table: ())
     operating.record_restore("test")
     gambler.play_round()
     with pytest.raises(Exception, match="Faults were found"):

@@ -65,7 +65,6 @@ export class Drawing {
     if (animated && wasHidden) motion.appear(this.result);
   }
 
-  /** Where each card and each stack of chips lies now. */
   #positions() {
     const nodes = this.felt.querySelectorAll(".fan .card, .pile .stack");
     const note = (node) => ({ ...motion.place(node, this.felt), code: node.dataset.card, pile: node.closest(".pile") });

@@ -51,7 +51,7 @@ function handElement(hand, cards, active, split) {
   return node;
 }
 
-/** A soft hand's lower total is marked, so that a narrow hand can leave it out. */
+/** A soft hand's lower total has its own element, so that the styles can hide it where space is short. */
 function totalElement(total, soft) {
   const low = totalText(total, soft).slice(0, -String(total).length);
   return element("b", "total", low && element("span", "low", low), String(total));

@@ -11,7 +11,6 @@ export class Seat {
   played; // The spot whose cards are in sight, if any.
   #amount = 0;
 
-  /** With `interactive`, the circle is a button. */
   constructor(number, interactive) {
     this.number = number;
     this.hands = element("div", "hands");
@@ -43,7 +42,7 @@ export class Seat {
     this.#showInsurance(played);
     const holder = staked ?? here(frame.reserved) ?? played;
     this.#showName(nameOf(holder), frame.phase === "betting" && staked?.ready);
-    this.circle.dataset.player = holder?.player ?? ""; // A room's reactions are shown there.
+    this.circle.dataset.player = holder?.player ?? ""; // rooms/reactions.js finds a sender's seat by this.
     this.root.classList.toggle("mine", Boolean(holder) && holder.player === player);
     this.root.classList.toggle("taken-over", Boolean(played) && played.player !== holder.player);
     this.root.classList.toggle("asked", asked === this.number);

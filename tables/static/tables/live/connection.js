@@ -69,7 +69,7 @@ export class Connection {
     this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     this.#socket.onclose = ({ code }) => {
       this.#drop(code === SUSPENDED ? "suspended" : undefined);
-      // Signing up or changing a password in another tab ends the session, but starts a new one.
+      // The player may still be signed in: a sign-up or a new password in another tab replaces the session.
       if (code === SESSION_ENDED) this.#checkSignedOut();
     };
     this.#after(ANSWER_TIMEOUT_MS, () => this.#drop());

@@ -5,7 +5,7 @@ import { chips } from "../words.js";
 import { Rack } from "./rack.js";
 import { STAKING, Wagers, addition, openCircles, ownSpots } from "./wagers.js";
 
-// The group of buttons that has the dock in each phase. Between rounds, the betting group has it.
+// The group of buttons that is shown in each phase. Any other phase shows the betting buttons.
 const GROUPS = { insurance: "answers", playing: "moves" };
 
 export class Controls {
@@ -81,7 +81,7 @@ export class Controls {
     byId("undo").disabled = !(legal.has("bet") && this.wagers.canUndo(view));
     byId("clear").disabled = !(legal.has("bet") && ownSpots(view).length);
     byId("dock").dataset.group = GROUPS[view.phase] ?? "betting";
-    // Deal and Repeat share a place. Repeat has it while there is a last bet and no new one.
+    // Deal and Repeat share a place. Repeat is shown while there is a last bet and no new one.
     byId("dock").dataset.go = view.you.legal.includes("rebet") && !down ? "repeat" : "deal";
     this.#keepFocus(legal);
   }

@@ -1,5 +1,5 @@
-// Keeps the buttons dark for a moment when a new decision comes up. The second half of a double tap,
-// or of a key pressed twice, therefore cannot answer a decision that the player has not seen.
+// Disables the buttons for a moment when a new decision comes up. The second half of a double tap, or of a key pressed
+// twice, therefore cannot answer a decision that the player has not seen.
 
 import { askedSpot } from "./status.js";
 
@@ -17,7 +17,7 @@ export class Guard {
   #pressedAt = -Infinity;
   #timer = null;
 
-  /** `lifted` is called when the moment has passed. */
+  /** `lifted` is called when the buttons may be enabled again. */
   constructor(view, lifted) {
     this.#decision = decisionIn(view);
     this.lifted = lifted;

@@ -43,7 +43,7 @@ export class Hint {
     const hint = await getJson(`/api/v1/tables/${view.table}/hint`).catch(() => null);
     if (decision !== this.#decision) return;
     if (!hint) return this.#say(null, phrases.coach.away);
-    // A hint from a later version may be for another hand. The view of that version asks again.
+    // A hint for a later version may be for another hand, so it is asked for again when that view arrives.
     if (hint.version > this.#view.version) this.#decision = null;
     else this.#say(hint.move, element("b", "", `${phrases.plays[hint.move]}.`), " ", hint.why);
   }

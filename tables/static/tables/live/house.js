@@ -1,5 +1,5 @@
-// What goes with one of the house's tables: the wallet in the header, and the cashier's offer.
-// At a room's table, rooms/at-table.js takes its place.
+// The parts of the page that only a table outside a room has: the wallet in the header, and the top-up. A room's table
+// uses rooms/at-table.js instead, which has the same methods.
 
 import { addToNet, showWallet } from "../../casino/header.js";
 import { byId, data, post } from "../page.js";
@@ -8,7 +8,8 @@ import { showRefusal } from "./notices.js";
 import { refreshStanding, showStanding } from "./standing.js";
 
 export class House {
-  #wallet = data.view.you; // Only changes go to the header, since showing a wallet starts its clock.
+  // The wallet last shown. It is shown again only if it changes, since showing it starts the header's clock.
+  #wallet = data.view.you;
 
   constructor() {
     byId("top-up")?.addEventListener("click", topUp);
@@ -17,7 +18,7 @@ export class House {
   /** Called as the cards of a message start to land. */
   dealing() {}
 
-  /** The house has no prompts of its own. */
+  /** Only a room's table replaces the usual prompt. */
   prompt() {}
 
   settled(net) {

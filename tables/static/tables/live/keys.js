@@ -10,7 +10,7 @@ export function listenToKeys({ controls, pacer }) {
   wanted.addEventListener("change", () => remember("keys", wanted.checked));
   byId("show-keys").addEventListener("click", () => help.showModal());
 
-  // A click on a button leaves the focus nowhere, so that Space and Enter go on dealing.
+  // A clicked button does not take the focus, so that Space and Enter still deal and do not press it again.
   byId("content").addEventListener("mousedown", (event) => {
     if (!event.target.closest("button")) return;
     event.preventDefault();

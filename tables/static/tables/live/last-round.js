@@ -23,7 +23,7 @@ export class LastRound {
   #fetching = null;
   #connectedBefore = false;
 
-  /** `last` is `{ id, frame, automatic }`, or null. `loaded` is called when one has been fetched. */
+  /** `last` is `{ id, frame, automatic }`, or null. `loaded` is called after a missed ending has been fetched. */
   constructor(last, player, loaded) {
     [this.#last, this.#player, this.loaded] = [last, player, loaded];
     byId("last-copy").addEventListener("click", ({ currentTarget }) => copy(this.#last.id, currentTarget));

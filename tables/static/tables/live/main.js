@@ -101,7 +101,7 @@ function tellResult(frame) {
   if (drawing.result.dataset.sign > 0) sound("win");
 }
 
-/** Shows the prompt and lights the buttons, unless the player has had no time to see the table. */
+/** Shows the prompt and enables the buttons, unless the guard against double taps is still holding them. */
 function ask() {
   status.show(guard.holding ? null : landed);
   hint.show(shutOut ? null : landed);

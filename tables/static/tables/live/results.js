@@ -41,7 +41,7 @@ export class Results {
     this.#fit();
   }
 
-  /** Hides the results that do not fit whole. Clipping them would leave them in the keyboard's way. */
+  /** Hides the results that do not fit whole. If they were only clipped, Tab would still stop on them. */
   #fit() {
     const items = [...this.#list.children];
     for (const each of items) each.hidden = false;

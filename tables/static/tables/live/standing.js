@@ -31,7 +31,7 @@ export async function refreshStanding() {
   const standing = await getJson(`/api/v1/me/standing?stake=${asked.stake}`).catch(() => null);
   if (asked !== question) return;
   if (!standing) return checkAgain(0);
-  // No event marks the end of a break or of a day, so the buttons would stay unlit.
+  // No event marks the end of a break or of a day, so only a reload enables the buttons again.
   if (stop && !standing.stake) return location.reload();
   stop = [standing.stake, standing.top_up].find((refusal) => refusal?.reason);
   if (stop && byId("stopped").textContent !== stop.message) byId("stopped").textContent = stop.message;

@@ -22,7 +22,6 @@ export class Drill {
     this.#waiting = fresh.filter((hand) => hand === fresh.find((other) => other.square === hand.square));
   }
 
-  /** Returns false if no hand is left. */
   startSet() {
     this.#queue = this.#waiting.splice(0, SET_SIZE);
     this.size = this.#queue.length;

@@ -25,7 +25,7 @@ function checkOpening(record, seen) {
   return same(completeRules(seen.rules), completeRules(rules)) ? passed("seen:passed") : failed("seen:rules");
 }
 
-/** Whether the round had to be dealt under an opening that this browser saw, and could not have reopened since. */
+/** Whether the round had to be dealt under this opening, because a change of rules cannot have replaced it. */
 function wasBinding({ version, commitment, seed, abandoned }, { proof, events: [opening] }) {
   if (proof.client_seeds.includes(seed)) return true;
   if (abandoned) return false;

@@ -35,7 +35,7 @@ const READABLE = {
 /** The name of the first field that is missing or cannot be read, if there is one. */
 export const unreadableField = (record) => Object.keys(READABLE).find((field) => !READABLE[field](record));
 
-/** Gives a finding and, if the record's events are those of a whole round, the referee's `round`. */
+/** Returns `{ finding }`, with the referee's `round` too if the record's events make a whole, legal round. */
 export function playAgain(record) {
   const { events, cards, proof } = record;
   const round = new Round(events[0], cards, proof.server_seed);

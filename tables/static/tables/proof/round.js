@@ -2,7 +2,7 @@
 
 import { Hand } from "./hand.js";
 
-// Rules that are newer than the first release, each with the value that an older round means by omitting it.
+// Rules that were added after the first release, each with its value in a round that does not state it.
 const LATER_RULES = { resplit_aces: false };
 // An event leaves out these fields when they are false or zero.
 const OPTIONAL_FIELDS = ["soft", "hand", "automatic"];
@@ -48,7 +48,7 @@ export class Round {
     this.released = Boolean(opening.released);
     this.seating = structuredClone(opening.seating);
     this.emit("round_opened");
-    // A tournament's betting clock waits for no bet.
+    // A tournament's betting clock starts at the opening, and not at the first bet.
     if (this.inTournament) this.waitingSince = { version: opening.version, at: timeOf(opening) };
   }
 
@@ -91,7 +91,6 @@ export class Round {
     return this.shared && this.stage === "betting" && !this.released ? this.lastBets : [];
   }
 
-  /** The hand that must decide now. */
   get turn() {
     return this.stage === "playing" ? this.spots.flatMap((spot) => spot.hands).find((hand) => !hand.done) : undefined;
   }

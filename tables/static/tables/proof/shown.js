@@ -52,7 +52,7 @@ export function checkShown(page, record, round) {
 }
 
 function expectedSteps(page, record, round, viewer) {
-  // A record has no names, so they can only be held to staying the same throughout the replay.
+  // A record has no names, so the only check on a name is that it stays the same throughout the replay.
   const holders = page.steps.flatMap(({ frame }) => [...frame.reserved, ...frame.spots]);
   const named = (holder) => ({ ...holder, name: holders.find(({ player }) => player === holder.player)?.name ?? null });
   return round.steps.map(({ event, frame }, index) => {

@@ -3,7 +3,7 @@
 
 import { prune, recall, recallAll, remember } from "../storage.js";
 
-// Together these fit in the 5 MB that browsers allow a site.
+// The notes of this many rounds fit in the 5 MB of storage that browsers allow a site.
 const ROUNDS_KEPT = { "seen:": 2000, "sent:": 1000 };
 const TAB = randomToken().slice(0, 8);
 const seenKey = (table, round) => `seen:${table}-${round}`;

@@ -28,7 +28,7 @@ export class Coach {
     const cost = chips(decisions.reduce((total, each) => total + each.cost, 0));
     byId("coach-summary").textContent = fill(right === all ? words.flawless : words.summary, { right, all, cost });
     loaded();
-    // The grades stand without the remarks, which take longer.
+    // The card counter's remarks are slow, so they are fetched after the grades are shown.
     this.#remarks = await getJson(`/rounds/${data.id}/coach`).catch(() => []);
     if (decisions.some((each) => this.#remarkOn(each))) loaded();
   }

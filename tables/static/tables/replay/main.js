@@ -97,7 +97,7 @@ byId("run").addEventListener("click", () => playback.toggle());
 byId("speed").addEventListener("change", () => playback.running && playback.resume());
 byId("scrubber").addEventListener("input", ({ target }) => playback.go(Number(target.value)));
 byId("copy-id").addEventListener("click", ({ currentTarget }) => copy(data.id, currentTarget));
-// Verify's findings and a share link take their room from the list.
+// The list shrinks when Verify's findings or a share link appear, which could hide the current step.
 new ResizeObserver(centreStep).observe(byId("events"));
 show(false);
 // The coach's marks make some lines wrap, so the list is scrolled to the current step again.

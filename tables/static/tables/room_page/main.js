@@ -7,7 +7,7 @@ import { Standings, progress } from "../rooms/standings.js";
 import { playerName } from "../words.js";
 import "./links.js";
 
-// The server lays the page out from these, so a change in one needs a fresh copy.
+// The server renders the page from these fields, so a change in any of them needs a reload.
 const LAYOUT = ["status", "host", "paused", "ending", "you", "table", "invite", "watch", "rematch"];
 
 const { room: first, watch } = data;
@@ -53,7 +53,7 @@ function onLink(state) {
 }
 
 chooser?.addEventListener("change", offerActions);
-// A button's own answer decides where its page goes, and must not be cut short by the news of it.
+// Once a form is sent, the socket's news must not reload the page, which would cancel the form's redirect.
 document.querySelector("main").addEventListener("submit", () => (leaving = true));
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 show(first);

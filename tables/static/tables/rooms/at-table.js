@@ -1,4 +1,4 @@
-// What goes with a room's table, in place of live/house.js: the stack, the standings, and the way to the podium.
+// The parts of the page that only a room's table has: the stack, the standings, and the move to the podium.
 
 import { byId } from "../page.js";
 import { chips } from "../words.js";
@@ -46,7 +46,7 @@ export class AtTable {
     this.#leaveIfOver();
   }
 
-  /** A room's chips have no part in the net result. */
+  /** A room's chips do not count towards the player's net result in the header. */
   settled() {}
 
   landed(view) {

@@ -14,7 +14,7 @@ const GREETING_MS = 6000;
  * or "gone", which is final: the room is no longer open to this viewer. By default the page then
  * reloads, and so says why. `watch` is the watching link's secret, which a member does not need.
  *
- * Returns `react(name)`, which resolves to whether the reaction was accepted.
+ * Returns `{ react }`. `react(name)` resolves to whether the reaction was accepted.
  */
 export function followRoom(id, { onRoom, onReaction, onLink = reloadIfGone, watch }) {
   const query = watch ? `?${new URLSearchParams({ watch })}` : "";
@@ -54,7 +54,7 @@ export function followRoom(id, { onRoom, onReaction, onLink = reloadIfGone, watc
     if (failures % 4 === 3) dropIfShutOut();
   }
 
-  /** Browsers hide why a socket was refused, so an HTTP request asks. */
+  /** Browsers hide why a socket was refused, so an HTTP request checks whether the viewer has lost access. */
   async function dropIfShutOut() {
     const response = await fetch(address + query).catch(() => null);
     if (failures && [401, 404].includes(response?.status)) drop(true);

@@ -1,11 +1,11 @@
-// Shows those who are in a waiting room as chips on the cloth, in templates/rooms/gathered.html.
+// Shows the members of a waiting room, each as a chip, in templates/rooms/gathered.html.
 
 import { byId, element } from "../page.js";
 import { phrases, playerName } from "../words.js";
 
 export const membersOf = (room) => room.standings.filter(({ left, removed }) => !left && !removed);
 
-/** `you` is the viewer's id. Those already shown stay as they are, so only a newcomer drops in. */
+/** `you` is the viewer's id. Existing items are reused, so that only a newcomer is animated. */
 export function showGathered(room, you = null) {
   const [list, count, members] = [byId("gathered"), byId("gathered-count"), membersOf(room)];
   const shown = new Map([...list.children].map((item) => [Number(item.dataset.player), item]));

@@ -1,4 +1,4 @@
-// The panel beside a room's table, and the strip of leaders that stands for it on a small screen.
+// The panel beside a room's table. On a small screen, a strip of leaders takes its place and opens it.
 
 import { byId } from "../page.js";
 import { Reactions } from "./reactions.js";
@@ -10,7 +10,6 @@ export class Panel {
   #root = byId("beside");
   #you;
 
-  /** `react(name)` sends a reaction. */
   constructor(you, react) {
     this.#you = you;
     this.standings = new Standings(byId("standings"), { you });

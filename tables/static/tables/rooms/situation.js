@@ -6,7 +6,7 @@ import { chips, fill, phrases } from "../words.js";
 const words = phrases.rooms;
 const DEALT = ["insurance", "playing"];
 
-/** Returns null if there is nothing to say. The words are those of parts/room_notices.html. */
+/** Returns a `data-situation` of parts/room_notices.html, or null if no notice is needed. */
 export function situationOf(room, view) {
   const { phase, seating, you } = view;
   if (DEALT.includes(phase)) return null;
@@ -18,7 +18,7 @@ export function situationOf(room, view) {
   return seating.rounds_left === 1 && you.legal.includes("bet") && !ownSpots(view).length ? "last" : null;
 }
 
-/** A table also waits for a moment after a member goes out, which is not worth a notice. */
+/** Whether the table is waiting for other tables. The short wait after a member goes out gets no notice. */
 const othersPlay = (room, { seating }) => seating.rounds_left <= 1 && room.tables.length > 1;
 const isSeated = ({ reserved, you }) => reserved.some(({ player }) => player === you.player);
 const isOut = (view) => isSeated(view) && view.you.balance < view.rules.min_bet && !ownSpots(view).some(({ net }) => net === null);
@@ -28,7 +28,7 @@ export function promptFor(situation, view) {
   const { phase, seating, rules, you } = view;
   if (situation === "finished") return words.prompts.waiting;
   if (situation in words.prompts) return words.prompts[situation];
-  // The room has yet to look at this table, which takes a moment.
+  // The room is about to release or close this table, so no prompt is shown meanwhile.
   if (seating.waiting || view.closed) return DEALT.includes(phase) ? null : "";
   if (phase !== "betting" || ownSpots(view).length) return null;
   if (!isSeated(view)) return words.prompts.elsewhere;

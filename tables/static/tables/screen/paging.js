@@ -2,7 +2,7 @@
 
 const PAGE_MS = 7000;
 
-/** The list hides what overflows it, and is a whole number of rows high. */
+/** The list's styles must hide its overflow, and make it a whole number of rows high. */
 export function turnPages(list) {
   setInterval(() => {
     const atEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 2;
