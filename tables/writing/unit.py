@@ -29,10 +29,10 @@ _this_thread = _ThisThread()
 
 @contextmanager
 def unit_of_work(*, wait: bool = True, restoring: bool = False) -> Iterator[Work]:
-    """If the database has gone back, that is first recorded, in a transaction of its own.
+    """Opens a unit. If the database has gone back, a restore is first recorded and committed.
 
-    Without `wait`, a locked row is never waited for. `restoring` is for the unit that records a
-    restore itself.
+    With `wait=False`, a locked row is never waited for. `restoring` skips the check, for a unit
+    that records the restore itself.
     """
     is_checked = restoring or _this_thread.work is not None
     with _transaction(wait) as work:
