@@ -1,5 +1,6 @@
 import gc
 from contextlib import contextmanager
+from itertools import count
 
 import pytest
 from django.conf import settings as django_settings
@@ -53,9 +54,12 @@ def stack(monkeypatch):
 
 @pytest.fixture
 def wait(monkeypatch):
-    """`wait(21)` moves the clock on 21 seconds, and then acts on deadlines as Celery would."""
-    real_now, skipped = clock.now, [0]
-    monkeypatch.setattr(clock, "now", lambda: real_now() + skipped[0])
+    """`wait(21)` moves the clock on 21 seconds, and then acts on deadlines as Celery would.
+
+    Otherwise the clock moves only a microsecond at each reading, however slow the machine is.
+    """
+    readings, skipped = count(clock.now()), [0]
+    monkeypatch.setattr(clock, "now", lambda: next(readings) + skipped[0])
 
     def skip(seconds, *, sweep=True):
         skipped[0] += int(seconds * clock.SECOND)

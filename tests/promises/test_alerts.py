@@ -15,15 +15,11 @@ for number in range(5):
 """
 # Beat sends this once a minute, which is too long to wait.
 SEND_CHECKPOINT_TASK = """
-import time
 from casino.celery import app
 from casino.proof.checkpoints import stored
+from tests.support.services import until
 app.send_task("casino.proof.tasks.checkpoint")
-for _ in range(300):
-    if stored.newest_number():
-        break
-    time.sleep(0.1)
-print(stored.newest_number())
+print(until(stored.newest_number))
 """
 
 

@@ -17,6 +17,7 @@ from tests.support.live import Client, has_event, hear
 from tests.support.services import descendants, kill_tree, until
 
 STANDING_WIN = "TS 9H TD 8C"
+TIMED_OUT = "Timeout reading from"  # It is how the Redis client says that it gave up.
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +85,7 @@ def test_requests_whose_bodies_never_come_keep_no_one_out(embedded):
 
 @pytest.mark.parametrize("fault", ["stopped", "frozen", "flushed"])
 def test_without_redis_bets_go_on_and_timers_return_by_themselves(full, quick_game, fault):
-    redis = full.redis
+    redis, time_outs = full.redis, full.site.log.count(TIMED_OUT)
     full.site.stack(STANDING_WIN)
     player = full.site.client().sit(quick_game)
     with through_other_process(full, player).socket() as socket:
@@ -98,7 +99,8 @@ def test_without_redis_bets_go_on_and_timers_return_by_themselves(full, quick_ga
         try:
             assert player.deal()["view"]["phase"] == "playing"
             hear(socket, has_event("hole_dealt"))
-            time.sleep(4 if fault == "frozen" else 0)  # Long enough for every read to time out.
+            if fault == "frozen":
+                until(lambda: full.site.log.count(TIMED_OUT) > time_outs)
         finally:
             redis.start() if fault == "stopped" else redis.process.send_signal(signal.SIGCONT)
         assert hear(socket, has_event("round_settled"))["view"]["you"]["balance"] == 101_000
@@ -174,10 +176,10 @@ def test_time_while_the_site_was_down_does_not_count_against_a_player(either):
     site.run("game", "patient", "private_turn_seconds=5")
     site.stack(STANDING_WIN)
     player = site.client().sit("patient")
-    player.deal()
+    deadline = player.deal()["view"]["seconds_left"] + time.monotonic()
     for process in either.web.values():
         kill_tree(process)
-    time.sleep(6)
+    until(lambda: time.monotonic() > deadline)
     either.web = {site.port: site.serve()}
     round_id = until(lambda: player.look()["last_round"])
     events = {event["type"]: event for event in player.get(f"rounds/{round_id}")["events"]}

@@ -6,8 +6,11 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, cast
 from urllib.request import ProxyHandler, build_opener
 
+from tests.support import launcher
+from tests.support.once import FOLDER_VARIABLE
 from tests.support.services import free_port, kill_tree, until
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,6 +50,8 @@ class Site:
 
     def attempt(self, *arguments: object) -> "subprocess.CompletedProcess[str]":
         command = [*self.command, *map(str, arguments)]
+        if self._may_be_forked():
+            return launcher.run(command[2:], env=self.environment, cwd=self.folder)
         return subprocess.run(
             command, env=self.environment, cwd=self.folder, capture_output=True, text=True
         )
@@ -68,11 +73,18 @@ class Site:
             command = [*self.command, *map(str, arguments)]
             # A site that is killed leaves its temporary files behind.
             environment = {**self.environment, "TMPDIR": str(self.folder)}
-            process = subprocess.Popen(
-                command, env=environment, cwd=self.folder, stdout=log, stderr=log
-            )
+            options: Any = {"env": environment, "cwd": self.folder, "stdout": log, "stderr": log}
+            if self._may_be_forked():
+                process = cast("subprocess.Popen[bytes]", launcher.Forked(command[2:], **options))
+            else:
+                process = subprocess.Popen(command, **options)
         self.processes.append(process)
         return process
+
+    def _may_be_forked(self) -> bool:
+        """Only the tests' own launchers may be, unless a path changes how Python starts."""
+        is_ours = self.command[1:2] == ("-m",) and self.environment.get("PYTHONPATH") == str(ROOT)
+        return is_ours and sys.platform == "linux" and FOLDER_VARIABLE in os.environ
 
     def serve(self, *arguments: object, port: int = 0) -> "subprocess.Popen[bytes]":
         """Starts a web process, and returns once it takes bets.

@@ -49,9 +49,8 @@ def test_the_example_in_the_docs_runs_as_printed(site, operator, browser, tmp_pa
             ann.deal("")  # Fair cards, so that the site can still be audited.
             # The shop takes all the chips back as the round ends, so Re-bet may never light up.
             moves = ann.page.locator(":is([data-play=stand], [data-play=pass]):enabled")
-            while not ann.api("rounds")["results"]:
-                moves.evaluate_all("buttons => buttons[0]?.click()")
-                ann.page.wait_for_timeout(100)
+            click_one = "buttons => buttons[0]?.click()"
+            until(lambda: moves.evaluate_all(click_one) or ann.api("rounds")["results"])
             assert shop.wait(60) == 0
             [played] = ann.api("rounds")["results"]
     finally:
