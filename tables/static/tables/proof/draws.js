@@ -1,4 +1,4 @@
-// Works out a round's cards again in the player's browser, by the method in docs/play/rules.md.
+// Works out a round's cards again in the player's browser, by the method in docs/formats/draw.md.
 
 import { hmacSha256, sha256 } from "./sha256.js";
 
