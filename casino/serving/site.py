@@ -29,9 +29,7 @@ from tables.live.hub import Hub
 from tables.live.lanes import COMMANDS
 from tables.live.relay import Relay
 from tables.live.rest import RestCommands
-from tables.live.room_hub import RoomHub
-from tables.live.room_socket import serve_room_socket
-from tables.live.socket import serve_socket
+from tables.live.socket import serve_room, serve_table
 from tables.reading.off_loop import off_loop
 from tables.writing import writer
 from tables.writing.messages import NOT_FOUND
@@ -55,7 +53,6 @@ class Site:
         self._links, self._origin = links, origin
         self._lifespan = Router(lifespan=self._running)
         self._hub = Hub()
-        self._room_hub = RoomHub()
         self._open_sockets = metrics.socket_gauge()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -90,9 +87,9 @@ class Site:
         client, name = WebSocket(scope, receive, send), address[2].lower()
         with self._open_sockets.track_inprogress():
             if address[1] == "rooms":
-                await serve_room_socket(client, name, self._room_hub)
+                await serve_room(client, name, self._hub)
             else:
-                await serve_socket(client, name, self._hub, self._writer)
+                await serve_table(client, name, self._hub, self._writer)
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
@@ -107,11 +104,9 @@ class Site:
         if settings.REDIS_URL:
             on_loop = asyncio.get_running_loop().call_soon_threadsafe
             Relay(settings.REDIS_URL, self._origin).listen(lambda ids: on_loop(hub.nudge, ids))
-        chores = hub.patrol(), hub.refresh_when_nudged(), self._room_hub.patrol()
-        tasks = [asyncio.create_task(chore) for chore in chores]
+        updating = asyncio.create_task(hub.run())
         yield
-        for task in tasks:
-            task.cancel()
+        updating.cancel()
 
 
 def lan_admits(client: str, path: str) -> bool:

@@ -1,11 +1,11 @@
-"""Opens and closes a socket, whether it is for a table or for a room."""
+"""What the sockets of tables and rooms share: how one is let in, written to and closed."""
 
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from io import BytesIO
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from a2wsgi.wsgi import build_environ
 from django.conf import settings
@@ -18,47 +18,52 @@ from starlette.responses import JSONResponse
 from starlette.types import Scope
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from ledger.codec import encode
 from ledger.refusals import Refusal, RefusedError, gettext_noop
 from tables.api import cookies, replies
 from tables.api.errors import status_of
 from tables.live.credentials import Credential, agreed_subprotocol, identify
-from tables.live.watcher import TRY_AGAIN
+from tables.live.frames import Frames
 from tables.reading.access import NOBODY, Viewer
 from tables.reading.off_loop import off_loop
 from tables.writing.messages import NOT_SIGNED_IN, UNAVAILABLE
-
-
-def request_of(scope: Scope) -> WSGIRequest:
-    scope = {**scope, "method": "GET", "http_version": "1.1"}
-    request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
-    cookies.use_plain_names(request)
-    return request
-
-
-def error_for(scope: Scope, refusal: Refusal) -> dict[str, Any]:
-    """A refusal's code, with its message in the caller's language."""
-    with translation.override(translation.get_language_from_request(request_of(scope))):
-        return replies.error(refusal)
-
 
 SOCKETS_PER_PLAYER = 16
 # A television takes one socket for its room, and one for each of up to ten tables.
 ROOM_SOCKETS_PER_MEMBER = 48
 WATCHING_SOCKETS_PER_ROOM = 256
 TOO_MANY_SOCKETS = Refusal("rate_limited", gettext_noop("You have too many tables open."))
+UNSENT_BYTES = 512 * 1024
+SIGNED_OUT, SUSPENDED, SHUT_OUT, TRY_AGAIN = 4401, 4403, 4404, 1013
 
 _open_sockets: Counter[Hashable] = Counter()
 
 
-class Client(Protocol):
-    close_code: int | None
-    dropped: asyncio.Event
+class Client:
+    """An open socket, at a table or in a room."""
 
-    @property
-    def credential(self) -> Credential: ...
+    def __init__(self, frames: Frames, credential: Credential, viewer: Viewer | None) -> None:
+        self.credential = credential
+        self.viewer = viewer  # This is None at a table that belongs to no room.
+        self.close_code: int | None = None
+        self.dropped = asyncio.Event()
+        self._frames = frames
 
-    @property
-    def viewer(self) -> Viewer | None: ...
+    def greet(self) -> None:
+        """Sends the socket's first message."""
+        raise NotImplementedError
+
+    def send(self, message: dict[str, Any]) -> None:
+        """Never waits, so a slow socket delays no one else. One that is far behind is dropped."""
+        if self._frames.unsent_bytes > UNSENT_BYTES:
+            self.drop(TRY_AGAIN)
+        elif self.close_code is None:
+            self._frames.send_text(encode(message))
+
+    def drop(self, code: int) -> None:
+        """Has the socket closed. If it is dropped twice, the client is told the first reason."""
+        self.close_code = self.close_code or code
+        self.dropped.set()
 
 
 C = TypeVar("C", bound=Client)
@@ -87,6 +92,19 @@ def credential_of(viewer: Viewer, request: HttpRequest, player: Credential | Non
         return player
     console = request.COOKIES[settings.CONSOLE_COOKIE_NAME] if viewer.is_staff else None
     return Credential(NOBODY, session_key=console)
+
+
+def request_of(scope: Scope) -> WSGIRequest:
+    scope = {**scope, "method": "GET", "http_version": "1.1"}
+    request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
+    cookies.use_plain_names(request)
+    return request
+
+
+def error_for(scope: Scope, refusal: Refusal) -> dict[str, Any]:
+    """A refusal's code, with its message in the caller's language."""
+    with translation.override(translation.get_language_from_request(request_of(scope))):
+        return replies.error(refusal)
 
 
 def _caller(socket: WebSocket) -> tuple[HttpRequest, Credential | None]:
@@ -126,11 +144,13 @@ async def _turn_away(socket: WebSocket, refusal: Refusal) -> None:
 
 
 async def _stay(socket: WebSocket, client: Client, attending: AbstractContextManager[None]) -> None:
+    client.greet()
     with attending:
         # Messages go through `Frames`, so all that can be received here is that the client left.
         left = asyncio.create_task(socket.receive())
         dropped = asyncio.create_task(client.dropped.wait())
         await asyncio.wait([left, dropped], return_when=asyncio.FIRST_COMPLETED)
+    client.drop(TRY_AGAIN)  # Nothing more is sent or played for it, whichever side ended it.
     dropped.cancel()
     if left.cancel():
         with suppress(TimeoutError, RuntimeError):

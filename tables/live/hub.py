@@ -1,42 +1,64 @@
-"""Hands each change to the sockets of this process. All of it runs on the event loop."""
+"""Keeps this process's sockets up to date, at tables and in rooms. It runs on the event loop."""
 
 import asyncio
 import logging
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
 
 from django.db import Error
 
 from ledger import sql
 from tables.blackjack.view import table_view
 from tables.live import credentials
-from tables.live.watcher import SHUT_OUT, SIGNED_OUT, TRY_AGAIN, ViewedUpdate, Watcher
+from tables.live.follower import Follower, read_news
+from tables.live.handshake import SHUT_OUT, SIGNED_OUT, TRY_AGAIN
+from tables.live.watcher import ViewedUpdate, Watcher
 from tables.reading import access, snapshots
 from tables.reading.off_loop import off_loop
+from tables.rooms import reactions
 from tables.writing.wire import Update
 
 log = logging.getLogger(__name__)
 
-PATROL_SECONDS = 1
-# Sockets are checked this many at a time, so that no one read holds up the others for long.
-PATROL_PART = 200
+T = TypeVar("T")
+
+TABLE_PATROL_SECONDS, WATCHERS_AT_ONCE = 1, 200
+ROOM_PATROL_SECONDS, ROOMS_AT_ONCE = 0.5, 10
 
 
 class Hub:
     def __init__(self) -> None:
         self.watchers: dict[str, set[Watcher]] = {}
+        self._followers: dict[str, set[Follower]] = {}
+        self._told: dict[str, set[reactions.Sent]] = {}
         self._changed: set[str] = set()
         self._nudged = asyncio.Event()
 
-    def join(self, watcher: Watcher) -> None:
-        self.watchers.setdefault(watcher.table.id, set()).add(watcher)
-        # The table may have changed since the watcher's view was read.
-        self.nudge([watcher.table.id])
+    async def run(self) -> None:
+        def watchers() -> list[Watcher]:
+            return [watcher for at_table in self.watchers.values() for watcher in at_table]
 
-    def leave(self, watcher: Watcher) -> None:
-        watchers = self.watchers[watcher.table.id]
-        watchers.discard(watcher)
-        if not watchers:
-            del self.watchers[watcher.table.id]
+        await asyncio.gather(
+            self.refresh_when_nudged(),
+            _patrol(self._check_watchers, watchers, WATCHERS_AT_ONCE, TABLE_PATROL_SECONDS),
+            _patrol(self.check_rooms, self._followers.keys, ROOMS_AT_ONCE, ROOM_PATROL_SECONDS),
+        )
+
+    @contextmanager
+    def watching(self, watcher: Watcher) -> Iterator[None]:
+        with _listed(watcher, self.watchers, watcher.table.id):
+            # The table may have changed since the watcher's view was read.
+            self.nudge([watcher.table.id])
+            yield
+
+    @contextmanager
+    def following(self, follower: Follower) -> Iterator[None]:
+        with _listed(follower, self._followers, room := follower.viewer.room):
+            yield
+        if room not in self._followers:
+            self._told.pop(room, None)
 
     def deliver(self, update: Update) -> None:
         """Passes a result from the writer to the table's watchers, and to whoever asked."""
@@ -68,25 +90,11 @@ class Hub:
             for table, snapshot in found.items():
                 self._post(Update(None, snapshot), self.watchers.get(table, ()))
 
-    async def patrol(self) -> None:
-        """Compares every socket with the database, once a second.
+    async def _check_watchers(self, watchers: Sequence[Watcher]) -> None:
+        """Closes sockets whose credentials were revoked, or that their room has shut out.
 
-        This closes sockets whose credentials were revoked, or that their room has shut out. It also
-        finds changes that no process announced, so live updates work without Redis.
+        It also finds changes that no process announced, so live updates work without Redis.
         """
-        while True:
-            everyone = [watcher for watchers in self.watchers.values() for watcher in watchers]
-            parts = [everyone[n : n + PATROL_PART] for n in range(0, len(everyone), PATROL_PART)]
-            for part in parts or [[]]:
-                await asyncio.sleep(PATROL_SECONDS / max(len(parts), 1))
-                try:
-                    await self._check(part)
-                except Error as error:
-                    log.warning("Could not check on the sockets: %s", error)
-
-    async def _check(self, watchers: Sequence[Watcher]) -> None:
-        if not watchers:
-            return
         held = {watcher.credential for watcher in watchers}
         ids = {watcher.table.id for watcher in watchers}
         seen = [(watcher.table.version, watcher.wallet_state.version) for watcher in watchers]
@@ -105,6 +113,25 @@ class Hub:
             elif table > watcher.table.version or wallet > watcher.wallet_state.version:
                 self.nudge([watcher.table.id])
 
+    async def check_rooms(self, rooms: Sequence[str]) -> None:
+        # The lists are copied, because a socket that opens during the read has a newer view.
+        audiences = {room: [*self._followers[room]] for room in rooms if room in self._followers}
+        if not audiences:
+            return
+        news = await off_loop(read_news, audiences)
+        for follower, code in news.close_codes.items():
+            follower.drop(code)
+        for follower, (view, progress) in news.views.items():
+            follower.show(view, progress)
+        for follower in news.checked:
+            follower.keep_alive()
+        for room in audiences.keys() & self._followers.keys():
+            recent = {sent for sent in news.reactions if sent.room == room}
+            for sent in recent - self._told.get(room, set()):
+                for follower in audiences[room]:
+                    follower.tell(sent)
+            self._told[room] = recent
+
     def _post(self, update: Update, watchers: Iterable[Watcher]) -> None:
         snapshot = update.snapshot
         viewed = ViewedUpdate(
@@ -116,6 +143,42 @@ class Hub:
                 watcher.drop(TRY_AGAIN)
             else:
                 watcher.post(viewed)
+
+
+@contextmanager
+def _listed(client: T, clients: dict[str, set[T]], key: str) -> Iterator[None]:
+    clients.setdefault(key, set()).add(client)
+    try:
+        yield
+    finally:
+        clients[key].remove(client)
+        if not clients[key]:
+            del clients[key]
+
+
+async def _patrol(
+    check: Callable[[Sequence[T]], Awaitable[None]],
+    listing: Callable[[], Iterable[T]],
+    at_once: int,
+    seconds: float,
+) -> None:
+    """Checks all that is listed once in every `seconds`.
+
+    It takes a few at a time, spread over the period, so that no one read holds up play for long.
+    """
+    while True:
+        listed, began = list(listing()), time.monotonic()
+        parts = [listed[n : n + at_once] for n in range(0, len(listed), at_once)]
+        if not parts:
+            await asyncio.sleep(seconds)
+        for done, part in enumerate(parts, 1):
+            await asyncio.sleep(began + seconds * done / len(parts) - time.monotonic())
+            try:
+                await check(part)
+            except Error as error:
+                log.warning("Could not check on the sockets: %s", error)
+            except Exception:  # The other sockets must still be checked.
+                log.exception("Could not check on %s", part)
 
 
 def _versions_and_revoked(

@@ -1,9 +1,8 @@
-"""`/ws/tables/ID`: lets a player in, then passes their commands to the writer."""
+"""The two sockets. `/ws/tables/ID` passes commands to the writer, and `/ws/rooms/ID` takes none."""
 
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from django.http import HttpRequest
 from django.utils.translation import get_language_from_request
@@ -14,10 +13,12 @@ from ledger.refusals import RefusedError
 from tables.blackjack.refusals import EXCLUDED
 from tables.live import handshake
 from tables.live.credentials import Credential
+from tables.live.follower import Follower
 from tables.live.frames import Frames
 from tables.live.hub import Hub
-from tables.live.watcher import TRY_AGAIN, EarlyRefusal, Watcher
+from tables.live.watcher import EarlyRefusal, Watcher
 from tables.reading.access import NOBODY
+from tables.rooms.views import look_at_room
 from tables.wording import stops
 from tables.writing import admission
 from tables.writing.messages import NOT_FOUND, Request
@@ -25,37 +26,35 @@ from tables.writing.visiting import look_at
 from tables.writing.writer_link import WriterLink
 
 
-async def serve_socket(socket: WebSocket, table: str, hub: Hub, writer: WriterLink) -> None:
-    # Starlette handles only the opening and closing. Messages go through `Frames`.
+async def serve_table(socket: WebSocket, table: str, hub: Hub, writer: WriterLink) -> None:
     frames = Frames.of(socket.scope)
-    await handshake.serve(
-        socket, partial(_let_in, frames, table), partial(_conversing, frames, hub, writer)
-    )
 
+    def let_in(request: HttpRequest, credential: Credential | None) -> Watcher:
+        snapshot, viewer = look_at(table, request, credential.player if credential else None)
+        if viewer:
+            credential = handshake.credential_of(viewer, request, credential)
+        assert credential
+        if (wallet := snapshot.wallet_states[credential.player]).terms.suspended:
+            raise RefusedError(stops.explained(EXCLUDED, wallet, clock.now()))
+        return Watcher(frames, credential, get_language_from_request(request), snapshot, viewer)
 
-def _let_in(
-    frames: Frames, table: str, request: HttpRequest, credential: Credential | None
-) -> Watcher:
-    snapshot, viewer = look_at(table, request, credential.player if credential else None)
-    if viewer:
-        credential = handshake.credential_of(viewer, request, credential)
-    assert credential
-    if (wallet := snapshot.wallet_states[credential.player]).terms.suspended:
-        raise RefusedError(stops.explained(EXCLUDED, wallet, clock.now()))
-    return Watcher(frames, credential, get_language_from_request(request), snapshot, viewer)
-
-
-@contextmanager
-def _conversing(frames: Frames, hub: Hub, writer: WriterLink, watcher: Watcher) -> Iterator[None]:
-    frames.on_message = _Commands(frames, watcher, writer).hear
-    watcher.greet()
-    hub.join(watcher)
-    try:
-        yield
-    finally:
-        hub.leave(watcher)
-        watcher.drop(TRY_AGAIN)
+    @contextmanager
+    def playing(watcher: Watcher) -> Iterator[None]:
+        frames.on_message = _Commands(frames, watcher, writer).hear
+        with hub.watching(watcher):
+            yield
         frames.on_message = None
+
+    await handshake.serve(socket, let_in, playing)
+
+
+async def serve_room(socket: WebSocket, room: str, hub: Hub) -> None:
+    def let_in(request: HttpRequest, caller: Credential | None) -> Follower:
+        view, viewer = look_at_room(room, request, caller.player if caller else None)
+        credential = handshake.credential_of(viewer, request, caller)
+        return Follower(Frames.of(socket.scope), credential, viewer, view)
+
+    await handshake.serve(socket, let_in, hub.following)
 
 
 class _Commands:

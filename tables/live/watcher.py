@@ -12,13 +12,14 @@ from msgspec import Raw
 
 from ledger import store
 from ledger.chain import Entry
-from ledger.codec import encode, published
+from ledger.codec import published
 from ledger.refusals import Refusal
 from tables.api import replies
 from tables.blackjack.state import Table
 from tables.blackjack.view import table_view
 from tables.live.credentials import Credential
 from tables.live.frames import Frames
+from tables.live.handshake import SUSPENDED, TRY_AGAIN, Client
 from tables.reading import snapshots
 from tables.reading.access import Viewer
 from tables.reading.off_loop import off_loop
@@ -26,41 +27,10 @@ from tables.reading.snapshots import TableSnapshot
 from tables.streams.table import table_stream
 from tables.writing.wire import NO_EVENTS, Update
 
-GAP_LIMIT = 2000
-
-
-class Gap(NamedTuple):
-    entries: list[Entry]
-    public_view: dict[str, Any]  # The table's view after those events.
-
-
-# This holds only the reads that are under way. That is enough, because all of a table's watchers
-# hear of a change in one turn of the event loop, and so ask before the first read has ended.
-_reads: dict[tuple[str, int, int], asyncio.Task[Gap]] = {}
-
-
-async def read_gap(first: int, table: Table, names: Mapping[int, str]) -> Gap:
-    """The events from version `first` up to the table's current version."""
-    if table.version - first > GAP_LIMIT:
-        raise OverflowError("too far behind to catch up")
-    key = table.id, first, table.version
-    if key not in _reads:
-        _reads[key] = asyncio.create_task(_read(first, table, names))
-        _reads[key].add_done_callback(lambda _: _reads.pop(key))
-    # Shielded, so that a socket which closes does not cancel the read for the others.
-    return await asyncio.shield(_reads[key])
-
-
-async def _read(first: int, table: Table, names: Mapping[int, str]) -> Gap:
-    entries = await off_loop(list, store.read(table_stream(table.id), first, table.version))
-    return Gap(entries, table_view(table, names))
-
-
 log = logging.getLogger(__name__)
 
 OUTBOX_LIMIT = 256
-UNSENT_BYTES = 512 * 1024
-SIGNED_OUT, SUSPENDED, SHUT_OUT, TRY_AGAIN = 4401, 4403, 4404, 1013
+GAP_LIMIT = 2000
 
 
 class ViewedUpdate(NamedTuple):
@@ -76,7 +46,7 @@ class EarlyRefusal(NamedTuple):
     refusal: Refusal
 
 
-class Watcher:
+class Watcher(Client):
     def __init__(
         self,
         frames: Frames,
@@ -85,14 +55,10 @@ class Watcher:
         snapshot: TableSnapshot,
         viewer: Viewer | None = None,
     ) -> None:
-        self.credential = credential
-        self.viewer = viewer  # Only a socket at a room's table has one.
+        super().__init__(frames, credential, viewer)
         self.table = snapshot.table
         self.wallet_state = snapshot.wallet_states[credential.player]
-        self.close_code: int | None = None
-        self.dropped = asyncio.Event()
         self.on_answer: Callable[[], None] = lambda: None
-        self._frames = frames
         self._language = language
         self._public_view = table_view(snapshot.table, snapshot.names)
         # Items wait here only while the events that come before them are read from the ledger.
@@ -100,28 +66,24 @@ class Watcher:
         self._filling: asyncio.Task[None] | None = None
 
     def greet(self) -> None:
-        self._send({"view": self._view()})
+        self.send({"view": self._view()})
 
     def post(self, item: ViewedUpdate | EarlyRefusal) -> None:
-        """Never waits, so a slow socket delays no one else. One that is far behind is dropped."""
-        if len(self._outbox) >= OUTBOX_LIMIT or self._frames.unsent_bytes > UNSENT_BYTES:
+        if len(self._outbox) >= OUTBOX_LIMIT:
             self.drop(TRY_AGAIN)
-        elif self.close_code is None:
+        else:
             self._outbox.append(item)
             self._empty_outbox()
 
-    def drop(self, code: int) -> None:
-        self.close_code = self.close_code or code
-        self._outbox.clear()
-        self.dropped.set()
-
     def _empty_outbox(self) -> None:
         try:
-            while self._outbox and not self._filling:
+            while self._outbox and not (self._filling or self.close_code):
                 if isinstance(item := self._outbox.popleft(), ViewedUpdate):
                     self._tell(item)
                 else:
                     self._answer(item.command_id, NO_EVENTS, item.refusal, self._view())
+                if self.wallet_state.terms.suspended:
+                    self.drop(SUSPENDED)
         except Exception:
             log.exception("A socket at table %s could not be told of a change", self.table.id)
             self.drop(TRY_AGAIN)
@@ -154,17 +116,14 @@ class Watcher:
         if wallet_state is None or wallet_state.version <= self.wallet_state.version:
             return False
         self.wallet_state = wallet_state
-        if wallet_state.terms.suspended:
-            self.drop(SUSPENDED)
         return True
 
     async def _fill_gap(self, table: Table, names: Mapping[int, str]) -> None:
         """Reads from the ledger the events that this socket has missed, and sends them."""
         try:
-            entries, public_view = await read_gap(self.table.version + 1, table, names)
+            entries, public_view = await _read_gap(self.table.version + 1, table, names)
             self.table, self._public_view = table, public_view
-            if self.close_code is None:
-                self._push(published(entries))
+            self._push(published(entries))
         except Exception as error:
             if not isinstance(error, OverflowError | Error):
                 log.exception("A socket at table %s could not catch up", table.id)
@@ -176,7 +135,7 @@ class Watcher:
         return snapshots.view_for(self.table, self._public_view, self.wallet_state)
 
     def _push(self, events: Raw) -> None:
-        self._send({"events": events, "view": self._view()})
+        self.send({"events": events, "view": self._view()})
 
     def _answer(
         self,
@@ -190,8 +149,32 @@ class Watcher:
         else:
             with translation.override(self._language):
                 reply = replies.reply(command_id, NO_EVENTS, refusal, view)
-        self._send(reply)
+        self.send(reply)
         self.on_answer()
 
-    def _send(self, message: dict[str, Any]) -> None:
-        self._frames.send_text(encode(message))
+
+class _Gap(NamedTuple):
+    entries: list[Entry]
+    public_view: dict[str, Any]  # The table's view after those events.
+
+
+# This holds only the reads that are under way. That is enough, because all of a table's watchers
+# hear of a change in one turn of the event loop, and so ask before the first read has ended.
+_reads: dict[tuple[str, int, int], asyncio.Task[_Gap]] = {}
+
+
+async def _read_gap(first: int, table: Table, names: Mapping[int, str]) -> _Gap:
+    """The events from version `first` up to the table's current version."""
+    if table.version - first > GAP_LIMIT:
+        raise OverflowError("too far behind to catch up")
+    key = table.id, first, table.version
+    if key not in _reads:
+        _reads[key] = asyncio.create_task(_read(first, table, names))
+        _reads[key].add_done_callback(lambda _: _reads.pop(key))
+    # Shielded, so that a socket which closes does not cancel the read for the others.
+    return await asyncio.shield(_reads[key])
+
+
+async def _read(first: int, table: Table, names: Mapping[int, str]) -> _Gap:
+    entries = await off_loop(list, store.read(table_stream(table.id), first, table.version))
+    return _Gap(entries, table_view(table, names))

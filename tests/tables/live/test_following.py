@@ -173,7 +173,7 @@ import asyncio, json
 from types import SimpleNamespace
 from tables.live.credentials import Credential
 from tables.live.follower import Follower
-from tables.live.room_hub import RoomHub
+from tables.live.hub import Hub
 from tables.reading.access import Viewer
 from tables.rooms import hosting, views
 from tables.writing import players
@@ -186,14 +186,13 @@ views.read_rooms = lambda ids: reads.append(ids) or read(ids)
 hosting.start(room, host)
 
 async def main():
-    hub, frames = RoomHub(), SimpleNamespace(send_text=told.append, unsent_bytes=0)
+    hub, frames = Hub(), SimpleNamespace(send_text=told.append, unsent_bytes=0)
     with ExitStack() as crowd:
         for _ in range(200):
             follower = Follower(frames, Credential(host), Viewer(room, host), view)
             crowd.enter_context(hub.following(follower))
-        told.clear()
         for _ in range(3):
-            await hub.refresh([room])
+            await hub.check_rooms([room])
     print(json.dumps({"reads": len(reads), "told": len(told)}))
 
 asyncio.run(main())

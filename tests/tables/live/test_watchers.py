@@ -2,11 +2,13 @@ import json
 
 CROWD = """
 import asyncio, json
+from contextlib import ExitStack
 from types import SimpleNamespace
 from ledger import store
 from tables.live.credentials import Credential
+from tables.live.handshake import TRY_AGAIN
 from tables.live.hub import Hub
-from tables.live.watcher import TRY_AGAIN, Watcher
+from tables.live.watcher import Watcher
 from tables.writing.visiting import visit
 from tests.support.gambler import Gambler
 
@@ -16,12 +18,12 @@ sent = gambler.bet()["events"]
 store.read = lambda *span: reads.append(span) or read(*span)
 
 async def main():
-    hub, heard = Hub(), asyncio.Queue()
+    hub, heard, crowd = Hub(), asyncio.Queue(), ExitStack()
     credential = Credential(gambler.id, None, None)
     frames = SimpleNamespace(send_text=heard.put_nowait, unsent_bytes=0)
     watchers = [Watcher(frames, credential, "en", snapshot) for _ in range(1000)]
     for watcher in watchers:
-        hub.join(watcher)
+        crowd.enter_context(hub.watching(watcher))
     refreshing = asyncio.create_task(hub.refresh_when_nudged())
     while not reads:
         await asyncio.sleep(0)
