@@ -21,6 +21,7 @@ from django_otp import DEVICE_ID_SESSION_KEY
 from ledger.models import Player
 from tables.api import cookies
 
+CONSOLE = "/admin/"
 RENEWAL_INTERVAL = timedelta(days=1)
 
 
@@ -49,38 +50,25 @@ class SessionStore(db.SessionStore):
             return False  # The request has been served, and the next one will try again.
 
 
-CONSOLE = "/admin/"
-
-
 class SeparateSessionsMiddleware(SessionMiddleware):
+    """In the console, `CookiesMiddleware` has made the console's cookie the session's."""
+
     def process_request(self, request: HttpRequest) -> None:
-        console_key = request.COOKIES.get(settings.CONSOLE_COOKIE_NAME)
-        if request.path_info.startswith(CONSOLE):
-            request.COOKIES.pop(settings.SESSION_COOKIE_NAME, None)
-            if console_key:
-                request.COOKIES[settings.SESSION_COOKIE_NAME] = console_key
         super().process_request(request)
         # A player's session must not open the console, even if it is sent in the console's cookie.
-        if request.path_info.startswith(CONSOLE) and console_key and not _is_console(request):
+        in_console = request.path_info.startswith(CONSOLE)
+        if in_console and request.session.session_key and not _is_console(request):
             request.session = self.SessionStore(None)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        if not request.path_info.startswith(CONSOLE):
-            if (
-                response.status_code < 500
-                and session_player_id(request)
-                and not request.session.modified
-            ):
-                _renew(request, response)
-            return super().process_response(request, response)
-        if request.session.modified and not request.session.is_empty():
-            request.session["console"] = True
-            request.session.set_expiry(settings.CONSOLE_SESSION_SECONDS)
-        response = super().process_response(request, response)
-        if cookie := response.cookies.pop(settings.SESSION_COOKIE_NAME, None):
-            cookie.set(settings.CONSOLE_COOKIE_NAME, cookie.value, cookie.coded_value)
-            response.cookies[settings.CONSOLE_COOKIE_NAME] = cookie
-        return response
+        session = request.session
+        if request.path_info.startswith(CONSOLE):
+            if session.modified and not session.is_empty():
+                session["console"] = True
+                session.set_expiry(settings.CONSOLE_SESSION_SECONDS)
+        elif response.status_code < 500 and session_player_id(request) and not session.modified:
+            _renew(request, response)
+        return super().process_response(request, response)
 
 
 def session_player_id(request: HttpRequest) -> int | None:
