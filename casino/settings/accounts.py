@@ -34,13 +34,16 @@ AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "otp_token", "csrfmiddlew
 
 # How often each action is allowed in ten minutes, for each IP address unless noted.
 _NEWCOMERS = environment.whole_number("CASINO_NEWCOMER_RATE", 100)
-ACCOUNT_RATES = {
+ATTEMPT_RATES = {
     "guest": _NEWCOMERS,
     "sign_up": _NEWCOMERS,
     "sign_in": 100,
     "reset": 20,
     "reset_mail": 3,  # To one mailbox.
     "password_check": 10,  # By one signed-in player.
+    "wrong_invitation_by_player": 10,
+    # A whole party may share one address, and all of it may try a link that was renewed.
+    "wrong_invitation": 100,
 }
 
 _MAIL = addresses.mail()

@@ -1,13 +1,17 @@
-"""Counts how often someone has tried something in ten minutes. Each process counts for itself."""
+"""Limits how often someone may try something in ten minutes. Each process counts for itself."""
 
 import hashlib
 import threading
 import time
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
+from django.conf import settings
 from django.core.cache import cache
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
+CODE = "rate_limited"
 WINDOW_SECONDS = 600
 _counting = threading.Lock()
 
@@ -24,8 +28,19 @@ def client_address(request: HttpRequest) -> str | None:
     return str(address)
 
 
-def made(action: str, who: object) -> int:
-    return _window(_key(action, who))[1]
+def allow(action: str, who: object) -> None:
+    """Counts an attempt, and raises a form's error if it is one too many."""
+    if count(action, who) > settings.ATTEMPT_RATES[action]:
+        raise ValidationError(_("That was tried too often. Try again in ten minutes."), CODE)
+
+
+def allow_address(action: str, request: HttpRequest) -> None:
+    allow(action, client_address(request))
+
+
+def are_used_up(action: str, who: object) -> bool:
+    """Use this with `count` where only failures are counted."""
+    return _window(_key(action, who))[1] >= settings.ATTEMPT_RATES[action]
 
 
 def count(action: str, who: object) -> int:

@@ -38,9 +38,13 @@ def check_invitation(
     room = read_room(room_id)
     if room is not None and player in room.present:
         return room
-    _require_guesses_left(player, address)
+    guessers = {"wrong_invitation_by_player": player, "wrong_invitation": address}
+    guesses = [(action, who) for action, who in guessers.items() if who is not None]
+    if any(attempts.are_used_up(action, who) for action, who in guesses):
+        raise RefusedError(refusals.TOO_MANY_GUESSES)
     if room is None or not _invites(room, invite):
-        _count_wrong_guess(player, address)
+        for action, who in guesses:
+            attempts.count(action, who)
         raise RefusedError(refusals.BAD_INVITATION)
     if objection := objection_to_joining(room, player):
         raise RefusedError(objection)
@@ -179,24 +183,6 @@ def _require_allowed_to_play(player: int) -> None:
     wallet, now = read_wallet_state(player), clock.now()
     if wallet.terms.excluded(now):
         raise RefusedError(stops.explained(EXCLUDED, wallet, now))
-
-
-MOST_BY_A_PLAYER = 10
-# A whole party may share one address, and all of it may try a link that was renewed.
-MOST_BY_AN_ADDRESS = 100
-_ACTION = "wrong invitation"
-
-
-def _require_guesses_left(player: int | None, address: str | None) -> None:
-    for who, most in ((player, MOST_BY_A_PLAYER), (address, MOST_BY_AN_ADDRESS)):
-        if who is not None and attempts.made(_ACTION, who) >= most:
-            raise RefusedError(refusals.TOO_MANY_GUESSES)
-
-
-def _count_wrong_guess(player: int | None, address: str | None) -> None:
-    for who in (player, address):
-        if who is not None:
-            attempts.count(_ACTION, who)
 
 
 def excluded_among(players: list[int], now: int) -> set[int]:

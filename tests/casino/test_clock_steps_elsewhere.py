@@ -10,7 +10,6 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django_otp.oath import totp
 
-from casino.accounts.access import throttle
 from casino.console.access import second_factor
 from casino.proof import runs
 from casino.proof.models import AuditRun
@@ -19,6 +18,7 @@ from casino.website.views import history
 from ledger import clock
 from ledger.models import Player
 from tables.models import Incident
+from tables.reading import attempts
 from tests.support.gambler import Gambler
 
 pytestmark = pytest.mark.django_db
@@ -26,15 +26,15 @@ DAY = 86_400
 
 
 def test_a_rate_limit_lasts_ten_minutes_whatever_the_clock_does(settings, monkeypatch):
-    settings.ACCOUNT_RATES = {"sign_in": 1}
+    settings.ATTEMPT_RATES = {"sign_in": 1}
     wall, steady = time.time, time.monotonic
-    throttle.count("sign_in", "someone")
+    attempts.allow("sign_in", "someone")
     for step in (DAY, -DAY):
         monkeypatch.setattr(time, "time", lambda step=step: wall() + step)
         with pytest.raises(ValidationError):
-            throttle.count("sign_in", "someone")
+            attempts.allow("sign_in", "someone")
     monkeypatch.setattr(time, "monotonic", lambda: steady() + 601)
-    throttle.count("sign_in", "someone")
+    attempts.allow("sign_in", "someone")
 
 
 def test_a_lockout_dated_ahead_lasts_fifteen_minutes(rf, monkeypatch):

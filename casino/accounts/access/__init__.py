@@ -1,1 +1,1 @@
-"""Who gets in: names, sessions, lock-outs, rate limits, breaks and closing."""
+"""Who gets in: names, sessions, lock-outs, breaks and closing."""

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest
 
-from casino.accounts.access import earlier_players, names, sign_ins, throttle
+from casino.accounts.access import earlier_players, names, sign_ins
 from ledger.models import Player
+from tables.reading import attempts
 from tables.writing import players
 from tables.writing.unit import unit_of_work
 
@@ -22,7 +23,7 @@ def admit_guest(request: HttpRequest, name: str | None = None) -> Player:
 def admitting(request: HttpRequest, name: str | None = None) -> Iterator[Player]:
     """Like `admit_guest`, but if the block raises, no guest is made and no name is taken."""
     if not request.user.is_authenticated:
-        throttle.count_request("guest", request)
+        attempts.allow_address("guest", request)
     with unit_of_work():
         player = _current_or_new_player(request)
         if name:
@@ -34,7 +35,7 @@ def admitting(request: HttpRequest, name: str | None = None) -> Iterator[Player]
 
 def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
     """A guest becomes the account, and so keeps their chips, history and limits."""
-    throttle.count_request("sign_up", request)
+    attempts.allow_address("sign_up", request)
     hashed = make_password(password)  # Slow, so it is done before any lock is taken.
     with unit_of_work():
         player = _current_or_new_player(request)

@@ -10,8 +10,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_variables
 
-from casino.accounts.access import names, spelling, throttle
+from casino.accounts.access import names, spelling
 from ledger.models import Player
+from tables.reading import attempts
 
 
 def _password(label: Any, autocomplete: str, help_text: Any = "") -> forms.CharField:
@@ -94,7 +95,7 @@ class SignInForm(auth_forms.AuthenticationForm):
 
     def clean(self) -> dict[str, Any]:
         if self.request:
-            throttle.count_request("sign_in", self.request)
+            attempts.allow_address("sign_in", self.request)
         return super().clean()
 
 
@@ -113,7 +114,7 @@ class PasswordConfirmedForm(PlayerForm):
             del self.fields["password"]
 
     def clean_password(self) -> None:
-        throttle.count("password_check", self.owner.pk)
+        attempts.allow("password_check", self.owner.pk)
         if not self.owner.check_password(self.cleaned_data["password"]):
             raise ValidationError(_("That is not your password."))
 

@@ -11,12 +11,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import closing, earlier_players, throttle
+from casino.accounts.access import closing, earlier_players
 from ledger.models import Player
 from tables.live.lanes import View
+from tables.reading import attempts
 
 _STATUS = {
-    throttle.CODE: 429,
+    attempts.CODE: 429,
     earlier_players.BREAK_CODE: 403,
     earlier_players.LIMIT_CODE: 403,
     "unavailable": 503,

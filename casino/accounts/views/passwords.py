@@ -12,9 +12,10 @@ from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
-from casino.accounts.access import lockout, sign_ins, throttle
+from casino.accounts.access import lockout, sign_ins
 from casino.accounts.forms.identity import ChangePasswordForm, NewPasswordForm, ResetForm
 from casino.accounts.views import base
+from tables.reading import attempts
 
 
 def mail_is_on() -> bool:
@@ -46,8 +47,8 @@ def reset(request: HttpRequest) -> HttpResponse:
     form = ResetForm(base.posted(request))
 
     def send(typed: dict[str, str]) -> None:
-        throttle.count_request("reset", request)
-        throttle.count("reset_mail", typed["email"].casefold())
+        attempts.allow_address("reset", request)
+        attempts.allow("reset_mail", typed["email"].casefold())
         form.save(
             # The public address is preferred, because a request's Host may name any port.
             domain_override=urlsplit(settings.PUBLIC_URL).netloc or request.get_host(),

@@ -74,7 +74,7 @@ def test_an_unknown_address_gets_the_same_answer_and_no_mail(db, client, mailout
 
 
 def test_resets_are_limited_for_a_mailbox_and_for_an_address(alice, mailoutbox, settings):
-    settings.ACCOUNT_RATES = settings.ACCOUNT_RATES | {"reset": 2}
+    settings.ATTEMPT_RATES = settings.ATTEMPT_RATES | {"reset": 2}
     for number in range(4):
         Client(REMOTE_ADDR=f"192.0.2.{number}").post("/reset", {"email": "alice@example.org"})
     assert len(mailoutbox) == 3

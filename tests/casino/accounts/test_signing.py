@@ -152,5 +152,5 @@ def test_a_password_typed_as_a_name_is_neither_kept_nor_logged(db, client, caplo
 
 
 def test_one_address_cannot_try_name_after_name(db, settings):
-    settings.ACCOUNT_RATES = settings.ACCOUNT_RATES | {"sign_in": 2}
+    settings.ATTEMPT_RATES = settings.ATTEMPT_RATES | {"sign_in": 2}
     assert fail_five_times(spellings=["a", "b", "c"]) == [200, 200, 429]

@@ -62,7 +62,7 @@ def test_nobody_joins_a_private_table(alice, client):
     ],
 )
 def test_one_address_makes_only_so_many_players(db, settings, action, arrive):
-    settings.ACCOUNT_RATES = settings.ACCOUNT_RATES | {action: 2}
+    settings.ATTEMPT_RATES = settings.ATTEMPT_RATES | {action: 2}
     # The proxy's header is the visitor's own word, and one subscriber has a whole /64.
     replies = [
         arrive(Client(REMOTE_ADDR=f"2001:db8::{n}", HTTP_X_FORWARDED_FOR=f"192.0.2.{n}"), f"P{n}")

@@ -80,14 +80,14 @@ def test_a_host_has_only_so_many_rooms(monkeypatch):
     assert refusal_of(hosting.create, host, "classic", 1000, 1) is refusals.TOO_MANY_TODAY
 
 
-def test_guesses_are_limited_for_a_player_and_for_an_address():
+def test_guesses_are_limited_for_a_player_and_for_an_address(settings):
     party, guesser = Party(1), enrol().pk
     invite = party.view()["invite"]
-    for number in range(hosting.MOST_BY_A_PLAYER):
+    for number in range(settings.ATTEMPT_RATES["wrong_invitation_by_player"]):
         room = ["0123456789", "\0", party.id][number % 3]
         assert refusal_of(hosting.join, room, guesser, "é\ud800") is refusals.BAD_INVITATION
     assert refusal_of(hosting.join, party.id, guesser, invite) is refusals.TOO_MANY_GUESSES
-    for _ in range(hosting.MOST_BY_AN_ADDRESS):
+    for _ in range(settings.ATTEMPT_RATES["wrong_invitation"]):
         refusal_of(hosting.check_invitation, party.id, None, "wrong", "here")
     blocked = refusal_of(hosting.check_invitation, party.id, None, invite, "here")
     assert blocked is refusals.TOO_MANY_GUESSES
