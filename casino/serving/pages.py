@@ -19,7 +19,6 @@ from starlette.types import Message, Receive, Scope, Send
 
 from casino.serving.replies import DjangoReply
 from ledger.links import Link
-from tables.api.tables import PLAYED_BY_SERVER
 from tables.live import lanes
 from tables.live.lanes import Lane
 
@@ -65,7 +64,7 @@ class Pages(Link):
 class _Exchange:
     def __init__(self, link: Pages, number: int, passed: Passed, threads: ThreadPoolExecutor):
         self._link, self._number, self._body, self._threads = link, number, passed.body, threads
-        self._environ = {"CONTENT_LENGTH": str(len(passed.body)), PLAYED_BY_SERVER: True}
+        self._environ = {"CONTENT_LENGTH": str(len(passed.body))}
         self._reply = DjangoReply(django_handler(), self._environ)
         self._taken = asyncio.Event()
         self._task = asyncio.create_task(self._answer(passed.scope))

@@ -1,27 +1,19 @@
 """Tables, their commands and their ended rounds."""
 
-from typing import Any
-
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ledger import clock
-from ledger.refusals import Refusal, RefusedError
-from tables.api import replies, shapes
-from tables.api.base import body, body_bytes, caller, next_page
-from tables.api.errors import status_of
+from tables.api import shapes
+from tables.api.base import body, caller, next_page
 from tables.api.schema import WATCH, described
 from tables.blackjack.commands import SentCommand
 from tables.reading import access, history, lobby, snapshots, stored_rounds
-from tables.writing import admission, messages, operating, writer
+from tables.writing import operating
 from tables.writing.visiting import look_at, visit
-from tables.writing.wire import Update
 
-# `casino serve` sets this key of the WSGI environ. The view then only says who is calling, with the
-# status VOUCHED, and the play process does the rest.
-PLAYED_BY_SERVER = "casino.played_by_server"
 VOUCHED = 202
 
 
@@ -66,32 +58,9 @@ class CommandsEndpoint(APIView):
     @described("send_command", shapes.Reply, SentCommand)
     def post(self, request: Request, table: str) -> Response:
         """Plays one command. The reply is sent once its events are durable."""
-        player, text = caller(request), body_bytes(request)
-        if PLAYED_BY_SERVER in request.META:
-            return Response([player, request.session.session_key], VOUCHED)
-        try:
-            command = admission.admit(text, player)
-        except RefusedError as error:
-            refused = not_admitted(table, player, error.refusal)
-            return Response(*command_reply(admission.command_id_in(text), refused, player))
-        [result] = writer.submit([messages.Request(table, command)])
-        return Response(*command_reply(command.id, Update.of(result), player))
-
-
-def not_admitted(table: str, player: int, refusal: Refusal) -> Update:
-    """Adds the table's view to the refusal of a command that never reached the writer."""
-    try:
-        return Update(None, visit(table, player), refusal=refusal)
-    except RefusedError as error:
-        return Update(None, refusal=error.refusal)
-
-
-def command_reply(
-    command_id: str | None, update: Update, player: int
-) -> tuple[dict[str, Any], int]:
-    view = None if update.snapshot is None else snapshots.view(update.snapshot, player)
-    status = status_of(update.refusal.code) if update.refusal else 200
-    return replies.reply(command_id, update.events, update.refusal, view), status
+        # This view only checks who is calling. `tables/live/rest.py` then plays the command, and
+        # sends its own reply in place of this one.
+        return Response(caller(request), VOUCHED)
 
 
 class RoundsEndpoint(APIView):

@@ -10,9 +10,9 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import msgspec
+from django.conf import settings
 from django.db import Error
 from django.utils import translation
 from starlette.datastructures import Headers
@@ -20,12 +20,18 @@ from starlette.types import Message, Scope, Send
 
 from ledger import clock
 from ledger.codec import encode
-from ledger.refusals import RefusedError
-from tables.api.tables import VOUCHED, command_reply, not_admitted
+from ledger.refusals import Refusal, RefusedError
+from tables.api import replies
+from tables.api.errors import status_of
+from tables.api.tables import VOUCHED
 from tables.live.credentials import Credential, RevocationCheck
+from tables.live.handshake import request_of
+from tables.reading import snapshots
 from tables.reading.off_loop import off_loop
+from tables.reading.snapshots import TableSnapshot
 from tables.writing import admission, players
 from tables.writing.messages import UNAVAILABLE, Request
+from tables.writing.visiting import visit
 from tables.writing.wire import Update
 from tables.writing.writer_link import WriterLink
 
@@ -48,8 +54,10 @@ class _Caller(NamedTuple):
 
 
 class RestCommands:
-    def __init__(self, writer: WriterLink) -> None:
-        self._writer = writer
+    def __init__(
+        self, writer: WriterLink, off_loop: Callable[..., Awaitable[TableSnapshot]] = off_loop
+    ) -> None:
+        self._writer, self._off_loop = writer, off_loop
         self._callers: dict[bytes, _Caller] = {}
         self._revocations = RevocationCheck()
 
@@ -81,12 +89,19 @@ class RestCommands:
         try:
             command = admission.admit(text, player)
         except RefusedError as error:
-            try:
-                refused = await off_loop(not_admitted, table, player, error.refusal, may_wait=True)
-            except Error:
-                refused = Update(None, refusal=UNAVAILABLE)
+            refused = await self._refused(table, player, error.refusal)
             return admission.command_id_in(text), refused
         return command.id, await self._writer.result_of(Request(table, command, arrived_at))
+
+    async def _refused(self, table: str, player: int, refusal: Refusal) -> Update:
+        """Adds the table's view to the refusal of a command that never reached the writer."""
+        try:
+            snapshot = await self._off_loop(visit, table, player, may_wait=True)
+        except RefusedError as error:
+            return Update(None, refusal=error.refusal)
+        except Error:
+            return Update(None, refusal=UNAVAILABLE)
+        return Update(None, snapshot, refusal=refusal)
 
     async def _known_caller(self, key: bytes) -> _Caller | None:
         caller = self._callers.get(key)
@@ -110,23 +125,32 @@ class RestCommands:
             for message in messages:
                 await send(message)
             return None
-        player, session_key = msgspec.json.decode(messages[1]["body"])
-        sent = Headers(scope=scope)
+        player, sent = int(messages[1]["body"]), Headers(scope=scope)
         digest = players.token_digest_in(sent.get("authorization", ""))
+        session = None if digest else request_of(scope).COOKIES[settings.SESSION_COOKIE_NAME]
         headers = [each for each in messages[0]["headers"] if each[0] != b"content-length"]
         caller = _Caller(
-            Credential(player, digest, None if digest else session_key),
+            Credential(player, digest, session),
             Headers(raw=headers)["content-language"],
             headers,
             time.monotonic() + VOUCHED_SECONDS,
         )
-        # Django also takes a CSRF token from the body, which the key does not cover.
+        # A caller whose CSRF token was in the body is not remembered, as the key covers only
+        # headers.
         if digest or "x-csrftoken" in sent:
             lasting = [each for each in headers if each[0] != b"set-cookie"]
             self._callers[key] = caller._replace(reply_headers=lasting)
             if len(self._callers) > CALLERS_KEPT:
                 del self._callers[next(iter(self._callers))]
         return caller
+
+
+def command_reply(
+    command_id: str | None, update: Update, player: int
+) -> tuple[dict[str, Any], int]:
+    view = None if update.snapshot is None else snapshots.view(update.snapshot, player)
+    status = status_of(update.refusal.code) if update.refusal else 200
+    return replies.reply(command_id, update.events, update.refusal, view), status
 
 
 def _key(scope: Scope) -> bytes:

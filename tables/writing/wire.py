@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from msgspec import Raw, Struct, json, msgpack
 
@@ -33,11 +33,6 @@ class Update(Struct, gc=False):
     events: Raw = NO_EVENTS
     refusal: Refusal | None = None
     before: Table | None = None
-
-    @classmethod
-    def of(cls, result: WriteResult) -> Self:
-        events = published(result.entries)
-        return cls(result.request, result.snapshot, events, result.refusal, result.before)
 
 
 class Updates(NamedTuple):

@@ -11,6 +11,7 @@ from ledger.models import Player
 from tables.wording.times import moment
 from tables.writing import cashier, protection
 from tests.support.page_client import LOSS, gambler_in, sign_up, words
+from tests.support.rest import post_command
 
 
 def next_midnight():
@@ -25,8 +26,7 @@ def _morning(wait):
 
 def refused_bet(client, gambler, cents, **headers):
     command = {"id": "a", "version": gambler.view["version"], "type": "bet", "bets": {"1": cents}}
-    path = f"/api/v1/tables/{gambler.table}/commands"
-    return client.post(path, command, "application/json", headers=headers).json()["error"]
+    return post_command(client, gambler.table, command, headers=headers).json()["error"]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from ledger import clock
 from ledger.models import Event, Player
 from tables.writing import cashier, operating, protection
 from tests.casino.tidying.test_tidying import steady_clock
+from tests.support.rest import post_command
 
 pytestmark = pytest.mark.django_db
 ID = "Discord:42"
@@ -137,12 +138,9 @@ def test_closing_is_no_way_out_of_staffs_suspension(shop, setter, refusal):
 def test_an_account_with_chips_on_a_table_stays_open(shop, anns):
     cashier.adjust(shop.ann["id"], 10_000, None, "Test", None)
     bet = {"id": "a", "type": "bet", "bets": {"1": 100}}
-    table = f"/api/v1/tables/{shop.session()['table']}"
-    anns.post(
-        f"{table}/commands",
-        bet | {"version": anns.get(table).json()["version"]},
-        "application/json",
-    )
+    table = shop.session()["table"]
+    version = anns.get(f"/api/v1/tables/{table}").json()["version"]
+    post_command(anns, table, bet | {"version": version})
     assert shop.call("DELETE")["error"]["code"] == "illegal_move"
 
 

@@ -14,6 +14,7 @@ from tables.coaching import stored_odds
 from tables.reading import lobby
 from tables.writing import cashier, players
 from tests.support.page_client import LOSS, phrases, words
+from tests.support.rest import post_command
 
 URLS = [*account_urls.urlpatterns, *website_urls.urlpatterns]
 FIXED = [f"/{url.pattern}" for url in URLS if not url.pattern.converters]
@@ -53,15 +54,14 @@ def test_the_replay_names_keys_as_a_french_keyboard_does(alice, hers):
 def test_the_apis_refusals_are_french_to_their_last_word(alice, hers):
     def refusals(language):
         options = {"content_type": "application/json", "headers": {"Accept-Language": language}}
-        commands = f"/api/v1/tables/{alice.table}/commands"
         stale_tab = Client(enforce_csrf_checks=True)
         stale_tab.cookies = hers.cookies
         replies = [
             stale_tab.post("/api/v1/me/top-up", **options),
             hers.get("/api/v1/rounds?before=x-1", **options),
             hers.post("/api/v1/tables", {"game": "z"}, **options),
-            hers.post(commands, {"id": "a", "version": 1, "type": "bet"}, **options),
-            hers.post(commands, {"id": "a" * 9000}, **options),
+            post_command(hers, alice.table, {"id": "a", "version": 1, "type": "bet"}, **options),
+            post_command(hers, alice.table, {"id": "a" * 9000}, **options),
         ]
         return [reply.json()["error"]["message"] for reply in replies]
 

@@ -8,6 +8,7 @@ from tables import models
 from tables.reading import access, history, lobby
 from tables.writing import players, writer
 from tests.support.gambler import Gambler
+from tests.support.rest import post_command
 
 pytestmark = pytest.mark.django_db
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -20,8 +21,7 @@ def client_of(gambler, **headers):
 
 
 def post(client, gambler, body, **options):
-    path = f"/api/v1/tables/{gambler.table}/commands"
-    return client.post(path, body, "application/json", **options)
+    return post_command(client, gambler.table, body, **options)
 
 
 BET = {"id": "a", "version": 3, "type": "bet", "bets": {"1": 100}}

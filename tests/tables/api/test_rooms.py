@@ -13,6 +13,7 @@ from tables import models
 from tables.reading import history
 from tables.rooms.views import RoomView
 from tables.writing import players
+from tests.support.rest import post_command
 
 pytestmark = pytest.mark.postgresql_too
 
@@ -32,7 +33,7 @@ class Caller:
     def play(self, table, kind, **extra):
         version = models.Table.objects.get(id=table).version
         command = {"id": uuid.uuid4().hex, "version": version, "type": kind, **extra}
-        return self.post(f"tables/{table}/commands", **command)
+        return post_command(self.client, table, command).json()
 
 
 class Party:

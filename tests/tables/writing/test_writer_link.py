@@ -11,14 +11,15 @@ import pytest
 from ledger import links
 from ledger.codec import encode
 from tables import models
-from tables.api.tables import command_reply
 from tables.blackjack.commands import Command
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.seating import Seating
+from tables.live.rest import command_reply
 from tables.writing import messages, tasks, wire, writer, writer_link
 from tables.writing.messages import Request, WriteResult
 from tables.writing.writer_process import Writer
 from tests.support.gambler import Gambler
+from tests.support.rest import update_of
 
 
 def test_messages_come_out_whole_however_their_bytes_are_cut():
@@ -69,7 +70,7 @@ def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
             frozen.setattr("ledger.clock.now", lambda: 0)
             here, there = (
                 encode(command_reply("a", update, gambler.id))
-                for update in (wire.Update.of(result), crossed)
+                for update in (update_of(result), crossed)
             )
         assert here == there
     assert gambler.player.username.encode() in there
