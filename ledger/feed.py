@@ -7,9 +7,9 @@ Items are no projection, so a rebuild or an audit neither writes nor reads them.
 import os
 from collections.abc import Mapping
 
-from django.db import connection, transaction
+from django.db import transaction
 
-from ledger import clock, sql
+from ledger import clock, sql, waiting
 from ledger.codec import encode
 from ledger.models import FeedEnd, FeedReader, NewFeedItem
 
@@ -34,8 +34,7 @@ def publish(kind: str, at: int, data: Mapping[str, object]) -> None:
 
 def hold_off_first_reader() -> None:
     """Call it before asking whether the feed has readers. `sql.tune_transaction` does the same."""
-    if connection.vendor == "postgresql":
-        sql.select(f"SELECT pg_advisory_xact_lock_shared({sql.FEED_SWITCH_LOCK})::text")
+    waiting.lock_name(sql.FEED_SWITCH, shared=True)
 
 
 def add_reader(name: str) -> None:
@@ -43,9 +42,9 @@ def add_reader(name: str) -> None:
     with transaction.atomic():
         # Another reader's row is locked, so that it cannot be removed before this one is added.
         was_on = FeedReader.objects.select_for_update().first() is not None
-        if not was_on and connection.vendor == "postgresql":
+        if not was_on:
             # This waits for the transactions that found no reader, and holds up the later ones.
-            sql.select(f"SELECT pg_advisory_xact_lock({sql.FEED_SWITCH_LOCK})::text")
+            waiting.lock_name(sql.FEED_SWITCH)
             was_on = FeedReader.objects.exists()
         FeedReader.objects.get_or_create(name=name)
         _, is_first_ever = FeedEnd.objects.get_or_create(id=1)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from functools import cache, lru_cache
+from hashlib import blake2b
 from itertools import chain, count
 from typing import Any, TypeAlias, cast
 
@@ -25,9 +26,16 @@ _TRANSACTION_SETTINGS = {
     "enable_seqscan": "off",
     "jit": "off",
 }
+
+
+def lock_number(name: str) -> int:
+    """PostgreSQL knows an advisory lock only by a number, so each name is hashed to one."""
+    return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
+
+
 # Each transaction that may write to the feed shares this lock, and its first reader waits for it.
-FEED_SWITCH_LOCK = 21_000_031
-_TUNING = f"SELECT pg_advisory_xact_lock_shared({FEED_SWITCH_LOCK})::text, " + ", ".join(
+FEED_SWITCH = "the feed's switch"
+_TUNING = f"SELECT pg_advisory_xact_lock_shared({lock_number(FEED_SWITCH)})::text, " + ", ".join(
     f"set_config('{name}', '{value}', true)" for name, value in _TRANSACTION_SETTINGS.items()
 )
 # The writer skips locked tables and wallets, and waits only briefly for any other lock.

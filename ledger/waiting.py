@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from hashlib import blake2b
 from typing import TypeVar
 
 from django.db import OperationalError, connection, transaction
@@ -76,12 +75,23 @@ def in_turn(row: str, attempt: Callable[[], T | None]) -> T:
     return until_free(row, attempt if connection.vendor == "sqlite" else attempt_at_the_front)
 
 
-def lock_name(name: str) -> None:
-    """Queues for a name, which need not be a row's, and holds it until the transaction ends."""
+def lock_name(name: str | int, *, shared: bool = False) -> None:
+    """Queues for a name, which need not be a row's, and holds it until the transaction ends.
+
+    Pass a number only for a lock that a trigger takes by that number.
+    """
     # On SQLite, the transaction already has the database's one write lock.
     if connection.vendor == "postgresql":
-        number = int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
-        sql.fetch("SELECT pg_advisory_xact_lock(%s::bigint)::text", [number])
+        function = "pg_advisory_xact_lock_shared" if shared else "pg_advisory_xact_lock"
+        number = sql.lock_number(name) if isinstance(name, str) else name
+        sql.fetch(f"SELECT {function}(%s::bigint)::text", [number])
+
+
+def lock_name_when_free(name: str) -> None:
+    """Like `lock_name`, but it waits by `until_free`, so that few threads wait for long."""
+    if connection.vendor == "postgresql":
+        attempt, number = "SELECT pg_try_advisory_xact_lock(%s::bigint)", sql.lock_number(name)
+        until_free(name, lambda: sql.fetch(attempt, [number])[0][0] or None)
 
 
 def _take_place(row: str, cleanup: ExitStack) -> bool:

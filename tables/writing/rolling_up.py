@@ -8,12 +8,13 @@ from django.db import OperationalError, connection, transaction
 from django.db.models import F
 from django.db.models.functions import Greatest
 
-from ledger import clock, sql
+from ledger import clock, sql, waiting
 from tables.models import RollupProgress
 from tables.reading.rollups import ALL_TIME, ROLLUPS, SOURCE, Rollup, fetch, first_of
 from tables.writing.pacing import giving_way
 
-# On PostgreSQL, the triggers share this lock until their transactions end.
+# On PostgreSQL, the triggers share this lock until their transactions end. A released migration
+# wrote the number into them, so it must not change.
 _WRITERS_LOCK = 21_000_021
 _LONGEST_WAIT = "100ms"
 
@@ -57,7 +58,7 @@ def _watch_until(today: int) -> None:
             # A transaction whose trigger has already run would not notice the new time, so this
             # waits for those to end. Play queues behind the wait, which must therefore be short.
             fetch(f"SELECT set_config('lock_timeout', '{_LONGEST_WAIT}', true)")
-            fetch(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})::text")
+            waiting.lock_name(_WRITERS_LOCK)
         RollupProgress.objects.update(watched_until=Greatest("watched_until", today))
 
 

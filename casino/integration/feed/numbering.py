@@ -6,14 +6,13 @@ its item by. Numbers given after the commit only ever appear in order, and witho
 
 import time
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from ledger import sql, waiting
 from ledger.models import FeedEnd, FeedItem
 from tables.writing.pacing import giving_way
 
 ITEMS_PER_STEP = 1000
-_SEQUENCER_LOCK = 21_000_032
 _TAKE_OLDEST = (
     "DELETE FROM ledger_newfeeditem WHERE id IN"
     f" (SELECT id FROM ledger_newfeeditem ORDER BY id LIMIT {ITEMS_PER_STEP})"
@@ -32,7 +31,7 @@ def number_some() -> bool:
         return False  # So an idle reader writes nothing, and takes no lock.
     with transaction.atomic():
         sql.tune_transaction()
-        waiting.until_free("the feed's numbering", _try_lock)
+        waiting.lock_name_when_free("the feed's numbering")
         [(restore, number)] = sql.fetch(POSITION_SQL, ())
         taken, writes = sql.fetch(_TAKE_OLDEST, ()), sql.Writes()
         for _, *item in sorted(taken):
@@ -49,9 +48,3 @@ def number_all(seconds: float) -> None:
     while more and time.monotonic() < stop_at:
         with giving_way():
             more = number_some()
-
-
-def _try_lock() -> bool | None:
-    if connection.vendor == "sqlite":
-        return True  # The transaction holds the database's one write lock.
-    return sql.select(f"SELECT pg_try_advisory_xact_lock({_SEQUENCER_LOCK})")[0][0] or None
