@@ -27,6 +27,15 @@ def has_passed(period: int, since: int, now: int) -> bool:
     return abs(now - since) >= period
 
 
+def not_passed(period: int, now: int, *, ends: bool = False) -> tuple[int, int]:
+    """`has_passed` for a query: the first and the last `since` for which it is false.
+
+    Pass `ends` for a column that holds when the period ends, and not when it began.
+    """
+    middle = now + period if ends else now
+    return middle - period + 1, middle + period - 1
+
+
 def to_datetime(at: int) -> datetime:
     return _EPOCH + timedelta(microseconds=at)
 

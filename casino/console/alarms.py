@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from casino.console.models import Alert
@@ -97,10 +97,8 @@ LONGEST_SENDING = 2 * clock.MINUTE
 
 def send_due() -> None:
     _queue_alerts()
-    now = clock.now()
-    # A time further ahead than any wait came from a clock that has since been set back.
-    due = Q(due_at__lte=now) | Q(due_at__gt=now + 2 * LONGEST_RETRY)
-    for alert in Alert.objects.filter(due).order_by("id"):
+    waits = clock.not_passed(LONGEST_RETRY, clock.now(), ends=True)
+    for alert in Alert.objects.exclude(due_at=None).exclude(due_at__range=waits).order_by("id"):
         _attempt(alert)
 
 

@@ -43,8 +43,7 @@ def register(
 ) -> AuditRun | None:
     """Creates a run. None if one is already running in the background, or `night` has had one."""
     now = clock.now()
-    # A heartbeat far in the future came from a clock that was ahead.
-    alive = (now - LONGEST_SILENCE, now + LONGEST_SILENCE)
+    alive = clock.not_passed(LONGEST_SILENCE, now)
     abandon(running().exclude(alive_at__range=alive), "Its process stopped.")
     if night:
         AuditRun.objects.filter(night=night, started_at__gt=now + clock.HOUR).update(night=None)

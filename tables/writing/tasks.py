@@ -32,7 +32,7 @@ def due_tables(now: int) -> list[str]:
         cursor.execute(
             f"SELECT id FROM tables_table WHERE deadline <= %s AND {_NOT_SET_ASIDE}"
             " ORDER BY deadline LIMIT %s",
-            [now, *_retries_awaited(now), SWEEP_LIMIT],
+            [now, *clock.not_passed(SET_ASIDE_FOR, now, ends=True), SWEEP_LIMIT],
         )
         return [table for (table,) in cursor.fetchall()]
 
@@ -43,7 +43,7 @@ def tables_started_ahead(now: int) -> list[str]:
         cursor.execute(
             "SELECT id, version, state FROM tables_table"
             f" WHERE deadline > %s AND at > %s AND {_NOT_SET_ASIDE}",
-            [now, now + CLOCK_SKEW, *_retries_awaited(now)],
+            [now, now + CLOCK_SKEW, *clock.not_passed(SET_ASIDE_FOR, now, ends=True)],
         )
         dated_ahead = [decode_state(*row) for row in cursor.fetchall()]
     return [table.id for table in dated_ahead if started_ahead(table, now)][:SWEEP_LIMIT]
@@ -63,14 +63,6 @@ def stopped_rooms() -> list[str]:
             [clock.now()],
         )
         return [room for (room,) in cursor.fetchmany(SWEEP_LIMIT)]
-
-
-def _retries_awaited(now: int) -> tuple[int, int]:
-    """The range of `retry_at` in which a table stays set aside.
-
-    A later time can only have been set by a clock that was ahead, so it is ignored.
-    """
-    return now, now + 2 * SET_ASIDE_FOR
 
 
 @shared_task
