@@ -49,7 +49,7 @@ class Submission(models.Model):
     digest = models.CharField(max_length=64, primary_key=True)
     # Encrypted with a key that only the form's sender has. It is empty while the view runs.
     answer = models.TextField(default="")
-    # When the answer is erased, after which this is null.
+    # The answer is erased at this time, and this field is then set to null.
     answer_until = models.BigIntegerField(null=True, db_index=True)
     # Whether the row outlasts its answer, because a reload could send the form again much later.
     reloadable = models.BooleanField(default=False)

@@ -1,1 +1,1 @@
-"""The processes of a running site: the web server, and Celery's worker and beat."""
+"""A running site: its processes, and the cookies, sessions, logs and metrics of its requests."""

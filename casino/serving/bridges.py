@@ -34,11 +34,12 @@ class PagesLink(Link):
                 reply.put_nowait(message)
 
     async def pass_on(self, request: Passed, receive: Receive, send: Send) -> None:
-        """Sends Django's reply, of which each piece is made once the last has been taken."""
+        """Has Django answer. Each piece is made only once the client has taken the one before."""
         number, watching = next(self._numbers), None
         reply = self._replies[number] = asyncio.Queue()
         self.send((number, request))
-        # A quick change, such as a limit or a break, is made even if no one awaits the answer.
+        # Only reads and slow work are abandoned when the client leaves. A quick change, such as a
+        # limit or a break, must be made even if no one awaits the answer.
         if request.lane in lanes.SLOW_LANES or request.scope["method"] in lanes.READING_METHODS:
             watching = asyncio.create_task(self._notice_leaving(number, receive))
         try:

@@ -38,7 +38,7 @@ class BoundedConnection(HttpToolsProtocol):
         size = len(self.url) + sum(len(name) + len(value) + 4 for name, value in self.headers)
         if size > HEAD_BYTES:
             self._refuse_head()
-            raise OverflowError  # The only way to stop the parser.
+            raise OverflowError  # Nothing but an exception stops the parser.
         self._head_bytes = 0
         super().on_headers_complete()
 

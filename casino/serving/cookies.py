@@ -87,7 +87,8 @@ def _keeps_plain_name_too(request: HttpRequest, name: str) -> bool:
     """Whether to set the plain name as well: programs look for the session and CSRF token by it."""
     if name != settings.SESSION_COOKIE_NAME:
         return name == settings.CSRF_COOKIE_NAME
-    # Another site's session under that name may be a guest's only way back to their chips.
+    # The plain cookie is overwritten only if it is ours. Another site's session in it may be a
+    # guest's only way back to their chips.
     sent = cookies.as_sent(request)
     if name not in sent:
         return True

@@ -64,9 +64,9 @@ def _through_file(chunks: Iterator[str]) -> Iterator[bytes]:
 
 def _cell(value: object, decimal_comma: bool) -> object:
     if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@＝＋－＠")):
-        return f"'{value}"
+        return f"'{value}"  # The quote keeps a spreadsheet from running the text as a formula.
     if isinstance(value, datetime):
-        # Spreadsheets take a time that has an offset for text.
+        # The offset is left out, because spreadsheets would then read the time as text.
         return f"{value:%Y-%m-%d %H:%M:%S}"
     if isinstance(value, Decimal) and decimal_comma:
         return str(value).replace(".", ",")

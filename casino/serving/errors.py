@@ -17,7 +17,7 @@ from tables.live.handshake import request_of
 
 
 class _EarlyRefusal(JSONResponse):
-    """Has the CORS headers that Django would add, so that an allowed origin can read it."""
+    """A refusal made before Django runs. It adds CORS headers, so an allowed origin can read it."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if settings.ALLOWED_ORIGINS and scope["type"] == "http":

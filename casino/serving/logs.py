@@ -58,7 +58,7 @@ def _configured_secrets() -> list[str]:
         settings.EMAIL_HOST_PASSWORD,
         settings.METRICS_TOKEN,
         settings.ALERT_URL,
-        os.environ.get(keys.variable_for("secret"), "").strip(),  # The other keys are hex.
+        os.environ.get(keys.variable_for("secret"), "").strip(),  # `_HEX` hides the other keys.
     ]
     plain = [str(secret) for secret in found if secret]
     return sorted({*plain, *(quote(secret, safe="") for secret in plain)}, key=len, reverse=True)

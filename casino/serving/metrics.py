@@ -34,9 +34,9 @@ _BATCH_BUCKETS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 
 
 def share_through(folder: str) -> None:
-    """Makes the processes that start after this count in files, from which any can report."""
+    """Has processes that start later keep their counts in `folder`, so that any can report all."""
     os.environ[_FOLDER_VARIABLE] = folder
-    # The library reads the variable as it is imported, which has already happened.
+    # The library read the variable when it was imported, so it must be made to look again.
     values.ValueClass = values.get_value_class()  # type: ignore[no-untyped-call]
 
 
@@ -62,7 +62,7 @@ class CommandCounter:
             request = result.request
             if request and request.command and request.command.id:
                 by_code[result.refusal.code if result.refusal else "accepted"] += 1
-                # Outside these bounds the clock was set while the command waited.
+                # A wait outside these bounds only means that the clock was changed meanwhile.
                 if 0 <= (waited := now - request.arrived_at) < clock.MINUTE:
                     self._latency.observe(waited / clock.SECOND)
         for code, number in by_code.items():

@@ -75,7 +75,7 @@ class _Exchange:
         self._taken.set()
 
     async def _answer(self, scope: Scope) -> None:
-        """A reply that fails midway is never ended, so the client can tell."""
+        """A reply that fails midway is left unfinished, so the client cannot take it for whole."""
         in_api = scope["path"].startswith(lanes.API_PREFIX)
         app = self._django if in_api else GZipMiddleware(self._django, compresslevel=6)
         try:

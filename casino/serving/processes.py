@@ -1,7 +1,8 @@
 """The processes of `casino serve`, and the links between them.
 
-Each has a link to the writer, and play also has one to pages and one to downloads.
-`--workers` repeats play, pages and downloads. They share the one writer, so batches stay large.
+A play process takes every connection, and passes requests for Django to its pages process or its
+downloads process. `--workers` repeats these three. Every process has a link to the writer, of which
+there is only one, so that batches stay large.
 """
 
 import asyncio
@@ -28,8 +29,8 @@ from tables.writing.writer_process import Writer
 
 def run(listener: socket.socket, play_processes: int) -> None:
     web.allow_many_sockets()
-    pages.django_handler()  # Loaded here, it is loaded once for all the processes.
-    connection.close()  # A forked process must not inherit it.
+    pages.django_handler()  # Loading Django before the fork spares each process that work.
+    connection.close()  # Forked processes must not share a database connection.
     origin = secrets.token_hex(8)
     parts: list[Part] = []
     to_play: list[socket.socket] = []

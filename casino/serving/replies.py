@@ -67,8 +67,8 @@ class DjangoReply:
         return start
 
     def _piece(self) -> Message:
-        # Reading a chunk ahead ends the reply with its last byte. Were it ended later, a client
-        # that had by then upgraded the connection to a socket would be cut off by uvicorn.
+        # One chunk is read ahead, so that the message with the last byte also ends the reply. A
+        # client may open a socket as soon as it has that byte, and a later end would cut it off.
         body = bytearray()
         if translation.get_language() != self._language:
             translation.activate(self._language)  # Another request has used this thread since.

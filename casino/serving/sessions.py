@@ -51,7 +51,7 @@ class SessionStore(db.SessionStore):
 
 
 class SeparateSessionsMiddleware(SessionMiddleware):
-    """In the console, `CookiesMiddleware` has made the console's cookie the session's."""
+    """Under /admin/, `CookiesMiddleware` has put the console's cookie in the session's place."""
 
     def process_request(self, request: HttpRequest) -> None:
         super().process_request(request)

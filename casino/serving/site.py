@@ -49,7 +49,7 @@ class PlayLinks(NamedTuple):
 
 class Site:
     def __init__(self, links: PlayLinks, origin: str) -> None:
-        """`origin` marks what this site's own writer announces through Redis."""
+        """`origin` identifies this `casino serve` in Redis, so it can skip its own messages."""
         self._links, self._origin = links, origin
         self._lifespan = Router(lifespan=self._running)
         self._hub = Hub()

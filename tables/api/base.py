@@ -21,7 +21,7 @@ def body_bytes(request: Request) -> bytes:
 
 
 def body(request: Request, shape: type[T]) -> T:
-    if not (sent := body_bytes(request)):  # The parser would say that the input was truncated.
+    if not (sent := body_bytes(request)):  # The parser's own message for this would mislead.
         raise bad_input("the body is empty, and must be a JSON object")
     try:
         return msgspec.json.decode(sent, type=shape)

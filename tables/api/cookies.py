@@ -1,5 +1,6 @@
-"""Gives each site's cookies names of their own, since browsers send a host's to all of its ports.
+"""Gives each site's cookies names of their own.
 
+Browsers send a host's cookies to all of its ports, so two sites on one host would otherwise clash.
 The rest of the code uses plain names, such as `sessionid`. A browser holds `sessionid-SUFFIX`.
 """
 
@@ -11,7 +12,7 @@ from django.utils.crypto import salted_hmac
 def own_name(plain_name: str) -> str:
     """The name under which a browser holds one of this site's cookies.
 
-    The suffix comes from the secret key, as sessions do, so it stays the same if the port changes.
+    The suffix comes from the secret key and not the port, so a change of port signs no one out.
     """
     suffix = salted_hmac("cookie names", "", algorithm="sha256").hexdigest()[:10]
     return f"{plain_name}-{suffix}"

@@ -1,4 +1,4 @@
-"""What Django REST framework is configured with: sign-in and JSON."""
+"""The classes with which Django REST framework signs callers in and writes JSON."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The caller's own wallet."""
+"""The caller's own wallet: its balance, its limits and top-ups."""
 
 from rest_framework.request import Request
 from rest_framework.response import Response

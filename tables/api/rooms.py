@@ -174,7 +174,10 @@ class ReactionsEndpoint(APIView):
 def _hosts_call(
     name: str, summary: str, action: Callable[..., str | None], *, names_member: bool = False
 ) -> View:
-    """The view for an action of the host's. One that makes a room returns its id."""
+    """Builds the view for one of a host's actions.
+
+    The reply shows the room. If `action` makes another room and returns its id, it shows that one.
+    """
 
     def post(self: APIView, request: Request, room: str) -> Response:
         host = _member(room, request)

@@ -1,4 +1,4 @@
-"""Tables, their commands and their ended rounds."""
+"""Games, tables, their commands and their ended rounds."""
 
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
@@ -14,7 +14,7 @@ from tables.reading import access, history, lobby, snapshots, stored_rounds
 from tables.writing import operating
 from tables.writing.visiting import look_at, visit
 
-VOUCHED = 202
+VOUCHED = 202  # The status with which `CommandsEndpoint` tells the play process who is calling.
 
 
 class GamesEndpoint(APIView):

@@ -20,7 +20,7 @@ class UnknownEndpoint(APIView):
 
 
 class AnyCase(SlugConverter):
-    """Ids are kept in lower case, however the operator typed them."""
+    """Ids are stored in lower case, so an address may spell one in any case."""
 
     def to_python(self, value: str) -> str:
         return value.lower()

@@ -1,1 +1,1 @@
-"""The socket: commands in, and every change to a table out to those who watch it."""
+"""What a play process serves itself: the sockets of tables and rooms, and REST commands."""

@@ -1,4 +1,4 @@
-"""Identifies the player who opens a socket, and finds tokens and sessions that have ended."""
+"""Identifies the player who opens a socket, and finds tokens and sessions that have since ended."""
 
 import asyncio
 from collections.abc import Collection
@@ -27,12 +27,13 @@ def identify(request: HttpRequest, subprotocols: list[str]) -> Credential | None
     host, origin = request.get_host().lower(), request.headers.get("Origin", "").lower()
     is_ours = urlsplit(origin).netloc == host or origin in settings.CSRF_TRUSTED_ORIGINS
     if not is_ours:
-        # A page on any site can open a socket with a player's cookies, or with the console's.
+        # A page on any site can open a socket that carries the visitor's cookies, so they count
+        # only if the page is one of ours.
         request.COOKIES.clear()
     if digest := players.token_digest_in(request.headers.get("Authorization", "")):
         return _holder_of(digest)
     if agreed_subprotocol(subprotocols):
-        # Browsers apply no CORS to sockets, so the same list is checked here.
+        # Browsers apply no CORS to sockets, so ALLOWED_ORIGINS is checked here.
         is_allowed = is_ours or not origin or origin in settings.ALLOWED_ORIGINS
         token = "".join(subprotocols[1:2])
         return _holder_of(players.token_digest(token)) if is_allowed else None
@@ -43,8 +44,9 @@ def identify(request: HttpRequest, subprotocols: list[str]) -> Credential | None
 
 
 def agreed_subprotocol(subprotocols: list[str]) -> str | None:
-    """A browser cannot set a socket's headers, so it offers two subprotocols: bearer, and a token.
+    """The subprotocol with which to accept a socket, if its caller sent a token that way.
 
+    A browser cannot set a socket's headers, so it offers two subprotocols: "bearer", and its token.
     It hangs up unless the server picks one of them.
     """
     return subprotocols[0] if subprotocols and subprotocols[0].lower() == "bearer" else None
@@ -58,7 +60,7 @@ def _holder_of(digest: str) -> Credential | None:
 def revoked(credentials: Collection[Credential]) -> set[Credential]:
     digests = [each.token_digest for each in credentials if each.token_digest]
     keys = [each.session_key for each in credentials if each.session_key]
-    # Whoever came by a room's watching link has neither, and so has nothing to revoke.
+    # None always stands, because a room's watching link needs neither a token nor a session.
     standing: set[str | None] = {None, *(players.token_holders(digests) if digests else ())}
     if keys:
         sessions = Session.objects.filter(session_key__in=keys, expire_date__gt=timezone.now())
@@ -67,7 +69,7 @@ def revoked(credentials: Collection[Credential]) -> set[Credential]:
 
 
 class RevocationCheck:
-    """Asks the database about credentials for the event loop, in one read for all who wait."""
+    """Tells the event loop whether credentials have ended. Callers who wait share one query."""
 
     def __init__(self) -> None:
         self._waiting: list[tuple[Credential, asyncio.Future[bool]]] = []
@@ -87,7 +89,7 @@ class RevocationCheck:
             try:
                 ended = await off_loop(revoked, asked)
             except Error:
-                ended = asked  # Whoever asked must then identify the caller afresh.
+                ended = asked  # This is the safe answer, as it only has the caller checked again.
             for credential, answer in waiting:
                 if not answer.done():
                     answer.set_result(credential in ended)

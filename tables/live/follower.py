@@ -34,7 +34,7 @@ class Follower(Client):
     ) -> None:
         super().__init__(frames, credential, viewer)
         self.view = view
-        self.progress: Progress | None = None  # Where the room had got to before `view` was read.
+        self.progress: Progress | None = None  # It is read before `view`, so no change is missed.
         self.checked_at = time.monotonic()
 
     def greet(self) -> None:
@@ -75,7 +75,8 @@ def read_news(audiences: Audiences) -> News:
     news = News({}, {}, [f for room in due for f in audiences[room]], reactions.recent(audiences))
     if not (wanted := due | changed):
         return news
-    # Access is checked after the read, so that a renewed link never leads to the new secrets.
+    # Access is checked after the read. In the other order, someone whose link was replaced in
+    # between would be shown the room's new links.
     snapshots = views.read_rooms(wanted)
     shut_out = access.shut_out({f.viewer for room in wanted for f in audiences[room]})
     revoked = credentials.revoked({follower.credential for follower in news.checked})
@@ -94,7 +95,7 @@ def read_news(audiences: Audiences) -> News:
 
 
 def _progress_of(audiences: Audiences) -> dict[str, Progress]:
-    """A table's version moves with every card, but the standings only when a round ends."""
+    """Counts ended rounds and not the tables' versions, as only an end changes the standings."""
     tables = {room: [t["id"] for t in own[0].view["tables"]] for room, own in audiences.items()}
     versions = dict(sql.look_up("id, version", "tables_room WHERE id {keys}", list(audiences)))
     rounds = dict(

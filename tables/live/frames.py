@@ -47,7 +47,7 @@ class Frames(WebSocketsSansIOProtocol):
         try:
             message = data.decode() if self.curr_msg_data_type == "text" else data
         except UnicodeDecodeError:
-            return super().send_receive_event_to_app()  # It closes the socket.
+            return super().send_receive_event_to_app()  # uvicorn closes the socket for this.
         self.frames = []
         if self.on_message:
             self.on_message(message)

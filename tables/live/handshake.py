@@ -74,7 +74,11 @@ async def serve(
     let_in: Callable[[HttpRequest, Credential | None], C],
     attending: Callable[[C], AbstractContextManager[None]],
 ) -> None:
-    """`let_in` runs on a thread, and may refuse. `attending` lasts while the socket is open."""
+    """Serves one socket, from its opening to its close.
+
+    `let_in` makes the client or raises RefusedError. It runs on a thread, so that it can query.
+    `attending` is entered once the socket is open, and left when either side ends it.
+    """
     try:
         client = await off_loop(lambda: let_in(*_caller(socket)), may_wait=True)
         with _counted(client), suppress(WebSocketDisconnect, OSError):
@@ -87,7 +91,7 @@ async def serve(
 
 
 def credential_of(viewer: Viewer, request: HttpRequest, player: Credential | None) -> Credential:
-    """The sign-in whose end closes a viewer's socket. A watching link depends on none."""
+    """The sign-in that a room's viewer must keep to stay connected. A watching link needs none."""
     if player and viewer.player:
         return player
     console = request.COOKIES[settings.CONSOLE_COOKIE_NAME] if viewer.is_staff else None
@@ -95,6 +99,7 @@ def credential_of(viewer: Viewer, request: HttpRequest, player: Credential | Non
 
 
 def request_of(scope: Scope) -> WSGIRequest:
+    """Django's view of the headers and cookies, for code that runs outside its middleware."""
     scope = {**scope, "method": "GET", "http_version": "1.1"}
     request = WSGIRequest(build_environ(scope, BytesIO()))  # type: ignore[arg-type]
     cookies.use_plain_names(request)
@@ -130,7 +135,7 @@ def _counted(client: Client) -> Iterator[None]:
 
 
 def _allowance(client: Client) -> tuple[Hashable, int]:
-    """What a socket is counted under, and how many may be open under it."""
+    """The group of sockets that this one belongs to, and how many of them may be open."""
     if client.viewer is None:
         return client.credential.player, SOCKETS_PER_PLAYER
     if client.viewer.player:

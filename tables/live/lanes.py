@@ -29,8 +29,8 @@ class Lane(NamedTuple):
 COMMANDS = Lane("commands", threads=3, limit=1024)
 API = Lane("api", threads=4, limit=1024)
 PAGES = Lane("pages", threads=5, limit=1024)
-# Downloads take turns to make one piece each. They have a process of their own, in which a second
-# thread would only compete for the GIL.
+# One thread serves many downloads, since each gives it up after every piece. They have a process of
+# their own, in which a second thread would only compete for the GIL.
 DOWNLOADS = Lane("downloads", threads=1, limit=64)
 # Hashing a password keeps a core busy, so this leaves at least one core for play.
 PASSWORDS = Lane("passwords", threads=2 if (os.cpu_count() or 1) > 2 else 1, limit=128)
@@ -65,7 +65,7 @@ def lane_for(method: str, path: str) -> Lane:
         # Commands are recognised by their path, because resolving it would slow every bet.
         return COMMANDS
     if in_api and path.endswith(("/hint", "/review")):
-        return HINTS  # The API's addresses cannot declare a lane, as this package stands above it.
+        return HINTS  # `tables.api` may not import this package, so it cannot use `in_lane`.
     try:
         view = resolve(path).func
     except Resolver404:

@@ -19,12 +19,12 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 1
 # Changes that follow an announcement wait this long and share the next, which spares the writer.
 PAUSE_SECONDS = 0.005
-LONE_PAUSE_SECONDS = 0.2  # This applies while no one else is listening.
+LONE_PAUSE_SECONDS = 0.2  # The wait is longer while no other `casino serve` is listening.
 
 
 class Relay:
     def __init__(self, url: str, origin: str = "worker", own_listeners: int = 0) -> None:
-        """A writer and its play processes share an `origin`, since it tells them directly."""
+        """A listener ignores messages from its own `origin`, whose writer tells it directly."""
         self._redis = redis.Redis.from_url(
             url,
             socket_timeout=2,

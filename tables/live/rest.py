@@ -37,7 +37,8 @@ from tables.writing.writer_link import WriterLink
 
 VOUCHED_SECONDS = 60
 CALLERS_KEPT = 10_000
-# Any header that bears on who the view takes the caller for, or on its reply, must be listed here.
+# A caller is remembered by these headers. Any other that can change who is signed in, or the
+# reply's headers, must be added, or one request would be answered as if it were another.
 _DECIDING_HEADERS = frozenset(
     b"accept-language authorization cookie host origin referer x-csrftoken".split()
 )
@@ -49,7 +50,7 @@ RawHeaders = list[tuple[bytes, bytes]]
 class _Caller(NamedTuple):
     credential: Credential
     language: str
-    reply_headers: RawHeaders  # These are what Django's middleware added.
+    reply_headers: RawHeaders  # Django's middleware added these to the view's reply.
     vouched_until: float
 
 

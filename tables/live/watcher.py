@@ -158,8 +158,8 @@ class _Gap(NamedTuple):
     public_view: dict[str, Any]  # The table's view after those events.
 
 
-# This holds only the reads that are under way. That is enough, because all of a table's watchers
-# hear of a change in one turn of the event loop, and so ask before the first read has ended.
+# Watchers that missed the same events share one read. Finished reads need not be kept, because all
+# of a table's watchers hear of a change in one turn of the event loop, before any read can end.
 _reads: dict[tuple[str, int, int], asyncio.Task[_Gap]] = {}
 
 
@@ -171,7 +171,7 @@ async def _read_gap(first: int, table: Table, names: Mapping[int, str]) -> _Gap:
     if key not in _reads:
         _reads[key] = asyncio.create_task(_read(first, table, names))
         _reads[key].add_done_callback(lambda _: _reads.pop(key))
-    # Shielded, so that a socket which closes does not cancel the read for the others.
+    # The shield keeps a socket that closes from cancelling the read for the others.
     return await asyncio.shield(_reads[key])
 
 

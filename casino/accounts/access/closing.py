@@ -26,7 +26,7 @@ def require_own_to_close(player: Player) -> None:
     if player.is_staff:
         raise ValidationError(STAFF_ACCOUNT)
     if player.is_outside:
-        # The product would otherwise make them afresh, without their limits.
+        # The product that sent them would otherwise create them again, without their limits.
         raise ValidationError(_("To close your account, ask the site or app that sent you here."))
 
 
@@ -50,6 +50,7 @@ def has_chips_on_a_table(wallet: WalletState) -> bool:
 
 
 def close_regardless(player: Player, actor: int | None) -> None:
+    """Closes an account without the checks that `close` makes of a player's own request."""
     with unit_of_work() as work:
         work.run(work.lock(WalletStream, player.pk), commands.Close(actor))
         with suppress(ObjectDoesNotExist):

@@ -48,6 +48,8 @@ def remember(request: HttpRequest, response: HttpResponseBase, players: Iterable
 
 
 class RenewCookieMiddleware:
+    """Sets the cookie again once a day, so that it does not expire while the browser is in use."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 
@@ -91,7 +93,11 @@ class _Limit(NamedTuple):
 
 
 def refuse_newcomer_if_reached(earlier: list[WalletState]) -> None:
-    """A limit too low for any bet is only passed on, or it would close the browser for ever."""
+    """Refuses until midnight if an earlier player's limit leaves too little for a bet today.
+
+    A limit that allows no bet tomorrow either does not refuse, or no one could ever start in this
+    browser again. The newcomer inherits it instead.
+    """
     for limit in _limits_of(earlier, clock.now()):
         bet = lobby.lowest_minimum_bet()
         if limit.left_today < bet and (limit.tomorrow is None or limit.tomorrow >= bet):
@@ -104,7 +110,7 @@ def refuse_newcomer_if_reached(earlier: list[WalletState]) -> None:
 
 
 def pass_limits_on(earlier: list[WalletState], newcomer: int) -> None:
-    """Gives the newcomer what is left of the strictest limits today, and all of them tomorrow."""
+    """Gives the newcomer the strictest limits: what is left of them today, and in full later."""
     now = clock.now()
     limits = list(_limits_of(earlier, now))
     for kind in sorted({limit.kind for limit in limits}):

@@ -17,7 +17,7 @@ _COMMON = {word.encode().hex() for word in ("guest", "bot", "player", "closed")}
 def words_of(name: str) -> list[str]:
     """The name's words as they are stored. A change here needs a migration that stores them again.
 
-    They are in hexadecimal, so that those with one beginning are neighbours in any collation.
+    They are in hexadecimal, so that words which start alike sort together in any collation.
     """
     signs = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold())
     plain = "".join(
@@ -29,7 +29,7 @@ def words_of(name: str) -> list[str]:
 
 
 def entries(player: int, name: str) -> list[str]:
-    """Each word ends in a zero byte and the player's id, so a page can seek among namesakes."""
+    """Adds the player's id to each word, so that results can be paged even if many share it."""
     return [f"{word}00{player:012}" for word in words_of(name)]
 
 
@@ -45,7 +45,7 @@ def on_save(instance: Player, update_fields: frozenset[str] | None, raw: bool, *
 
 
 def candidates(typed: str) -> QuerySet[NameWord]:
-    """The stretch of the index that begins with the typed word that is likely to be rarest."""
+    """Narrows a search to the stored words that start with the typed word likeliest to be rare."""
     if not (words := words_of(typed)):
         return NameWord.objects.none().order_by("word")
     rarest = max(words, key=lambda word: (word not in _COMMON, len(word)))
@@ -53,6 +53,9 @@ def candidates(typed: str) -> QuerySet[NameWord]:
 
 
 def match(typed: str) -> Q:
-    """The players in whose name each typed word begins a word. Try it on `candidates` only."""
+    """A filter for players whose name has a word that starts with each typed word.
+
+    It is checked player by player, so apply it only to those that `candidates` found.
+    """
     own = NameWord.objects.filter(player=OuterRef("pk"))
     return Q(*[Exists(own.filter(word__startswith=w)) for w in words_of(typed)[:_MOST_TYPED]])

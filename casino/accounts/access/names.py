@@ -25,7 +25,7 @@ def chosen_by(player: Player | None) -> str:
 
 
 def holder(typed: str) -> Player | None:
-    """Finds the player with this name or a look-alike. SQLite cannot match É to é by itself."""
+    """Finds the player with this name, or else with one that looks like it, such as É for é."""
     exact = Player.objects.named(tidy(typed)).first()
     return exact or Player.objects.filter(name_skeleton__outline=skeleton(typed)).first()
 

@@ -36,7 +36,7 @@ def admitting(request: HttpRequest, name: str | None = None) -> Iterator[Player]
 def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
     """A guest becomes the account, and so keeps their chips, history and limits."""
     attempts.allow_address("sign_up", request)
-    hashed = make_password(password)  # Slow, so it is done before any lock is taken.
+    hashed = make_password(password)  # Hashing is slow, so it is done before any lock is taken.
     with unit_of_work():
         player = _current_or_new_player(request)
         names.give(player, name)

@@ -25,7 +25,7 @@ def end_all(player: Player) -> None:
 
 
 def end_sessions_and_tokens(player: Player) -> None:
-    """Used when a password is reset, since someone who stole the account may have made a token."""
+    """Tokens are revoked too, because someone who stole the account may have made one."""
     end_all(player)
     player.tokens.all().delete()
 

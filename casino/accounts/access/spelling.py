@@ -10,13 +10,13 @@ _JOINERS = "\u200c\u200d"  # Persian and Sinhala, among others, need them to sha
 _INVISIBLE = ("JOINER", "VARIATION SELECTOR", "VOWEL INHERENT")
 _TYPED_APOSTROPHES = str.maketrans(dict.fromkeys("’‘`´′", "'"))
 
-# Digits, then Cyrillic and Greek letters, that pass for Latin ones in either case. Then signs
-# that pass for an apostrophe, most of which Unicode counts as letters.
+# The first three groups are digits, Cyrillic letters and Greek letters that pass for Latin ones in
+# either case. The fourth passes for an apostrophe, though Unicode counts most of it as letters.
 _LOOK_ALIKES = str.maketrans(
     "01iı" + "авеѕіјкмнорстух" + "αβεζηικμνορτυχ" + "ʼʻʹʽʾʿˈˊˋꞌ׳" + "・",
     "olll" + "abesljkmhopctyx" + "abezhlkmnoptyx" + "'''''''''''" + "·",
 )
-# Vowels that look the same as two or three other signs in a row.
+# Each of these vowels looks the same as two or three other signs in a row.
 _IN_PIECES = str.maketrans(
     {
         "แ": "เเ",

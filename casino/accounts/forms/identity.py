@@ -151,7 +151,7 @@ class ResetForm(auth_forms.PasswordResetForm):
         self.fields["email"].label = _("E-mail address")
 
     def get_users(self, email: str) -> Iterator[Any]:
-        """Leaves out staff, or access to their mailbox would be as good as their password."""
+        """Leaves out staff, or anyone who could read their e-mail could set their password."""
         return (user for user in super().get_users(email) if not user.is_staff)
 
 

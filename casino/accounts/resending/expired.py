@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 
 @never_cache
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """Nothing is acted on here. The player sees who they now are, and decides."""
+    """The form is not acted on, because it may have been filled in as a different player."""
     if not (_is_from_our_page(request) and settings.CSRF_COOKIE_NAME in request.COOKIES):
         return render(request, "403_csrf.html", status=403)
     kept = [
@@ -19,7 +19,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         if name != "csrfmiddlewaretoken" and "password" not in name
     ]
     context = {"kept": kept, "had_password": any("password" in name for name in request.POST)}
-    # The console reads this context, to make its own version of the page.
+    # A TemplateResponse keeps its context, from which the console makes a page of its own.
     return TemplateResponse(request, "accounts/send_again.html", context, status=403)
 
 

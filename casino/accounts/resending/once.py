@@ -61,7 +61,8 @@ class Answer(msgspec.Struct):
     def is_for(self, request: HttpRequest) -> bool:
         """Whether the request is from the same browser, which has not signed out since.
 
-        This takes the place of the CSRF check, which a copy fails if the first one signed in.
+        This takes the place of the CSRF check. A copy of a sign-in form would fail that check,
+        because signing in replaces the token.
         """
         key = self.after.session_key
         is_same_browser = Browser.of(request) in (self.before, self.after)
@@ -94,7 +95,7 @@ def _cipher(request: HttpRequest) -> Fernet:
 
 
 def _derived(request: HttpRequest, purpose: str) -> bytes:
-    """The form includes a random CSRF token that is stored nowhere, so this cannot be guessed."""
+    """A secret that only the form's sender can make, as its masked CSRF token is not stored."""
     form = f"{request.get_full_path()} {request.POST.urlencode()}"
     return salted_hmac(f"form {purpose}", form, algorithm="sha256").digest()
 
@@ -111,7 +112,10 @@ def done(page: HttpResponse) -> HttpResponse:
 
 
 class OnceMiddleware:
-    """It must come before the middleware that sets cookies, and before the CSRF check."""
+    """This must come before all middleware that sets cookies, so that a copy gets them too.
+
+    It must also come before the CSRF check, which a copy of a sign-in form would fail.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
@@ -125,7 +129,8 @@ class OnceMiddleware:
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
         if request.method != "POST" or getattr(view, "csrf_exempt", False):
             return None
-        # A program may send its cookie's unmasked token, which does not tell one form from another.
+        # A program may send the unmasked token from its cookie. That is the same in every post, so
+        # a deliberate repeat could not be told from a copy.
         if len(request.POST.get("csrfmiddlewaretoken", "")) != CSRF_TOKEN_LENGTH:
             return None
         _erase_old_answers()

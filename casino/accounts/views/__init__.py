@@ -1,1 +1,1 @@
-"""The pages, a module for each."""
+"""The pages on which a player signs in and manages their account."""

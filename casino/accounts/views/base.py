@@ -1,4 +1,4 @@
-"""What the pages share."""
+"""Decorators and form handling that the account pages share."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -42,7 +42,11 @@ def personal(view: View) -> View:
 
 
 def for_account_holders(view: View) -> View:
-    """Turns away those who have no password, and staff, as these pages ask no second factor."""
+    """Lets in only players who have a password.
+
+    Staff are turned away too, because these pages would change their account without a second
+    factor.
+    """
 
     @wraps(view)
     def guarded(request: HttpRequest) -> HttpResponseBase:
@@ -56,7 +60,7 @@ def for_account_holders(view: View) -> View:
 
 
 def remembers_player(view: View) -> View:
-    """Notes the player in the `breaks` cookie. Use it on views that change who is signed in."""
+    """Adds the player to the `played_here` cookie. Use it wherever who is signed in can change."""
 
     @wraps(view)
     def remembering(request: HttpRequest, **arguments: Any) -> HttpResponseBase:

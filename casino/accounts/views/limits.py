@@ -47,7 +47,10 @@ def take_break(request: HttpRequest) -> HttpResponse:
 
 
 def _waits_too_long(player: int, kind: str, cents: int | None) -> bool:
-    """Whether a wrong clock has delayed this very change. Saving it again repairs that."""
+    """Whether this change is already waiting, and for longer than any change should.
+
+    That happens if the clock was ahead when it was saved. Saving it again starts a normal wait.
+    """
     return any(
         (limit.kind, limit.setter, limit.value) == (kind, "player", cents)
         and limit.waits(clock.now() + LOOSENING_DELAY)
