@@ -25,6 +25,14 @@ pytestmark = pytest.mark.django_db
 DAY = 86_400
 
 
+@pytest.mark.parametrize("ends", [False, True])
+def test_a_query_agrees_with_has_passed(ends):
+    first, last = clock.not_passed(5, 100, ends=ends)
+    for since in range(90, 111):
+        stored = since + 5 if ends else since
+        assert (first <= stored <= last) != clock.has_passed(5, since, 100)
+
+
 def test_a_rate_limit_lasts_ten_minutes_whatever_the_clock_does(settings, monkeypatch):
     settings.ATTEMPT_RATES = {"sign_in": 1}
     wall, steady = time.time, time.monotonic

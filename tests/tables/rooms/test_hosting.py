@@ -76,7 +76,7 @@ def test_a_host_has_only_so_many_rooms(monkeypatch):
     assert refusal_of(hosting.create, host, "classic", 1000, 1) is refusals.TOO_MANY_ROOMS
     hosting.close(rooms[0], host)
     hosting.close(hosting.create(host, "classic", 1000, 1), host)
-    monkeypatch.setattr(state, "MOST_ROOMS_A_DAY", 6)
+    monkeypatch.setattr(hosting, "MOST_ROOMS_A_DAY", 6)
     assert refusal_of(hosting.create, host, "classic", 1000, 1) is refusals.TOO_MANY_TODAY
 
 
