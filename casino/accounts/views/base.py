@@ -1,4 +1,4 @@
-"""What the pages share."""
+"""Decorators and form handling that the account pages share."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -11,12 +11,13 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import closing, earlier_players, throttle
+from casino.accounts.access import closing, earlier_players
 from ledger.models import Player
 from tables.live.lanes import View
+from tables.reading import attempts
 
 _STATUS = {
-    throttle.CODE: 429,
+    attempts.CODE: 429,
     earlier_players.BREAK_CODE: 403,
     earlier_players.LIMIT_CODE: 403,
     "unavailable": 503,
@@ -41,7 +42,11 @@ def personal(view: View) -> View:
 
 
 def for_account_holders(view: View) -> View:
-    """Turns away those who have no password, and staff, as these pages ask no second factor."""
+    """Lets in only players who have a password.
+
+    Staff are turned away too, because these pages would change their account without a second
+    factor.
+    """
 
     @wraps(view)
     def guarded(request: HttpRequest) -> HttpResponseBase:
@@ -55,7 +60,7 @@ def for_account_holders(view: View) -> View:
 
 
 def remembers_player(view: View) -> View:
-    """Notes the player in the `breaks` cookie. Use it on views that change who is signed in."""
+    """Adds the player to the `played_here` cookie. Use it wherever who is signed in can change."""
 
     @wraps(view)
     def remembering(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
