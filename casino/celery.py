@@ -19,7 +19,7 @@ _PACKAGES_WITH_TASKS = [
 ]  # fmt: skip
 _SCHEDULE = {
     "sweep": {
-        "task": "tables.writing.tasks.sweep",
+        "task": "tables.rooms.tasks.sweep",
         "schedule": SWEEP_SECONDS,
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
@@ -96,7 +96,6 @@ def make_app() -> Celery:
         # Long jobs have a queue of their own, so that no hand waits on an audit.
         task_default_queue=JOBS_QUEUE,
         task_routes={
-            "tables.writing.tasks.sweep": {"queue": CLOCK_QUEUE},
             "tables.writing.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
             "tables.rooms.tasks.*": {"queue": CLOCK_QUEUE},
             # A receiver that hangs must delay no clock and no checkpoint.

@@ -18,7 +18,7 @@ from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
 import django
-from django.utils.module_loading import import_string
+from django.utils.module_loading import import_string  # noqa: TID251
 from setproctitle import setproctitle
 
 from casino.serving.logs import log_crashes

@@ -10,7 +10,7 @@ from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from django.utils.module_loading import import_string
+from django.utils.module_loading import import_string  # noqa: TID251
 
 from tables import models
 from tables.blackjack.state import Table

@@ -1,10 +1,14 @@
-"""The Celery tasks that keep the rooms' time. One that runs twice or late finds nothing to do."""
+"""The sweep, and the Celery tasks that move rooms on.
+
+What is due is stored in the database, so a task that runs twice or late finds nothing to do.
+"""
 
 import logging
 import random
 from contextlib import suppress
 
 from celery import shared_task
+from django.db import connection
 
 from ledger import clock, sql, waiting
 from tables.rooms import hosting, state
@@ -13,6 +17,7 @@ from tables.rooms.decide import decide
 from tables.rooms.hosting import excluded_among, rooms_with_excluded_members
 from tables.rooms.stream import RoomStream
 from tables.streams.table import TableStream
+from tables.writing.tasks import SWEEP_LIMIT, TASK_EXPIRY_SECONDS, sweep_tables
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +26,31 @@ MOST_ADVANCED_AT_ONCE = 32
 
 
 @shared_task
+def sweep() -> None:
+    """One task looks at both tables and rooms, because it is sent five times a second."""
+    sweep_tables()
+    if rooms := stopped_rooms():
+        advance_rooms.apply_async((rooms,), expires=TASK_EXPIRY_SECONDS)
+
+
+def stopped_rooms() -> list[str]:
+    """The tournaments and closing rooms in which a table may be waiting for its room.
+
+    Such a table has no clock, or is overdue because its time-out would stake an excluded member.
+    """
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND r.status = 'playing'"
+            " AND (r.rounds IS NOT NULL OR r.ending IS NOT NULL) AND EXISTS (SELECT 1"
+            " FROM tables_table t WHERE t.book = r.id AND t.book > ''"
+            " AND (t.deadline IS NULL OR t.deadline <= %s))",
+            [clock.now()],
+        )
+        return [room for (room,) in cursor.fetchmany(SWEEP_LIMIT)]
+
+
+@shared_task
 def advance_rooms(ids: list[str]) -> None:
-    """The sweep sends it the rooms in which a table has stopped."""
     try:
         due = _due(ids)
     except Exception:  # Trying the rooms one by one shows which is at fault, and spares the rest.

@@ -5,7 +5,7 @@ Deadlines are stored in the tables' rows, so a task that runs twice or late find
 
 import logging
 
-from celery import shared_task, signature
+from celery import shared_task
 from django.db import connection
 
 from ledger import clock
@@ -49,22 +49,6 @@ def tables_started_ahead(now: int) -> list[str]:
     return [table.id for table in dated_ahead if started_ahead(table, now)][:SWEEP_LIMIT]
 
 
-def stopped_rooms() -> list[str]:
-    """The tournaments and closing rooms in which a table may be waiting for its room.
-
-    Such a table has no clock, or is overdue because its time-out would stake an excluded member.
-    """
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND r.status = 'playing'"
-            " AND (r.rounds IS NOT NULL OR r.ending IS NOT NULL) AND EXISTS (SELECT 1"
-            " FROM tables_table t WHERE t.book = r.id AND t.book > ''"
-            " AND (t.deadline IS NULL OR t.deadline <= %s))",
-            [clock.now()],
-        )
-        return [room for (room,) in cursor.fetchmany(SWEEP_LIMIT)]
-
-
 def _retries_awaited(now: int) -> tuple[int, int]:
     """The range of `retry_at` in which a table stays set aside.
 
@@ -73,8 +57,8 @@ def _retries_awaited(now: int) -> tuple[int, int]:
     return now, now + 2 * SET_ASIDE_FOR
 
 
-@shared_task
-def sweep() -> None:
+def sweep_tables() -> None:
+    """Sends the tables that are due to `act_on_deadlines`, a batch at a time."""
     now = beat_at = clock.now()
     if writer.running is None:
         beat_at = Floor.read().beat_at or now
@@ -83,10 +67,6 @@ def sweep() -> None:
     for start in range(0, len(due), BATCH_LIMIT):
         some = due[start : start + BATCH_LIMIT]
         act_on_deadlines.apply_async((some,), expires=TASK_EXPIRY_SECONDS)
-    if rooms := stopped_rooms():
-        # The task is called by name, because this package may not import `tables.rooms`.
-        advance = signature("tables.rooms.tasks.advance_rooms", (rooms,))
-        advance.apply_async(expires=TASK_EXPIRY_SECONDS)
 
 
 @shared_task

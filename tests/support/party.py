@@ -11,7 +11,6 @@ from tables.rooms import hosting, tasks
 from tables.rooms.views import room_view
 from tables.writing import writer
 from tables.writing.players import enrol
-from tables.writing.tasks import stopped_rooms
 
 
 class Party:
@@ -66,7 +65,7 @@ class Party:
 
 def keep_time():
     """Does for the rooms what Celery would."""
-    tasks.advance_rooms(stopped_rooms())
+    tasks.advance_rooms(tasks.stopped_rooms())
     tasks.patrol_rooms()
 
 

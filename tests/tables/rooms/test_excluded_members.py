@@ -8,9 +8,10 @@ from ledger import clock, store
 from ledger.models import Player
 from tables.blackjack.commands import Command
 from tables.rooms import hosting, tasks
+from tables.rooms.tasks import stopped_rooms
 from tables.streams.table import TableStream, table_stream
 from tables.writing import protection
-from tables.writing.tasks import due_tables, stopped_rooms
+from tables.writing.tasks import due_tables
 from tests.support.party import Party, refusal_of
 
 pytestmark = pytest.mark.postgresql_too

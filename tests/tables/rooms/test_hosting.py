@@ -9,10 +9,10 @@ from tables.blackjack.commands import Command
 from tables.blackjack.refusals import ALREADY_OPEN, RETIRED
 from tables.blackjack.rules import Rules
 from tables.rooms import hosting, refusals, state
+from tables.rooms.tasks import stopped_rooms
 from tables.rooms.views import room_view
 from tables.writing import committing, operating, protection, writer
 from tables.writing.players import enrol
-from tables.writing.tasks import stopped_rooms
 from tests.support.party import Party, keep_time, refusal_of
 
 

@@ -45,7 +45,7 @@ def step(wait, monkeypatch):
 
     def move(seconds):
         wait(seconds, sweep=False)
-        tasks.sweep()
+        tasks.sweep_tables()
 
     wait(DAY - clock.now() // clock.SECOND % DAY + 11 * HOUR, sweep=False)  # About noon in Paris.
     return move
