@@ -23,11 +23,9 @@ from casino.proof.database.projections import (
 )
 from casino.proof.database.reconciling import Reconciler
 from casino.proof.database.rollups import repair_rollups
-from ledger import clock, sql
+from ledger import clock, sql, waiting
 from tables import models
 from tables.writing.pacing import giving_way
-
-_REBUILDS_LOCK = 21_000_001
 
 
 class RebuildReport(Struct):
@@ -89,7 +87,7 @@ class _Repairer(Reconciler):
             if connection.vendor == "postgresql":
                 # A missing head has no row to lock. Play cannot touch it, but another rebuild
                 # could, so rebuilds take turns.
-                sql.select(f"SELECT pg_advisory_xact_lock({_REBUILDS_LOCK})::text")
+                waiting.lock_name("rebuild")
                 for head in HEADS:
                     owners = head.owners_among(folds)
                     if owners and head.model in (models.Casino, models.Game):
