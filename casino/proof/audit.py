@@ -14,7 +14,7 @@ from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings, UnusableError
 from casino.proof.database.accepted_commands import KEY_RANGES, stray_accepted_commands
 from casino.proof.database.auditing import audit_part, stored_like
-from casino.proof.database.plan import Plan, Spool, cut_ledger, planned, spool
+from casino.proof.database.plan import Plan, cut_ledger, planned
 from casino.proof.database.projections import report
 from casino.proof.database.rollups import check_rollups
 from casino.proof.kept import Kept, genuine_receipts
@@ -31,6 +31,7 @@ from casino.proof.marks.choosing import (
 )
 from casino.proof.marks.mark import Circumstances, Mark, UnusableMarkError, opened
 from casino.proof.models import AuditRun, StoredMark
+from casino.proof.scratch import Spool, spool
 from casino.proof.spreading.leading import is_worth_spreading, spread
 from ledger import clock
 from ledger.checkpoints import NO_CHECKPOINT, ChainEnd, Checkpoint, key_name

@@ -16,6 +16,7 @@ from casino.proof.checks.streams import check_stream
 from casino.proof.checks.transfers import SeenTransfers
 from casino.proof.receipts.format import Receipt
 from casino.proof.receipts.matching import ReceiptMatcher
+from casino.proof.scratch import Scratch
 from ledger import clock
 from ledger.chain import Entry
 
@@ -70,7 +71,8 @@ def check_ledger(
 ) -> None:
     """Checks every part, adding it to the books, and then what the streams must agree on."""
     context = partial(AuditContext, pins, receipts, secrets.token_bytes(16))
-    with closing(SeenTransfers()) as transfers, closing(SeenTies()) as ties:
+    with closing(Scratch()) as scratch:
+        transfers, ties = SeenTransfers(scratch), SeenTies(scratch)
         for part_report in check_parts(context()):
             findings.include(part_report.findings)
             books.include(part_report.books)

@@ -4,7 +4,6 @@ A year of checkpoints does not fit in memory, and is ordered by time rather than
 pins are sorted in a temporary SQLite file that every process can read.
 """
 
-import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain
@@ -13,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
+from casino.proof.scratch import Scratch
 from ledger import store
 from ledger.chain import Entry
 from ledger.checkpoints import Checkpoint
@@ -21,34 +21,34 @@ RESTORED = (
     "If the site was restored from a backup older than that checkpoint, or this is an export "
     "older than it, that is why."
 )
+_COLUMNS = ("stream", "version", "number", "hash")
 
 
 @contextmanager
 def pinned_heads(checkpoints: Iterable[Checkpoint]) -> Iterator[Path]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "pins")
-        with closing(sqlite3.connect(path)) as scratch, scratch:
-            scratch.execute("PRAGMA synchronous=OFF")
-            scratch.execute("CREATE TABLE pin (stream TEXT, version INT, hash TEXT, number INT)")
+        with closing(Scratch(path)) as scratch, scratch:
+            scratch.create({"pin": _COLUMNS})
             rows = (
-                (head.stream, head.version, head.hash, checkpoint.checkpoint)
+                (head.stream, head.version, checkpoint.checkpoint, head.hash)
                 for checkpoint in checkpoints
                 for head in checkpoint.heads
             )
-            scratch.executemany("INSERT INTO pin VALUES (?, ?, ?, ?)", rows)
-            scratch.execute("CREATE INDEX place ON pin (stream, version, number, hash)")
+            scratch.add("pin", rows)
+            scratch.index("pin", _COLUMNS)
         yield path
 
 
 def pinned_streams(pins: Path) -> set[str]:
-    with closing(_connect(pins)) as scratch:
+    with closing(Scratch(pins)) as scratch:
         return {stream for (stream,) in scratch.execute("SELECT DISTINCT stream FROM pin")}
 
 
 def pins_between(pins: Path | bytes, since: str, until: str | None) -> bytes:
     """The pins of the streams in this range, as a database that can be sent to another machine."""
     condition, names = _between(since, until)
-    with closing(_connect(pins)) as scratch:
+    with closing(Scratch(pins)) as scratch:
         scratch.execute("ATTACH ':memory:' AS part")
         scratch.execute(f"CREATE TABLE part.pin AS SELECT * FROM main.pin WHERE {condition}", names)
         scratch.execute("CREATE INDEX part.place ON pin (stream, version)")
@@ -57,7 +57,7 @@ def pins_between(pins: Path | bytes, since: str, until: str | None) -> bytes:
 
 class Pins:
     def __init__(self, pins: Path | bytes) -> None:
-        self._scratch = _connect(pins)
+        self._scratch = Scratch(pins)
 
     def close(self) -> None:
         self._scratch.close()
@@ -107,14 +107,6 @@ class Pins:
         for stream, number in self._scratch.execute(query, names):
             if stream not in seen:
                 _report_missing(stream, number, findings)
-
-
-def _connect(pins: Path | bytes) -> sqlite3.Connection:
-    if isinstance(pins, Path):
-        return sqlite3.connect(pins)
-    scratch = sqlite3.connect(":memory:")
-    scratch.deserialize(pins)
-    return scratch
 
 
 def _between(since: str, until: str | None) -> tuple[str, list[str]]:

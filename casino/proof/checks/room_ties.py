@@ -1,6 +1,5 @@
 """Holds each room and its tables to each other: the orders that it gave, and what it saw there."""
 
-import sqlite3
 from contextlib import suppress
 from hashlib import blake2b
 from typing import NamedTuple, get_args
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.reporting import counted
+from casino.proof.scratch import Scratch
 from ledger.codec import encode
 from tables.blackjack.commands import Command, Play, RoomOrder
 from tables.blackjack.state import Table
@@ -90,23 +90,21 @@ _UNTRUE = """
 
 
 class SeenTies:
-    """Gathers every part's ties in a temporary database, so that memory stays bounded."""
+    """Gathers every part's ties, because a room and its tables are checked in different parts."""
 
-    def __init__(self) -> None:
-        self._database = sqlite3.connect("")
-        self._results = 0
-        for name, fields in _COLUMNS.items():
-            self._database.execute(f"CREATE TABLE {name} ({', '.join(fields)})")
-            self._database.execute(f"CREATE INDEX by_{name} ON {name} ({', '.join(fields[:2])})")
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch, self._results = scratch, 0
+        scratch.create(_COLUMNS)
 
     def add(self, ties: Ties) -> None:
         self._results += ties.results
-        for name, fields in _COLUMNS.items():
-            marks = ", ".join("?" * len(fields))
-            self._database.executemany(f"INSERT INTO {name} VALUES ({marks})", getattr(ties, name))
+        for name in _COLUMNS:
+            self._scratch.add(name, getattr(ties, name))
 
     def report(self, findings: Findings) -> None:
-        rows = self._database.execute
+        for name, columns in _COLUMNS.items():
+            self._scratch.index(name, columns[:2])
+        rows = self._scratch.execute
         for table, version, command in rows(_NOT_GIVEN):
             message = f"No room gave this table this order: {command}"
             findings.fault("room", message, table_stream(table), version)
@@ -131,9 +129,6 @@ class SeenTies:
         if self._results and not findings.fault_count:
             rooms = counted(self._results, "room")
             findings.coverage.append(f"The final standings of {rooms} follow from the rounds.")
-
-    def close(self) -> None:
-        self._database.close()
 
 
 _ROOM_ORDERS = frozenset(get_args(RoomOrder))

@@ -4,11 +4,9 @@ Events never change, so reading each stream up to its version at that moment giv
 ledger however long it takes, with no transaction held open.
 """
 
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from tempfile import TemporaryFile
-from typing import IO, Any, Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from django.db import connection
 from msgspec import Struct
@@ -17,34 +15,10 @@ from casino.proof import parallel
 from casino.proof.checks.fold import WINDOW, StreamMark
 from casino.proof.database.projections import HEADS, PROJECTIONS
 from casino.proof.database.snapshot import one_snapshot
+from casino.proof.scratch import Spool, spool
 from ledger import store
 from ledger.chain import Entry
 from tables import models
-
-Item = TypeVar("Item")
-
-
-class Spool(Generic[Item]):
-    """Append all of its items before reading any."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._count = file, 0
-
-    def append(self, item: Item) -> None:
-        pickle.dump(item, self._file)
-        self._count += 1
-
-    def __iter__(self) -> Iterator[Item]:
-        self._file.seek(0)
-        for _ in range(self._count):
-            yield pickle.load(self._file)
-
-
-@contextmanager
-def spool() -> Iterator[Spool[Any]]:
-    with TemporaryFile() as file:
-        yield Spool(file)
-
 
 MOST_STREAMS_IN_A_PART = 400
 _BEFORE_ANY_VERSION = -(2**31)  # Reading from here finds a forged row with any version.
