@@ -11,6 +11,7 @@ from casino.settings.broker import broker_settings, forget_celery_variables
 from tables.writing.tasks import TASK_EXPIRY_SECONDS
 
 CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE, WEBHOOKS_QUEUE = "clock", "jobs", "alerts", "webhooks"
+AUDIT_QUEUE = "audit"
 SWEEP_SECONDS = 0.2
 
 _PACKAGES_WITH_TASKS = [
@@ -56,13 +57,13 @@ _SCHEDULE = {
         "schedule": 10,
         "options": {"expires": 10},
     },
-    # It does nothing unless the operator has asked for it. The night's audit has had a head start.
+    # Packing is off unless the operator asks for it. It is late, so that the audit goes first.
     "nightly packing": {
         "task": "casino.proof.tasks.nightly_packing",
         "schedule": crontab(hour="5", minute="30"),
         "options": {"expires": 3600},
     },
-    # It is sent four times in the hour. The later ones do nothing unless the first audit died.
+    # The task is sent four times in the hour, so that an audit which died is tried again.
     "nightly audit": {
         "task": "casino.proof.tasks.nightly_audit",
         "schedule": crontab(hour="4", minute="*/15"),
@@ -72,7 +73,7 @@ _SCHEDULE = {
 _ALERTS_SCHEDULE = {
     "alerts": {"task": "casino.console.tasks.send_alerts", "schedule": 2, "options": {"expires": 2}}
 }
-# It has a beat of its own, which starts only once the site has a webhook.
+# Webhooks have a beat of their own, so that a site without any pays nothing for them.
 WEBHOOKS_SCHEDULE = {
     "webhooks": {
         "task": "casino.integration.tasks.send_webhooks",
@@ -98,6 +99,7 @@ def make_app() -> Celery:
         task_routes={
             "tables.writing.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
             "tables.rooms.tasks.*": {"queue": CLOCK_QUEUE},
+            "casino.proof.spreading.check_part": {"queue": AUDIT_QUEUE},
             # A receiver that hangs must delay no clock and no checkpoint.
             "casino.console.tasks.send_alerts": {"queue": ALERTS_QUEUE},
         },

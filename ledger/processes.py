@@ -1,39 +1,58 @@
-"""Child processes, for work that would otherwise hold the GIL against live play."""
+"""The pool of child processes, for work that would otherwise hold the GIL against live play."""
 
 import multiprocessing
 import os
 import signal
-import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import suppress
-from typing import Any, TypeVar
+from contextlib import closing, contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# -P keeps the working directory, which could hold anything, off the import path.
-PYTHON = [sys.executable, "-P"]
 _NICENESS = 10
-# Enough to keep the other processes busy while one has a long job.
+# This many queued jobs keep the other processes busy while one has a long job.
 _JOBS_AHEAD = max(64, 2 * (os.cpu_count() or 1))
 
 
-def start(command: list[str], **options: Any) -> "subprocess.Popen[bytes]":
-    """Starts a child that imports what this process does, at a low priority: play comes first."""
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    child = subprocess.Popen(command, env=environment, **options)
-    lower_priority(child.pid)
-    return child
+def set_childrens_environment() -> None:
+    """Call this before any thread starts, since changing the environment is not thread-safe."""
+    # A new Python would otherwise import from the working directory, which could hold anything.
+    os.environ["PYTHONSAFEPATH"] = "1"
+    # Python frees the semaphores of a pool whose owner was killed, and need not warn that it did.
+    filters = [os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"]
+    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
 
 
-def start_command(*arguments: str) -> "subprocess.Popen[bytes]":
-    """Starts a `casino` command as a child, and discards its results."""
-    command = [*PYTHON, "-c", "from casino.management.cli import main; main()", *arguments]
-    return start(command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+class Pool:
+    """Children that run at a low priority, and end when the pool is closed or its owner dies.
+
+    With `processes=None` there is one for each core. Each child first calls `set_up`.
+    """
+
+    def __init__(self, processes: int | None, set_up: Callable[[], None] | None = None) -> None:
+        # Forking is unsafe here, because the caller may have threads, such as a progress bar's.
+        context = multiprocessing.get_context("spawn")
+        childrens_end, self._lifeline = context.Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(processes, context, _prepare, (childrens_end, set_up))
+
+    def submit(self, work: Callable[..., Result], *arguments: object) -> Future[Result]:
+        with _ctrl_c_blocked():
+            return self._executor.submit(work, *arguments)
+
+    def close(self) -> None:
+        """Ends the children at once, so their work must be safe to cut short."""
+        self._lifeline.close()
+        self._executor.shutdown(cancel_futures=True)
+
+    @property
+    def is_closed(self) -> bool:
+        return self._lifeline.closed
 
 
 def in_parallel(
@@ -42,37 +61,18 @@ def in_parallel(
     processes: int | None,
     set_up: Callable[[], None] | None = None,
 ) -> Generator[Result, None, None]:
-    """Results in the order of the jobs, with only a few of either in memory.
-
-    With `processes=None` there is one for each core. Each new process first calls `set_up`.
-    """
+    """Yields the results in the order of the jobs, and keeps only a few of either in memory."""
     if processes == 1:
         yield from map(work, jobs)
         return
-    pool = process_pool(processes, set_up)
     pending: deque[Future[Result]] = deque()
-    try:
+    with closing(Pool(processes, set_up)) as pool:
         for job in jobs:
             pending.append(pool.submit(work, job))
             if len(pending) == _JOBS_AHEAD:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def process_pool(processes: int | None, set_up: Callable[[], None] | None) -> ProcessPoolExecutor:
-    # Spawned rather than forked, since the caller may have threads, such as a progress bar's.
-    return ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _prepare, (set_up,))
-
-
-def _prepare(set_up: Callable[[], None] | None) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback.
-    lower_priority(os.getpid())  # These take every core, and a site may be running beside them.
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    if set_up:
-        set_up()
 
 
 def lower_priority(pid: int) -> None:
@@ -81,7 +81,32 @@ def lower_priority(pid: int) -> None:
             os.setpriority(os.PRIO_PROCESS, pid, _NICENESS)
 
 
-def end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
+def end_with(lifeline: Connection | int) -> None:
+    """Ends this process as soon as the other end of a pipe is closed, or its holder dies."""
+
+    def watch() -> None:
+        wait([lifeline])
         os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _prepare(lifeline: Connection, set_up: Callable[[], None] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the owner, which closes the pool.
+    lower_priority(os.getpid())
+    end_with(lifeline)
+    if set_up:
+        set_up()
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A new child inherits this, so Ctrl-C cannot make it print a traceback while it starts."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

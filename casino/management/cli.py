@@ -17,6 +17,7 @@ from django.core.management import execute_from_command_line, get_commands
 
 from casino.management import ownership
 from casino.serving.logs import log_crashes
+from ledger.processes import set_childrens_environment
 
 USAGE = """\
 usage: casino [--env-file FILE] COMMAND [--help]
@@ -34,6 +35,7 @@ Odds      odds, simulate
 def main() -> None:
     _load_environment_file()
     os.environ["DJANGO_SETTINGS_MODULE"] = "casino.settings"
+    set_childrens_environment()
     if sys.argv[1:] in ([], ["-h"], ["--help"]):
         sys.stdout.write(USAGE)
         return

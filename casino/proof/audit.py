@@ -32,7 +32,7 @@ from casino.proof.marks.choosing import (
 from casino.proof.marks.mark import Circumstances, Mark, UnusableMarkError, opened
 from casino.proof.models import AuditRun, StoredMark
 from casino.proof.scratch import Spool, spool
-from casino.proof.spreading.leading import is_worth_spreading, spread
+from casino.proof.spreading import is_worth_spreading, spread
 from ledger import clock
 from ledger.checkpoints import NO_CHECKPOINT, ChainEnd, Checkpoint, key_name
 from ledger.sql import Values

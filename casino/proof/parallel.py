@@ -1,17 +1,18 @@
-"""Runs jobs on every core. It imports no model, since new processes load it before Django."""
+"""Runs work that needs Django in child processes.
+
+This module imports no model, because a new child loads it before Django is set up.
+"""
 
 import gc
-import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
-from contextlib import contextmanager
+from contextlib import closing
 
 import django
 
-from ledger.processes import Job, Result, in_parallel, process_pool
+from ledger.processes import Job, Pool, Result, in_parallel
 
-# Below this, starting processes would take longer than the work.
+# With fewer events than this, starting a process would take longer than the work.
 EVENTS_WORTH_A_PROCESS = 40_000
 MOST_PROCESSES = 8
 
@@ -26,21 +27,14 @@ def process_count(events: int) -> int:
 
 
 def run(work: Callable[[Job], Result], jobs: Iterable[Job], processes: int) -> Iterator[Result]:
-    return in_parallel(work, jobs, processes, _set_up_django)
+    return in_parallel(work, jobs, processes, set_up_django)
 
 
-@contextmanager
-def disposable_pool(processes: int) -> Iterator[Executor]:
-    """A pool for work that only reads. What is still running at the end is killed."""
-    others = set(multiprocessing.active_children())
-    with process_pool(processes, _set_up_django) as pool:
-        try:
-            yield pool
-        finally:
-            for child in set(multiprocessing.active_children()) - others:
-                child.kill()
+def in_child(work: Callable[..., Result], *arguments: object) -> Result:
+    with closing(Pool(1, set_up_django)) as pool:
+        return pool.submit(work, *arguments).result()
 
 
-def _set_up_django() -> None:
+def set_up_django() -> None:
     django.setup()
     gc.freeze()

@@ -4,7 +4,9 @@ Long work goes to a child process, because it would otherwise hold the GIL again
 """
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from celery import shared_task
 from django.conf import settings
@@ -20,15 +22,15 @@ from casino.proof.checkpoints.signing import (
     sign_checkpoint,
 )
 from casino.proof.models import AuditRun
+from casino.proof.parallel import in_child
 from ledger import clock
-from ledger.processes import start_command
+from ledger.packing import pack_up_to
+from tables.writing.pacing import giving_way
 
 # With several workers, each one's beat sends the task once a minute. This keeps it to one
 # checkpoint.
 LEAST_CHECKPOINT_INTERVAL = 55 * clock.SECOND
 MOST_EVENTS_IN_THE_WORKER = 10_000
-
-_assisting = threading.Lock()  # A worker has one assistant at a time, which takes every core.
 
 
 @shared_task
@@ -36,16 +38,20 @@ def checkpoint() -> None:
     if 0 <= clock.now() - stored.newest_time() < LEAST_CHECKPOINT_INTERVAL:
         return
     try:
-        with suppress(SigningRefusedError):  # It is already recorded as an incident.
-            sign_checkpoint(most_events=MOST_EVENTS_IN_THE_WORKER, recent=True)
+        _sign(recent=True, most_events=MOST_EVENTS_IN_THE_WORKER)
     except TooManyEventsError:
-        start_command("checkpoint", "--recent").wait()
+        in_child(partial(_sign, recent=True))
 
 
 @shared_task
 def checkpoint_every_stream() -> None:
     """Finds any head that was changed without getting a new date."""
-    start_command("checkpoint").wait()
+    in_child(partial(_sign, recent=False))
+
+
+def _sign(*, recent: bool, most_events: int | None = None) -> None:
+    with suppress(SigningRefusedError):  # It is already recorded as an incident.
+        sign_checkpoint(most_events=most_events, recent=recent)
 
 
 @shared_task
@@ -57,9 +63,13 @@ def nightly_audit() -> None:
 
 @shared_task
 def run_audit(run: int, attempts: int = 0) -> None:
-    """Starts the audit and returns at once, so that the worker can go on signing checkpoints."""
     if runs.claim(run, attempts):
-        threading.Thread(target=start_command("audit", "--run", str(run)).wait, daemon=True).start()
+        _in_background(_perform, run)
+
+
+def _perform(run: int) -> None:
+    if waiting := runs.running().filter(pk=run).first():
+        runs.perform(waiting, None, lambda done, total: None)
 
 
 @shared_task
@@ -70,25 +80,10 @@ def restart_audits() -> None:
 
 
 @shared_task
-def assist_audit(queue: str) -> None:
-    """Lends this machine's cores to an audit that another process leads."""
-    if _assisting.acquire(blocking=False):
-        threading.Thread(target=_assist, args=[queue], daemon=True).start()
-
-
-def _assist(queue: str) -> None:
-    try:
-        start_command("audit", "--assist", queue).wait()
-    finally:
-        _assisting.release()
-
-
-@shared_task
 def nightly_packing() -> None:
     """Each worker may start one, since it is safe for several packers to run at once."""
     if settings.PACK_AFTER_DAYS:
-        child = start_command("pack", "--older-than", str(settings.PACK_AFTER_DAYS), "-v0")
-        threading.Thread(target=child.wait, daemon=True).start()
+        _in_background(pack_up_to, clock.now() - settings.PACK_AFTER_DAYS * clock.DAY, giving_way)
 
 
 def start_audit(
@@ -103,3 +98,8 @@ def start_audit(
             runs.abandon(runs.running().filter(pk=run.pk), "The task queue could not be reached.")
             run.refresh_from_db()
     return run
+
+
+def _in_background(work: Callable[..., object], *arguments: object) -> None:
+    """Returns at once, so that the worker can go on signing checkpoints."""
+    threading.Thread(target=in_child, args=[work, *arguments], daemon=True).start()

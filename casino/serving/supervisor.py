@@ -10,7 +10,6 @@ import multiprocessing
 import os
 import signal
 import sys
-import threading
 import time
 from collections.abc import Sequence
 from multiprocessing.connection import wait
@@ -22,7 +21,7 @@ from django.utils.module_loading import import_string  # noqa: TID251
 from setproctitle import setproctitle
 
 from casino.serving.logs import log_crashes
-from ledger.processes import end_with_parent
+from ledger.processes import end_with
 
 # Forking shares the imports' time and memory. It is missing on Windows, and unsafe on macOS.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
@@ -33,7 +32,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 20_000  # At Python's 700, each batch would start
 
 class Part(NamedTuple):
     name: str
-    function: str  # Its dotted path.
+    function: str  # It is a dotted path, because its module may need Django to be set up first.
     arguments: tuple[object, ...]  # Sockets and plain data.
     # Whether it is asked to stop, and given time to answer its clients. The others are then killed.
     has_clients: bool = False
@@ -81,7 +80,8 @@ def _stop(started: dict[BaseProcess, Part]) -> None:
 
 def _run_part(part: Part) -> None:
     setproctitle(f"casino: {part.name}")
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        end_with(parent.sentinel)
     try:
         if START_METHOD == "spawn":
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too.

@@ -15,12 +15,14 @@ from django.db import Error, close_old_connections
 
 from casino.celery import (
     ALERTS_QUEUE,
+    AUDIT_QUEUE,
     CLOCK_QUEUE,
     JOBS_QUEUE,
     WEBHOOKS_QUEUE,
     WEBHOOKS_SCHEDULE,
     make_app,
 )
+from casino.proof.parallel import core_count
 from ledger import feed
 from ledger.models import FeedReader
 
@@ -34,6 +36,8 @@ def start() -> None:
     # Sweeps are meant to expire when a worker is behind, so Celery need not warn about each one.
     logging.getLogger("celery.worker.request").setLevel(logging.ERROR)
     queues = [CLOCK_QUEUE, JOBS_QUEUE, *([ALERTS_QUEUE] if settings.ALERT_URL else [])]
+    if settings.REDIS_URL:
+        queues += [AUDIT_QUEUE] * core_count()  # Each of these workers keeps one child busy.
     for queue in queues:
         _start_thread(queue, partial(_work, queue))
     _start_thread("beat", _beat)

@@ -1,15 +1,31 @@
-"""Celery's settings for its broker: the Redis that the relay uses, or else memory."""
+"""Celery's settings for its broker and its results: the site's Redis, or else memory."""
 
 import os
+from functools import cached_property
 from typing import Any
 
+from celery.backends.redis import RedisBackend
 from django.conf import settings
 from django.utils.functional import lazy
+from redis import Redis
 from redis.connection import parse_url
 
 from tables.live.namespace import redis_prefix
 
 _REDIS_OPTIONS = {"socket_timeout": 3, "socket_connect_timeout": 3, "socket_keepalive": True}
+_RESULT_EXPIRY_SECONDS = 600
+
+
+class ResultBackend(RedisBackend):
+    """Holds the results of an audit's parts. No other task keeps its result."""
+
+    @cached_property
+    def client(self) -> Redis:
+        """Celery would parse the URL differently, and would not check the server's certificate."""
+        return Redis.from_url(settings.REDIS_URL, **_REDIS_OPTIONS)
+
+    def on_task_call(self, producer: object, task_id: str) -> None:
+        """An audit polls for its results, so Celery need not subscribe to each one."""
 
 
 def forget_celery_variables() -> None:
@@ -20,7 +36,7 @@ def forget_celery_variables() -> None:
 
 def broker_settings() -> dict[str, Any]:
     if not settings.REDIS_URL:
-        # The memory transport polls, by default once a second.
+        # The memory transport polls, and its default of once a second is too slow for the sweep.
         polling = {"polling_interval": 0.05}
         return {"broker_url": "memory://localhost", "broker_transport_options": polling}
     # redis-py parses the URL, as it does for the relay. Celery would parse it differently, and
@@ -28,9 +44,9 @@ def broker_settings() -> dict[str, Any]:
     options = parse_url(settings.REDIS_URL)  # type: ignore[no-untyped-call]
     host = options.pop("host", "localhost")
     tls = {name: options.pop(name) for name in list(options) if name.startswith("ssl_")}
-    if options.pop("connection_class", None):  # Given for rediss:// only.
+    if options.pop("connection_class", None):  # redis-py sets this only for rediss://.
         tls.setdefault("ssl_cert_reqs", "required")
-    # Lazy, because the app is made before a new site has its dealing key.
+    # The prefix is lazy, because the app is made before a new site has its dealing key.
     prefix = {"global_keyprefix": lazy(redis_prefix, str)()}
     return {
         "broker_url": f"redis://[{host}]" if ":" in host else f"redis://{host}",
@@ -40,4 +56,7 @@ def broker_settings() -> dict[str, Any]:
         "broker_vhost": str(options.pop("db", 0)),
         "broker_use_ssl": tls,
         "broker_transport_options": _REDIS_OPTIONS | options | prefix,
+        "result_backend": f"{__name__}:{ResultBackend.__name__}",
+        "result_backend_transport_options": prefix | {"retry_policy": {"max_retries": 0}},
+        "result_expires": _RESULT_EXPIRY_SECONDS,
     }

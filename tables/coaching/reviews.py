@@ -158,9 +158,8 @@ def _counts(ended: models.Round, player: int) -> list[Count]:
     # Rows from release 0.1.0 also hold its grades, which decoding leaves out.
     if row := models.Review.objects.filter(player_id=player, round=ended.id).first():
         return msgspec.json.decode(row.choices, type=list[Count])
-    events = [(entry.type, entry.payload) for entry in stored_rounds.entries_of(ended)]
-    played = calculator_process.Played(player, ended.table, ended.first_version, events)
-    counts = calculator_process.counts(played)
+    steps = stored_rounds.steps_of(ended.table, stored_rounds.entries_of(ended))
+    counts = calculator_process.counts(steps, player)
     text = msgspec.json.encode(counts).decode()
     row = models.Review(round=ended.id, player_id=player, choices=text)
     models.Review.objects.bulk_create([row], ignore_conflicts=True)

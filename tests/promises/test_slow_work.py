@@ -201,11 +201,11 @@ def test_a_silent_mail_server_holds_up_only_other_mail(site, mail_server):
 def test_the_coach_holds_up_no_one_and_its_process_ends_when_the_client_leaves(site):
     def calculations():
         commands = (Path(f"/proc/{pid}/cmdline") for pid in descendants(site.server.pid))
-        return [command for command in commands if b"time.sleep" in command.read_bytes()]
+        return [command for command in commands if b"endless" in command.read_bytes()]
 
     with site.crowd(MANY, f"/rounds/{site.round}/coach"):
-        until(calculations)
+        until(lambda: len(calculations()) >= lanes.ODDS.threads)
         site.assert_others_are_served()
         assert len(until(calculations)) == lanes.ODDS.threads
     until(lambda: not calculations(), 30)
-    assert "child.py" not in site.log  # No traceback passes through the calculation.
+    assert "calculator_process.py" not in site.log  # No traceback passes through the calculation.

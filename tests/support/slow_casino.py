@@ -4,7 +4,6 @@ Each kind of work leaves marks in the site's folder, so that a test can wait for
 """
 
 import os
-import sys
 import time
 from pathlib import Path
 
@@ -12,13 +11,13 @@ import django
 from django.conf import settings
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.http import HttpResponse
+from setproctitle import setproctitle
 
 from casino.management.cli import main
 from tables.coaching import calculator_process
 from tests.support.stacked_casino import stall
 
 FOLDER = Path(os.environ["CASINO_DATA_DIR"]).parent
-ENDLESS_CALCULATION = "import time; time.sleep(300)"
 real_encode = PBKDF2PasswordHasher.encode
 
 
@@ -41,6 +40,11 @@ def encode(self, password, salt, iterations=None):
     mark("hashes")
     wait_while("hold-hashes")
     return real_encode(self, password, salt, 1)
+
+
+def endless_calculation():
+    setproctitle("endless calculation")
+    time.sleep(300)
 
 
 def endless_export():
@@ -67,5 +71,5 @@ if __name__ == "__main__":
     audits.export_lines = endless_export
     PBKDF2PasswordHasher.encode = encode
     calculator_process.odds = stall
-    calculator_process.COMMAND = [sys.executable, "-c", ENDLESS_CALCULATION]
+    calculator_process.counts = lambda *_: calculator_process.calculate(endless_calculation)
     main()

@@ -1,4 +1,4 @@
-from argparse import SUPPRESS, ArgumentParser
+from argparse import ArgumentParser
 from typing import Any
 
 from casino.management.installation import require_data_folder
@@ -15,16 +15,14 @@ class Command(ProofCommand):
         parser.add_argument(
             "--new-key", action="store_true", help="go on with another key; the old one is lost"
         )
-        # A worker passes this when a minute has too many events for it to check itself.
-        parser.add_argument("--recent", action="store_true", help=SUPPRESS)
         add_reason(parser)
 
-    def handle(self, *args: Any, new_key: bool, recent: bool, reason: str, **options: Any) -> None:
+    def handle(self, *args: Any, new_key: bool, reason: str, **options: Any) -> None:
         require_data_folder()
         if new_key:
             record("checkpoint --new-key", reason)
         try:
-            signed = sign_checkpoint(new_key=new_key, recent=recent)
+            signed = sign_checkpoint(new_key=new_key)
         except SigningRefusedError as refusal:
             self.conclude([f"REFUSED: {refusal}"], failed=True)
             return

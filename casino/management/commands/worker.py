@@ -1,3 +1,4 @@
+import os
 import signal
 import threading
 from typing import Any
@@ -28,3 +29,4 @@ class Command(CasinoCommand):
         workers.start()
         self.stderr.write("The worker is running.", style_func=str)
         stop.wait()
+        os._exit(0)  # A normal exit would wait for any child process, such as a long audit.

@@ -7,6 +7,7 @@ from django.db import DatabaseError, transaction
 
 from casino.proof import tasks
 from casino.proof.checkpoints import signing, stored, trust
+from casino.proof.checkpoints.signing import SigningRefusedError, sign_checkpoint
 from casino.proof.checks.findings import Findings
 from casino.proof.export import checkpoint_lines, public_key_pem
 from casino.proof.models import SignedHead, StoredCheckpoint
@@ -311,14 +312,13 @@ def test_a_minutes_checkpoint_leaves_idle_streams_to_the_nightly_one(played, an_
     assert f"REFUSED: {played.wallet} does not extend" in casino("checkpoint").out
 
 
-def test_a_minutes_checkpoint_is_not_fooled_by_a_deleted_signed_head(
-    played, owner, an_hour_on, casino
-):
+def test_a_minutes_checkpoint_is_not_fooled_by_a_deleted_signed_head(played, owner, an_hour_on):
     owner.edit(played.event("card_dealt"), total=99)
     owner.rehash(played.stream)
     SignedHead.objects.filter(stream=played.stream).delete()
     played.play_round()
-    assert f"REFUSED: {played.stream} does not extend" in casino("checkpoint", "--recent").out
+    with pytest.raises(SigningRefusedError, match=f"{played.stream} does not extend"):
+        sign_checkpoint(recent=True)
 
 
 def test_play_after_the_clock_went_back_is_signed(played, an_hour_on, wait):

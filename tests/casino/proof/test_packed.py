@@ -155,12 +155,12 @@ def test_a_noted_event_that_is_packed_is_not_lost_until_the_database_goes_back(
     assert not rollbacks.all_is_well()
 
 
-@pytest.mark.parametrize(("days", "started"), [(None, []), (30, [("pack", "--older-than", "30")])])
-def test_the_site_packs_each_night_only_if_it_is_told_to(settings, monkeypatch, days, started):
+@pytest.mark.parametrize(("days", "ages"), [(None, []), (30, [30])])
+def test_the_site_packs_each_night_only_if_it_is_told_to(settings, monkeypatch, days, ages):
     settings.PACK_AFTER_DAYS, start = days, Mock()
-    monkeypatch.setattr(tasks, "start_command", start)
+    monkeypatch.setattr(tasks, "_in_background", start)
     app.tasks[app.conf.beat_schedule["nightly packing"]["task"]]()
-    assert [call.args[:3] for call in start.call_args_list] == started
+    assert [(clock.now() - call.args[1]) // clock.DAY for call in start.call_args_list] == ages
 
 
 def test_the_audit_reports_a_gap_that_took_a_tables_first_shoe(casino, owner, stack):

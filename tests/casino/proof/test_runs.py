@@ -1,3 +1,5 @@
+from functools import partial
+
 import pytest
 
 from casino.proof import tasks
@@ -11,17 +13,10 @@ from tables.models import Incident
 
 @pytest.fixture
 def children(monkeypatch, casino):
-    """The commands that tasks would start, since no other process can see the test's rows."""
+    """The work that tasks would give to a child, since no other process can see the test's rows."""
     started = []
-
-    class Child:
-        def __init__(self, *arguments):
-            started.append(arguments)
-
-        def wait(self):
-            return 0
-
-    monkeypatch.setattr(tasks, "start_command", Child)
+    for name in ("in_child", "_in_background"):
+        monkeypatch.setattr(tasks, name, lambda *call: started.append(partial(*call)))
     return started
 
 
@@ -37,20 +32,24 @@ def test_an_audit_leaves_its_result_and_a_failed_one_an_incident(played, casino)
     assert played.wallet in Incident.objects.get(kind="audit_failed").detail
 
 
-def test_only_one_audit_runs_in_the_background_but_a_dead_one_blocks_none(played, wait, casino):
+def test_only_one_audit_runs_in_the_background_but_a_dead_one_blocks_none(
+    played, wait, casino, children
+):
     first = start_audit(played.id)
     assert start_audit(played.id) is None
     assert casino("audit").status == 0
+    tasks.run_audit(first.pk)
     wait(121)
     assert first.state == "abandoned"
     assert start_audit(played.id) == AuditRun.objects.latest("id") != first
-    assert casino("audit", "--run", first.pk).status == 2
+    children.pop()()  # The first audit's child starts too late, and must do nothing.
+    assert AuditRun.objects.get(pk=first.pk).result == "abandoned"
 
 
 def test_a_night_has_one_audit_however_many_workers_send_it(db, children, casino):
     tasks.nightly_audit()
     tasks.nightly_audit()
-    assert casino(*children[0]).status == 0
+    children[0]()
     tasks.nightly_audit()
     assert len(children) == 1
     assert (AuditRun.objects.get().origin, AuditRun.objects.get().state) == ("nightly", "passed")
@@ -60,7 +59,7 @@ def test_the_first_night_is_complete_and_the_next_checks_a_slice(db, children, c
     for _ in range(2):
         AuditRun.objects.update(night=None)
         tasks.nightly_audit()
-        casino(*children.pop())
+        children.pop()()
     first, second = AuditRun.objects.order_by("id")
     assert (first.kind, second.kind) == ("complete", "rolling")
     assert "for slice 1 of 28" in second.coverage[1]
@@ -88,4 +87,6 @@ def test_a_nightly_audit_whose_process_died_is_tried_again(db, children, wait):
 def test_a_long_backlog_is_signed_in_a_child_process(played, children, monkeypatch):
     monkeypatch.setattr(tasks, "MOST_EVENTS_IN_THE_WORKER", 10)
     tasks.checkpoint()
-    assert (children, list(checkpoint_lines())) == ([("checkpoint", "--recent")], [])
+    assert not list(checkpoint_lines())
+    children.pop()()
+    assert list(checkpoint_lines())

@@ -2,17 +2,14 @@
 
 import os
 import shutil
-from collections import Counter
-from functools import partial
 
 import pytest
-import redis
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from casino.proof.spreading.leading import spread
-from casino.proof.spreading.queue import Job, Result, WorkQueue
+from casino.proof.checkpoints.stored import current_key
+from casino.proof.spreading import check_part, seal, unseal
 from tests.casino.proof.test_live import query
-from tests.support.services import Redis, kill_tree, until
+from tests.support.services import kill_tree, until
 from tests.support.site import Site
 from tests.support.stacks import stack
 
@@ -33,15 +30,18 @@ run = runs.register("console")
 runs.running().update(attempts=1, alive_at=run.alive_at - runs.SILENCE_BEFORE_A_RESTART)
 tasks.restart_audits.delay()
 """
+LOSE_REDIS = """
+import collections, functools, redis
+from django.conf import settings
+from casino.proof.checkpoints.stored import current_key
+from casino.proof.spreading import spread
+squares = [functools.partial(pow, number, 2) for number in range(200)]
+results = spread(squares, 1, current_key(), collections.Counter())
+first = next(results)
+redis.Redis.from_url(settings.REDIS_URL).shutdown(nosave=True)
+print(sorted([first, *results]) == [square() for square in squares])
+"""
 KEY = Ed25519PrivateKey.generate()
-
-
-@pytest.fixture
-def server(settings):
-    server = Redis()
-    settings.REDIS_URL = server.url
-    yield server
-    server.kill()
 
 
 @pytest.fixture
@@ -84,20 +84,21 @@ def test_an_audit_is_shared_by_workers_and_survives_losing_one(site, tmp_path, r
     assert until(lambda: query(site, finished)) == [("passed", 2)]
 
 
-def test_the_leader_finishes_alone_when_redis_is_lost(db, server):
-    results = spread([partial(pow, number, 2) for number in range(200)], 1, KEY, Counter())
-    first = next(results)
-    server.kill()
-    assert sorted([first, *results]) == [number**2 for number in range(200)]
+def test_the_leader_finishes_alone_when_redis_is_lost(site):
+    assert site.python(LOSE_REDIS).strip() == "True"
 
 
-def test_what_is_not_signed_is_dropped_from_the_queue(db, server):
-    queue = WorkQueue("audit", KEY)
-    queue.hand_in(Result(1, "FAILED", "here"))
-    queue.offer(Job(2, print))
-    assert not WorkQueue("audit", Ed25519PrivateKey.generate()).has_jobs()
-    with redis.Redis.from_url(server.url) as client:
-        [results], [jobs] = client.keys("*results"), client.keys("*jobs")
-        genuine = client.lpop(results)
-        client.rpush(results, genuine.replace(b"FAILED", b"PASSED"), client.lpop(jobs), genuine)
-    assert [queue.collect() for _ in range(3)] == [None, None, Result(1, "FAILED", "here")]
+def test_a_message_is_read_only_with_its_own_key_and_purpose_and_unchanged():
+    genuine = seal("FAILED", "result 1", KEY)
+    assert unseal(genuine, "result 1", KEY) == "FAILED"
+    assert unseal(genuine, "result 2", KEY) is None
+    assert unseal(genuine, "result 1", Ed25519PrivateKey.generate()) is None
+    for forged in (genuine.replace(b"FAILED", b"PASSED"), "PASSED", None):
+        assert unseal(forged, "result 1", KEY) is None
+
+
+def test_a_worker_runs_no_part_that_is_not_signed(db, tmp_path):
+    current_key()
+    forged = seal((tmp_path / "ran").touch, "part 1", KEY)
+    assert check_part.apply((forged,), task_id="1").get() is None
+    assert not (tmp_path / "ran").exists()

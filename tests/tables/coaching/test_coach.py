@@ -30,7 +30,7 @@ SIXTEEN = "TS TH 6D 9C 5S"  # Against a ten, where the chart hits.
 @pytest.fixture(autouse=True)
 def _chart_without_a_calculator(db, monkeypatch):
     stored_odds.get_or_calculate(Rules(), odds_for)
-    monkeypatch.setattr(calculator_process, "COMMAND", ["false"])
+    monkeypatch.setattr(calculator_process, "calculate", lambda *_: pytest.fail("It calculated."))
 
 
 def api(gambler, path):

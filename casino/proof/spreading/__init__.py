@@ -1,1 +1,0 @@
-"""Spreads an audit over the Celery workers of several machines, through Redis."""
