@@ -1,7 +1,4 @@
-"""The `casino` command, which is also `manage.py`.
-
-A shell or a dotenv library would read spaces, quotes, $, & or # in a password differently.
-"""
+"""The `casino` command, which is also `manage.py`."""
 
 import gc
 import os
@@ -13,22 +10,29 @@ from pathlib import Path
 import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line, get_commands
+from django.core.management import execute_from_command_line
 
+from casino import __version__
 from casino.management import ownership
 from casino.serving.logs import log_crashes
 from ledger.processes import set_childrens_environment
 
-USAGE = """\
+# Only these can be run, because some of Django's own, such as `flush`, would damage a site.
+COMMANDS = {
+    "Run": "serve worker migrate backup restore pack replace-key check",
+    "Operate": "operator game table tokens key populate webhook changepassword createsuperuser",
+    "Prove": "audit verify export checkpoint rebuild referee",
+    "Odds": "odds simulate",
+    "Develop": "shell makemigrations showmigrations makemessages compilemessages spectacular",
+}
+_LISTED = "\n".join(f"{group:10}{', '.join(names.split())}" for group, names in COMMANDS.items())
+USAGE = f"""\
 usage: casino [--env-file FILE] COMMAND [--help]
+       casino --version
 
-Run       serve, worker, migrate, backup, restore, pack, replace-key
-Operate   operator, game, table, tokens, key, populate, webhook
-Prove     audit, verify, export, checkpoint, rebuild, referee
-Odds      odds, simulate
+{_LISTED}
 
 --env-file reads the settings from a file, as systemd's EnvironmentFile= does.
-`casino help` also lists Django's own commands.
 """
 
 
@@ -36,20 +40,28 @@ def main() -> None:
     _load_environment_file()
     os.environ["DJANGO_SETTINGS_MODULE"] = "casino.settings"
     set_childrens_environment()
-    if sys.argv[1:] in ([], ["-h"], ["--help"]):
-        sys.stdout.write(USAGE)
-        return
-    name = sys.argv[1].replace("-", "_") if sys.argv[1][:1].isalpha() else sys.argv[1]
+    match sys.argv[1:]:
+        case [] | ["-h" | "--help" | "help"]:
+            sys.stdout.write(USAGE)
+        case ["--version" | "version"]:
+            sys.stdout.write(f"vingt-et-un {__version__}\n")
+        case ["help", name]:
+            _run(name, ["--help"])
+        case [name, *arguments]:
+            _run(name, arguments)
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    if not any(name.replace("_", "-") in names.split() for names in COMMANDS.values()):
+        _refuse(f"There is no command {name!r}.\n\n{USAGE}")
     try:
         _set_up_django()
     except (ImproperlyConfigured, ValueError) as error:
         _refuse(f"A setting cannot be used: {error}")
     log_crashes()
-    if name not in {*get_commands(), "help", "version", "--version"}:
-        _refuse(f"There is no command {sys.argv[1]!r}.\n\n{USAGE}")
     try:
         with ownership.handing_over(settings.DATA_DIR):
-            execute_from_command_line(["casino", name, *sys.argv[2:]])
+            execute_from_command_line(["casino", name.replace("-", "_"), *arguments])
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -92,7 +104,10 @@ _LINE = re.compile(
 
 
 def read_environment_file(path: Path) -> dict[str, str]:
-    """Raises ValueError for a line that systemd would skip or misread."""
+    """Reads the file as systemd does, and raises ValueError for a line that it would misread.
+
+    A shell or a dotenv library would read spaces, quotes, $, & or # in a password differently.
+    """
     text, position, variables = path.read_bytes().decode(), 0, {}
     while position < len(text):
         line = _LINE.match(text, position)

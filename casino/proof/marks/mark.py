@@ -4,12 +4,11 @@ The mark is one signed row. It holds the running sums of the whole ledger, and a
 that say where each stream stood. An audit that has any doubt of it checks everything instead.
 """
 
-from importlib import metadata
-
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import Struct
 
+from casino import __version__
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.files import UNREADABLE
 from casino.proof.models import AuditRun, StoredMark
@@ -73,7 +72,7 @@ class Mark(Struct, kw_only=True):
 def checker_version() -> str:
     """Changes whenever a check might give another result, or read a mark in another way."""
     shapes = [(projection.table, projection.columns) for projection in PROJECTIONS]
-    return repr((metadata.version("vingt-et-un"), FORMAT_VERSION, table_states.VERSION, shapes))
+    return repr((__version__, FORMAT_VERSION, table_states.VERSION, shapes))
 
 
 def signed(mark: Mark, key: Ed25519PrivateKey) -> StoredMark:
