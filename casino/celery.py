@@ -7,11 +7,12 @@ from celery.schedules import crontab
 from django.conf import settings
 from django.db import close_old_connections
 
+from casino import __version__
 from casino.settings.broker import broker_settings, forget_celery_variables
 from tables.writing.tasks import TASK_EXPIRY_SECONDS
 
 CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE, WEBHOOKS_QUEUE = "clock", "jobs", "alerts", "webhooks"
-AUDIT_QUEUE = "audit"
+AUDIT_QUEUE = f"audit-{__version__}"  # A worker of another release could not check the parts.
 SWEEP_SECONDS = 0.2
 
 _PACKAGES_WITH_TASKS = [

@@ -125,7 +125,7 @@ class _Workers:
 
 @shared_task(bind=True, ignore_result=False)
 def check_part(task: "Task[Any, Any]", message: bytes) -> bytes | None:
-    """A worker with another key or release gives no result, so the leader checks the part."""
+    """A worker with another signing key gives no result, so the leader checks the part."""
     id, key = str(task.request.id), existing_key()
     part = key and unseal(message, f"part {id}", key)
     if not (key and part) or task.AsyncResult(id).state == states.REVOKED:
