@@ -104,7 +104,7 @@ class _Workers:
         found = {}
         if self._reachable:
             with self._surviving_redis():
-                backend = check_part.backend
+                backend: Any = check_part.backend  # Celery's stubs lack `get_many`.
                 ready = backend.get_many(
                     ids, interval=0, max_iterations=1, READY_STATES={states.SUCCESS}
                 )
@@ -128,7 +128,7 @@ def check_part(task: "Task[Any, Any]", message: bytes) -> bytes | None:
     """A worker with another signing key gives no result, so the leader checks the part."""
     id, key = str(task.request.id), existing_key()
     part = key and unseal(message, f"part {id}", key)
-    if not (key and part) or task.AsyncResult(id).state == states.REVOKED:
+    if not (key and part) or task.backend.get_state(id) == states.REVOKED:
         return None
     machine = f"a worker on {socket.gethostname()} ({os.getpid()})"
     return seal((machine, _child.run(part)), f"result {id}", key)
