@@ -41,7 +41,8 @@ def _check_sqlite() -> None:
         raise OperationalError(f"{found}, and {oldest} or later is needed. {remedy}")
     with closing(sqlite3.connect(":memory:")) as scratch:
         try:
-            scratch.execute("SELECT json_array()")  # Optional before SQLite 3.38.
+            # Before 3.38, SQLite could be built without JSON.
+            scratch.execute("SELECT json_array()")
         except sqlite3.OperationalError as error:
             raise OperationalError(f"{found}, built without JSON. {remedy}") from error
 

@@ -1,6 +1,8 @@
 """Keeps a data folder usable by its owner when a command is run there as root.
 
-The command stays root, since it may have to read or write a backup where only root can.
+The command stays root instead of becoming the owner. It may have to read or write a backup where
+only root can, and Python itself may be installed in root's home, where the owner could import
+nothing.
 """
 
 import os

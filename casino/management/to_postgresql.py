@@ -50,7 +50,8 @@ def _drop_unused_site() -> None:
         )
     if "tables_pulse" in tables and _is_served():
         raise NotReadyError(f"A site is running on the database {name}. Stop it first.")
-    _run(f"LOCK TABLE {_listed(tables)}")  # So that no one joins between the check and the drop.
+    # The lock keeps a player from joining between the check and the drop.
+    _run(f"LOCK TABLE {_listed(tables)}")
     if "ledger_player" in tables and _has_players():
         raise NotReadyError(
             f"The database {name} already holds a site with players, and was left as it is. "
@@ -95,7 +96,9 @@ def _copy_tables(source: sqlite3.Connection, backup: Path, on_progress: Progress
     done = 0
     for table in tables:
         if _run(f'SELECT 1 FROM "{table}" LIMIT 1'):
-            _run(f'DELETE FROM "{table}"')  # A migration added these, and the backup has its own.
+            # Migrations put rows in some tables, which would clash with the backup's copies of
+            # them.
+            _run(f'DELETE FROM "{table}"')
         rows = source.execute(f'SELECT * FROM "{table}"')
         columns = ", ".join(_quoted(name) for name, *_ in rows.description)
         statement = f'COPY "{table}" ({columns}) FROM STDIN'
@@ -108,7 +111,8 @@ def _copy_tables(source: sqlite3.Connection, backup: Path, on_progress: Progress
                     done += len(some)
                     on_progress(done, total)
         except psycopg.Error as error:
-            # Only the first line, since the others quote the row, which may hold a secret.
+            # Only the error's first line is shown, since the rest quote the row, which may hold a
+            # secret.
             cause = str(error).partition("\n")[0]
             raise bad_input(f"{table} could not be copied from {backup}: {cause}") from error
     _continue_sequences(source)

@@ -1,4 +1,4 @@
-"""Checks the ledger in the database and its projections: all of it, or what the mark leaves."""
+"""Checks the database's ledger and projections, wholly or from the last clean audit's mark."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -144,7 +144,7 @@ class _Audit:
     def _check_parts(
         self, plan: Plan, marked: Spool[Sequence[Values]], context: AuditContext
     ) -> Iterator[PartReport]:
-        # The site's names in Redis come from its dealing key.
+        # Redis can be used only with the dealing key, since the site's prefix there comes from it.
         if self._key and is_worth_spreading(plan.events) and _has_dealing_key():
             # Another machine cannot read this one's files, so each part takes its pins along.
             jobs = (
@@ -157,7 +157,8 @@ class _Audit:
         done = 0
         self._on_progress(done, plan.events)
         for part in audited:
-            if not context.watched:  # Otherwise this is a second look, at payments that differ.
+            # A second pass, which looks only for payments that differ, must not count things twice.
+            if not context.watched:
                 marked.append(part.marked_streams)
                 self._commands += part.commands
             if not self._findings.complete:
@@ -167,7 +168,8 @@ class _Audit:
             yield part.report
 
     def _look_for_stray_commands(self, plan: Plan) -> None:
-        # A row that is missing could hide a stray one from the count.
+        # A missing row and a stray one would cancel out in the count, so any fault in a projection
+        # also calls for a search.
         if plan.commands is not None and (
             plan.commands != self._commands or self._findings.found("projection")
         ):

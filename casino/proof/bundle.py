@@ -50,7 +50,7 @@ def verify_command(checkpoints: int) -> str:
 
 def bundle_pieces(on_progress: ProgressCallback = lambda done, total: None) -> Iterator[bytes]:
     """Raises UnusableError at once, before the first piece, if the signing key is not there."""
-    # The checkpoint is chosen before the ledger is cut, so it signs no event that the export lacks.
+    # The checkpoint is chosen before the export begins, so it signs no event that the export lacks.
     pem, newest = public_key_pem(), stored.newest_number()
     return _zipped(
         {

@@ -20,20 +20,18 @@ from casino.proof.scratch import Scratch
 from ledger import clock
 from ledger.chain import Entry
 
-# It is called with the work done so far, and the total.
+# A callback is given the work done so far, and the total.
 ProgressCallback: TypeAlias = Callable[[int, int], object]
 
 
 class AuditContext(NamedTuple):
-    """What every part is checked with."""
-
     pins: Path | bytes
     receipts: Sequence[Receipt]
     salt: bytes
     watched: frozenset[int] = frozenset()
 
     def for_streams(self, since: str, until: str | None) -> "AuditContext":
-        """A context that names no file, for the streams from `since` up to `until`."""
+        """Returns a copy that can be sent to another machine, with the pins of these streams."""
         return self._replace(pins=pins_between(self.pins, since, until))
 
 

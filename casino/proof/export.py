@@ -22,7 +22,8 @@ class Header(Struct):
     export: str
     format_version: int
     at: int = 0
-    checkpoints: Annotated[int, Meta(ge=0, le=2**31)] = 0  # How many lines of them come next.
+    # This many lines of checkpoints follow the header.
+    checkpoints: Annotated[int, Meta(ge=0, le=2**31)] = 0
 
 
 class EventLine(Struct, gc=False, forbid_unknown_fields=True):

@@ -1,4 +1,4 @@
-"""What an auditor or a player keeps away from the site, to hold its ledger to later."""
+"""The checkpoints and receipts that were kept away from the site, as evidence against it."""
 
 from collections.abc import Sequence
 from pathlib import Path

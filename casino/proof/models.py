@@ -18,7 +18,7 @@ class StoredCheckpoint(Row):
 
     number = models.IntegerField(primary_key=True)
     at = models.BigIntegerField()
-    line = models.TextField()  # As auditors download it.
+    line = models.TextField()  # It is stored exactly as auditors download it.
 
     class Meta:
         db_table = "proof_checkpoint"
@@ -55,7 +55,8 @@ class MarkedStream(Row):
 
     stream = models.TextField(primary_key=True)
     stamp = models.TextField()  # The stream's last version and its head row, as text.
-    digest = models.TextField()  # Of `text`, which is thus read only when it is needed.
+    # The seal covers this digest of `text`, so that checking it need not read `text`.
+    digest = models.TextField()
     text = models.TextField()  # A StreamMark, in JSON.
 
     def __str__(self) -> str:
@@ -86,10 +87,12 @@ class AuditRun(models.Model):
     kind = models.TextField(choices=Kind, default=Kind.COMPLETE)
     attempts = models.IntegerField(default=0)  # How often a worker has started it.
     started_by = player_column(null=True)
-    reason = models.TextField(default="", db_default="")  # Only a key has to give one.
+    # Only an audit started through the API needs a reason.
+    reason = models.TextField(default="", db_default="")
     started_at = models.BigIntegerField()
     alive_at = models.BigIntegerField()
-    finished_at = models.BigIntegerField(null=True, db_index=True)  # Only if it passed or failed.
+    # An abandoned audit has no finishing time.
+    finished_at = models.BigIntegerField(null=True, db_index=True)
     night = models.DateField(null=True, unique=True)
     in_background = models.BooleanField(default=False)
     events_done = models.BigIntegerField(default=0)
@@ -99,7 +102,8 @@ class AuditRun(models.Model):
     listed_faults = models.TextField(default="[]")
     coverage = models.JSONField(default=list)  # Sentences on what it checked and what it trusted.
     unproved = models.JSONField(default=list)
-    # As in `Findings`. It is null unless the audit finished in a release that counts voids.
+    # This counts voids by who ordered them. It is null until the audit finishes, and for audits by
+    # releases that did not count them.
     voids = models.JSONField(null=True)
     summary = models.TextField(default="")
     stored_randomness = models.TextField(default="")  # Empty unless the audit has finished.
@@ -135,7 +139,7 @@ class AuditRun(models.Model):
 
     @property
     def names_of_voiders(self) -> dict[str, str]:
-        """They are looked up when shown, so that closing an account leaves no name here."""
+        """Names are looked up when shown, so that closing an account leaves no name here."""
         numbers = [int(actor) for actor in self.voids or () if actor.isdecimal()]
         numbers = [number for number in numbers if number < 2**63]  # A forged one can be any size.
         accounts = Player.objects.filter(id__in=numbers).values_list("id", "username")

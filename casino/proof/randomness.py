@@ -78,7 +78,7 @@ class CardCounts(Struct):
         self.suits.include(other.suits)
 
 
-# The chance that any of one report's tests calls honest cards suspect.
+# This is the chance that a report on honest cards calls them suspect.
 FALSE_ALARM_RATE = 0.001
 # With fewer cards expected in some cell, the chi-squared distribution is too rough a guide.
 LEAST_EXPECTED = 10

@@ -1,4 +1,4 @@
-"""Makes every projection what the events say, in place, while the site runs."""
+"""Rewrites any projection that differs from the events, while the site runs."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -32,7 +32,7 @@ class RebuildReport(Struct):
     findings: Findings = field(default_factory=Findings)  # Why streams were left alone.
     corrections: Findings = field(default_factory=Findings)  # Rows changed or removed.
     added: Counter[str] = field(default_factory=Counter)  # Rows that were missing, by table.
-    commands: int = 0  # The AcceptedCommand rows that were due at the cut.
+    commands: int = 0  # This is how many AcceptedCommand rows the events call for.
 
 
 def rebuild(

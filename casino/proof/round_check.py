@@ -57,8 +57,8 @@ def check_round(round: models.Round) -> RoundCheck:
     found = movements_of(
         round.book, round.table, round.number, last_payments, since, round.ended_at
     )
-    # A round that was opened again under new rules has left its earlier bets behind. A room may
-    # change a stack after a round has ended, and before the next one opens.
+    # Only payments for this round's own events count. Others may carry its number: bets from before
+    # it was reopened under new rules, or a room's change to a stack after it ended.
     versions = range(round.first_version, round.last_version + 1)
     movements = [movement for movement in found if movement.event.event in versions]
     for player, entry, event in movements:
@@ -122,7 +122,7 @@ def _payments(entries: Iterable[Entry]) -> Iterator[tuple[Entry, wallet.AnyPayme
         try:
             event = WalletStream.codec.decode(entry.type, entry.payload)
         except (KeyError, msgspec.DecodeError, RecursionError):
-            continue  # Its payment then shows as missing.
+            continue  # An unreadable event is reported later, as a missing payment.
         if isinstance(event, wallet.AnyPayment):
             yield entry, event
 

@@ -41,7 +41,7 @@ def register(
     kind: str = AuditRun.Kind.COMPLETE,
     reason: str = "",
 ) -> AuditRun | None:
-    """Creates a run. None if one is already running in the background, or `night` has had one."""
+    """Returns None if a background audit would overlap another, or `night` has had its audit."""
     now = clock.now()
     # A heartbeat far in the future came from a clock that was ahead.
     alive = (now - LONGEST_SILENCE, now + LONGEST_SILENCE)

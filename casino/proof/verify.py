@@ -33,7 +33,7 @@ from ledger.chain import Entry
 
 PART_BYTES = 2 * 2**20
 _EVENT_BYTES = 250  # A typical size, for estimating the number of events.
-_EDGE_BYTES = 4096  # The first line, and the last, are well within this.
+_EDGE_BYTES = 4096  # An export's header and its last line each fit in this.
 
 _decode_line = msgspec.json.Decoder(EventLine).decode
 
@@ -171,7 +171,7 @@ def _check_slice(path: Path, context: AuditContext, part: _Slice) -> PartReport:
 
 
 def _entries(file: IO[bytes], part: _Slice, findings: Findings) -> Iterator[Entry]:
-    """Refuses streams that are out of order, or one could appear twice with two histories."""
+    """Streams must be in order, since otherwise one could appear twice with two histories."""
     file.seek(part.start)
     stream, version = part.since, 0
     for text in files.lines(file):

@@ -91,5 +91,6 @@ def _escaped(pasted: str) -> str:
     with suppress(UnicodeDecodeError):
         plain = unquote(pasted, errors="strict")
     if plain != pasted and re.search("[/?#]", pasted):
-        raise ValueError  # Only partly escaped, so its % could be meant either way.
+        # The text is only partly escaped, so its % signs could be meant either way.
+        raise ValueError
     return quote(plain, safe="")

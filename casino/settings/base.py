@@ -82,7 +82,7 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # Serves from the packages, so there is nothing to collect.
-WHITENOISE_MAX_AGE = 0  # Names carry no hash, so browsers ask each time and get a 304.
+WHITENOISE_MAX_AGE = 0  # Files' names carry no hash, so browsers must ask whether each has changed.
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("fr", "Français")]
@@ -109,7 +109,7 @@ LOGGING = {
         # Django logs each 4xx reply as a warning, which would be noise.
         "django": {"handlers": [], "level": "ERROR"},
         "django.security.DisallowedHost": {"level": "CRITICAL"},
-        # These quote parts of CASINO_ALERT_URL, where any part may be the secret.
+        # These loggers are silenced because they quote CASINO_ALERT_URL, which holds a secret.
         **{name: {"handlers": ["none"], "propagate": False} for name in ("apprise", "urllib3")},
     },
 }

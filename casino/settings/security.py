@@ -11,7 +11,7 @@ from django.utils.functional import lazy
 from casino.settings import environment, origins
 from ledger import keys
 
-# Lazy, so that commands that need no site, such as `verify`, leave no file behind.
+# The key is made on first use, so that a command such as `verify` leaves no file behind.
 SECRET_KEY = lazy(cache(lambda: keys.read_or_create(environment.data_dir(), "secret")), str)()
 
 PUBLIC_URL = environment.text("CASINO_PUBLIC_URL").rstrip("/").lower()
@@ -23,7 +23,8 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *LAN_ADDRESSES]
 for _proxy in [] if PROXIES == ["*"] else PROXIES:
     try:
         ip_network(_proxy)
-    except ValueError as _error:  # uvicorn would accept it in silence, and never match a proxy.
+    # uvicorn would accept a bad address in silence, and then never match a proxy.
+    except ValueError as _error:
         _problem = f"CASINO_PROXIES takes addresses and networks such as 10.0.0.0/8: {_error}"
         raise ImproperlyConfigured(_problem) from _error
 

@@ -67,7 +67,7 @@ def _two_card_hands(rules: Rules) -> Iterator[Situation]:
         if not (legal := legal_moves(hand_of(first, second), rules)):
             continue
         for up in ALL_POINTS:
-            # Each takes a different card of its value, since one deck has no two alike.
+            # Cards of one value must differ, since a game with one deck has no two alike.
             picked = {points: random.sample(cards[points], 3) for points in (first, second, up)}
             hand, shown = (picked[second].pop(), picked[first].pop()), picked[up].pop()
             yield Situation(hand, shown, legal)

@@ -101,7 +101,7 @@ def _score(made: _Made) -> Score:
 
 
 def _runs(made: _Made) -> list[Run]:
-    """Runs of equal length. Days would not do, since one with two decisions could score 0%."""
+    """Splits the decisions into equal runs, since a day with two decisions could score 0%."""
     if not (count := min(MOST_RUNS, len(made) // SHORTEST_RUN)):
         return []
     edges = [len(made) * number // count for number in range(count + 1)]

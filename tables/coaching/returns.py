@@ -20,7 +20,9 @@ from tables.streams.game import GameStream, game_stream
 
 GameVersion: TypeAlias = tuple[str, int]  # A game's name, and the version of its rules.
 
-MOST_STEPS = 192  # A version's history is taken in steps long enough to need no more than this.
+# A version's history is summed in steps, which are made long enough to keep a chart to this many
+# points.
+MOST_STEPS = 192
 # The columns that make a `Tally`, in the order of its fields.
 _TABLE_COLUMNS = ("dealt", "bet", "net", "spot_squares", "table_bet_squares", "table_net_squares")
 _PLAYER_COLUMNS = ("rounds", "bet", "net", "spot_squares", "bet_squares", "net_squares")

@@ -27,7 +27,10 @@ from tables.streams import money
 
 
 class PastFunds:
-    """Reads the wallet's events once for all the rounds, from the first bet to the last payment."""
+    """What a player could afford at each past move, which decides the moves open to them.
+
+    The wallet's events are read once for all the rounds, from the first bet to the last payment.
+    """
 
     def __init__(self, player: int, rounds: Sequence[Sequence[Step]]) -> None:
         paying = [
@@ -91,7 +94,10 @@ _decode_choices = msgspec.json.Decoder(list[Choice]).decode
 
 
 def recent_rounds(player: int) -> list[tuple[models.Round, models.Seat]]:
-    """The player's latest settled rounds, oldest first. They are summed, so none is a room's."""
+    """The player's latest settled rounds, oldest first.
+
+    Rooms' rounds are left out, because their chips cannot be added to the house's.
+    """
     latest = history.seats_of(player)[:RECENT_ROUNDS]
     seats = [seat for seat in latest if not (seat.voided or seat.book)]
     rounds = models.Round.objects.in_bulk([seat.round_id for seat in seats])

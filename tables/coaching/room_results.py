@@ -27,7 +27,8 @@ from tables.streams.table import table_stream
 RECENT_ROUNDS = 100
 _KEPT_SECONDS = 3600
 _KEPT_WITHOUT_ODDS_SECONDS = 5
-# Every member asks at the same moment, and all but the first should find the answer kept.
+# Every member asks as the room ends, so this lock lets one work the results out while the others
+# wait for the cache.
 _working = threading.Lock()
 
 
@@ -58,7 +59,7 @@ def results_of(room: str, tables: Sequence[str]) -> Results:
 
 
 def _work_out(tables: Sequence[str]) -> tuple[Results, bool]:
-    """Also returns whether every rule set's odds were stored. Without them, nobody has a score."""
+    """Returns the results, and whether all the odds that accuracy needs were stored yet."""
     rounds = [each for table in tables for each in _recent_rounds(table)]
     rule_sets = {steps[-1].table.game.rules for _, steps in rounds}
     odds = stored_odds.kept_odds(rule_sets)

@@ -26,7 +26,7 @@ class Command(ProofCommand):
         )
 
     def handle(self, *args: Any, older_than: int, verbosity: int, **options: Any) -> None:
-        # Events can be dated ahead of the clock, and 0 packs those too.
+        # With 0 days there is no limit at all, because an event can be dated ahead of the clock.
         moment = clock.now() - older_than * clock.DAY if older_than else clock.NEVER
         with showing_progress("Packing", quiet=not verbosity) as on_progress:
             report = pack_up_to(moment, giving_way, on_progress)

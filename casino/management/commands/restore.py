@@ -94,7 +94,7 @@ class Command(CasinoCommand):
         database = Path(connection.settings_dict["NAME"])
         incoming = database.with_name(f".{database.name}.incoming")
         if incoming.exists() and not incoming.samefile(file):
-            incoming.unlink()  # A restore that was killed left it.
+            incoming.unlink()  # An earlier restore was killed, and left this copy behind.
         backups.copy(file, incoming)
         # `serve` refuses to start while this file exists, so half a restore is never served.
         settings.DATA_DIR.joinpath(RESTORE_MARKER).touch()

@@ -24,7 +24,7 @@ from tables.writing.unit import notice_rollback
 
 class Command(CasinoCommand):
     help = "Runs the whole site. Without REDIS_URL it runs the Celery worker and beat too."
-    needs_database = False  # `handle` opens it, once the port is known to be free.
+    needs_database = False  # `handle` opens the database itself, once the port is known to be free.
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--port", type=whole_number(0, 65_535), default=8000)
@@ -43,7 +43,8 @@ class Command(CasinoCommand):
         if settings.DATA_DIR.joinpath(RESTORE_MARKER).exists():
             raise unusable("A restore was cut short. Run `casino restore` again.")
         prepare_database(check_key=True)
-        notice_rollback()  # Or a key that was revoked would work until the first heartbeat.
+        # After a rollback, a revoked key would otherwise work until the first heartbeat.
+        notice_rollback()
         self._greet(listener.getsockname()[1], "127.0.0.1" if host.version == 4 else "[::1]")
         connection.close()
         try:

@@ -37,7 +37,9 @@ class Command(CasinoCommand):
                 managing.remove(webhook)
             self.stdout.write(f"{webhook} is removed.")
         else:
-            require_data_folder()  # Another folder's key would give a secret that signs nothing.
+            # A mistyped folder would get a new key, and so print a secret that the site does not
+            # use.
+            require_data_folder()
             if url is None:
                 webhook = _renew(options["renew"], reason)
             else:
@@ -53,7 +55,7 @@ def _renew(number: int, reason: str) -> Webhook:
 
 
 def _set_address(url: str, moved: int | None, reason: str) -> Webhook:
-    """An address that has a webhook keeps it, so that a set-up script can be run twice."""
+    """Reuses the webhook that already posts to the address, so a script can be run twice."""
     address = managing.parse_address(url)
     if not moved:
         with recorded(f"webhook {address.origin()}", reason):

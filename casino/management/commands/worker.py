@@ -15,7 +15,7 @@ from tables.writing import committing
 
 class Command(CasinoCommand):
     help = "Runs the Celery worker with beat, against REDIS_URL. Safe to run several times."
-    needs_database = False  # `handle` opens it, once REDIS_URL is known to be set.
+    needs_database = False  # `handle` opens the database itself, once REDIS_URL is known to be set.
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:

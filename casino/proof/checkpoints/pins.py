@@ -72,7 +72,7 @@ class Pins:
             [fold.name],
         )
         pin, agreed = next(pins, None), 0  # Every pin up to version `agreed` has matched.
-        start = fold.version  # It is above 0 if the fold goes on from an earlier audit.
+        start = fold.version  # A fold that goes on from an earlier audit starts above 0.
         for entry in chain([None], entries):
             if entry:
                 yield entry

@@ -65,7 +65,8 @@ def sign_checkpoint(
 
 
 def _sign(most_events: int | None, new_key: bool, recent: bool) -> Checkpoint | None:
-    now = clock.now()  # Before the snapshot, so that the next checkpoint looks back far enough.
+    # The time is read before the snapshot, so that the next checkpoint looks back far enough.
+    now = clock.now()
     with one_snapshot():
         last = _last()
         moves, all_counted = _recent_moves(last, now) if recent and last else None, True
@@ -124,7 +125,10 @@ def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
 
 
 def _recent_moves(last: Checkpoint, now: int) -> list[_MovedHead] | None:
-    """None if the clock went back, or if `last` should have signed an event that it did not."""
+    """Returns the heads dated since `last`, or None if the dates cannot be trusted.
+
+    They cannot if the clock went back, or if `last` should have signed an event that it did not.
+    """
     if now < last.at:
         return None
     since = last.at - LONGEST_COMMIT_DELAY

@@ -49,7 +49,7 @@ def count(last: int) -> int:
 def pages(last: int, first: int = 1) -> Iterator[list[str]]:
     """The lines of the checkpoints from `first` to `last`, oldest first, some at a time."""
     rows = models.StoredCheckpoint.objects.filter(number__lte=last).order_by("number")
-    # From the start, it also finds a forged row whose number is below 1.
+    # Reading from the start has no lower bound, so that a forged number below 1 is found.
     rest = rows.filter(number__gte=first) if first > 1 else rows
     while page := list(rest.values_list("number", "line")[:_PAGE]):
         yield [str(line) for _, line in page]
@@ -78,7 +78,7 @@ def existing_or_new_key() -> Ed25519PrivateKey:
 
 
 def current_key() -> Ed25519PrivateKey:
-    """The key that signs checkpoints. Raises UnusableError if it is damaged, lost or another."""
+    """Raises UnusableError if the key is damaged, lost, or not the last checkpoint's signer."""
     if not newest_number():
         return existing_or_new_key()
     key = existing_key()

@@ -73,7 +73,8 @@ def recheck_links(first: int, last: int, findings: Findings) -> None:
     end, start = NO_CHECKPOINT, max(first - 1, 1)
     for checkpoint in _decoded(stored.lines(last, start), start, findings):
         if first > 1 and checkpoint.checkpoint == start and end is NO_CHECKPOINT:
-            end = ChainEnd.at(checkpoint)  # Its own link belongs to the slice before this one.
+            # This checkpoint's own link is checked with the block before.
+            end = ChainEnd.at(checkpoint)
         else:
             end = _follow(end, checkpoint, findings)
     if end.number != last:

@@ -62,7 +62,8 @@ class Books(Struct):
     booked: dict[StatedPayment, list[int]] = {}  # The wallet versions that record each payment.
 
     chips: Counter[str] = field(default_factory=Counter)  # Cents, by account.
-    # Only one part's books list these: `include` leaves them out, as they can number millions.
+    # Transfers and ties can number millions, so `include` does not add them to the whole ledger's
+    # books.
     transfers: list[SeenTransfer] = []
     ties: Ties = field(default_factory=Ties)
 

@@ -41,8 +41,8 @@ class StreamMark(Struct, array_like=True):
     version: int
     hash: bytes
     chips: dict[str, int]  # What the stream adds to each account of the books, in cents.
-    # It is before `version` if a round was in play, since that round's seed was still to come.
-    # Without one, the stream is read from its start.
+    # The bookmark is earlier than `version` if a round was in play, since that round's seed was not
+    # yet public. A stream with no bookmark is read from its start.
     bookmark: Bookmark | None
 
 
@@ -85,7 +85,8 @@ class Fold:
         # must not be counted again.
         self.booked_version = 0
         self.bookmark: Bookmark | None = None
-        # A check calls this, with what it remembers, at the last place that it could go on from.
+        # A check calls this at the last place from which a later audit could resume, and passes
+        # what it would need to remember there.
         self.on_rest: Callable[[Fold, object], object] = lambda fold, memory: None
         self._between_rounds = False
         self._damage = ""  # What was last found wrong with a pack.
@@ -114,7 +115,8 @@ class Fold:
         """Checks one link, then goes on from the stored hash, so one altered event is one fault."""
         _, version, kind, at, payload, stored = entry
         if kind == packs.DAMAGED:
-            if payload != self._damage:  # Each event of a damaged pack says the same.
+            # A damaged pack is reported once, not for each of its events.
+            if payload != self._damage:
                 self._break("chain", packs.problem_of(entry), version)
             self.version, self.hash, self._damage = version, stored, payload
             return False

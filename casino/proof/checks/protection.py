@@ -44,7 +44,7 @@ class _Memory(Struct, array_like=True):
     """What the check needs of a wallet's earlier events, besides its state."""
 
     at: int = 0
-    dated_by: str | None = None  # The table whose payment first had the date `at`.
+    dated_by: str | None = None  # This is the table of the first payment that was dated `at`.
     replacement: _Replacement = _Replacement()
     change: _Change | None = None
 
@@ -109,7 +109,7 @@ class ProtectionCheck:
         return stake.amount <= cents
 
     def _shows_the_clock(self, payment: e.Payment) -> bool:
-        """Whether `at - ahead` is surely when the payment was decided.
+        """Whether the payment's date, less its `ahead`, is surely the time when it was decided.
 
         When the clock went back, release 0.1.0 kept the wallet's last date without saying so. But
         it never decided a command earlier than the last event of the same table.

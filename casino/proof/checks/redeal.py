@@ -93,7 +93,10 @@ class Redeal:
     def __init__(
         self, fold: Fold, books: Books, *, one_round: bool = False, from_seed: bool = True
     ) -> None:
-        """With `one_round` the opening is trusted. Without `from_seed` the shown cards are too."""
+        """With `one_round`, the round's opening is taken on trust.
+
+        Without `from_seed`, so are the cards that were shown.
+        """
         self._fold, self._books = fold, books
         self._one_round, self._from_seed = one_round, from_seed
         self._stream = cast(TableStream, fold.stream)
@@ -101,7 +104,8 @@ class Redeal:
         # full.
         self._lost = one_round
         self._room_notes = RoomTableNotes(fold, books.ties)
-        fold.round = fold.round or self._stream.state.round  # It may have started from a bookmark.
+        # A check that resumes from a bookmark starts in a later round.
+        fold.round = fold.round or self._stream.state.round
 
     def read(self, entries: Iterable[Entry]) -> None:
         waiting: list[Stored] = []  # From the deal on, commands wait for the round's seed.
@@ -197,7 +201,10 @@ class Redeal:
         return None
 
     def _last_restore(self, stored: Stored) -> int:
-        """The latest restore that a command knew of. A new one shows only in the round it opens."""
+        """Returns the number of the latest restore when the command was decided.
+
+        The events show a new restore only when the command opens a round, which records the number.
+        """
         table, (entry, opening) = self._stream.state, stored[-1]
         if type(opening) is not e.RoundOpened or opening.last_restore <= table.last_restore:
             return table.last_restore

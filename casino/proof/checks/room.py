@@ -26,7 +26,7 @@ KEPT_OUT = "That members whom a room kept out had a break, a suspension or a clo
 
 
 class RoomCheck:
-    """It leaves no bookmark, because it counts each table's orders from the first."""
+    """A room is always checked from its start, because its orders are counted from the first."""
 
     def __init__(self, fold: Fold, stream: RoomStream, ties: Ties) -> None:
         self._fold, self._stream, self._ties = fold, stream, ties
@@ -35,7 +35,8 @@ class RoomCheck:
     def read(self, entries: Iterable[Entry]) -> None:
         for stored in by_command(self._fold.events(entries)):
             first, cause = stored[0]
-            if not self._fold.broken:  # Otherwise events may be missing, and the state wrong.
+            # A broken stream may lack events, so its state means nothing.
+            if not self._fold.broken:
                 self._decide(stored)
             seen = cause.command.tables if cause.command else ()
             self._note_facts(first.version, seen)

@@ -1,4 +1,4 @@
-"""Holds each room and its tables to each other: the orders that it gave, and what it saw there."""
+"""Checks that tables took the orders that their room gave, and were as the room recorded."""
 
 from contextlib import suppress
 from hashlib import blake2b
@@ -24,7 +24,8 @@ class OrderGiven(NamedTuple):
     command: str
     stream: str
     version: int
-    seen_version: int | None  # Of the table, if this is the command's first order there.
+    # The table's version that the room saw is kept only with a command's first order to that table.
+    seen_version: int | None
 
 
 class OrderTaken(NamedTuple):
@@ -62,7 +63,7 @@ class Ties(Struct):
 
 
 def digest_of(facts: TableFacts, orders: int) -> bytes:
-    """It covers the number of orders so far, so a room cannot cite a time before one of them."""
+    """The digest includes the count of orders, so a room cannot cite a state from before one."""
     return blake2b(encode((replace(facts, version=0), orders)), digest_size=20).digest()
 
 
@@ -125,7 +126,7 @@ class SeenTies:
             findings.fault("room", message, stream, version)
 
     def report_results(self, findings: Findings) -> None:
-        """Call it last, since a fault in any round could be behind a standing."""
+        """Call this after every other check, since a fault in any round could affect a standing."""
         if self._results and not findings.fault_count:
             rooms = counted(self._results, "room")
             findings.coverage.append(f"The final standings of {rooms} follow from the rounds.")
@@ -136,7 +137,11 @@ _PLAY = frozenset([*get_args(Play), "time_out"])
 
 
 class RoomTableNotes:
-    """An audit reads a table from its start whenever its room has moved, so the counts agree."""
+    """Notes the orders that a table took and the states that it had, to compare with its room.
+
+    An audit reads a table from its start whenever its room has moved, so both count the orders
+    alike.
+    """
 
     def __init__(self, fold: Fold, ties: Ties) -> None:
         self._fold, self._ties = fold, ties

@@ -27,8 +27,8 @@ from tables.streams.casino import CASINO, KeyInstalled, SiteRestored
 from tables.streams.game import GameCreated, GameStream, RulesChanged
 from tables.streams.table import TableStream
 
-# The starts of the names of the streams that every audit reads whole. Others are checked against
-# what these hold, and only operators add to them, so they stay short.
+# Every audit reads the streams with these prefixes from their start, because other streams are
+# checked against them. Only operators add to them, so they stay short.
 KINDS_ALWAYS_READ = (CASINO, "game:")
 
 

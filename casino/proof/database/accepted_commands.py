@@ -40,7 +40,10 @@ _decode = msgspec.json.Decoder(_WithCommand).decode
 
 
 def stray_accepted_commands(key_range: KeyRange) -> Iterator[list[Difference]]:
-    """Yields them a page at a time. A row commits with its events, so live play is no stray."""
+    """Yields the stray rows a page at a time.
+
+    A row commits with its events, so a command that is played meanwhile is never taken for a stray.
+    """
     first = key_range.first
     while first <= key_range.last:
         with connection.cursor() as cursor:

@@ -40,7 +40,8 @@ def audit_part(context: AuditContext, part: Part) -> AuditedPart:
 
     part_report = check_part(context, (part.since, part.until), streams(), findings)
     for cut in part.cuts.values():
-        if cut.mark:  # The books begin with the mark's sums, which hold these already.
+        # The audit's books start from the mark's totals, which already include these chips.
+        if cut.mark:
             part_report.books.chips.subtract(cut.mark.chips)
     auditor.finish()
     return AuditedPart(part_report, marked, auditor.commands)

@@ -21,7 +21,7 @@ from ledger.chain import Entry
 from tables import models
 
 MOST_STREAMS_IN_A_PART = 400
-_BEFORE_ANY_VERSION = -(2**31)  # Reading from here finds a forged row with any version.
+_BEFORE_ANY_VERSION = -(2**31)  # Reading from this version also finds forged rows numbered below 1.
 
 
 class Cut(NamedTuple):
@@ -30,7 +30,8 @@ class Cut(NamedTuple):
     name: str
     version: int
     events: int  # How many are to be read.
-    stamp: str  # Its version and head row as text, by which a later audit sees that it moved.
+    # A later audit compares this text of the version and head row, to see whether the stream moved.
+    stamp: str
     mark: StreamMark | None = None
 
     @property
@@ -41,7 +42,7 @@ class Cut(NamedTuple):
 
 
 class Part(Struct):
-    """One long stream, or some short ones of one kind: those to read from `since` up to `until`."""
+    """The streams named from `since` up to `until`: a long one, or short ones of one kind."""
 
     since: str = ""
     until: str | None = None
@@ -58,7 +59,7 @@ class Plan:
     def __init__(self, parts: Spool[Part]) -> None:
         self._parts = parts
         self.events = 0
-        self.new_events = 0  # Those that no mark covers.
+        self.new_events = 0  # These are the events that no earlier audit has checked.
         self.commands: int | None = None  # The AcceptedCommand rows at the cut, if counted.
 
     def add(self, part: Part) -> None:
@@ -86,7 +87,10 @@ def cut_ledger(*, with_projections: bool) -> AbstractContextManager[Plan]:
 
 @contextmanager
 def planned(cuts: Iterator[Cut], *, count_commands: bool) -> Iterator[Plan]:
-    """`cuts` must not yet have begun to read the database, since it does so in one snapshot."""
+    """Groups the cuts into parts, reading them all in one snapshot of the database.
+
+    `cuts` must be a generator that has not started, or its query would run outside the snapshot.
+    """
     with spool() as parts:
         plan = Plan(parts)
         with one_snapshot():
@@ -105,7 +109,7 @@ def head_sources() -> list[str]:
 
 
 def orphan_sources() -> list[str]:
-    """Name every stream that has rows, even one that has neither events nor a head."""
+    """Queries that find every stream with a projected row, even one with no events or head."""
     return [
         f"SELECT {each.stream_sql}, 0, 0, '', '', '' FROM {each.table} GROUP BY \"{each.owner}\""
         for each in PROJECTIONS

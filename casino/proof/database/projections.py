@@ -25,7 +25,7 @@ from tables.streams.table import QUARTER_HOUR, TableStream
 
 # For each column that rises as a stream grows, the value below which its rows are final.
 Edges = Mapping[str, int]
-# The columns that hold JSON. An earlier release may have written the same value in other words.
+# These columns hold JSON, and are compared as values because releases spell it differently.
 _SHAPES: dict[tuple[type[Row], str], Any] = {
     (models.Game, "rules"): Rules,
     (models.Room, "state"): Room,
@@ -108,7 +108,7 @@ def _agree(shape: Any, due: Any, stored: Any) -> bool:
     if due == stored or shape is None or not isinstance(stored, str):
         return bool(due == stored)
     if shape is table_states.Stored and table_states.is_of_another_version(stored):
-        return True  # Nothing reads it: every reader folds the round again.
+        return True  # This column may differ, because every reader folds the round again instead.
     try:
         value = msgspec.json.decode(stored, type=shape)
         require_plain_keys(stored, value)

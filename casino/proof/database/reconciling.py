@@ -32,8 +32,9 @@ class Reconciler(ABC):
     def __init__(self, findings: Findings) -> None:
         self.findings = findings
         self._folds: dict[str, Fold] = {}
-        self._since: dict[str, Edges] = {}  # For streams whose earlier rows are already compared.
-        self.commands = 0  # The AcceptedCommand rows that are due, from the mark up to the cut.
+        # A stream that is listed here has had its rows compared up to these edges.
+        self._since: dict[str, Edges] = {}
+        self.commands = 0  # This counts the AcceptedCommand rows that the audited events call for.
 
     @abstractmethod
     def guard(self, folds: Sequence[Fold]) -> AbstractContextManager[object]:
@@ -100,7 +101,8 @@ class Reconciler(ABC):
 
     def _catch_up(self, folds: Sequence[Fold]) -> None:
         ends = store.last_versions([fold.name for fold in folds])
-        counted = self.findings.events  # What came after the cut is folded, but not audited.
+        # Events written since the audit began are folded, but not counted as audited.
+        counted = self.findings.events
         for fold in folds:
             if not fold.broken and ends[fold.name] != fold.version:
                 fold.on_window = lambda _: None

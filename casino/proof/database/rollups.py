@@ -36,7 +36,7 @@ class _Block(NamedTuple):
         return self.rollup.summed_into(self.span, self.finer, self.since, self.until)
 
     def is_wrong(self) -> bool:
-        """It asks in one statement, so that play and rolling up cannot come between its parts."""
+        """Uses one statement, so that play and rolling up cannot change one side halfway."""
         rollup = self.rollup
         stored = rollup.rows(
             self.span, self.since, self.until, ["start", *rollup.keys, *rollup.amounts]
@@ -66,7 +66,8 @@ class _Block(NamedTuple):
         table = self.rollup.model._meta.db_table
         columns = ", ".join(f'"{name}"' for name in [*self.rollup.keys, *self.rollup.amounts])
         with giving_way(), transaction.atomic(), connection.cursor() as cursor:
-            # This takes the lock that rolling up takes, and makes it drop the day that it is on.
+            # Raising the revision takes the lock of the task that rolls up days, and makes that
+            # task discard the sums that it is working on.
             RollupProgress.objects.update(revision=F("revision") + 1)
             self.rollup.model._default_manager.filter(
                 span=self.span, start__gte=self.since, start__lt=self.until

@@ -1,4 +1,4 @@
-"""Takes a fold's bookmark, and goes on from one. It knows no particular kind of stream."""
+"""Saves how far a stream's check has come, so that the next audit can resume from there."""
 
 from collections.abc import Iterable, Iterator
 

@@ -24,7 +24,7 @@ _CHECKPOINTS_IN_A_BLOCK = 1000
 
 
 def slices_due(mark: Mark, today: int) -> list[int]:
-    """One for each day since the last, so that a night that was missed is made up at the next."""
+    """Returns a slice for each day since the last one, so that a missed night is made up."""
     count = min(max(today - mark.sliced_on, 1), SLICES)
     return [(mark.next_slice + step) % SLICES for step in range(count)]
 
@@ -48,16 +48,17 @@ _ROOM_TABLE = re.compile(f"table:room-({ROOM_ID})-")
 def streams_to_check(
     mark: Mark, seal: rows.Seal, slices: Collection[int], pinned: Collection[str]
 ) -> Iterator[Cut]:
-    """The streams that moved, that are in these slices, or that a new checkpoint signed.
+    """Yields the streams that moved, that are in these slices, or that a new checkpoint signed.
 
-    A stream has moved if its last version or its head row is not as stamped. One that has not
-    costs a few index look-ups. Run it to its end, where it raises UnusableMarkError unless the seal
-    matches. `seal` is then left with the rows of the streams that were not chosen.
+    A stream has moved if its last version or its head row differs from the mark's. The tables of a
+    room that moved are read whole, because the room may cite any of their past states.
 
-    A room that moved may cite its tables as they were at any time, so they are read whole too.
+    The caller must exhaust this generator, because only its end checks the mark's seal and raises
+    UnusableMarkError. `seal` then covers just the streams that were not chosen.
     """
     sources = [_ENDS, _MARKS, *head_sources(), *(orphan_sources() if SURVEY in slices else ())]
-    chosen, moved_rooms = 0, set()  # Rooms are listed before tables.
+    # Rooms sort before tables, so `moved_rooms` is complete by the first table.
+    chosen, moved_rooms = 0, set()
     for name, version, _, stamp, marked_stamp, digest in listed(sources):
         term = seal.add(name, marked_stamp, digest) if digest else 0
         whole = name.startswith(KINDS_ALWAYS_READ) or bool(slices and slice_of(name) in slices)

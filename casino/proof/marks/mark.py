@@ -57,14 +57,14 @@ _IF_CHANGED = {
 class Mark(Struct, kw_only=True):
     circumstances: Circumstances
     at: int  # When its audit began.
-    seal: str = ""  # Of every stream's row.
+    seal: str = ""  # The seal covers every MarkedStream row.
     events: int
-    commands: int  # Those that have an AcceptedCommand row.
+    commands: int  # This counts the commands that have an AcceptedCommand row.
     chips: dict[str, int]
     cards: CardCounts
     voids: dict[str, int]
     checkpoint: ChainEnd
-    signed_events: int  # Those that the checkpoints cover.
+    signed_events: int  # This counts the events that the checkpoints cover.
     next_slice: int
     sliced_on: int  # The UTC day of the last slice or complete audit, counted from 1970.
 
@@ -98,5 +98,5 @@ def opened(row: StoredMark | None, key: Ed25519PrivateKey, now: Circumstances) -
 
 
 def _message(text: str) -> bytes:
-    """Its first line keeps it from being read as a checkpoint's or a receipt's."""
+    """The first line keeps this signature from passing for a checkpoint's or a receipt's."""
     return f"vingt-et-un audit mark\n{text}\n".encode()

@@ -52,7 +52,7 @@ def row_for(stream: str, stamp: str, mark: StreamMark) -> sql.Values:
 
 
 def read_mark(stream: str, digest: str) -> StreamMark:
-    """`digest` is the one that goes into the seal."""
+    """The row must match `digest`, since the seal covers the digest and not the row's text."""
     for (text,) in sql.fetch("SELECT text FROM proof_markedstream WHERE stream = %s", [stream]):
         if _digest(str(text)) == digest:
             try:

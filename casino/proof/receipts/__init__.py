@@ -1,1 +1,1 @@
-"""Signs a receipt for a player's round, and holds the ledger to it."""
+"""Signs a receipt for a player's round, and later checks the ledger against it."""

@@ -33,7 +33,7 @@ class Receipt(Struct, frozen=True):
     key: str
     stream: str
     first_version: int
-    version: int  # That of the round's last event, which has `hash`.
+    version: int  # The version and the hash are those of the round's last event.
     hash: str
     ended_at: str
     status: str

@@ -22,7 +22,7 @@ class ReceiptMatcher:
         ]
 
     def watching(self, stream: str, entries: Iterable[Entry]) -> Iterable[Entry]:
-        """The same entries. Those of a receipt's round are kept as they pass."""
+        """Yields the entries unchanged, and keeps those of any round that has a receipt."""
         rounds = [(receipt, kept) for receipt, kept in self._found if receipt.stream == stream]
         return _keeping(entries, rounds) if rounds else entries
 
