@@ -1,4 +1,4 @@
-"""Checks the ledger in the database and its projections: all of it, or what the mark leaves."""
+"""Checks the database's ledger and projections, wholly or from the last clean audit's mark."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from casino.proof.checks.books import Books
 from casino.proof.checks.findings import Findings, UnusableError
 from casino.proof.database.accepted_commands import KEY_RANGES, stray_accepted_commands
 from casino.proof.database.auditing import audit_part, stored_like
-from casino.proof.database.plan import Plan, Spool, cut_ledger, planned, spool
+from casino.proof.database.plan import Plan, cut_ledger, planned
 from casino.proof.database.projections import report
 from casino.proof.database.rollups import check_rollups
 from casino.proof.kept import Kept, genuine_receipts
@@ -31,7 +31,8 @@ from casino.proof.marks.choosing import (
 )
 from casino.proof.marks.mark import Circumstances, Mark, UnusableMarkError, opened
 from casino.proof.models import AuditRun, StoredMark
-from casino.proof.spreading.leading import is_worth_spreading, spread
+from casino.proof.scratch import Spool, spool
+from casino.proof.spreading import is_worth_spreading, spread
 from ledger import clock
 from ledger.checkpoints import NO_CHECKPOINT, ChainEnd, Checkpoint, key_name
 from ledger.sql import Values
@@ -143,7 +144,7 @@ class _Audit:
     def _check_parts(
         self, plan: Plan, marked: Spool[Sequence[Values]], context: AuditContext
     ) -> Iterator[PartReport]:
-        # The site's names in Redis come from its dealing key.
+        # Redis can be used only with the dealing key, since the site's prefix there comes from it.
         if self._key and is_worth_spreading(plan.events) and _has_dealing_key():
             # Another machine cannot read this one's files, so each part takes its pins along.
             jobs = (
@@ -156,7 +157,8 @@ class _Audit:
         done = 0
         self._on_progress(done, plan.events)
         for part in audited:
-            if not context.watched:  # Otherwise this is a second look, at payments that differ.
+            # A second pass, which looks only for payments that differ, must not count things twice.
+            if not context.watched:
                 marked.append(part.marked_streams)
                 self._commands += part.commands
             if not self._findings.complete:
@@ -166,7 +168,8 @@ class _Audit:
             yield part.report
 
     def _look_for_stray_commands(self, plan: Plan) -> None:
-        # A row that is missing could hide a stray one from the count.
+        # A missing row and a stray one would cancel out in the count, so any fault in a projection
+        # also calls for a search.
         if plan.commands is not None and (
             plan.commands != self._commands or self._findings.found("projection")
         ):

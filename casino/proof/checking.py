@@ -16,23 +16,22 @@ from casino.proof.checks.streams import check_stream
 from casino.proof.checks.transfers import SeenTransfers
 from casino.proof.receipts.format import Receipt
 from casino.proof.receipts.matching import ReceiptMatcher
+from casino.proof.scratch import Scratch
 from ledger import clock
 from ledger.chain import Entry
 
-# It is called with the work done so far, and the total.
+# A callback is given the work done so far, and the total.
 ProgressCallback: TypeAlias = Callable[[int, int], object]
 
 
 class AuditContext(NamedTuple):
-    """What every part is checked with."""
-
     pins: Path | bytes
     receipts: Sequence[Receipt]
     salt: bytes
     watched: frozenset[int] = frozenset()
 
     def for_streams(self, since: str, until: str | None) -> "AuditContext":
-        """A context that names no file, for the streams from `since` up to `until`."""
+        """Returns a copy that can be sent to another machine, with the pins of these streams."""
         return self._replace(pins=pins_between(self.pins, since, until))
 
 
@@ -70,7 +69,8 @@ def check_ledger(
 ) -> None:
     """Checks every part, adding it to the books, and then what the streams must agree on."""
     context = partial(AuditContext, pins, receipts, secrets.token_bytes(16))
-    with closing(SeenTransfers()) as transfers, closing(SeenTies()) as ties:
+    with closing(Scratch()) as scratch:
+        transfers, ties = SeenTransfers(scratch), SeenTies(scratch)
         for part_report in check_parts(context()):
             findings.include(part_report.findings)
             books.include(part_report.books)

@@ -1,4 +1,4 @@
-"""Makes every projection what the events say, in place, while the site runs."""
+"""Rewrites any projection that differs from the events, while the site runs."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
@@ -23,18 +23,16 @@ from casino.proof.database.projections import (
 )
 from casino.proof.database.reconciling import Reconciler
 from casino.proof.database.rollups import repair_rollups
-from ledger import clock, sql
+from ledger import clock, sql, waiting
 from tables import models
 from tables.writing.pacing import giving_way
-
-_REBUILDS_LOCK = 21_000_001
 
 
 class RebuildReport(Struct):
     findings: Findings = field(default_factory=Findings)  # Why streams were left alone.
     corrections: Findings = field(default_factory=Findings)  # Rows changed or removed.
     added: Counter[str] = field(default_factory=Counter)  # Rows that were missing, by table.
-    commands: int = 0  # The AcceptedCommand rows that were due at the cut.
+    commands: int = 0  # This is how many AcceptedCommand rows the events call for.
 
 
 def rebuild(
@@ -89,7 +87,7 @@ class _Repairer(Reconciler):
             if connection.vendor == "postgresql":
                 # A missing head has no row to lock. Play cannot touch it, but another rebuild
                 # could, so rebuilds take turns.
-                sql.select(f"SELECT pg_advisory_xact_lock({_REBUILDS_LOCK})::text")
+                waiting.lock_name("rebuild")
                 for head in HEADS:
                     owners = head.owners_among(folds)
                     if owners and head.model in (models.Casino, models.Game):

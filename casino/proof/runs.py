@@ -41,7 +41,7 @@ def register(
     kind: str = AuditRun.Kind.COMPLETE,
     reason: str = "",
 ) -> AuditRun | None:
-    """Creates a run. None if one is already running in the background, or `night` has had one."""
+    """Returns None if a background audit would overlap another, or `night` has had its audit."""
     now = clock.now()
     alive = clock.not_passed(LONGEST_SILENCE, now)
     abandon(running().exclude(alive_at__range=alive), "Its process stopped.")

@@ -1,3 +1,4 @@
+import os
 import signal
 import threading
 from typing import Any
@@ -14,7 +15,7 @@ from tables.writing import committing
 
 class Command(CasinoCommand):
     help = "Runs the Celery worker with beat, against REDIS_URL. Safe to run several times."
-    needs_database = False  # `handle` opens it, once REDIS_URL is known to be set.
+    needs_database = False  # `handle` opens the database itself, once REDIS_URL is known to be set.
 
     def handle(self, *args: Any, **options: Any) -> None:
         if not settings.REDIS_URL:
@@ -28,3 +29,4 @@ class Command(CasinoCommand):
         workers.start()
         self.stderr.write("The worker is running.", style_func=str)
         stop.wait()
+        os._exit(0)  # A normal exit would wait for any child process, such as a long audit.

@@ -1,6 +1,5 @@
-"""Holds each room and its tables to each other: the orders that it gave, and what it saw there."""
+"""Checks that tables took the orders that their room gave, and were as the room recorded."""
 
-import sqlite3
 from contextlib import suppress
 from hashlib import blake2b
 from typing import NamedTuple, get_args
@@ -11,6 +10,7 @@ from msgspec.structs import replace
 from casino.proof.checks.findings import Findings
 from casino.proof.checks.fold import Fold
 from casino.proof.reporting import counted
+from casino.proof.scratch import Scratch
 from ledger.codec import encode
 from tables.blackjack.commands import Command, Play, RoomOrder
 from tables.blackjack.state import Table
@@ -24,7 +24,8 @@ class OrderGiven(NamedTuple):
     command: str
     stream: str
     version: int
-    seen_version: int | None  # Of the table, if this is the command's first order there.
+    # The table's version that the room saw is kept only with a command's first order to that table.
+    seen_version: int | None
 
 
 class OrderTaken(NamedTuple):
@@ -62,7 +63,7 @@ class Ties(Struct):
 
 
 def digest_of(facts: TableFacts, orders: int) -> bytes:
-    """It covers the number of orders so far, so a room cannot cite a time before one of them."""
+    """The digest includes the count of orders, so a room cannot cite a state from before one."""
     return blake2b(encode((replace(facts, version=0), orders)), digest_size=20).digest()
 
 
@@ -90,23 +91,21 @@ _UNTRUE = """
 
 
 class SeenTies:
-    """Gathers every part's ties in a temporary database, so that memory stays bounded."""
+    """Gathers every part's ties, because a room and its tables are checked in different parts."""
 
-    def __init__(self) -> None:
-        self._database = sqlite3.connect("")
-        self._results = 0
-        for name, fields in _COLUMNS.items():
-            self._database.execute(f"CREATE TABLE {name} ({', '.join(fields)})")
-            self._database.execute(f"CREATE INDEX by_{name} ON {name} ({', '.join(fields[:2])})")
+    def __init__(self, scratch: Scratch) -> None:
+        self._scratch, self._results = scratch, 0
+        scratch.create(_COLUMNS)
 
     def add(self, ties: Ties) -> None:
         self._results += ties.results
-        for name, fields in _COLUMNS.items():
-            marks = ", ".join("?" * len(fields))
-            self._database.executemany(f"INSERT INTO {name} VALUES ({marks})", getattr(ties, name))
+        for name in _COLUMNS:
+            self._scratch.add(name, getattr(ties, name))
 
     def report(self, findings: Findings) -> None:
-        rows = self._database.execute
+        for name, columns in _COLUMNS.items():
+            self._scratch.index(name, columns[:2])
+        rows = self._scratch.execute
         for table, version, command in rows(_NOT_GIVEN):
             message = f"No room gave this table this order: {command}"
             findings.fault("room", message, table_stream(table), version)
@@ -127,13 +126,10 @@ class SeenTies:
             findings.fault("room", message, stream, version)
 
     def report_results(self, findings: Findings) -> None:
-        """Call it last, since a fault in any round could be behind a standing."""
+        """Call this after every other check, since a fault in any round could affect a standing."""
         if self._results and not findings.fault_count:
             rooms = counted(self._results, "room")
             findings.coverage.append(f"The final standings of {rooms} follow from the rounds.")
-
-    def close(self) -> None:
-        self._database.close()
 
 
 _ROOM_ORDERS = frozenset(get_args(RoomOrder))
@@ -141,7 +137,11 @@ _PLAY = frozenset([*get_args(Play), "time_out"])
 
 
 class RoomTableNotes:
-    """An audit reads a table from its start whenever its room has moved, so the counts agree."""
+    """Notes the orders that a table took and the states that it had, to compare with its room.
+
+    An audit reads a table from its start whenever its room has moved, so both count the orders
+    alike.
+    """
 
     def __init__(self, fold: Fold, ties: Ties) -> None:
         self._fold, self._ties = fold, ties

@@ -4,11 +4,9 @@ Events never change, so reading each stream up to its version at that moment giv
 ledger however long it takes, with no transaction held open.
 """
 
-import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from tempfile import TemporaryFile
-from typing import IO, Any, Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from django.db import connection
 from msgspec import Struct
@@ -17,37 +15,13 @@ from casino.proof import parallel
 from casino.proof.checks.fold import WINDOW, StreamMark
 from casino.proof.database.projections import HEADS, PROJECTIONS
 from casino.proof.database.snapshot import one_snapshot
+from casino.proof.scratch import Spool, spool
 from ledger import store
 from ledger.chain import Entry
 from tables import models
 
-Item = TypeVar("Item")
-
-
-class Spool(Generic[Item]):
-    """Append all of its items before reading any."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._count = file, 0
-
-    def append(self, item: Item) -> None:
-        pickle.dump(item, self._file)
-        self._count += 1
-
-    def __iter__(self) -> Iterator[Item]:
-        self._file.seek(0)
-        for _ in range(self._count):
-            yield pickle.load(self._file)
-
-
-@contextmanager
-def spool() -> Iterator[Spool[Any]]:
-    with TemporaryFile() as file:
-        yield Spool(file)
-
-
 MOST_STREAMS_IN_A_PART = 400
-_BEFORE_ANY_VERSION = -(2**31)  # Reading from here finds a forged row with any version.
+_BEFORE_ANY_VERSION = -(2**31)  # Reading from this version also finds forged rows numbered below 1.
 
 
 class Cut(NamedTuple):
@@ -56,7 +30,8 @@ class Cut(NamedTuple):
     name: str
     version: int
     events: int  # How many are to be read.
-    stamp: str  # Its version and head row as text, by which a later audit sees that it moved.
+    # A later audit compares this text of the version and head row, to see whether the stream moved.
+    stamp: str
     mark: StreamMark | None = None
 
     @property
@@ -67,7 +42,7 @@ class Cut(NamedTuple):
 
 
 class Part(Struct):
-    """One long stream, or some short ones of one kind: those to read from `since` up to `until`."""
+    """The streams named from `since` up to `until`: a long one, or short ones of one kind."""
 
     since: str = ""
     until: str | None = None
@@ -84,7 +59,7 @@ class Plan:
     def __init__(self, parts: Spool[Part]) -> None:
         self._parts = parts
         self.events = 0
-        self.new_events = 0  # Those that no mark covers.
+        self.new_events = 0  # These are the events that no earlier audit has checked.
         self.commands: int | None = None  # The AcceptedCommand rows at the cut, if counted.
 
     def add(self, part: Part) -> None:
@@ -112,7 +87,10 @@ def cut_ledger(*, with_projections: bool) -> AbstractContextManager[Plan]:
 
 @contextmanager
 def planned(cuts: Iterator[Cut], *, count_commands: bool) -> Iterator[Plan]:
-    """`cuts` must not yet have begun to read the database, since it does so in one snapshot."""
+    """Groups the cuts into parts, reading them all in one snapshot of the database.
+
+    `cuts` must be a generator that has not started, or its query would run outside the snapshot.
+    """
     with spool() as parts:
         plan = Plan(parts)
         with one_snapshot():
@@ -131,7 +109,7 @@ def head_sources() -> list[str]:
 
 
 def orphan_sources() -> list[str]:
-    """Name every stream that has rows, even one that has neither events nor a head."""
+    """Queries that find every stream with a projected row, even one with no events or head."""
     return [
         f"SELECT {each.stream_sql}, 0, 0, '', '', '' FROM {each.table} GROUP BY \"{each.owner}\""
         for each in PROJECTIONS

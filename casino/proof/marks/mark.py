@@ -4,12 +4,11 @@ The mark is one signed row. It holds the running sums of the whole ledger, and a
 that say where each stream stood. An audit that has any doubt of it checks everything instead.
 """
 
-from importlib import metadata
-
 import msgspec
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from msgspec import Struct
 
+from casino import __version__
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.files import UNREADABLE
 from casino.proof.models import AuditRun, StoredMark
@@ -58,14 +57,14 @@ _IF_CHANGED = {
 class Mark(Struct, kw_only=True):
     circumstances: Circumstances
     at: int  # When its audit began.
-    seal: str = ""  # Of every stream's row.
+    seal: str = ""  # The seal covers every MarkedStream row.
     events: int
-    commands: int  # Those that have an AcceptedCommand row.
+    commands: int  # This counts the commands that have an AcceptedCommand row.
     chips: dict[str, int]
     cards: CardCounts
     voids: dict[str, int]
     checkpoint: ChainEnd
-    signed_events: int  # Those that the checkpoints cover.
+    signed_events: int  # This counts the events that the checkpoints cover.
     next_slice: int
     sliced_on: int  # The UTC day of the last slice or complete audit, counted from 1970.
 
@@ -73,7 +72,7 @@ class Mark(Struct, kw_only=True):
 def checker_version() -> str:
     """Changes whenever a check might give another result, or read a mark in another way."""
     shapes = [(projection.table, projection.columns) for projection in PROJECTIONS]
-    return repr((metadata.version("vingt-et-un"), FORMAT_VERSION, table_states.VERSION, shapes))
+    return repr((__version__, FORMAT_VERSION, table_states.VERSION, shapes))
 
 
 def signed(mark: Mark, key: Ed25519PrivateKey) -> StoredMark:
@@ -99,5 +98,5 @@ def opened(row: StoredMark | None, key: Ed25519PrivateKey, now: Circumstances) -
 
 
 def _message(text: str) -> bytes:
-    """Its first line keeps it from being read as a checkpoint's or a receipt's."""
+    """The first line keeps this signature from passing for a checkpoint's or a receipt's."""
     return f"vingt-et-un audit mark\n{text}\n".encode()
