@@ -3,6 +3,7 @@
 from django.db import models
 
 from casino.proof.models import AuditRun
+from ledger import clock
 from ledger.models import Player, Players, player_column
 from tables.models import Incident
 
@@ -31,19 +32,42 @@ class StaffMember(Player):
         verbose_name_plural = "staff"
 
 
-class StaffChange(models.Model):
-    """A change to staff rights. It is no Incident, or failed sign-ins could crowd it out."""
+class LogEntry(models.Model):
+    """Something that staff, a key or the command line did, and that has no place in the ledger.
 
-    at = models.BigIntegerField(db_index=True)
-    actor = player_column()
-    member = player_column()
-    before = models.TextField()
-    after = models.TextField()
-    reason = models.TextField()
+    Players can read many of the ledger's events, so a name such as a system user's is kept here.
+    `queries.event_summaries.of_log_entry` puts an entry into words.
+    """
+
+    class Kind(models.TextChoices):
+        STAFF_CHANGED = "staff_changed", "Staff changed"  # data: before, after
+        RESET_LINK_GIVEN = "reset_link_given", "Reset link given"
+        ALARM_ACKNOWLEDGED = "alarm_acknowledged", "Alarm acknowledged"
+        WEBHOOK_RESENT = "webhook_resent", "Webhook resent"  # data: what
+        COMMAND_RUN = "command_run", "Command run"  # data: user, command
+        KEY_MADE = "key_made", "API key made"
+        KEY_REVOKED = "key_revoked", "API key revoked"
+        PLAYER_MADE = "player_made", "Outside player made"
+        PLAYER_RENAMED = "player_renamed", "Outside player renamed"
+        SESSION_GIVEN = "session_given", "Token and launch link given"
+
+    at = models.BigIntegerField(default=clock.now)
+    kind = models.TextField(choices=Kind)
+    actor = player_column(null=True)  # Null if the command line or the site itself acted.
+    subject = player_column(null=True)  # The player, member of staff or key that it concerns.
+    reason = models.TextField(default="")
+    data = models.JSONField(default=dict)
+    # An acknowledgement is looked up by its alarm, and a command by the event that it caused.
+    # Those lookups need indexes, so these are columns and not part of `data`.
+    alarm = models.OneToOneField(
+        Incident, models.DO_NOTHING, null=True, related_name="acknowledgement"
+    )
+    stream = models.TextField(default="")
+    version = models.IntegerField(default=0)
 
     class Meta:
         default_permissions = ()
-        # A permission must belong to some model; these are the whole console's.
+        # A permission must belong to some model, so the whole console's are declared on this one.
         permissions = [
             ("read_reports", "Can read reports and significant events"),
             ("prove_books", "Can read the ledger, start audits and download the evidence"),
@@ -51,78 +75,16 @@ class StaffChange(models.Model):
             ("protect_players", "Can suspend players and set their limits"),
             ("adjust_balances", "Can adjust balances"),
         ]
-
-    def __str__(self) -> str:
-        return f"{self.before} to {self.after}"
-
-
-class RecordedAction(models.Model):
-    """An operator's action that has no place in the ledger. It is kept for ever."""
-
-    at = models.BigIntegerField(db_index=True)
-    actor = player_column()
-    reason = models.TextField()
-
-    class Meta:
-        abstract = True
-        default_permissions = ()
-
-
-class Acknowledgement(RecordedAction):
-    alarm = models.OneToOneField(Incident, models.DO_NOTHING, related_name="acknowledgement")
-
-    def __str__(self) -> str:
-        return f"Acknowledgement of alarm {self.alarm_id}"
-
-
-class ResetLink(RecordedAction):
-    """Says that a player was given a link to choose a new password. The link is not stored."""
-
-    player = player_column()
-
-    def __str__(self) -> str:
-        return f"Reset link for player {self.player_id}"
-
-
-class Resend(RecordedAction):
-    """Says that a webhook's deliveries were sent again. It names them, since it outlasts them."""
-
-    what = models.TextField()
-
-    def __str__(self) -> str:
-        return self.what
-
-
-class KeyAction(models.Model):
-    """What was done to a key of the operator's API, or by one, that has no place in the ledger."""
-
-    class What(models.TextChoices):
-        KEY_MADE = "key_made", "API key made"
-        KEY_REVOKED = "key_revoked", "API key revoked"
-        PLAYER_MADE = "player_made", "Outside player made"
-        PLAYER_RENAMED = "player_renamed", "Outside player renamed"
-        SESSION_GIVEN = "session_given", "Token and launch link given"
-
-    at = models.BigIntegerField(db_index=True)
-    what = models.TextField(choices=What)
-    actor = player_column(null=True)
-    reason = models.TextField()
-    player = player_column()  # Or the account of the key that was made or revoked.
-
-    class Meta:
-        default_permissions = ()
-        # The significant events leave sessions out, and must not read through them.
         indexes = [
-            models.Index(
-                fields=["at"], condition=~models.Q(what="session_given"), name="key_action_rare"
-            )
+            models.Index(fields=["kind", "at"], name="log_by_kind"),
+            models.Index(fields=["stream", "version"], name="log_by_event"),
         ]
 
     def __str__(self) -> str:
-        return self.get_what_display()
+        return self.get_kind_display()
 
 
-class AdjustmentRequest(RecordedAction):
+class AdjustmentRequest(models.Model):
     """A large adjustment, which reaches the ledger only once a second member approves it."""
 
     class State(models.TextChoices):
@@ -130,6 +92,9 @@ class AdjustmentRequest(RecordedAction):
         APPROVED = "approved"
         REFUSED = "refused"
 
+    at = models.BigIntegerField(db_index=True)
+    actor = player_column()
+    reason = models.TextField()
     player = player_column()
     amount = models.BigIntegerField()
     round = models.TextField(default="")
@@ -149,29 +114,6 @@ class AdjustmentRequest(RecordedAction):
 
     def __str__(self) -> str:
         return f"Request {self.pk}"
-
-
-class CommandRun(models.Model):
-    """An action taken on the command line.
-
-    The system user is kept out of the ledger, because players can read many of its events.
-    """
-
-    at = models.BigIntegerField(db_index=True)
-    user = models.TextField()
-    command = models.TextField()
-    reason = models.TextField()
-    player = player_column(null=True)
-    # The event that it caused, if there is a single one.
-    stream = models.TextField(default="")
-    version = models.IntegerField(default=0)
-
-    class Meta:
-        default_permissions = ()
-        indexes = [models.Index(fields=["stream", "version"], name="command_of_event")]
-
-    def __str__(self) -> str:
-        return self.command
 
 
 class Alert(models.Model):

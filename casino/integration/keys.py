@@ -6,7 +6,7 @@ from collections.abc import Collection
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
 
-from casino.console.models import KeyAction
+from casino.console.models import LogEntry
 from casino.integration.models import ApiKey
 from ledger import clock, feed
 from ledger.models import Player
@@ -56,7 +56,7 @@ def make(name: str, scopes: Collection[str], reason: str = "") -> str:
         )
         if "feed" in scopes:
             feed.add_reader(f"key:{key.pk}")
-        record(KeyAction.What.KEY_MADE, None, key.pk, reason)
+        LogEntry.objects.create(kind=LogEntry.Kind.KEY_MADE, subject_id=key.pk, reason=reason)
     return secret
 
 
@@ -88,15 +88,10 @@ def revoke(key: ApiKey, actor: int | None, reason: str, *, sign_out: bool) -> No
         if not ApiKey.objects.filter(pk=key.pk, revoked_at=None).update(revoked_at=clock.now()):
             raise bad_input("that key is already revoked")
         feed.remove_reader(f"key:{key.pk}")
-        record(KeyAction.What.KEY_REVOKED, actor, key.pk, reason)
+        LogEntry.objects.create(
+            kind=LogEntry.Kind.KEY_REVOKED, actor_id=actor, subject_id=key.pk, reason=reason
+        )
         if sign_out:
-            sessions = KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN, actor=key.pk)
-            ApiToken.objects.filter(player__in=sessions.values("player")).delete()
-            Session.objects.filter(signin__player__in=sessions.values("player")).delete()
-
-
-def record(what: KeyAction.What, actor: int | None, subject: int, reason: str = "") -> None:
-    """Adds to the significant events. `subject` is a player, or the key that is made or revoked."""
-    KeyAction.objects.create(
-        at=clock.now(), what=what, actor_id=actor, player_id=subject, reason=reason
-    )
+            sessions = LogEntry.objects.filter(kind=LogEntry.Kind.SESSION_GIVEN, actor=key.pk)
+            ApiToken.objects.filter(player__in=sessions.values("subject")).delete()
+            Session.objects.filter(signin__player__in=sessions.values("subject")).delete()

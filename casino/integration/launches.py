@@ -14,8 +14,7 @@ from django.views.decorators.http import require_http_methods
 
 from casino.accounts.access import sign_ins
 from casino.accounts.views import base
-from casino.console.models import KeyAction
-from casino.integration import keys
+from casino.console.models import LogEntry
 from casino.integration.models import ApiKey, Launch
 from casino.integration.players import still_open
 from ledger import clock
@@ -50,7 +49,9 @@ def give_session(player: Player, table: str, key: ApiKey) -> Secrets:
             table=table,
             created_at=now,
         )
-        keys.record(KeyAction.What.SESSION_GIVEN, key.pk, player.pk)
+        LogEntry.objects.create(
+            kind=LogEntry.Kind.SESSION_GIVEN, actor_id=key.pk, subject_id=player.pk
+        )
     return Secrets(token, link, now + LINK_LIFE)
 
 

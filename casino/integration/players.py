@@ -7,8 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
 from casino.accounts.access import closing, names, spelling
-from casino.console.models import KeyAction
-from casino.integration import keys
+from casino.console.models import LogEntry
 from casino.integration.models import LONGEST_OUTSIDE_ID, OutsidePlayer
 from ledger import clock
 from ledger.models import Player
@@ -57,7 +56,9 @@ def put(outside_id: str, name: str | None, actor: int) -> Player:
     if name is not None and name != player.username:
         with still_open(player):
             _give_name(player, name)
-            keys.record(KeyAction.What.PLAYER_RENAMED, actor, player.pk)
+            LogEntry.objects.create(
+                kind=LogEntry.Kind.PLAYER_RENAMED, actor_id=actor, subject_id=player.pk
+            )
     return player
 
 
@@ -67,7 +68,9 @@ def _make_named(outside_id: str, name: str | None, actor: int) -> Player:
             player = make(outside_id)
             if name is not None:
                 _give_name(player, name)
-            keys.record(KeyAction.What.PLAYER_MADE, actor, player.pk)
+            LogEntry.objects.create(
+                kind=LogEntry.Kind.PLAYER_MADE, actor_id=actor, subject_id=player.pk
+            )
     except IntegrityError:  # Another request made the same player first.
         return find(outside_id)
     return player

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from casino.console.models import CommandRun
-from ledger import clock
+from casino.console.models import LogEntry
+from ledger.models import Player
 from ledger.refusals import RefusedError
 
 # Linux keeps the id of the user who logged in here. sudo, su and runuser do not change it.
@@ -30,10 +30,20 @@ def add_reason(
     )
 
 
-def record(command: str, reason: str, **fields: Any) -> CommandRun:
-    """A long command calls this first, so that it is on record even if it is killed."""
-    return CommandRun.objects.create(
-        at=clock.now(), user=system_user(), command=_tidy(command), reason=reason, **fields
+def record(
+    command: str, reason: str, *, player: Player | None = None, stream: str = "", version: int = 0
+) -> LogEntry:
+    """Adds a command to the log. `stream` and `version` name its event, if it causes just one.
+
+    A long command calls this first, so that it is on record even if it is killed.
+    """
+    return LogEntry.objects.create(
+        kind=LogEntry.Kind.COMMAND_RUN,
+        subject=player,
+        reason=reason,
+        data={"user": system_user(), "command": _tidy(command)},
+        stream=stream,
+        version=version,
     )
 
 

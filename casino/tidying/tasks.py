@@ -17,7 +17,7 @@ from django.db.models import DateField, Max, QuerySet
 
 from casino.accounts.models import Submission
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import Alert, KeyAction, Look
+from casino.console.models import Alert, LogEntry, Look
 from casino.integration.feed import numbering
 from casino.integration.models import Delivery
 from casino.proof.models import AuditRun
@@ -90,7 +90,7 @@ NIGHTLY: list[Rule] = [
     older_than(0, ApiToken.objects.all(), "expires_at"),
     older_than(90, Submission.objects.all(), "sent_at"),
     older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),
-    older_than(400, KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN), "at"),
+    older_than(400, LogEntry.objects.filter(kind=LogEntry.Kind.SESSION_GIVEN), "at"),
     older_than(400, _ROUTINE_AUDITS, "started_at"),
     lambda: stored_odds.rows_for_none_of(returns.rules_by_version().values()),
 ]

@@ -13,7 +13,7 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 from casino.accounts.access import lockout, names, sign_ins
 from casino.accounts.access.spelling import tidy
 from casino.console.access.rights import GROUPS
-from casino.console.models import StaffChange, StaffMember
+from casino.console.models import LogEntry, StaffMember
 from ledger import clock
 from ledger.models import Player
 from ledger.refusals import bad_input
@@ -149,8 +149,12 @@ def _rights_text(member: Player) -> str:
 
 
 def _record(member: Player, before: str, after: str, actor: Player, reason: str) -> None:
-    StaffChange.objects.create(
-        at=clock.now(), actor=actor, member=member, before=before, after=after, reason=reason
+    LogEntry.objects.create(
+        kind=LogEntry.Kind.STAFF_CHANGED,
+        actor=actor,
+        subject=member,
+        reason=reason,
+        data={"before": before, "after": after},
     )
 
 

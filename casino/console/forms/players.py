@@ -14,7 +14,7 @@ from casino.accounts.models import Note
 from casino.console import adjusting
 from casino.console.forms.actions import Action
 from casino.console.forms.fields import SignedChipsField
-from casino.console.models import AdjustmentRequest, ResetLink
+from casino.console.models import AdjustmentRequest, LogEntry
 from casino.console.queries.wallets import limits_asked
 from casino.console.templatetags.console import kind
 from ledger import clock
@@ -195,7 +195,9 @@ class GiveResetLink(Action):
         """Returns the link's path. It is the one that a reset by e-mail would send."""
         if refusal := NO_RESET_LINK.get(kind(self.player)):
             raise ValidationError(refusal)
-        ResetLink.objects.create(at=clock.now(), actor=actor, reason=reason, player=self.player)
+        LogEntry.objects.create(
+            kind=LogEntry.Kind.RESET_LINK_GIVEN, actor=actor, subject=self.player, reason=reason
+        )
         id = urlsafe_base64_encode(str(self.player.pk).encode())
         token = default_token_generator.make_token(self.player)
         return reverse("password_reset_confirm", args=[id, token])

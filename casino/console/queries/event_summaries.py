@@ -2,21 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from msgspec import Struct, json
 
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import (
-    Acknowledgement,
-    AdjustmentRequest,
-    CommandRun,
-    KeyAction,
-    Resend,
-    ResetLink,
-    StaffChange,
-)
+from casino.console.models import AdjustmentRequest, LogEntry
 from casino.console.queries.search import names_of
 from casino.console.queries.stored import DAMAGE
 from casino.console.times import moment_text
@@ -91,8 +83,10 @@ def names_in(summaries: Iterable[EventSummary]) -> dict[int, str]:
 
 
 def of_notable_event(row: Any) -> EventSummary:
-    """The row needs `payload`, `system_user` and, for a change of game, the last `opening`."""
-    summary = EventSummary(row.at, _title(row.type), system_user=row.system_user or "")
+    """Summarises a NotableEvent that has come through `significant._with_details`."""
+    summary = EventSummary(row.at, _title(row.type))
+    if row.command_run:
+        summary.system_user = row.command_run["user"]
     try:
         return _of_event(summary, row)
     except DAMAGE as error:
@@ -170,13 +164,6 @@ def of_win(seat: Seat) -> EventSummary:
     )
 
 
-def of_staff(row: StaffChange) -> EventSummary:
-    change = f"{row.before} → {row.after}" if row.before else f"Given {row.after}."
-    return EventSummary(
-        row.at, "Staff changed", "action", row.actor_id, row.reason, [change], row.member_id
-    )
-
-
 def of_request(row: AdjustmentRequest, *, refusal: bool = False) -> EventSummary:
     summary = EventSummary(row.at, "Adjustment requested", actor=row.actor_id, reason=row.reason)
     if refusal:
@@ -193,39 +180,25 @@ def of_audit(row: AuditRun) -> EventSummary:
     return summary
 
 
-def of_command(row: CommandRun) -> EventSummary:
-    summary = EventSummary(row.at, "Command run", reason=row.reason, system_user=row.user)
-    summary.details, summary.player = [f"casino {row.command}"], row.player_id
+def of_log_entry(row: LogEntry) -> EventSummary:
+    summary = EventSummary(
+        row.at, str(row), actor=row.actor_id, reason=row.reason, player=row.subject_id
+    )
+    match row.kind:
+        case LogEntry.Kind.STAFF_CHANGED:
+            before, after = row.data["before"], row.data["after"]
+            summary.details = [f"{before} → {after}" if before else f"Given {after}."]
+        case LogEntry.Kind.WEBHOOK_RESENT:
+            summary.details = [row.data["what"]]
+        case LogEntry.Kind.COMMAND_RUN:
+            summary.details = [f"casino {row.data['command']}"]
+            summary.system_user = row.data["user"]
+        case LogEntry.Kind.ALARM_ACKNOWLEDGED if row.alarm:
+            alarm = of_incident(row.alarm)
+            summary.details = [f"{alarm.title}, {moment_text(alarm.at)}"]
+            summary.player, summary.table = alarm.player, alarm.table
+            summary.subject = alarm.subject
     return summary
-
-
-def of_acknowledgement(row: Acknowledgement) -> EventSummary:
-    alarm = of_incident(row.alarm)
-    return replace(
-        alarm,
-        at=row.at,
-        title="Alarm acknowledged",
-        tone="action",
-        actor=row.actor_id,
-        reason=row.reason,
-        details=[f"{alarm.title}, {moment_text(alarm.at)}"],
-    )
-
-
-def of_resend(row: Resend) -> EventSummary:
-    return EventSummary(row.at, "Webhook resent", "action", row.actor_id, row.reason, [row.what])
-
-
-def of_reset_link(row: ResetLink) -> EventSummary:
-    return EventSummary(
-        row.at, "Reset link given", actor=row.actor_id, reason=row.reason, player=row.player_id
-    )
-
-
-def of_key_action(row: KeyAction) -> EventSummary:
-    return EventSummary(
-        row.at, row.get_what_display(), actor=row.actor_id, reason=row.reason, player=row.player_id
-    )
 
 
 def _title(kind: str) -> str:

@@ -1,4 +1,4 @@
-"""Merges notable events, large wins, incidents and staff changes into one list."""
+"""Lists the significant events: the log, with notable events, incidents and large wins."""
 
 import re
 from collections.abc import Callable
@@ -10,27 +10,14 @@ from django.core.exceptions import BadRequest
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from casino.console.access.failures import SIGN_IN_FAILED
-from casino.console.models import (
-    Acknowledgement,
-    AdjustmentRequest,
-    CommandRun,
-    KeyAction,
-    Resend,
-    ResetLink,
-    StaffChange,
-)
+from casino.console.models import AdjustmentRequest, LogEntry
 from casino.console.queries.event_summaries import (
     EventSummary,
-    of_acknowledgement,
     of_audit,
-    of_command,
     of_incident,
-    of_key_action,
+    of_log_entry,
     of_notable_event,
     of_request,
-    of_resend,
-    of_reset_link,
-    of_staff,
     of_win,
 )
 from casino.console.queries.paging import SIZE
@@ -44,6 +31,8 @@ from tables.models import Incident, Seat
 from tables.models.projections import LARGE_WIN_CENTS
 from tables.reading.paging import Page
 from tables.rooms.events import RoomClosed
+
+Kind = LogEntry.Kind
 
 _FLOOR_ACTIONS = (
     "game_created", "rules_changed", "open", "change_game", "pause", "resume", "void",
@@ -69,8 +58,8 @@ class _Source(NamedTuple):
 
 def _with_details(rows: QuerySet[NotableEvent]) -> list[NotableEvent]:
     """Gives each row what `of_notable_event` needs."""
-    runs = CommandRun.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
-    found = list(rows.annotate(system_user=Subquery(runs.values("user")[:1])))
+    runs = LogEntry.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
+    found = list(rows.annotate(command_run=Subquery(runs.values("data")[:1])))
     entries = store.read_each((row.stream, row.version) for row in found)
     payloads = {(entry.stream, entry.version): entry.payload for entry in entries}
     for row in found:
@@ -78,7 +67,7 @@ def _with_details(rows: QuerySet[NotableEvent]) -> list[NotableEvent]:
         if row.type == "change_game":
             last = next(store.read_back(row.stream, row.version - 1, [RoundOpened.type]), None)
             vars(row)["opening"] = last and last.payload
-    return list(found)
+    return found
 
 
 def _events(*types: str) -> _Source:
@@ -88,6 +77,11 @@ def _events(*types: str) -> _Source:
 
 def _incidents(wanted: Q) -> _Source:
     return _Source(Incident.objects.filter(wanted), of_incident)
+
+
+def _logged(kind: Kind) -> _Source:
+    """Each kind is read by itself, since the index gives the order of time only within a kind."""
+    return _Source(LogEntry.objects.filter(kind=kind).select_related("alarm"), of_log_entry)
 
 
 _LARGE_WINS = _Source(
@@ -103,28 +97,24 @@ _REFUSALS = _Source(
     "decided_at",
 )
 _AUDITS = _Source(AuditRun.objects.exclude(started_by=None), of_audit, "started_at")
-_KEY_ACTIONS = KeyAction.objects.exclude(what=KeyAction.What.SESSION_GIVEN)
-_LAUNCHES = KeyAction.objects.filter(what=KeyAction.What.SESSION_GIVEN)
-_STAFF_CHANGES = _Source(StaffChange.objects.all(), of_staff)
-_ACKNOWLEDGEMENTS = _Source(Acknowledgement.objects.select_related("alarm"), of_acknowledgement)
+_ALARMS = _incidents(~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))
+_KEY_ACTIONS = [Kind.KEY_MADE, Kind.KEY_REVOKED, Kind.PLAYER_MADE, Kind.PLAYER_RENAMED]
 
+# The choices of the list's filter. Each has a label, and the rows that it shows.
 KINDS: dict[str, tuple[str, list[_Source]]] = {
-    "alarms": (
-        "Alarms",
-        [_incidents(~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET])), _ACKNOWLEDGEMENTS],
-    ),
+    "alarms": ("Alarms", [_ALARMS, _logged(Kind.ALARM_ACKNOWLEDGED)]),
     "floor": ("Games and tables", [_events(*_FLOOR_ACTIONS)]),
     "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
     "protection": ("Limits, breaks, suspensions and closings", [_events(*_PROTECTIONS)]),
-    "accounts": ("Reset links", [_Source(ResetLink.objects.all(), of_reset_link)]),
+    "accounts": ("Reset links", [_logged(Kind.RESET_LINK_GIVEN)]),
     "wins": ("Large wins", [_LARGE_WINS]),
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
     "audits": ("Audits started", [_AUDITS]),
-    "resends": ("Webhooks resent", [_Source(Resend.objects.all(), of_resend)]),
-    "commands": ("Command line", [_Source(CommandRun.objects.all(), of_command)]),
-    "keys": ("API keys and outside players", [_Source(_KEY_ACTIONS, of_key_action)]),
-    "launches": ("Tokens and launch links", [_Source(_LAUNCHES, of_key_action)]),
-    "staff": ("Staff", [_STAFF_CHANGES, _incidents(Q(kind=_OPERATOR_RESET))]),
+    "resends": ("Webhooks resent", [_logged(Kind.WEBHOOK_RESENT)]),
+    "commands": ("Command line", [_logged(Kind.COMMAND_RUN)]),
+    "keys": ("API keys and outside players", [_logged(kind) for kind in _KEY_ACTIONS]),
+    "launches": ("Tokens and launch links", [_logged(Kind.SESSION_GIVEN)]),
+    "staff": ("Staff", [_logged(Kind.STAFF_CHANGED), _incidents(Q(kind=_OPERATOR_RESET))]),
     "rooms": ("Rooms closed", [_events(RoomClosed.type)]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
@@ -168,6 +158,6 @@ def latest_actions_on(stream: str, count: int = 10) -> list[EventSummary]:
 
 
 def latest_actions_on_player(player: int, count: int = 10) -> list[EventSummary]:
-    links = ResetLink.objects.filter(player_id=player).order_by("-id")[:count]
-    found = [*latest_actions_on(wallet_stream(player), count), *map(of_reset_link, links)]
+    links = LogEntry.objects.filter(kind=Kind.RESET_LINK_GIVEN, subject=player).order_by("-at")
+    found = [*latest_actions_on(wallet_stream(player), count), *map(of_log_entry, links[:count])]
     return sorted(found, key=attrgetter("at"), reverse=True)[:count]

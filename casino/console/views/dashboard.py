@@ -16,14 +16,13 @@ from casino.console import charts
 from casino.console.alarms import unacknowledged
 from casino.console.forms.actions import Action, act
 from casino.console.forms.filters import CrowdFilter, SearchFilter
-from casino.console.models import Acknowledgement, Alert
+from casino.console.models import Alert, LogEntry
 from casino.console.queries import floor, round_lists, significant, totals
 from casino.console.queries.event_summaries import names_in, of_incident
 from casino.console.queries.search import search
 from casino.console.site import ConsoleRequest, show
 from casino.console.times import moment_text
 from casino.proof.runs import last_finished_audit
-from ledger import clock
 from ledger.models import Player
 from tables.models import Incident
 
@@ -55,11 +54,11 @@ class Acknowledge(Action):
             self.initial["alarms"] = [alarm.pk for alarm in listed]
 
     def perform(self, actor: Player, reason: str) -> str:
-        now, alarms = clock.now(), self.cleaned_data["alarms"]
-        rows = [Acknowledgement(at=now, actor=actor, reason=reason, alarm=each) for each in alarms]
+        kind, alarms = LogEntry.Kind.ALARM_ACKNOWLEDGED, self.cleaned_data["alarms"]
+        rows = [LogEntry(kind=kind, actor=actor, reason=reason, alarm=each) for each in alarms]
         try:
             with transaction.atomic():
-                Acknowledgement.objects.bulk_create(rows)
+                LogEntry.objects.bulk_create(rows)
         except IntegrityError as error:
             raise ValidationError(_ALREADY) from error
         return "Acknowledged. Your note is among the significant events."

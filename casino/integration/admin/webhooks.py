@@ -13,7 +13,7 @@ from django.utils.html import format_html
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.forms.actions import Action
-from casino.console.models import Resend
+from casino.console.models import LogEntry
 from casino.console.queries.paging import Walk
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, tags
@@ -46,8 +46,11 @@ class ResendDeliveries(Action):
         super().__init__(data)
 
     def perform(self, actor: Player, reason: str) -> str:
-        what = f"{self.webhook}: {self.what}"
-        Resend.objects.create(at=clock.now(), actor=actor, reason=reason, what=what)
+        # The log names the deliveries in words, because it outlasts their rows.
+        data = {"what": f"{self.webhook}: {self.what}"}
+        LogEntry.objects.create(
+            kind=LogEntry.Kind.WEBHOOK_RESENT, actor=actor, reason=reason, data=data
+        )
         managing.resend(self.webhook, self.deliveries)
         return "It is being sent. Reload the page to see what came of it."
 

@@ -5,7 +5,7 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 
 from casino.accounts.models import Note
-from casino.console.models import AdjustmentRequest, Resend, ResetLink, StaffChange
+from casino.console.models import AdjustmentRequest, LogEntry
 from casino.integration import keys
 from casino.proof import runs
 from casino.proof.checkpoints.signing import sign_checkpoint
@@ -69,10 +69,7 @@ def everywhere(ann, play, member):
 
 
 def books():
-    return [
-        model.objects.count()
-        for model in (Event, Player, StaffChange, AuditRun, Note, ResetLink, Resend)
-    ]
+    return [model.objects.count() for model in (Event, Player, LogEntry, AuditRun, Note)]
 
 
 @pytest.mark.parametrize("who", ["stranger", "player", "player with a console session"])

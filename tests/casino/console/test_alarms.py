@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from casino.console import alarms
-from casino.console.models import Acknowledgement, Alert
+from casino.console.models import Alert, LogEntry
 from casino.proof.checkpoints.signing import sign_checkpoint
 from ledger import clock
 from ledger.refusals import RefusedError
@@ -128,6 +128,6 @@ def test_an_alarm_stays_on_the_dashboard_until_it_is_acknowledged_with_a_note(co
 
     stale = console.post(form, {"alarms": [old.pk, new.pk], "reason": "Again"})
     assert "acknowledged after you opened the form" in text(stale)
-    assert Acknowledgement.objects.get().reason == "A bad disk"
+    assert LogEntry.objects.get(kind="alarm_acknowledged").reason == "A bad disk"
     console.post(form, {"alarms": new.pk, "reason": "A drill"})
     assert "open alarm" not in text(console.get(address("index")))

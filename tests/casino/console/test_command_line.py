@@ -7,7 +7,7 @@ import pwd
 import pytest
 from django.core.management import CommandError, call_command
 
-from casino.console.models import CommandRun
+from casino.console.models import LogEntry
 from casino.management import recording
 from ledger.models import Event
 from tests.casino.console.pages import address, rows
@@ -63,4 +63,4 @@ def test_a_command_that_changes_nothing_is_not_recorded(login, db):
     casino("game classic")
     with pytest.raises(CommandError):
         casino("table classic --game classic")
-    assert not CommandRun.objects.exists()
+    assert not LogEntry.objects.exists()

@@ -8,8 +8,8 @@ from django.urls import resolve
 from casino.accounts.access import name_words
 from casino.accounts.models import NameWord
 from casino.console.access import looks
-from casino.console.models import AdjustmentRequest, Look
-from casino.console.queries import floor, round_lists
+from casino.console.models import AdjustmentRequest, LogEntry, Look
+from casino.console.queries import floor, round_lists, significant
 from casino.console.site import site
 from casino.integration import keys
 from casino.proof import runs
@@ -90,6 +90,23 @@ def test_no_page_works_harder_after_ten_times_the_play(
     assert {name: large[name][0] for name in large} == {name: small[name][0] for name in small}
     grown = {n: (small[n], large[n]) for n in small if large[n][1] > 1.5 * small[n][1] + 100}
     assert grown == {}
+
+
+def test_no_list_of_significant_events_works_harder_with_a_longer_log(console):
+    def log_and_measure(kinds, first, last):
+        data = {"before": "", "after": "", "what": "", "user": "", "command": ""}
+        LogEntry.objects.bulk_create(
+            LogEntry(at=at, kind=kind, data=data) for at in range(first, last) for kind in kinds
+        )
+        choices = ["", *significant.KINDS]
+        return {kind: cost(console, address("significant", kind=kind)) for kind in choices}
+
+    console.get(address("significant"))
+    small = log_and_measure(LogEntry.Kind, 0, 40)
+    log_and_measure(["player_made", "command_run"], 40, 1000)
+    large = log_and_measure(["session_given"], 1000, 3000)
+    assert {kind: large[kind][0] for kind in large} == {kind: small[kind][0] for kind in small}
+    assert [kind for kind in small if large[kind][1] > 1.5 * small[kind][1] + 100] == []
 
 
 def test_the_last_page_of_a_long_list_costs_no_more_than_the_first(console, ann, monkeypatch):

@@ -8,7 +8,7 @@ from django.test import Client
 
 from casino.accounts.access import closing
 from casino.accounts.models import Note
-from casino.console.models import Look, ResetLink
+from casino.console.models import LogEntry, Look
 from casino.tidying import tasks
 from ledger.models import Player
 from tables.writing import heartbeat
@@ -146,7 +146,7 @@ def test_a_double_click_makes_one_link_and_a_later_reload_shows_none(console, an
     reloaded = console.post(form, sent, follow=True)
     assert "already done" in reloaded.text
     assert link not in reloaded.text
-    assert ResetLink.objects.count() == 1
+    assert LogEntry.objects.filter(kind="reset_link_given").count() == 1
 
 
 def test_the_link_names_the_address_that_players_use(console, ann_account, settings):
@@ -172,4 +172,4 @@ def test_only_an_open_players_account_gets_a_link(console, ann_account, change, 
     form = address("reset-link", ann_account.pk)
     assert form not in console.get(address("player", ann_account.pk)).text
     assert refusal in text(console.post(form, {"reason": "Rang us"}))
-    assert not ResetLink.objects.exists()
+    assert not LogEntry.objects.filter(kind="reset_link_given").exists()

@@ -3,7 +3,7 @@ from django.test import Client
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from casino.console.access import staff
-from casino.console.models import StaffChange
+from casino.console.models import LogEntry
 from ledger.models import Player
 from ledger.refusals import RefusedError
 from tests.casino.console.pages import address, rows, send, text
@@ -47,7 +47,7 @@ def test_a_change_of_rights_is_recorded_and_applies_at_once(console, console_cli
 def test_not_even_an_administrator_changes_their_own_account(action, console, boss):
     response = send(console, address(action, boss.pk), roles=["Cashier"], reason="x")
     assert "no one may change their own rights" in text(response)
-    assert not StaffChange.objects.exists()
+    assert not LogEntry.objects.exists()
 
 
 def test_two_administrators_cannot_remove_each_other(boss):

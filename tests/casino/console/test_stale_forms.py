@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from casino.console.access import staff
-from casino.console.models import StaffChange
+from casino.console.models import LogEntry
 from ledger.models import Player
 from tables.models import Table
 from tables.writing import operating, protection
@@ -60,7 +60,7 @@ def test_a_form_sent_twice_makes_one_password_and_shows_it_both_times(action, co
     password = console.post(path, form).context["password"]
     assert password in text(console.post(path, form))
     assert Player.objects.get(username="ines").check_password(password)
-    assert StaffChange.objects.count() == 1
+    assert LogEntry.objects.filter(kind="staff_changed").count() == 1
 
 
 def test_enabling_a_member_revives_no_session(console, member, settings):
@@ -73,7 +73,7 @@ def test_enabling_a_member_revives_no_session(console, member, settings):
     assert signed_in.get("/admin/").status_code == halfway.get(code_page).status_code == 200
     for active in (False, True):
         send(console, address("change-staff", tom.pk), active=active, reason="x")
-    assert StaffChange.objects.count() == 2
+    assert LogEntry.objects.filter(kind="staff_changed").count() == 2
     assert (signed_in.get("/admin/").status_code, halfway.get(code_page).status_code) == (302, 302)
 
 

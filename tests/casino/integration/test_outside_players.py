@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 from django.test import Client
 
-from casino.console.models import KeyAction
+from casino.console.models import LogEntry
 from casino.console.queries.significant import newest_events
 from casino.integration import keys, launches, players
 from casino.integration.models import Launch, OutsidePlayer
@@ -63,8 +63,8 @@ def test_a_player_is_made_once_with_no_chips_and_each_change_names_the_key(shop)
     assert shop.call("PUT", name="Ann") == shop.call("PUT") == shop.call("GET") == shop.ann
     assert shop.call("PUT", name="Anne") == shop.ann | {"name": "Anne"}
     shop.session()
-    done = KeyAction.objects.filter(actor=shop.key.pk, player=shop.ann["id"]).order_by("id")
-    assert [row.what for row in done] == ["player_made", "player_renamed", "session_given"]
+    done = LogEntry.objects.filter(actor=shop.key.pk, subject=shop.ann["id"]).order_by("id")
+    assert [row.kind for row in done] == ["player_made", "player_renamed", "session_given"]
     assert len(newest_events("launches").rows) == 1
     assert not set(map(repr, newest_events("launches").rows)) & set(map(repr, newest_events().rows))
 
@@ -225,5 +225,5 @@ def test_tokens_are_bounded_in_number_and_in_age(shop, wait):
         steady_clock()
         tasks.tidy()
         assert (name_in(holders[-1]), Launch.objects.count()) == (None, 0)
-        assert KeyAction.objects.filter(what="session_given").count() == sessions_on_record
-    assert KeyAction.objects.count() == 2
+        assert LogEntry.objects.filter(kind="session_given").count() == sessions_on_record
+    assert LogEntry.objects.count() == 2

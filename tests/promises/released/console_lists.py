@@ -3,7 +3,7 @@
 import html
 import re
 
-# Between them, these show every model that records an action outside the ledger.
+# Between them, these show every kind of action that is recorded outside the ledger.
 KINDS = (
     "alarms", "floor", "adjustments", "protection", "accounts", "audits", "resends", "commands",
     "keys", "launches", "staff", "transfers",

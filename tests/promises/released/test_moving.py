@@ -1,6 +1,7 @@
 """`casino restore FILE` moves an embedded site into PostgreSQL, whole or not at all."""
 
 import sqlite3
+from collections import Counter
 from contextlib import ExitStack, closing
 from functools import cache
 
@@ -14,6 +15,11 @@ from tests.promises.released.visiting import Browser
 from tests.support.live import StackedSite
 from tests.support.services import PostgreSQL, kill_tree, until
 from tests.support.site import Site
+
+NOW_IN_THE_LOG = {
+    "console_acknowledgement", "console_commandrun", "console_keyaction", "console_resend",
+    "console_resetlink", "console_staffchange",
+}  # fmt: skip
 
 
 @pytest.fixture(scope="module")
@@ -95,9 +101,14 @@ def refusal(site):
 
 def test_no_table_loses_a_row_and_no_id_is_given_out_twice(moved):
     stored = in_backup(moved, "SELECT name FROM sqlite_schema WHERE type = 'table'")
+    expected = Counter()
     # The upgrade drops the stored odds, which are worked out again.
     for table in {name for (name,) in stored} - {"sqlite_sequence", "tables_keptodds"}:
-        assert moved.counts[table] >= in_backup(moved, f"SELECT count(*) FROM {table}"), table
+        [(count,)] = in_backup(moved, f"SELECT count(*) FROM {table}")
+        expected["console_logentry" if table in NOW_IN_THE_LOG else table] += count
+    expected["console_logentry"] += 1  # The move itself is logged.
+    for table, count in expected.items():
+        assert moved.counts[table] >= [(count,)], table
     assert moved.query("SELECT nextval('tables_apitoken_id_seq')") == [(71,)]
     assert not (moved.folder / "data/casino.sqlite3").exists()
 

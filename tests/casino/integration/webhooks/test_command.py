@@ -5,7 +5,7 @@ from django.core.management import CommandError
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
-from casino.console.models import CommandRun
+from casino.console.models import LogEntry
 from casino.console.queries.significant import newest_events
 from casino.integration.models import Delivery, Webhook
 from casino.integration.webhooks import managing, sealing
@@ -22,7 +22,7 @@ def test_it_prints_the_secret_alone_and_stores_none(command):
     assert command(ADDRESS + "2") != secret
     listed = command("--list")
     assert len(listed.splitlines()) == 2
-    stored = str([*Webhook.objects.values(), *CommandRun.objects.values(), listed])
+    stored = str([*Webhook.objects.values(), *LogEntry.objects.values(), listed])
     assert "s3cret" not in stored
     assert secret[6:30] not in stored
     assert newest_events("commands").rows[0].details == ["casino webhook https://127.0.0.1:9"]
@@ -43,7 +43,7 @@ def test_bad_input_is_refused_and_not_quoted(command, arguments):
     assert refusal.value.returncode == 2
     assert "s3cret" not in str(refusal.value)
     assert not Webhook.objects.exists()
-    assert not CommandRun.objects.exists()
+    assert not LogEntry.objects.exists()
 
 
 def test_webhooks_are_bounded(command):
