@@ -63,7 +63,7 @@ def with_mistakes(played: PlayedChart) -> dict[str, Any]:
     for square, score in played.squares.items():
         place = (*_row_of(square), square.up)
         scores[place] = scores[place].plus(score)
-    plain = with_mistakes(played.strategy)
+    plain = laid_out(played.strategy)
     sections = zip(chart.sections(played.strategy), plain["sections"].items(), strict=True)
     return plain | {
         "game": played.game,

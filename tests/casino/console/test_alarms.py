@@ -107,7 +107,7 @@ def test_an_unusable_address_is_refused_by_name(settings, url):
 def test_apprise_is_not_loaded_at_start():
     code = (
         "import django, sys; django.setup(); import casino.celery, casino.console.tasks; "
-        "from casino.console.alarms import receiver; receiver.check(); "
+        "from casino.console.alarms import check_receiver; check_receiver(); "
         "sys.exit('apprise' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
