@@ -31,11 +31,7 @@ class HistoryForm(forms.Form):
         required=False,
         choices=[("", _("Any outcome")), *OUTCOMES.items()],
     )
-    # Where a page starts: after a round, or before a time.
-    before = forms.SlugField(required=False, max_length=80, widget=forms.HiddenInput)
-    earlier = forms.IntegerField(
-        required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput
-    )
+    before = forms.CharField(required=False, max_length=120, widget=forms.HiddenInput)
 
     def __init__(self, private_tables: dict[str, str], data: Any) -> None:
         super().__init__(data)

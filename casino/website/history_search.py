@@ -8,7 +8,7 @@ from tables.blackjack.hands import Outcome
 from tables.models import Seat, Total
 from tables.models.projections import OUTCOME_BITS
 from tables.reading import history
-from tables.reading.paging import M, Page, window_edge
+from tables.reading.paging import M, Page, past, place_at, take, window_edge
 
 # These describe a whole round. The other outcomes match a round in which any hand ended so.
 _ROUND_RESULTS = {
@@ -26,16 +26,17 @@ class Search(NamedTuple):
     outcome: str = ""
 
 
-def find(player: int, search: Search, before: str = "", earlier: int | None = None) -> Page[Seat]:
+def find(player: int, search: Search, before: str = "") -> Page[Seat]:
     # Give one bound on each side. With two, SQLite may scan the index from the looser one.
     seats, start = history.seats_of(player), search.start or 0
     if before:
-        seats = history.before(seats, before)
-    elif (end := earlier or search.end) is not None:
-        seats = seats.filter(ended_at__lt=end)
+        seats = seats.filter(past(Seat, history.ORDER, before))
+    elif search.end is not None:
+        seats = seats.filter(ended_at__lt=search.end)
     narrowed = search.table or search.outcome
     edge = window_edge(seats.filter(ended_at__gte=start), "ended_at") if narrowed else None
-    return history.first_page(_matching(seats.filter(ended_at__gte=edge or start), search), edge)
+    found = _matching(seats.filter(ended_at__gte=edge or start), search)
+    return take(found, history.PAGE, lambda seat: place_at(history.key_of(seat).values()), edge)
 
 
 def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:

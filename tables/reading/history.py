@@ -9,10 +9,12 @@ from tables.models.projections import OUTCOME_BITS
 from tables.reading.paging import Page, beyond, take
 
 PAGE = 50
+# Rounds that end in one commit share their time, so the time alone does not order them.
+ORDER = ["-ended_at", "-table", "-number"]
 
 
 def seats_of(player: int) -> QuerySet[Seat]:
-    return Seat.objects.filter(player_id=player).order_by("-ended_at", "-table", "-number")
+    return Seat.objects.filter(player_id=player).order_by(*ORDER)
 
 
 def before(seats: QuerySet[Seat], round_id: str) -> QuerySet[Seat]:
@@ -21,22 +23,22 @@ def before(seats: QuerySet[Seat], round_id: str) -> QuerySet[Seat]:
     if edge is None:
         cause = gettext_noop("there is no round %(round)s to continue from")
         raise bad_input(cause, round=repr(round_id))
-    return seats.filter(beyond(_key(edge)))
+    return seats.filter(beyond(key_of(edge)))
 
 
-def first_page(seats: QuerySet[Seat], edge: int | None = None) -> Page[Seat]:
-    return take(seats, PAGE, lambda seat: seat.round_id, edge)
+def first_page(seats: QuerySet[Seat]) -> Page[Seat]:
+    """A page for the players' API, whose published cursor is the id of the last round listed."""
+    return take(seats, PAGE, lambda seat: seat.round_id)
 
 
 def neighbours(player: int, round: Round) -> tuple[str | None, str | None]:
     """The ids of the player's rounds just before and just after this one."""
-    earlier = seats_of(player).filter(beyond(_key(round))).first()
-    later = seats_of(player).filter(beyond(_key(round), "gt")).last()
+    earlier = seats_of(player).filter(beyond(key_of(round))).first()
+    later = seats_of(player).filter(beyond(key_of(round), "gt")).last()
     return earlier.round_id if earlier else None, later.round_id if later else None
 
 
-def _key(round: Round) -> dict[str, object]:
-    """Rounds that end in one commit share their time, so the time alone does not order them."""
+def key_of(round: Round | Seat) -> dict[str, object]:
     return {"ended_at": round.ended_at, "table": round.table, "number": round.number}
 
 

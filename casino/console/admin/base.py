@@ -22,12 +22,12 @@ from unfold import admin, decorators
 
 from casino.accounts.views.base import posted
 from casino.console.forms.actions import Action, act
-from casino.console.queries.paging import SIZE, Walk, key_value, page_along
 from casino.console.queries.stored import Stored
 from casino.console.site import ConsoleRequest, guarded
 from casino.console.views.errors import cell_or_tag, page_or_stored
 from tables.live.lanes import Lane, posts_in_lane
 from tables.reading import paging
+from tables.reading.paging import SIZE, Walk, key_value, page_along
 
 
 class FieldFilter(SimpleListFilter):

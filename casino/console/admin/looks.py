@@ -7,10 +7,10 @@ from casino.console.admin.base import ConsoleAdmin, by
 from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import require_in_order
 from casino.console.models import Look
-from casino.console.queries.paging import Walk
 from casino.console.site import site
 from casino.console.templatetags.console import isolated, person
 from casino.console.times import moment_text
+from tables.reading.paging import Walk
 
 
 @admin.register(Look, site=site)

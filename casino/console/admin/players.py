@@ -18,7 +18,6 @@ from casino.console.forms.actions import ask
 from casino.console.forms.filters import CROWDS, MomentFilter
 from casino.console.forms.players import AddNote, Adjust, GiveResetLink, SetLimits, Suspend
 from casino.console.queries import significant, totals, wallets
-from casino.console.queries.paging import Walk
 from casino.console.queries.search import player_number
 from casino.console.queries.stored import Stored, of_player
 from casino.console.queries.wallets import limit_rows
@@ -28,6 +27,7 @@ from casino.console.times import moment_text
 from ledger import clock
 from ledger.models import Player, Wallet
 from ledger.wallets.stream import read_wallet_state
+from tables.reading.paging import Walk
 
 
 def _among(crowd: str) -> Q:

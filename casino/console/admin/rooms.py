@@ -12,7 +12,6 @@ from casino.console.admin.rounds import RECENT
 from casino.console.forms.fields import PlayerField
 from casino.console.forms.floor import CloseRoom
 from casino.console.queries import room_events, round_lists
-from casino.console.queries.paging import Walk
 from casino.console.queries.search import names_of
 from casino.console.queries.stored import DAMAGE, Stored, of_room
 from casino.console.site import ConsoleRequest, site
@@ -20,6 +19,7 @@ from casino.console.templatetags.console import aligned, person, tags
 from casino.console.times import moment_text
 from tables.blackjack.state import Table, round_id
 from tables.models import Member, Room, Round
+from tables.reading.paging import Walk
 from tables.rooms import state
 from tables.rooms.stream import decode_room
 from tables.rooms.views import public_view, read_rooms

@@ -19,7 +19,6 @@ from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import CROWDS, require_in_order
 from casino.console.forms.floor import Void
 from casino.console.queries import round_lists, story
-from casino.console.queries.paging import Walk
 from casino.console.queries.stored import Stored, of_round
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, person, tags, toned
@@ -27,7 +26,8 @@ from casino.console.times import moment_text
 from tables.blackjack.hands import Outcome
 from tables.models import Round
 from tables.reading import lobby
-from tables.reading.history import outcome_names
+from tables.reading.history import ORDER, outcome_names
+from tables.reading.paging import Walk
 from tables.wording.rules import console_values
 
 RECENT = 10
@@ -80,7 +80,7 @@ class RoundAdmin(ConsoleAdmin):
     ]
     search_fields = ["id__iexact"]
     search_help_text = "A round’s id"
-    ordering = round_lists.ORDER
+    ordering = ORDER
     actions_detail = ["void"]
 
     def walk(self, chosen: dict[str, Any]) -> Walk:

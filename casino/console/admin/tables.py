@@ -18,13 +18,13 @@ from casino.console.forms.actions import act
 from casino.console.forms.filters import MomentFilter
 from casino.console.forms.floor import ChangeGame, Close, OpenTable, Pause
 from casino.console.queries import floor, significant
-from casino.console.queries.paging import Walk
 from casino.console.queries.stored import Stored, of_table
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, person, room_link, round_id, tags
 from casino.console.times import moment_text
 from ledger import store
 from tables.models import Table
+from tables.reading.paging import Walk
 from tables.reading.stored_rounds import entries_up_to, steps_of
 from tables.streams.table import table_stream
 

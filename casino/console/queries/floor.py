@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
-from casino.console.queries.paging import SIZE, newest_first
 from ledger import clock, store
 from ledger.models import Wallet
 from tables import models
 from tables.blackjack.cards import RANKS, Shoe
 from tables.blackjack.events import ShoeShuffled
 from tables.models import Round
-from tables.reading.paging import Page
+from tables.reading.paging import SIZE, Page, newest_first
 from tables.streams.table import table_stream
 
 PRESENT_FOR = 5 * clock.MINUTE

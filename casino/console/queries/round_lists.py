@@ -7,7 +7,6 @@ from django.db.models import CharField, Exists, F, OuterRef, Q, QuerySet, Subque
 from django.db.models.functions import Concat
 from django.db.models.lookups import GreaterThan
 
-from casino.console.queries.paging import Walk
 from casino.console.queries.totals import Crowd
 from ledger import store
 from ledger.models import Player
@@ -16,9 +15,10 @@ from tables.blackjack.hands import Outcome
 from tables.blackjack.state import round_id
 from tables.models import Round, Seat
 from tables.models.projections import OUTCOME_BITS
+from tables.reading.history import ORDER
+from tables.reading.paging import Walk
 from tables.streams.table import table_stream
 
-ORDER = ["-ended_at", "-table", "-number"]
 WINS_SEARCHED = 1000
 _ALSO_MATCHES: dict[Outcome, tuple[Outcome, ...]] = {
     "win": ("blackjack",),

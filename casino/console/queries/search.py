@@ -7,11 +7,11 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from casino.accounts.access import name_words
-from casino.console.queries.paging import first_among
 from casino.console.queries.stored import of_round
 from ledger.models import Player
 from tables.models import Room, Table
 from tables.reading import paging
+from tables.reading.paging import first_among
 
 
 def names_of(players: Iterable[int | None]) -> dict[int, str]:

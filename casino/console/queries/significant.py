@@ -20,7 +20,6 @@ from casino.console.queries.event_summaries import (
     of_request,
     of_win,
 )
-from casino.console.queries.paging import SIZE
 from casino.proof.models import AuditRun
 from ledger import store
 from ledger.models import NotableEvent
@@ -29,7 +28,7 @@ from ledger.wallets.stream import wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
 from tables.models.projections import LARGE_WIN_CENTS
-from tables.reading.paging import Page
+from tables.reading.paging import SIZE, Page
 from tables.rooms.events import RoomClosed
 
 Kind = LogEntry.Kind

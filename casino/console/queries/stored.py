@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Model, QuerySet
 
-from casino.console.queries.paging import SIZE, version_before
 from ledger import packs, store
 from ledger.chain import Entry
 from ledger.codec import Codec
@@ -17,7 +16,7 @@ from ledger.wallets.stream import WalletStream, decode_terms, wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Room, Round, Table
 from tables.reading import lobby, paging
-from tables.reading.paging import Page, first_of
+from tables.reading.paging import SIZE, Page, first_of, version_before
 from tables.rooms.stream import RoomStream, room_stream
 from tables.streams.casino import CASINO
 from tables.streams.game import game_stream

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from casino.accounts.records import statement
-from casino.console.queries.paging import SIZE, version_before
 from casino.console.queries.search import names_of
 from casino.console.times import moment_text
 from ledger import store
@@ -13,7 +12,7 @@ from ledger.chain import Entry
 from ledger.wallets.events import BalanceAdjusted, ChipsTransferred, LimitKind, Setter
 from ledger.wallets.state import Limit, Terms
 from ledger.wallets.stream import WalletStream, wallet_stream
-from tables.reading.paging import Page
+from tables.reading.paging import SIZE, Page, version_before
 from tables.wording.names import player_name
 from tables.wording.wallets import LIMIT_LABELS, limit_text
 

@@ -14,7 +14,6 @@ from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.forms.actions import Action
 from casino.console.models import LogEntry
-from casino.console.queries.paging import Walk
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, tags
 from casino.console.times import moment_text
@@ -22,6 +21,7 @@ from casino.integration.models import Delivery, Webhook
 from casino.integration.webhooks import managing
 from ledger import clock
 from ledger.models import Player
+from tables.reading.paging import Walk
 
 MOST_COUNTED = 1000
 _TONES = {

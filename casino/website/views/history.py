@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from django.core.exceptions import BadRequest
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -12,7 +13,6 @@ from casino.accounts.views import base
 from casino.website import history_search, strategy_chart
 from casino.website.history_form import HistoryForm
 from ledger import clock, store
-from ledger.refusals import RefusedError
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.rules import CHIP
 from tables.coaching.report import report
@@ -29,10 +29,10 @@ def history(request: HttpRequest) -> HttpResponse:
     form = HistoryForm(private, request.GET)
     if not form.is_valid():
         return render(request, "website/history.html", {"form": form}, status=400)
-    search, typed = form.search(), form.cleaned_data
+    search, before = form.search(), form.cleaned_data["before"]
     try:
-        page = history_search.find(player, search, typed["before"], typed["earlier"])
-    except RefusedError as error:
+        page = history_search.find(player, search, before)
+    except BadRequest as error:
         raise Http404 from error
     context = {
         "form": form,
@@ -42,7 +42,7 @@ def history(request: HttpRequest) -> HttpResponse:
         "rows": [_row(seat, private) for seat in page.rows],
         "lists_rooms": any(seat.book for seat in page.rows),
         "lists_house": not all(seat.book for seat in page.rows),
-        "is_first_page": not (typed["before"] or typed["earlier"]),
+        "is_first_page": not before,
     }
     if context["is_first_page"]:
         context["totals"] = history_search.totals(player, search)

@@ -66,10 +66,11 @@ def test_pages_cost_the_same_after_a_hundred_thousand_rounds(alice, hers, stack,
     stored_odds.get_or_calculate(Rules(), odds_for)
     alice.play_round()
     began = clock.now()
+    place = f"{began + 2900 * MINUTES_A_ROUND * clock.MINUTE}.{alice.table}.2900"
     paths = [
         *["/history", "/history?outcome=surrender", "/history?table=vegas"],
-        *[f"/history?table={alice.table}", f"/history?before={alice.table}-2900"],
-        f"/history?before={alice.table}-2900&last_day=2999-01-01&outcome=bust",
+        *[f"/history?table={alice.table}", f"/history?before={place}"],
+        f"/history?before={place}&last_day=2999-01-01&outcome=bust",
         *["/history?outcome=win", "/history?first_day=1999-01-01&last_day=2999-01-01"],
         *["/statement", "/statement?before=100", "/lobby"],
         *["/history/coach", "/practice"],

@@ -145,7 +145,7 @@ def test_paging_finds_every_match_once_however_far_back(hers, play, monkeypatch)
     [
         *["/history?first_day=soon", "/history?last_day=9999-12-31", "/history?table=%00"],
         *["/history?first_day=0001-01-01", "/history?first_day=2026-02-02&last_day=2026-02-01"],
-        *["/history?outcome=x", "/history?before=none-1", f"/history?earlier={10**30}"],
+        *["/history?outcome=x", "/history?before=none-1", f"/history?before={10**30}"],
         *["/statement?before=-1", f"/statement?before={10**30}", "/statement?before=²"],
     ],
 )

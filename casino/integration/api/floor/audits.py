@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from casino.console.queries.paging import newest_first
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.api.floor import reach
 from casino.integration.api.floor.parameters import (
@@ -26,6 +25,7 @@ from ledger.refusals import RefusedError
 from tables.api import shapes
 from tables.api.base import body
 from tables.api.schema import described
+from tables.reading.paging import newest_first
 from tables.writing.messages import UNAVAILABLE
 
 _Result = Literal["running", "passed", "failed", "abandoned"]

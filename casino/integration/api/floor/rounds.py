@@ -15,7 +15,6 @@ from rest_framework.response import Response
 
 from casino.console.access import looks
 from casino.console.queries import round_lists, story
-from casino.console.queries.paging import page_along
 from casino.integration import players
 from casino.integration.api.base import OperatorEndpoint
 from casino.integration.api.floor import reach
@@ -36,6 +35,7 @@ from tables.api.schema import described
 from tables.blackjack.hands import Outcome
 from tables.models import Round
 from tables.reading import history, stored_rounds
+from tables.reading.paging import page_along
 from tables.writing import operating
 
 STILL_OPEN = Refusal("not_found", "That round has not ended, so it has no record yet.")
