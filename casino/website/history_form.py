@@ -35,7 +35,7 @@ class HistoryForm(forms.Form):
 
     def __init__(self, private_tables: dict[str, str], data: Any) -> None:
         super().__init__(data)
-        shared = models.Table.objects.filter(owner=None, book="").order_by("id")[: lobby.PAGE]
+        shared = models.Table.objects.shared().order_by("id")[: lobby.PAGE]
         tables = private_tables | {id: game_title(id) for id in shared.values_list("id", flat=True)}
         if asked := data.get("table"):
             tables.setdefault(asked, asked)

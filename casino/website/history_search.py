@@ -1,6 +1,6 @@
 """Finds a player's rounds, and sums them up."""
 
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from django.db.models import Count, F, Q, QuerySet, Sum
 
@@ -8,7 +8,9 @@ from tables.blackjack.hands import Outcome
 from tables.models import Seat, Total
 from tables.models.projections import OUTCOME_BITS
 from tables.reading import history
-from tables.reading.paging import M, Page, past, place_at, take, window_edge
+from tables.reading.paging import Page, past, place_at, take, window_edge
+
+Rows = TypeVar("Rows", bound=QuerySet[Any])
 
 # These describe a whole round. The other outcomes match a round in which any hand ended so.
 _ROUND_RESULTS = {
@@ -39,7 +41,7 @@ def find(player: int, search: Search, before: str = "") -> Page[Seat]:
     return take(found, history.PAGE, lambda seat: place_at(history.key_of(seat).values()), edge)
 
 
-def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:
+def _matching(seats: Rows, search: Search) -> Rows:
     seats = _at_table(seats, search)
     if search.outcome in _ROUND_RESULTS:
         return seats.filter(_ROUND_RESULTS[search.outcome])
@@ -49,7 +51,7 @@ def _matching(seats: QuerySet[Seat], search: Search) -> QuerySet[Seat]:
     return seats
 
 
-def _at_table(rows: QuerySet[M], search: Search) -> QuerySet[M]:
+def _at_table(rows: Rows, search: Search) -> Rows:
     # With `table=`, the database might use the table's index and read all of a busy table's rows.
     return rows.filter(table__iexact=search.table) if search.table else rows
 
@@ -63,7 +65,7 @@ def totals(player: int, search: Search) -> dict[str, int | None]:
     money = {"staked": Sum("staked", default=0), "net": Sum("net", default=0)}
     seats, since = _latest(history.seats_of(player), "ended_at", search)
     if since is None or search.outcome:
-        sums = _matching(seats, search).filter(book="").aggregate(rounds=Count("number"), **money)
+        sums = _matching(seats, search).house().aggregate(rounds=Count("number"), **money)
     else:
         # Sums by the quarter-hour reach much further back, but hold no outcomes or void rounds.
         quarters, since = _latest(Total.objects.filter(player_id=player), "quarter", search)
@@ -71,7 +73,7 @@ def totals(player: int, search: Search) -> dict[str, int | None]:
     return sums | {"since": since}
 
 
-def _latest(rows: QuerySet[M], time: str, search: Search) -> tuple[QuerySet[M], int | None]:
+def _latest(rows: Rows, time: str, search: Search) -> tuple[Rows, int | None]:
     """One window of the latest rows in the search's days, and its edge if it cuts them short."""
     if search.end is not None:
         rows = rows.filter(**{f"{time}__lt": search.end})

@@ -1,6 +1,6 @@
 """Rows that follow from events and from nothing else. Times are microseconds; money is cents."""
 
-from typing import get_args
+from typing import Self, TypeVar, get_args
 
 import msgspec
 from django.db import models
@@ -18,6 +18,21 @@ LARGE_WIN_CENTS = 50_000
 def book_column() -> "models.TextField[str, str]":
     """Whose chips are played for: a room's id, or "" for the house's."""
     return models.TextField(default="", db_default="")
+
+
+M = TypeVar("M", bound=models.Model)
+
+
+class BookQuerySet(models.QuerySet[M]):
+    def house(self) -> Self:
+        """The rows that are played for the house's chips, and not for a room's."""
+        return self.filter(book="")
+
+
+class TableQuerySet(BookQuerySet["Table"]):
+    def shared(self) -> Self:
+        """The tables at which anyone may sit, which are neither private nor in a room."""
+        return self.house().filter(owner=None)
 
 
 class Casino(Head):
@@ -60,6 +75,8 @@ class Table(Head):
     state = models.TextField()
     closed = models.BooleanField(default=False)  # By an operator, and not only for its game.
     book = book_column()
+
+    objects = TableQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -117,6 +134,8 @@ class Round(Row):
     game = models.TextField()
     book = book_column()
 
+    objects = BookQuerySet["Round"].as_manager()
+
     class Meta:
         indexes = [models.Index(fields=["table", "number"])]
 
@@ -138,6 +157,8 @@ class Seat(Row):
     voided = models.BooleanField()
     table = models.TextField()
     book = book_column()
+
+    objects = BookQuerySet["Seat"].as_manager()
 
     class Meta:
         indexes = [

@@ -38,7 +38,7 @@ def should_ask_for_name(request: HttpRequest) -> bool:
 def table(request: HttpRequest, table: str) -> HttpResponse:
     player, table = request.user.pk, table.lower()  # The link may have been typed by hand.
     if player is None:
-        if models.Table.objects.filter(id=table, owner=None, book="").exists():
+        if models.Table.objects.shared().filter(id=table).exists():
             return redirect("join", table)
         return redirect_to_login(request.path, reverse("login"))
     try:

@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from ledger.refusals import bad_input, gettext_noop
 from tables.blackjack.hands import Outcome
 from tables.models import Round, Seat
-from tables.models.projections import OUTCOME_BITS
+from tables.models.projections import OUTCOME_BITS, BookQuerySet
 from tables.reading.paging import Page, beyond, take
 
 PAGE = 50
@@ -13,7 +13,7 @@ PAGE = 50
 ORDER = ["-ended_at", "-table", "-number"]
 
 
-def seats_of(player: int) -> QuerySet[Seat]:
+def seats_of(player: int) -> BookQuerySet[Seat]:
     return Seat.objects.filter(player_id=player).order_by(*ORDER)
 
 

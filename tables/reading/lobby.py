@@ -45,7 +45,7 @@ def lowest_minimum_bet() -> int:
 def listings(after: str = "") -> tuple[list[Listing], str | None]:
     """A page of the shared tables that are not closed, and the id that the next comes after."""
     offered = models.Game.objects.filter(retired=False).values("name")
-    tables = models.Table.objects.filter(owner=None, book="", closed=False, game__in=offered)
+    tables = models.Table.objects.shared().filter(closed=False, game__in=offered)
     page = take(tables.filter(id__gt=after).order_by("id"), PAGE, lambda row: row.id)
     return [_listing(row.current) for row in page.rows], page.next
 

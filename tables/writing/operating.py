@@ -16,6 +16,7 @@ from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.refusals import ALREADY_OPEN, RETIRED
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game, Rules
+from tables.models.projections import TableQuerySet
 from tables.reading.lobby import games, private_table_id
 from tables.streams.casino import (
     CASINO,
@@ -36,7 +37,6 @@ NAME = "[a-z0-9][a-z0-9_-]{0,63}"
 TABLE_CHANGES = ("change_game", "pause", "resume")
 _PRIVATE_ID = r"p\d+g\d+"
 _ROOM_TABLE_ID = r"room-[0-9a-f]{10}-\d+"
-_FOR_EVERYONE = Q(owner=None, book="")
 
 
 def tidy_name(typed: str) -> str:
@@ -76,7 +76,7 @@ def save_game(
         endless = models.Room.objects.filter(
             game=name, ended_at=None, rounds=None, status="playing"
         )
-        is_shared = tables.filter(_FOR_EVERYONE).exists() or endless.exists()
+        is_shared = tables.shared().exists() or endless.exists()
         spots = SHARED_SPOTS if is_shared else PRIVATE_SPOTS
         work.run(game, SaveRules(rules, actor, reason, spots, models.Game.objects.count()))
     catch_up(_in_use(tables))
@@ -240,12 +240,11 @@ def catch_up(tables: QuerySet[models.Table]) -> None:
     submit_in_steps([Request(table) for table in tables.values_list("id", flat=True)])
 
 
-def _in_use(tables: QuerySet[models.Table]) -> QuerySet[models.Table]:
+def _in_use(tables: TableQuerySet) -> QuerySet[models.Table]:
     """The tables that someone may be looking at. The rest catch up when their player returns."""
     recently = clock.now() - clock.HOUR
     # Each of these has an index, but SQLite would read every table to answer them joined by OR.
     open_rooms = models.Room.objects.filter(ended_at=None)
     in_open_room = Q(book__gt="", book__in=open_rooms.values("id"))
-    reasons = _FOR_EVERYONE, in_open_room, Q(deadline__isnull=False), Q(at__gt=recently)
-    first, *others = (tables.filter(reason) for reason in reasons)
-    return first.union(*others)
+    reasons = in_open_room, Q(deadline__isnull=False), Q(at__gt=recently)
+    return tables.shared().union(*(tables.filter(reason) for reason in reasons))

@@ -111,7 +111,7 @@ def addresses() -> dict[str, str]:
     game = lobby.games()[0].name
     of_game = ("game", "change-game", "retire-game", "reinstate-game")
     pages |= {name: address(name, game) for name in of_game}
-    if table := Table.objects.filter(owner=None, book="").order_by("id").first():
+    if table := Table.objects.shared().order_by("id").first():
         live = round_id(table.id, table.current.round)
         pages |= {"open round": address("round", live), "void": address("void", live)}
         of_shared = ("table-game", "close-table", "reopen-table")
@@ -136,7 +136,7 @@ def addresses() -> dict[str, str]:
         pages |= {name: address(name, key.pk) for name in ("key", "revoke-key")}
     if audit := AuditRun.objects.order_by("id").last():
         pages["audit"] = address("audit", audit.pk)
-    if round := Round.objects.filter(voided=False, book="").order_by("-ended_at").first():
+    if round := Round.objects.house().filter(voided=False).order_by("-ended_at").first():
         pages |= _around(round)
     return pages
 

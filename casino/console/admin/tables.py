@@ -3,7 +3,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
@@ -50,10 +49,14 @@ class TableAdmin(ConsoleAdmin):
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if chosen["show"] == "running":
             return Walk(Table.objects.filter(deadline__isnull=False).order_by("deadline", "id"))
-        tables, shared = Table.objects.order_by("id"), Q(owner=None, book="")
-        if (id := chosen["q"].strip().lower()) and tables.filter(~shared, id=id):
+        tables, shared = Table.objects.order_by("id"), Table.objects.shared().order_by("id")
+        if (
+            (id := chosen["q"].strip().lower())
+            and tables.filter(id=id)
+            and not shared.filter(id=id)
+        ):
             return Walk(tables.filter(id=id))
-        return Walk(tables if chosen["show"] else tables.filter(shared))
+        return Walk(tables if chosen["show"] else shared)
 
     def changelist_view(self, request: HttpRequest) -> Any:
         return super().changelist_view(request, {"paused": floor.is_paused(), "kinds": _KINDS})

@@ -125,7 +125,7 @@ class Win(NamedTuple):
 def largest_wins(crowd: Crowd, count: int = 6) -> list[Win]:
     """No index tells bots from people, so either's wins are picked from the largest of all."""
     columns = ("player", "player__username", "player__is_bot", "table", "number", "net")
-    largest = Seat.objects.filter(net__gt=0, book="").order_by("-net").values_list(*columns)
+    largest = Seat.objects.house().filter(net__gt=0).order_by("-net").values_list(*columns)
     searched = largest[: count if crowd == "all" else WINS_SEARCHED]
     return [
         Win(player, name, round_id(table, number), net)

@@ -84,7 +84,7 @@ def _logged(kind: Kind) -> _Source:
 
 
 _LARGE_WINS = _Source(
-    Seat.objects.filter(net__gte=LARGE_WIN_CENTS, book=""),
+    Seat.objects.house().filter(net__gte=LARGE_WIN_CENTS),
     of_win,
     "ended_at",
     ("table", "number", "player_id"),

@@ -134,7 +134,6 @@ def latest_stream() -> str:
 
 
 def main_streams() -> list[str]:
-    tables = Table.objects.filter(owner=None, book="")
-    shared = tables.order_by("id").values_list("id", flat=True)[:SIZE]
+    shared = Table.objects.shared().order_by("id").values_list("id", flat=True)[:SIZE]
     games = [game_stream(game.name) for game in lobby.all_games()]
     return [CASINO, *games, *map(table_stream, shared)]

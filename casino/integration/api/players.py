@@ -116,6 +116,6 @@ def _table_for(player: Player, place: SessionPlace) -> str:
     if place.game is not None:
         raise bad_input("give a game or a table, not both")
     table = operating.tidy_name(place.table)
-    if not models.Table.objects.filter(id=table, owner=None, book="").exists():
+    if not models.Table.objects.shared().filter(id=table).exists():
         raise bad_input(f"there is no shared table {table!r}")
     return table

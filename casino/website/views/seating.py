@@ -43,7 +43,7 @@ def _turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 @base.remembers_player
 def join(request: HttpRequest, table: str) -> HttpResponse:
     """Asks for a name, unless the visitor has one or has chosen to go without."""
-    shared = get_object_or_404(models.Table, id=table.lower(), owner=None, book="")
+    shared = get_object_or_404(models.Table.objects.shared(), id=table.lower())
     player = base.visitor_of(request)
     if not player and shared.current.closed:  # A player may have a dealt round to finish there.
         return _turn_away(request, CLOSED)

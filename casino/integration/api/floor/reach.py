@@ -10,7 +10,7 @@ from tables import models
 
 
 def tables() -> QuerySet[models.Table]:
-    return models.Table.objects.filter(Q(owner=None, book="") | Q(owner__outside__isnull=False))
+    return models.Table.objects.house().filter(Q(owner=None) | Q(owner__outside__isnull=False))
 
 
 def rounds() -> QuerySet[models.Round]:

@@ -111,7 +111,7 @@ class TablesEndpoint(OperatorEndpoint):
     def get(self, request: Request) -> Response:
         """The shared tables, closed ones included, by id."""
         after = place_in(request, query(request, Paged).cursor)
-        shared = _tables().filter(owner=None, book="", id__gt=after).order_by("id")
+        shared = _tables().filter(owner=None, id__gt=after).order_by("id")
         page = take(shared, PAGE, lambda row: row.id)
         results = list(map(_shown, page.rows))
         return Response(FloorTables(results=results, next=next_link(request, page.next)))
