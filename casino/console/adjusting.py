@@ -1,6 +1,7 @@
 """Adjusts balances. A large adjustment waits for a second member of staff.
 
-All of it happens under the casino's lock, so two requests cannot both fit under one day's amount.
+Every adjustment takes the casino's lock. Otherwise two made at once could each stay within the
+daily amount that needs no approval, and together exceed it.
 """
 
 from django.conf import settings
@@ -41,14 +42,15 @@ def adjust_or_ask(
         wallet, command = work.lock(WalletStream, player), Adjust(cents, actor, reason, round)
         work.expect(seen, revision(player))
         if request := waiting().filter(player_id=player).first():
-            # Otherwise two cashiers who handle one complaint could both pay it.
+            # A waiting request blocks others, or two cashiers could both pay one complaint.
             raise _declined(f"{request}, for this player, must be approved or refused first.")
         is_large = abs(cents) + _moved_alone(actor, player) > settings.APPROVAL_CHIPS * CHIP
         others = StaffMember.objects.filter(is_active=True).exclude(id__in=[actor, player])
         if not (is_large and any(member.has_perm(ADJUST_BALANCES) for member in others)):
             work.run(wallet, command)
             return wallet.state
-        wallet.decide(command, clock.now())  # No one is asked to approve what would be refused.
+        # This raises if the wallet would refuse, so no one is asked to approve in vain.
+        wallet.decide(command, clock.now())
         return AdjustmentRequest.objects.create(
             at=clock.now(),
             actor_id=actor,
@@ -85,7 +87,7 @@ def decide(request_id: int, decider: Player, reason: str, *, approved: bool) -> 
 
 
 def _moved_alone(actor: int, player: int) -> int:
-    """The cents moved without approval in 24 hours, by the member or on the wallet if more."""
+    """The larger of two sums of unapproved cents in 24 hours: the member's, and the wallet's."""
     rows = NotableEvent.objects.filter(type=BalanceAdjusted.type, at__gt=clock.now() - clock.DAY)
     by_member = on_wallet = 0
     for entry in store.read_each(rows.values_list("stream", "version")):

@@ -1,8 +1,7 @@
-"""Finds the alarms, and sends them to the service that CASINO_ALERT_URL names.
+"""Finds the alarms, and sends them and a daily checkpoint to the service at CASINO_ALERT_URL.
 
-The address is a secret, so no error quotes it.
-
-What is still to send is kept in the database, so a retry survives a restart and a lost broker.
+That address is a secret, so no error quotes it. What is still to be sent is kept in the database,
+so a retry survives a restart and a lost broker.
 """
 
 import logging
@@ -39,11 +38,12 @@ CHECKPOINT_FILE = "checkpoint.jsonl"
 
 @cache
 def _receivers(address: str) -> Any:
-    import apprise  # It takes about a second to load, so only a site that sends alerts pays.
+    # Apprise takes about a second to load, so it is imported only by a site that sends alerts.
+    import apprise
 
     found = apprise.Apprise()
     try:
-        # With several receivers, a retry for one would repeat the alert to the others.
+        # Only one receiver is allowed, or a retry for one would repeat the alert to the others.
         usable = found.add(address) and len(found) == 1
     except Exception:
         usable = False
@@ -52,7 +52,8 @@ def _receivers(address: str) -> Any:
             "CASINO_ALERT_URL must be one address that Apprise knows, such as "
             "ntfys://host/topic, mailtos://user:password@host or, for a webhook, jsons://host/path"
         )
-    found[0].overflow_mode = apprise.OverflowMode.SPLIT  # A cut checkpoint would prove nothing.
+    # A long message is split and not cut short, because part of a checkpoint proves nothing.
+    found[0].overflow_mode = apprise.OverflowMode.SPLIT
     return found
 
 
@@ -67,7 +68,7 @@ def send_alarm(title: str, text: str) -> bool:
 
 
 def send_checkpoint(title: str, line: str) -> bool:
-    """The message is the checkpoint alone, so that it can be saved as it is.
+    """Sends a checkpoint with no other text, so that the message can be saved as it is.
 
     A service that takes files gets it as a file too, or only as a file if it is too long.
     """
@@ -88,7 +89,8 @@ def _notify(title: str, text: str, **options: str) -> bool:
 
 log = logging.getLogger(__name__)
 
-# Covers a worker that was down for days, yet spares an old site's new receiver its history.
+# A week is long enough to cover a worker that was down for days, and short enough that a newly set
+# receiver is not sent all of an old site's alarms.
 OLDEST_ALARM_SENT = 7 * clock.DAY
 FIRST_RETRY, LONGEST_RETRY = 5 * clock.SECOND, 15 * clock.MINUTE
 # An alert whose worker died while sending it is tried again after this long.

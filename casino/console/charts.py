@@ -10,7 +10,7 @@ from ledger import clock
 from ledger.codec import encode
 from tables.blackjack.odds.alarm import Assessment
 
-_INK = "#7b8494"  # Legible on the light theme and on the dark.
+_INK = "#7b8494"  # This grey is legible on both the light theme and the dark one.
 _BAND = "rgba(61, 181, 131, 0.2)"
 _PERCENT = {
     "beginAtZero": False,

@@ -117,7 +117,7 @@ class AdjustmentRequest(models.Model):
 
 
 class Alert(models.Model):
-    """A message for CASINO_ALERT_URL. Its row outlasts the sending, so that it is sent once."""
+    """A message for CASINO_ALERT_URL. Its row is kept after sending, so it is not queued again."""
 
     alarm = models.OneToOneField(Incident, models.DO_NOTHING, null=True, related_name="alert")
     day = models.DateField(null=True, unique=True)  # Set for a day's checkpoint.
@@ -146,7 +146,8 @@ class Look(models.Model):
         DOWNLOAD = "download"
 
     at = models.BigIntegerField()
-    hour = models.IntegerField()  # Since 1970. The same look again in that hour adds no row.
+    # This counts hours since 1970. Repeating a look within one hour adds no row.
+    hour = models.IntegerField()
     member = player_column()
     what = models.TextField(choices=What)
     player = player_column(null=True)  # Null for a download.

@@ -70,7 +70,8 @@ class ConsoleRequest(HttpRequest):
 
 class ConsoleSite(UnfoldAdminSite):
     def has_permission(self, request: HttpRequest) -> bool:
-        if not hasattr(request, "_admitted"):  # Cached, because every page asks several times.
+        # The answer is cached on the request, because every page asks several times.
+        if not hasattr(request, "_admitted"):
             member = cast(Any, request.user)
             request._admitted = super().has_permission(request) and (  # type: ignore[attr-defined]
                 member.is_verified() or not second_factor.is_required(member)

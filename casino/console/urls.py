@@ -18,7 +18,7 @@ class _Grouping(StringConverter):
 
 
 class _Id(IntConverter):
-    regex = "[0-9]{1,18}"  # Any more would overflow the column.
+    regex = "[0-9]{1,18}"  # A number with more digits could overflow the column.
 
 
 register_converter(_Grouping, "grouping")

@@ -69,7 +69,7 @@ def _usable_by(browser: str) -> Q:
 
 
 def is_usable(launch: Launch, browser: str) -> bool:
-    """`browser` is a secret that only one browser has."""
+    """Whether this browser may use the link. `browser` is a secret that no other browser has."""
     return Launch.objects.filter(_usable_by(browser), pk=launch.pk).exists()
 
 

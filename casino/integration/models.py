@@ -34,7 +34,7 @@ LONGEST_OUTSIDE_ID = 128
 
 
 class OutsidePlayer(models.Model):
-    """The one place that holds the operator's own id for a player. It goes with the account."""
+    """The only row with the operator's own id for a player. Closing the account deletes it."""
 
     player = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="outside"
@@ -70,18 +70,20 @@ class Webhook(models.Model):
     """An address that is posted each item of the feed. No column holds a secret in the clear."""
 
     created_at = models.BigIntegerField()
-    origin = models.TextField()  # The scheme, host and port. The rest may be a credential.
+    # This holds only the scheme, host and port, because the rest may be a credential.
+    origin = models.TextField()
     sealed_address = models.TextField()
     # A signing secret is derived from a salt and the site's secret key.
     salt = models.TextField()
     former_salt = models.TextField(default="")
     renewed_at = models.BigIntegerField(default=0)
     cursor = models.TextField()  # Every item up to here has been given a delivery.
-    # One worker sends at a time. Each of its writes changes this, so it is also the row's version.
+    # One worker holds this lease and sends. Each of its writes changes the value, so it also serves
+    # as the row's version.
     leased_until = models.BigIntegerField(default=0)
 
     delivered_at = models.BigIntegerField(default=0)
-    # These describe the failures since then.
+    # These describe the failures since the last successful delivery.
     failures = models.IntegerField(default=0)
     failing_since = models.BigIntegerField(default=0)
     problem = models.TextField(default="")
@@ -115,7 +117,7 @@ class Delivery(models.Model):
     item_type = models.TextField()
     queued_at = models.BigIntegerField()
     state = models.TextField(choices=State, default=State.WAITING)
-    # It is null unless the delivery waits, and `clock.NEVER` while a worker has it in hand.
+    # This is null unless the delivery waits, and `clock.NEVER` while a worker is sending it.
     due_at = models.BigIntegerField(null=True)
     attempts = models.IntegerField(default=0)
     tried_at = models.BigIntegerField(default=0)

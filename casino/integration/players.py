@@ -18,12 +18,13 @@ from tables.writing import players
 from tables.writing.unit import unit_of_work
 
 NO_SUCH_PLAYER = Refusal("not_found", "No player has that id. Make the player first.")
-# The server puts this for bytes that are not UTF-8, so two different ids could become one.
+# The server puts this character in place of bytes that are not UTF-8. An id with it is refused,
+# because two different ids could otherwise become one.
 _UNDECODABLE = "\ufffd"
 
 
 def tidy_id(typed: str) -> str:
-    """Letter case is kept, since other products' ids often depend on it."""
+    """Checks an outside id. Letter case is kept, since other products' ids often depend on it."""
     outside_id = typed.strip()
     is_readable = outside_id.isprintable() and _UNDECODABLE not in outside_id
     if not (is_readable and 0 < len(outside_id) <= LONGEST_OUTSIDE_ID):
@@ -32,7 +33,7 @@ def tidy_id(typed: str) -> str:
 
 
 def find(outside_id: str) -> Player:
-    """The only way for a key to reach a player."""
+    """Finds a player by outside id, so that a key cannot reach the site's own players."""
     if player := _look_up(outside_id):
         return player
     raise RefusedError(NO_SUCH_PLAYER)
@@ -88,7 +89,10 @@ def _give_name(player: Player, name: str) -> None:
 
 
 def close(player: Player, actor: int) -> None:
-    """The next `put` makes a new player, so a break or staff's suspension refuses this."""
+    """Closes the account, unless the player is on a break or suspended by staff.
+
+    The next `put` of the same id makes a new player, who would otherwise escape both.
+    """
     with still_open(player) as wallet:
         if wallet.terms.suspended_by_staff or wallet.terms.break_until > clock.now():
             cause = "suspended by staff" if wallet.terms.suspended_by_staff else "on a break"

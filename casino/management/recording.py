@@ -59,7 +59,7 @@ def recorded(command: str, reason: str, **fields: Any) -> Iterator[None]:
 
 
 def system_user() -> str:
-    """Such as "alice", or "alice, as casino" under sudo or runuser."""
+    """Who ran the command, such as "alice", or "alice, as casino" under sudo or runuser."""
     if sys.platform == "win32":
         return getpass.getuser()
     login = _NO_LOGIN

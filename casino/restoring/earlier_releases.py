@@ -1,4 +1,4 @@
-"""Brings in the protections that were set before there was a journal, or a key's own side."""
+"""Carries over the protections that were set before the journal, or keys' own limits, existed."""
 
 from collections.abc import Iterator
 from operator import attrgetter
@@ -22,7 +22,10 @@ _IMPOSED = e.LimitSet.type, e.SuspensionChanged.type
 
 
 def give_keys_their_protections() -> None:
-    """Release 0.2.0 kept one set for staff and keys. Each goes to whoever changed it last."""
+    """Assigns to keys the limits and suspensions that a key was the last to change.
+
+    Release 0.2.0 kept a single set for staff and keys together, and it reads as the staff's.
+    """
     keys = set(ApiKey.objects.values_list("pk", flat=True))
     rows = NotableEvent.objects.filter(type__in=_IMPOSED, player__is_outside=True)
     actors: dict[int, dict[e.Imposed, int | None]] = {}
@@ -43,13 +46,14 @@ def give_keys_their_protections() -> None:
 
 
 def lines_for_database() -> Iterator[Line]:
-    """What a new journal starts with, so that it also covers a backup from before it began."""
+    """The first lines of a new journal, so that it also covers a backup older than itself."""
     keys = dict(ApiKey.objects.values_list("pk", "revoked_at"))
     last = {}
     for line in _lines(NotableEvent.objects.filter(type__in=[*_IMPOSED, e.BreakTaken.type])):
         if line.type in _IMPOSED:
             line.fields.setdefault("setter", "operator")
-        # This comes before a key gets its side, since either side could undo the other's change.
+        # The last line is picked before any is marked as a key's, because in release 0.2.0 staff
+        # and keys could undo each other's changes.
         last[subject_of(line)] = line
     for line in sorted(last.values(), key=attrgetter("version")):
         if line.type in _IMPOSED and line.fields["actor"] in keys:

@@ -41,7 +41,7 @@ def apply_journal(journal: Journal | None, cause: str | None, **_: object) -> No
         *_listed("Kept", kept[:_MOST_KEPT_LISTED], len(kept)),
     ]
     if cause:
-        # A member who was signed out since the backup would otherwise be signed in again.
+        # All staff are signed out, or a session that was ended since the backup would work again.
         Session.objects.filter(signin__player__is_staff=True).delete()
         _raise_alarm(f"{cause.rstrip('.')}.", *[_NO_JOURNAL] * is_new, *said, _ALWAYS_SAID)
     elif said:
@@ -49,7 +49,11 @@ def apply_journal(journal: Journal | None, cause: str | None, **_: object) -> No
 
 
 def remember_number(instance: Player, created: bool, **_: object) -> None:
-    """Receives `post_save`. Other products, exports and browsers go on holding a lost number."""
+    """Notes a new player's number in the journal, on `post_save`.
+
+    A restore must not give the number out again, because other products, exports and browsers still
+    take it for the lost player's.
+    """
     if created:
         rollbacks.write_to_journal(lambda journal: journal.advance(player=instance.pk))
 

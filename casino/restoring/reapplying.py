@@ -98,7 +98,7 @@ def _suspend(setter: e.Imposer, player: Player) -> bool:
 
 
 def _limit(lost: Limit, player: Player) -> bool:
-    """It keeps what the limit now allows. A rise that was still waiting is lost."""
+    """Sets the limit to what the lost one would allow now. A rise that still waited is dropped."""
     now = clock.now()
     stored = read_wallet_state(player.pk).terms.set_by(lost.setter, lost.kind)
     allowed = lost.at(now)
@@ -121,7 +121,8 @@ def _revoke(sign_out: bool, account: Player) -> bool:
 
 
 def _restrict(lost: RightsChanged, member: Player, *, is_guessed: bool) -> bool:
-    # A line without an event tells how things stood at the upgrade, so any event is later.
+    # A guessed line has no event, and only tells how things stood at the upgrade. Any change of
+    # rights that the database holds is therefore newer.
     if is_guessed and staff.revision(member.pk):
         return False
     return staff.restrict(member, lost.roles, active=lost.active)

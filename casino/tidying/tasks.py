@@ -29,7 +29,7 @@ from tables.writing.floor import Floor
 from tables.writing.pacing import delete_in_steps
 
 Rows: TypeAlias = QuerySet[Any]
-# Returns the rows that may be deleted now.
+# A rule returns the rows that may be deleted now.
 Rule: TypeAlias = Callable[[], Rows]
 
 LOG_ROWS_KEPT = 100_000
@@ -37,9 +37,10 @@ CLOCK_TRUSTED_AFTER = clock.HOUR
 
 
 def older_than(days: int, rows: Rows, column: str, unit: int = 1) -> Rule:
-    """`column` holds dates, or times in `unit`s of microseconds. Index it if rows are many.
+    """A rule for rows older than `days`, which deletes nothing until the clock is trusted.
 
-    Nothing is deleted until the clock is trusted.
+    `column` holds dates, or times in `unit`s of microseconds. It needs an index if the rows are
+    many.
     """
 
     def expired() -> Rows:
@@ -62,7 +63,7 @@ def all_but_the_latest(rows: Rows) -> Rule:
 
 
 def clock_is_trusted() -> bool:
-    """A clock that has jumped ahead makes every row look old. Deleting waits for a steady one."""
+    """Whether the clock has run steadily, since one that jumped ahead makes every row look old."""
     floor, now = Floor.read(), clock.now()
     return not floor.is_down(now) and now - (floor.up_since or 0) > CLOCK_TRUSTED_AFTER
 
@@ -82,7 +83,7 @@ NIGHTLY: list[Rule] = [
     older_than(1, AccessAttempt.objects.all(), "attempt_time"),
     older_than(30, StoredChoices.objects.all(), "stored_at"),
     older_than(30, Review.objects.all(), "stored_at"),
-    # This must exceed OLDEST_ALARM_SENT, or the alarm would be sent again.
+    # These days must exceed OLDEST_ALARM_SENT, or the alarm would be sent again.
     older_than(30, Alert.objects.filter(due_at=None), "alarm__at"),
     older_than(30, Alert.objects.all(), "day"),
     older_than(30, FeedItem.objects.all(), "at"),
@@ -103,7 +104,8 @@ SECONDS_PER_TURN = 5
 @shared_task
 def tidy_logs() -> None:
     _apply(EVERY_MINUTE)  # The next minute's task deletes whatever is left.
-    # Readers number the feed's items. If none comes, the items must still reach their rule.
+    # The feed's items are numbered when someone reads them, and only numbered ones are tidied.
+    # Numbering them here keeps an unread feed from growing for ever.
     numbering.number_all(SECONDS_PER_TURN)
 
 
@@ -114,6 +116,6 @@ def tidy() -> None:
 
 
 def _apply(some_rules: Iterable[Rule]) -> bool:
-    """Returns whether it finished within its turn."""
+    """Deletes what the rules give, and returns whether it finished within its turn."""
     turn_ends = time.monotonic() + SECONDS_PER_TURN
     return all(delete_in_steps(rule(), turn_ends) for rule in some_rules)

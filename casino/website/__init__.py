@@ -1,1 +1,1 @@
-"""The pages around the tables: home, lobby, rules, history and statement."""
+"""The pages around the tables: home, lobby, rules, rooms, history and statement."""

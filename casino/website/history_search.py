@@ -12,7 +12,7 @@ from tables.reading.paging import Page, past, place_at, take, window_edge
 
 Rows = TypeVar("Rows", bound=QuerySet[Any])
 
-# These describe a whole round. The other outcomes match a round in which any hand ended so.
+# These outcomes describe a whole round. Any other matches a round in which some hand ended so.
 _ROUND_RESULTS = {
     "win": Q(net__gt=0),
     "push": Q(net=0, voided=False),
@@ -52,7 +52,8 @@ def _matching(seats: Rows, search: Search) -> Rows:
 
 
 def _at_table(rows: Rows, search: Search) -> Rows:
-    # With `table=`, the database might use the table's index and read all of a busy table's rows.
+    # `iexact` keeps the database off the table's index, by which it might read all of a busy
+    # table's rows.
     return rows.filter(table__iexact=search.table) if search.table else rows
 
 

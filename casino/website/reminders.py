@@ -1,6 +1,6 @@
 """What every page reminds a player of: hands that wait, and how long they have played.
 
-It is worked out from their bets and rounds, so signing out or changing device does not reset it.
+Both are worked out from bets and rounds, so signing out or changing device resets neither.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,8 @@ from tables.models import Total
 from tables.streams.table import QUARTER_HOUR
 from tables.wording.names import game_title, private_tables
 
-# A shared table's clock ends a hand long before its player can make this many payments elsewhere.
+# Open hands at shared tables are found from this many of the latest payments. That is enough,
+# because a table's clock ends a hand long before its player can make so many elsewhere.
 PAYMENTS_SEARCHED = 100
 
 

@@ -50,7 +50,8 @@ def laid_out(strategy: Strategy) -> dict[str, Any]:
     }
 
 
-# These totals have no row. Hard 4 and soft 12 are only ever pairs.
+# These totals have no row of their own in the chart, so they are counted in another. Hard 4 and
+# soft 12 are only ever pairs, and hard 20 is played as 19 is.
 _SHOWN_IN = {
     ("hard", 4): ("pairs", "2,2"),
     ("soft", 12): ("pairs", "A,A"),

@@ -1,1 +1,1 @@
-"""Reads tables as they stand, the lobby, history and ended rounds."""
+"""Reads tables as they stand, the lobby, history, sums and rounds, and says who may see them."""

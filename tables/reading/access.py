@@ -30,7 +30,10 @@ class Viewer(NamedTuple):
 
 
 def memberships() -> QuerySet[models.Member]:
-    """Whoever leaves a room after they had a seat is in its standings, and so may still see it."""
+    """The members who may see their room.
+
+    That includes anyone who left after they had a seat, because they are still in its standings.
+    """
     return models.Member.objects.filter(
         Q(presence="present") | Q(presence="left", table__isnull=False)
     )
@@ -41,7 +44,7 @@ def is_member(room: str, player: int | None) -> bool:
 
 
 def shut_out(viewers: Collection[Viewer]) -> set[Viewer]:
-    """Those to whom their room is not open now. It takes two queries at most, however many ask."""
+    """The viewers who may no longer see their rooms, found in two queries at most."""
     members: set[tuple[str, int]] = set()
     labels: dict[str, str] = {}
     if rooms := {viewer.room for viewer in viewers if viewer.player}:
@@ -60,14 +63,16 @@ def shut_out(viewers: Collection[Viewer]) -> set[Viewer]:
     return {viewer for viewer in viewers if not is_let_in(viewer)}
 
 
-# Sent with `member`, `table` and perhaps `round`, when only a staff right opens them to the caller.
+# This is sent when a caller sees a table or a round only by a right as staff. Its arguments are
+# `member`, `table` and perhaps `round`.
 operator_looked = Signal()
 
 
 def operator_may(request: HttpRequest, permission: str, **shown: str) -> bool:
-    """Operators sign in outside this package, so a setting names the function that finds them.
+    """Whether the caller is a member of staff with this right.
 
-    `shown` names the table and round that the operator is about to see, for the log of who looked.
+    Staff sign in outside this package, so a setting names the function that finds them. `shown`
+    names the table and round that they are about to see, for the log of who looked.
     """
     member = import_string(settings.OPERATOR_CALLABLE)(request)
     if not member.has_perm(permission):

@@ -25,7 +25,7 @@ def games() -> list[models.Game]:
 
 
 def all_games() -> list[models.Game]:
-    """Includes retired games, whose rounds are still in the history."""
+    """Every game, including the retired ones, whose rounds are still in the history."""
     return list(models.Game.objects.order_by("number"))
 
 

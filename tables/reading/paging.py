@@ -115,7 +115,7 @@ def place_at(key: Iterable[object]) -> str:
 
 
 def past(model: type[Model], order: Sequence[str], place: str) -> Q:
-    """The rows after `place`, which holds values of the order's columns, or of its first ones."""
+    """The rows after `place`, which may leave out the order's later columns."""
     if not place:
         return Q()
     names = [name.lstrip("-") for name in order]
@@ -134,8 +134,8 @@ def beyond(key: Mapping[str, object], side: Literal["lt", "gt"] = "lt") -> Q:
     (name, value), *later = key.items()
     if not later:
         return Q((f"{name}__{side}", value))
-    # The plain bound lets the database use its index. The second condition is about ties alone:
-    # were it to repeat the bound, PostgreSQL would expect few rows, and read them all to sort them.
+    # The plain bound lets the database use its index. The second condition only breaks ties. If it
+    # repeated the bound, PostgreSQL would expect few rows, and would read them all to sort them.
     return Q((f"{name}__{side}e", value)) & (~Q((name, value)) | beyond(dict(later), side))
 
 

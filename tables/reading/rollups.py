@@ -19,7 +19,7 @@ from tables.streams.table import QUARTER_HOUR
 SOURCE = 0  # In place of a span, this stands for the rows that a rollup sums.
 ALL_TIME = 2**20 * clock.DAY
 DAY_SPANS = (clock.DAY, 8 * clock.DAY, 64 * clock.DAY)
-# A player is a bot or a person from the start, and never changes.
+# A player never changes between bot and person, so a rollup may store which they are.
 _IS_BOT = "coalesce((SELECT is_bot FROM ledger_player WHERE id = player_id), false)"
 _COMPUTED = {"is_bot": _IS_BOT, "events": "1"}
 
@@ -52,7 +52,8 @@ class Rollup:
         listed = ", ".join(f'{self._expression(span, name)} AS "{name}"' for name in columns)
         conditions = [self.source_filter if span == SOURCE else f"span = {span:d}"]
         if span == ALL_TIME and since == 0:
-            conditions.append("start = 0")  # With this, the index can also find one player.
+            # An exact start, unlike a range, lets the index go on to find one player.
+            conditions.append("start = 0")
         else:
             conditions.append(f"{time} >= {since:d} AND {time} < {until:d}")
         return f"SELECT {listed} FROM {table} WHERE {' AND '.join(conditions)}"

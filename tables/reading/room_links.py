@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.http.request import split_domain_port
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-_LENGTH = 24  # In hex digits. It is 96 bits, and still makes a QR code that is easy to scan.
+_LENGTH = 24  # These 24 hex digits hold 96 bits, and still make a QR code that is easy to scan.
 
 
 def invitation_secret(room: str, number: int) -> str:
@@ -28,7 +28,10 @@ _THIS_MACHINE = ("127.0.0.1", "localhost", "[::1]")
 
 
 def for_other_devices(request: HttpRequest, path: str) -> str:
-    """Under `serve --lan` a host may browse at localhost, where a friend's phone finds nothing."""
+    """The link at an address that other devices can reach.
+
+    Under `serve --lan` a host may browse at localhost, where a friend's phone finds nothing.
+    """
     domain, port = split_domain_port(request.get_host())
     if settings.LAN_ADDRESSES and domain in _THIS_MACHINE:
         return f"http://{settings.LAN_ADDRESSES[0]}:{port or 80}{path}"

@@ -18,7 +18,8 @@ class TableSnapshot(Struct, gc=False):
     """A table at one version, with the wallets and names of the players who were loaded with it."""
 
     table: Table
-    wallet_states: Mapping[int, WalletState]  # In the house's book, even at a room's table.
+    # These are the wallets of the house's chips, even at a room's table.
+    wallet_states: Mapping[int, WalletState]
     names: Mapping[int, str]
 
 

@@ -34,13 +34,13 @@ class Sums(NamedTuple):
     since: int = 0
     until: int = ALL_TIME
     only: Mapping[str, Sequence[str | int]] = {}  # The values that a column may have.
-    # With a step, the key `start` is the multiple of it at or before each row's time.
+    # With a step, the key `start` is each row's time, rounded down to a multiple of the step.
     step: int = ALL_TIME
     around: str = "{sums}"  # A query in which to put the sums, such as one that sorts them.
 
     def read(self) -> Iterator[tuple[Any, ...]]:
         for tries_left in reversed(range(_TRIES)):
-            # The last try does without the rollups, so it cannot be overtaken.
+            # The last try reads only the source rows, so a change to the rollups cannot spoil it.
             revision, stretches = self._plan() if tries_left else (None, self._unrolled(0))
             with connection.chunked_cursor() as cursor:
                 cursor.execute(*self._query(stretches))
@@ -64,7 +64,8 @@ class Sums(NamedTuple):
         since, until = max(self.since, 0), min(self.until, valid_until)
         if since >= until:
             return revision, self._unrolled(0)
-        # A long row may reach past the period, if it holds nothing from the part that is outside.
+        # The period is widened where there is nothing outside it, so that fewer and longer rollups
+        # cover it.
         if since <= (first or 0):
             since = 0
         if until == valid_until > (last or 0):

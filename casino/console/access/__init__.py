@@ -1,1 +1,1 @@
-"""Who may use the console, and how they prove who they are."""
+"""Who may use the console, how they prove who they are, and what they have looked at."""

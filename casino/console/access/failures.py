@@ -14,7 +14,7 @@ SIGN_IN_FAILED = "sign_in_failed"
 
 
 def record(request: HttpRequest, account: int | None, what: str) -> None:
-    """Stores the account's id only. A typed name may be a password, or may have to be erased."""
+    """Stores only the account's id, since a typed name may be a password or need erasing."""
     place = "the console" if request.path_info.startswith(CONSOLE) else "the players’ site"
     Incident.objects.create(
         at=clock.now(),

@@ -35,7 +35,7 @@ def at_room(member: Player, room: str) -> None:
 
 
 def at_round(member: Player, table: str, number: int, round: str) -> None:
-    """A round's page shows the balances of all who played in it."""
+    """Logs a look at each of a round's players, because its page shows all of their balances."""
     seats = Seat.objects.filter(table=table, number=number).values_list("player_id", flat=True)
     record(member, What.ROUND, list(seats) or _owner(table), round)
 

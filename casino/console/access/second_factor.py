@@ -33,7 +33,8 @@ def await_code(request: HttpRequest, member: Player, backend: str) -> None:
     request.session.flush()
     until = clock.now() + CODE_WAIT
     request.session[_WAITING] = [member.pk, member.get_session_auth_hash(), backend, until]
-    sign_ins.record(request, member)  # Whatever ends their sessions must end this one too.
+    # Recording the half-finished sign-in lets a reset or a disabling end it too.
+    sign_ins.record(request, member)
     TOTPDevice.objects.filter(user=member, confirmed=False).delete()
 
 
@@ -49,7 +50,7 @@ def waiting_member(request: HttpRequest) -> Player | None:
 
 
 def device_of(member: Player) -> TOTPDevice:
-    """The enrolled device, or else one that its first code will confirm."""
+    """The member's enrolled device, or else a new one that its first right code will confirm."""
     device: TOTPDevice | None = (
         TOTPDevice.objects.filter(user=member).order_by("-confirmed", "id").first()
     )
@@ -74,7 +75,8 @@ def accepts(device: TOTPDevice, code: str) -> bool:
 def admit(request: HttpRequest, member: Player, device: TOTPDevice) -> None:
     if waiting := request.session.pop(_WAITING, None):
         auth.login(request, member, backend=waiting[2])
-    # This code enrolled the device, so their other sessions were opened with a password alone.
+    # A first code enrols the device. The member's other sessions are then ended, because a password
+    # alone opened them.
     if not device.confirmed:
         sign_ins.end_others(request, member)
     request.session[DEVICE_ID_SESSION_KEY] = device.persistent_id

@@ -95,7 +95,7 @@ def change(
 
 
 def set_rights(member: Player, roles: Collection[str], actor: int | None, *, active: bool) -> bool:
-    """Returns whether that changed anything. The change is an event, so no restore undoes it."""
+    """Sets the rights by an event, which outlasts a restore, and returns whether they changed."""
     with unit_of_work() as work:
         casino = work.lock(CasinoStream, CASINO)
         if (set(roles), active) == (set(roles_of(member)), member.is_active):
@@ -114,7 +114,7 @@ def restrict(member: Player, roles: Collection[str], *, active: bool) -> bool:
 
 
 def reset(member_id: int, actor: Player, reason: str) -> str:
-    """Returns a new password, ends their sessions and tokens, and forgets their second factor."""
+    """Returns a new password, and ends the member's sessions, tokens and second factor."""
     password = new_password()
     with unit_of_work() as work:
         member = _locked(work, member_id, actor)
@@ -124,7 +124,7 @@ def reset(member_id: int, actor: Player, reason: str) -> str:
 
 
 def _locked(work: Work, member_id: int, actor: Player) -> Player:
-    """Staff change under the casino's lock, so two administrators cannot remove each other."""
+    """Reads the member under the casino's lock, so two administrators cannot remove each other."""
     if member_id == actor.pk:
         raise bad_input("no one may change their own rights")
     work.lock(CasinoStream, CASINO)
@@ -135,7 +135,8 @@ def _locked(work: Work, member_id: int, actor: Player) -> Player:
 
 
 def _grant(member: Player, roles: Collection[str], *, active: bool) -> None:
-    # Enabling ends them too, since release 0.1.0 left a disabled member's sessions in place.
+    # Sessions end on enabling as well as on disabling, because release 0.1.0 left a disabled
+    # member's sessions in place.
     if active != member.is_active:
         sign_ins.end_sessions_and_tokens(member)
     member.is_superuser, member.is_active = ADMINISTRATOR in roles, active
@@ -176,7 +177,8 @@ def create_or_reset(name: str) -> tuple[Player, str]:
             except ValidationError as error:
                 raise bad_input(" ".join(error.messages)) from error
         elif not operator.is_staff:
-            # Whoever holds that player's tokens or e-mail address would become an operator.
+            # A player is never promoted, or whoever holds their tokens or e-mail address would
+            # become an operator.
             raise bad_input(f"{name!r} is a player's name; choose another for the operator")
         set_rights(operator, roles_of(operator), None, active=True)
         reset_credentials(operator, password)

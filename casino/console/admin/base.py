@@ -1,8 +1,7 @@
 """What the console's admins share: they are read-only, and every change is a recorded action.
 
-The admin's own list counts its rows, and Unfold's InfinitePaginator still skips to an offset. This
-one reads primary keys along an index, from the last row shown. It then tries the filters and the
-search on those rows only, so they need no index of their own.
+Django's own list counts its rows, and Unfold's InfinitePaginator skips to an offset, so both slow
+down as a table grows. `IndexedChangeList` pages with `paging.page_along` instead.
 """
 
 from collections.abc import Callable, Collection, Sequence
@@ -72,7 +71,7 @@ class FieldFilter(SimpleListFilter):
 
 
 def by(name: str, field: forms.Field, lookup: str | Callable[[Any], Q] = "") -> type[FieldFilter]:
-    """A filter for `?name=`. Without a lookup, it is left to the admin's `walk` to apply it."""
+    """Makes a filter for `?name=`. If it has no lookup, the admin's `walk` must apply it."""
     members: dict[str, Any] = {"parameter_name": name, "field": field, "title": field.label}
     if lookup:
         condition = lookup if callable(lookup) else lambda value: Q((lookup, value))
@@ -92,7 +91,7 @@ class IndexedChangeList(ChangeList):
         self.title = str(self.opts.verbose_name_plural).capitalize()
 
     def get_filters(self, request: HttpRequest) -> Any:
-        """Drops undeclared lookups, with which `?password__startswith=` would read a hash."""
+        """Drops undeclared lookups, or `?password__startswith=` could reveal a password's hash."""
         filters, has_filters, _, duplicates, _ = super().get_filters(request)
         active = any(any(each.used_parameters.values()) for each in filters)
         return filters, has_filters, {}, duplicates, active
@@ -134,13 +133,14 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     list_per_page = SIZE
     list_filter_submit = True
     preserve_filters = False
-    # Each of these would count or sort a whole table.
+    # These features are off, because each would count or sort a whole table.
     list_disable_select_all = True
     show_facets = ShowFacets.NEVER
     sortable_by = ()
     # Unfold's own checks look permissions up in the database, which may not be migrated yet.
     checks_class = ModelAdminChecks
-    lanes: dict[str, Lane] = {}  # For each action that is slow to perform.
+    # An action that is slow to perform names the lane that it runs in here.
+    lanes: dict[str, Lane] = {}
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
@@ -152,7 +152,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return Walk(self.model.objects.order_by(*self.ordering))
 
     def sift(self, rows: list[Any], chosen: dict[str, Any]) -> list[Any]:
-        """Drops rows that passed the filters, for a reason that no query can see."""
+        """Applies to a page's rows any part of a filter that SQL cannot express."""
         return rows
 
     def complete(self, rows: Sequence[Any]) -> None:
@@ -171,7 +171,10 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         return ()
 
     def found(self, request: HttpRequest) -> Any:
-        """The row that the address names. The admin's own lookup would read `vip_25` as `vip%`."""
+        """Finds the row that the address names.
+
+        Django's own lookup unquotes the id, and so would read `vip_25` as `vip%`.
+        """
         id = request.resolver_match.kwargs["object_id"]  # type: ignore[union-attr]
         try:
             return get_object_or_404(self.get_queryset(request), pk=key_value(self.opts.pk, id))

@@ -71,7 +71,8 @@ class GameAdmin(ConsoleAdmin):
     @action(
         description="Create a game",
         permissions=[RUN_FLOOR],
-        url_path="_new",  # No game's name starts with an underscore.
+        # No game's name starts with an underscore, so this cannot clash with a game's address.
+        url_path="_new",
         variant=ActionVariant.PRIMARY,
     )
     def create(self, request: ConsoleRequest) -> HttpResponse:

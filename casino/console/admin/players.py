@@ -80,7 +80,7 @@ class PlayerAdmin(ConsoleAdmin):
         return aligned(row.wallet.balance)
 
     def found(self, request: Any) -> Any:
-        """The player's page and each action's form show their data, so all count as a look."""
+        """Also logs a look, since the player's page and each action's form show their data."""
         player = super().found(request)
         looks.record(request.user, looks.What.PAGE, [player.pk])
         return player
@@ -114,7 +114,8 @@ class PlayerAdmin(ConsoleAdmin):
         if row is None or row == request.user or kind(row) == "API key":
             return self.actions_detail
         needless = "suspend" if read_wallet_state(row.pk).terms.suspended_by_staff else "reinstate"
-        # The page itself offers the last two, because in the header they would hide the name.
+        # Notes and reset links have buttons in the page's body, because more buttons in the header
+        # would hide the player's name.
         return [needless, "note", "reset_link"]
 
     @action(description="Adjust the balance", permissions=[ADJUST_BALANCES])
@@ -150,7 +151,10 @@ class PlayerAdmin(ConsoleAdmin):
 
 
 def _players_origin(request: HttpRequest) -> str:
-    """With `--lan` the console is on loopback, which a player's phone cannot reach."""
+    """The origin for a link that a player will open.
+
+    With `--lan` the console is on loopback, which a player's phone cannot reach.
+    """
     if settings.LAN_ADDRESSES:
         return f"http://{settings.LAN_ADDRESSES[0]}:{request.get_port()}"
     return settings.PUBLIC_URL or f"{request.scheme}://{request.get_host()}"

@@ -126,7 +126,7 @@ def _status_tags(room: state.Room) -> str:
 
 
 def _winners(row: Room) -> list[int]:
-    """No one wins a room that never started."""
+    """The members in first place. A room that never started has none."""
     try:
         room = decode_room(row.state)
     except DAMAGE:
@@ -135,7 +135,7 @@ def _winners(row: Room) -> list[int]:
 
 
 def _latest_rounds(tables: Sequence[Table]) -> list[Round]:
-    """No index has a room's rounds, so each table's latest are fetched by their ids."""
+    """Fetches each table's latest rounds by their ids, since no index has a room's rounds."""
     ids = [
         round_id(table.id, table.last_round - back) for table in tables for back in range(RECENT)
     ]

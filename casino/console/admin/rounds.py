@@ -35,7 +35,7 @@ _OUTCOMES = [("", "Anything"), *[(name, name.capitalize()) for name in get_args(
 
 
 class PlayerFilter(FieldFilter):
-    """Comes first, because it decides whose figures the other filters and the columns see."""
+    """This must come first, since it decides whose figures the other filters and columns see."""
 
     title, parameter_name, field = "Player", "player", PlayerField()
 
@@ -44,7 +44,7 @@ class PlayerFilter(FieldFilter):
 
 
 class TableFilter(FieldFilter):
-    """A table's rounds come from its index, but no index has one player's rounds at one table."""
+    """Filters by table only if a player is chosen too. Otherwise the walk follows the table."""
 
     title, parameter_name, field = "Table", "table", forms.CharField(max_length=64)
 

@@ -1,4 +1,4 @@
-"""The pages and actions for the staff."""
+"""The pages on which administrators add staff, change their rights and reset their sign-in."""
 
 from collections.abc import Collection
 from typing import Any

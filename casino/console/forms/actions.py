@@ -35,7 +35,8 @@ class Action(forms.Form):
 
     def __init__(self, data: Any, **options: Any) -> None:
         super().__init__(data, **options)
-        self.fields["reason"] = self.fields.pop("reason")  # Moves it to the end of the form.
+        # Putting the reason in again moves it to the end of the form.
+        self.fields["reason"] = self.fields.pop("reason")
         self.fields["reason"].help_text = self.reason_help
         shown = self._as_it_stands()
         self.initial = {**self.initial, **shown, "seen": shown}
@@ -57,7 +58,7 @@ class Action(forms.Form):
         self.data = {field.name: field.data for field in self} | values
 
     def attempt(self, actor: Player) -> str | None:
-        """Performs the action if the form is valid. If not done, returns None with errors set."""
+        """Performs the action. If the form is invalid or refused, sets errors and returns None."""
         if not self.is_valid():
             return None
         try:
@@ -84,7 +85,7 @@ class Action(forms.Form):
         return {"revision": self.revision()} | self.stored()
 
     def _show_their_change(self) -> str:
-        """Puts others' changes into the form, and leaves the rest of what was typed."""
+        """Fills in what someone else changed meanwhile, and keeps the rest of what was typed."""
         stored, seen = self._as_it_stands(), self._seen()
         changed = {name: now for name, now in stored.items() if seen.get(name) != now}
         self.refill(**changed, seen=json.dumps(stored))

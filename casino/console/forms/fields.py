@@ -16,7 +16,8 @@ from ledger.models import Player
 
 
 class SignedChipsField(ChipsField):
-    widget = forms.TextInput({"autocomplete": "off"})  # A phone's keypad of digits has no minus.
+    # This is a text input, because a phone's keypad of digits has no minus sign.
+    widget = forms.TextInput({"autocomplete": "off"})
 
     def clean(self, value: Any) -> int | None:
         typed = (value or "").strip()
@@ -41,7 +42,7 @@ class PlayerField(forms.CharField):
 
 
 class MomentField(forms.DateTimeField):
-    """Cleans a time in the site's zone to microseconds. `through` gives that second's end."""
+    """Cleans a local time to microseconds. With `through`, it gives the end of that second."""
 
     widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
 

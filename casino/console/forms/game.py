@@ -29,7 +29,7 @@ class Preview:
 
     @property
     def points(self) -> float:
-        """How far the return to player rises."""
+        """How many percentage points the change adds to the return to player."""
         return round(self.after.return_percent - (self.before or self.after).return_percent, 3)
 
 

@@ -169,8 +169,9 @@ class AddNote(Action):
         super().__init__(data)
 
     def perform(self, actor: Player, reason: str) -> str:
-        text = self.cleaned_data["reason"]  # With its line breaks, which `reason` has lost.
-        # Closing takes this lock too, so no note can slip in after the others are erased.
+        # The note keeps its line breaks, which were tidied out of the `reason` argument.
+        text = self.cleaned_data["reason"]
+        # Closing an account erases its notes under this lock, so none can be added afterwards.
         with unit_of_work() as work:
             work.lock(WalletStream, self.player.pk)
             self.player.refresh_from_db()

@@ -60,14 +60,14 @@ class EventSummary:
     actor: int | None = None
     reason: str = ""
     details: list[str] = field(default_factory=list)
-    # What it happened to.
+    # These name what the event happened to.
     player: int | None = None
     game: str = ""
     table: str = ""
     round: str = ""
     room: str = ""
     subject: str = ""
-    # Who else had a hand in it.
+    # These name anyone besides the actor who had a hand in it.
     approver: int | None = None
     system_user: str = ""
 

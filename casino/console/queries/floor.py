@@ -20,7 +20,7 @@ _SWEEP_GRACE = 2 * clock.SECOND
 @dataclass
 class FloorStatus:
     paused: bool
-    tables: int  # Only those with a clock running.
+    tables: int  # Only tables with a clock running are counted.
     overdue: int
     players: int
     balance: int
@@ -58,7 +58,8 @@ def set_aside() -> list[models.SetAside]:
     return list(models.SetAside.objects.filter(retry_at__gt=0).order_by("table")[:SIZE])
 
 
-ROUNDS_READ = 120  # More than the longest shoe lasts: eight decks, at four cards a round.
+# This exceeds the rounds in the longest shoe, which has eight decks and deals four cards a round.
+ROUNDS_READ = 120
 
 
 @dataclass

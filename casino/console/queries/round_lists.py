@@ -1,4 +1,4 @@
-"""Lists of ended rounds."""
+"""The search for ended rounds that the console and the operator's API share, and largest wins."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -40,7 +40,7 @@ def with_shares(rounds: QuerySet[Round], player: Player | None) -> QuerySet[Roun
 def narrow_time_outs(rounds: Sequence[Any], player: Player) -> None:
     """Leaves `share_timed_out` set only where it was this player who ran out of time.
 
-    A seat does not record that, so the events of such rounds are asked.
+    A seat does not record that, so this reads the events of the rounds in which anyone did.
     """
     late = [round for round in rounds if round.timed_out]
     spans = [store.Span(table_stream(r.table), r.first_version, r.last_version) for r in late]
@@ -59,7 +59,8 @@ def played_by(crowd: Crowd) -> Q:
     return Q(Exists(_SEATS.filter(player__is_bot=crowd == "bots")))
 
 
-# The filters other than the player and the table. They apply to rounds `with_shares`.
+# These are all the filters but the player and the table, which `walk` applies. They need the
+# columns that `with_shares` adds.
 CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "since": lambda at: Q(ended_at__gte=at),
     "until": lambda at: Q(ended_at__lte=at),
@@ -123,7 +124,10 @@ class Win(NamedTuple):
 
 
 def largest_wins(crowd: Crowd, count: int = 6) -> list[Win]:
-    """No index tells bots from people, so either's wins are picked from the largest of all."""
+    """The largest wins of people, of bots or of all.
+
+    No index tells bots from people, so either's wins are picked from the WINS_SEARCHED largest.
+    """
     columns = ("player", "player__username", "player__is_bot", "table", "number", "net")
     largest = Seat.objects.house().filter(net__gt=0).order_by("-net").values_list(*columns)
     searched = largest[: count if crowd == "all" else WINS_SEARCHED]

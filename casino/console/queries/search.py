@@ -51,7 +51,7 @@ def search(typed: str) -> list[Match]:
 
 
 def player_number(typed: str) -> int:
-    """7 for `#7` or `7`. Anything else gives 0, which is no player's id."""
+    """Reads `#7` or `7` as player 7. Anything else gives 0, which is no player's id."""
     return int(typed.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,18}", typed) else 0
 
 

@@ -56,7 +56,10 @@ class _Source(NamedTuple):
 
 
 def _with_details(rows: QuerySet[NotableEvent]) -> list[NotableEvent]:
-    """Gives each row what `of_notable_event` needs."""
+    """Adds each row's payload, and the log's record of any command that caused it.
+
+    A change of game also gets the last round's opening, which names the game that it replaced.
+    """
     runs = LogEntry.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
     found = list(rows.annotate(command_run=Subquery(runs.values("data")[:1])))
     entries = store.read_each((row.stream, row.version) for row in found)
@@ -117,7 +120,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "rooms": ("Rooms closed", [_events(RoomClosed.type)]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
-# A busy product makes so many of these that they would bury the rest.
+# A busy outside product makes so many of these that they would bury the rest of the list.
 _ONLY_WHEN_ASKED = {"launches", "transfers"}
 
 

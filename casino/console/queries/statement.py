@@ -30,7 +30,11 @@ class ChipsOwed(Struct):
 
 
 def owed_before(moment: int, players: Q) -> ChipsOwed:
-    """Sums what players were owed just before `moment`. Only wallets used since are searched."""
+    """Sums what players were owed just before `moment`.
+
+    A wallet that has not been used since still holds that amount, so only the others' events are
+    searched.
+    """
     wallets = Wallet.objects.filter(players)
     resting = wallets.filter(at__lt=moment)
     owed = ChipsOwed(

@@ -23,7 +23,7 @@ from tables.streams.game import game_stream
 from tables.streams.table import TableStream, table_stream
 from tables.writing.operating import NAME
 
-# What reading damaged data can raise. A failure of the database itself is not among them.
+# Reading damaged data can raise any of these. A failure of the database itself is not among them.
 DAMAGE = (ArithmeticError, AttributeError, LookupError, ObjectDoesNotExist, TypeError, ValueError)
 _MOST_EVENTS = 500
 
@@ -57,7 +57,7 @@ def of_room(id: str) -> Stored | None:
 
 
 def of_round(id: str) -> Stored | None:
-    """The round's row and the events between its neighbours, or None if it never was."""
+    """The round's row and the events between its neighbours, or None if it was never played."""
     if not (named := re.fullmatch(f"({NAME})-([1-9][0-9]{{0,8}})", id)):
         return None
     row, rounds = _row(Round.objects.filter(id=id)), Round.objects.filter(table=named[1])
@@ -98,7 +98,7 @@ def _problems(
     first: int,
     last: int,
 ) -> Iterator[str]:
-    """`events` should run from version `first` to `last` at least."""
+    """Says what is missing or unreadable, given that versions `first` to `last` should be there."""
     if not row:
         yield f"Its row in {model._meta.db_table} is missing. `casino rebuild` makes it again."
     versions = [event.version for event in events]
@@ -116,7 +116,7 @@ def _problems(
 
 
 def events_of(stream: str, before: str, kind: str) -> Page[Entry]:
-    """`kind` is looked for in one window of events, and the next page searches on."""
+    """A page of a stream's events, newest first. A `kind` is looked for in one window at a time."""
     entries = store.read_back(stream, version_before(before) - 1)
     if not kind:
         return first_of(entries, SIZE)

@@ -66,7 +66,7 @@ class Figures:
 
     @property
     def wins(self) -> int:
-        """All that was paid back, stakes included."""
+        """All that was paid back to players, stakes included."""
         return self.staked + self.net
 
     @property
@@ -122,7 +122,7 @@ def sums_by(period: Period, grouping: Grouping) -> Sums:
 
 
 def lines_of(sums: Sums, around: str) -> Iterator[ReportLine]:
-    """`around` is a query that picks and sorts `{sums}`, and keeps their figures last."""
+    """Reads the sums through `around`, a query that must keep the figures as its last columns."""
     return map(_line, sums._replace(around=around).read())
 
 
@@ -131,7 +131,10 @@ def _line(row: tuple[Any, ...]) -> ReportLine:
 
 
 def _quarters(period: Period) -> Iterator[ReportLine]:
-    """Newest first, and some days at a time, so that a page reads little more than it shows."""
+    """Sums each quarter-hour, newest first.
+
+    It reads some days at a time, so that a page reads little more than it shows.
+    """
     sums = period.sums(BY_GAME, ("start",), _EACH_ROUND)
     sums = sums._replace(step=QUARTER_HOUR, around="{sums} ORDER BY start DESC")
     until = period.end
@@ -150,7 +153,7 @@ def _into_days(quarters: Iterator[ReportLine]) -> Iterator[ReportLine]:
 
 
 def every_day(period: Period) -> dict[date, Figures]:
-    """Oldest first, with the days on which nobody played."""
+    """Each day's figures, oldest first, including the days on which nobody played."""
     played = {key[0]: figures for key, figures in lines(period, "day")}
     days = [period.first + timedelta(n) for n in range((period.last - period.first).days + 1)]
     return {day: played.get(day, Figures()) for day in days}

@@ -29,7 +29,7 @@ class PlayerMovement:
 
 
 def movement_of(row: Entry) -> PlayerMovement:
-    """The row must be a wallet event that moves chips."""
+    """Decodes a wallet's event, which must be one that moves chips."""
     line = statement.StatementLine(
         row.version, row.at, WalletStream.codec.decode(row.type, row.payload)
     )
@@ -37,7 +37,7 @@ def movement_of(row: Entry) -> PlayerMovement:
 
 
 def named_movements(rows: Iterable[Entry]) -> list[PlayerMovement]:
-    """The same for several rows, with the names of those who made adjustments and transfers."""
+    """Decodes movements, and names those who made the adjustments and transfers among them."""
     movements = list(map(movement_of, rows))
     staff = [_staff_of(movement) for movement in movements]
     names = names_of(member for members in staff for member in members)

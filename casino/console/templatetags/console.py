@@ -115,6 +115,6 @@ MOST_SHOWN = 10
 @register.inclusion_tag("console/parts/waiting_requests.html")
 def waiting_requests(**filters: object) -> dict[str, Any]:
     """A notice for each adjustment that waits for a second member."""
-    # This is the order of the index that holds only the waiting requests.
+    # Ordering by player lets the query use the index that holds only the waiting requests.
     requests = adjusting.waiting().filter(**filters).order_by("player_id")
     return {"requests": requests.select_related("actor", "player")[:MOST_SHOWN]}

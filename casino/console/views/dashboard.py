@@ -1,4 +1,4 @@
-"""The first page, with its alarms and its search box."""
+"""The console's first page, the form that acknowledges alarms, and the search box's results."""
 
 from typing import Any
 

@@ -47,7 +47,7 @@ class ErrorPagesMiddleware:
 
 
 def _page(request: HttpRequest, response: HttpResponse) -> str:
-    """The page is made for a stranger, so that it needs no database."""
+    """Renders the error as if for a signed-out visitor, so that it needs no database."""
     stranger = HttpRequest()
     stranger.user, stranger.META = AnonymousUser(), {"SCRIPT_NAME": ""}
     title, advice = _ERRORS[response.status_code]

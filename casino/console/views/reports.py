@@ -1,3 +1,5 @@
+"""Reports of settled play, the period statement, and returns against theory."""
+
 from collections.abc import Iterator
 from itertools import islice
 
@@ -73,7 +75,8 @@ def statement(request: ConsoleRequest, csv: bool = False) -> HttpResponseBase:
         "Closing chips owed, as worked out": found.expected,
         "Closing chips owed, as the wallets state": found.closing.total,
         "Difference": found.difference,
-        # This is last so that the lines of release 0.1.0 keep their cells.
+        # This line is last, so that spreadsheets made for release 0.1.0 find the others in the same
+        # cells.
         "Transfers": found.transfers,
     }
     rows = [(label, in_chips(cents)) for label, cents in lines.items()]

@@ -39,7 +39,9 @@ class PasswordForm(AdminAuthenticationForm):
         try:
             super().confirm_login_allowed(user)
         except ValidationError:
-            if self.request:  # Django sends no failure signal when the password was right.
+            # The failure is recorded here, because Django sends no signal when the password was
+            # right.
+            if self.request:
                 failures.record(self.request, user.pk, "Refused as not staff")
             raise
 

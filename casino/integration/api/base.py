@@ -40,7 +40,7 @@ class KeyScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call
 
 
 class ScopedSchema(AutoSchema):
-    """Says the scope in words too, since a generated client keeps only the description."""
+    """Adds the scope to each description, since a generated client keeps only the description."""
 
     def get_description(self) -> str:  # type: ignore[override]
         view: Any = self.view
@@ -101,5 +101,5 @@ class OperatorEndpoint(APIView):
 
     @property
     def actor(self) -> int:
-        """Names the key in an event, where a member of staff's id would stand."""
+        """The id that names the key in an event, where a member of staff's id would stand."""
         return self.key.pk

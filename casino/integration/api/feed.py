@@ -1,4 +1,4 @@
-"""The feed, for a key."""
+"""The endpoint from which a key reads the feed."""
 
 from msgspec import Raw
 from rest_framework.request import Request

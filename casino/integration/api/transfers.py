@@ -90,7 +90,8 @@ class TransfersEndpoint(OperatorEndpoint):
         try:
             player = players.find(outside_id).pk
         except RefusedError:
-            # Closing an account erases its outside id. A retry must still learn that it was made.
+            # Closing an account erases its outside id, but a retry must still learn that its
+            # transfer was made.
             made = transfers.find(sent.id)
             if made is None or Player.objects.get(pk=made.player).is_active:
                 raise

@@ -19,7 +19,7 @@ _TAKE_OLDEST = (
     f" (SELECT id FROM ledger_newfeeditem ORDER BY id LIMIT {ITEMS_PER_STEP})"
     " RETURNING id, item_id, type, at, data"
 )
-# The number of the latest restore, and that of the last item.
+# This selects the number of the latest restore, and the number of the feed's last item.
 POSITION_SQL = (
     "SELECT last_restore, coalesce((SELECT last_number FROM ledger_feedend WHERE id = 1), 0)"
     " FROM tables_floor WHERE id = 1"
@@ -29,7 +29,7 @@ POSITION_SQL = (
 def number_some() -> bool:
     """Numbers the oldest items that wait, and returns whether more may be waiting."""
     if not sql.select("SELECT id FROM ledger_newfeeditem ORDER BY id LIMIT 1"):
-        return False  # So an idle reader writes nothing, and takes no lock.
+        return False  # Checking first means that an idle reader writes nothing and takes no lock.
     with transaction.atomic():
         sql.tune_transaction()
         waiting.until_free("the feed's numbering", _try_lock)

@@ -42,8 +42,9 @@ _FORM = re.compile(r"([0-9a-f]{8})-([0-9]{1,9})-([0-9]{1,18})(?:-([0-9a-f]{8}))?
 class Cursor(NamedTuple):
     site: str  # The start of the hash of the ledger's first event.
     restore: int  # The number of the latest restore when the cursor was given out.
-    number: int  # That of the last item read.
-    # The start of that item's id, since a restored database gives its number to another item.
+    number: int  # The number of the last item read.
+    # This is the start of that item's id. The number alone would not do, because a restored
+    # database gives it to another item.
     stamp: str = ""
 
     def __str__(self) -> str:
@@ -57,7 +58,7 @@ class Cursor(NamedTuple):
 
 
 class CursorError(RefusedError):
-    """Going on from `next` misses no item that is still kept."""
+    """Refuses a cursor, and offers one in `next` that misses no item that is still kept."""
 
     def __init__(self, refusal: Refusal, next: Cursor) -> None:
         self.code, self.next = refusal.code, str(next)
@@ -95,7 +96,7 @@ def _players_in(data: Any) -> Sequence[shapes.AboutPlayer]:
 
 
 def _name_players(mentions: Sequence[shapes.AboutPlayer]) -> None:
-    """Outside ids are looked up now, and never stored in an item, so they go with the account."""
+    """Adds outside ids as items are read. No item stores one, so closing an account erases it."""
     if not mentions:
         return
     players = list({mention.player for mention in mentions})
@@ -132,7 +133,8 @@ class Page(NamedTuple):
 
 def read_page(after: str | None, limit: int = USUAL_LIMIT) -> Page:
     """The items after a cursor, or the oldest ones. Raises CursorError rather than miss any."""
-    notice_rollback()  # The reader may be here before the writer has noticed.
+    # A reader may come before the writer has noticed a restore, so it looks for one itself.
+    notice_rollback()
     numbering.number_some()
     end = _end()
     cursor = _start(end) if after is None else _checked(after, end)

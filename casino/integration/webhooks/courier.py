@@ -18,7 +18,8 @@ from casino.integration.webhooks import retrying
 from casino.integration.webhooks.posting import Outcome, Target, post
 from ledger import clock
 
-# A small server is not met with more connections than it turns out to need.
+# The number of posts at once starts low and grows with the queue, so that a small server is not
+# sent more connections than it needs.
 FEWEST_AT_ONCE, MOST_AT_ONCE = 4, 64
 MOST_QUEUED = 500  # New items fill the queue up to this. Retries go ahead of them.
 
@@ -52,7 +53,7 @@ class Outbox:
             self.posters.add(self._loop.create_task(self._post_queued()))
 
     def take_outcomes(self) -> dict[int, Outcome]:
-        """By delivery, in the order in which they came."""
+        """Hands over the outcomes so far by delivery id, and adjusts how many posts run at once."""
         self.posters = {poster for poster in self.posters if not poster.done()}
         outcomes, self._outcomes = self._outcomes, {}
         failures = sum(bool(outcome.problem) for outcome in outcomes.values())
@@ -77,7 +78,8 @@ class Outbox:
 
 LEASE = 5 * clock.SECOND
 MOST_WHILE_DOWN = 16
-# A due time this far ahead marks a row in hand, or came from a clock that has since been set back.
+# A delivery that is due later than this was taken by a worker, or was dated by a clock that has
+# since been set back.
 _BEYOND_ANY_RETRY = 2 * retrying.LONGEST_RETRY_OF_REJECTED
 _SAVED = (
     "cursor", "leased_until", "delivered_at", "failures", "failing_since", "problem",
@@ -89,10 +91,10 @@ _EXPIRED = "Items left the feed before they could be sent. Have the receiver rea
 class Courier:
     def __init__(self, outbox: Outbox) -> None:
         self.outbox = outbox
-        self._lease: int | None = None  # None while it has nothing in hand.
+        self._lease: int | None = None  # This is None while the courier is sending nothing.
 
     def step(self, webhook: Webhook) -> None:
-        """It commits once at most, and not at all if there is nothing to do."""
+        """Records outcomes and refills the outbox, in one commit or, if idle, in none."""
         now, outbox = clock.now(), self.outbox
         if webhook.leased_until != self._lease:
             self.abandon()  # Another worker has taken over, or the database was restored.
@@ -139,7 +141,10 @@ class Courier:
         self._lease = None
 
     def _room(self, webhook: Webhook, now: int) -> tuple[int, int]:
-        """New items always get a share, so that none waits for ever behind rejected ones."""
+        """How many new items, and how many retries, may be queued now.
+
+        New items always get a share, so that none waits for ever behind rejected ones.
+        """
         if retrying.is_down(webhook):
             waits = retrying.is_resting(webhook, now) or self.outbox.is_sending
             return (0, 0) if waits else (MOST_WHILE_DOWN, MOST_WHILE_DOWN)
@@ -153,7 +158,10 @@ class Courier:
 
 
 def _read_feed(webhook: Webhook, limit: int) -> tuple[reading.Page, bool]:
-    """Also returns whether items were missed. A restore misses none, and is an item itself."""
+    """Returns the next page, and whether items expired unread.
+
+    A restore does not count as missing any, because the feed reports it in an item of its own.
+    """
     if not limit:
         return reading.Page([], webhook.cursor), False
     try:

@@ -1,4 +1,4 @@
-"""What operators do to webhooks. Only the command line may call what sets an address."""
+"""Adds, moves, renews and removes webhooks. Only the command line may set an address."""
 
 import secrets
 from contextlib import suppress
@@ -20,7 +20,7 @@ _RESENT_PER_STEP = 500
 
 
 def parse_address(typed: str) -> URL:
-    """An address may hold a password, so no error quotes it."""
+    """Checks a webhook's address. It may hold a password, so no error quotes it."""
     text = typed.strip()
     if len(text) > LONGEST_ADDRESS:
         raise bad_input(f"An address has at most {LONGEST_ADDRESS:,} characters.")
@@ -47,7 +47,7 @@ def posting_to(address: URL) -> Webhook | None:
 
 
 def add(address: URL) -> Webhook:
-    """The new webhook is sent what happens from now on."""
+    """Adds a webhook, which is sent only what happens from now on."""
     if Webhook.objects.count() >= MOST_WEBHOOKS:
         raise bad_input(f"A site has at most {MOST_WEBHOOKS} webhooks. Remove one first.")
     cursor = reading.latest_cursor()
@@ -60,7 +60,7 @@ def add(address: URL) -> Webhook:
 
 
 def move(webhook: Webhook, address: URL) -> None:
-    """It keeps its secret and its place in the feed, and what waits is tried at once."""
+    """Changes the address. The secret and cursor stay, and waiting deliveries are tried at once."""
     if (other := posting_to(address)) and other != webhook:
         raise bad_input(f"Webhook {other.pk} already has that address.")
     _change(webhook, **_columns(address))

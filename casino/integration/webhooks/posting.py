@@ -16,7 +16,7 @@ from casino.integration.webhooks import sealing
 from ledger import clock
 
 TIME_LIMIT_SECONDS = 10.0  # For the whole request, from looking up the name to the last byte.
-# Many servers drop a connection after five idle seconds, and a post that crossed that would fail.
+# Many servers drop a connection after five idle seconds, and a post sent just then would fail.
 _KEEP_ALIVE_SECONDS = 4
 _LONGEST_ANSWER_READ = 65_536
 _UNAVAILABLE = (429, 502, 503, 504)
@@ -26,7 +26,8 @@ _KEY_CHANGED = "The secret key has changed, so the address must be given again w
 class Outcome(NamedTuple):
     at: int
     problem: str = ""  # Empty if the receiver took the item. It quotes nothing but a status.
-    unavailable: bool = False  # Whether it would have failed with any item.
+    # This is true if the receiver would have failed any item, and not just this one.
+    unavailable: bool = False
 
 
 class Target:
@@ -72,11 +73,12 @@ async def post(
             ) as answer,
         ):
             status = answer.status
-            # The status decides. The rest is read only so that the connection can be used again.
+            # Only the status matters. The body is read so that the connection can be used again.
             while await answer.content.readany():
                 if answer.content.total_bytes > _LONGEST_ANSWER_READ:
                     break
-    except Exception as error:  # Its text may quote the address, so it must reach no log.
+    # The error's text may quote the secret address, so it must reach no log.
+    except Exception as error:
         if not status:
             return Outcome(clock.now(), *_explain(error))
     if 200 <= status < 300:
@@ -105,9 +107,10 @@ def _explain(error: Exception) -> tuple[str, bool]:
 
 class Loop(asyncio.SelectorEventLoop):
     async def getaddrinfo(self, host: Any, port: Any, **options: Any) -> Any:
-        """Python waits for asyncio's own threads as it exits, so a slow look-up would hold Ctrl-C.
+        """Looks a name up on a daemon thread, so that a slow look-up cannot hold up Ctrl-C.
 
-        aiohttp looks each name up once at a time, which bounds these threads.
+        Python waits for asyncio's own threads as it exits. The threads here are bounded, because
+        aiohttp has only one look-up of each name under way.
         """
         found: Future[Any] = Future()
         found.set_running_or_notify_cancel()

@@ -20,14 +20,14 @@ log = logging.getLogger(__name__)
 
 FIRST_RETRY, LONGEST_RETRY = 3 * clock.SECOND, 5 * clock.MINUTE
 LONGEST_RETRY_OF_REJECTED = clock.HOUR
-MOST_REJECTIONS = 24  # They take about 14 hours.
+MOST_REJECTIONS = 24  # This many attempts at one item take about 14 hours.
 FAILURES_BEFORE_REST, LONGEST_REST = 32, clock.MINUTE
 FAILURES_BEFORE_ALARM, ALARM_AFTER = 3, clock.MINUTE
 _MOST_DOUBLINGS = 20
 
 
 def record(webhook: Webhook, outcomes: dict[int, Outcome], now: int) -> None:
-    """Writes the deliveries. It changes the webhook too, which the caller must save."""
+    """Saves the outcomes on the deliveries. It changes the webhook too, but does not save it."""
     failed = Delivery.objects.in_bulk([id for id, outcome in outcomes.items() if outcome.problem])
     was_failing = bool(webhook.failures)
     # Deliveries that change alike share one statement.
@@ -48,7 +48,7 @@ def record(webhook: Webhook, outcomes: dict[int, Outcome], now: int) -> None:
 
 
 def is_down(webhook: Webhook) -> bool:
-    """Whether it is sent only a few items at a time, with rests between."""
+    """Whether the receiver counts as down, and so is sent a few items at a time with rests."""
     return webhook.failures >= FAILURES_BEFORE_REST
 
 
@@ -67,7 +67,7 @@ def raise_alarm(webhook: Webhook) -> None:
 
 
 def report_missed(webhook: Webhook, detail: str) -> None:
-    """One open alarm stands for all the items that are missed until it is acknowledged."""
+    """Raises an alarm about missed items, unless this webhook already has one that is open."""
     if not alarms.unacknowledged().filter(kind="webhook_missed_items", subject=str(webhook)):
         _alarm("webhook_missed_items", webhook, detail)
 

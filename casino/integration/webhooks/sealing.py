@@ -17,7 +17,7 @@ def seal(address: str) -> str:
 
 
 def address_of(webhook: Webhook) -> str | None:
-    """None if the secret key is not the one that sealed it."""
+    """The webhook's address, or None if the site's secret key is not the one that sealed it."""
     try:
         return _cipher().decrypt(webhook.sealed_address).decode()
     except InvalidToken:

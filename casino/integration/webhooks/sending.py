@@ -39,7 +39,7 @@ class Sender:
             time.sleep(_PAUSE_AFTER_FAULT_SECONDS)
 
     def step(self) -> bool:
-        """Returns whether anything was under way."""
+        """Steps each webhook's courier, lets posts run, and returns whether any were under way."""
         webhooks = Webhook.objects.in_bulk()
         for removed in self._couriers.keys() - webhooks.keys():
             self._couriers.pop(removed).abandon()
@@ -61,12 +61,14 @@ class Sender:
         try:
             courier.step(webhook)
         except Exception:
-            courier.abandon()  # What it has in hand may not match what was committed.
+            # After a fault, the courier's queue may not match what was committed.
+            courier.abandon()
             self._paused_until[webhook.pk] = time.monotonic() + _PAUSE_AFTER_FAULT_SECONDS
             log.exception("%s met a fault, and will go on.", webhook)
 
     async def _post(self) -> bool:
-        await asyncio.sleep(0.001)  # The loop first learns which kept connections have been closed.
+        # This pause lets the loop notice idle connections that were closed, before a post uses one.
+        await asyncio.sleep(0.001)
         outboxes = [each.outbox for each in self._couriers.values() if each.outbox.is_sending]
         for outbox in outboxes:
             outbox.start()

@@ -25,7 +25,7 @@ class Confirmation(NamedTuple):
 
 
 class Action(NamedTuple):
-    """Its sentences may hold `%(name)s` if it is about a member."""
+    """What a button does. If it is about a member, its sentences may hold `%(name)s`."""
 
     act: Callable[..., str | None]  # It may return the id of a room to go to.
     confirmation: Confirmation | None = None

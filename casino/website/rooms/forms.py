@@ -19,7 +19,7 @@ from tables.wording.names import game_title
 
 
 class JoinForm(NameForm):
-    """It has no field for a player who has a name already."""
+    """Asks for a name, unless the player already has one."""
 
     def __init__(self, player: Player | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(player, *args, **kwargs)
@@ -54,7 +54,8 @@ class NewRoomForm(JoinForm):
 
     def clean(self) -> None:
         if self.cleaned_data["endless"]:
-            self.errors.pop("rounds", None)  # The field is out of sight.
+            # A room without an end hides this field, so its errors do not count.
+            self.errors.pop("rounds", None)
             self.cleaned_data["rounds"] = None
         elif self.cleaned_data.get("rounds", 0) is None:
             missing = self.fields["rounds"].error_messages["required"]

@@ -1,4 +1,4 @@
-"""A room's own page: the waiting room, then the way to one's table, then the podium."""
+"""A room's own page, the list of its rounds, and the list of a player's past rooms."""
 
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -61,7 +61,7 @@ def open_rooms(player: int) -> list[models.Member]:
 
 
 def ended_rooms(player: int, size: int, before: int | None = None) -> Page[models.Member]:
-    """Leaves out rooms in which the player never had a seat."""
+    """A page of the ended rooms in which the player had a seat, newest first."""
     places = _places(player).exclude(room__ended_at=None).exclude(table=None)
     if before is not None:
         places = places.filter(joined_at__lt=before)

@@ -42,7 +42,7 @@ class ChipsChart(NamedTuple):
 
 
 def chips_chart(chips: Mapping[int, Mapping[int, int]]) -> ChipsChart | None:
-    """`chips` has each player's chips by round. There is no chart until a round was played."""
+    """Draws each player's chips by round, or returns None if no round has been played."""
     if not chips:
         return None
     rounds = {round for line in chips.values() for round in line}
@@ -82,7 +82,7 @@ ENDINGS = {
 class Finisher(NamedTuple):
     standing: dict[str, Any]
     name: str
-    colour: int | None  # Counts from 1.
+    colour: int | None  # The colours are numbered from 1.
     path: str | None
     figures: list[int | None]  # Their chips at each round that the chart names, if they played it.
     biggest_win: room_results.Win | None
@@ -150,7 +150,7 @@ def _colours(players: list[int], viewer: int | None) -> dict[int, int]:
 
 
 def _steps(finishers: list[Finisher]) -> list[PodiumStep]:
-    """Players who tie share a step, and there is none for the places that they use up."""
+    """The podium's steps. Players who tie share one, and the places that they use up have none."""
     contenders = [each for each in finishers if each.standing["chips"] or not each.has_gone]
     by_place = groupby(contenders, lambda each: each.standing["place"])
     tied = {place: list(group) for place, group in by_place if place <= STEPS}

@@ -1,3 +1,5 @@
+"""The tags that the site's pages share, such as the meter and the ways back to open hands."""
+
 from typing import Any
 
 from django import template

@@ -99,7 +99,7 @@ class BalanceChart(NamedTuple):
 
 
 def balance_chart(player: int, start: int | None, end: int | None) -> BalanceChart | None:
-    """Held chips count as the player's, or every bet would look like a loss."""
+    """Draws the balance over a period. Held chips are included, or each bet would look lost."""
     stream = wallet_stream(player)
     first = max(1, store.version_at(stream, start or 0))
     span = store.version_at(stream, clock.NEVER if end is None else end - 1) - first

@@ -45,7 +45,8 @@ def join(request: HttpRequest, table: str) -> HttpResponse:
     """Asks for a name, unless the visitor has one or has chosen to go without."""
     shared = get_object_or_404(models.Table.objects.shared(), id=table.lower())
     player = base.visitor_of(request)
-    if not player and shared.current.closed:  # A player may have a dealt round to finish there.
+    # A closed table turns only newcomers away, since a player may have a round to finish there.
+    if not player and shared.current.closed:
         return _turn_away(request, CLOSED)
     if player and "skip" in request.POST:
         request.session[DECLINED_NAME] = True

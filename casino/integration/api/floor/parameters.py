@@ -62,7 +62,7 @@ def with_query(shape: type[Struct]) -> Callable[[F], F]:
 
 
 def next_link(request: Request, place: str | None) -> str | None:
-    """The same request, from `place` on."""
+    """The address of the same request for the page after `place`, or None if there is none."""
     if place is None:
         return None
     cursor = _cipher(request).encrypt(place.encode()).decode()

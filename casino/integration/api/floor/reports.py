@@ -92,7 +92,7 @@ class PeriodStatement(TypedDict):
     difference: int
 
 
-# What each grouping's lines are keyed by.
+# These fields identify a line of each grouping, and make up its cursor.
 _KEYS: dict[Grouping, tuple[str, ...]] = {
     "day": ("day",),
     "game": ("game", "game_revision"),
@@ -123,7 +123,7 @@ def _lines(period: Period, by: Grouping, last_shown: str) -> Iterator[ReportLine
         )
         return totals.lines(replace(period, last=last), by)
     if by == "game":
-        # A site has few games, and each has few revisions.
+        # These are sorted in Python, because a site has few games and each has few revisions.
         lines = sorted(totals.lines(period, by), key=lambda line: line[0])
         return (line for line in lines if not key or line[0] > (key["game"], key["game_revision"]))
     if by == "table":

@@ -197,6 +197,7 @@ class VoidEndpoint(OperatorEndpoint):
         try:
             operating.void_round(found.table, found.number, self.actor, reason)
         except RefusedError:
-            if not Round.objects.filter(id=round, voided=True).exists():  # It is not a repeat.
+            # A round that is already voided means that the request is a repeat, which succeeds.
+            if not Round.objects.filter(id=round, voided=True).exists():
                 raise
         return Response(_shown([Round.objects.get(id=round)])[0])
