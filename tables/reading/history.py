@@ -17,7 +17,7 @@ def seats_of(player: int) -> BookQuerySet[Seat]:
     return Seat.objects.filter(player_id=player).order_by(*ORDER)
 
 
-def before(seats: QuerySet[Seat], round_id: str) -> QuerySet[Seat]:
+def before(seats: BookQuerySet[Seat], round_id: str) -> BookQuerySet[Seat]:
     """The seats of rounds that ended before the named one."""
     edge = Round.objects.filter(id=round_id).first() if round_id.isprintable() else None
     if edge is None:

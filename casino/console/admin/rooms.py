@@ -11,7 +11,7 @@ from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import RECENT
 from casino.console.forms.fields import PlayerField
 from casino.console.forms.floor import CloseRoom
-from casino.console.queries import room_events, round_lists
+from casino.console.queries import room_events
 from casino.console.queries.search import names_of
 from casino.console.queries.stored import DAMAGE, Stored, of_room
 from casino.console.site import ConsoleRequest, site
@@ -19,6 +19,7 @@ from casino.console.templatetags.console import aligned, person, tags
 from casino.console.times import moment_text
 from tables.blackjack.state import Table, round_id
 from tables.models import Member, Room, Round
+from tables.reading.history import ORDER
 from tables.reading.paging import Walk
 from tables.rooms import state
 from tables.rooms.stream import decode_room
@@ -139,4 +140,4 @@ def _latest_rounds(tables: Sequence[Table]) -> list[Round]:
     ids = [
         round_id(table.id, table.last_round - back) for table in tables for back in range(RECENT)
     ]
-    return list(Round.objects.filter(id__in=ids).order_by(*round_lists.ORDER)[:RECENT])
+    return list(Round.objects.filter(id__in=ids).order_by(*ORDER)[:RECENT])

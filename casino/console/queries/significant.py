@@ -61,7 +61,7 @@ def _with_details(rows: QuerySet[NotableEvent]) -> list[NotableEvent]:
     A change of game also gets the last round's opening, which names the game that it replaced.
     """
     runs = LogEntry.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
-    found = list(rows.annotate(command_run=Subquery(runs.values("data")[:1])))
+    found: list[NotableEvent] = list(rows.annotate(command_run=Subquery(runs.values("data")[:1])))
     entries = store.read_each((row.stream, row.version) for row in found)
     payloads = {(entry.stream, entry.version): entry.payload for entry in entries}
     for row in found:

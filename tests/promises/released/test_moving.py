@@ -113,6 +113,11 @@ def test_no_table_loses_a_row_and_no_id_is_given_out_twice(moved):
     assert not (moved.folder / "data/casino.sqlite3").exists()
 
 
+def test_a_permission_keeps_its_id_and_so_its_holders(moved):
+    query = "SELECT id FROM auth_permission WHERE codename = 'run_floor'"
+    assert moved.query(query) == in_backup(moved, query) != []
+
+
 @pytest.mark.parametrize(("release", "check"), RELEASES_AND_CHECKS, ids=name_of)
 def test_after_the_move(move, release, check):
     site = move(release)
