@@ -9,7 +9,7 @@ from casino.console.queries.room_events import ENDINGS
 from ledger.models import Player
 from tables import models
 from tables.reading import paging
-from tables.rooms import hosting, state
+from tables.rooms import hosting
 from tables.rooms.state import Ending
 from tests.casino.console.pages import address, every_page, rows, send, text
 from tests.casino.console.test_cost import cost
@@ -135,8 +135,8 @@ def test_a_damaged_room_is_listed_and_shown_as_stored(console, ended):
 
 def test_no_page_of_rooms_works_harder_with_more_rooms_or_rounds(console, wait, monkeypatch):
     monkeypatch.setattr(paging, "WINDOW", 30)
-    monkeypatch.setattr(state, "MOST_OPEN_ROOMS", 1000)
-    monkeypatch.setattr(state, "MOST_ROOMS_A_DAY", 1000)
+    monkeypatch.setattr(hosting, "MOST_OPEN_ROOMS", 1000)
+    monkeypatch.setattr(hosting, "MOST_ROOMS_A_DAY", 1000)
     party = Party(chips=1_000_000, rounds=1000).start()
     paths = [address("room", party.id), address("rooms"), address("rooms", status="waiting")]
     paths += [address("rooms", q="vegas"), address("rooms", player=name(party.host))]
