@@ -48,6 +48,8 @@ def remember(request: HttpRequest, response: HttpResponseBase, players: Iterable
 
 
 class RenewCookieMiddleware:
+    """Sets the cookie again once a day, so that it does not expire while the browser is in use."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
 
@@ -91,7 +93,11 @@ class _Limit(NamedTuple):
 
 
 def refuse_newcomer_if_reached(earlier: list[WalletState]) -> None:
-    """A limit too low for any bet is only passed on, or it would close the browser for ever."""
+    """Refuses until midnight if an earlier player's limit leaves too little for a bet today.
+
+    A limit that allows no bet tomorrow either does not refuse, or no one could ever start in this
+    browser again. The newcomer inherits it instead.
+    """
     for limit in _limits_of(earlier, clock.now()):
         bet = lobby.lowest_minimum_bet()
         if limit.left_today < bet and (limit.tomorrow is None or limit.tomorrow >= bet):
@@ -104,7 +110,7 @@ def refuse_newcomer_if_reached(earlier: list[WalletState]) -> None:
 
 
 def pass_limits_on(earlier: list[WalletState], newcomer: int) -> None:
-    """Gives the newcomer what is left of the strictest limits today, and all of them tomorrow."""
+    """Gives the newcomer the strictest limits: what is left of them today, and in full later."""
     now = clock.now()
     limits = list(_limits_of(earlier, now))
     for kind in sorted({limit.kind for limit in limits}):
@@ -118,7 +124,7 @@ def pass_limits_on(earlier: list[WalletState], newcomer: int) -> None:
 def _limits_of(wallets: list[WalletState], now: int) -> Iterator[_Limit]:
     for wallet in wallets:
         terms, midnight = wallet.terms, stops.next_day(wallet.terms, now)
-        for kind, room in wallet.rooms(now, limit_day(terms, now)).items():
+        for kind, headroom in wallet.headroom(now, limit_day(terms, now)).items():
             # Winnings add to what a loss limit allows, but only for the player who won them.
-            left = max(0, min(room, terms.limit(kind, now) or 0))
+            left = max(0, min(headroom, terms.limit(kind, now) or 0))
             yield _Limit(kind, left, midnight, terms.limit(kind, midnight))

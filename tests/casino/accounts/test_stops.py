@@ -3,7 +3,6 @@
 from datetime import date, timedelta
 
 import pytest
-from django.core.management import call_command
 from django.test import Client
 
 from ledger import clock
@@ -11,6 +10,7 @@ from ledger.models import Player
 from tables.wording.times import moment
 from tables.writing import cashier, protection
 from tests.support.page_client import LOSS, gambler_in, sign_up, words
+from tests.support.rest import post_command
 
 
 def next_midnight():
@@ -25,8 +25,7 @@ def _morning(wait):
 
 def refused_bet(client, gambler, cents, **headers):
     command = {"id": "a", "version": gambler.view["version"], "type": "bet", "bets": {"1": cents}}
-    path = f"/api/v1/tables/{gambler.table}/commands"
-    return client.post(path, command, "application/json", headers=headers).json()["error"]
+    return post_command(client, gambler.table, command, headers=headers).json()["error"]
 
 
 @pytest.mark.parametrize(
@@ -151,4 +150,3 @@ def test_lowering_an_inherited_limit_is_not_taken_for_a_raise(guest, stack, wait
     guest.post("/account/limits", {"daily_loss": typed})
     terms, midnight = newcomer.wallet_state.terms, next_midnight()
     assert [terms.limit("daily_loss", at) for at in (midnight - 1, midnight)] == [2500, tomorrow]
-    call_command("audit", verbosity=0)
