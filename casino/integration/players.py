@@ -7,8 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
 from casino.accounts.access import closing, names, spelling
-from casino.console.models import KeyAction
-from casino.integration import keys
+from casino.console.models import LogEntry
 from casino.integration.models import LONGEST_OUTSIDE_ID, OutsidePlayer
 from ledger import clock
 from ledger.models import Player
@@ -19,12 +18,13 @@ from tables.writing import players
 from tables.writing.unit import unit_of_work
 
 NO_SUCH_PLAYER = Refusal("not_found", "No player has that id. Make the player first.")
-# The server puts this for bytes that are not UTF-8, so two different ids could become one.
+# The server puts this character in place of bytes that are not UTF-8. An id with it is refused,
+# because two different ids could otherwise become one.
 _UNDECODABLE = "\ufffd"
 
 
 def tidy_id(typed: str) -> str:
-    """Letter case is kept, since other products' ids often depend on it."""
+    """Checks an outside id. Letter case is kept, since other products' ids often depend on it."""
     outside_id = typed.strip()
     is_readable = outside_id.isprintable() and _UNDECODABLE not in outside_id
     if not (is_readable and 0 < len(outside_id) <= LONGEST_OUTSIDE_ID):
@@ -33,7 +33,7 @@ def tidy_id(typed: str) -> str:
 
 
 def find(outside_id: str) -> Player:
-    """The only way for a key to reach a player."""
+    """Finds a player by outside id, so that a key cannot reach the site's own players."""
     if player := _look_up(outside_id):
         return player
     raise RefusedError(NO_SUCH_PLAYER)
@@ -57,7 +57,9 @@ def put(outside_id: str, name: str | None, actor: int) -> Player:
     if name is not None and name != player.username:
         with still_open(player):
             _give_name(player, name)
-            keys.record(KeyAction.What.PLAYER_RENAMED, actor, player.pk)
+            LogEntry.objects.create(
+                kind=LogEntry.Kind.PLAYER_RENAMED, actor_id=actor, subject_id=player.pk
+            )
     return player
 
 
@@ -67,7 +69,9 @@ def _make_named(outside_id: str, name: str | None, actor: int) -> Player:
             player = make(outside_id)
             if name is not None:
                 _give_name(player, name)
-            keys.record(KeyAction.What.PLAYER_MADE, actor, player.pk)
+            LogEntry.objects.create(
+                kind=LogEntry.Kind.PLAYER_MADE, actor_id=actor, subject_id=player.pk
+            )
     except IntegrityError:  # Another request made the same player first.
         return find(outside_id)
     return player
@@ -85,7 +89,10 @@ def _give_name(player: Player, name: str) -> None:
 
 
 def close(player: Player, actor: int) -> None:
-    """The next `put` makes a new player, so a break or staff's suspension refuses this."""
+    """Closes the account, unless the player is on a break or suspended by staff.
+
+    The next `put` of the same id makes a new player, who would otherwise escape both.
+    """
     with still_open(player) as wallet:
         if wallet.terms.suspended_by_staff or wallet.terms.break_until > clock.now():
             cause = "suspended by staff" if wallet.terms.suspended_by_staff else "on a break"

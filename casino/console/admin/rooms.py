@@ -11,8 +11,7 @@ from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import RECENT
 from casino.console.forms.fields import PlayerField
 from casino.console.forms.floor import CloseRoom
-from casino.console.queries import room_events, round_lists
-from casino.console.queries.paging import Walk
+from casino.console.queries import room_events
 from casino.console.queries.search import names_of
 from casino.console.queries.stored import DAMAGE, Stored, of_room
 from casino.console.site import ConsoleRequest, site
@@ -20,6 +19,8 @@ from casino.console.templatetags.console import aligned, person, tags
 from casino.console.times import moment_text
 from tables.blackjack.state import Table, round_id
 from tables.models import Member, Room, Round
+from tables.reading.history import ORDER
+from tables.reading.paging import Walk
 from tables.rooms import state
 from tables.rooms.stream import decode_room
 from tables.rooms.views import public_view, read_rooms
@@ -126,7 +127,7 @@ def _status_tags(room: state.Room) -> str:
 
 
 def _winners(row: Room) -> list[int]:
-    """No one wins a room that never started."""
+    """The members in first place. A room that never started has none."""
     try:
         room = decode_room(row.state)
     except DAMAGE:
@@ -135,8 +136,8 @@ def _winners(row: Room) -> list[int]:
 
 
 def _latest_rounds(tables: Sequence[Table]) -> list[Round]:
-    """No index has a room's rounds, so each table's latest are fetched by their ids."""
+    """Fetches each table's latest rounds by their ids, since no index has a room's rounds."""
     ids = [
         round_id(table.id, table.last_round - back) for table in tables for back in range(RECENT)
     ]
-    return list(Round.objects.filter(id__in=ids).order_by(*round_lists.ORDER)[:RECENT])
+    return list(Round.objects.filter(id__in=ids).order_by(*ORDER)[:RECENT])

@@ -3,7 +3,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
@@ -18,13 +17,13 @@ from casino.console.forms.actions import act
 from casino.console.forms.filters import MomentFilter
 from casino.console.forms.floor import ChangeGame, Close, OpenTable, Pause
 from casino.console.queries import floor, significant
-from casino.console.queries.paging import Walk
 from casino.console.queries.stored import Stored, of_table
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import grouped, person, room_link, round_id, tags
 from casino.console.times import moment_text
 from ledger import store
 from tables.models import Table
+from tables.reading.paging import Walk
 from tables.reading.stored_rounds import entries_up_to, steps_of
 from tables.streams.table import table_stream
 
@@ -50,10 +49,14 @@ class TableAdmin(ConsoleAdmin):
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if chosen["show"] == "running":
             return Walk(Table.objects.filter(deadline__isnull=False).order_by("deadline", "id"))
-        tables, shared = Table.objects.order_by("id"), Q(owner=None, book="")
-        if (id := chosen["q"].strip().lower()) and tables.filter(~shared, id=id):
+        tables, shared = Table.objects.order_by("id"), Table.objects.shared().order_by("id")
+        if (
+            (id := chosen["q"].strip().lower())
+            and tables.filter(id=id)
+            and not shared.filter(id=id)
+        ):
             return Walk(tables.filter(id=id))
-        return Walk(tables if chosen["show"] else tables.filter(shared))
+        return Walk(tables if chosen["show"] else shared)
 
     def changelist_view(self, request: HttpRequest) -> Any:
         return super().changelist_view(request, {"paused": floor.is_paused(), "kinds": _KINDS})

@@ -14,7 +14,7 @@ from casino.accounts.models import Note
 from casino.console import adjusting
 from casino.console.forms.actions import Action
 from casino.console.forms.fields import SignedChipsField
-from casino.console.models import AdjustmentRequest, ResetLink
+from casino.console.models import AdjustmentRequest, LogEntry
 from casino.console.queries.wallets import limits_asked
 from casino.console.templatetags.console import kind
 from ledger import clock
@@ -169,8 +169,9 @@ class AddNote(Action):
         super().__init__(data)
 
     def perform(self, actor: Player, reason: str) -> str:
-        text = self.cleaned_data["reason"]  # With its line breaks, which `reason` has lost.
-        # Closing takes this lock too, so no note can slip in after the others are erased.
+        # The note keeps its line breaks, which were tidied out of the `reason` argument.
+        text = self.cleaned_data["reason"]
+        # Closing an account erases its notes under this lock, so none can be added afterwards.
         with unit_of_work() as work:
             work.lock(WalletStream, self.player.pk)
             self.player.refresh_from_db()
@@ -195,7 +196,9 @@ class GiveResetLink(Action):
         """Returns the link's path. It is the one that a reset by e-mail would send."""
         if refusal := NO_RESET_LINK.get(kind(self.player)):
             raise ValidationError(refusal)
-        ResetLink.objects.create(at=clock.now(), actor=actor, reason=reason, player=self.player)
+        LogEntry.objects.create(
+            kind=LogEntry.Kind.RESET_LINK_GIVEN, actor=actor, subject=self.player, reason=reason
+        )
         id = urlsafe_base64_encode(str(self.player.pk).encode())
         token = default_token_generator.make_token(self.player)
         return reverse("password_reset_confirm", args=[id, token])

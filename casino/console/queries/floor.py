@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Q, Sum
 
-from casino.console.queries.paging import SIZE, newest_first
 from ledger import clock, store
 from ledger.models import Wallet
 from tables import models
 from tables.blackjack.cards import RANKS, Shoe
 from tables.blackjack.events import ShoeShuffled
 from tables.models import Round
-from tables.reading.paging import Page
+from tables.reading.paging import SIZE, Page, newest_first
 from tables.streams.table import table_stream
 
 PRESENT_FOR = 5 * clock.MINUTE
@@ -21,7 +20,7 @@ _SWEEP_GRACE = 2 * clock.SECOND
 @dataclass
 class FloorStatus:
     paused: bool
-    tables: int  # Only those with a clock running.
+    tables: int  # Only tables with a clock running are counted.
     overdue: int
     players: int
     balance: int
@@ -59,7 +58,8 @@ def set_aside() -> list[models.SetAside]:
     return list(models.SetAside.objects.filter(retry_at__gt=0).order_by("table")[:SIZE])
 
 
-ROUNDS_READ = 120  # More than the longest shoe lasts: eight decks, at four cards a round.
+# This exceeds the rounds in the longest shoe, which has eight decks and deals four cards a round.
+ROUNDS_READ = 120
 
 
 @dataclass

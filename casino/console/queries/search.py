@@ -7,11 +7,11 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from casino.accounts.access import name_words
-from casino.console.queries.paging import first_among
 from casino.console.queries.stored import of_round
 from ledger.models import Player
 from tables.models import Room, Table
 from tables.reading import paging
+from tables.reading.paging import first_among
 
 
 def names_of(players: Iterable[int | None]) -> dict[int, str]:
@@ -51,7 +51,7 @@ def search(typed: str) -> list[Match]:
 
 
 def player_number(typed: str) -> int:
-    """7 for `#7` or `7`. Anything else gives 0, which is no player's id."""
+    """Reads `#7` or `7` as player 7. Anything else gives 0, which is no player's id."""
     return int(typed.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,18}", typed) else 0
 
 

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Model, QuerySet
 
-from casino.console.queries.paging import SIZE, version_before
 from ledger import packs, store
 from ledger.chain import Entry
 from ledger.codec import Codec
@@ -17,14 +16,14 @@ from ledger.wallets.stream import WalletStream, decode_terms, wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Room, Round, Table
 from tables.reading import lobby, paging
-from tables.reading.paging import Page, first_of
+from tables.reading.paging import SIZE, Page, first_of, version_before
 from tables.rooms.stream import RoomStream, room_stream
 from tables.streams.casino import CASINO
 from tables.streams.game import game_stream
 from tables.streams.table import TableStream, table_stream
 from tables.writing.operating import NAME
 
-# What reading damaged data can raise. A failure of the database itself is not among them.
+# Reading damaged data can raise any of these. A failure of the database itself is not among them.
 DAMAGE = (ArithmeticError, AttributeError, LookupError, ObjectDoesNotExist, TypeError, ValueError)
 _MOST_EVENTS = 500
 
@@ -58,7 +57,7 @@ def of_room(id: str) -> Stored | None:
 
 
 def of_round(id: str) -> Stored | None:
-    """The round's row and the events between its neighbours, or None if it never was."""
+    """The round's row and the events between its neighbours, or None if it was never played."""
     if not (named := re.fullmatch(f"({NAME})-([1-9][0-9]{{0,8}})", id)):
         return None
     row, rounds = _row(Round.objects.filter(id=id)), Round.objects.filter(table=named[1])
@@ -99,7 +98,7 @@ def _problems(
     first: int,
     last: int,
 ) -> Iterator[str]:
-    """`events` should run from version `first` to `last` at least."""
+    """Says what is missing or unreadable, given that versions `first` to `last` should be there."""
     if not row:
         yield f"Its row in {model._meta.db_table} is missing. `casino rebuild` makes it again."
     versions = [event.version for event in events]
@@ -117,7 +116,7 @@ def _problems(
 
 
 def events_of(stream: str, before: str, kind: str) -> Page[Entry]:
-    """`kind` is looked for in one window of events, and the next page searches on."""
+    """A page of a stream's events, newest first. A `kind` is looked for in one window at a time."""
     entries = store.read_back(stream, version_before(before) - 1)
     if not kind:
         return first_of(entries, SIZE)
@@ -135,7 +134,6 @@ def latest_stream() -> str:
 
 
 def main_streams() -> list[str]:
-    tables = Table.objects.filter(owner=None, book="")
-    shared = tables.order_by("id").values_list("id", flat=True)[:SIZE]
+    shared = Table.objects.shared().order_by("id").values_list("id", flat=True)[:SIZE]
     games = [game_stream(game.name) for game in lobby.all_games()]
     return [CASINO, *games, *map(table_stream, shared)]

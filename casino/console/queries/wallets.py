@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from casino.accounts.records import statement
-from casino.console.queries.paging import SIZE, version_before
 from casino.console.queries.search import names_of
 from casino.console.times import moment_text
 from ledger import store
@@ -13,7 +12,7 @@ from ledger.chain import Entry
 from ledger.wallets.events import BalanceAdjusted, ChipsTransferred, LimitKind, Setter
 from ledger.wallets.state import Limit, Terms
 from ledger.wallets.stream import WalletStream, wallet_stream
-from tables.reading.paging import Page
+from tables.reading.paging import SIZE, Page, version_before
 from tables.wording.names import player_name
 from tables.wording.wallets import LIMIT_LABELS, limit_text
 
@@ -30,7 +29,7 @@ class PlayerMovement:
 
 
 def movement_of(row: Entry) -> PlayerMovement:
-    """The row must be a wallet event that moves chips."""
+    """Decodes a wallet's event, which must be one that moves chips."""
     line = statement.StatementLine(
         row.version, row.at, WalletStream.codec.decode(row.type, row.payload)
     )
@@ -38,7 +37,7 @@ def movement_of(row: Entry) -> PlayerMovement:
 
 
 def named_movements(rows: Iterable[Entry]) -> list[PlayerMovement]:
-    """The same for several rows, with the names of those who made adjustments and transfers."""
+    """Decodes movements, and names those who made the adjustments and transfers among them."""
     movements = list(map(movement_of, rows))
     staff = [_staff_of(movement) for movement in movements]
     names = names_of(member for members in staff for member in members)
