@@ -6,13 +6,18 @@ DEV := .venv/bin
 LOWEST := .venv-lowest/bin
 SIDE_BY_SIDE := -q -n 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run run-full test test-passes test-browsers test-lowest lint translations bench soak constraints
+.PHONY: run run-full quick test test-passes test-browsers test-lowest lint translations bench soak constraints
 
 run: .venv-run/installed
 	@$(RUN)/casino serve $(ARGS)
 
 run-full: .venv-run/installed
 	@$(RUN)/python -m benchmarks.full_stack $(ARGS)
+
+quick: .venv/installed
+	$(DEV)/ruff check .
+	$(DEV)/ruff format --check .
+	$(DEV)/pytest -q -n 2 --dist loadfile --quick $(ARGS)
 
 # mypy uses one core, so it runs beside the tests.
 # The two passes share a folder of results: see tests/support/once.py.

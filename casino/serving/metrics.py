@@ -23,9 +23,9 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from casino.proof.runs import last_finished_audit
-from casino.serving.sessions import signed_in_operator
 from ledger import clock
 from tables.models import SetAside, Table
+from tables.reading.access import signed_in_operator
 from tables.writing.messages import WriteResult
 
 _FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"

@@ -6,20 +6,17 @@ rights.
 """
 
 from datetime import datetime, timedelta
-from importlib import import_module
 from typing import Any, cast
 
 from django.conf import settings
 from django.contrib import auth
-from django.contrib.auth.models import AnonymousUser
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
-from django_otp import DEVICE_ID_SESSION_KEY
 
-from ledger.models import Player
 from tables.api import cookies
+from tables.reading.access import has_console_session
 
 CONSOLE = "/admin/"
 RENEWAL_INTERVAL = timedelta(days=1)
@@ -57,7 +54,7 @@ class SeparateSessionsMiddleware(SessionMiddleware):
         super().process_request(request)
         # A player's session must not open the console, even if it is sent in the console's cookie.
         in_console = request.path_info.startswith(CONSOLE)
-        if in_console and request.session.session_key and not _is_console(request):
+        if in_console and request.session.session_key and not has_console_session(request):
             request.session = self.SessionStore(None)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
@@ -73,7 +70,7 @@ class SeparateSessionsMiddleware(SessionMiddleware):
 
 def session_player_id(request: HttpRequest) -> int | None:
     """The id of the signed-in player, if the request has already loaded their session."""
-    if cast(SessionStore, request.session).stored_until is None or _is_console(request):
+    if cast(SessionStore, request.session).stored_until is None or has_console_session(request):
         return None
     player = request.session.get(auth.SESSION_KEY)
     return int(player) if player else None
@@ -90,19 +87,3 @@ def _renew(request: HttpRequest, response: HttpResponse) -> None:
             httponly=True,
             samesite="Lax",
         )
-
-
-def _is_console(request: HttpRequest) -> bool:
-    return bool(request.session.get("console"))
-
-
-def signed_in_operator(visit: HttpRequest) -> Player | AnonymousUser:
-    """Who is fully signed in to the console in this browser, for pages outside it."""
-    request, console_key = HttpRequest(), visit.COOKIES.get(settings.CONSOLE_COOKIE_NAME)
-    request.session = import_module(settings.SESSION_ENGINE).SessionStore(console_key)
-    verified = DEVICE_ID_SESSION_KEY in request.session or not settings.STAFF_NEED_SECOND_FACTOR
-    if verified and _is_console(request):
-        user = auth.get_user(request)
-        if isinstance(user, Player) and user.is_staff:
-            return user
-    return AnonymousUser()

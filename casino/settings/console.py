@@ -5,7 +5,6 @@ from casino.settings import environment
 ALERT_URL = environment.text("CASINO_ALERT_URL")  # It is checked when `serve` or `worker` starts.
 # Above this many chips in 24 hours, an adjustment needs a second member of staff.
 APPROVAL_CHIPS = environment.whole_number("CASINO_APPROVAL_CHIPS", 10_000)
-OPERATOR_CALLABLE = "casino.serving.sessions.signed_in_operator"
 OTP_TOTP_ISSUER = "Vingt-et-un"
 
 UNFOLD = {

@@ -2,16 +2,20 @@
 
 import secrets
 from collections.abc import Collection
+from importlib import import_module
 from typing import NamedTuple
 
 from django.conf import settings
+from django.contrib import auth
+from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
-from django.utils.module_loading import import_string  # noqa: TID251
+from django_otp import DEVICE_ID_SESSION_KEY
 
+from ledger.models import Player
 from tables import models
 from tables.blackjack.state import Table
 from tables.reading import history, room_links
@@ -68,13 +72,29 @@ def shut_out(viewers: Collection[Viewer]) -> set[Viewer]:
 operator_looked = Signal()
 
 
+def has_console_session(request: HttpRequest) -> bool:
+    return bool(request.session.get("console"))
+
+
+def signed_in_operator(visit: HttpRequest) -> Player | AnonymousUser:
+    """Who is fully signed in to the console in this browser, for pages outside it."""
+    request, console_key = HttpRequest(), visit.COOKIES.get(settings.CONSOLE_COOKIE_NAME)
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(console_key)
+    verified = DEVICE_ID_SESSION_KEY in request.session or not settings.STAFF_NEED_SECOND_FACTOR
+    if verified and has_console_session(request):
+        user = auth.get_user(request)
+        if isinstance(user, Player) and user.is_staff:
+            return user
+    return AnonymousUser()
+
+
 def operator_may(request: HttpRequest, permission: str, **shown: str) -> bool:
     """Whether the caller is a member of staff with this right.
 
     Staff sign in outside this package, so a setting names the function that finds them. `shown`
     names the table and round that they are about to see, for the log of who looked.
     """
-    member = import_string(settings.OPERATOR_CALLABLE)(request)
+    member = signed_in_operator(request)
     if not member.has_perm(permission):
         return False
     if shown:

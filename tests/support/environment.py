@@ -16,6 +16,11 @@ sys.dont_write_bytecode = False
 
 def pytest_addoption(parser):
     parser.addoption(
+        "--quick",
+        action="store_true",
+        help="leave out the tests that start a site or a browser, and those marked slow",
+    )
+    parser.addoption(
         "--postgresql",
         action="store_true",
         help="run the tests that use a database, and only those, on a throwaway PostgreSQL",
@@ -52,6 +57,8 @@ def pytest_load_initial_conftests(early_config):
 
 
 def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        items[:] = [i for i in items if not (_starts_processes(i) or i.get_closest_marker("slow"))]
     # Files that start processes go first, so that the quick ones fill the gaps at the end.
     slow_files = {item.path for item in items if _starts_processes(item)}
     items.sort(key=lambda item: item.path not in slow_files)

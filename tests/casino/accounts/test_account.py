@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 from django.apps import apps
 from django.core.management import call_command
 from django.test import Client
@@ -12,6 +13,8 @@ from tables.reading import access
 from tables.writing import cashier, players, protection
 from tests.support.gambler import Gambler
 from tests.support.page_client import PASSWORD, browser_of, downloaded, sign_in, sign_up, who, words
+
+pytestmark = pytest.mark.sqlite_only
 
 CLOSE = {"password": PASSWORD, "confirm": "on"}
 

@@ -16,6 +16,8 @@ from tests.support import live
 from tests.support.page_client import sign_up, who, words
 from tests.support.services import free_port
 
+pytestmark = pytest.mark.sqlite_only
+
 DAY = 86_400
 
 

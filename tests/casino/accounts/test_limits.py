@@ -7,6 +7,8 @@ from ledger.models import Player
 from tables.writing import protection
 from tests.support.page_client import LOSS, PASSWORD, gambler_in, sign_in, sign_up, who, words
 
+pytestmark = pytest.mark.sqlite_only
+
 DAY = 86_400
 A_WEEK_OFF = {"days": 7, "confirm": "on"}
 

@@ -19,7 +19,10 @@ NEW = "ivory felt 1789"
 SCHEMES = pytest.mark.parametrize("scheme", ["smtp+tls", "smtp+ssl"])
 # aiosmtpd does not count implicit TLS as TLS when it warns about passwords, and it uses a
 # deprecated attribute of its own.
-pytestmark = pytest.mark.filterwarnings("ignore:Requiring AUTH", "ignore:Session.login_data")
+pytestmark = [
+    pytest.mark.filterwarnings("ignore:Requiring AUTH", "ignore:Session.login_data"),
+    pytest.mark.sqlite_only,
+]
 
 
 class Mailbox:

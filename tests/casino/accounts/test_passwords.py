@@ -9,6 +9,8 @@ from ledger.models import Player
 from tables.live.credentials import Credential, revoked
 from tests.support.page_client import PASSWORD, browser_of, sign_in, who, words
 
+pytestmark = pytest.mark.sqlite_only
+
 NEW = {"new_password1": "ivory felt 1789", "new_password2": "ivory felt 1789"}
 
 

@@ -13,6 +13,8 @@ from ledger.wallets.stream import read_wallet_state
 from tables.writing import players
 from tests.support.page_client import PASSWORD, WIN, gambler_in, sign_in, sign_up, who, words
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def test_a_newcomer_signs_up_out_and_in(db, client):
     assert sign_up(client, "Émile", email="emile@example.org").url == "/lobby"

@@ -8,6 +8,8 @@ from django.test import Client
 
 from tests.support.page_client import PASSWORD, form_token, sign_in, who, words
 
+pytestmark = pytest.mark.sqlite_only
+
 HERE = {"Origin": "http://testserver"}
 
 

@@ -13,6 +13,8 @@ from tables.writing import players
 from tests.casino.accounts.test_passwords import NEW, reset_link
 from tests.support.page_client import PASSWORD, words
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def works(token):
     """For requests and for sockets that are open, which must agree."""

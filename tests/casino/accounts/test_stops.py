@@ -12,6 +12,8 @@ from tables.writing import cashier, protection
 from tests.support.page_client import LOSS, gambler_in, sign_up, words
 from tests.support.rest import post_command
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def next_midnight():
     return clock.midnight(date.fromisoformat(clock.local_day(clock.now())) + timedelta(days=1))

@@ -10,6 +10,8 @@ from tables.writing import cashier, operating, protection
 from tests.casino.console.pages import address, filled, rows, send, text
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def do(console, name, /, *arguments, **form):
     response = send(console, address(name, *arguments), **{"reason": "Good\r\ncause "} | form)

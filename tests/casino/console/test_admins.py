@@ -19,6 +19,8 @@ from tests.casino.console.pages import address, every_page, rows, text
 from tests.support import console_tour
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def found(console, typed):
     """The names that the list of players finds. The search box must find the same."""

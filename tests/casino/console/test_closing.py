@@ -1,5 +1,7 @@
 """Closing a table and retiring a game."""
 
+import pytest
+
 from casino.management.installation import install_defaults
 from casino.proof.audit import audit
 from casino.proof.rebuild import rebuild
@@ -11,6 +13,8 @@ from tests.casino.console.pages import address, text
 from tests.casino.console.test_actions import do, latest, refusal
 from tests.casino.proof.everything import deal_until_a_decision
 from tests.support.gambler import Gambler
+
+pytestmark = pytest.mark.sqlite_only
 
 
 def listed(client, what="tables", key="id"):

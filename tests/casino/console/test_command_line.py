@@ -12,6 +12,8 @@ from casino.management import recording
 from ledger.models import Event
 from tests.casino.console.pages import address, rows
 
+pytestmark = pytest.mark.sqlite_only
+
 ACCOUNT = pwd.getpwuid(os.getuid()).pw_name
 
 

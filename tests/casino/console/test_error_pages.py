@@ -5,6 +5,8 @@ from casino.accounts.resending import once
 from casino.console.queries import floor
 from tests.casino.console.pages import address, words
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def shown(response, status):
     assert response.status_code == status

@@ -1,10 +1,14 @@
 import re
 
+import pytest
+
 from casino.console.queries import floor
 from tables.blackjack.rules import Rules
 from tables.writing import operating, protection
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support.gambler import Gambler
+
+pytestmark = pytest.mark.sqlite_only
 
 
 def test_a_players_page_has_their_net_limits_rounds_and_statement(console, boss, ann, play):

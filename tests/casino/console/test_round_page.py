@@ -11,6 +11,8 @@ from tests.casino.console.pages import address, rows, text
 from tests.casino.proof.owner import Owner
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def cards(response):
     return re.findall(r'class="playing-card[^>]*aria-label="([^"]*)"', response.text)

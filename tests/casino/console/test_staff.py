@@ -8,6 +8,8 @@ from ledger.models import Player
 from ledger.refusals import RefusedError
 from tests.casino.console.pages import address, rows, send, text
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def recorded(console):
     return rows(console.get(address("significant"), {"kind": "staff"}))

@@ -6,6 +6,8 @@ import pytest
 
 from casino.proof.bundle import bundle_pieces
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def check(casino, tmp_path, monkeypatch):

@@ -12,6 +12,8 @@ from tables.reading import stored_rounds
 from tests.casino.proof.everything import deal_until_a_decision
 from tests.support.gambler import plain
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def upgrade(monkeypatch):

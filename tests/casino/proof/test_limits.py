@@ -23,6 +23,8 @@ from tests.casino.proof import limited_play
 from tests.casino.proof.everything import use_key
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 UNDATED = "Not proved: that daily limits allowed stakes"
 
 

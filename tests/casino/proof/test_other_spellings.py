@@ -11,6 +11,8 @@ from tables import models
 from tables.reading import stored_rounds
 from tests.support.gambler import plain
 
+pytestmark = pytest.mark.sqlite_only
+
 HEADS = {models.Table: "state", models.Game: "rules", Wallet: "terms"}
 
 

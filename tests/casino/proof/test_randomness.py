@@ -9,6 +9,8 @@ from tables.blackjack.cards import CARDS, POINTS, full_shoe, shoe_less
 from tables.blackjack.fair import Draws
 from tables.reading import stored_rounds
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def report(seed, cards, dislikes=None):
     """Deals one deck until it is nearly empty, and stops each round by what it has drawn.

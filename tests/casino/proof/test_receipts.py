@@ -14,6 +14,8 @@ from tables.reading import access
 from tables.writing import operating, players
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def ask(gambler, round_id):
     token = players.issue_token(gambler.player)

@@ -1,10 +1,14 @@
 import json
 
+import pytest
+
 from casino.proof.round_check import check_round
 from ledger.models import Event
 from ledger.wallets.state import changes
 from tables import models
 from tests.casino.proof.everything import make_history
+
+pytestmark = pytest.mark.sqlite_only
 
 
 def ticks(round):

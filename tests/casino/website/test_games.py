@@ -9,6 +9,8 @@ from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import words
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def test_the_lobby_shows_each_tables_rules_limits_and_free_spots(alice, client):
     Gambler("vegas").bet(500, 500)

@@ -1,7 +1,11 @@
 import re
 
+import pytest
+
 from tests.support.gambler import Gambler
 from tests.support.page_client import WIN, gambler_in
+
+pytestmark = pytest.mark.sqlite_only
 
 
 def ways_back(client, path="/fairness", **headers):

@@ -16,6 +16,8 @@ from tables.writing import cashier, players
 from tests.support.page_client import LOSS, phrases, words
 from tests.support.rest import post_command
 
+pytestmark = pytest.mark.sqlite_only
+
 URLS = [*account_urls.urlpatterns, *website_urls.urlpatterns]
 FIXED = [f"/{url.pattern}" for url in URLS if not url.pattern.converters]
 PAGES = [*FIXED, "/games/classic", "/games/a-la-lettre", "/tables/vegas/join", "/reset/x/y", "/no"]

@@ -12,7 +12,7 @@ from tables.rooms import hosting
 from tables.rooms.state import Ending
 from tests.support.party import Party, keep_time
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_only]
 
 
 def ended(stack, bets):

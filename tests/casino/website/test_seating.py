@@ -6,6 +6,8 @@ from ledger.wallets.stream import read_wallet_state
 from tables import models
 from tests.support.page_client import sign_up, who, words
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def test_play_now_seats_a_newcomer_as_a_guest_at_a_private_classic_table(db, client):
     table = models.Table.objects.get(id=client.post("/play").url.removeprefix("/tables/"))

@@ -13,6 +13,8 @@ from tables.blackjack.rules import Rules
 from tables.blackjack.state import Spot, Table
 from tables.coaching import simulation
 
+pytestmark = pytest.mark.sqlite_only
+
 
 def test_a_seed_gives_one_result_on_any_number_of_cores_and_it_agrees_with_the_odds(classic):
     done = []

@@ -17,6 +17,8 @@ from tables.wording.events import sentence
 from tests.support.bare_page import as_json, bare_page
 from tests.support.generated_play import VALUES, generated_play, generated_room_play
 
+pytestmark = pytest.mark.sqlite_only
+
 NAMES = {1: "Ann", 2: "Bob", 3: "Cy"}
 
 PLAY_IN_THE_PAGE = """async (messages) => {

@@ -12,7 +12,7 @@ from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import browser_of
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_only]
 
 
 def data_in(response):

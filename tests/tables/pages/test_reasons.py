@@ -8,6 +8,8 @@ from django.test import Client
 from tables.writing import operating, protection
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 REASON = '<b>Dealer</b> 100% "ill"'
 
 

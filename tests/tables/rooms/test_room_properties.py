@@ -20,6 +20,8 @@ from tables.streams.table import TableStream
 from tables.writing import dealing, operating, protection
 from tests.support.party import Party, keep_time
 
+pytestmark = pytest.mark.sqlite_only
+
 STEPS, CHIPS = 120, 600
 
 

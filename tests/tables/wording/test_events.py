@@ -12,6 +12,8 @@ from tables.wording.amounts import chips
 from tables.wording.events import OWN_TEMPLATES, TEMPLATES, sentence
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.mark.parametrize(
     ("language", "cents", "signed", "text"),

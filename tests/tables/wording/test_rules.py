@@ -9,6 +9,8 @@ from tables.blackjack.rules import Rules
 from tables.wording import rules as wording
 from tables.wording.rule_words import RULES
 
+pytestmark = pytest.mark.sqlite_only
+
 NAMES = Rules.__struct_fields__
 
 

@@ -14,6 +14,8 @@ from tables.rooms.views import room_view
 from tests.support.page_client import browser_of, downloaded, form_token, who, words
 from tests.support.party import Party, keep_time
 
+pytestmark = pytest.mark.sqlite_only
+
 TERMS = {"game": "classic", "chips": "1,000", "rounds": "10"}
 
 
