@@ -98,4 +98,4 @@ def test_a_players_totals_and_chart_include_rounds_that_are_dated_ahead(wait):
     gambler.play_round()
     wait(-DAY, sweep=False)
     assert history_search.totals(gambler.id, history_search.Search())["rounds"] == 1
-    assert history.draw(gambler.id, None, None).last[1] == gambler.wallet_state.balance
+    assert history.balance_chart(gambler.id, None, None).last[1] == gambler.wallet_state.balance

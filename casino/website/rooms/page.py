@@ -73,8 +73,8 @@ def _places(player: int) -> QuerySet[models.Member]:
     return places.select_related("room__host").defer("room__state").order_by("-joined_at")
 
 
-@require_safe
 @base.personal
+@require_safe
 def rooms(request: HttpRequest) -> HttpResponse:
     page = ended_rooms(base.player_of(request).pk, ROOMS_ON_A_PAGE, _number(request, "before"))
     return render(request, "rooms/past.html", {"page": page})
