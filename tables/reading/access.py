@@ -91,8 +91,7 @@ def signed_in_operator(visit: HttpRequest) -> Player | AnonymousUser:
 def operator_may(request: HttpRequest, permission: str, **shown: str) -> bool:
     """Whether the caller is a member of staff with this right.
 
-    Staff sign in outside this package, so a setting names the function that finds them. `shown`
-    names the table and round that they are about to see, for the log of who looked.
+    `shown` names the table and round that they are about to see, for the log of who looked.
     """
     member = signed_in_operator(request)
     if not member.has_perm(permission):

@@ -176,7 +176,7 @@ def _order(table: str, order: Command, seen: int | None = None) -> None:
             if order.type == "open":
                 raise bad_input("that table is already open, with another game")
         if order.game:
-            offered(game_named(order.game.name))
+            offered(models.Game.objects.get(name=order.game.name))
         orders.give(work, [Request(table, order)])
 
 
