@@ -21,7 +21,7 @@ from benchmarks.measures import (
     running,
     webhooks,
 )
-from casino.serving.web import allow_many_sockets
+from ledger.processes import allow_many_sockets
 from tests.support.services import PostgreSQL
 
 MEASURES = {

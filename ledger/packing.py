@@ -61,7 +61,7 @@ def pack_up_to(
                 report.bytes += sum([len(run.packed.data) for run in step])
                 on_progress(report.events, known)
         except _OvertakenError:
-            continue  # Look again at where these streams' packs end.
+            continue  # Another packer packed these streams first, so their spans are read again.
         after = streams[-1]
     if report.packs and connection.vendor == "postgresql" and not connection.in_atomic_block:
         with connection.cursor() as cursor:

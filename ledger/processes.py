@@ -1,5 +1,6 @@
 """The pool of child processes, for work that would otherwise hold the GIL against live play."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -15,6 +16,10 @@ from typing import TypeVar
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+log = logging.getLogger(__name__)
+
+OPEN_FILES = 65_536
+FEW_OPEN_FILES = 8192  # Below this, many players and full lanes could use up every file.
 _NICENESS = 10
 # This many queued jobs keep the other processes busy while one has a long job.
 _JOBS_AHEAD = max(64, 2 * (os.cpu_count() or 1))
@@ -110,3 +115,22 @@ def _ctrl_c_blocked() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def allow_many_sockets() -> None:
+    """Raises the open-file limit, since the usual 1,024 would allow only about 1,000 players."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+        allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+        if 0 <= allowed < FEW_OPEN_FILES:
+            log.warning(
+                "The open-file limit is %d, and every connection takes one. Raise it to %d with "
+                "`ulimit -n`, or with LimitNOFILE under systemd.",
+                allowed,
+                OPEN_FILES,
+            )

@@ -9,7 +9,6 @@ from http.client import HTTPConnection
 from statistics import median
 
 from benchmarks.ledgers import Ledgers
-from casino.integration.keys import SCOPES
 
 TURNS = 100
 _PLAIN_READ = "a player's GET /api/v1/me"
@@ -72,7 +71,8 @@ def of_each_call(ledgers: Ledgers) -> Iterator[str]:
 def _on_site(ledgers: Ledgers, size: str) -> Iterator[str]:
     times = defaultdict[str, list[float]](list)
     with ledgers.copy_of(size) as running:
-        key = running.site.run("key", "bench", "--scopes", ",".join(SCOPES)).strip()
+        scopes = running.site.python("from casino.integration.keys import SCOPES; print(*SCOPES)")
+        key = running.site.run("key", "bench", "--scopes", scopes).strip()
         token = running.site.run("tokens", 1).strip()
         running.start()
         with closing(HTTPConnection("127.0.0.1", running.site.port)) as site:

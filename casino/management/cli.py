@@ -41,9 +41,9 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "casino.settings"
     set_childrens_environment()
     match sys.argv[1:]:
-        case [] | ["-h" | "--help" | "help"]:
+        case [] | ["-h" | "--help" | "help"] | ["help", "help"]:
             sys.stdout.write(USAGE)
-        case ["--version" | "version"]:
+        case ["--version" | "version"] | [_, "--version"]:
             sys.stdout.write(f"vingt-et-un {__version__}\n")
         case ["help", name]:
             _run(name, ["--help"])

@@ -53,7 +53,8 @@ class BoundedConnection(HttpToolsProtocol):
     def _refuse_head(self) -> None:
         self._refused = True
         if self.cycle and self.cycle.response_started and not self.cycle.response_complete:
-            self.transport.abort()  # A refusal would land in the middle of an earlier reply.
+            # This connection is still sending an earlier reply, which a refusal would corrupt.
+            self.transport.abort()
             return
         too_long = len(getattr(self, "url", b"")) > HEAD_BYTES
         status = HTTPStatus(414 if too_long else 431)

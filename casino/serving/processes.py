@@ -20,7 +20,7 @@ import casino.celery  # noqa: F401  Tasks that a page sends need the app.
 from casino.serving import metrics, pages, supervisor, web, workers
 from casino.serving.site import PlayLinks, Site
 from casino.serving.supervisor import Part
-from ledger.processes import lower_priority
+from ledger.processes import allow_many_sockets, lower_priority
 from tables.live.relay import Relay
 from tables.writing import committing, writer
 from tables.writing.writer_link import WriterLink
@@ -28,7 +28,7 @@ from tables.writing.writer_process import Writer
 
 
 def run(listener: socket.socket, play_processes: int) -> None:
-    web.allow_many_sockets()
+    allow_many_sockets()
     pages.django_handler()  # Loading Django before the fork spares each process that work.
     connection.close()  # Forked processes must not share a database connection.
     origin = secrets.token_hex(8)

@@ -3,8 +3,6 @@
 import errno
 import logging
 import socket
-import sys
-from contextlib import suppress
 
 import uvicorn
 from django.conf import settings
@@ -16,8 +14,6 @@ from tables.live.frames import Frames
 log = logging.getLogger(__name__)
 
 MESSAGE_BYTES = 64 * 1024
-OPEN_FILES = 65_536
-FEW_OPEN_FILES = 8192  # Below this, many players and full lanes could use up every file.
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -31,25 +27,6 @@ def listen(host: str, port: int) -> socket.socket:
             )
             raise OSError(advice) from error
         raise
-
-
-def allow_many_sockets() -> None:
-    """Raises the open-file limit, since the usual 1,024 would allow only about 1,000 players."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        with suppress(ValueError, OSError):
-            wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-        allowed = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        if 0 <= allowed < FEW_OPEN_FILES:
-            log.warning(
-                "The open-file limit is %d, and every connection takes one. Raise it to %d with "
-                "`ulimit -n`, or with LimitNOFILE under systemd.",
-                allowed,
-                OPEN_FILES,
-            )
 
 
 def run(app: ASGIApp, listener: socket.socket) -> None:

@@ -52,7 +52,8 @@ class Rollup:
         listed = ", ".join(f'{self._expression(span, name)} AS "{name}"' for name in columns)
         conditions = [self.source_filter if span == SOURCE else f"span = {span:d}"]
         if span == ALL_TIME and since == 0:
-            # An exact start, unlike a range, lets the index go on to find one player.
+            # The index lists `start` before the player, so after a range of starts the database
+            # could not use it to find one player.
             conditions.append("start = 0")
         else:
             conditions.append(f"{time} >= {since:d} AND {time} < {until:d}")

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -33,3 +34,10 @@ def test_an_installed_copy_serves_its_templates_static_files_and_french(tmp_path
                 assert http.get(site.url + path).status_code == 200
     finally:
         site.stop()
+
+
+@pytest.mark.slow
+def test_the_benchmarks_start_without_a_site():
+    environment = {k: v for k, v in os.environ.items() if k != "DJANGO_SETTINGS_MODULE"}
+    command = [sys.executable, "-m", "benchmarks", "--help"]
+    assert "measures" in subprocess.check_output(command, cwd=ROOT, env=environment, text=True)

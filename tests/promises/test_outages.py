@@ -11,7 +11,7 @@ from datetime import datetime
 import pytest
 import requests
 
-from casino.serving.web import allow_many_sockets
+from ledger.processes import allow_many_sockets
 from tables.live import lanes
 from tests.support.live import Client, has_event, hear
 from tests.support.services import descendants, kill_tree, until

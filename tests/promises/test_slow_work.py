@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from casino.serving.web import allow_many_sockets
+from ledger.processes import allow_many_sockets
 from tables.live import lanes
 from tests.support.live import StackedSite
 from tests.support.services import descendants, until

@@ -97,7 +97,7 @@ def _own_checkpoints(
 
 
 def _decoded(lines: Iterable[str | bytes], number: int, findings: Findings) -> Iterator[Checkpoint]:
-    """`number` is that of the first line."""
+    """An unreadable line is reported by the number it should have, counting from `number`."""
     for line in lines:
         try:
             checkpoint = checkpoints.decode(line)

@@ -40,7 +40,7 @@ _decode = msgspec.json.Decoder(_WithCommand).decode
 
 
 def stray_accepted_commands(key_range: KeyRange) -> Iterator[list[Difference]]:
-    """Yields the stray rows a page at a time.
+    """Yields the rows that point at no command in the ledger, a page at a time.
 
     A row commits with its events, so a command that is played meanwhile is never taken for a stray.
     """

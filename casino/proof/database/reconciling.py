@@ -63,7 +63,8 @@ class Reconciler(ABC):
         for fold in everyone:
             self._count_commands(fold)
         if folds := [fold for fold in everyone if fold.name in suspects]:
-            self._catch_up(folds)  # Catching up once beforehand keeps the guard short.
+            # Most new events are read before the locks are taken, so play is held up only briefly.
+            self._catch_up(folds)
             with self.guard(folds):
                 self._catch_up(folds)
                 found = self._last_differences(folds)

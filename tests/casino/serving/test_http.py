@@ -12,7 +12,7 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from casino.serving import web
+from ledger.processes import allow_many_sockets
 from tests.support.live import StackedSite, hear
 from tests.support.services import free_port, kill_tree, program, until
 from tests.support.site import SIGN_IN
@@ -113,7 +113,7 @@ def test_replies_without_a_body_keep_the_connection_and_log_nothing(site):
 def test_a_low_limit_on_open_files_is_logged(monkeypatch, caplog, limit, warned):
     monkeypatch.setattr(resource, "getrlimit", lambda kind: (limit, limit))
     monkeypatch.setattr(resource, "setrlimit", lambda kind, limits: None)
-    web.allow_many_sockets()
+    allow_many_sockets()
     assert (f"open-file limit is {limit}" in caplog.text) == warned
 
 
