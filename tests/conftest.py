@@ -1,6 +1,8 @@
 import gc
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from django.conf import settings as django_settings
@@ -10,13 +12,17 @@ from django.test import Client
 from django.utils import translation
 from playwright.sync_api import sync_playwright
 
-from ledger import clock
+from ledger import clock, packing
 from ledger.models import Player
 from tables import models
 from tables.blackjack.fair import KeyedDealer
-from tables.writing import admission, rollbacks, tasks
+from tables.blackjack.odds.edge import odds_for
+from tables.coaching import calculator_process
+from tables.reading import history, paging
+from tables.writing import admission, tasks
 from tests.support import schema
 from tests.support.live import StackedSite
+from tests.support.notes import keep_notes_in
 from tests.support.services import program
 from tests.support.visitor import LAN_HOST
 
@@ -72,10 +78,45 @@ def wait(monkeypatch):
 
 
 @pytest.fixture
+def no_refills(monkeypatch):
+    """A rate limit gives nothing back as time passes, however slow the machine is."""
+    monkeypatch.setattr(admission, "time", SimpleNamespace(monotonic=lambda: 0))
+
+
+@pytest.fixture
+def search_window(monkeypatch):
+    """`search_window(3)` makes each page of a search look through only three rows."""
+    return partial(monkeypatch.setattr, paging, "WINDOW")
+
+
+@pytest.fixture
+def history_page(monkeypatch):
+    """`history_page(2)` puts two rows on each page of a player's history."""
+    return partial(monkeypatch.setattr, history, "PAGE")
+
+
+@pytest.fixture
+def pack_size(monkeypatch):
+    """`pack_size(7)` puts seven events in each pack."""
+    return partial(monkeypatch.setattr, packing, "EVENTS_IN_A_PACK")
+
+
+@pytest.fixture
+def odds(db, monkeypatch):
+    """Works odds out in this process, where each rule set's are remembered for the whole run."""
+    monkeypatch.setattr(calculator_process, "odds", odds_for)
+
+
+@pytest.fixture
+def ready_database(monkeypatch):
+    """Commands trust that the database is migrated, since checking would take most of each run."""
+    monkeypatch.setattr("casino.management.base.prepare_database", lambda **_: None)
+
+
+@pytest.fixture
 def undone(db, monkeypatch, tmp_path, django_capture_on_commit_callbacks):
     """What is done in `with undone():` counts as committed, and then the database loses it."""
-    monkeypatch.setattr(rollbacks, "NOTES_FOLDER", tmp_path / "commits")
-    monkeypatch.setattr(rollbacks, "_this_thread", rollbacks._ThisThread())
+    keep_notes_in(monkeypatch, tmp_path / "commits")
 
     @contextmanager
     def commit_and_lose():

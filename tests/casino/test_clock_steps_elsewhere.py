@@ -33,24 +33,25 @@ def test_a_query_agrees_with_has_passed(ends):
         assert (first <= stored <= last) != clock.has_passed(5, since, 100)
 
 
-def test_a_rate_limit_lasts_ten_minutes_whatever_the_clock_does(settings, monkeypatch):
+def test_a_rate_limit_lasts_ten_minutes_whatever_the_clock_does(
+    settings, monkeypatch, time_machine
+):
     settings.ATTEMPT_RATES = {"sign_in": 1}
-    wall, steady = time.time, time.monotonic
+    wall, steady = time.time(), time.monotonic
     attempts.allow("sign_in", "someone")
     for step in (DAY, -DAY):
-        monkeypatch.setattr(time, "time", lambda step=step: wall() + step)
+        time_machine.move_to(wall + step)
         with pytest.raises(ValidationError):
             attempts.allow("sign_in", "someone")
     monkeypatch.setattr(time, "monotonic", lambda: steady() + 601)
     attempts.allow("sign_in", "someone")
 
 
-def test_a_lockout_dated_ahead_lasts_fifteen_minutes(rf, monkeypatch):
+def test_a_lockout_dated_ahead_lasts_fifteen_minutes(rf):
     Player.objects.create_user("ada")
     now = timezone.now()
     AccessAttempt.objects.create(username="ada", ip_address="127.0.0.1", failures_since_start=5)
     AccessAttempt.objects.update(attempt_time=now + timedelta(days=1))
-    monkeypatch.setattr("casino.accounts.access.names.holder", lambda _: Player(username="ada"))
     assert AxesProxyHandler.is_locked(rf.post("/"), {"username": "ada"})
     later = rf.post("/")
     AxesProxyHandler.update_request(later)

@@ -1,9 +1,8 @@
 """Whatever lasts for a time stops working on time, on a site that has never tidied."""
 
-from datetime import timedelta
+import time
 
 import pytest
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.contrib.sessions.models import Session
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
@@ -76,9 +75,8 @@ def test_an_expired_session_opens_no_page_and_keeps_no_socket(shop, console_clie
     assert outcomes() == ([401, 302], {socket})
 
 
-def test_a_reset_link_lasts_an_hour_even_if_it_was_opened(alice, client, mailoutbox, monkeypatch):
+def test_a_reset_link_lasts_an_hour_even_if_it_was_opened(alice, client, mailoutbox, time_machine):
     form = client.get(reset_link(client, mailoutbox)).url
     assert client.get(form).context["validlink"]
-    later = PasswordResetTokenGenerator()._now() + timedelta(minutes=61)
-    monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _: later)
+    time_machine.move_to(time.time() + 61 * 60)
     assert not client.get(form).context["validlink"]

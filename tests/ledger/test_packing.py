@@ -11,9 +11,9 @@ STREAM = "room:of-a-later-release"
 
 
 @pytest.fixture
-def entries(db, monkeypatch):
+def entries(db, monkeypatch, pack_size):
     """A stream of a kind that no code knows, in which several events share each time."""
-    monkeypatch.setattr(packing, "EVENTS_IN_A_PACK", 7)
+    pack_size(7)
     monkeypatch.setattr(store, "PAGE", 5)
     made, head = [], GENESIS
     for version in range(1, 41):

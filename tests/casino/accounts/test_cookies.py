@@ -61,11 +61,10 @@ def test_no_visit_lengthens_the_consoles_session(console_client):
     assert Session.objects.get().expire_date == ends
 
 
-def test_a_visit_renews_the_self_exclusion_cookie_even_after_signing_out(guest, monkeypatch):
+def test_a_visit_renews_the_self_exclusion_cookie_even_after_signing_out(guest, time_machine):
     guest.post("/account/break", {"days": 366, "confirm": "on"})
     guest.post("/logout", {"confirm": "yes"})
-    later = time.time() + 2 * DAY
-    monkeypatch.setattr(time, "time", lambda: later)
+    time_machine.move_to(time.time() + 2 * DAY)
     assert lifetimes(guest.get("/"), "played_here") == {400 * DAY}
     assert not lifetimes(guest.get("/"), "played_here")
     assert "is on a break" in words(guest.post("/play"))

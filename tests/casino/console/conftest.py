@@ -6,8 +6,6 @@ from django.contrib.auth.models import Group
 
 from ledger import clock
 from ledger.models import Player
-from tables.blackjack.odds.edge import odds_for
-from tables.coaching import calculator_process
 from tests.support.gambler import Gambler
 
 # In the order dealt: the player, the dealer, the player, the hole card.
@@ -67,9 +65,3 @@ def go_to(wait):
         wait((clock.from_datetime(moment) - clock.now()) / clock.SECOND, sweep=False)
 
     return move
-
-
-@pytest.fixture
-def odds(db, monkeypatch):
-    """Works odds out in this process, where each rule set's are remembered for the whole run."""
-    monkeypatch.setattr(calculator_process, "odds", odds_for)

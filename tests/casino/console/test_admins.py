@@ -13,7 +13,6 @@ from casino.console.admin import rounds
 from casino.console.site import site
 from ledger.models import Player
 from tables.models import Round
-from tables.reading import paging
 from tables.writing import operating, players
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support import console_tour
@@ -63,10 +62,10 @@ def test_a_name_is_forgotten_when_it_changes_or_its_account_closes(console):
     assert words == set(player.username.split("-"))
 
 
-def test_a_long_list_of_matches_is_paged(console, monkeypatch):
+def test_a_long_list_of_matches_is_paged(console, search_window):
     wanted = [players.enrol("player", name=f"Martin {number}") for number in range(30)]
     for window in (7, 2000):
-        monkeypatch.setattr(paging, "WINDOW", window)
+        search_window(window)
         assert every_page(console, address("players"), q="martin")[0] == wanted
 
 

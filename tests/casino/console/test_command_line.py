@@ -18,9 +18,8 @@ ACCOUNT = pwd.getpwuid(os.getuid()).pw_name
 
 
 @pytest.fixture
-def login(tmp_path, monkeypatch):
+def login(tmp_path, monkeypatch, ready_database):
     """The file that holds the login's id. Alice has used sudo, where the system knows no login."""
-    monkeypatch.setattr("casino.management.base.prepare_database", lambda **_: None)
     monkeypatch.setattr(recording, "LOGIN_ID", tmp_path / "loginuid")
     monkeypatch.setenv("SUDO_USER", "alice")
     return recording.LOGIN_ID

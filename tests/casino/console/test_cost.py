@@ -17,7 +17,6 @@ from casino.proof.models import AuditRun
 from ledger.models import Player
 from tables.blackjack.rules import Rules
 from tables.models import Round
-from tables.reading import paging
 from tables.writing import cashier, operating
 from tests.casino.console.pages import add_deliveries, address
 from tests.support import console_tour
@@ -63,9 +62,9 @@ def test_the_tour_visits_every_page(console, ann, play):
 
 
 def test_no_page_works_harder_after_ten_times_the_play(
-    console, boss, ann, stack, go_to, monkeypatch
+    console, boss, ann, stack, go_to, monkeypatch, search_window
 ):
-    monkeypatch.setattr(paging, "WINDOW", 30)
+    search_window(30)
     monkeypatch.setattr(floor, "ROUNDS_READ", 30)
     monkeypatch.setattr(round_lists, "WINS_SEARCHED", 30)
     stack("AS 9H KD 8C")
@@ -109,8 +108,8 @@ def test_no_list_of_significant_events_works_harder_with_a_longer_log(console):
     assert [kind for kind in small if large[kind][1] > 1.5 * small[kind][1] + 100] == []
 
 
-def test_the_last_page_of_a_long_list_costs_no_more_than_the_first(console, ann, monkeypatch):
-    monkeypatch.setattr(paging, "WINDOW", 30)
+def test_the_last_page_of_a_long_list_costs_no_more_than_the_first(console, ann, search_window):
+    search_window(30)
     zeros = dict.fromkeys(("bet", "staked", "net", "outcomes", "voided", "timed_out"), 0)
     zeros |= dict.fromkeys(("first_version", "last_version", "game_version"), 1)
     numbers = range(1000, 4000)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from tables.reading import paging
 from tables.writing import operating, players
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support.gambler import Gambler
@@ -97,25 +96,25 @@ def test_a_players_list_shows_their_own_share_of_a_shared_round(console, stack):
     )
 
 
-def test_pages_miss_and_repeat_nothing_when_rounds_end_together(console, stack, monkeypatch):
+def test_pages_miss_and_repeat_nothing_when_rounds_end_together(console, stack, search_window):
     stack("AS 9H KD 8C")
     gamblers = [Gambler() for _ in range(9)]
     for _ in range(4):
         for gambler in gamblers:
             gambler.bet()
         operating.writer.submit([gambler.request("deal") for gambler in gamblers])
-    monkeypatch.setattr(paging, "WINDOW", 4)
+    search_window(4)
     for query in ({}, {"outcome": "blackjack"}):
         found, pages = every_page(console, address("rounds"), **query)
         assert len(found) == len({round.id for round in found}) == 36
         assert pages > 1
 
 
-def test_a_rare_round_is_found_by_searching_on(console, ann, play, monkeypatch):
+def test_a_rare_round_is_found_by_searching_on(console, ann, play, search_window):
     rare = play(ann, "push")
     for _ in range(8):
         play(ann, "win")
-    monkeypatch.setattr(paging, "WINDOW", 2)
+    search_window(2)
     assert "Searching further back…" in text(console.get(address("rounds"), {"outcome": "push"}))
     found, pages = every_page(console, address("rounds"), outcome="push")
     assert [round.id for round in found] == [rare]

@@ -10,7 +10,9 @@ from casino.accounts.access import closing
 from casino.accounts.models import Note
 from casino.console.models import LogEntry, Look
 from casino.tidying import tasks
+from ledger import clock
 from ledger.models import Player
+from tables.models import Heartbeat
 from tables.writing import heartbeat
 from tests.casino.console.pages import address, rows, text
 
@@ -77,7 +79,7 @@ def test_an_auditor_filters_the_log(console, console_client, member, ann, boss):
     assert found(until="2001-01-01") == []
 
 
-def test_only_age_takes_a_look_out_of_the_log(console, ann, go_to, wait, monkeypatch):
+def test_only_age_takes_a_look_out_of_the_log(console, ann, go_to, wait):
     go_to("01-01 12:10")
     for number in range(5):
         console.get(address("player-statement", ann.id, junk=str(number)))
@@ -90,7 +92,8 @@ def test_only_age_takes_a_look_out_of_the_log(console, ann, go_to, wait, monkeyp
     wait(400 * 86_400, sweep=False)
     tasks.tidy()  # The clock has just jumped, so it is not believed.
     assert Look.objects.count() == 2
-    monkeypatch.setattr(tasks, "clock_is_trusted", lambda: True)
+    heartbeat.beat()
+    Heartbeat.objects.update(up_since=clock.now() - 2 * clock.HOUR)
     tasks.tidy()
     assert Look.objects.get().pk > first.pk
 

@@ -11,7 +11,6 @@ from django.db.models import F
 from casino.accounts.access import names
 from casino.console.access import staff
 from casino.proof import runs
-from casino.proof.checkpoints import stored
 from casino.proof.models import AuditRun
 from casino.proof.tasks import checkpoint
 from ledger.models import Player, Wallet
@@ -118,9 +117,9 @@ def test_an_audits_page_has_its_randomness_report(console, ann):
     assert "156 too few cards" in page
 
 
-def test_a_lost_signing_key_is_explained(console, monkeypatch):
+def test_a_lost_signing_key_is_explained(console, settings, tmp_path):
     checkpoint()
-    monkeypatch.setattr(stored, "existing_key", lambda: None)
+    settings.DATA_DIR = tmp_path
     for name in ("public-key", "evidence"):
         assert "The signing key is missing" in console.get(address(name), follow=True).text
 

@@ -8,7 +8,6 @@ from casino.console.models import Look
 from casino.console.queries.room_events import ENDINGS
 from ledger.models import Player
 from tables import models
-from tables.reading import paging
 from tables.rooms import hosting
 from tables.rooms.state import Ending
 from tests.casino.console.pages import address, every_page, rows, send, text
@@ -133,8 +132,10 @@ def test_a_damaged_room_is_listed_and_shown_as_stored(console, ended):
     assert "room_ended" in text(console.get(address("room", ended.id)))
 
 
-def test_no_page_of_rooms_works_harder_with_more_rooms_or_rounds(console, wait, monkeypatch):
-    monkeypatch.setattr(paging, "WINDOW", 30)
+def test_no_page_of_rooms_works_harder_with_more_rooms_or_rounds(
+    console, wait, monkeypatch, search_window
+):
+    search_window(30)
     monkeypatch.setattr(hosting, "MOST_OPEN_ROOMS", 1000)
     monkeypatch.setattr(hosting, "MOST_ROOMS_A_DAY", 1000)
     party = Party(chips=1_000_000, rounds=1000).start()

@@ -72,9 +72,8 @@ def test_last_use_is_written_once_a_minute(secret, wait):
     assert keys.find(secret).last_used_at > first
 
 
-def test_each_key_has_a_rate_limit_of_its_own(secret, settings, monkeypatch):
+def test_each_key_has_a_rate_limit_of_its_own(secret, settings, no_refills):
     settings.KEY_RATE = 2
-    monkeypatch.setattr("tables.writing.admission.time", type("Still", (), {"monotonic": int}))
     assert [holder_of(secret).get(ANN).status_code for _ in range(3)] == [200, 200, 429]
     assert holder_of(keys.make("shop", ["players"])).get(ANN).status_code == 200
 

@@ -33,10 +33,10 @@ def test_an_interrupted_installation_is_completed(empty_site, monkeypatch):
             raise OSError("The disk is full.")
         return open_table(name, *rest)
 
-    monkeypatch.setattr(operating, "open_table", fail_on_europeen)
-    with pytest.raises(OSError, match="full"):
-        installation.install_defaults()
-    monkeypatch.setattr(operating, "open_table", open_table)
+    with monkeypatch.context() as full:
+        full.setattr(operating, "open_table", fail_on_europeen)
+        with pytest.raises(OSError, match="full"):
+            installation.install_defaults()
     assert not installation._is_ready()
     installation.install_defaults()
     assert models.Table.objects.get(id="europeen").current.game.rules == EUROPEAN

@@ -6,6 +6,9 @@ from typing import NamedTuple
 import pytest
 from django.core.management import CommandError, call_command
 
+from casino.proof import parallel, verify
+from casino.proof.checks import fold
+from casino.proof.database import plan
 from ledger.models import Event
 from tables import models
 from tests.casino.proof.owner import Owner
@@ -27,10 +30,8 @@ class Ran(NamedTuple):
 
 
 @pytest.fixture
-def casino(monkeypatch):
+def casino(ready_database):
     """Runs a command in this process."""
-    # The test database is migrated, and finding that out again would take most of each run.
-    monkeypatch.setattr("casino.management.base.prepare_database", lambda **_: None)
 
     def run(*arguments):
         out = io.StringIO()
@@ -122,3 +123,25 @@ class Played(Gambler):
 @pytest.fixture
 def played(db):
     return Played()
+
+
+@pytest.fixture
+def audit_window(monkeypatch):
+    """`audit_window(11)` makes an audit work through a stream eleven events at a time."""
+
+    def narrow(events):
+        for module in (fold, plan):
+            monkeypatch.setattr(module, "WINDOW", events)
+
+    return narrow
+
+
+@pytest.fixture
+def verify_in_parts(monkeypatch):
+    """`casino verify` cuts an export into parts of `size` bytes, and shares them out."""
+
+    def cut(size, processes=1):
+        monkeypatch.setattr(verify, "PART_BYTES", size)
+        monkeypatch.setattr(parallel, "process_count", lambda events: processes)
+
+    return cut

@@ -11,7 +11,6 @@ from ledger.models import Event
 from ledger.wallets import commands
 from ledger.wallets.stream import WalletStream
 from tables import models
-from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.rules import Rules
 from tables.rooms import hosting
 from tables.rooms.stream import RoomStream
@@ -19,7 +18,8 @@ from tables.rooms.views import room_view
 from tables.streams.casino import CasinoStream
 from tables.streams.game import GameStream
 from tables.streams.table import TableStream
-from tables.writing import cashier, dealing, operating, protection, transfers
+from tables.writing import cashier, operating, protection, transfers
+from tests.support.dealers import deal_from, name_rooms
 from tests.support.gambler import Gambler
 from tests.support.party import Party, keep_time
 from tests.support.room_table import STACK, RoomTable
@@ -54,8 +54,7 @@ def deal_until_a_decision(gambler, wait):
 def use_key(monkeypatch, key):
     """Deals from this key with counted nonces, so that the cards are the same every time."""
     chance = random.Random(21)
-    dealer = KeyedDealer(key * 32, lambda: chance.randbytes(16).hex())
-    monkeypatch.setattr(dealing, "dealer", lambda: dealer)
+    deal_from(monkeypatch, key * 32, lambda: chance.randbytes(16).hex())
     operating.replace_key("The key was lost")
 
 
@@ -86,8 +85,8 @@ def play_out(party, wait):
 
 
 def host_rooms(wait, monkeypatch):
-    numbers = count(1)  # A table's cards depend on its id, which comes from its room's.
-    monkeypatch.setattr(hosting, "_new_id", lambda: f"{next(numbers):010}")
+    numbers = count(1)
+    name_rooms(monkeypatch, lambda: f"{next(numbers):010}")
     party = Party(rounds=2).start()
     play_out(party, wait)
     hosting.close_as_operator(hosting.rematch(party.id, party.host), None, "A complaint")

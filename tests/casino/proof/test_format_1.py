@@ -20,11 +20,10 @@ from casino.proof.models import StoredCheckpoint
 from ledger import clock
 from ledger.models import Event, Player, Wallet
 from tables import models
-from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.rules import NEW_GAME, Rules
 from tables.reading import stored_rounds
-from tables.writing import dealing
 from tests.casino.proof.everything import ALL_TYPES
+from tests.support.dealers import deal_from
 from tests.support.gambler import Gambler, plain
 
 
@@ -70,7 +69,7 @@ def old_ledger(request, owner, monkeypatch, casino):
         StoredCheckpoint(*row[1:]) for row in rows if row[0] == "checkpoint"
     )
     monkeypatch.setenv("CASINO_SIGNING_KEY", "ab" * 32)
-    monkeypatch.setattr(dealing, "dealer", lambda: KeyedDealer(b"b" * 32, lambda: "00" * 16))
+    deal_from(monkeypatch, b"b" * 32, lambda: "00" * 16)
     assert casino("rebuild").status == 0
     return request.param
 
@@ -117,9 +116,9 @@ def test_its_rounds_still_give_records_that_verify(old_ledger, casino, save):
     assert [casino("verify", save(record)).status for record in records] == [0] * old_ledger.rounds
 
 
-def test_its_open_round_can_be_played_to_the_end_and_signed(old_ledger, casino, monkeypatch):
+def test_its_open_round_can_be_played_to_the_end_and_signed(old_ledger, casino, time_machine):
     table = models.Table.objects.exclude(owner=None).get()
-    monkeypatch.setattr(clock, "now", lambda: table.at + clock.SECOND)
+    time_machine.move_to(table.at / clock.SECOND + 1, tick=False)
     gambler = Returning(table)
     while (phase := gambler.view["phase"]) in ("insurance", "playing"):
         gambler.play("pass" if phase == "insurance" else "stand")

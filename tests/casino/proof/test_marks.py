@@ -8,8 +8,6 @@ import pytest
 from django.db.models import F
 
 from casino.proof import audit as auditing
-from casino.proof.checks import fold
-from casino.proof.database import plan
 from casino.proof.marks import choosing
 from casino.proof.models import AuditRun, MarkedStream, StoredCheckpoint, StoredMark
 from casino.proof.runs import last_finished_audit
@@ -63,9 +61,10 @@ def test_it_checks_what_is_new_and_says_what_it_trusted(played, casino):
     assert not started_from_the_mark(casino("audit"))
 
 
-def test_marks_left_at_any_moment_add_up_to_that_of_a_complete_audit(db, wait, monkeypatch):
-    monkeypatch.setattr(fold, "WINDOW", 11)
-    monkeypatch.setattr(plan, "WINDOW", 11)
+def test_marks_left_at_any_moment_add_up_to_that_of_a_complete_audit(
+    db, wait, monkeypatch, audit_window
+):
+    audit_window(11)
     chance, play, kinds = random.Random(21), Gambler.play, []
 
     def play_then_audit(*arguments, **options):

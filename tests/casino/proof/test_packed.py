@@ -18,8 +18,8 @@ from tests.support.gambler import Gambler
 
 
 @pytest.fixture(autouse=True)
-def _short_packs(monkeypatch):
-    monkeypatch.setattr(packing, "EVENTS_IN_A_PACK", 20)
+def _short_packs(pack_size):
+    pack_size(20)
 
 
 def text_of(response):

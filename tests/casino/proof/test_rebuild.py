@@ -2,8 +2,6 @@ import pytest
 from django.apps import apps
 from django.db.models import F
 
-from casino.proof.checks import fold
-from casino.proof.database import plan
 from casino.proof.database.projections import PROJECTIONS
 from casino.proof.database.reconciling import Reconciler
 from ledger.models import Event, NotableEvent, Row, Stack, Transfer, Wallet
@@ -26,10 +24,9 @@ def delete_projections():
 
 
 @pytest.fixture(params=["whole streams", "a few events at a time"])
-def any_window(request, monkeypatch):
+def any_window(request, audit_window):
     if request.param != "whole streams":
-        monkeypatch.setattr(fold, "WINDOW", 11)
-        monkeypatch.setattr(plan, "WINDOW", 11)
+        audit_window(11)
 
 
 def test_every_model_written_in_bulk_is_a_projection_or_known_not_to_be():

@@ -7,7 +7,6 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from casino.proof import verify
 from casino.proof.checkpoints.stored import to_pem
 from ledger.models import Event
 from tables.reading import access
@@ -129,9 +128,9 @@ def test_options_that_do_not_fit_are_named(receipt, key, casino, save):
 
 
 def test_a_round_that_was_dropped_is_found_in_an_otherwise_sound_ledger(
-    db, undone, key, casino, save, monkeypatch
+    db, undone, key, casino, save, verify_in_parts
 ):
-    monkeypatch.setattr(verify, "PART_BYTES", 1)  # Each part holds as few streams as it can.
+    verify_in_parts(1)  # Each part holds as few streams as it can.
     before = save(casino("export").out)
     gambler = Gambler()
     gambler.play_round()

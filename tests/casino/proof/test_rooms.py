@@ -5,9 +5,6 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from casino.proof import parallel, verify
-from casino.proof.checks import fold
-from casino.proof.database import plan
 from casino.proof.marks import choosing
 from casino.proof.models import StoredMark
 from ledger import clock, packing
@@ -45,9 +42,10 @@ def lie(monkeypatch, change):
     monkeypatch.setattr(committing, "facts_of", lambda table: change(facts_of(table)))
 
 
-def test_honest_rooms_pass_from_a_mark_left_at_any_moment(db, wait, monkeypatch, casino, both):
-    monkeypatch.setattr(fold, "WINDOW", 7)
-    monkeypatch.setattr(plan, "WINDOW", 7)
+def test_honest_rooms_pass_from_a_mark_left_at_any_moment(
+    db, wait, monkeypatch, casino, both, audit_window
+):
+    audit_window(7)
     commit, audits = hosting.run, [casino("audit")]
 
     def audit_and_commit(work, room, command):
@@ -182,12 +180,11 @@ def test_a_member_who_was_kept_out_is_named_as_not_proved(table, both):
 
 
 def test_a_room_and_its_tables_may_be_verified_by_different_processes(
-    party, wait, casino, save, monkeypatch
+    party, wait, casino, save, verify_in_parts
 ):
     play_out(party, wait)
     export = save(casino("export").out)
-    monkeypatch.setattr(verify, "PART_BYTES", 1)
-    monkeypatch.setattr(parallel, "process_count", lambda events: 2)
+    verify_in_parts(1, processes=2)
     ran = casino("verify", export)
     assert (ran.status, "standings of 1 room follow" in ran.out) == (0, True), ran.out
 

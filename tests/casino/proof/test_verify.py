@@ -5,7 +5,6 @@ import struct
 
 import pytest
 
-from casino.proof import parallel, verify
 from tables import models
 from tables.reading import stored_rounds
 from tests.casino.proof.everything import make_history
@@ -198,14 +197,14 @@ def test_an_export_with_a_garbled_line_names_its_place(export, played, casino, s
 
 
 @pytest.mark.parametrize("part_bytes", [1, 2**20])
-def test_an_export_may_not_give_a_stream_twice(export, casino, save, monkeypatch, part_bytes):
-    monkeypatch.setattr(verify, "PART_BYTES", part_bytes)
+def test_an_export_may_not_give_a_stream_twice(export, casino, save, part_bytes, verify_in_parts):
+    verify_in_parts(part_bytes)
     *lines, end = export.splitlines(keepends=True)
     again = [line for line in lines if line.startswith('{"stream":"game:vegas"')]
     assert casino("verify", save("".join([*lines, *again, end]))).names("out of order")
 
 
-def test_several_processes_find_what_one_does(played, owner, keep, casino, save, monkeypatch):
+def test_several_processes_find_what_one_does(played, owner, keep, casino, save, verify_in_parts):
     keep()
     owner.edit(played.event("hand_settled"), paid=7777)
     owner.remove("table:classic", 1)
@@ -213,7 +212,6 @@ def test_several_processes_find_what_one_does(played, owner, keep, casino, save,
     alone = casino("verify", path)
     assert alone.names("[payment]", "77.77 chips")
     assert alone.names("table:classic", "gone")
-    monkeypatch.setattr(verify, "PART_BYTES", 500)
-    monkeypatch.setattr(parallel, "process_count", lambda events: 2)
+    verify_in_parts(500, processes=2)
     together = casino("verify", path)
     assert sorted(together.out.splitlines()) == sorted(alone.out.splitlines())

@@ -15,6 +15,7 @@ from tables.writing import operating, protection, rollbacks
 from tables.writing.players import enrol
 from tables.writing.unit import notice_rollback
 from tests.support.gambler import Gambler
+from tests.support.notes import keep_notes_in
 
 
 @pytest.fixture(params=["noticed", "casino restore"])
@@ -137,8 +138,7 @@ def test_each_machine_applies_its_own_journal(undone, restore, monkeypatch, tmp_
     with undone():
         protection.take_break(ann.pk, clock.DAY)
     with monkeypatch.context() as elsewhere:
-        elsewhere.setattr(rollbacks, "NOTES_FOLDER", tmp_path / "elsewhere")
-        elsewhere.setattr(rollbacks, "_this_thread", rollbacks._ThisThread())
+        keep_notes_in(elsewhere, tmp_path / "elsewhere")
         operating.record_restore("Why")
     assert "had no journal" in Incident.objects.get().detail
     assert not terms(ann).break_until

@@ -1,7 +1,7 @@
 from io import BytesIO
 
 import pytest
-from django.contrib.auth.hashers import MD5PasswordHasher
+from django.contrib.auth.hashers import MD5PasswordHasher, get_hasher
 from django.core.handlers.wsgi import WSGIHandler
 from django.db import connection
 from django.http import HttpResponse, StreamingHttpResponse
@@ -77,14 +77,20 @@ def test_a_reply_that_may_have_no_body_has_none_whatever_the_view_gave(request_l
     assert (body["body"], body["more_body"]) == (b"", False)
 
 
-def test_no_staff_password_is_hashed_while_bets_would_wait_for_the_transaction(db, monkeypatch):
-    depths, real_encode = [], MD5PasswordHasher.encode
+class WatchedHasher(MD5PasswordHasher):
+    """Notes how many transactions are open at each hashing."""
 
-    def encode(*arguments):
-        depths.append(len(connection.atomic_blocks))
-        return real_encode(*arguments)
+    def __init__(self):
+        self.depths = []
 
-    monkeypatch.setattr(MD5PasswordHasher, "encode", encode)
+    def encode(self, password, salt):
+        self.depths.append(len(connection.atomic_blocks))
+        return super().encode(password, salt)
+
+
+def test_no_staff_password_is_hashed_while_bets_would_wait_for_the_transaction(db, settings):
+    settings.PASSWORD_HASHERS = [f"{__name__}.WatchedHasher"]
+    depths = get_hasher().depths
     boss, _ = staff.create_or_reset("boss")
     staff.add("clerk", [], boss, "Hired")
     staff.reset(staff.members().get(username="clerk").pk, boss, "Forgot")

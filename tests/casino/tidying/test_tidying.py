@@ -119,29 +119,32 @@ def test_both_tasks_are_on_the_schedule():
     assert {tasks.tidy.name, tasks.tidy_logs.name} <= scheduled <= set(app.tasks)
 
 
-def test_a_flood_of_failed_sign_ins_never_pushes_out_an_alarm(monkeypatch):
-    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 1)
-    for kind in ("audit_failed", "sign_in_failed", "sign_in_failed"):
-        models.Incident.objects.create(at=0, kind=kind)
+def test_a_flood_of_failed_sign_ins_never_pushes_out_an_alarm():
+    models.Incident.objects.create(id=1, at=0, kind="audit_failed")
+    for number in (2, 2 + tasks.LOG_ROWS_KEPT):
+        models.Incident.objects.create(id=number, at=0, kind="sign_in_failed")
     tasks.tidy_logs()
     kinds = models.Incident.objects.order_by("id").values_list("kind", flat=True)
     assert list(kinds) == ["audit_failed", "sign_in_failed"]
 
 
-def test_a_flood_of_deliveries_pushes_out_only_delivered_ones(monkeypatch):
-    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 2)
-    for state in ["failed", "waiting", *["delivered"] * 5]:
-        delivery(clock.now(), state).save()
+def test_a_flood_of_deliveries_pushes_out_only_delivered_ones():
+    states = dict(enumerate(["failed", "waiting", *["delivered"] * 4], 1))
+    for number, state in (states | {5 + tasks.LOG_ROWS_KEPT: "delivered"}).items():
+        row = delivery(clock.now(), state)
+        row.id = number
+        row.save()
     tasks.tidy_logs()
     kept = Delivery.objects.order_by("id").values_list("state", flat=True)
     assert list(kept) == ["failed", "waiting", "delivered", "delivered"]
 
 
-def test_the_log_of_late_commands_is_bounded(monkeypatch):
-    monkeypatch.setattr(tasks, "LOG_ROWS_KEPT", 2)
+def test_the_log_of_late_commands_is_bounded():
     gambler = Gambler()
     for version in (100, 101, 102):
         gambler.send("stand", version=version)
+    first = models.LateCommand.objects.get(seen_version=100)
+    models.LateCommand.objects.filter(seen_version=102).update(id=first.id + tasks.LOG_ROWS_KEPT)
     tasks.tidy_logs()
     assert sorted(models.LateCommand.objects.values_list("seen_version", flat=True)) == [101, 102]
 

@@ -13,7 +13,6 @@ from ledger import clock
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
 from tables.coaching import stored_odds
-from tables.reading import history, paging
 from tables.wording.amounts import chips
 from tables.wording.times import moment
 from tables.writing import cashier, operating
@@ -117,8 +116,8 @@ def test_the_sums_are_those_of_the_rounds_listed(alice, hers, play, wait):
         assert figures in words(page), query
 
 
-def test_sums_that_stop_short_of_the_first_round_say_where(hers, play, wait, monkeypatch):
-    monkeypatch.setattr(paging, "WINDOW", 3)
+def test_sums_that_stop_short_of_the_first_round_say_where(hers, play, wait, search_window):
+    search_window(3)
     for cards in (WIN, WIN, LOSS, WIN, LOSS):
         play(cards)
     assert "All your rounds Rounds 5 Staked 50 " in words(hers.get("/history"))
@@ -130,9 +129,9 @@ def test_sums_that_stop_short_of_the_first_round_say_where(hers, play, wait, mon
     assert re.search(r"Since [^.]+ Rounds 4 Staked 40 ", words(hers.get("/history")))
 
 
-def test_paging_finds_every_match_once_however_far_back(hers, play, monkeypatch):
-    monkeypatch.setattr(history, "PAGE", 2)
-    monkeypatch.setattr(paging, "WINDOW", 3)
+def test_paging_finds_every_match_once_however_far_back(hers, play, search_window, history_page):
+    history_page(2)
+    search_window(3)
     deals = [WIN, *[LOSS] * 9, WIN, WIN, WIN, LOSS]
     played = [(play(cards), cards) for cards in deals][::-1]
     for query, wanted in (("", (WIN, LOSS)), ("?outcome=win", (WIN,))):

@@ -5,8 +5,8 @@ from django.test import Client
 
 from ledger.models import Event
 from tables import models
-from tables.reading import access, history, lobby
-from tables.writing import players, writer
+from tables.reading import access, lobby
+from tables.writing import operating, players, writer
 from tests.support.gambler import Gambler
 from tests.support.rest import post_command
 
@@ -75,7 +75,7 @@ def test_a_cookie_with_a_nul_is_no_session():
     assert Client().get("/api/v1/me", HTTP_COOKIE=r'sessionid="abcdefgh\000"').status_code == 401
 
 
-def test_changes_of_limits_are_rate_limited_like_commands(settings):
+def test_changes_of_limits_are_rate_limited_like_commands(settings, no_refills):
     settings.COMMAND_RATE = 1
     client, path = client_of(Gambler()), "/api/v1/me/limits"
     replies = [client.put(path, {"daily_loss": 99 - n}, "application/json") for n in range(30)]
@@ -123,8 +123,8 @@ def pages(client, path):
         path = page["next"]
 
 
-def test_history_is_newest_first_and_pages_through_rounds_that_ended_together(monkeypatch, stack):
-    monkeypatch.setattr(history, "PAGE", 1)
+def test_history_is_newest_first_and_pages_through_rounds_that_ended_together(stack, history_page):
+    history_page(1)
     stack("AS 9H KD 8C")
     gambler = Gambler()
     first, deals = gambler.play_round(), []
@@ -137,12 +137,14 @@ def test_history_is_newest_first_and_pages_through_rounds_that_ended_together(mo
     assert (listed[0]["net"], listed[0]["outcomes"]) == (1500, ["blackjack"])
 
 
-def test_the_lobby_lists_shared_tables_with_their_free_spots(monkeypatch, client):
-    monkeypatch.setattr(lobby, "PAGE", 2)
+def test_the_lobby_lists_shared_tables_with_their_free_spots(client):
+    more = {f"more-{number}": 7 for number in range(lobby.PAGE)}
+    for table in more:
+        operating.open_table(table, "classic", None, "test")
     Gambler()
     Gambler("vegas").bet(100, 100)
     free = {each["id"]: len(each["free_spots"]) for each in pages(client, "/api/v1/tables")}
-    assert free == {"a-la-lettre": 7, "classic": 7, "europeen": 7, "vegas": 5}
+    assert free == {"a-la-lettre": 7, "classic": 7, "europeen": 7, "vegas": 5} | more
 
 
 def test_limits_are_answered_with_those_in_force_and_those_pending():
@@ -153,7 +155,7 @@ def test_limits_are_answered_with_those_in_force_and_those_pending():
     assert [each["value"] for each in limits["pending"]] == [9000]
 
 
-def test_commands_past_the_rate_are_refused(settings):
+def test_commands_past_the_rate_are_refused(settings, no_refills):
     settings.COMMAND_RATE = 1
     gambler = Gambler()
     client = client_of(gambler)

@@ -10,7 +10,6 @@ from casino.integration import keys
 from casino.integration.keys import SCOPES
 from ledger.models import Event
 from tables import models
-from tables.reading import history
 from tables.rooms.views import RoomView
 from tables.writing import players
 from tests.support.rest import post_command
@@ -117,8 +116,8 @@ def test_every_action_of_the_host():
     assert other.get("rooms")["results"] == []
 
 
-def test_the_list_of_rooms_comes_in_pages(monkeypatch):
-    monkeypatch.setattr(history, "PAGE", 2)
+def test_the_list_of_rooms_comes_in_pages(history_page):
+    history_page(2)
     host = Caller()
     made = [host.post("rooms", game=" Classic", chips=5000, rounds=1)["id"] for _ in range(3)]
     first = host.get("rooms")

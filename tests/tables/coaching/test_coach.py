@@ -176,8 +176,7 @@ def test_a_hint_is_for_the_callers_own_decision_and_knows_nothing_of_the_hole_ca
     )
 
 
-def test_a_game_with_no_odds_stored_gets_its_own_chart_and_keeps_it(stack, monkeypatch):
-    monkeypatch.setattr(calculator_process, "odds", odds_for)
+def test_a_game_with_no_odds_stored_gets_its_own_chart_and_keeps_it(stack, odds):
     operating.save_game("classic", Rules(peek="none", double_on="9-11"), None, "test")
     gambler = Gambler()
     stack("5S TH 6D 9C TC")  # With no hole card, 11 does not double against a ten.

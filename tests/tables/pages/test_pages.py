@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 import pytest
 from django.test import Client
 
-from ledger import clock
 from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import browser_of
@@ -107,10 +106,9 @@ def test_the_replay_gives_the_balance_around_the_round_and_the_players_neighbour
     assert (context["previous"], context["following"]) == (first, third)
 
 
-def test_the_replay_names_the_time_and_the_game_as_the_history_does(settings, monkeypatch):
+def test_the_replay_names_the_time_and_the_game_as_the_history_does(settings, time_machine):
     settings.TIME_ZONE = "Asia/Tokyo"
-    noon = clock.from_datetime(datetime(2100, 3, 4, 12, tzinfo=UTC))
-    monkeypatch.setattr(clock, "now", lambda: noon)
+    time_machine.move_to(datetime(2100, 3, 4, 12, tzinfo=UTC).timestamp(), tick=False)
     ann = Gambler()
     page = browser_of(ann.player).get(
         f"/rounds/{ann.play_round()}", headers={"Accept-Language": "fr"}

@@ -70,13 +70,13 @@ def test_a_tournament_keeps_its_rules_and_does_not_stop_a_change():
     assert party.tables()[0].game.rules.decks == 6
 
 
-def test_a_host_has_only_so_many_rooms(monkeypatch):
+def test_a_host_has_only_so_many_rooms():
     host = enrol().pk
     rooms = [hosting.create(host, "classic", 1000, 1) for _ in range(state.MOST_OPEN_ROOMS)]
     assert refusal_of(hosting.create, host, "classic", 1000, 1) is refusals.TOO_MANY_ROOMS
     hosting.close(rooms[0], host)
-    hosting.close(hosting.create(host, "classic", 1000, 1), host)
-    monkeypatch.setattr(hosting, "MOST_ROOMS_A_DAY", 6)
+    for _ in range(state.MOST_ROOMS_A_DAY - len(rooms)):
+        hosting.close(hosting.create(host, "classic", 1000, 1), host)
     assert refusal_of(hosting.create, host, "classic", 1000, 1) is refusals.TOO_MANY_TODAY
 
 
@@ -175,9 +175,10 @@ def test_an_operator_closes_a_room_with_a_reason():
     assert NotableEvent.objects.get(stream=f"room:{party.id}").type == "room_closed"
 
 
-def test_the_watchers_of_a_table_are_told_of_an_order_once_it_commits(monkeypatch, undone):
+def test_the_watchers_of_a_table_are_told_of_an_order_once_it_commits(undone, request):
     party, heard = Party(8).start(), []
-    monkeypatch.setattr(committing, "listeners", [heard.extend])
+    committing.listeners.append(heard.extend)
+    request.addfinalizer(committing.listeners.pop)
     with undone():
         hosting.pause(party.id, party.host)
         paused = party.tables()

@@ -11,13 +11,13 @@ from ledger import clock, store
 from ledger.models import Stack, Wallet
 from ledger.refusals import RefusedError
 from tables import models
-from tables.blackjack import fair
 from tables.blackjack.rules import Rules
 from tables.rooms import hosting
 from tables.rooms.commands import facts_of
 from tables.rooms.stream import read_room
 from tables.streams.table import TableStream
-from tables.writing import dealing, operating, protection
+from tables.writing import operating, protection
+from tests.support.dealers import deal_from, name_rooms
 from tests.support.party import Party, keep_time
 
 pytestmark = pytest.mark.sqlite_only
@@ -26,12 +26,12 @@ STEPS, CHIPS = 120, 600
 
 
 @pytest.fixture
-def chance(request, monkeypatch):
+def chance(request, monkeypatch, db):
     """The seed also chooses the cards, so that a failure can be played again."""
-    chance, dealer = random.Random(request.node.callspec.params["seed"]), dealing.dealer()
-    monkeypatch.setattr(dealer, "_mac", fair._Mac(chance.randbytes(32)))
-    monkeypatch.setattr(dealer, "_fresh_nonce", lambda: chance.randbytes(16).hex())
-    monkeypatch.setattr(hosting, "_new_id", lambda: chance.randbytes(5).hex())
+    chance = random.Random(request.node.callspec.params["seed"])
+    deal_from(monkeypatch, chance.randbytes(32), lambda: chance.randbytes(16).hex())
+    operating.replace_key("test")
+    name_rooms(monkeypatch, lambda: chance.randbytes(5).hex())
     return chance
 
 

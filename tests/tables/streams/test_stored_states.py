@@ -48,8 +48,7 @@ def test_every_reader_gets_the_same_table_and_the_round_goes_on(ann, rewrite):
 
 
 @pytest.mark.parametrize("version", OTHER_VERSIONS)
-def test_the_audit_accepts_another_version_and_a_rebuild_rewrites_it(db, monkeypatch, version):
-    monkeypatch.setattr("casino.management.base.prepare_database", lambda **_: None)
+def test_the_audit_accepts_another_version_and_a_rebuild_rewrites_it(db, version, ready_database):
     ann = Gambler()
     ann.deal(1000)
     written = models.Table.objects.get(id=ann.table).state
@@ -60,11 +59,11 @@ def test_the_audit_accepts_another_version_and_a_rebuild_rewrites_it(db, monkeyp
     assert row.get().state == written
 
 
-def test_a_remembered_state_is_the_one_that_its_row_decodes_to(ann, monkeypatch):
+def test_a_remembered_state_is_the_one_that_its_row_decodes_to(ann):
     row = models.Table.objects.get(id=ann.table)
     remembered = row.current
     assert row.current is remembered
-    monkeypatch.setattr(table_states, "_last_encoded", {})
+    table_states.encode_state(Table(ann.table))  # Only the latest state of a table is remembered.
     assert row.current is not remembered
     assert row.current == remembered
 
@@ -86,8 +85,7 @@ def test_the_state_that_a_failed_batch_encoded_is_never_used(ann, monkeypatch):
     assert done.before == before
 
 
-def test_only_so_many_states_are_remembered(monkeypatch):
-    monkeypatch.setattr(table_states, "REMEMBERED_TABLES", 3)
-    for number in range(10):
+def test_only_so_many_states_are_remembered():
+    for number in range(2 * table_states.REMEMBERED_TABLES + 1):
         table_states.encode_state(Table(f"table-{number}"))
-        assert len(table_states._last_encoded) <= 3
+        assert len(table_states._last_encoded) <= table_states.REMEMBERED_TABLES

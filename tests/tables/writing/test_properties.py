@@ -16,13 +16,13 @@ from ledger.models import Event, NotableEvent, Wallet
 from ledger.refusals import RefusedError, unless_already_so
 from ledger.wallets.events import LimitKind, Setter
 from tables import models
-from tables.blackjack import fair
 from tables.blackjack.cards import CARDS
 from tables.blackjack.commands import Play
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
-from tables.writing import dealing, operating, protection, writer
+from tables.writing import operating, protection, writer
 from tables.writing.messages import Request
+from tests.support.dealers import deal_from
 from tests.support.gambler import Gambler, plain
 
 PROJECTIONS = [
@@ -204,9 +204,8 @@ def projections():
 @pytest.mark.parametrize("seed", [0, 2, 3, 4])
 def test_the_invariants_hold_whatever_happens(undone, wait, monkeypatch, seed):
     chance = random.Random(seed)
-    dealer = dealing.dealer()
-    monkeypatch.setattr(dealer, "_mac", fair._Mac(chance.randbytes(32)))
-    monkeypatch.setattr(dealer, "_fresh_nonce", lambda: chance.randbytes(16).hex())
+    deal_from(monkeypatch, chance.randbytes(32), lambda: chance.randbytes(16).hex())
+    operating.replace_key("test")
     operating.save_game("random", random_rules(chance), None, "test")
     operating.open_table("random", "random", None, "test")
     gamblers = [Gambler("random", cents=CHIPS) for _ in range(3)]

@@ -7,6 +7,7 @@ from unittest.mock import Mock
 
 import msgspec
 import pytest
+import time_machine
 
 from ledger import links
 from ledger.codec import encode
@@ -51,23 +52,28 @@ def test_a_command_is_stored_in_the_same_bytes_after_crossing(command):
     assert encode(wire.unpack_command(crossed)) == encode(command)
 
 
-def test_a_command_that_the_writer_could_not_read_is_never_sent(monkeypatch):
+@pytest.fixture
+def loop(monkeypatch):
+    """Stands in for the event loop that a new link finds."""
     loop = Mock()
     monkeypatch.setattr(links, "asyncio", Mock(get_running_loop=lambda: loop))
+    return loop
+
+
+def test_a_command_that_the_writer_could_not_read_is_never_sent(loop):
     with pytest.raises(msgspec.ValidationError, match="scope"):
         writer_link.WriterLink().submit([Request("classic", Command("pause", scope="all"))])
     assert not loop.mock_calls
 
 
-def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
+def test_a_result_gives_the_same_reply_after_crossing(db):
     gambler = Gambler("classic")
     for cents in (10**30, 100):
         [result] = writer.submit([gambler.request("bet", bets={1: cents})])
         crossed = wire.unpack_update(
             wire.pack_update(result), wire.names_in([result]), result.request
         )
-        with monkeypatch.context() as frozen:
-            frozen.setattr("ledger.clock.now", lambda: 0)
+        with time_machine.travel(0, tick=False):
             here, there = (
                 encode(command_reply("a", update, gambler.id))
                 for update in (update_of(result), crossed)
@@ -76,10 +82,9 @@ def test_a_result_gives_the_same_reply_after_crossing(db, monkeypatch):
     assert gambler.player.username.encode() in there
 
 
-def test_a_full_queue_refuses_at_once_and_blames_no_table(db, monkeypatch):
+def test_a_full_queue_refuses_at_once_and_blames_no_table(db, monkeypatch, loop):
     monkeypatch.setattr(writer_link, "QUEUE_LIMIT", 0)
-    loop = Mock(call_soon_threadsafe=call)
-    monkeypatch.setattr(links, "asyncio", Mock(get_running_loop=lambda: loop))
+    loop.call_soon_threadsafe = call
     monkeypatch.setattr(writer, "running", writer_link.WriterLink())
     [outcome] = writer.submit([Request("classic")])
     assert outcome.refusal.code == "unavailable"

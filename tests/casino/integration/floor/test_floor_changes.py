@@ -7,8 +7,6 @@ from django.core.management import call_command
 from casino.console.queries.significant import newest_events
 from casino.proof.models import AuditRun
 from ledger.models import NotableEvent
-from tables.blackjack.odds.edge import odds_for
-from tables.coaching import calculator_process
 from tables.writing import operating, protection
 from tests.support.gambler import Gambler
 
@@ -127,8 +125,7 @@ def test_one_audit_starts_and_is_a_significant_event(shop):
     assert [each["result"] for each in shop.every("audits")] == ["running"]
 
 
-def test_odds_are_given_without_saving_a_game(shop, monkeypatch):
-    monkeypatch.setattr(calculator_process, "odds", odds_for)
+def test_odds_are_given_without_saving_a_game(shop, odds):
     answer = shop.client.post("/api/v1/operator/odds", {"rules": {}}, "application/json").json()
     assert 99 < answer["return_percent"] < 100
     assert shop.get("games/classic")["return_percent"] == answer["return_percent"]

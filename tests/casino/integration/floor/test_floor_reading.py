@@ -10,7 +10,6 @@ from casino.console.queries.totals import today
 from casino.integration.api.floor import reports, rounds
 from casino.proof.models import AuditRun
 from ledger.models import Wallet
-from tables.reading import paging
 from tables.writing import operating
 from tests.support.gambler import Gambler
 
@@ -56,14 +55,14 @@ def test_a_key_reaches_no_one_elses_player(shop, play):
     assert "stranger" not in str(shop.get(f"rounds/{shared}"))
 
 
-def test_rounds_are_filtered_and_paged(shop, play, monkeypatch):
+def test_rounds_are_filtered_and_paged(shop, play, monkeypatch, search_window):
     ann, bob, stranger = shop.player("ann"), shop.player("bob"), Gambler()
     won, lost = play(ann, WIN), play(ann, LOSS, 2000)
     for _ in range(3):
         play(stranger, WIN)
     other = play(bob, WIN, 500)
     monkeypatch.setattr(rounds, "PAGE", 1)
-    monkeypatch.setattr(paging, "WINDOW", 2)
+    search_window(2)
     ended = shop.get(f"rounds/{lost}")["ended_at"]
     for query, wanted in [
         ({}, [other, lost, won]),

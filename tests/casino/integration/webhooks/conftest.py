@@ -1,5 +1,4 @@
 import asyncio
-import time
 from contextlib import ExitStack
 from io import StringIO
 
@@ -13,9 +12,8 @@ from tests.support.webhook_receiver import WebhookReceiver
 
 
 @pytest.fixture
-def command(db, monkeypatch, settings):
+def command(db, settings, ready_database):
     """Runs `casino webhook` on the test's database, and returns what it printed."""
-    monkeypatch.setattr("casino.management.base.CasinoCommand._open_site", lambda self: None)
     settings.DATA_DIR.mkdir(parents=True, exist_ok=True)
 
     def run(*arguments):
@@ -72,13 +70,6 @@ def publish(db):
 
 
 @pytest.fixture
-def wait(monkeypatch):
-    """The site's clock stands still, but for a tick at each reading, until this moves it on."""
-    now = [time.time_ns() // 1000]
-
-    def move(microseconds=1):
-        now[0] += microseconds
-        return now[0]
-
-    monkeypatch.setattr(clock, "now", move)
-    return move
+def wait(wait):
+    """Takes the clock's own unit, in which the sender's delays are given."""
+    return lambda microseconds: wait(microseconds / clock.SECOND, sweep=False)

@@ -97,16 +97,14 @@ def test_a_latecomer_goes_straight_to_a_table(db, client):
         (None, 409, "This room is full"),
     ],
 )
-def test_a_friend_who_cannot_join_is_told_why(db, client, monkeypatch, change, status, reason):
-    party = Party()
+def test_a_friend_who_cannot_join_is_told_why(db, client, change, status, reason):
+    party = Party(2 if change else state.MOST_MEMBERS)
     link = invitation_to(party)
     if change:
         change(party.id, party.host)
-    else:
-        monkeypatch.setattr(state, "MOST_MEMBERS", 2)
     for page in (client.get(link), client.post(link, {"username": "Maud"})):
         assert (page.status_code, reason in words(page)) == (status, True)
-    assert Player.objects.count() == 2
+    assert Player.objects.count() == len(party.players)
 
 
 def test_a_break_keeps_out_its_player_and_a_newcomer_in_their_browser(hers):
