@@ -31,6 +31,8 @@ def pytest_addoption(parser):
 def pytest_load_initial_conftests(early_config):
     for name in [n for n in os.environ if n.startswith("CASINO_")] + ["DATABASE_URL", "REDIS_URL"]:
         os.environ.pop(name, None)
+    # A site runs audits at niceness 10. Beside other tests at 0, they would get almost no CPU time.
+    os.nice(max(9 - os.nice(0), 0))
     folder = tempfile.mkdtemp(prefix="casino-tests-")
     early_config.add_cleanup(lambda: shutil.rmtree(folder))
     os.environ.update(

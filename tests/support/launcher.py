@@ -22,6 +22,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
+from setproctitle import getproctitle
+
 # None of these reads Django's settings, or the environment of a site, as it is imported.
 LIBRARIES = """
     a2wsgi aiohttp celery.app.base celery.apps.worker celery.beat celery.result
@@ -106,6 +108,7 @@ def _serve() -> tuple[list[str], dict[str, str], str]:
     """Returns only in a new process, with what that is to run."""
     for library in LIBRARIES.split():
         import_module(library)
+    getproctitle()  # Its first call finds the room for titles, which needs the first environment.
     gc.freeze()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     requests = socket.socket(fileno=0)

@@ -56,8 +56,11 @@ def until(condition: Callable[[], T | None], seconds: float = 60) -> T:
 
 
 def descendants(pid: int) -> list[int]:
-    listing = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, check=False).stdout
-    return [each for child in map(int, listing.split()) for each in (child, *descendants(child))]
+    listing = subprocess.run(["ps", "-Ao", "ppid=,pid="], capture_output=True, check=True).stdout
+    pairs, found = [tuple(map(int, line.split())) for line in listing.splitlines()], [pid]
+    for parent in found:
+        found += [child for its_parent, child in pairs if its_parent == parent]
+    return found[1:]
 
 
 def kill_tree(process: "subprocess.Popen[Any]") -> None:

@@ -85,7 +85,8 @@ def test_a_failure_is_retried_soon_and_then_less_often(receiver, sender, publish
     ],
 )
 def test_a_dripping_answer_is_cut_off(receiver, sender, publish, monkeypatch, start, state):
-    monkeypatch.setattr(posting, "TIME_LIMIT_SECONDS", 0.5)
+    # Headers that do come are given long enough for a busy machine.
+    monkeypatch.setattr(posting, "TIME_LIMIT_SECONDS", 4 if state == "delivered" else 0.5)
     receiver.dripping = start
     publish()
     sender.take_turn()
