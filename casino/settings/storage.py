@@ -14,8 +14,6 @@ _SQLITE_PRAGMAS = (
     "recursive_triggers=ON",  # Without it, INSERT OR REPLACE would not fire the DELETE trigger.
     "temp_store=MEMORY",  # Without it, each many-row INSERT writes to a temporary file.
     "cache_size=-16384",
-    "wal_autocheckpoint=8192",
-    "journal_size_limit=67108864",  # Without it, a log that grew during a long read never shrinks.
 )
 
 
@@ -28,7 +26,7 @@ def _database() -> dict[str, Any]:
             "init_command": ";".join(f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS),
         }
         name = DATA_DIR / "casino.sqlite3"
-        return {"ENGINE": "django.db.backends.sqlite3", "NAME": name, "OPTIONS": options}
+        return {"ENGINE": "ledger.sqlite", "NAME": name, "OPTIONS": options}
     database: dict[str, Any] = addresses.postgresql() | {"ENGINE": "ledger.postgresql"}
     defaults = {"connect_timeout": 3, "tcp_user_timeout": 10_000, "prepare_threshold": 5}
     return database | {"OPTIONS": defaults | database.get("OPTIONS", {})}
@@ -36,7 +34,7 @@ def _database() -> dict[str, Any]:
 
 DATABASES = {"default": _database() | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
-# The cache holds only rate-limit counters and rooms' results, which processes need not share.
+# The cache holds only rooms' results, which processes need not share.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
