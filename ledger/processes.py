@@ -3,14 +3,18 @@
 import logging
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
+import traceback
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from multiprocessing import resource_tracker, util
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
 Job = TypeVar("Job")
@@ -29,35 +33,64 @@ def set_childrens_environment() -> None:
     """Call this before any thread starts, since changing the environment is not thread-safe."""
     # A new Python would otherwise import from the working directory, which could hold anything.
     os.environ["PYTHONSAFEPATH"] = "1"
-    # Python frees the semaphores of a pool whose owner was killed, and need not warn that it did.
-    filters = [os.environ.get("PYTHONWARNINGS"), "ignore:resource_tracker"]
-    os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
 
 
 class Pool:
     """Children that run at a low priority, and end when the pool is closed or its owner dies.
 
     With `processes=None` there is one for each core. Each child first calls `set_up`.
+
+    Each child is fed through a pipe by a thread of its own. Python's process pools need semaphores,
+    and so cannot start where /dev/shm is missing, full or read-only.
     """
 
     def __init__(self, processes: int | None, set_up: Callable[[], None] | None = None) -> None:
-        # Forking is unsafe here, because the caller may have threads, such as a progress bar's.
-        context = multiprocessing.get_context("spawn")
-        childrens_end, self._lifeline = context.Pipe(duplex=False)
-        self._executor = ProcessPoolExecutor(processes, context, _prepare, (childrens_end, set_up))
+        self._set_up = set_up
+        self._childrens_end, self._lifeline = multiprocessing.Pipe(duplex=False)
+        self._threads = ThreadPoolExecutor(processes or os.cpu_count() or 1, "pool")
+        self._children: dict[int, tuple[BaseProcess, Connection]] = {}  # By their threads' ids.
+        # Python waits for its children as it exits, so those of a pool left open must end first.
+        util.Finalize(self, self._lifeline.close, exitpriority=0)
 
     def submit(self, work: Callable[..., Result], *arguments: object) -> Future[Result]:
-        with _ctrl_c_blocked():
-            return self._executor.submit(work, *arguments)
+        return self._threads.submit(self._run, work, arguments)
 
     def close(self) -> None:
         """Ends the children at once, so their work must be safe to cut short."""
+        self._threads.shutdown(wait=False, cancel_futures=True)
         self._lifeline.close()
-        self._executor.shutdown(cancel_futures=True)
+        self._threads.shutdown()
+        for child, pipe in self._children.values():
+            pipe.close()
+            child.join()
 
     @property
     def is_closed(self) -> bool:
         return self._lifeline.closed
+
+    def _run(self, work: Callable[..., Result], arguments: tuple[object, ...]) -> Result:
+        if (thread := threading.get_ident()) not in self._children:
+            self._children[thread] = self._start_child()
+        _, pipe = self._children[thread]
+        result: Result
+        try:
+            pipe.send((work, arguments))
+            result, error, its_traceback = pipe.recv()
+        except (EOFError, OSError):
+            raise BrokenExecutor("A child process ended before it finished its work.") from None
+        if error is not None:
+            raise error from RuntimeError(f"In a child process:\n{its_traceback}")
+        return result
+
+    def _start_child(self) -> tuple[BaseProcess, Connection]:
+        # Forking is unsafe here, because this process has threads.
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        child = context.Process(target=_serve, args=(theirs, self._childrens_end, self._set_up))
+        with theirs:
+            _block_ctrl_c()
+            child.start()
+        return child, ours
 
 
 def in_parallel(
@@ -96,25 +129,27 @@ def end_with(lifeline: Connection | int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _prepare(lifeline: Connection, set_up: Callable[[], None] | None) -> None:
+def _serve(pipe: Connection, lifeline: Connection, set_up: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the owner, which closes the pool.
     lower_priority(os.getpid())
     end_with(lifeline)
     if set_up:
         set_up()
+    with suppress(EOFError, OSError):  # The owner has gone.
+        while True:
+            job = pipe.recv_bytes()
+            try:
+                work, arguments = pickle.loads(job)
+                pipe.send((work(*arguments), None, ""))
+            except Exception as error:
+                pipe.send((None, error, traceback.format_exc()))
 
 
-@contextmanager
-def _ctrl_c_blocked() -> Iterator[None]:
-    """A new child inherits this, so Ctrl-C cannot make it print a traceback while it starts."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _block_ctrl_c() -> None:
+    """This thread's children inherit this, so Ctrl-C prints no traceback while they start."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def allow_many_sockets() -> None:

@@ -19,5 +19,11 @@ def whole_number(name: str, default: int) -> int:
 
 
 def data_dir() -> Path:
-    default = platformdirs.user_data_dir("vingt-et-un", appauthor=False)
-    return Path(text("CASINO_DATA_DIR", default)).expanduser().resolve()
+    try:
+        given = text("CASINO_DATA_DIR")
+        folder = given or platformdirs.user_data_dir("vingt-et-un", appauthor=False)
+        path = Path(folder).expanduser()
+    except RuntimeError:
+        problem = "This user has no home folder, so set CASINO_DATA_DIR to a full path."
+        raise ImproperlyConfigured(problem) from None
+    return path.resolve()
