@@ -52,10 +52,12 @@ bench: .venv/installed
 soak: .venv/installed
 	$(DEV)/python -m tests.support.soak $(ARGS)
 
+# Intel Macs are spared the pin on cryptography, since pyproject.toml holds them to an older one.
 constraints:
 	$(PYTHON) -m venv --clear .venv-pins
 	.venv-pins/bin/pip install --quiet --editable '.[test]'
-	.venv-pins/bin/pip freeze --exclude-editable > constraints.txt
+	.venv-pins/bin/pip freeze --exclude-editable | \
+	sed '/^cryptography==/s/$$/; sys_platform != "darwin" or platform_machine != "x86_64"/' > constraints.txt
 	rm -r .venv-pins
 
 .venv-run/installed: pyproject.toml constraints.txt
