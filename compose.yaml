@@ -39,7 +39,7 @@ services:
     volumes: ["data:/var/lib/postgresql/data"]
     healthcheck:
       # While the image makes its database, the server answers on its Unix socket alone.
-      test: [CMD, pg_isready, --host, 127.0.0.1]
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, casino]
       interval: 2s
       retries: 30
     restart: unless-stopped

@@ -5,8 +5,10 @@ import re
 import subprocess
 import tomllib
 from contextlib import ExitStack
+from itertools import pairwise
 from socket import create_connection
 
+import psycopg
 import redis
 import requests
 import yaml
@@ -68,6 +70,10 @@ def test_the_services_make_a_site_that_answers_behind_a_proxy(tmp_path):
         user = services["postgresql"]["environment"]["POSTGRES_USER"]
         postgresql.query(f"CREATE ROLE {user} LOGIN")
         postgresql.query(f"CREATE DATABASE {user} OWNER {user}")
+        # pg_isready succeeds even for an unknown role, but the server then logs a fatal error.
+        _, _, *check = services["postgresql"]["healthcheck"]["test"]
+        [as_user] = [after for before, after in pairwise(check) if before == "--username"]
+        psycopg.connect(host="127.0.0.1", port=postgresql.port, user=as_user).close()
         name, *options = services["redis"]["command"]
         options += ["--bind", "127.0.0.1", "--port", str(redis_port)]
         cleanup.callback(kill_tree, subprocess.Popen([program(name, name), *options], cwd=tmp_path))
