@@ -1,9 +1,18 @@
 """Secrets live in the environment or in files that only their owner can read, never in a row."""
 
 import os
+import re
 import secrets
 import tempfile
 from pathlib import Path
+
+# A byte order mark, or two ASCII characters with a NUL beside each.
+UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|([^\0]\0){2}|(\0[^\0]){2}")
+SAVED_AS_UTF_16 = "is saved as UTF-16. Save it as UTF-8, and try again."
+
+
+class KeyFileError(OSError):
+    pass
 
 
 def variable_for(name: str) -> str:
@@ -18,7 +27,14 @@ def read(folder: Path, name: str) -> str | None:
     if value := os.environ.get(variable_for(name), "").strip():
         return value
     path = path_for(folder, name)
-    return path.read_text(encoding="utf-8-sig").strip() if path.exists() else None
+    if not path.exists():
+        return None
+    if UTF_16.match(saved := path.read_bytes()):
+        raise KeyFileError(f"{path} {SAVED_AS_UTF_16}")
+    try:
+        return saved.decode("utf-8-sig").replace("\r\n", "\n").strip()
+    except UnicodeDecodeError:
+        raise KeyFileError(f"{path} is not UTF-8 text, so it cannot be a key.") from None
 
 
 def read_or_create(folder: Path, name: str) -> str:
@@ -36,5 +52,5 @@ def read_or_create(folder: Path, name: str) -> str:
             os.link(draft.name, path_for(folder, name))
         except FileExistsError:
             if not read(folder, name):
-                raise OSError(f"{path_for(folder, name)} is empty") from None
+                raise KeyFileError(f"{path_for(folder, name)} is empty") from None
     return read_or_create(folder, name)

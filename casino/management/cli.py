@@ -15,6 +15,7 @@ from django.core.management import execute_from_command_line
 from casino import __version__
 from casino.management import ownership
 from casino.serving.logs import log_crashes
+from ledger.keys import SAVED_AS_UTF_16, UTF_16
 from ledger.processes import set_childrens_environment
 
 # Only these can be run, because some of Django's own, such as `flush`, would damage a site.
@@ -108,16 +109,25 @@ def read_environment_file(path: Path) -> dict[str, str]:
 
     A shell or a dotenv library would read spaces, quotes, $, & or # in a password differently.
     """
-    text, position, variables = path.read_bytes().decode(), 0, {}
+    if UTF_16.match(saved := path.read_bytes()):
+        raise ValueError(f"it {SAVED_AS_UTF_16}")
+    text, position, variables = saved.decode(), 0, {}
     while position < len(text):
         line = _LINE.match(text, position)
+        number = text.count("\n", 0, position) + 1
         if not line:
-            number = text.count("\n", 0, position) + 1
             raise ValueError(
                 f"line {number} must be NAME=value, with its quotes closed. "
                 "systemd accepts neither `export` nor a byte order mark."
             )
         if line["name"]:
+            # A value may begin with # or ; only if that comes straight after the equals sign.
+            start = line.start("bare")
+            if re.search(r"[ \t][#;]|^['\"][#;]", text[start - 1 : line.end("bare")]):
+                raise ValueError(
+                    f"line {number} has a comment after its value, and systemd would take it as "
+                    "part of the value. Give the comment its own line, or put the value in quotes."
+                )
             variables[line["name"]] = _value(line["quoted"], line["bare"])
         position = line.end()
     return variables

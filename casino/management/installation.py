@@ -130,6 +130,7 @@ def prepare_database(*, check_key: bool) -> None:
         if casino_row is None:
             raise NotReadyError("The projections are missing. Run `casino rebuild` first.")
         dealing.dealer_for(casino_row.key)
+        keys.read(settings.DATA_DIR, "secret")  # A damaged one would otherwise fail every page.
 
 
 @cache

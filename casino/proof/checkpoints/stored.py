@@ -69,7 +69,10 @@ def key_location() -> str:
 
 
 def existing_key() -> Ed25519PrivateKey | None:
-    text = keys.read(settings.DATA_DIR, KEY_NAME)
+    try:
+        text = keys.read(settings.DATA_DIR, KEY_NAME)
+    except keys.KeyFileError as error:
+        raise UnusableError(str(error)) from None
     return _parse(text) if text else None
 
 

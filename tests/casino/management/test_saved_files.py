@@ -1,10 +1,13 @@
-"""What `referee` and `verify` say of a file that was saved in a way that they do not read."""
+"""What commands say of a file that was saved in a way that they do not read."""
 
 import json
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+
+from casino.management import cli
+from ledger import keys
 
 CASE = {"bets": [1000], "cards": ["AS", "9H", "KD", "7C"], "moves": []}
 
@@ -26,6 +29,27 @@ def test_utf_16_is_named(run, command, mark, encoding):
     with pytest.raises(CommandError, match=r"UTF-16.*UTF-8") as error:
         run(command, mark + json.dumps(CASE), encoding)
     assert error.value.returncode == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
+def test_a_key_or_a_settings_file_in_utf_16_is_named(tmp_path, encoding):
+    (path := tmp_path / "some.key").write_text("A=1\r\n", encoding)
+    with pytest.raises(OSError, match=r"some\.key is saved as UTF-16.*UTF-8"):
+        keys.read(tmp_path, "some")
+    with pytest.raises(ValueError, match=r"saved as UTF-16.*UTF-8"):
+        cli.read_environment_file(path)
+
+
+@pytest.mark.slow
+def test_a_command_that_needs_a_key_in_utf_16_stops_and_names_it(make_site):
+    site = make_site()
+    site.run("migrate")
+    serve = ["serve", "--port", site.port]
+    for name, command in (("signing", ["checkpoint"]), ("secret", serve), ("dealing", serve)):
+        key = keys.read_or_create(site.folder / "data", name)
+        (site.folder / f"data/{name}.key").write_text(key, "utf-16")
+        assert site.spawn(*command).wait(60) == 2
+        assert f"{name}.key is saved as UTF-16" in site.log
 
 
 @pytest.mark.parametrize("indent", [0, 2, "\t"])

@@ -18,13 +18,15 @@ CASINO = str(Path(sys.executable).with_name("casino"))
 # Each line, and what systemd 252 reads in it.
 LINES = {
     "A=Le Casino <casino@example.org>": "Le Casino <casino@example.org>",
-    "  B = a$b&c;d`e` #f  \r": "a$b&c;d`e` #f",
+    "  B = a$b&c;d`e`#f  \r": "a$b&c;d`e`#f",
     'C=O\'Brien "é"': 'O\'Brien "é"',
     r"D=' a\$b '": r" a\$b ",
     r'E="a\"b\\c\$d\e"': r'a"b\c$d\e',
     "F=a\\\nb\\\\c\\ ": "ab\\c ",
     "G='a' \"b\nc\"d": "ab\ncd",
     "H=": "",
+    "I='a #b'": "a #b",
+    "J=#a": "#a",
 }
 
 
@@ -37,13 +39,21 @@ def test_the_shorthand_gives_commands_the_settings_that_systemd_gives_the_servic
     shorthand = shorthand.replace("/etc/casino.env", str(settings))
     site = Site(tmp_path, ["bash", "-c", f'{shorthand}; casino "$@"', "bash"])
     found = json.loads(site.python("import json, os; print(json.dumps(dict(os.environ)))"))
-    assert [found[name] for name in "ABCDEFGH"] == list(LINES.values())
+    assert [found[name] for name in "ABCDEFGHIJ"] == list(LINES.values())
 
 
 @pytest.mark.parametrize("line", ["export B=Zq", "\ufeffB=Zq", "B='Zq", "Zq", "# Zq\\\nB=1"])
 def test_a_line_that_systemd_would_skip_or_misread_is_refused_and_not_quoted(tmp_path, line):
     (tmp_path / "casino.env").write_text(f"A=1\n{line}\n")
     with pytest.raises(ValueError, match="line 2 must be NAME=value") as raised:
+        cli.read_environment_file(tmp_path / "casino.env")
+    assert "Zq" not in str(raised.value)
+
+
+@pytest.mark.parametrize("line", ["B=Zq  # live", "B=Zq\t; live", "B='Zq'#live", "B= #Zq"])
+def test_a_comment_after_a_value_is_refused_and_not_quoted(tmp_path, line):
+    (tmp_path / "casino.env").write_text(f"A=1\n{line}\n")
+    with pytest.raises(ValueError, match="line 2 has a comment") as raised:
         cli.read_environment_file(tmp_path / "casino.env")
     assert "Zq" not in str(raised.value)
 
@@ -63,6 +73,8 @@ def test_systemd_accepts_the_unit_and_never_stops_restarting_it(tmp_path):
     assert path.name not in done.stderr  # A key in the wrong section is only a warning.
     unit = configparser.ConfigParser()
     unit.read_string(text)
+    # With EnvironmentFile=, systemd would pass on the values that `casino` refuses.
+    assert "--env-file /etc/casino.env" in unit["Service"]["ExecStart"]
     assert (unit["Unit"]["StartLimitIntervalSec"], unit["Service"]["Restart"]) == ("0", "always")
 
 
