@@ -24,7 +24,7 @@ from casino.proof.models import AuditRun
 from ledger import clock
 from ledger.models import FeedItem
 from tables.coaching import returns, stored_odds
-from tables.models import ApiToken, Incident, LateCommand, Review, StoredChoices
+from tables.models import ApiToken, AttemptCount, Incident, LateCommand, Review, StoredChoices
 from tables.writing.floor import Directives
 from tables.writing.pacing import delete_in_steps
 
@@ -70,6 +70,8 @@ def clock_is_trusted() -> bool:
 
 # Anyone can cause these rows at any rate, so they cannot wait for the night.
 EVERY_MINUTE: list[Rule] = [
+    all_but_the_latest(AttemptCount.objects.all()),
+    older_than(1, AttemptCount.objects.all(), "since"),
     all_but_the_latest(LateCommand.objects.all()),
     all_but_the_latest(Incident.objects.filter(kind=SIGN_IN_FAILED)),
     all_but_the_latest(Delivery.objects.filter(state=Delivery.State.DELIVERED)),

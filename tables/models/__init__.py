@@ -1,5 +1,6 @@
 from tables.models.operations import (
     ApiToken,
+    AttemptCount,
     DatabaseIdentity,
     Heartbeat,
     Incident,
@@ -17,6 +18,7 @@ from tables.models.rooms import Member, Reaction, Room
 __all__ = [
     "AcceptedCommand",
     "ApiToken",
+    "AttemptCount",
     "CashierRollup",
     "Casino",
     "DatabaseIdentity",

@@ -115,6 +115,17 @@ class Incident(models.Model):
             cls.objects.create(at=clock.now(), kind=kind, subject=subject, detail=detail)
 
 
+class AttemptCount(models.Model):
+    """How often someone has tried something that is limited, such as signing in."""
+
+    key = models.CharField(max_length=64, unique=True)
+    since = models.BigIntegerField(db_index=True)
+    count = models.IntegerField()
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class TokenQuerySet(models.QuerySet["ApiToken"]):
     def unexpired(self) -> "TokenQuerySet":
         return self.exclude(expires_at__lte=clock.now())

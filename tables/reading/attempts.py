@@ -1,19 +1,23 @@
-"""Limits how often someone may try something in ten minutes. Each process counts for itself."""
+"""Limits how often someone may try something in ten minutes.
 
-import hashlib
-import threading
-import time
+The counts are in the database, so that all of a site's processes and machines share them. Count
+outside any transaction that a refusal would roll back.
+"""
+
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
 from django.conf import settings
-from django.core.cache import cache
 from django.core.exceptions import ValidationError
+from django.db import connection
 from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
+from ledger import clock
+from tables.models import AttemptCount
+
 CODE = "rate_limited"
-WINDOW_SECONDS = 600
-_counting = threading.Lock()
+WINDOW = 10 * clock.MINUTE
 
 
 def client_address(request: HttpRequest) -> str | None:
@@ -30,7 +34,8 @@ def client_address(request: HttpRequest) -> str | None:
 
 def allow(action: str, who: object) -> None:
     """Counts an attempt, and raises a form's error if it is one too many."""
-    if count(action, who) > settings.ATTEMPT_RATES[action]:
+    # Reading first means that a flood of refused attempts writes nothing, and so delays no bet.
+    if are_used_up(action, who) or count(action, who) > settings.ATTEMPT_RATES[action]:
         raise ValidationError(_("That was tried too often. Try again in ten minutes."), CODE)
 
 
@@ -40,25 +45,25 @@ def allow_address(action: str, request: HttpRequest) -> None:
 
 def are_used_up(action: str, who: object) -> bool:
     """Use this with `count` where only failures are counted."""
-    return _window(_key(action, who))[1] >= settings.ATTEMPT_RATES[action]
+    current = AttemptCount.objects.filter(since__range=clock.not_passed(WINDOW, clock.now()))
+    return current.filter(key=_key(action, who), count__gte=settings.ATTEMPT_RATES[action]).exists()
 
 
 def count(action: str, who: object) -> int:
     """Counts an attempt, and returns how many there have been, this one included."""
-    key = _key(action, who)
-    with _counting:
-        ends, done = _window(key)
-        cache.set(key, (ends, done + 1), timeout=None)
-    return done + 1
+    now = clock.now()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "INSERT INTO tables_attemptcount AS a (key, since, count) VALUES (%s, %s, 1)"
+            " ON CONFLICT (key) DO UPDATE SET"
+            " count = CASE WHEN a.since BETWEEN %s AND %s THEN a.count + 1 ELSE 1 END,"
+            " since = CASE WHEN a.since BETWEEN %s AND %s THEN a.since ELSE excluded.since END"
+            " RETURNING count",
+            [_key(action, who), now, *clock.not_passed(WINDOW, now) * 2],
+        )
+        return int(cursor.fetchall()[0][0])
 
 
 def _key(action: str, who: object) -> str:
-    return hashlib.sha256(f"{action}:{who}".encode()).hexdigest()
-
-
-def _window(key: str) -> tuple[float, int]:
-    # The window is timed here, because the cache's expiry goes by the wall clock, which can jump.
-    # The cache still drops its least used entries when it is full.
-    now = time.monotonic()
-    ends, done = cache.get(key, (now, 0))
-    return (ends, done) if now < ends else (now + WINDOW_SECONDS, 0)
+    """The hash is keyed, so that a copy of the database reveals no one's address."""
+    return salted_hmac(f"attempts:{action}", str(who), algorithm="sha256").hexdigest()

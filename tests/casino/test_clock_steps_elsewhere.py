@@ -33,18 +33,15 @@ def test_a_query_agrees_with_has_passed(ends):
         assert (first <= stored <= last) != clock.has_passed(5, since, 100)
 
 
-def test_a_rate_limit_lasts_ten_minutes_whatever_the_clock_does(
-    settings, monkeypatch, time_machine
-):
+def test_a_rate_limit_lasts_ten_minutes_at_most_whatever_the_clock_does(settings, time_machine):
     settings.ATTEMPT_RATES = {"sign_in": 1}
-    wall, steady = time.time(), time.monotonic
-    attempts.allow("sign_in", "someone")
-    for step in (DAY, -DAY):
-        time_machine.move_to(wall + step)
+    wall = time.time()
+    for start in (wall, wall + 600, wall + DAY, wall - DAY):
+        time_machine.move_to(start, tick=False)
+        attempts.allow("sign_in", "someone")
+        time_machine.move_to(start + 599, tick=False)
         with pytest.raises(ValidationError):
             attempts.allow("sign_in", "someone")
-    monkeypatch.setattr(time, "monotonic", lambda: steady() + 601)
-    attempts.allow("sign_in", "someone")
 
 
 def test_a_lockout_dated_ahead_lasts_fifteen_minutes(rf):

@@ -161,3 +161,12 @@ def test_a_clock_that_jumps_years_ahead_deletes_no_guests_session(wait):
     steady_clock()
     tasks.tidy_logs()
     assert not Session.objects.exists()
+
+
+def test_counts_of_attempts_are_bounded_in_number_and_in_age():
+    steady_clock()
+    now, newest = clock.now(), 1 + tasks.LOG_ROWS_KEPT
+    for number, since in ((1, now), (2, now - 2 * clock.DAY), (newest, now)):
+        models.AttemptCount.objects.create(id=number, key=str(number), since=since, count=1)
+    tasks.tidy_logs()
+    assert models.AttemptCount.objects.get().id == newest
