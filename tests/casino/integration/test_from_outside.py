@@ -83,3 +83,11 @@ def test_a_missing_body_is_named_as_the_cause(operator):
     error = operator.call("PUT", "operator/players/cy").json()["error"]
     assert error["code"] == "bad_input"
     assert "the body is empty" in error["message"]
+
+
+def test_a_site_with_no_public_address_answers_any_host_and_links_to_itself(site, operator):
+    inside = Client(site.port, operator.token, "Bearer")
+    inside.headers["Host"] = "web:8000"
+    assert inside.call("PUT", "operator/players/inside", {"name": "Inside"}).ok
+    session = inside.call("POST", "operator/players/inside/sessions", {}).json()
+    assert session["launch_url"].startswith(f"{site.url}/launch/")
