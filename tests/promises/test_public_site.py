@@ -20,8 +20,8 @@ def site(make_site):
     site = make_site(CASINO_PUBLIC_URL=public, CASINO_PROXIES="127.0.0.1", CASINO_NEWCOMER_RATE="3")
     site.public, site.http_port, site.other_port = public, http_port, free_port()
     site.key = site.run("key", "shop", "--scopes", "players").strip()
-    site.spawn("serve", "--port", site.other_port)
     site.serve()
+    site.spawn("serve", "--port", site.other_port)
     return site
 
 
