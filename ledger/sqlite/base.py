@@ -13,6 +13,7 @@ from pathlib import Path
 from django.db.backends.sqlite3 import base
 
 _LONGEST_LOG_BYTES = 32 * 2**20
+_ROWS_BETWEEN_LOOKS = 256  # Looking at the log after every small commit would slow the writer.
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -21,9 +22,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.connection.execute("PRAGMA wal_autocheckpoint=0")
         # A restart cuts the file back to this size, so a larger file means that the log is long.
         self.connection.execute(f"PRAGMA journal_size_limit={_LONGEST_LOG_BYTES}")
+        self._next_look = 0
 
     def commit(self) -> None:
         super().commit()
+        if self.connection is None or self.connection.total_changes < self._next_look:
+            return
+        self._next_look = self.connection.total_changes + _ROWS_BETWEEN_LOOKS
         name = self.settings_dict["NAME"]
         # The commit stands even if its checkpoint fails, and the next commit tries again.
         with suppress(OSError, sqlite3.Error):

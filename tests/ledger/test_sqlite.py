@@ -22,7 +22,8 @@ def database(tmp_path):
 
 def write(database, megabytes):
     database.cursor().execute("BEGIN IMMEDIATE")
-    database.cursor().execute("INSERT INTO filler VALUES (zeroblob(%s))", [megabytes * 2**20])
+    rows = [[4096]] * (256 * megabytes)
+    database.cursor().executemany("INSERT INTO filler VALUES (zeroblob(%s))", rows)
     database.commit()
 
 
