@@ -34,6 +34,13 @@ def set_childrens_environment() -> None:
     os.environ["PYTHONWARNINGS"] = ",".join(filter(None, filters))
 
 
+def obey_sigterm() -> None:
+    """Linux drops a signal to a container's first process, unless that has a handler for it."""
+    if os.getpid() == 1:
+        # An exception would not do, because the code that it interrupts might swallow it.
+        signal.signal(signal.SIGTERM, lambda number, _: os._exit(128 + number))
+
+
 class Pool:
     """Children that run at a low priority, and end when the pool is closed or its owner dies.
 

@@ -15,7 +15,7 @@ from django.core.management import execute_from_command_line
 from casino import __version__
 from casino.management import ownership
 from casino.serving.logs import log_crashes
-from ledger.processes import set_childrens_environment
+from ledger.processes import obey_sigterm, set_childrens_environment
 
 # Only these can be run, because some of Django's own, such as `flush`, would damage a site.
 COMMANDS = {
@@ -37,6 +37,7 @@ usage: casino [--env-file FILE] COMMAND [--help]
 
 
 def main() -> None:
+    obey_sigterm()
     _load_environment_file()
     os.environ["DJANGO_SETTINGS_MODULE"] = "casino.settings"
     set_childrens_environment()

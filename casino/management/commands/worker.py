@@ -1,6 +1,6 @@
 import os
 import signal
-import threading
+import time
 from typing import Any
 
 from django.conf import settings
@@ -22,11 +22,11 @@ class Command(CasinoCommand):
             raise unusable("A worker needs REDIS_URL. Without it, `casino serve` runs its own.")
         alarms.check_receiver()
         prepare_database(check_key=True)
-        stop = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: stop.set())
+            # A normal exit would wait for any child process, such as a long audit.
+            signal.signal(number, lambda *_: os._exit(0))
         committing.listeners.append(Relay(settings.REDIS_URL).announcer())
         workers.start()
         self.stderr.write("The worker is running.", style_func=str)
-        stop.wait()
-        os._exit(0)  # A normal exit would wait for any child process, such as a long audit.
+        while True:
+            time.sleep(3600)  # On Windows, Ctrl-C can interrupt a sleep but not a wait for a lock.
