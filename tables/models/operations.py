@@ -33,6 +33,16 @@ class Heartbeat(Row):
         return "The heartbeat"
 
 
+class LastSweep(models.Model):
+    """A single row: when a worker last looked for deadlines, to within a few seconds."""
+
+    id = models.IntegerField(primary_key=True)
+    at = models.BigIntegerField()
+
+    def __str__(self) -> str:
+        return "The last sweep"
+
+
 class DatabaseIdentity(models.Model):
     """A single row that identifies the PostgreSQL database in which it was written.
 

@@ -17,6 +17,7 @@ from tables.rooms.decide import decide
 from tables.rooms.hosting import excluded_among, rooms_with_excluded_members
 from tables.rooms.stream import RoomStream
 from tables.streams.table import TableStream
+from tables.writing import heartbeat
 from tables.writing.tasks import SWEEP_LIMIT, TASK_EXPIRY_SECONDS, sweep_tables
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ def sweep() -> None:
     sweep_tables()
     if rooms := stopped_rooms():
         advance_rooms.apply_async((rooms,), expires=TASK_EXPIRY_SECONDS)
+    heartbeat.note_sweep()
 
 
 def stopped_rooms() -> list[str]:

@@ -1,11 +1,19 @@
-"""Records that the site can take bets, so that an outage shows as a gap."""
+"""Records that the site takes bets and that its clocks run, so that an outage shows as a gap."""
 
-from django.db import connection
+import time
+from contextlib import suppress
+
+from django.db import Error, connection
 
 from ledger import clock
+from tables.models import LastSweep
 from tables.writing.floor import OUTAGE
 
 INTERVAL_SECONDS = 0.5
+SWEEP_NOTE_SECONDS = 2
+CLOCKS_STOPPED_AFTER = 12 * clock.SECOND
+
+_sweep_note_due = 0.0
 
 
 def beat(*, starting: bool = False) -> bool:
@@ -26,3 +34,23 @@ def beat(*, starting: bool = False) -> bool:
             [now, now, now - gap, now + gap],
         )
         return bool(cursor.fetchall() == [(now,)])
+
+
+def note_sweep() -> None:
+    """Records only some sweeps, because a commit for each would take time from the writer."""
+    global _sweep_note_due
+    if time.monotonic() >= _sweep_note_due:
+        _sweep_note_due = time.monotonic() + SWEEP_NOTE_SECONDS
+        # This is one statement, so a worker that freezes holds no lock against another worker.
+        with suppress(Error), connection.cursor() as cursor:  # The writer logs an outage.
+            cursor.execute(
+                "INSERT INTO tables_lastsweep (id, at) VALUES (1, %s)"
+                " ON CONFLICT (id) DO UPDATE SET at = excluded.at",
+                [clock.now()],
+            )
+
+
+def clocks_are_running() -> bool:
+    """A recent sweep shows that beat, the broker and a worker all work, even on an idle site."""
+    recent = clock.not_passed(CLOCKS_STOPPED_AFTER, clock.now())
+    return LastSweep.objects.filter(at__range=recent).exists()

@@ -25,6 +25,7 @@ from casino.console.times import moment_text
 from casino.proof.runs import last_finished_audit
 from ledger.models import Player
 from tables.models import Incident
+from tables.writing import heartbeat
 
 MOST_AT_ONCE = 100
 _ALREADY = "One of those alarms was acknowledged after you opened the form. These are still open."
@@ -81,6 +82,7 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         "Dashboard",
         form=form,
         now=floor.status(period.players),
+        clocks_are_running=heartbeat.clocks_are_running(),
         set_aside=floor.set_aside(),
         today=days[period.last],
         total=sum(days.values(), totals.Figures()),

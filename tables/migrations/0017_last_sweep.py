@@ -1,0 +1,15 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("tables", "0016_expiry_of_a_token")]
+
+    operations = [
+        migrations.CreateModel(
+            name="LastSweep",
+            fields=[
+                ("id", models.IntegerField(primary_key=True, serialize=False)),
+                ("at", models.BigIntegerField()),
+            ],
+        ),
+    ]
