@@ -6,11 +6,15 @@ because the sockets have no address: only the processes that were handed one can
 
 import asyncio
 import pickle
+import selectors
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, Self, cast
 
 _LENGTH_BYTES = 4
+_READ_BYTES = 128 * 1024
+_BUFFER_BYTES = 1024 * 1024
 
 
 def pack(messages: Sequence[object]) -> bytes:
@@ -30,6 +34,45 @@ class Unpacker:
             messages += pickle.loads(buffer[_LENGTH_BYTES:end])
             del buffer[:end]
         return messages
+
+
+class PolledLink:
+    """One end of a link, for a process that has a selector and no event loop. It never waits.
+
+    What the socket will not take is kept, so the owner must send less while `is_behind`.
+    """
+
+    def __init__(self, end: socket.socket, selector: selectors.BaseSelector) -> None:
+        self._end, self._selector = end, selector
+        self._unpacker, self._unsent = Unpacker(), bytearray()
+        end.setblocking(False)
+        # What does not fit waits for the owner's next look at the selector, so a batch should fit.
+        with suppress(OSError):
+            end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
+        selector.register(end, selectors.EVENT_READ, self)
+
+    @property
+    def is_behind(self) -> bool:
+        return len(self._unsent) > _BUFFER_BYTES
+
+    def send(self, packed: bytes) -> None:
+        self._unsent += packed
+        self._flush()
+
+    def attend(self, events: int) -> list[Any]:
+        """Does what the selector found possible, and returns the messages that have arrived."""
+        if events & selectors.EVENT_WRITE:
+            self._flush()
+        if events & selectors.EVENT_READ:
+            with suppress(BlockingIOError):
+                return self._unpacker.feed(self._end.recv(_READ_BYTES))
+        return []
+
+    def _flush(self) -> None:
+        with suppress(BlockingIOError):
+            del self._unsent[: self._end.send(self._unsent)]
+        writing = selectors.EVENT_WRITE if self._unsent else 0
+        self._selector.modify(self._end, selectors.EVENT_READ | writing, self)
 
 
 class Link(asyncio.Protocol):

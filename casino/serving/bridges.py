@@ -19,6 +19,8 @@ from tables.live.lanes import Lane
 from tables.live.rest import RestCommands
 
 BODY_SECONDS = 10
+SILENT_SECONDS = 10
+_GIVE_UP: Message = {"type": "give up"}
 _TOO_BUSY = Refusal("unavailable", gettext_noop("The casino is very busy. Try again in a moment."))
 
 
@@ -27,15 +29,39 @@ class PagesLink(Link):
         super().__init__()
         self._numbers = itertools.count()
         self._replies: dict[int, asyncio.Queue[Message | None]] = {}
+        self._silent_seconds = 0
+
+    @property
+    def is_silent(self) -> bool:
+        return self._silent_seconds >= SILENT_SECONDS
+
+    async def watch(self) -> None:
+        """Ends the requests that wait for a process which has stopped answering.
+
+        The process is judged, and not each request, because a slow view may rightly take minutes.
+        """
+        while True:
+            if not self._silent_seconds:
+                self.send((next(self._numbers), "ping"))
+            self._silent_seconds += 1
+            if self.is_silent:
+                for reply in self._replies.values():
+                    reply.put_nowait(_GIVE_UP)
+            await asyncio.sleep(1)
 
     def hear(self, messages: list[tuple[int, Message | None]]) -> None:
+        self._silent_seconds = 0
         for number, message in messages:
             if reply := self._replies.get(number):
                 reply.put_nowait(message)
+            elif message and message.get("more_body"):
+                self.send((number, "left"))  # No one will take the rest of this reply.
 
     async def pass_on(self, request: Passed, receive: Receive, send: Send) -> None:
         """Has Django answer. Each piece is made only once the client has taken the one before."""
-        number, watching = next(self._numbers), None
+        if self.is_silent:
+            return await _too_busy(request.scope)(request.scope, receive, send)
+        number, watching, has_begun = next(self._numbers), None, False
         reply = self._replies[number] = asyncio.Queue()
         self.send((number, request))
         # Only reads and slow work are abandoned when the client leaves. A quick change, such as a
@@ -43,10 +69,13 @@ class PagesLink(Link):
         if request.lane in lanes.SLOW_LANES or request.scope["method"] in lanes.READING_METHODS:
             watching = asyncio.create_task(self._notice_leaving(number, receive))
         try:
-            while message := await reply.get():
+            while (message := await reply.get()) and message is not _GIVE_UP:
+                has_begun = True
                 await send(message)
                 if message.get("more_body"):
                     self.send((number, "taken"))
+            if message is _GIVE_UP and not has_begun:
+                await _too_busy(request.scope)(request.scope, receive, send)
         except BaseException:
             self.send((number, "left"))
             raise

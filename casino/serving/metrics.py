@@ -1,6 +1,9 @@
-"""`/metrics`, for Prometheus."""
+"""`/metrics`, for Prometheus.
 
-import os
+The writer keeps the counts in its memory, and a scrape asks it for them. The library's way of
+sharing counts is not used, because it maps files, and a full disk then kills whoever counts.
+"""
+
 import secrets
 from collections import Counter as Tally
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,37 +18,30 @@ from prometheus_client import (
     Counter,
     Gauge,
     Histogram,
+    disable_created_metrics,
     generate_latest,
     values,
 )
 from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
 from casino.proof.runs import last_finished_audit
 from ledger import clock
 from tables.models import SetAside, Table
 from tables.reading.access import signed_in_operator
+from tables.writing import writer
 from tables.writing.messages import WriteResult
 
-_FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 _LATENCY_BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5)
 _BATCH_BUCKETS = (1, 2, 4, 8, 16, 32, 64, 128, 256)
 
 
-def share_through(folder: str) -> None:
-    """Has processes that start later keep their counts in `folder`, so that any can report all."""
-    os.environ[_FOLDER_VARIABLE] = folder
-    # The library read the variable when it was imported, so it must be made to look again.
-    values.ValueClass = values.get_value_class()  # type: ignore[no-untyped-call]
-
-
-def socket_gauge() -> Gauge:
-    return Gauge("casino_sockets", "Open sockets", multiprocess_mode="livesum")
-
-
-class CommandCounter:
+class Counts:
     def __init__(self) -> None:
+        # A PROMETHEUS_MULTIPROC_DIR that was set for another program would bring the files back.
+        values.ValueClass = values.MutexValue
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        self._sockets = Gauge("casino_sockets", "Open sockets")
         self._commands = Counter("casino_commands", "Players' commands, by result", ["result"])
         self._latency = Histogram(
             "casino_command_seconds",
@@ -55,6 +51,13 @@ class CommandCounter:
         self._batch_size = Histogram(
             "casino_batch_size", "Commands that shared one commit", buckets=_BATCH_BUCKETS
         )
+
+    def render(self, sockets: int) -> bytes:
+        self._sockets.set(sockets)
+        registry = CollectorRegistry()
+        for metric in (self._sockets, self._commands, self._latency, self._batch_size):
+            registry.register(metric)
+        return generate_latest(registry)
 
     def count(self, results: Sequence[WriteResult]) -> None:
         now, by_code = clock.now(), Tally[str]()
@@ -99,9 +102,7 @@ def has_token(headers: Mapping[str, str]) -> bool:
 def render() -> bytes:
     site = CollectorRegistry()
     site.register(_FromDatabase())
-    if _FOLDER_VARIABLE in os.environ:
-        MultiProcessCollector(site)  # type: ignore[no-untyped-call]
-    return generate_latest(site)
+    return generate_latest(site) + (writer.running.metrics() if writer.running else b"")
 
 
 @require_GET

@@ -32,7 +32,8 @@ class Passed(NamedTuple):
 
 
 # After a request, the play process says when its client has taken a piece, and if it has left.
-Told = Passed | Literal["taken", "left"]
+# It also sends a ping every second, to which the answer is an empty reply.
+Told = Passed | Literal["taken", "left", "ping"]
 
 
 @cache
@@ -53,6 +54,8 @@ class Pages(Link):
         for number, told in messages:
             if isinstance(told, Passed):
                 self._open[number] = _Exchange(self, number, told, self._threads[told.lane])
+            elif told == "ping":
+                self.send((number, None))
             elif exchange := self._open.get(number):
                 exchange.hear(told)
 

@@ -9,7 +9,6 @@ import asyncio
 import os
 import secrets
 import socket
-import tempfile
 from collections.abc import Awaitable, Callable
 
 from django.conf import settings
@@ -33,52 +32,55 @@ def run(listener: socket.socket, play_processes: int) -> None:
     connection.close()  # Forked processes must not share a database connection.
     origin = secrets.token_hex(8)
     parts: list[Part] = []
-    to_play: list[socket.socket] = []
-    to_others: list[socket.socket] = []
+    writers_ends: list[tuple[str, socket.socket]] = []
 
-    def add(name: str, *arguments: object) -> None:
-        parts.append(Part(name, f"{__name__}.run_{name}", arguments, has_clients=name == "play"))
+    def add(name: str, *arguments: object, group: int | None = None) -> None:
+        if name != "writer":
+            to_writer, theirs = socket.socketpair()
+            writers_ends.append((name, theirs))
+            arguments = (to_writer, *arguments)
+        parts.append(Part(name, f"{__name__}.run_{name}", arguments, name == "play", group))
 
-    def link_to_writer(writers_ends: list[socket.socket]) -> socket.socket:
-        ours, theirs = socket.socketpair()
-        writers_ends.append(theirs)
-        return ours
-
-    for _ in range(play_processes):
+    for group in range(play_processes):
         to_pages, from_play = socket.socketpair()
-        add("pages", from_play, link_to_writer(to_others))
+        add("pages", from_play, group=group)
         to_downloads, from_play = socket.socketpair()
-        add("downloads", from_play, link_to_writer(to_others))
-        add("play", listener, origin, link_to_writer(to_play), to_pages, to_downloads)
+        add("downloads", from_play, group=group)
+        add("play", to_pages, to_downloads, listener, origin, group=group)
     if not settings.REDIS_URL:
-        add("celery", link_to_writer(to_others))
-    add("writer", to_play, to_others, origin)
-    with tempfile.TemporaryDirectory(prefix="casino-metrics-") as folder:
-        metrics.share_through(folder)
-        supervisor.run(parts)
+        add("celery")
+    add("writer", writers_ends, play_processes, origin)
+    supervisor.run(parts)
 
 
-def run_play(listener: socket.socket, origin: str, *links: socket.socket) -> None:
-    web.run(Site(PlayLinks(*links), origin), listener)
+def run_play(
+    to_writer: socket.socket,
+    to_pages: socket.socket,
+    to_downloads: socket.socket,
+    listener: socket.socket,
+    origin: str,
+) -> None:
+    web.run(Site(PlayLinks(to_writer, to_pages, to_downloads), origin), listener)
 
 
-def run_writer(play: list[socket.socket], others: list[socket.socket], origin: str) -> None:
-    committing.listeners.append(metrics.CommandCounter().count)
+def run_writer(ends: list[tuple[str, socket.socket]], play_processes: int, origin: str) -> None:
+    counts = metrics.Counts()
+    committing.listeners.append(counts.count)
     if settings.REDIS_URL:
-        committing.listeners.append(Relay(settings.REDIS_URL, origin, len(play)).announcer())
-    Writer(play, others).run()
+        committing.listeners.append(Relay(settings.REDIS_URL, origin, play_processes).announcer())
+    Writer(ends, counts.render).run()
 
 
-def run_pages(from_play: socket.socket, to_writer: socket.socket) -> None:
+def run_pages(to_writer: socket.socket, from_play: socket.socket) -> None:
     async def start() -> None:
         await pages.Pages().connect(from_play)
 
     _run_linked(to_writer, start)
 
 
-def run_downloads(from_play: socket.socket, to_writer: socket.socket) -> None:
+def run_downloads(to_writer: socket.socket, from_play: socket.socket) -> None:
     lower_priority(os.getpid())  # A download would otherwise keep a core from play for minutes.
-    run_pages(from_play, to_writer)
+    run_pages(to_writer, from_play)
 
 
 def run_celery(to_writer: socket.socket) -> None:

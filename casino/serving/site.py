@@ -4,7 +4,7 @@ import asyncio
 import logging
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import lru_cache
 from ipaddress import ip_address
 from socket import socket
@@ -31,13 +31,14 @@ from tables.live.relay import Relay
 from tables.live.rest import RestCommands
 from tables.live.socket import serve_room, serve_table
 from tables.reading.off_loop import off_loop
-from tables.writing import writer
+from tables.writing import heartbeat, writer
 from tables.writing.messages import NOT_FOUND
 from tables.writing.writer_link import WriterLink
 
 _NOT_ON_THE_LAN = Refusal(
     "forbidden", gettext_noop("That is not open to your part of the network.")
 )
+_HEALTH_READ_SECONDS = 5
 _SOCKET_PATH = re.compile(r"/ws/(tables|rooms)/([\w-]{1,64})", re.ASCII)
 
 
@@ -53,7 +54,6 @@ class Site:
         self._links, self._origin = links, origin
         self._lifespan = Router(lifespan=self._running)
         self._hub = Hub()
-        self._open_sockets = metrics.socket_gauge()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -63,14 +63,32 @@ class Site:
         elif scope["type"] == "websocket":
             await self._socket(scope, receive, send)
         elif scope["path"] == "/healthz":
-            takes_bets = self._writer.healthy and self._bridge.has_room(COMMANDS)
-            health = JSONResponse({"status": "ok"}) if takes_bets else unavailable()
+            health = unavailable() if self._stopped_here() else JSONResponse({"status": "ok"})
             await health(scope, receive, send)
+        elif scope["path"] == "/healthz/all":
+            await (await self._whole_health())(scope, receive, send)
         elif scope["path"] == "/metrics" and metrics.has_token(Headers(scope=scope)):
             # This skips Django's checks on host and HTTPS, so each machine can be scraped directly.
             await (await _scrape())(scope, receive, send)
         else:
             await self._request(scope, receive, send)
+
+    def _stopped_here(self) -> set[str]:
+        """What this web process cannot do, so that a load balancer should choose another."""
+        takes_bets = self._writer.healthy and self._bridge.has_room(COMMANDS)
+        works = {"bets": takes_bets, "pages": not self._pages.is_silent}
+        return {name for name in works if not works[name]}
+
+    async def _whole_health(self) -> Response:
+        clocks_run = False
+        with suppress(Error, TimeoutError):
+            async with asyncio.timeout(_HEALTH_READ_SECONDS):
+                clocks_run = await off_loop(heartbeat.clocks_are_running)
+        stopped = self._stopped_here() | self._writer.silent | (set() if clocks_run else {"clocks"})
+        if not (names := sorted(stopped)):
+            return JSONResponse({"status": "ok"})
+        problem = {"code": "unavailable", "message": f"Stopped: {', '.join(names)}."}
+        return JSONResponse({"error": problem, "stopped": names}, 503)
 
     async def _request(self, scope: Scope, receive: Receive, send: Send) -> None:
         if problem := misconfiguration(scope):
@@ -85,28 +103,32 @@ class Site:
             await refuse(scope, 404, NOT_FOUND)(scope, receive, send)
             return
         client, name = WebSocket(scope, receive, send), address[2].lower()
-        with self._open_sockets.track_inprogress():
+        self._writer.open_sockets += 1
+        try:
             if address[1] == "rooms":
                 await serve_room(client, name, self._hub)
             else:
                 await serve_table(client, name, self._hub, self._writer)
+        finally:
+            self._writer.open_sockets -= 1
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
         hub, links = self._hub, self._links
         self._writer = await WriterLink(hub.deliver, hub.watchers).connect(links.writer)
         writer.running = self._writer
-        self._bridge = Bridge(
-            await PagesLink().connect(links.pages),
-            await PagesLink().connect(links.downloads),
-            RestCommands(self._writer),
-        )
+        self._pages = await PagesLink().connect(links.pages)
+        downloads = await PagesLink().connect(links.downloads)
+        self._bridge = Bridge(self._pages, downloads, RestCommands(self._writer))
         if settings.REDIS_URL:
             on_loop = asyncio.get_running_loop().call_soon_threadsafe
             Relay(settings.REDIS_URL, self._origin).listen(lambda ids: on_loop(hub.nudge, ids))
-        updating = asyncio.create_task(hub.run())
+        tasks = [
+            asyncio.create_task(job()) for job in (hub.run, self._pages.watch, downloads.watch)
+        ]
         yield
-        updating.cancel()
+        for task in tasks:
+            task.cancel()
 
 
 def lan_admits(client: str, path: str) -> bool:
@@ -117,7 +139,8 @@ def lan_admits(client: str, path: str) -> bool:
 
 async def _scrape() -> Response:
     try:
-        return Response(await off_loop(metrics.render), media_type=CONTENT_TYPE_LATEST)
+        text = await off_loop(metrics.render, may_wait=True)
+        return Response(text, media_type=CONTENT_TYPE_LATEST)
     except Error:
         return unavailable()
 

@@ -12,7 +12,8 @@ import signal
 import sys
 import time
 from collections.abc import Sequence
-from multiprocessing.connection import wait
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ class Part(NamedTuple):
     arguments: tuple[object, ...]  # Sockets and plain data.
     # Whether it is asked to stop, and given time to answer its clients. The others are then killed.
     has_clients: bool = False
+    # The parts of a group need each other, and the site needs at least one of the groups.
+    group: int | None = None
 
 
 class PartFailedError(Exception):
@@ -43,7 +46,7 @@ class PartFailedError(Exception):
 
 
 def run(parts: Sequence[Part]) -> None:
-    """Returns after Ctrl-C or SIGTERM. If a part ends, it stops the others and raises."""
+    """Returns after Ctrl-C or SIGTERM. If a part that the site needs ends, it raises."""
     context = multiprocessing.get_context(START_METHOD)
     stop_asked, ask_to_stop = context.Pipe(duplex=False)
     for number in STOP_SIGNALS:
@@ -57,12 +60,29 @@ def run(parts: Sequence[Part]) -> None:
             process = context.Process(target=_run_part, args=[part])  # type: ignore[attr-defined]
             process.start()
             started[process] = part
-        ended = wait([stop_asked, *[process.sentinel for process in started]])
-        if not stop_asked.poll():
-            names = [part.name for process, part in started.items() if process.sentinel in ended]
-            raise PartFailedError(f"The {names[0]} process ended, so the site has stopped.")
+        # On Windows, Ctrl-C makes a wait raise, even though the signal has a handler.
+        with suppress(InterruptedError):
+            _watch(started, stop_asked)
     finally:
         _stop(started)
+
+
+def _watch(started: dict[BaseProcess, Part], stop_asked: Connection) -> None:
+    while True:
+        ended = wait([stop_asked, *[process.sentinel for process in started]])
+        if stop_asked.poll():
+            return
+        lost = next(part for process, part in started.items() if process.sentinel in ended)
+        if lost.group is None or all(p.group in (None, lost.group) for p in started.values()):
+            raise PartFailedError(f"The {lost.name} process ended, so the site has stopped.")
+        logging.error(
+            "A %s process ended, so the site has one web process fewer until it is restarted.",
+            lost.name,
+        )
+        for process in [process for process, part in started.items() if part.group == lost.group]:
+            process.kill()
+            process.join()
+            del started[process]
 
 
 def _stop(started: dict[BaseProcess, Part]) -> None:

@@ -22,7 +22,7 @@ listeners: list[Callable[[Sequence[WriteResult]], object]] = []
 def execute(requests: Sequence[Request], *, serving: bool) -> list[WriteResult]:
     """Commits on the calling thread, and answers every request whatever fails.
 
-    `serving` is true in the writer's process, which knows that the site is up.
+    `serving` is true in the writer's process, while it knows that players can reach the site.
     """
     results = _commit_or_isolate(requests, serving)
     announce([result for result in results if result.refusal != BUSY])

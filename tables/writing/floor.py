@@ -95,7 +95,7 @@ class Directives(Struct):
 
         Time during which the site was down, or its clock was wrong, counts against no player.
         Lateness goes by `arrived_at`, so waiting in the queue never makes a player late. `serving`
-        is true in the writer's process, which knows that the site is up.
+        is true in the writer's process, while it knows that players can reach the site.
         """
         deadline = table.deadline
         if deadline is None:

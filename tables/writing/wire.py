@@ -53,7 +53,19 @@ class Answer(NamedTuple):
 
 
 class Health(NamedTuple):
+    """The writer sends this to every process at each heartbeat, and each answers `Alive`."""
+
     can_commit: bool
+    silent: set[str]  # The names of the processes that have stopped answering.
+
+
+class Alive(NamedTuple):
+    sockets: int  # How many clients' sockets the process has open.
+    wants_metrics: bool = False
+
+
+class Metrics(NamedTuple):
+    text: bytes
 
 
 _encode = msgpack.Encoder().encode

@@ -1,4 +1,4 @@
-"""A process's link to the writer's process. All but `submit` runs on the event loop."""
+"""A process's link to the writer. All but `submit` and `metrics` runs on the event loop."""
 
 import asyncio
 import itertools
@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 
 QUEUE_LIMIT = 4096
 ANSWER_SECONDS = 10
+METRICS_SECONDS = 3  # Prometheus gives up on a whole scrape after 10.
 
 
 class WriterLink(Link):
@@ -33,6 +34,10 @@ class WriterLink(Link):
         # Play processes see each other's tickets, so each counts from a number of its own.
         self._tickets = itertools.count(os.getpid() << 48)
         self._healthy_until = 0.0
+        self._metrics: Future[bytes] = Future()
+        self._metrics_asked = False
+        self.silent: set[str] = set()  # The processes that have stopped answering the writer.
+        self.open_sockets = 0
 
     @property
     def healthy(self) -> bool:
@@ -66,6 +71,19 @@ class WriterLink(Link):
                 answers.append(WriteResult(request, refusal=UNAVAILABLE))
         return answers
 
+    def metrics(self) -> bytes:
+        """Blocks the calling thread for the writer's metrics, which are empty if it is stuck."""
+        answer = self._metrics
+        self.loop.call_soon_threadsafe(self._ask_for_metrics)
+        with suppress(TimeoutError):
+            return answer.result(METRICS_SECONDS)
+        return b""
+
+    def _ask_for_metrics(self) -> None:
+        if not self._metrics_asked:  # Scrapes share one question, so that questions cannot pile up.
+            self._metrics_asked = True
+            self.send(wire.Alive(self.open_sockets, wants_metrics=True))
+
     async def result_of(self, request: Request) -> Update:
         """Offers a request and awaits its answer, which `deliver` must set on `request.sender`."""
         answer: asyncio.Future[Update] = self.loop.create_future()
@@ -76,7 +94,7 @@ class WriterLink(Link):
                 return await answer
         return Update(request, refusal=UNAVAILABLE)
 
-    def hear(self, messages: list[wire.Updates | wire.Answer | wire.Health]) -> None:
+    def hear(self, messages: list[wire.Updates | wire.Answer | wire.Health | wire.Metrics]) -> None:
         for message in messages:
             match message:
                 case wire.Updates(posted, names):
@@ -88,8 +106,13 @@ class WriterLink(Link):
                     request = self._unanswered.pop(ticket)
                     assert isinstance(request.sender, Future)
                     request.sender.set_result(wire.unpack_answer(message, request))
-                case wire.Health(can_commit):
+                case wire.Health(can_commit, silent):
                     self._healthy_until = time.monotonic() + ANSWER_SECONDS if can_commit else 0
+                    self.silent = silent
+                    self.send(wire.Alive(self.open_sockets))
+                case wire.Metrics(text):
+                    answer, self._metrics, self._metrics_asked = self._metrics, Future(), False
+                    answer.set_result(text)
 
     def _unpack_and_deliver(
         self, packed: bytes, names: Mapping[int, str], request: Request | None

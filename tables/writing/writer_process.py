@@ -8,8 +8,7 @@ import selectors
 import socket
 import time
 from collections import Counter, defaultdict, deque
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Callable, Sequence
 
 from django.db import Error, OperationalError
 from msgspec import Struct
@@ -25,7 +24,7 @@ log = logging.getLogger(__name__)
 
 LIMIT_PER_TABLE = 256
 BACKLOG_LIMIT = 2048
-_READ_BYTES = 128 * 1024
+SILENT_AFTER_BEATS = 20
 _NEVER_DIVIDED = 16  # Dividing a batch smaller than this is not worth a second commit.
 _CLOCKS_RESTARTED_AT_ONCE = 2048
 
@@ -85,19 +84,38 @@ class Backlog:
         return refused
 
 
+class _Peer(links.PolledLink):
+    """The writer's link to one of the other processes."""
+
+    def __init__(self, name: str, end: socket.socket, selector: selectors.BaseSelector) -> None:
+        super().__init__(end, selector)
+        self.name, self.sockets = name, 0
+        # Beats are counted, and not seconds, so that a slow writer does not blame the others. A
+        # process that is still starting has in effect missed one, and has yet to answer the next.
+        self.unanswered_beats = 2
+
+    @property
+    def is_silent(self) -> bool:
+        return self.unanswered_beats >= SILENT_AFTER_BEATS
+
+
 class _Sender(Struct, gc=False):
-    end: socket.socket
+    peer: _Peer
     ticket: int
     is_thread: bool
 
 
 class Writer:
-    def __init__(self, play: Sequence[socket.socket], others: Sequence[socket.socket]) -> None:
-        """Takes its end of a link to each play process, and to each other process."""
-        self._play = play
-        self._selector = selectors.DefaultSelector()
-        for end in (*play, *others):
-            self._selector.register(end, selectors.EVENT_READ, links.Unpacker())
+    def __init__(
+        self, ends: Sequence[tuple[str, socket.socket]], metrics: Callable[[int], bytes]
+    ) -> None:
+        """Takes each other process's name, with the writer's end of the link to it.
+
+        `metrics` gives the text of the metrics, for a number of open sockets.
+        """
+        self._selector, self._metrics = selectors.DefaultSelector(), metrics
+        self._peers = [_Peer(name, end, self._selector) for name, end in ends]
+        self._play = [peer for peer in self._peers if peer.name == "play"]
         self._queue = deque[Request]()  # Each link bounds how much its process adds to this.
         self._last_taken = 0
         self._backlog = Backlog()
@@ -109,39 +127,57 @@ class Writer:
     def run(self) -> None:
         committing.listeners.insert(0, self._post)
         while True:
+            arrivals = self._take()
             if time.monotonic() >= self._beat_due:
                 self._beat()
-            for requests in self._backlog.split(self._take()):
+            for requests in self._backlog.split(arrivals):
                 if requests:
                     self._commit(requests)
+
+    @property
+    def _is_reachable(self) -> bool:
+        """Whether players can reach the site. The latest beat's answer may still be on its way."""
+        return any(peer.unanswered_beats <= 1 for peer in self._play)
 
     def _take(self) -> list[Request]:
         """Takes the waiting requests, up to a batch. It does not wait for a batch to fill."""
         queue, retry_in = self._queue, self._backlog.seconds_to_retry()
         patience = self._beat_due - time.monotonic() if retry_in is None else retry_in
-        for ready, _ in self._selector.select(0 if queue else patience):
-            end = cast(socket.socket, ready.fileobj)
-            asked: list[wire.Asked] = ready.data.feed(end.recv(_READ_BYTES))
-            for ticket, table, command, at, by_thread, announce in asked:
-                sender = _Sender(end, ticket, by_thread)
-                queue.append(Request(table, wire.unpack_command(command), at, sender, announce))
+        for ready, events in self._selector.select(0 if queue else patience):
+            if messages := ready.data.attend(events):
+                self._hear(ready.data, messages)
         # The clients that the last batch answered are about to ask again. Taking half of all
         # clients at a time lets the writer commit one half while the other is being answered.
         half = max((len(queue) + self._last_taken + 1) // 2, _NEVER_DIVIDED)
         self._last_taken = min(len(queue), half, BATCH_LIMIT)
         return [queue.popleft() for _ in range(self._last_taken)]
 
+    def _hear(self, peer: _Peer, messages: list[wire.Asked | wire.Alive]) -> None:
+        if peer.name == "play" and not self._is_reachable:
+            self._beat_due = 0  # The end of an outage is recorded before any command is decided.
+        peer.unanswered_beats = 0
+        for message in messages:
+            if isinstance(message, wire.Alive):
+                peer.sockets = message.sockets
+                if message.wants_metrics:
+                    sockets = sum(each.sockets for each in self._play if not each.is_silent)
+                    peer.send(links.pack([wire.Metrics(self._metrics(sockets))]))
+            else:
+                ticket, table, packed, at, by_thread, announce = message
+                sender, command = _Sender(peer, ticket, by_thread), wire.unpack_command(packed)
+                self._queue.append(Request(table, command, at, sender, announce))
+
     def _commit(self, requests: Sequence[Request]) -> None:
         busy, answers = [], defaultdict(list)
-        for result in committing.execute(requests, serving=True):
+        for result in committing.execute(requests, serving=self._is_reachable):
             request = result.request
             if request and isinstance(sender := request.sender, _Sender) and sender.is_thread:
                 # A thread that is told BUSY tries again by itself, in `writer.submit`.
-                answers[sender.end].append(wire.pack_answer(sender.ticket, result))
+                answers[sender.peer].append(wire.pack_answer(sender.ticket, result))
             elif request and result.refusal == BUSY:
                 busy.append(request)
-        for end, some in answers.items():
-            end.sendall(links.pack(some))
+        for peer, some in answers.items():
+            peer.send(links.pack(some))
         committing.announce(
             [WriteResult(request, refusal=UNAVAILABLE) for request in self._backlog.keep(busy)]
         )
@@ -159,15 +195,34 @@ class Writer:
                     log.exception("A result could not be sent, so its command must be sent again")
                     packed = wire.pack_update(WriteResult(None, refusal=UNAVAILABLE))
                 posted.append((ticket, table, packed))
-        if posted:
-            self._tell_play(wire.Updates(posted, wire.names_in(results)))
-
-    def _tell_play(self, message: wire.Updates | wire.Health) -> None:
-        packed = links.pack([message])
-        for end in self._play:
-            end.sendall(packed)
+        if not posted:
+            return
+        names = wire.names_in(results)
+        everything = links.pack([wire.Updates(posted, names)])
+        for peer in self._play:
+            if not peer.is_behind:
+                peer.send(everything)
+                continue
+            # It gets only its own answers, of which its link allows a fixed number. Its hub will
+            # find the other changes in the database.
+            senders = [result.request.sender for result in results if result.request]
+            tickets = {s.ticket for s in senders if isinstance(s, _Sender) and s.peer is peer}
+            if own := [each for each in posted if each[0] in tickets]:
+                peer.send(links.pack([wire.Updates(own, names)]))
 
     def _beat(self) -> None:
+        # Unless a play process has answered, no player can act, so the heartbeat must show a gap.
+        if any(peer.unanswered_beats == 0 for peer in self._play):
+            self._show_site_is_up()
+        silent = {peer.name for peer in self._peers if peer.is_silent}
+        health = links.pack([wire.Health(self._can_commit, silent)])
+        for peer in self._peers:
+            peer.unanswered_beats += 1
+            if not peer.is_behind:
+                peer.send(health)
+        self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
+
+    def _show_site_is_up(self) -> None:
         try:
             if self._record_beat():
                 # An outage has ended, so running turns start again. Tables that are left out here
@@ -181,8 +236,6 @@ class Writer:
                 log.error("The database is unavailable: %s", error)
             committing.drop_connection()
             self._can_commit, self._starting = False, True
-        self._tell_play(wire.Health(self._can_commit))
-        self._beat_due = time.monotonic() + heartbeat.INTERVAL_SECONDS
 
     def _record_beat(self) -> bool:
         """Returns whether an outage has just ended. If the row is locked, this beat is skipped."""

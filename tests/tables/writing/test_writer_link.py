@@ -100,7 +100,27 @@ def test_a_crowd_is_taken_in_order_and_in_even_batches(waiting, sizes):
     with ours, plays:
         asked = [(n, str(n), wire.pack_command(None), 0, False, False) for n in range(waiting)]
         plays.sendall(links.pack(asked))
-        running = Writer([ours], [])
+        running = Writer([("play", ours)], bytes)
         batches = [running._take() for _ in sizes]
     assert list(map(len, batches)) == sizes
     assert [int(request.table) for batch in batches for request in batch] == list(range(waiting))
+
+
+def test_a_play_process_that_does_not_read_is_kept_only_its_own_answers(db):
+    [news] = writer.submit([Gambler("classic").request("bet", bets={1: 100})])
+    ours, plays = socket.socketpair()
+    with ours, plays:
+        plays.sendall(links.pack([(7, "classic", wire.pack_command(None), 0, False, False)]))
+        running = Writer([("play", ours)], bytes)
+        [request], [peer] = running._take(), running._play
+        while not peer.is_behind:
+            running._post([news] * 100)
+        kept = len(peer._unsent)
+        running._post([news])
+        assert len(peer._unsent) == kept
+        running._post([news, WriteResult(request, refusal=messages.NOT_FOUND)])
+        unpacker, heard = links.Unpacker(), []
+        while not heard or len(heard[-1].posted) == 100:
+            heard += unpacker.feed(plays.recv(2**20))
+            running._take()
+    assert [ticket for ticket, _, _ in heard[-1].posted] == [7]
