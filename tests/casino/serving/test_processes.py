@@ -1,11 +1,16 @@
 import os
 import signal
+import socket
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from tests.support.live import hear
 from tests.support.parts import KINDS, has_ended, parts_of
-from tests.support.services import until
+from tests.support.services import descendants, program, until
+from tests.support.site import Site
 
 NOT_FORKED = """
 from casino.management.cli import main
@@ -14,11 +19,22 @@ supervisor.START_METHOD = "spawn"
 if __name__ == "__main__":
     main()
 """
+# Windows' wait runs the handler of Ctrl-C and then raises, where other systems would wait again.
+WAITS_LIKE_WINDOWS = """
+import signal
+from casino.management.cli import main
+from casino.serving import supervisor
+def wait(handles):
+    signal.raise_signal(signal.SIGINT)
+    raise InterruptedError(4, "Interrupted function call")
+supervisor.wait = wait
+main()
+"""
 
 
 @pytest.fixture(scope="module")
 def site(make_site):
-    return make_site()
+    return make_site(CASINO_METRICS_TOKEN="sesame")
 
 
 def started(site):
@@ -53,3 +69,66 @@ def test_a_system_that_cannot_fork_runs_the_same_processes(site, monkeypatch):
     assert "error" not in site.client().sit().send("bet", bets={"1": 100})
     site.server.terminate()
     assert site.server.wait(30) == 0
+
+
+def test_ctrl_c_on_windows_is_an_ordinary_stop(site, monkeypatch):
+    monkeypatch.setattr(site, "command", (sys.executable, "-c", WAITS_LIKE_WINDOWS))
+    assert site.spawn("serve", "--port", site.port).wait(60) == 0
+    assert site.log.endswith("Stopped.\n")
+
+
+@pytest.mark.parametrize("command", ["serve --port 0", "worker", "migrate"])
+def test_the_first_process_of_a_container_obeys_sigterm_while_it_starts(tmp_path, command):
+    # A database that never answers holds the command in its start-up.
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        site = Site(
+            tmp_path,
+            DATABASE_URL=f"postgresql://casino@{address}/casino?connect_timeout=100",
+            REDIS_URL=f"redis://{address}",
+        )
+        site.command = (*unshared("--pid", "--fork"), *site.command)
+        try:
+            container = site.spawn(*command.split())
+            with silent.accept()[0]:
+                os.kill(descendants(container.pid)[0], signal.SIGTERM)
+                assert container.wait(20) == 128 + signal.SIGTERM
+        finally:
+            site.stop()
+
+
+def unshared(*options):
+    """The start of a command that runs in namespaces of its own, which needs no root."""
+    command = [program("unshare", "util-linux"), "--map-root-user", *options]
+    if refusal := subprocess.run([*command, "true"], capture_output=True, text=True).stderr:
+        pytest.skip(f"This system must allow user namespaces: {refusal}")
+    return command
+
+
+@pytest.mark.parametrize("fault", ["full", "cleaned"])
+def test_the_temporary_folder_matters_to_neither_play_nor_metrics(site, monkeypatch, fault):
+    (small := site.folder / fault).mkdir()
+    mount = f'mount -t tmpfs -o size=256k tmpfs {small} && TMPDIR={small} exec "$@"'
+    player = site.client()
+    monkeypatch.setattr(
+        site, "command", (*unshared("--mount"), "sh", "-c", mount, "-", *site.command)
+    )
+    monkeypatch.setitem(site.environment, "PROMETHEUS_MULTIPROC_DIR", str(small))
+    started(site)
+    inside = Path(f"/proc/{site.server.pid}/root{small}")
+    try:
+        if fault == "full":
+            with pytest.raises(OSError, match="No space left"):
+                (inside / "filler").write_bytes(bytes(2**20))
+        else:
+            assert not list(inside.iterdir())  # So there is nothing to clean, or to leave behind.
+        with player.sit().socket() as watching:
+            hear(watching)
+            assert "error" not in player.send("bet", bets={"1": 100})
+            token = {"Authorization": "Bearer sesame"}
+            text = player.http.get(f"{site.url}/metrics", headers=token, timeout=30).text
+        assert 'casino_commands_total{result="accepted"} 1.0' in text
+        assert "casino_sockets 1.0" in text
+    finally:
+        site.stop()
