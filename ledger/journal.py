@@ -17,6 +17,7 @@ from msgspec.structs import replace
 from ledger.chain import Entry
 
 _PROGRESS_BYTES = 96  # The record is padded to this size, so that one write replaces all of it.
+_NOT_APPLIED = -1  # No restore has this number, so a journal that has it is still to be applied.
 
 
 class Line(Struct, omit_defaults=True):
@@ -51,6 +52,7 @@ def subject_of(line: Line) -> Hashable:
 
 class Journal:
     def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._lines, self._progress = folder / "journal.jsonl", folder / "journal-progress.json"
 
     def add(self, lines: Iterable[Line]) -> None:
@@ -65,6 +67,14 @@ class Journal:
             with suppress(DecodeError):
                 lines.append(json.decode(text, type=Line))
         return lines
+
+    def take_in(self, other: "Journal") -> None:
+        """Adds what another database's journal has and this one lacks. The other is only read."""
+        held = {json.encode(line) for line in self.read()}
+        self.add(line for line in other.read() if json.encode(line) not in held)
+        theirs = other.progress()
+        is_started_now = self.progress().restore is None and theirs.restore is not None
+        self.advance(restore=_NOT_APPLIED if is_started_now else None, player=theirs.highest_player)
 
     def progress(self) -> Progress:
         try:

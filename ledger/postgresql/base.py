@@ -7,14 +7,25 @@ from functools import lru_cache
 from typing import Any
 
 from django.db.backends.postgresql import base
-from psycopg import RawCursor
+from psycopg import RawCursor, errors
 
 # Without these, the locks of a machine that vanished in mid-commit are held for two hours.
 _KEEPALIVES = "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1"
+# These tell one cluster, and one timeline of it, from another. A promotion changes the timeline.
+_SERVER_IDENTITY = (
+    "(pg_control_system()).system_identifier",
+    "left(pg_walfile_name(pg_current_wal_lsn()), 8)",
+)
+_REFUSALS = (
+    errors.FeatureNotSupported, errors.InsufficientPrivilege, errors.ObjectNotInPrerequisiteState,
+    errors.UndefinedFunction,
+)  # fmt: skip
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     behind_pooler = False
+    # The SQL for the server's identity, with '?' for any part that the server will not give.
+    server_identity = ""
 
     def init_connection_state(self) -> None:
         session = self.connection
@@ -27,7 +38,18 @@ class DatabaseWrapper(base.DatabaseWrapper):
             session.execute(_KEEPALIVES, prepare=False)
         # A cursor that runs the same statement again reuses its converters for values and rows.
         self.cursor_for = lru_cache(maxsize=32)(lambda statement: RawCursor(session))
+        self.server_identity = ", ".join(map(self._unless_refused, _SERVER_IDENTITY))
         super().init_connection_state()
+
+    def _unless_refused(self, expression: str) -> str:
+        """Some hosts refuse these functions. Aurora does unless its `wal_level` is logical."""
+        # A standby refuses too, but only until it is promoted, so it is not asked.
+        query = f"SELECT {expression} WHERE NOT pg_is_in_recovery()"
+        try:
+            self.connection.execute(query, prepare=False)
+        except _REFUSALS:
+            return "'?'"
+        return expression
 
     def chunked_cursor(self) -> Any:
         """Behind a pooler, a cursor on the server lasts only as long as its transaction."""

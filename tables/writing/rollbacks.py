@@ -10,6 +10,7 @@ import logging
 import threading
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from django.conf import settings
@@ -22,6 +23,7 @@ from ledger.journal import Journal
 from ledger.work import Work
 from tables import models
 from tables.streams.casino import CASINO, CasinoStream, SiteRestored
+from tables.writing import notes_folders
 
 log = logging.getLogger(__name__)
 
@@ -29,12 +31,12 @@ NOTES_FOLDER = "commits"
 EVENTS_LOST = "The database went back: events that the site had committed are missing"
 DATABASE_REPLACED = "PostgreSQL was restored, replaced or promoted, so events may be missing"
 
-# A promotion changes the timeline, and `pg_restore` makes the tables afresh, with new ids.
+# `pg_restore` makes the tables afresh, with new ids. The server's own parts go in the braces.
 _POSTGRESQL_IDENTITY = (
-    "concat_ws(' ', (pg_control_system()).system_identifier,"
-    " left(pg_walfile_name(pg_current_wal_lsn()), 8),"
-    " (SELECT oid FROM pg_database WHERE datname = current_database()), f.tableoid)"
+    "concat_ws(' ', {}, (SELECT oid FROM pg_database WHERE datname = current_database()),"
+    " f.tableoid)"
 )
+_HIDDEN = "?"  # It stands for a part of the identity that the server refuses to give.
 _NOTE_IS_LOST = (
     "f.last_restore <= %s AND NOT EXISTS"
     " (SELECT 1 FROM ledger_event WHERE stream = %s AND version = %s AND hash = %s)"
@@ -65,7 +67,21 @@ class _Signs(NamedTuple):
 
     @property
     def show_nothing(self) -> bool:
-        return not self.events_lost and self.stored_identity == self.identity
+        return not self.events_lost and not self.is_replaced and not self.is_identity_new
+
+    @property
+    def is_replaced(self) -> bool:
+        return any(_HIDDEN not in pair for pair in self._differences())
+
+    @property
+    def is_identity_new(self) -> bool:
+        """Whether the server gives a part of its identity that has not been stored yet."""
+        is_first = self.identity is not None and self.stored_identity is None
+        return is_first or any(stored == _HIDDEN for stored, _ in self._differences())
+
+    def _differences(self) -> list[tuple[str, str]]:
+        parts = zip_longest((self.stored_identity or "").split(), (self.identity or "").split())
+        return [(stored, now) for stored, now in parts if stored not in (None, now)]
 
 
 def all_is_well() -> bool:
@@ -99,7 +115,7 @@ def investigate(work: Work) -> bool:
     signs, journal = _read_signs(), _this_thread.journal
     if signs.events_lost:
         record_restore(work, casino, EVENTS_LOST)
-    elif signs.stored_identity not in (None, signs.identity):
+    elif signs.is_replaced:
         record_restore(work, casino, DATABASE_REPLACED)
     else:
         _store_identity(signs)
@@ -124,7 +140,12 @@ def record_restore(work: Work, casino: CasinoStream, reason: str) -> int:
 
 def _apply_journal(work: Work, casino: CasinoStream, cause: str | None) -> None:
     restore, work.queues = casino.state.last_restore, False
-    journal_due.send(None, journal=_this_thread.journal, cause=cause)
+    if journal := _this_thread.journal:
+        for source in notes_folders.sources_of(journal.folder):
+            journal.take_in(Journal(source))
+        mark = notes_folders.marks_in(journal.folder)[0]
+        write_to_journal(lambda _: mark.touch())
+    journal_due.send(None, journal=journal, cause=cause)
     write_to_journal(lambda journal: journal.advance(restore=restore))
     if _this_thread.journal is None:
         _this_thread.applied_restore = restore
@@ -162,7 +183,9 @@ def _read_signs() -> _Signs:
     notes = _read_notes()
     stand_ins = _this_thread.stand_ins
     values = [value for note in notes for value in stand_ins.get(note, note)]
-    rows = sql.fetch(_signs_query(connection.vendor, len(notes)), values)
+    connection.ensure_connection()
+    server_identity = getattr(connection, "server_identity", None)
+    rows = sql.fetch(_signs_query(server_identity, len(notes)), values)
     signs = _Signs(*rows[0]) if rows else _Signs()
     return signs._replace(events_lost=_is_any_lost(notes)) if signs.events_lost else signs
 
@@ -187,12 +210,12 @@ def _is_any_lost(notes: list[CommitNote]) -> bool:
 
 
 @cache
-def _signs_query(vendor: str, note_count: int) -> str:
+def _signs_query(server_identity: str | None, note_count: int) -> str:
     lost = " OR ".join([_NOTE_IS_LOST] * note_count) or "false"
-    if vendor == "sqlite":
+    if server_identity is None:  # SQLite has none.
         return f"SELECT f.last_restore, {lost} FROM tables_floor f"
     stored = "(SELECT identity FROM tables_databaseidentity WHERE id = 1)"
-    columns = f"f.last_restore, {lost}, {stored}, {_POSTGRESQL_IDENTITY}"
+    columns = f"f.last_restore, {lost}, {stored}, {_POSTGRESQL_IDENTITY.format(server_identity)}"
     return f"SELECT {columns} FROM tables_floor f WHERE id = 1"
 
 
@@ -209,11 +232,10 @@ def _read_notes() -> list[CommitNote]:
 def _notes() -> CommitNotes | None:
     """This thread's access to the commit notes, or None if there can be none yet."""
     notes = _this_thread.notes
-    if notes is None and (first := next(store.read(CASINO, 1, 1), None)):
-        # The folder is named after the ledger's first event, so that a new site in an old data
-        # folder does not inherit the old site's notes.
-        folder = settings.DATA_DIR / NOTES_FOLDER / bytes(first.hash).hex()[:16]
+    if notes is None and (name := notes_folders.own_name()):
+        folder = settings.DATA_DIR / NOTES_FOLDER / name
         try:
+            notes_folders.inherit_notes(folder)
             notes = _this_thread.notes = CommitNotes(folder)
             _this_thread.journal = Journal(folder)
         except OSError as error:
