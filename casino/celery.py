@@ -3,7 +3,6 @@
 from typing import Any
 
 from celery import Celery, signals
-from celery.schedules import crontab
 from django.conf import settings
 from django.db import close_old_connections
 
@@ -17,7 +16,7 @@ SWEEP_SECONDS = 0.2
 
 _PACKAGES_WITH_TASKS = [
     "tables.writing", "tables.rooms", "tables.coaching", "casino.proof", "casino.console",
-    "casino.integration", "casino.tidying",
+    "casino.integration", "casino.tidying", "casino.management",
 ]  # fmt: skip
 _SCHEDULE = {
     "sweep": {
@@ -32,10 +31,10 @@ _SCHEDULE = {
         "schedule": 60,
         "options": {"expires": 60},
     },
-    "tidy": {
-        "task": "casino.tidying.tasks.tidy",
-        "schedule": crontab(hour="3", minute="30"),
-        "options": {"expires": 3600},
+    "daily jobs": {
+        "task": "casino.management.tasks.start_daily_jobs",
+        "schedule": 60,
+        "options": {"expires": 60},
     },
     "odds": {"task": "tables.coaching.tasks.keep_odds", "schedule": 2, "options": {"expires": 2}},
     "returns": {
@@ -48,27 +47,10 @@ _SCHEDULE = {
         "schedule": 60,
         "options": {"expires": 60},
     },
-    "checkpoint of every stream": {
-        "task": "casino.proof.tasks.checkpoint_every_stream",
-        "schedule": crontab(hour="3", minute="55"),
-        "options": {"expires": 3600},
-    },
     "lost audits": {
         "task": "casino.proof.tasks.restart_audits",
         "schedule": 10,
         "options": {"expires": 10},
-    },
-    # Packing is off unless the operator asks for it. It is late, so that the audit goes first.
-    "nightly packing": {
-        "task": "casino.proof.tasks.nightly_packing",
-        "schedule": crontab(hour="5", minute="30"),
-        "options": {"expires": 3600},
-    },
-    # The task is sent four times in the hour, so that an audit which died is tried again.
-    "nightly audit": {
-        "task": "casino.proof.tasks.nightly_audit",
-        "schedule": crontab(hour="4", minute="*/15"),
-        "options": {"expires": 3600},
     },
 }
 _ALERTS_SCHEDULE = {

@@ -3,7 +3,10 @@
 import os
 import secrets
 import tempfile
+from hashlib import sha256
 from pathlib import Path
+
+NAMES = ("dealing", "signing", "secret")
 
 
 def variable_for(name: str) -> str:
@@ -19,6 +22,11 @@ def read(folder: Path, name: str) -> str | None:
         return value
     path = path_for(folder, name)
     return path.read_text(encoding="utf-8-sig").strip() if path.exists() else None
+
+
+def digest_of_all(folder: Path) -> str:
+    """A short text that changes when any key does, and reveals none."""
+    return sha256(repr([read(folder, name) for name in NAMES]).encode()).hexdigest()[:16]
 
 
 def read_or_create(folder: Path, name: str) -> str:

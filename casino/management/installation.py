@@ -71,7 +71,6 @@ SHIPPED_GAMES = {
 }
 # Every release opens this table last, so a site that has it is fully installed.
 _LAST_TABLE = "vegas"
-KEY_NAMES = ("dealing", "signing", "secret")
 RESTORE_MARKER = "restoring"
 _REASON = "Shipped with the site"
 
@@ -106,7 +105,7 @@ def require_site() -> None:
 
 def require_data_folder() -> None:
     """Stops a command from making a key in a mistyped folder, where the site would not look."""
-    in_environment = any(os.environ.get(keys.variable_for(name)) for name in KEY_NAMES)
+    in_environment = any(os.environ.get(keys.variable_for(name)) for name in keys.NAMES)
     if not (settings.DATA_DIR.is_dir() or in_environment):
         raise NotReadyError(
             f"The data folder {settings.DATA_DIR} does not exist. Check CASINO_DATA_DIR. "

@@ -1,7 +1,7 @@
-"""Moves an embedded site's backup into PostgreSQL.
+"""Puts a backup into PostgreSQL: one of its own dumps, or an embedded site's.
 
-PostgreSQL is first given the schema of the release that made the backup, so that the rows copy
-column for column. They are then upgraded like those of any other site.
+For an embedded site's, PostgreSQL is first given the schema of the release that made the backup, so
+that the rows copy column for column. They are then upgraded like those of any other site.
 """
 
 import sqlite3
@@ -15,7 +15,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from casino.management import backups
+from casino.management import backups, dumps
 from casino.management.installation import NotReadyError
 from casino.proof.checking import ProgressCallback
 from ledger.refusals import bad_input
@@ -23,6 +23,10 @@ from tables.writing import heartbeat
 
 _MIGRATIONS_TABLE = "django_migrations"
 _ROWS_AT_ONCE = 1000
+_DROP_FUNCTIONS = (
+    "DROP FUNCTION IF EXISTS ledger_refuse(), ledger_refuse_unpacked(), tables_total_rollups(),"
+    " ledger_highlight_rollups()"
+)
 
 
 def move(backup: Path, on_progress: ProgressCallback) -> None:
@@ -38,11 +42,29 @@ def move(backup: Path, on_progress: ProgressCallback) -> None:
     _run(f"ANALYZE {_listed(_tables())}")
 
 
-def _drop_unused_site() -> None:
-    """Drops the new ledger that `casino migrate` makes, which cannot be joined to the backup's."""
+def replace(dump: Path, kept: Path) -> None:
+    """Replaces the database's site with the dump's. If it has players, it is first saved."""
+    applied = {(row["app"], row["name"]) for row in dumps.rows_of(dump, _MIGRATIONS_TABLE)}
+    _refuse_later_release(applied, dump)
+    tables = _tables_of_stopped_site()
+    if "ledger_player" in tables and _has_players():
+        try:
+            # The dump is not checked, because even a damaged site is worth keeping.
+            with backups.new_file(kept) as draft:
+                dumps.save(draft)
+        except OSError as error:
+            raise NotReadyError(
+                f"The site that is here could not be kept, so it was left as it is. {error}\n"
+                "You can restore into an empty database instead."
+            ) from error
+    dumps.load(dump, _dropping(tables))
+    connection.close()  # Its prepared statements were made for the tables that are now gone.
+    call_command("migrate", verbosity=0, skip_checks=True)
+    _run(f"ANALYZE {_listed(_tables())}")
+
+
+def _tables_of_stopped_site() -> set[str]:
     tables, name = _tables(), connection.settings_dict["NAME"]
-    if not tables:
-        return
     if foreign := tables - {_MIGRATIONS_TABLE, *connection.introspection.django_table_names()}:
         raise NotReadyError(
             f"The database {name} holds tables that are not a casino's, such as {min(foreign)}. "
@@ -50,6 +72,14 @@ def _drop_unused_site() -> None:
         )
     if "tables_pulse" in tables and _is_served():
         raise NotReadyError(f"A site is running on the database {name}. Stop it first.")
+    return tables
+
+
+def _drop_unused_site() -> None:
+    """Drops the new ledger that `casino migrate` makes, which cannot be joined to the backup's."""
+    tables, name = _tables_of_stopped_site(), connection.settings_dict["NAME"]
+    if not tables:
+        return
     # The lock keeps a player from joining between the check and the drop.
     _run(f"LOCK TABLE {_listed(tables)}")
     if "ledger_player" in tables and _has_players():
@@ -57,8 +87,12 @@ def _drop_unused_site() -> None:
             f"The database {name} already holds a site with players, and was left as it is. "
             "Restore into an empty database."
         )
-    _run(f"DROP TABLE {_listed(tables)}")
-    _run("DROP FUNCTION IF EXISTS ledger_refuse(), ledger_refuse_unpacked()")
+    for statement in _dropping(tables):
+        _run(statement)
+
+
+def _dropping(tables: set[str]) -> list[str]:
+    return [f"DROP TABLE {_listed(tables)}", _DROP_FUNCTIONS] if tables else []
 
 
 def _is_served() -> bool:
@@ -77,14 +111,18 @@ def _has_players() -> bool:
     )
 
 
-def _create_schema_of(source: sqlite3.Connection, backup: Path) -> None:
-    executor = MigrationExecutor(connection)
-    applied = set(source.execute(f"SELECT app, name FROM {_MIGRATIONS_TABLE}"))
-    if unknown := applied - set(executor.loader.graph.nodes):
+def _refuse_later_release(applied: set[tuple[str, str]], backup: Path) -> None:
+    if unknown := applied - set(MigrationExecutor(connection).loader.graph.nodes):
         raise bad_input(
             f"{backup} was made by a later release, with the migration {'.'.join(min(unknown))}. "
             "Upgrade this installation first"
         )
+
+
+def _create_schema_of(source: sqlite3.Connection, backup: Path) -> None:
+    executor = MigrationExecutor(connection)
+    applied = set(source.execute(f"SELECT app, name FROM {_MIGRATIONS_TABLE}"))
+    _refuse_later_release(applied, backup)
     everything = executor.migration_plan(executor.loader.graph.leaf_nodes())
     plan = [step for step in everything if (step[0].app_label, step[0].name) in applied]
     executor.migrate(sorted(applied), plan)

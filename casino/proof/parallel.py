@@ -5,6 +5,7 @@ This module imports no model, because a new child loads it before Django is set 
 
 import gc
 import os
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
@@ -33,6 +34,11 @@ def run(work: Callable[[Job], Result], jobs: Iterable[Job], processes: int) -> I
 def in_child(work: Callable[..., Result], *arguments: object) -> Result:
     with closing(Pool(1, set_up_django)) as pool:
         return pool.submit(work, *arguments).result()
+
+
+def in_background(work: Callable[..., object], *arguments: object) -> None:
+    """Returns at once, so that the worker can go on signing checkpoints."""
+    threading.Thread(target=in_child, args=[work, *arguments], name="long job", daemon=True).start()
 
 
 def set_up_django() -> None:

@@ -1,10 +1,8 @@
-"""Celery tasks for checkpoints, audits and packing.
+"""Celery tasks and daily jobs for checkpoints, audits and packing.
 
 Long work goes to a child process, because it would otherwise hold the GIL against the clocks.
 """
 
-import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -22,7 +20,7 @@ from casino.proof.checkpoints.signing import (
     sign_checkpoint,
 )
 from casino.proof.models import AuditRun
-from casino.proof.parallel import in_child
+from casino.proof.parallel import in_background, in_child
 from ledger import clock
 from ledger.packing import pack_up_to
 from tables.writing.pacing import giving_way
@@ -43,10 +41,9 @@ def checkpoint() -> None:
         in_child(partial(_sign, recent=True))
 
 
-@shared_task
 def checkpoint_every_stream() -> None:
     """Finds any head that was changed without getting a new date."""
-    in_child(partial(_sign, recent=False))
+    _sign(recent=False)
 
 
 def _sign(*, recent: bool, most_events: int | None = None) -> None:
@@ -54,17 +51,19 @@ def _sign(*, recent: bool, most_events: int | None = None) -> None:
         sign_checkpoint(most_events=most_events, recent=recent)
 
 
-@shared_task
-def nightly_audit() -> None:
+def nightly_audit() -> bool:
+    """Returns whether today has had its audit. It has not if another audit is in the way."""
     night, kind = timezone.localdate(), AuditRun.Kind.ROLLING
-    if run := runs.register(AuditRun.Origin.NIGHTLY, night=night, kind=kind):
-        run_audit(run.pk)
+    run = runs.register(AuditRun.Origin.NIGHTLY, night=night, kind=kind)
+    if run and runs.claim(run.pk, 0):
+        _perform(run.pk)
+    return AuditRun.objects.filter(night=night, finished_at__isnull=False).exists()
 
 
 @shared_task
 def run_audit(run: int, attempts: int = 0) -> None:
     if runs.claim(run, attempts):
-        _in_background(_perform, run)
+        in_background(_perform, run)
 
 
 def _perform(run: int) -> None:
@@ -79,11 +78,9 @@ def restart_audits() -> None:
         run_audit(run.pk, run.attempts)
 
 
-@shared_task
 def nightly_packing() -> None:
-    """Each worker may start one, since it is safe for several packers to run at once."""
     if settings.PACK_AFTER_DAYS:
-        _in_background(pack_up_to, clock.now() - settings.PACK_AFTER_DAYS * clock.DAY, giving_way)
+        pack_up_to(clock.now() - settings.PACK_AFTER_DAYS * clock.DAY, giving_way)
 
 
 def start_audit(
@@ -98,8 +95,3 @@ def start_audit(
             runs.abandon(runs.running().filter(pk=run.pk), "The task queue could not be reached.")
             run.refresh_from_db()
     return run
-
-
-def _in_background(work: Callable[..., object], *arguments: object) -> None:
-    """Returns at once, so that the worker can go on signing checkpoints."""
-    threading.Thread(target=in_child, args=[work, *arguments], daemon=True).start()

@@ -1,11 +1,15 @@
 """The database and Redis. Durability is never traded for speed."""
 
+from pathlib import Path
 from typing import Any
 
 from casino.settings import addresses, environment
 
 DATA_DIR = environment.data_dir()
 REDIS_URL = addresses.redis_url()
+_BACKUP_DIR = environment.text("CASINO_BACKUP_DIR")
+BACKUP_DIR = Path(_BACKUP_DIR).expanduser().resolve() if _BACKUP_DIR else None
+BACKUPS_KEPT = environment.whole_number("CASINO_BACKUPS_KEPT", 7)
 
 _SQLITE_PRAGMAS = (
     "journal_mode=WAL",

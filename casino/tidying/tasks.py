@@ -7,7 +7,7 @@ so nothing may rely on it to end access: check an expiry where the thing is used
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from axes.models import AccessAttempt
@@ -20,6 +20,7 @@ from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import Alert, LogEntry, Look
 from casino.integration.feed import numbering
 from casino.integration.models import Delivery
+from casino.models import LastRun
 from casino.proof.models import AuditRun
 from ledger import clock
 from ledger.models import FeedItem
@@ -37,16 +38,16 @@ CLOCK_TRUSTED_AFTER = clock.HOUR
 
 
 def older_than(days: int, rows: Rows, column: str, unit: int = 1) -> Rule:
-    """A rule for rows older than `days`, which deletes nothing until the clock is trusted.
+    """A rule for rows older than `days`, as of the latest time that can be trusted.
 
     `column` holds dates, or times in `unit`s of microseconds. It needs an index if the rows are
     many.
     """
 
     def expired() -> Rows:
-        if not clock_is_trusted():
+        if (now := _trusted_time()) is None:
             return rows.none()
-        oldest = clock.now() - days * clock.DAY
+        oldest = now - days * clock.DAY
         field = rows.query.clone().resolve_ref(column).output_field
         limit = clock.to_datetime(oldest) if isinstance(field, DateField) else oldest // unit
         return rows.filter(**{f"{column}__lt": limit})
@@ -66,6 +67,14 @@ def clock_is_trusted() -> bool:
     """Whether the clock has run steadily, since one that jumped ahead makes every row look old."""
     directives, now = Directives.read(), clock.now()
     return not directives.is_down(now) and now - (directives.up_since or 0) > CLOCK_TRUSTED_AFTER
+
+
+def _trusted_time() -> int | None:
+    """A site that is never up for long goes by its last tidying, once the clock has passed that."""
+    if clock_is_trusted():
+        return clock.now()
+    last = LastRun.latest_of(LastRun.Job.TIDYING)
+    return last if last and clock.now() - last > CLOCK_TRUSTED_AFTER else None
 
 
 # Anyone can cause these rows at any rate, so they cannot wait for the night.
@@ -103,19 +112,15 @@ SECONDS_PER_TURN = 5
 
 @shared_task
 def tidy_logs() -> None:
-    _apply(EVERY_MINUTE)  # The next minute's task deletes whatever is left.
+    turn_ends = time.monotonic() + SECONDS_PER_TURN
+    for rule in EVERY_MINUTE:
+        if not delete_in_steps(rule(), turn_ends):
+            break  # The next minute's task deletes whatever is left.
     # The feed's items are numbered when someone reads them, and only numbered ones are tidied.
     # Numbering them here keeps an unread feed from growing for ever.
     numbering.number_all(SECONDS_PER_TURN)
 
 
-@shared_task
 def tidy() -> None:
-    if not _apply(NIGHTLY):
-        tidy.delay()
-
-
-def _apply(some_rules: Iterable[Rule]) -> bool:
-    """Deletes what the rules give, and returns whether it finished within its turn."""
-    turn_ends = time.monotonic() + SECONDS_PER_TURN
-    return all(delete_in_steps(rule(), turn_ends) for rule in some_rules)
+    for rule in NIGHTLY:
+        delete_in_steps(rule())

@@ -22,7 +22,9 @@ from casino.console.queries.event_summaries import names_in, of_incident
 from casino.console.queries.search import search
 from casino.console.site import ConsoleRequest, show
 from casino.console.times import moment_text
+from casino.models import BACKUP_STALE_AFTER, LastRun
 from casino.proof.runs import last_finished_audit
+from ledger import clock, keys
 from ledger.models import Player
 from tables.models import Incident
 
@@ -94,7 +96,20 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         alarm_count=unacknowledged().count(),
         unsent_alerts=settings.ALERT_URL and unsent.count(),
         names=names_in(alarms.values()),
+        **_upkeep(),
     )
+
+
+def _upkeep() -> dict[str, Any]:
+    backup = LastRun.latest_of(LastRun.Job.BACKUP, LastRun.Job.BACKUP_COMMAND)
+    saved = LastRun.objects.filter(job=LastRun.Job.SAVE_KEYS_COMMAND).first()
+    return {
+        "backup_at": backup and clock.to_datetime(backup),
+        "backup_is_stale": clock.has_passed(BACKUP_STALE_AFTER, backup or 0, clock.now()),
+        "backups_are_daily": bool(settings.BACKUP_DIR),
+        "keys_were_saved": saved is not None,
+        "saved_keys_are_current": saved and saved.detail == keys.digest_of_all(settings.DATA_DIR),
+    }
 
 
 def acknowledge(request: ConsoleRequest) -> HttpResponse:

@@ -1,25 +1,23 @@
 from argparse import ArgumentParser
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError
 
 from casino.management import backups
-from casino.management.base import CasinoCommand, unusable
+from casino.management.base import CasinoCommand
+from casino.models import LastRun
 
 
 class Command(CasinoCommand):
-    help = "Makes a consistent copy of the embedded database, even while the site runs."
+    help = "Makes a checked copy of the database, even while the site runs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        if connection.vendor != "sqlite":
-            raise unusable("This site is on PostgreSQL: back it up with pg_dump.")
-        backups.copy(Path(connection.settings_dict["NAME"]), file)
-        self.stdout.write(
-            f"Saved {file}. The keys are not in it: they are the .key files in "
-            f"{settings.DATA_DIR}. Keep a copy of them somewhere else."
-        )
+        backups.save(file)
+        with suppress(DatabaseError):  # A database that takes no writes can still be backed up.
+            LastRun.record(LastRun.Job.BACKUP_COMMAND)
+        self.stdout.write(f"Saved {file}. The keys are not in it: `casino save-keys` saves those.")

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import DatabaseError, connection, transaction
 
-from casino.management import backups, to_postgresql
+from casino.management import backups, dumps, to_postgresql
 from casino.management.base import CasinoCommand, unusable
 from casino.management.installation import (
     RESTORE_MARKER,
@@ -26,11 +26,15 @@ from tables.writing import dealing, operating
 from tables.writing.floor import Directives
 
 
+def _place_for_replaced() -> Path:
+    return settings.DATA_DIR / f"replaced-{clock.to_datetime(clock.now()):%Y%m%d-%H%M%S-%f}"
+
+
 class Command(CasinoCommand):
     help = (
-        "Puts back a copy made by `casino backup`, or moves it into PostgreSQL if DATABASE_URL is "
-        "set. With no file, follows PostgreSQL's own restore. Open rounds are voided and refunded, "
-        "since their seeds may be public by now."
+        "Puts back a copy made by `casino backup`. An embedded site's is moved into PostgreSQL if "
+        "DATABASE_URL is set. With no file, follows PostgreSQL's own restore. Open rounds are "
+        "voided and refunded, since their seeds may be public by now."
     )
     needs_database = False
 
@@ -52,8 +56,14 @@ class Command(CasinoCommand):
             fingerprint = backups.dealing_key_of(file)
             if not key_lost:
                 dealing.dealer_for(fingerprint)
-            claim_data_folder(alone=True)
-            restore = self._put_back if embedded else self._move_to_postgresql
+            if not dumps.is_dump(file):
+                claim_data_folder(alone=True)
+                restore = self._put_back if embedded else self._move_to_postgresql
+            elif embedded:
+                raise unusable(f"{file} is a backup of PostgreSQL. Set DATABASE_URL to restore it.")
+            else:
+                # The data folder is not claimed, because a trial may share it with the live site.
+                restore = self._load_dump
             version = restore(file, reason, key_lost=key_lost)
         command = f"restore {file or ''} {'--key-lost' if key_lost else ''}"
         record(command, reason, stream=CASINO, version=version)
@@ -70,6 +80,14 @@ class Command(CasinoCommand):
         directives = Directives.read()
         if directives.beat_at is not None and not directives.is_down(clock.now()):
             raise NotReadyError("The site is running, or was a moment ago. Stop it first.")
+        return operating.record_restore(reason, key_lost=key_lost)
+
+    def _load_dump(self, file: Path, reason: str, *, key_lost: bool) -> int:
+        settings.DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+        kept = _place_for_replaced().with_suffix(".dump")
+        to_postgresql.replace(file, kept)
+        if kept.exists():
+            self.stdout.write(f"The database that was here is kept in {kept}")
         return operating.record_restore(reason, key_lost=key_lost)
 
     def _move_to_postgresql(self, file: Path, reason: str, *, key_lost: bool) -> int:
@@ -99,9 +117,7 @@ class Command(CasinoCommand):
         # `serve` refuses to start while this file exists, so half a restore is never served.
         settings.DATA_DIR.joinpath(RESTORE_MARKER).touch()
         if backups.files_of(database):
-            folder = (
-                settings.DATA_DIR / f"replaced-{clock.to_datetime(clock.now()):%Y%m%d-%H%M%S-%f}"
-            )
+            folder = _place_for_replaced()
             backups.move_database(database, folder)
             self.stdout.write(f"The database that was here is kept in {folder}")
         incoming.rename(database)

@@ -6,7 +6,6 @@ from unittest.mock import Mock
 import pytest
 from django.test import Client
 
-from casino.celery import app
 from casino.proof import tasks
 from ledger import clock, packing, packs, store
 from ledger.models import Event, Pack, Player
@@ -158,9 +157,9 @@ def test_a_noted_event_that_is_packed_is_not_lost_until_the_database_goes_back(
 @pytest.mark.parametrize(("days", "ages"), [(None, []), (30, [30])])
 def test_the_site_packs_each_night_only_if_it_is_told_to(settings, monkeypatch, days, ages):
     settings.PACK_AFTER_DAYS, start = days, Mock()
-    monkeypatch.setattr(tasks, "_in_background", start)
-    app.tasks[app.conf.beat_schedule["nightly packing"]["task"]]()
-    assert [(clock.now() - call.args[1]) // clock.DAY for call in start.call_args_list] == ages
+    monkeypatch.setattr(tasks, "pack_up_to", start)
+    tasks.nightly_packing()
+    assert [(clock.now() - call.args[0]) // clock.DAY for call in start.call_args_list] == ages
 
 
 def test_the_audit_reports_a_gap_that_took_a_tables_first_shoe(casino, owner, stack):

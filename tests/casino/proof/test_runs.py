@@ -1,8 +1,9 @@
 from functools import partial
 
 import pytest
+from django.utils import timezone
 
-from casino.proof import tasks
+from casino.proof import runs, tasks
 from casino.proof.export import checkpoint_lines
 from casino.proof.models import AuditRun
 from casino.proof.runs import last_finished_audit
@@ -15,7 +16,7 @@ from tables.models import Incident
 def children(monkeypatch, casino):
     """The work that tasks would give to a child, since no other process can see the test's rows."""
     started = []
-    for name in ("in_child", "_in_background"):
+    for name in ("in_child", "in_background"):
         monkeypatch.setattr(tasks, name, lambda *call: started.append(partial(*call)))
     return started
 
@@ -46,12 +47,9 @@ def test_only_one_audit_runs_in_the_background_but_a_dead_one_blocks_none(
     assert AuditRun.objects.get(pk=first.pk).result == "abandoned"
 
 
-def test_a_night_has_one_audit_however_many_workers_send_it(db, children, casino):
-    tasks.nightly_audit()
-    tasks.nightly_audit()
-    children[0]()
-    tasks.nightly_audit()
-    assert len(children) == 1
+def test_a_night_has_one_audit_however_often_it_is_asked_for(db, casino):
+    assert tasks.nightly_audit()
+    assert tasks.nightly_audit()
     assert (AuditRun.objects.get().origin, AuditRun.objects.get().state) == ("nightly", "passed")
 
 
@@ -59,14 +57,13 @@ def test_the_first_night_is_complete_and_the_next_checks_a_slice(db, children, c
     for _ in range(2):
         AuditRun.objects.update(night=None)
         tasks.nightly_audit()
-        children.pop()()
     first, second = AuditRun.objects.order_by("id")
     assert (first.kind, second.kind) == ("complete", "rolling")
     assert "for slice 1 of 28" in second.coverage[1]
 
 
 def test_a_silent_audit_is_started_again_by_one_worker_and_only_so_often(db, children, wait):
-    tasks.nightly_audit()
+    tasks.run_audit(runs.register(AuditRun.Origin.NIGHTLY).pk)
     tasks.restart_audits()
     assert len(children) == 1
     for started in (2, 3, 3):
@@ -77,11 +74,11 @@ def test_a_silent_audit_is_started_again_by_one_worker_and_only_so_often(db, chi
 
 
 def test_a_nightly_audit_whose_process_died_is_tried_again(db, children, wait):
-    tasks.nightly_audit()
+    runs.register(AuditRun.Origin.NIGHTLY, night=timezone.localdate())
+    assert not tasks.nightly_audit()
     wait(15 * 60)
-    tasks.nightly_audit()
-    assert [run.result for run in AuditRun.objects.order_by("id")] == ["abandoned", "running"]
-    assert len(children) == 2
+    assert tasks.nightly_audit()
+    assert [run.result for run in AuditRun.objects.order_by("id")] == ["abandoned", "passed"]
 
 
 def test_a_long_backlog_is_signed_in_a_child_process(played, children, monkeypatch):

@@ -104,7 +104,7 @@ def test_a_backup_of_a_running_site_restores_with_its_open_rounds_voided(fresh):
     fresh.stop()
     (fresh.folder / "data/casino.sqlite3").unlink()  # The kill left its journal behind.
     assert "not a sound backup" in refusal(fresh, "restore", "site.log")
-    for left_by_a_kill in (".casino.sqlite3.incoming", ".casino.sqlite3.incoming.partial"):
+    for left_by_a_kill in (".casino.sqlite3.incoming", ".casino.sqlite3.incoming.a1b2c3d4.partial"):
         (fresh.folder / "data" / left_by_a_kill).write_text("half a database")
     assert "is kept in" in fresh.run("restore", "copy.sqlite3")
     assert not list(fresh.folder.glob("data/*incoming*"))

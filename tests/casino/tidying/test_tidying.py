@@ -8,6 +8,7 @@ from casino.accounts.models import Submission
 from casino.celery import app
 from casino.console.models import Alert, Look
 from casino.integration.models import Delivery, Webhook
+from casino.models import LastRun
 from casino.proof.models import AuditRun
 from casino.tidying import tasks
 from ledger import clock
@@ -97,26 +98,20 @@ def test_only_the_odds_of_rules_that_no_game_ever_had_are_dropped():
     assert models.StoredOdds.objects.get().rules == stored_odds._row_key(played_by)
 
 
-def test_a_long_job_takes_turns_until_it_is_done(monkeypatch):
-    models.Review.objects.bulk_create(
-        models.Review(player_id=1, round=str(number), stored_at=0) for number in range(1100)
-    )
-    steady_clock()
-    left = []
-
-    def next_turn():
-        left.append(models.Review.objects.count())
-        tasks.tidy()
-
-    monkeypatch.setattr(tasks, "SECONDS_PER_TURN", 0)
-    monkeypatch.setattr(tasks.tidy, "delay", next_turn)
+def test_a_site_that_is_never_up_for_an_hour_tidies_as_of_its_last_tidying(wait):
+    for age in (31, 29):
+        stored_at = clock.now() - age * clock.DAY
+        models.Review.objects.create(player_id=1, round=str(age), stored_at=stored_at)
+    LastRun.record(LastRun.Job.TIDYING)
+    wait(1000 * 86_400, sweep=False)
+    heartbeat.beat()
     tasks.tidy()
-    assert left == [600, 100, 0]
+    assert models.Review.objects.get().round == "29"
 
 
-def test_both_tasks_are_on_the_schedule():
+def test_the_logs_task_is_on_the_schedule():
     scheduled = {entry["task"] for entry in app.conf.beat_schedule.values()}
-    assert {tasks.tidy.name, tasks.tidy_logs.name} <= scheduled <= set(app.tasks)
+    assert {tasks.tidy_logs.name} <= scheduled <= set(app.tasks)
 
 
 def test_a_flood_of_failed_sign_ins_never_pushes_out_an_alarm():

@@ -1,0 +1,43 @@
+"""When the site's upkeep was last done."""
+
+from django.db import models
+
+from ledger import clock
+
+# This allows for a day's backup that is late, but not for one that was missed.
+BACKUP_STALE_AFTER = 36 * clock.HOUR
+
+
+class LastRun(models.Model):
+    """The last run of a daily job, or of a command that the dashboard reminds the owner of."""
+
+    class Job(models.TextChoices):
+        BACKUP = "backup"
+        TIDYING = "tidying"
+        CHECKPOINT = "checkpoint"
+        AUDIT = "audit"
+        PACKING = "packing"
+        BACKUP_COMMAND = "casino backup"
+        SAVE_KEYS_COMMAND = "casino save-keys"
+
+    job = models.TextField(primary_key=True, choices=Job)
+    finished_at = models.BigIntegerField(null=True)  # A run that fails does not count.
+    # No worker starts the job before this, because another has it or it has just failed.
+    held_until = models.BigIntegerField(default=0)
+    detail = models.TextField(default="")  # For saved keys, it tells which keys they were.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.job
+
+    @classmethod
+    def record(cls, job: Job, detail: str = "") -> None:
+        cls(job=job, finished_at=clock.now(), detail=detail).save()
+
+    @classmethod
+    def latest_of(cls, *jobs: Job) -> int | None:
+        """When one of the jobs last finished. A time from a clock that was ahead is ignored."""
+        runs = cls.objects.filter(job__in=jobs, finished_at__lt=clock.now() + clock.HOUR)
+        return max(filter(None, runs.values_list("finished_at", flat=True)), default=None)
