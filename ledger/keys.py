@@ -4,8 +4,10 @@ import os
 import re
 import secrets
 import tempfile
+from hashlib import sha256
 from pathlib import Path
 
+NAMES = ("dealing", "signing", "secret")
 # A byte order mark, or two ASCII characters with a NUL beside each.
 UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|([^\0]\0){2}|(\0[^\0]){2}")
 SAVED_AS_UTF_16 = "is saved as UTF-16. Save it as UTF-8, and try again."
@@ -35,6 +37,11 @@ def read(folder: Path, name: str) -> str | None:
         return saved.decode("utf-8-sig").replace("\r\n", "\n").strip()
     except UnicodeDecodeError:
         raise KeyFileError(f"{path} is not UTF-8 text, so it cannot be a key.") from None
+
+
+def digest_of_all(folder: Path) -> str:
+    """A short text that changes when any key does, and reveals none."""
+    return sha256(repr([read(folder, name) for name in NAMES]).encode()).hexdigest()[:16]
 
 
 def read_or_create(folder: Path, name: str) -> str:
