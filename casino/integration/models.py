@@ -4,6 +4,8 @@ from django.conf import settings
 from django.db import models
 from django.db.models import Q
 
+from ledger import clock
+
 
 class ApiKey(models.Model):
     """Only a key's SHA-256 is stored. A revoked key is kept, since the ledger names it.
@@ -75,8 +77,7 @@ class Webhook(models.Model):
     sealed_address = models.TextField()
     # A signing secret is derived from a salt and the site's secret key.
     salt = models.TextField()
-    former_salt = models.TextField(default="")
-    renewed_at = models.BigIntegerField(default=0)
+    former_salts = models.JSONField(default=dict)  # Each has the time when it was replaced.
     cursor = models.TextField()  # Every item up to here has been given a delivery.
     # One worker holds this lease and sends. Each of its writes changes the value, so it also serves
     # as the row's version.
@@ -89,6 +90,8 @@ class Webhook(models.Model):
     problem = models.TextField(default="")
     resting_until = models.BigIntegerField(default=0)
     alarmed = models.BooleanField(default=False)
+    # The receiver asked for no post before this time. After a 410 it is `clock.NEVER`.
+    held_until = models.BigIntegerField(default=0)
 
     class Meta:
         default_permissions = ("view",)
@@ -97,7 +100,13 @@ class Webhook(models.Model):
         return f"Webhook {self.pk} to {self.origin}"
 
     @property
+    def is_stopped(self) -> bool:
+        return self.held_until == clock.NEVER
+
+    @property
     def state(self) -> str:
+        if self.is_stopped:
+            return "stopped"
         if self.failures:
             return "down" if self.alarmed else "failing"
         return "working" if self.delivered_at else "new"

@@ -29,6 +29,7 @@ class WebhookReceiver(ThreadingHTTPServer):
         self.url = self.origin + PATH
         self.secret = ""
         self.answer: Callable[[dict[str, Any]], int] = lambda item: 204
+        self.headers: dict[str, str] = {}  # These are added to each answer.
         self.posts: list[Post] = []
         self.taken: list[dict[str, Any]] = []
         self.dripping = b""  # If set, this is sent, and then a byte at a time without end.
@@ -75,6 +76,8 @@ class _Handler(BaseHTTPRequestHandler):
                 server.taken.append(item)
         self.send_response(status)
         self.send_header("Location", f"{server.origin}/elsewhere")
+        for name, value in server.headers.items():
+            self.send_header(name, value)
         self.send_header("Content-Length", "0")
         self.end_headers()
 

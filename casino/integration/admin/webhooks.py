@@ -25,7 +25,7 @@ from tables.reading.paging import Walk
 
 MOST_COUNTED = 1000
 _TONES = {
-    "new": "plain", "working": "win", "failing": "warning", "down": "alarm",
+    "new": "plain", "working": "win", "failing": "warning", "down": "alarm", "stopped": "alarm",
     "waiting": "warning", "delivered": "win", "failed": "alarm",
 }  # fmt: skip
 
@@ -78,6 +78,10 @@ class WebhookAdmin(ConsoleAdmin):
 
     @admin.display(description="Problem")
     def trouble(self, row: Webhook) -> str:
+        if row.is_stopped:
+            return "It answered 410. Nothing is sent until you resend."
+        if row.held_until > clock.now():
+            return f"It asked for a pause until {_when(row.held_until)}."
         since = f"Failing since {_when(row.failing_since)}."
         return f"{row.problem}. {since}" if row.failures else "none"
 
@@ -136,7 +140,9 @@ class DeliveryAdmin(ConsoleAdmin):
             return "none"
         if row.due_at == clock.NEVER:
             return "under way"
-        return _when(max(row.due_at, row.webhook.resting_until))
+        if row.webhook.is_stopped:
+            return "when it is resent"
+        return _when(max(row.due_at, row.webhook.resting_until, row.webhook.held_until))
 
     def hidden_actions(self, request: ConsoleRequest, row: Delivery | None) -> Collection[str]:
         return self.actions_detail if row is None or row.due_at == clock.NEVER else ()

@@ -5,6 +5,7 @@ worker that is killed therefore leaves rows, which the next one takes over when 
 """
 
 import asyncio
+import time
 from collections import deque
 from typing import NamedTuple
 
@@ -15,12 +16,14 @@ from casino.integration.feed import reading
 from casino.integration.feed.reading import CursorError
 from casino.integration.models import Delivery, Webhook
 from casino.integration.webhooks import retrying
-from casino.integration.webhooks.posting import Outcome, Target, post
+from casino.integration.webhooks.posting import TIME_LIMIT_SECONDS, Outcome, Target, post
 from ledger import clock
 
-# The number of posts at once starts low and grows with the queue, so that a small server is not
-# sent more connections than it needs.
-FEWEST_AT_ONCE, MOST_AT_ONCE = 4, 64
+FIRST_AT_ONCE, MOST_AT_ONCE = 4, 64
+# A post should spend no longer than this behind others at the receiver, which leaves most of the
+# time limit to spare.
+LONGEST_WAIT_SECONDS = 2.0
+_ANSWERS_BEFORE_TRIAL = 32
 MOST_QUEUED = 500  # New items fill the queue up to this. Retries go ahead of them.
 
 
@@ -30,6 +33,37 @@ class Message(NamedTuple):
     body: bytes
 
 
+class Pace:
+    """Fits the number of posts at once to the receiver, by how long it takes to answer.
+
+    A receiver that works on posts side by side answers many as quickly as one, and is sent more.
+    One that makes them queue answers later with each that is added, and is sent no more.
+    """
+
+    def __init__(self) -> None:
+        self.at_once = FIRST_AT_ONCE
+        self._unqueued_seconds = 0.0  # How long an answer takes when the post waits for no other.
+        self._answers = 0
+
+    def adjust(self, outcome: Outcome, seconds: float, under_way: int, more_wait: bool) -> None:
+        """`under_way` counts the posts that were out when this one left, and includes it."""
+        if not outcome.problem:
+            self._answers += 1
+            is_fresh = under_way == 1 or not self._unqueued_seconds
+            self._unqueued_seconds = seconds if is_fresh else min(seconds, self._unqueued_seconds)
+        allowed = self._unqueued_seconds + LONGEST_WAIT_SECONDS
+        fitting = round(under_way * allowed / max(seconds, 0.001))
+        if self._answers % _ANSWERS_BEFORE_TRIAL == 0:
+            # Only a trial can show whether a very slow receiver would take two posts at once.
+            fitting = max(fitting, 2)
+        if outcome.unavailable or seconds >= TIME_LIMIT_SECONDS:
+            self.at_once = max(self.at_once // 2, 1)
+        elif seconds > allowed:
+            self.at_once = max(min(self.at_once, fitting), 1)
+        elif more_wait and not outcome.problem and fitting > self.at_once:
+            self.at_once = min(self.at_once + 1, MOST_AT_ONCE)
+
+
 class Outbox:
     target: Target
 
@@ -37,7 +71,8 @@ class Outbox:
         self.queue: deque[Message] = deque()
         self.posters: set[asyncio.Task[None]] = set()
         self._outcomes: dict[int, Outcome] = {}
-        self._at_once = FEWEST_AT_ONCE
+        self._pace, self._under_way = Pace(), 0
+        self._is_held = False  # The receiver asked for a pause that the courier has not yet seen.
         self._loop, self._session = loop, session
 
     @property
@@ -49,18 +84,13 @@ class Outbox:
         return len(self.queue) >= MOST_QUEUED // 2
 
     def start(self) -> None:
-        for _ in range(min(len(self.queue), self._at_once - len(self.posters))):
+        for _ in range(min(len(self.queue), self._pace.at_once - len(self.posters))):
             self.posters.add(self._loop.create_task(self._post_queued()))
 
     def take_outcomes(self) -> dict[int, Outcome]:
-        """Hands over the outcomes so far by delivery id, and adjusts how many posts run at once."""
+        """Hands over the outcomes so far by delivery id."""
         self.posters = {poster for poster in self.posters if not poster.done()}
-        outcomes, self._outcomes = self._outcomes, {}
-        failures = sum(bool(outcome.problem) for outcome in outcomes.values())
-        if 2 * failures > len(outcomes):
-            self._at_once = max(self._at_once // 2, FEWEST_AT_ONCE)
-        elif outcomes and self.queue:
-            self._at_once = min(self._at_once * 2, MOST_AT_ONCE)
+        outcomes, self._outcomes, self._is_held = self._outcomes, {}, False
         return outcomes
 
     def abandon(self) -> None:
@@ -71,9 +101,17 @@ class Outbox:
         self._outcomes.clear()
 
     async def _post_queued(self) -> None:
-        while self.queue:
+        while self.queue and not self._is_held and self._under_way < self._pace.at_once:
             delivery, item_id, body = self.queue.popleft()
-            self._outcomes[delivery] = await post(self._session, self.target, item_id, body)
+            self._under_way += 1
+            started, under_way = time.monotonic(), self._under_way
+            try:
+                outcome = await post(self._session, self.target, item_id, body)
+            finally:
+                self._under_way -= 1
+            self._outcomes[delivery] = outcome
+            self._is_held |= bool(outcome.held_until)
+            self._pace.adjust(outcome, time.monotonic() - started, under_way, bool(self.queue))
 
 
 LEASE = 5 * clock.SECOND
@@ -83,7 +121,7 @@ MOST_WHILE_DOWN = 16
 _BEYOND_ANY_RETRY = 2 * retrying.LONGEST_RETRY_OF_REJECTED
 _SAVED = (
     "cursor", "leased_until", "delivered_at", "failures", "failing_since", "problem",
-    "resting_until", "alarmed",
+    "resting_until", "held_until", "alarmed",
 )  # fmt: skip
 _EXPIRED = "Items left the feed before they could be sent. Have the receiver read balances again."
 
@@ -126,7 +164,7 @@ class Courier:
                 retrying.report_missed(webhook, _EXPIRED)
             if not self._lease:
                 stranded.update(due_at=now)
-            if retrying.is_down(webhook) and not was_down:
+            if retrying.is_held(webhook, now) or (retrying.is_down(webhook) and not was_down):
                 self._put_back(now)
             if not retrying.is_resting(webhook, now):
                 outbox.queue.extendleft(reversed(_take(webhook, list(due))))
@@ -145,9 +183,10 @@ class Courier:
 
         New items always get a share, so that none waits for ever behind rejected ones.
         """
+        if retrying.is_resting(webhook, now):
+            return 0, 0
         if retrying.is_down(webhook):
-            waits = retrying.is_resting(webhook, now) or self.outbox.is_sending
-            return (0, 0) if waits else (MOST_WHILE_DOWN, MOST_WHILE_DOWN)
+            return (0, 0) if self.outbox.is_sending else (MOST_WHILE_DOWN, MOST_WHILE_DOWN)
         room = MOST_QUEUED - len(self.outbox.queue)
         return max(room, 0), max(room + MOST_AT_ONCE, 0)  # A retry need not wait for a full queue.
 

@@ -2,6 +2,8 @@
 
 import secrets
 from contextlib import suppress
+from string import punctuation
+from urllib.parse import quote, urlsplit
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -15,6 +17,7 @@ from ledger.refusals import bad_input
 from tables.writing.pacing import delete_in_steps, giving_way
 
 MOST_WEBHOOKS = 10
+MOST_RENEWALS_A_DAY = 10  # Each one adds a signature to every post.
 LONGEST_ADDRESS = 2000
 _RESENT_PER_STEP = 500
 
@@ -29,9 +32,10 @@ def parse_address(typed: str) -> URL:
         is_one_word = text.isprintable() and " " not in text
         if is_one_word and address.scheme in ("http", "https") and address.host and address.port:
             address.host.encode("idna")  # This refuses a name with an empty or overlong part.
-            return address.with_fragment(None).with_path(
-                address.raw_path, encoded=True, keep_query=True
-            )
+            # yarl would rewrite the escapes, which a receiver may have signed. So the path and the
+            # query stay as they were typed, except that what is not ASCII is escaped.
+            path, query = (quote(part, safe=punctuation) for part in urlsplit(text)[2:4])
+            return URL(f"{address.with_path('')}{path}{query and '?'}{query}", encoded=True)
     raise bad_input("That is not an http or https address, such as https://example.org/hook.")
 
 
@@ -42,8 +46,9 @@ def find(number: int) -> Webhook:
 
 
 def posting_to(address: URL) -> Webhook | None:
-    webhooks = Webhook.objects.all()
-    return next((each for each in webhooks if sealing.address_of(each) == str(address)), None)
+    """Finds an address however it is escaped, since release 0.2.0 stored it with fewer escapes."""
+    webhooks, wanted = Webhook.objects.all(), URL(str(address))
+    return next((each for each in webhooks if URL(sealing.address_of(each) or "") == wanted), None)
 
 
 def add(address: URL) -> Webhook:
@@ -68,7 +73,12 @@ def move(webhook: Webhook, address: URL) -> None:
 
 
 def renew(webhook: Webhook) -> None:
-    _change(webhook, salt=secrets.token_hex(16), former_salt=webhook.salt, renewed_at=clock.now())
+    with transaction.atomic():
+        webhook.refresh_from_db(from_queryset=Webhook.objects.select_for_update())
+        former = sealing.signing_former_salts(webhook) | {webhook.salt: clock.now()}
+        if len(former) > MOST_RENEWALS_A_DAY:
+            raise bad_input(f"A secret can be renewed at most {MOST_RENEWALS_A_DAY} times a day.")
+        _change(webhook, salt=secrets.token_hex(16), former_salts=former)
 
 
 def remove(webhook: Webhook) -> None:
@@ -88,7 +98,7 @@ def resend(webhook: Webhook, deliveries: QuerySet[Delivery]) -> None:
                 state=Delivery.State.WAITING, due_at=clock.now(), first_failed_at=0, rejections=0
             )
         last = ids[-1]
-    _change(webhook, resting_until=0)
+    _change(webhook, resting_until=0, held_until=0)
 
 
 def _columns(address: URL) -> dict[str, str]:

@@ -3,8 +3,11 @@
 import asyncio
 import socket
 import threading
+from base64 import b64encode
 from concurrent.futures import Future
+from contextlib import suppress
 from datetime import UTC, datetime
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any, NamedTuple
 
 import aiohttp
@@ -13,13 +16,16 @@ from yarl import URL
 
 from casino.integration.models import Webhook
 from casino.integration.webhooks import sealing
+from casino.serving import outgoing
 from ledger import clock
 
 TIME_LIMIT_SECONDS = 10.0  # For the whole request, from looking up the name to the last byte.
 # Many servers drop a connection after five idle seconds, and a post sent just then would fail.
 _KEEP_ALIVE_SECONDS = 4
 _LONGEST_ANSWER_READ = 65_536
-_UNAVAILABLE = (429, 502, 503, 504)
+_GONE = 410
+_UNAVAILABLE = (407, _GONE, 429, 502, 503, 504)
+LONGEST_HOLD = clock.DAY  # A longer Retry-After is cut to this.
 _KEY_CHANGED = "The secret key has changed, so the address must be given again with --move"
 
 
@@ -28,6 +34,7 @@ class Outcome(NamedTuple):
     problem: str = ""  # Empty if the receiver took the item. It quotes nothing but a status.
     # This is true if the receiver would have failed any item, and not just this one.
     unavailable: bool = False
+    held_until: int = 0  # The receiver asks for no post before this, which may be `clock.NEVER`.
 
 
 class Target:
@@ -36,12 +43,18 @@ class Target:
     def __init__(self, webhook: Webhook) -> None:
         address = sealing.address_of(webhook)
         self.address = URL(address, encoded=True) if address else None
+        self.proxy = outgoing.proxy_for(webhook.origin)
+        self.uses_tls = any(each.startswith("https") for each in (webhook.origin, self.proxy or ""))
+        self._fixed_headers = {"content-type": "application/json"}
+        if self.address and (self.address.user or self.address.password):
+            pair = outgoing.basic_credentials(self.address.user or "", self.address.password or "")
+            self._fixed_headers["authorization"] = "Basic " + b64encode(b":".join(pair)).decode()
+            self.address = self.address.with_user(None)
         self._signers = [standardwebhooks.Webhook(each) for each in sealing.secrets_of(webhook)]
 
     def headers(self, item_id: str, body: bytes) -> dict[str, str]:
         now = datetime.now(UTC).replace(microsecond=0)
-        return {
-            "content-type": "application/json",
+        return self._fixed_headers | {
             "webhook-id": item_id,
             "webhook-timestamp": str(int(now.timestamp())),
             "webhook-signature": " ".join(each.sign(item_id, now, body) for each in self._signers),
@@ -69,7 +82,12 @@ async def post(
         async with (
             asyncio.timeout(TIME_LIMIT_SECONDS),
             session.post(
-                target.address, data=body, headers=headers, allow_redirects=False
+                target.address,
+                data=body,
+                headers=headers,
+                allow_redirects=False,
+                proxy=target.proxy,
+                ssl=outgoing.tls_context() if target.uses_tls else True,
             ) as answer,
         ):
             status = answer.status
@@ -83,14 +101,27 @@ async def post(
             return Outcome(clock.now(), *_explain(error))
     if 200 <= status < 300:
         return Outcome(clock.now())
-    redirect = ", and redirects are not followed" if 300 <= status < 400 else ""
-    return Outcome(clock.now(), f"It answered {status}{redirect}", status in _UNAVAILABLE)
+    now = clock.now()
+    held_until = clock.NEVER if status == _GONE else _retry_after(answer, now)
+    return Outcome(now, outgoing.describe_status(status), status in _UNAVAILABLE, held_until)
+
+
+def _retry_after(answer: aiohttp.ClientResponse, now: int) -> int:
+    """The time that the header gives, as seconds or as a date, or 0 if it gives none."""
+    text = answer.headers.get("retry-after", "")
+    with suppress(ValueError, OverflowError):
+        date = parsedate_tz(text)
+        asked = mktime_tz(date) * clock.SECOND if date else now + int(float(text) * clock.SECOND)
+        return min(asked, now + LONGEST_HOLD) if asked > now else 0
+    return 0
 
 
 def _explain(error: Exception) -> tuple[str, bool]:
     match error:
         case TimeoutError():
             return f"It did not answer within {TIME_LIMIT_SECONDS:g} s", False
+        case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():
+            return "The proxy made no connection to it", True
         case aiohttp.ClientConnectorDNSError():
             return "Its name was not found", True
         case aiohttp.ClientConnectorCertificateError():

@@ -6,13 +6,15 @@ receiver, which is then tried less often, and loses nothing for as long as the f
 """
 
 import logging
+import random
 from collections import defaultdict
 
 from django.db.models import F
 
 from casino.console import alarms
+from casino.console.times import moment_text
 from casino.integration.models import Delivery, Webhook
-from casino.integration.webhooks.posting import Outcome
+from casino.integration.webhooks.posting import LONGEST_HOLD, Outcome
 from ledger import clock
 from tables.models import Incident
 
@@ -20,9 +22,10 @@ log = logging.getLogger(__name__)
 
 FIRST_RETRY, LONGEST_RETRY = 3 * clock.SECOND, 5 * clock.MINUTE
 LONGEST_RETRY_OF_REJECTED = clock.HOUR
-MOST_REJECTIONS = 24  # This many attempts at one item take about 14 hours.
+MOST_REJECTIONS = 24  # This many attempts at one item take about 13 hours.
 FAILURES_BEFORE_REST, LONGEST_REST = 32, clock.MINUTE
 FAILURES_BEFORE_ALARM, ALARM_AFTER = 3, clock.MINUTE
+LONGEST_HOLD_WITHOUT_ALARM = 15 * clock.MINUTE
 _MOST_DOUBLINGS = 20
 
 
@@ -42,6 +45,8 @@ def record(webhook: Webhook, outcomes: dict[int, Outcome], now: int) -> None:
     for change, ids in changes.items():
         rows = Delivery.objects.filter(id__in=ids)
         rows.update(attempts=F("attempts") + 1, tried_at=now, **dict(change))
+    if holds := [outcome for outcome in outcomes.values() if outcome.held_until]:
+        _hold(webhook, max(holds, key=lambda outcome: outcome.held_until), now)
     if was_failing and not webhook.failures:
         put_off = webhook.deliveries.filter(due_at__range=(now + FIRST_RETRY + 1, clock.NEVER - 1))
         put_off.filter(rejections=0).update(due_at=now)
@@ -52,13 +57,21 @@ def is_down(webhook: Webhook) -> bool:
     return webhook.failures >= FAILURES_BEFORE_REST
 
 
+def is_held(webhook: Webhook, now: int) -> bool:
+    """Whether the receiver itself has asked to be sent nothing, by Retry-After or by 410."""
+    since = webhook.held_until - LONGEST_HOLD
+    return webhook.is_stopped or not clock.has_passed(LONGEST_HOLD, since, now)
+
+
 def is_resting(webhook: Webhook, now: int) -> bool:
-    return not clock.has_passed(LONGEST_REST, webhook.resting_until - LONGEST_REST, now)
+    since = webhook.resting_until - LONGEST_REST
+    return is_held(webhook, now) or not clock.has_passed(LONGEST_REST, since, now)
 
 
 def needs_alarm(webhook: Webhook, now: int) -> bool:
     has_lasted = now - webhook.failing_since >= ALARM_AFTER
-    return webhook.failures >= FAILURES_BEFORE_ALARM and has_lasted and not webhook.alarmed
+    is_known = webhook.alarmed or webhook.is_stopped
+    return webhook.failures >= FAILURES_BEFORE_ALARM and has_lasted and not is_known
 
 
 def raise_alarm(webhook: Webhook) -> None:
@@ -88,7 +101,7 @@ def _after_failure(
         report_missed(webhook, given_up)
         return change | {"state": Delivery.State.FAILED, "due_at": None}
     wait = FIRST_RETRY * 2 ** min(delivery.attempts, _MOST_DOUBLINGS)
-    return change | {"due_at": now + min(wait, longest)}
+    return change | {"due_at": now + _jittered(min(wait, longest))}
 
 
 def _blame_receiver(webhook: Webhook, outcome: Outcome, now: int) -> None:
@@ -98,7 +111,33 @@ def _blame_receiver(webhook: Webhook, outcome: Outcome, now: int) -> None:
     webhook.problem = outcome.problem
     if is_down(webhook):
         rest = max(FIRST_RETRY, (now - webhook.failing_since) // 4)
-        webhook.resting_until = now + min(rest, LONGEST_REST)
+        webhook.resting_until = now + _jittered(min(rest, LONGEST_REST))
+
+
+def _hold(webhook: Webhook, outcome: Outcome, now: int) -> None:
+    if is_held(webhook, now) and outcome.held_until <= webhook.held_until:
+        return
+    webhook.held_until = outcome.held_until
+    if webhook.is_stopped:
+        detail = (
+            f"{outcome.problem}, so nothing more is sent. Its items are kept. To go on, resend "
+            "them from the console or use `casino webhook --move`. Otherwise remove it."
+        )
+    elif webhook.held_until - now > LONGEST_HOLD_WITHOUT_ALARM and not webhook.alarmed:
+        until = moment_text(webhook.held_until)
+        detail = f"{outcome.problem}, and asked for a pause until {until}. Its items are kept."
+    else:
+        return
+    webhook.alarmed = True
+    _alarm("webhook_down", webhook, detail)
+
+
+def _jittered(wait: int) -> int:
+    """Takes up to a quarter off, so that items which failed together do not come back together.
+
+    There are only a few possible results, because deliveries that change alike share a statement.
+    """
+    return wait * random.randint(24, 32) // 32
 
 
 def _alarm(kind: str, webhook: Webhook, detail: str) -> None:

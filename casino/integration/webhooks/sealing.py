@@ -8,7 +8,7 @@ from django.utils.crypto import salted_hmac
 from casino.integration.models import Webhook
 from ledger import clock
 
-# After a renewal both secrets sign, so that the receiver can change over without a gap.
+# After a renewal the old secret signs too, so that the receiver can change over without a gap.
 FORMER_SECRET_SIGNS_FOR = clock.DAY
 
 
@@ -26,10 +26,13 @@ def address_of(webhook: Webhook) -> str | None:
 
 def secrets_of(webhook: Webhook) -> list[str]:
     """The secrets that sign its messages, the newest first."""
-    salts = [webhook.salt]
-    if clock.now() < webhook.renewed_at + FORMER_SECRET_SIGNS_FOR:
-        salts.append(webhook.former_salt)
+    salts = [webhook.salt, *signing_former_salts(webhook)]
     return [f"whsec_{base64.b64encode(_derive('secret', salt)).decode()}" for salt in salts]
+
+
+def signing_former_salts(webhook: Webhook) -> dict[str, int]:
+    since = clock.now() - FORMER_SECRET_SIGNS_FOR
+    return {salt: at for salt, at in webhook.former_salts.items() if at > since}
 
 
 def _cipher() -> Fernet:

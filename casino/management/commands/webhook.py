@@ -59,7 +59,10 @@ def _set_address(url: str, moved: int | None, reason: str) -> Webhook:
     address = managing.parse_address(url)
     if not moved:
         with recorded(f"webhook {address.origin()}", reason):
-            return managing.posting_to(address) or managing.add(address)
+            webhook = managing.posting_to(address) or managing.add(address)
+            if webhook.is_stopped or sealing.address_of(webhook) != str(address):
+                managing.move(webhook, address)
+            return webhook
     webhook = managing.find(moved)
     with recorded(f"webhook --move {moved} {address.origin()} (was {webhook.origin})", reason):
         managing.move(webhook, address)

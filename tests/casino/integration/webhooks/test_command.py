@@ -66,6 +66,36 @@ def test_after_a_renewal_the_old_secret_signs_for_a_day(command, receiver, sende
         Verifier(old.strip()).verify(late.body, late.headers)
 
 
+def test_each_renewed_secret_signs_for_its_own_day(command, receiver, sender, publish, wait):
+    secrets = [receiver.secret]
+    for _ in range(2):
+        secrets.append(command("--renew", Webhook.objects.get().pk))
+        wait(13 * clock.HOUR * (len(secrets) == 2))
+    for signing in (secrets, secrets[1:]):
+        receiver.secret = signing[0]
+        publish()
+        sender.take_turn()
+        post = receiver.posts[-1]
+        assert len(post.headers["webhook-signature"].split()) == len(signing)
+        for secret in signing:
+            Verifier(secret.strip()).verify(post.body, post.headers)
+        wait(13 * clock.HOUR)
+
+
+def test_renewals_are_bounded(command, receiver):
+    for _ in range(managing.MOST_RENEWALS_A_DAY):
+        command("--renew", Webhook.objects.get().pk)
+    with pytest.raises(CommandError, match="at most 10 times a day"):
+        command("--renew", Webhook.objects.get().pk)
+
+
+def test_an_address_that_was_stored_decoded_is_found_and_mended(command):
+    secret = command(typed := f"{ADDRESS}=a%3Ab%2Fc")
+    Webhook.objects.update(sealed_address=sealing.seal(f"{ADDRESS}=a:b/c"))
+    assert command(typed) == secret
+    assert sealing.address_of(Webhook.objects.get()) == typed
+
+
 def test_removing_the_last_reader_stops_the_sending_and_the_feed(
     command, receiver, sender, publish
 ):

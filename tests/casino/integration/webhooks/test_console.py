@@ -30,3 +30,19 @@ def test_a_resend_keeps_the_id_and_is_on_record(
     assert (receiver.ids(), Delivery.objects.get().state) == ([row.item_id], "delivered")
     [record] = newest_events("resends").rows
     assert (record.actor, record.reason) == (boss.pk, "It is mended")
+
+
+def test_a_stopped_webhook_says_why_and_a_resend_starts_it(
+    receiver, sender, publish, console_client
+):
+    console = console_client(Player.objects.create_superuser("boss"))
+    receiver.answer = lambda item: 410
+    publish()
+    sender.take_turn()
+    row = Delivery.objects.get()
+    assert "Nothing is sent until you resend" in text(console.get(address("webhooks")))
+    assert "when it is resent" in text(console.get(address("delivery", row.pk)))
+    receiver.answer = lambda item: 204
+    send(console, address("resend-all", row.webhook_id), reason="It is back")
+    sender.take_turn()
+    assert row.item_id in receiver.ids()

@@ -2,6 +2,9 @@ import base64
 import json
 import socket
 import threading
+import time
+from email.utils import formatdate
+from itertools import pairwise
 
 import pytest
 from django.db import connection
@@ -54,13 +57,123 @@ def test_a_backlog_is_sent_over_a_bounded_number_of_connections(receiver, sender
     assert len({post.connection for post in receiver.posts}) <= courier.MOST_AT_ONCE
 
 
-def test_a_password_in_the_address_is_sent_as_basic_authentication(
-    receiver, sender, publish, command
+@pytest.mark.slow
+def test_a_receiver_that_takes_one_at_a_time_is_not_sent_a_crowd(
+    receiver, sender, publish, monkeypatch
 ):
-    command("--move", Webhook.objects.get().pk, receiver.url.replace("//", "//ann:p%40ss@"))
+    monkeypatch.setattr(courier, "LONGEST_WAIT_SECONDS", 0.01)
+    turn, waiting = threading.Lock(), []
+
+    def answer(item):
+        with turn:
+            waiting.append(len(receiver.posts) - len(waiting))
+            time.sleep(0.004)
+        return 204
+
+    receiver.answer = answer
+    publish(100)
+    sender.take_turn()
+    assert len(receiver.posts) == len(receiver.taken) == 100
+    assert max(waiting) < courier.MOST_AT_ONCE // 2
+
+
+@pytest.mark.parametrize(
+    ("seconds", "hands", "settled"),
+    [(0.3, 1, 8), (3, 1, 2), (7, 1, 1), (1, 8, 24), (0.05, 64, 64), (3, 64, 64), (7, 64, 64)],
+)
+def test_the_pace_settles_where_the_receiver_keeps_up(seconds, hands, settled):
+    pace = courier.Pace()
+    for _ in range(30):
+        for place in range(1, pace.at_once + 1):
+            took = seconds * max(place / hands, 1)
+            late = "It did not answer" if took > posting.TIME_LIMIT_SECONDS else ""
+            pace.adjust(posting.Outcome(0, late), min(took, 10), place, more_wait=True)
+    assert pace.at_once == settled
+
+
+def test_the_pace_of_a_very_slow_receiver_recovers_from_an_outage():
+    pace = courier.Pace()
+    for _ in range(10):
+        pace.adjust(posting.Outcome(0, "It answered 503", unavailable=True), 0.1, 1, True)
+    assert pace.at_once == 1
+    for _ in range(200):
+        pace.adjust(posting.Outcome(0), 7, pace.at_once, more_wait=True)
+    assert pace.at_once == courier.MOST_AT_ONCE
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [("p%40ss", b"p@ss"), ("5€", "5€".encode()), ("5%E2%82%AC", "5€".encode()), ("é", b"\xe9")],
+)
+def test_a_password_in_the_address_is_sent_as_basic_authentication(
+    receiver, sender, publish, command, typed, sent
+):
+    command("--move", Webhook.objects.get().pk, receiver.url.replace("//", f"//ann:{typed}@"))
     publish()
     sender.take_turn()
-    assert base64.b64decode(receiver.posts[0].headers["authorization"][6:]) == b"ann:p@ss"
+    assert base64.b64decode(receiver.posts[0].headers["authorization"][6:]) == b"ann:" + sent
+
+
+@pytest.mark.parametrize("path", ["/a%3Ab%2fc/../%7E;x?sig=a%2Fb%3A%3d+%20&&[]=|", "/?a", "/é?é"])
+def test_the_address_is_posted_to_as_it_was_typed(receiver, sender, publish, command, path):
+    command("--move", Webhook.objects.get().pk, receiver.origin + path)
+    publish()
+    sender.take_turn()
+    assert receiver.posts[0].path == path.replace("é", "%C3%A9")
+
+
+@pytest.mark.parametrize(("seconds", "as_date"), [(120, False), (120, True), (7200, False)])
+def test_nothing_is_posted_before_retry_after(
+    receiver, new_sender, publish, wait, seconds, as_date
+):
+    date = formatdate(clock.now() / clock.SECOND + seconds, usegmt=True)
+    receiver.answer = lambda item: 429
+    receiver.headers["Retry-After"] = date if as_date else str(seconds)
+    publish(20)
+    new_sender().take_turn()
+    receiver.answer = lambda item: 204
+    wait((seconds - 2) * clock.SECOND)
+    (restarted := new_sender()).take_turn()
+    assert len(receiver.posts) <= courier.FIRST_AT_ONCE
+    assert not receiver.taken
+    wait(3 * clock.SECOND)
+    restarted.take_turn()
+    assert len(receiver.taken) == 20 + len(alarms())
+    assert len(alarms()) <= 1
+    assert alarms() or seconds == 120
+
+
+@pytest.mark.parametrize("text", ["soon", "-5", "nan", "inf", "Mon, 01 Jan 99999 00:00:00 GMT"])
+def test_a_senseless_retry_after_is_ignored(receiver, sender, publish, wait, text):
+    receiver.answer, receiver.headers["Retry-After"] = lambda item: 503, text
+    publish()
+    for _ in range(2):
+        sender.take_turn()
+        wait(retrying.FIRST_RETRY)
+    assert len(receiver.posts) == 2
+
+
+def test_410_stops_it_with_one_alarm_until_the_address_is_given_again(
+    receiver, sender, publish, wait, command
+):
+    receiver.answer = lambda item: 410
+    publish(20)
+    for _ in range(3):
+        sender.take_turn()
+        wait(clock.DAY)
+    assert len(receiver.posts) <= courier.FIRST_AT_ONCE
+    assert (alarms(), Webhook.objects.get().state) == (["webhook_down"], "stopped")
+    receiver.answer = lambda item: 204
+    assert command(receiver.url) == receiver.secret
+    sender.take_turn()
+    assert (len(receiver.taken), Webhook.objects.get().state) == (21, "working")
+
+
+def test_items_that_failed_together_are_not_retried_together(receiver, sender, publish):
+    receiver.answer = lambda item: 500
+    publish(30)
+    sender.take_turn()
+    assert len({row.due_at - row.tried_at for row in Delivery.objects.all()}) > 2
 
 
 @pytest.mark.parametrize("status", [307, 400, 500])
@@ -72,7 +185,9 @@ def test_a_failure_is_retried_soon_and_then_less_often(receiver, sender, publish
         sender.take_turn()
         tried += [second] * (len(receiver.posts) - len(tried))
         wait(clock.SECOND)
-    assert tried == [0, 3, 9, 21]
+    assert len(tried) == 4
+    first, second, third = (later - earlier for earlier, later in pairwise(tried))
+    assert (first, second in (5, 6), 9 <= third <= 12) == (3, True, True)
     assert len({(post.path, post.headers["webhook-id"]) for post in receiver.posts}) == 1
     assert Delivery.objects.get().problem.startswith(f"It answered {status}")
 
@@ -161,7 +276,7 @@ def test_another_worker_takes_over_only_when_the_lease_ends(receiver, new_sender
     first, second = new_sender(), new_sender()
     receiver.answering.clear()
     publish(10)
-    step_until(first, lambda: len(receiver.posts) == courier.FEWEST_AT_ONCE)
+    step_until(first, lambda: len(receiver.posts) == courier.FIRST_AT_ONCE)
     assert not second.step()
     receiver.answering.set()
     wait(courier.LEASE)
