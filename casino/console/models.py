@@ -123,6 +123,7 @@ class Alert(models.Model):
     day = models.DateField(null=True, unique=True)  # Set for a day's checkpoint.
     attempts = models.IntegerField(default=0)
     due_at = models.BigIntegerField(null=True, default=0, db_index=True)  # Null once it is sent.
+    problem = models.TextField(default="")  # Why the latest attempt failed.
 
     class Meta:
         default_permissions = ()

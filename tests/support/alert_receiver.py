@@ -1,9 +1,10 @@
-"""A webhook on loopback, for CASINO_ALERT_URL."""
+"""A webhook on loopback for CASINO_ALERT_URL, which also stands in for ntfy and Pushover."""
 
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+from urllib.parse import parse_qsl
 
 SECRET = "s3cret-path"
 
@@ -17,6 +18,7 @@ class AlertReceiver(ThreadingHTTPServer):
         self.status = 200
         self.taken: list[dict[str, Any]] = []
         self.refused: list[dict[str, Any]] = []
+        self.authorization: str | None = None
         self.called = threading.Event()
         self.answering = threading.Event()  # While it is clear, every caller is kept waiting.
         self.answering.set()
@@ -35,12 +37,25 @@ class _Handler(BaseHTTPRequestHandler):
     server: AlertReceiver
 
     def do_POST(self) -> None:
-        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        if "filename=" in self.path:  # By default, ntfy takes no files.
+            return self._answer(400)
+        message = json.loads(body) if body.startswith(b"{") else dict(parse_qsl(body.decode()))
+        if self.path == "/" and len(message["message"].encode()) > 4096:  # This is ntfy's limit.
+            return self._answer(400)
+        self.server.authorization = self.headers["Authorization"]
         self.server.called.set()
         self.server.answering.wait()
         status = self.server.status
         (self.server.taken if status == 200 else self.server.refused).append(message)
+        return self._answer(status)
+
+    def do_GET(self) -> None:
+        self._answer(200)
+
+    def _answer(self, status: int) -> None:
         self.send_response(status)
+        self.send_header("Location", "/elsewhere")
         self.send_header("Content-Length", "0")
         self.end_headers()
 

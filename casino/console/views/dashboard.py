@@ -93,6 +93,7 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         alarms=alarms,
         alarm_count=unacknowledged().count(),
         unsent_alerts=settings.ALERT_URL and unsent.count(),
+        alert_problem=unsent.exclude(problem="").values_list("problem", flat=True).last(),
         names=names_in(alarms.values()),
     )
 

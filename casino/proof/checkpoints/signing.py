@@ -64,6 +64,20 @@ def sign_checkpoint(
         raise
 
 
+def short_checkpoint() -> models.StoredCheckpoint:
+    """Returns a checkpoint with no heads, which fits in a message, and signs one if need be.
+
+    It vouches for all the earlier ones through its predecessor's hash. It keeps its predecessor's
+    date, because the next signing looks for the streams that have moved since that date.
+    """
+    while last := _last():
+        if not last.heads:
+            return models.StoredCheckpoint.objects.get(number=last.checkpoint)
+        key = _key(last, new_key=False)
+        _store(key, checkpoints.sign(key, last, last.at, [], 0))
+    raise SigningRefusedError("checkpoints", "There is no checkpoint yet.")
+
+
 def _sign(most_events: int | None, new_key: bool, recent: bool) -> Checkpoint | None:
     # The time is read before the snapshot, so that the next checkpoint looks back far enough.
     now = clock.now()

@@ -145,16 +145,21 @@ def _require_key(checkpoint: Checkpoint, key: str, findings: Findings) -> None:
 
 
 def _read(path: Path) -> Iterator[Checkpoint]:
-    """Reads checkpoints that are one to a line, or pretty-printed over several.
+    """Reads checkpoints that are one to a line, or broken over several.
 
-    Heads are arrays, so a line that ends in a brace ends the checkpoint.
+    Heads are arrays, so a line that ends in a brace ends the checkpoint. One that was saved from a
+    message may be wrapped anywhere or quoted, and have a title or a date around it. No value holds
+    a space, so spaces are dropped.
     """
     count, text = 0, bytearray()
     with path.open("rb") as file:
         files.refuse_utf_16(file, str(path))
         for line in files.lines(file):
-            text += line
-            if not line.rstrip().endswith(b"}") and len(text) < files.MOST_LINE_BYTES:
+            line = b"".join(line.split()).lstrip(b">")
+            if not text and b"{" not in line and not line.endswith(b"}"):
+                continue
+            text += line if text else line[max(line.find(b"{"), 0) :]
+            if not line.endswith(b"}") and len(text) < files.MOST_LINE_BYTES:
                 continue
             count += 1
             try:

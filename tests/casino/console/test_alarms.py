@@ -3,8 +3,10 @@
 import base64
 import subprocess
 import sys
+import tempfile
 
 import pytest
+from aiosmtpd.controller import Controller
 
 from casino.console import alarms
 from casino.console.models import Alert, LogEntry
@@ -14,6 +16,7 @@ from ledger.refusals import RefusedError
 from tables.models import Incident
 from tests.casino.console.pages import address, rows, text
 from tests.support.alert_receiver import SECRET, AlertReceiver
+from tests.support.services import free_port
 
 
 @pytest.fixture
@@ -63,7 +66,10 @@ def test_retries_slow_down_but_never_stop_and_the_dashboard_says_so(receiver, wa
         alarms.send_due()
         assert len(receiver.refused) == tries
     console = console_client()
-    assert "1 alert has not reached CASINO_ALERT_URL" in text(console.get(address("index")))
+    page = console.get(address("index"))
+    assert "1 alert has not reached CASINO_ALERT_URL" in text(page)
+    assert "It answered 500." in text(page)
+    assert SECRET not in page.text
     receiver.status = 200
     Alert.objects.update(due_at=clock.now() + clock.DAY)  # As after the clock is set back.
     alarms.send_due()
@@ -79,19 +85,57 @@ def test_a_checkpoint_is_sent_once_a_day(receiver, ann, go_to):
         assert receiver.titles() == ["Checkpoint 1"] * sent
 
 
-def test_a_checkpoint_too_long_for_a_message_arrives_whole_as_a_file(receiver):
-    line = "x" * 100_000
-    assert alarms.send_checkpoint("Checkpoint 9", line)
-    (message,) = receiver.taken
-    assert base64.b64decode(message["attachments"][0]["base64"]).decode() == f"{line}\n"
+@pytest.mark.parametrize("scheme", ["json", "ntfy", "gotify"])
+@pytest.mark.parametrize("status", [301, 307, 403])
+def test_a_redirect_or_refusal_is_a_failure_with_its_cause(receiver, settings, scheme, status):
+    settings.ALERT_URL, receiver.status = receiver.url.replace("json", scheme), status
+    alarm()
+    alarms.send_due()
+    assert Alert.objects.get().due_at
+    assert Alert.objects.get().problem.startswith(f"It answered {status}")
+    assert len(receiver.refused) == 1
 
 
-def test_a_service_without_files_gets_a_long_checkpoint_in_parts(receiver, settings):
-    settings.ALERT_URL = f"gotify://127.0.0.1:{receiver.server_port}/token"
-    line = '["wallet:7",12,"5b0e"],' * 3000
-    assert alarms.send_checkpoint("Checkpoint 9", line)
-    assert len(receiver.taken) > 1
-    assert "".join(message["message"] for message in receiver.taken) == line
+@pytest.mark.parametrize(
+    "url", ["json://127.0.0.1:{}/{}", "mailto://127.0.0.1:{}?from={}@a.test&to=b@a.test"]
+)
+def test_a_closed_port_is_named_whatever_the_alarm_says(db, settings, caplog, url):
+    settings.ALERT_URL = url.format(free_port(), SECRET)
+    alarm(subject="Exception: timed out, error=500")
+    alarms.send_due()
+    assert Alert.objects.get().problem == "No connection could be made"
+    assert "No connection could be made" in caplog.text
+
+
+def test_a_mail_servers_refusal_is_named(db, settings):
+    class Refusing:
+        async def handle_RCPT(self, *arguments):  # noqa: N802
+            return "550 No such mailbox"
+
+    server = Controller(Refusing(), hostname="127.0.0.1", port=free_port(), ready_timeout=60)
+    server.start()
+    try:
+        settings.ALERT_URL = f"mailto://127.0.0.1:{server.port}?from=a@a.test&to=b@a.test"
+        alarm()
+        alarms.send_due()
+    finally:
+        server.stop()
+    assert Alert.objects.get().problem == "It answered 550"
+
+
+@pytest.mark.parametrize("scheme", ["json", "ntfy"])
+def test_a_password_may_hold_any_character(receiver, settings, scheme):
+    settings.ALERT_URL = receiver.url.replace("json://", f"{scheme}://ann:5%E2%82%AC@")
+    alarm()
+    alarms.send_due()
+    assert base64.b64decode(receiver.authorization[6:]).decode() == "ann:5€"
+
+
+def test_an_alarm_needs_no_temporary_folder(receiver, monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    alarm()
+    alarms.send_due()
+    assert receiver.titles() == ["Audit failed"]
 
 
 @pytest.mark.parametrize(
