@@ -139,4 +139,7 @@ if __name__ == "__main__":
     os.environ.update(environment)
     os.chdir(folder)
     tempfile.tempdir = None  # So that it follows the new TMPDIR.
+    for path in environment["PYTHONPATH"].split(os.pathsep):
+        if (customisation := Path(path, "sitecustomize.py")).exists():
+            runpy.run_path(str(customisation))  # Python itself would have run it as it started.
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

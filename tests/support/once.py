@@ -4,10 +4,11 @@ import functools
 import hashlib
 import os
 import pickle
-import uuid
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from django.core.files import locks
 
 from tables.blackjack.odds import edge
 
@@ -24,10 +25,11 @@ def once_per_run(work: Callable[..., Any]) -> Callable[..., Any]:
             return work(*arguments)
         name = hashlib.sha256(repr((work.__qualname__, arguments)).encode()).hexdigest()
         path = Path(os.environ[FOLDER_VARIABLE], name)
-        if not path.exists():
-            draft = path.with_suffix(f".{uuid.uuid4()}")
-            draft.write_bytes(pickle.dumps(work(*arguments)))
-            draft.replace(path)
+        with path.with_suffix(".lock").open("w") as guard:
+            locks.lock(guard, locks.LOCK_EX)  # Workers that start together want the same things.
+            if not path.exists():
+                (draft := path.with_suffix(".draft")).write_bytes(pickle.dumps(work(*arguments)))
+                draft.replace(path)
         return pickle.loads(path.read_bytes())
 
     return kept

@@ -82,8 +82,9 @@ class Site:
         return process
 
     def _may_be_forked(self) -> bool:
-        """Only the tests' own launchers may be, unless a path changes how Python starts."""
-        is_ours = self.command[1:2] == ("-m",) and self.environment.get("PYTHONPATH") == str(ROOT)
+        """Only the tests' own launchers may be, and only if they run this checkout."""
+        last_path = self.environment.get("PYTHONPATH", "").split(os.pathsep)[-1]
+        is_ours = self.command[1:2] == ("-m",) and last_path == str(ROOT)
         return is_ours and sys.platform == "linux" and FOLDER_VARIABLE in os.environ
 
     def serve(self, *arguments: object, port: int = 0) -> "subprocess.Popen[bytes]":
