@@ -34,6 +34,7 @@ def routes(patterns, prefix="/"):
             yield prefix + str(each.pattern)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("who", ["stranger", "player", "Auditor", "Floor manager", "Cashier"])
 def test_no_one_reads_or_acts_on_what_is_not_theirs(db, console_client, stack, who):
     stored_odds.get_or_calculate(Rules(), odds_for)

@@ -12,6 +12,7 @@ def python(*arguments):
     subprocess.run([sys.executable, "-m", *map(str, arguments)], check=True, capture_output=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_copy_serves_its_templates_static_files_and_french(tmp_path, source):
     package = f"git+{ROOT.as_uri()}"

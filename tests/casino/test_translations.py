@@ -32,6 +32,7 @@ def compiled(root):
         return vars(gettext.GNUTranslations(file))["_catalog"] | {"": "Its header holds a date."}
 
 
+@pytest.mark.slow
 def test_only_the_new_string_lacks_french(refreshed):
     command = ["msgattrib", "--no-wrap", "--untranslated", refreshed / f"{CATALOGUE}.po"]
     lacking = subprocess.check_output(command, text=True)

@@ -11,6 +11,8 @@ from ledger.processes import Pool
 from tests.support.parts import has_ended
 from tests.support.site import ROOT, Site
 
+pytestmark = pytest.mark.slow
+
 
 def test_closing_a_pool_ends_work_that_would_never_finish():
     with closing(Pool(1)) as pool:

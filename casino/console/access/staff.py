@@ -162,6 +162,16 @@ def _record(member: Player, before: str, after: str, actor: Player, reason: str)
 FIRST_OPERATOR = "admin"
 
 
+def create_first_operator() -> str | None:
+    """Returns their password, or None if the site has had an operator."""
+    taken = Player.objects.filter(is_superuser=True) | Player.objects.named(FIRST_OPERATOR)
+    if taken.exists():
+        return None
+    with unit_of_work() as work:
+        work.lock(CasinoStream, CASINO)  # Another machine may be starting at the same moment.
+        return None if taken.exists() else create_or_reset(FIRST_OPERATOR)[1]
+
+
 def create_or_reset(name: str) -> tuple[Player, str]:
     """Returns the operator and their new password. An existing operator keeps their rights."""
     # A terminal in another encoding can give characters that no database accepts in a query.

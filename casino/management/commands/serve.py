@@ -60,10 +60,9 @@ class Command(CasinoCommand):
     def _greet(self, port: int, loopback: str) -> None:
         site, say = settings.PUBLIC_URL or f"http://{loopback}:{port}", self.stdout.write
         say(f"Vingt-et-un\n  Play     {site}/\n  Console  {site}/admin/")
+        if password := staff.create_first_operator():
+            say(f"  Operator {staff.FIRST_OPERATOR}\n  Password {password}  (shown once)")
         name = Player.objects.filter(is_superuser=True).values_list("username", flat=True).first()
-        if name is None and not Player.objects.named(staff.FIRST_OPERATOR).exists():
-            name = staff.FIRST_OPERATOR
-            say(f"  Operator {name}\n  Password {staff.create_or_reset(name)[1]}  (shown once)")
         say(f"  To reset an operator's password: casino operator {shlex.quote(name or 'NAME')}")
         if settings.REDIS_URL:
             say("  Clocks run in `casino worker`, which must be running too.")

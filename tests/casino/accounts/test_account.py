@@ -27,6 +27,7 @@ def api_status(token):
     return Client().get("/api/v1/me", headers={"Authorization": f"Token {token}"}).status_code
 
 
+@pytest.mark.slow
 def test_a_token_is_shown_once_kept_hashed_and_can_be_revoked(hers):
     page = hers.post("/account", {"label": "My bot"})
     [token] = re.findall(r'value="([0-9a-f]{40})"', page.text)

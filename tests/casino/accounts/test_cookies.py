@@ -34,6 +34,7 @@ def under_released_names(cookies, *names):
     return {key.partition("-")[0]: value for key, value in cookies if key.startswith(names)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", ["/lobby", "/api/v1/me"])
 def test_a_guest_who_keeps_visiting_is_never_signed_out(guest, path):
     player = who(guest)

@@ -75,6 +75,7 @@ def serve_mail(settings, monkeypatch, tmp_path):
         yield serve
 
 
+@pytest.mark.slow
 @SCHEMES
 def test_the_link_arrives_and_sets_a_password(alice, client, serve_mail, scheme):
     mailbox = serve_mail(scheme)
@@ -88,6 +89,7 @@ def test_the_link_arrives_and_sets_a_password(alice, client, serve_mail, scheme)
     assert sign_in(client, password=NEW).status_code == 302
 
 
+@pytest.mark.slow
 @SCHEMES
 @pytest.mark.parametrize("flaw", [{"trusted": "another"}, {"host": "localhost"}])
 def test_nothing_goes_to_a_server_with_the_wrong_certificate(

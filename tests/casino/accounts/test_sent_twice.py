@@ -38,6 +38,7 @@ def double_click(request):
     return send
 
 
+@pytest.mark.slow
 def test_signing_up(db, client, double_click):
     assert "Welcome, Bob." in words(double_click(client, "/signup", BOB))
     assert who(client) == Player.objects.get()

@@ -89,6 +89,7 @@ def test_no_page_opens_to_anyone_but_staff(who, client, console_client, everywhe
     assert books() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", ALLOWED)
 def test_a_group_opens_its_own_pages_and_no_others(group, console_client, member, everywhere):
     client = console_client(member(group) if group else member())
@@ -102,6 +103,7 @@ def test_a_group_opens_its_own_pages_and_no_others(group, console_client, member
     assert books() == before
 
 
+@pytest.mark.slow
 def test_an_auditor_changes_nothing_whatever_they_post(console_client, member, everywhere):
     client = console_client(member("Auditor"))
     before = books()

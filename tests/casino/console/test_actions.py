@@ -171,6 +171,7 @@ def rules_form(**changes):
     return usual | {"reason": "Good cause"} | changes
 
 
+@pytest.mark.slow
 def test_a_change_of_rules_shows_its_effect_on_the_return_before_it_is_saved(console, odds):
     path, form = address("change-game", "classic"), rules_form(max_hands=4)
     form["seen"] = filled(console.get(path))["seen"]
@@ -188,6 +189,7 @@ def test_a_change_of_rules_shows_its_effect_on_the_return_before_it_is_saved(con
     assert "to: Hands from one spot" in refusal(console, "change-game", "classic", **form)
 
 
+@pytest.mark.slow
 def test_a_new_game_that_the_house_would_lose_gets_a_plain_notice(console, odds):
     form = rules_form(name="Generous", decks=1, surrender=True)
     review = console.post(address("create-game"), form)

@@ -148,6 +148,7 @@ def test_an_unusable_address_is_refused_by_name(settings, url):
     assert SECRET not in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_apprise_is_not_loaded_at_start():
     code = (
         "import django, sys; django.setup(); import casino.celery, casino.console.tasks; "

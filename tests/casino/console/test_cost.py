@@ -1,5 +1,6 @@
 """No page's work grows with the ledger."""
 
+import pytest
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -22,6 +23,8 @@ from tests.casino.console.pages import add_deliveries, address
 from tests.support import console_tour
 from tests.support.gambler import Gambler
 from tests.support.party import Party
+
+pytestmark = pytest.mark.slow
 
 NOT_PAGES = {
     "login", "logout", "start-audit", "report-csv", "statement-csv", "export", "checkpoints",

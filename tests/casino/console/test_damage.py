@@ -10,6 +10,7 @@ EVENTS = "UPDATE ledger_event SET payload ="
 TABLE_LOST = f"UPDATE tables_table SET state = 'junk'; {EVENTS} 'junk' WHERE type = 'round_opened'"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "page", "problem"),
     [

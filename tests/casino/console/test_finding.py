@@ -51,6 +51,7 @@ def played(ann, play, stack, wait, go_to):
     return rounds
 
 
+@pytest.mark.slow
 def test_each_filter_finds_its_rounds_alone_and_for_a_player_or_a_table(console, played, ann):
     cases = [
         ({}, "voided, timed out, blackjack, lost, won"),

@@ -124,6 +124,7 @@ def test_a_lost_signing_key_is_explained(console, settings, tmp_path):
         assert "The signing key is missing" in console.get(address(name), follow=True).text
 
 
+@pytest.mark.slow
 def test_hostile_names_and_reasons_stay_text_on_every_page(console, boss, stack, wait):
     hostile = "<img src=x onerror=alert(1)>\"'{{7*7}}"
     stack("TS 9H TD 8C")

@@ -88,6 +88,7 @@ def all_time():
     return Period(date(1969, 1, 1), date(2200, 1, 1))
 
 
+@pytest.mark.slow
 def test_any_period_is_right_in_any_zone_however_far_rolling_up_has_got(crowd, settings):
     invent_play(crowd, 150, each_day=2)
     chance = random.Random(1)

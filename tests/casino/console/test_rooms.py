@@ -132,6 +132,7 @@ def test_a_damaged_room_is_listed_and_shown_as_stored(console, ended):
     assert "room_ended" in text(console.get(address("room", ended.id)))
 
 
+@pytest.mark.slow
 def test_no_page_of_rooms_works_harder_with_more_rooms_or_rounds(
     console, wait, monkeypatch, search_window
 ):

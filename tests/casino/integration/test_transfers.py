@@ -47,6 +47,7 @@ def ann(db):
     return players.make("ann")
 
 
+@pytest.mark.slow
 def test_a_repeat_is_answered_as_before_whatever_has_happened_since(shop, ann):
     shop.move("first", 100)
     made = shop.move("ann/7 é", 5000)
@@ -179,6 +180,7 @@ def test_the_players_statement_has_them_in_both_languages(shop, ann, client):
         assert all(each in page for each in words)
 
 
+@pytest.mark.slow
 def test_the_console_shows_them_without_burying_the_rest(shop, ann, console_client):
     console = console_client()
     shop.move("in", 12_300)

@@ -5,6 +5,8 @@ from casino import __version__
 from casino.management.cli import COMMANDS
 from tests.support.site import Site
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def site(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.site import Site
 
+pytestmark = pytest.mark.slow
+
 NEED_A_SITE = [
     "backup copy",
     "audit",

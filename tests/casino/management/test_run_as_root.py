@@ -27,6 +27,7 @@ def not_the_services(site):
     return {p.name for p in paths if (p.lstat().st_uid, p.lstat().st_gid) != (SERVICE, SERVICE)}
 
 
+@pytest.mark.slow
 def test_what_root_restores_is_the_services_and_nothing_else_is(site):
     data, elsewhere = site.folder / "data", site.folder / "elsewhere"
     for path in (data / "notes.txt", elsewhere):
@@ -42,6 +43,7 @@ def test_what_root_restores_is_the_services_and_nothing_else_is(site):
     assert (elsewhere.stat().st_uid, (site.folder / "copy").stat().st_uid) == (0, 0)
 
 
+@pytest.mark.slow
 def test_a_server_that_root_runs_hands_its_files_over_without_waiting_to_stop(site):
     site.serve()
     assert (site.folder / "data/casino.sqlite3").exists()

@@ -61,6 +61,7 @@ def test_it_checks_what_is_new_and_says_what_it_trusted(played, casino):
     assert not started_from_the_mark(casino("audit"))
 
 
+@pytest.mark.slow
 def test_marks_left_at_any_moment_add_up_to_that_of_a_complete_audit(
     db, wait, monkeypatch, audit_window
 ):

@@ -27,6 +27,7 @@ def text_of(response):
     return re.sub(tokens, "", response.getvalue().decode(errors="replace"))
 
 
+@pytest.mark.slow
 def test_every_command_and_page_gives_what_it_gave(db, casino, wait, monkeypatch, console_client):
     everything.make_history(wait, monkeypatch)
     now = clock.now()

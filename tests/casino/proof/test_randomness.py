@@ -33,6 +33,7 @@ def report(seed, cards, dislikes=None):
     return report_on(counts)
 
 
+@pytest.mark.slow
 def test_honest_p_values_are_about_uniform():
     reports = [report(seed, 5000) for seed in range(60)]
     assert not any(each.suspect for each in reports)

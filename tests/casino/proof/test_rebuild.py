@@ -37,6 +37,7 @@ def test_every_model_written_in_bulk_is_a_projection_or_known_not_to_be():
     assert in_bulk - others == {model.__name__ for model in MODELS}
 
 
+@pytest.mark.slow
 def test_deleting_every_projection_loses_nothing(db, wait, monkeypatch, casino, both, any_window):
     make_history(wait, monkeypatch)
     assert types_in_ledger() == ALL_TYPES
@@ -52,6 +53,7 @@ def test_deleting_every_projection_loses_nothing(db, wait, monkeypatch, casino, 
     assert "with 0 rows rebuilt" in casino("rebuild").out
 
 
+@pytest.mark.slow
 def test_audit_finds_and_rebuild_repairs_a_change_to_any_projection(played, casino, any_window):
     RoomTable()
     transfers.transfer(played.id, 100, "in", played.id)

@@ -42,6 +42,7 @@ def lie(monkeypatch, change):
     monkeypatch.setattr(committing, "facts_of", lambda table: change(facts_of(table)))
 
 
+@pytest.mark.slow
 def test_honest_rooms_pass_from_a_mark_left_at_any_moment(
     db, wait, monkeypatch, casino, both, audit_window
 ):
@@ -179,6 +180,7 @@ def test_a_member_who_was_kept_out_is_named_as_not_proved(table, both):
         assert f"closed account: player {table.bob.id} in room:{table.room}" in ran.out
 
 
+@pytest.mark.slow
 def test_a_room_and_its_tables_may_be_verified_by_different_processes(
     party, wait, casino, save, verify_in_parts
 ):

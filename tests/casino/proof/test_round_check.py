@@ -15,6 +15,7 @@ def ticks(round):
     return [tick.ok for tick in check_round(round)[:3]]
 
 
+@pytest.mark.slow
 def test_every_honest_round_is_ticked_in_three_queries(
     db, wait, monkeypatch, django_assert_max_num_queries
 ):

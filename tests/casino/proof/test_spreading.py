@@ -61,6 +61,7 @@ def another_machine(site, folder, name):
     return machine
 
 
+@pytest.mark.slow
 def test_an_audit_is_shared_by_workers_and_survives_losing_one(site, tmp_path, request):
     site.run("populate", "--rounds", 40, "--players", 4 * os.cpu_count())
     site.run("checkpoint")
@@ -84,6 +85,7 @@ def test_an_audit_is_shared_by_workers_and_survives_losing_one(site, tmp_path, r
     assert until(lambda: query(site, finished)) == [("passed", 2)]
 
 
+@pytest.mark.slow
 def test_the_leader_finishes_alone_when_redis_is_lost(site):
     assert site.python(LOSE_REDIS).strip() == "True"
 

@@ -52,6 +52,7 @@ def export(played, casino, keep):
     return casino("export").out
 
 
+@pytest.mark.slow
 def test_every_honest_record_verifies_with_or_without_its_events(
     db, wait, monkeypatch, casino, save
 ):
@@ -204,6 +205,7 @@ def test_an_export_may_not_give_a_stream_twice(export, casino, save, part_bytes,
     assert casino("verify", save("".join([*lines, *again, end]))).names("out of order")
 
 
+@pytest.mark.slow
 def test_several_processes_find_what_one_does(played, owner, keep, casino, save, verify_in_parts):
     keep()
     owner.edit(played.event("hand_settled"), paid=7777)

@@ -157,6 +157,7 @@ def proxied(tmp_path_factory):
         site.stop()
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_that_drops_the_port_the_socket_opens_for_this_site_alone(proxied):
     with proxied.socket(proxied.origin) as opened:
         assert hear(opened)["view"]["table"] == "classic"

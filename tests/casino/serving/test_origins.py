@@ -243,6 +243,7 @@ def test_strangers_frame_nothing_and_nobody_frames_the_console(page, site, origi
     assert framed(page, origins[name], site.url + path).url.startswith("chrome-error:")
 
 
+@pytest.mark.slow
 def test_a_site_that_allows_no_origin_is_unchanged(client, db):
     asked = {
         "Origin": "https://a.example",

@@ -11,6 +11,8 @@ from tests.support.live import StackedSite
 from tests.support.services import Redis
 from tests.support.site import Site
 
+pytestmark = pytest.mark.slow
+
 PUBLIC = {"CASINO_PUBLIC_URL": "https://casino.example", "CASINO_PROXIES": "127.0.0.1"}
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from socket import create_connection
 
 import psycopg
+import pytest
 import redis
 import requests
 import yaml
@@ -58,6 +59,7 @@ def test_the_image_is_given_what_the_package_is_built_from_and_no_more():
     assert json.loads(IMAGE["ENTRYPOINT"]) == list(project["project"]["scripts"])
 
 
+@pytest.mark.slow
 def test_the_services_make_a_site_that_answers_behind_a_proxy(tmp_path):
     proxy_port, redis_port = free_port(), free_port()
     url = f"https://127.0.0.1:{proxy_port}"

@@ -3,6 +3,7 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
+import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -20,6 +21,7 @@ def imported_packages():
                 yield node.module.partition(".")[0]
 
 
+@pytest.mark.slow
 def test_every_library_that_the_site_imports_is_declared_with_a_lower_bound():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     bounded = {
@@ -52,6 +54,7 @@ def test_an_intel_mac_gets_a_cryptography_that_has_a_wheel_for_it():
     assert not allows("cryptography", "48.0.1", **intel | {"platform_machine": "arm64"})
 
 
+@pytest.mark.slow
 def test_a_machine_without_time_zone_files_still_knows_the_zones(tmp_path):
     site = Site(tmp_path, PYTHONTZPATH="", CASINO_TIME_ZONE="Asia/Kolkata")
     now = site.python("from django.utils import timezone; print(timezone.localtime())")

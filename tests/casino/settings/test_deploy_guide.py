@@ -14,6 +14,8 @@ from tests.support.nginx import GUIDE, blocks, configure
 from tests.support.services import free_port, program
 from tests.support.site import Site
 
+pytestmark = pytest.mark.slow
+
 CASINO = str(Path(sys.executable).with_name("casino"))
 # Each line, and what systemd 252 reads in it.
 LINES = {

@@ -10,6 +10,8 @@ from tests.support.certificates import certify
 from tests.support.live import StackedSite
 from tests.support.services import Redis, free_port, kill_tree, program, until
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "p/ss;w@rd#1?"
 # Sends a task, and pings as the relay. It prints what came of each.
 SEND = """

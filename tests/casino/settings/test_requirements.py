@@ -27,6 +27,7 @@ def test_an_old_sqlite_is_refused_by_name(db, monkeypatch, command):
     assert raised.value.returncode == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
 def test_a_postgresql_database_that_is_not_utf_8_is_refused_by_name(postgresql, tmp_path, encoding):
     name = encoding.lower()

@@ -80,6 +80,7 @@ def test_a_missing_certificate_file_is_named(monkeypatch, tmp_path):
         read(monkeypatch, "REDIS_URL", f"rediss://127.0.0.1?ssl_ca_certs={tmp_path}/absent")
 
 
+@pytest.mark.slow
 def test_no_secret_shows_in_the_log_or_in_a_crash(tmp_path):
     variables = {name: url.format(f"Zq/{name}") for name, url in ADDRESSES.items()}
     variables |= {"CASINO_METRICS_TOKEN": "Zq-token", "CASINO_SECRET_KEY": "Zq(key)"}

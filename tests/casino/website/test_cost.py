@@ -1,5 +1,6 @@
 """A long history costs no more to show. The database's work is counted, never timed."""
 
+import pytest
 from django.db import connection
 
 from ledger import clock
@@ -61,6 +62,7 @@ def work_for(client, path):
     return rows_read() - before
 
 
+@pytest.mark.slow
 def test_pages_cost_the_same_after_a_hundred_thousand_rounds(alice, hers, stack, wait):
     stack(WIN)
     stored_odds.get_or_calculate(Rules(), odds_for)

@@ -38,6 +38,7 @@ def all_phrases(client, language):
     return {phrase for page in pages for phrase in phrases(page)}
 
 
+@pytest.mark.slow
 def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
     stored_odds.get_or_calculate(Rules(), odds_for)
     stack(LOSS)
@@ -96,6 +97,7 @@ def test_a_players_own_page_needs_a_sign_in_and_is_never_cached(hers, client, pa
     assert "no-store" in hers.get(path)["Cache-Control"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("junk", ["", "\0", "\U0001f0a1" * 300])
 def test_no_form_fails_on_junk(alice, hers, guest, junk):
     fields = "username password password1 password2 new_password1 new_password2 email label game"

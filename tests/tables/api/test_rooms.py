@@ -139,6 +139,7 @@ def test_bad_terms_make_no_room(wrong):
     assert not models.Room.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_room_is_hidden_by_every_road(stack, console_client):
     party, elsewhere = Party(2), Party(1)
     table = party.order("start")["table"]

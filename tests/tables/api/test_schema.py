@@ -19,6 +19,7 @@ from tests.support.site import ROOT
 API_DOCS = (ROOT / "docs/integrate/players-api.md").read_text()
 
 
+@pytest.mark.slow
 def test_the_schema_is_valid_openapi():
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=(out := StringIO()))
     assert "/api/v1/tables/{table}/commands" in out.getvalue()
@@ -52,6 +53,7 @@ def test_the_docs_give_every_error_code_with_its_status():
     assert documented == {code: status_of(code) for code in get_args(Code)}
 
 
+@pytest.mark.slow
 def test_the_docs_name_every_view_field_and_every_event_field():
     for shape in (shapes.View, shapes.Spot, shapes.You, Hand, RoomView, RoomStanding, RoomTable):
         assert [name for name in shape.__annotations__ if f"`{name}`" not in API_DOCS] == []

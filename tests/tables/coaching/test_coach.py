@@ -54,6 +54,7 @@ def practice(client, query=""):
     return client.get(f"/practice{query}").context["data"]["hands"]
 
 
+@pytest.mark.slow
 def test_a_player_who_takes_every_hint_makes_no_mistake_however_short_of_chips(monkeypatch):
     shoe = random.Random(21).choices(CARDS, k=1000)
     monkeypatch.setattr(KeyedDealer, "card", lambda _, table, n: shoe[table.round * 20 + n])

@@ -18,6 +18,7 @@ def classic_odds():
     return stored_odds.get_or_calculate(Rules(), odds_for)
 
 
+@pytest.mark.slow
 def test_celery_keeps_a_games_odds_and_limits_and_clocks_do_not_change_them():
     assert stored_odds.kept_odds([Rules()]) == {}
     operating.save_game("classic", Rules(min_bet=500, turn_seconds=5), None, "test")

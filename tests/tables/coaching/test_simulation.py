@@ -16,6 +16,7 @@ from tables.coaching import simulation
 pytestmark = pytest.mark.sqlite_only
 
 
+@pytest.mark.slow
 def test_a_seed_gives_one_result_on_any_number_of_cores_and_it_agrees_with_the_odds(classic):
     done = []
     alone = simulation.simulate(Rules(), classic.strategy, 7000, seed="a", workers=1)
@@ -37,6 +38,7 @@ def test_a_bad_strategy_shows_in_the_edge_even_under_rules_that_fit_only_one_spo
     assert simulation.simulate(rules, strategy, 1000, seed="a").house_edge_percent > 25
 
 
+@pytest.mark.slow
 def test_the_chart_plays_both_european_and_resplit_rules_through_the_real_game():
     rules = Rules(decks=1, penetration=0, peek="none", resplit_aces=True, max_hands=3)
     expected = odds_for(rules)

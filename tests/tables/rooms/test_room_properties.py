@@ -115,6 +115,7 @@ def check_last_round_is_played_together(party):
         assert max(table.seating.rounds_left for table in tables) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 def test_chips_are_conserved_and_every_room_ends(seed, chance, wait, elapse, caplog):
     rules = Rules(shuffle_seconds=chance.choice([0, 3]), penetration=chance.choice([0, 50]))

@@ -201,6 +201,7 @@ def projections():
     return {model: sorted(map(str, model.objects.values_list())) for model in PROJECTIONS}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 2, 3, 4])
 def test_the_invariants_hold_whatever_happens(undone, wait, monkeypatch, seed):
     chance = random.Random(seed)

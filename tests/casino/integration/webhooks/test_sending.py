@@ -233,6 +233,7 @@ def test_a_name_is_looked_up_on_a_thread_that_an_exit_does_not_wait_for(
     assert (daemons, Webhook.objects.get().problem) == ([True], "Its name was not found")
 
 
+@pytest.mark.slow
 def test_a_dead_receiver_raises_one_alarm_and_loses_nothing(
     receiver, sender, publish, wait, caplog
 ):
@@ -255,6 +256,7 @@ def test_a_dead_receiver_raises_one_alarm_and_loses_nothing(
     assert (len(receiver.taken), Webhook.objects.get().state) == (101, "working")
 
 
+@pytest.mark.slow
 def test_rejected_items_hold_up_no_others_and_are_given_up(receiver, sender, publish, wait):
     receiver.answer = lambda item: 422 if item["data"]["kind"] == "bad" else 204
     publish(40, "bad")

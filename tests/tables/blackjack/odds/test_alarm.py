@@ -52,6 +52,7 @@ def test_a_round_is_tallied_whole_and_tallies_add_up():
     assert tally_round([200, 300], -150) + tally_round([100], 100) == Tally(2, 600, -50, 14, 26, 4)
 
 
+@pytest.mark.slow
 def test_the_variance_and_covariance_are_those_of_the_real_game(classic):
     assert fmean(a * a + b * b + c * c for a, b, c in real_nets()) / 3 / CHIP**2 == pytest.approx(
         classic.variance, abs=0.06

@@ -32,6 +32,7 @@ def every_situation(rules):
                     yield points, hand, up, Situation(hand.cards, hand_of(up).cards[0], legal)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", [Rules(), ONE_DECK, EUROPEAN], ids=["usual", "one", "european"])
 def test_the_advice_is_what_the_printed_chart_says_and_its_reason_is_true(rules):
     odds = odds_for(rules)

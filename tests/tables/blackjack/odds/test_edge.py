@@ -12,6 +12,7 @@ from tables.blackjack.odds.unseen import after_seeing, fresh_shoe
 from tables.blackjack.rules import Rules, changed, parse_settings
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "published"),
     [
@@ -64,6 +65,7 @@ def test_the_derived_chart_is_the_well_known_one_for_six_decks(classic):
     assert not classic.strategy.insure
 
 
+@pytest.mark.slow
 def test_without_a_peek_under_a_ten_no_more_is_staked_against_one_except_on_aces():
     column = odds_for(Rules(decks=2, peek="ace", double_on="10-11")).strategy.columns[10]
     assert column.hard[11] == column.pairs[8] == ("hit",)
@@ -77,6 +79,7 @@ def test_with_no_hole_card_the_chart_risks_less_against_a_ten_or_an_ace():
     assert codes(odds, "pairs")["A,A"] == "P P P P P P P P P H"
 
 
+@pytest.mark.slow
 def test_a_split_ace_that_pairs_again_has_a_move_even_where_the_chart_would_hit_aces():
     rules = Rules(peek="none", resplit_aces=True, max_hands=3)
     column, *_ = basic_strategy(rules, ACE, after_seeing(fresh_shoe(rules.decks), ["AS"]))
