@@ -33,6 +33,11 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings_xdist_suffix():
+    """Each worker has its own database already. With a suffix, SQLite's would not be in memory."""
+
+
 @pytest.fixture(autouse=True)
 def _quick_and_forgetful(settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

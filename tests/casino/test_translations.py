@@ -39,5 +39,6 @@ def test_only_the_new_string_lacks_french(refreshed):
     assert re.findall(r'^msgid (?:""\n)?"(.+)"', lacking, re.MULTILINE) == ["Roulette"]
 
 
+@pytest.mark.slow
 def test_the_compiled_catalogue_is_up_to_date(refreshed):
     assert compiled(ROOT) == compiled(refreshed), "Run `make translations`."

@@ -166,6 +166,7 @@ def test_behind_a_proxy_that_drops_the_port_the_socket_opens_for_this_site_alone
             proxied.socket(stranger)
 
 
+@pytest.mark.slow
 def test_behind_a_proxy_that_drops_the_port_a_share_link_keeps_it(proxied):
     _, body = proxied.fetch("POST", f"/rounds/{proxied.round}/share")
     assert json.loads(body)["url"].startswith(f"{proxied.origin}/rounds/")
@@ -178,6 +179,7 @@ def test_a_proxy_that_is_not_believed_gets_a_message_and_no_redirect(proxied):
     assert proxied.log.count("Add 127.0.0.2 to CASINO_PROXIES") == 1
 
 
+@pytest.mark.slow
 def test_a_proxy_that_does_not_name_the_protocol_is_told_to_and_plain_http_is_redirected(proxied):
     forwarded = {"Host": "localhost", "X-Forwarded-For": "127.0.0.3"}
     status, body = fetch(direct(proxied), "GET", "/", forwarded)

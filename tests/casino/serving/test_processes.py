@@ -77,6 +77,7 @@ def test_ctrl_c_on_windows_is_an_ordinary_stop(site, monkeypatch):
     assert site.log.endswith("Stopped.\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["serve --port 0", "worker", "migrate"])
 def test_the_first_process_of_a_container_obeys_sigterm_while_it_starts(tmp_path, command):
     # A database that never answers holds the command in its start-up.

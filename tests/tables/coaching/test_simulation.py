@@ -71,6 +71,7 @@ def test_odds_prints_the_edge_and_the_chart(capsys):
     assert "18 S Ds Ds Ds Ds S S H H H" in words
 
 
+@pytest.mark.slow
 def test_odds_prints_json_for_rules_as_people_type_them(capsys):
     call_command(odds.Command(), " Max_Hands = 4", "--json")
     result = json.loads(capsys.readouterr().out)

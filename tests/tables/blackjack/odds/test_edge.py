@@ -72,6 +72,7 @@ def test_without_a_peek_under_a_ten_no_more_is_staked_against_one_except_on_aces
     assert column.pairs[1][0] == "split"
 
 
+@pytest.mark.slow
 def test_with_no_hole_card_the_chart_risks_less_against_a_ten_or_an_ace():
     odds = odds_for(Rules(peek="none", double_on="9-11"))
     assert codes(odds, "hard")["11"] == "Dh Dh Dh Dh Dh Dh Dh Dh H H"
