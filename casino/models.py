@@ -25,6 +25,7 @@ class LastRun(models.Model):
     # No worker starts the job before this, because another has it or it has just failed.
     held_until = models.BigIntegerField(default=0)
     detail = models.TextField(default="")  # For saved keys, it tells which keys they were.
+    added_at = models.BigIntegerField(default=0)  # It is only kept until the first run finishes.
 
     class Meta:
         default_permissions = ()

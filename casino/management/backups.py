@@ -39,8 +39,11 @@ def save_daily() -> None:
     assert folder
     # Missing parents are not made, since they may stand for a disk that is not mounted.
     folder.mkdir(mode=0o700, exist_ok=True)
-    prefix = f"casino-{sha256(str(notes_folders.own_name()).encode()).hexdigest()[:8]}"
-    suffix = "sqlite3" if connection.vendor == "sqlite" else "dump"
+    name, suffix = str(notes_folders.own_name()), "dump"
+    if connection.vendor == "sqlite":
+        # An embedded trial's notes have the site's name, so only its data folder tells it apart.
+        name, suffix = f"{name} {settings.DATA_DIR}", "sqlite3"
+    prefix = f"casino-{sha256(os.fsencode(name)).hexdigest()[:8]}"
     ours = rf"{prefix}-(\d+)-\d{{4}}-\d\d-\d\d\.{suffix}"
     earlier = []
     for path in folder.iterdir():

@@ -56,7 +56,7 @@ def _schedule() -> list[_Daily]:
 @shared_task
 def start_daily_jobs() -> None:
     schedule, stored = _schedule(), set(LastRun.objects.values_list("job", flat=True))
-    new = [LastRun(job=daily.job) for daily in schedule if daily.job not in stored]
+    new = [LastRun(each.job, added_at=clock.now()) for each in schedule if each.job not in stored]
     LastRun.objects.bulk_create(new, ignore_conflicts=True)
     if any(_if_overdue(daily).exists() for daily in schedule):
         in_background(run_overdue)
@@ -119,10 +119,11 @@ def _holding(job: Job) -> Iterator[None]:
 def _report_stale_backup() -> None:
     """Catches a backup that hangs or is always killed, and so never reports a failure itself.
 
-    A site that has just started is given an hour to catch up.
+    A site that has just started is given an hour to catch up. Before the first backup, the time is
+    counted from when backups were turned on.
     """
     if settings.BACKUP_DIR and clock_is_trusted():
-        last = LastRun.latest_of(Job.BACKUP) or 0
+        last = LastRun.latest_of(Job.BACKUP) or LastRun.objects.get(job=Job.BACKUP).added_at
         if clock.has_passed(BACKUP_STALE_AFTER, last, clock.now()):
             hours = BACKUP_STALE_AFTER // clock.HOUR
             detail = f"No backup has reached {settings.BACKUP_DIR} in the last {hours} hours."

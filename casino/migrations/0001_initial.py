@@ -29,6 +29,7 @@ class Migration(migrations.Migration):
                 ("finished_at", models.BigIntegerField(null=True)),
                 ("held_until", models.BigIntegerField(default=0)),
                 ("detail", models.TextField(default="")),
+                ("added_at", models.BigIntegerField(default=0)),
             ],
             options={
                 "default_permissions": (),

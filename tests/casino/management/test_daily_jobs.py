@@ -1,6 +1,8 @@
 """When daily jobs run, what their backups leave in the folder, and what the dashboard says."""
 
 import errno
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -47,6 +49,16 @@ def test_the_latest_are_kept_whatever_the_clock_says_and_no_other_file_is_touche
     assert all(map(Path.exists, others))
 
 
+@pytest.mark.sqlite_only
+def test_a_trial_in_another_data_folder_deletes_none_of_the_sites_backups(folder, settings):
+    backups.save_daily()
+    [live] = folder.iterdir()
+    settings.DATA_DIR = folder.parent / "trial"
+    for _ in range(3):
+        backups.save_daily()
+    assert live.exists()
+
+
 def test_a_failed_backup_deletes_nothing_raises_one_alarm_and_is_tried_again(
     folder, wait, settings, monkeypatch
 ):
@@ -68,8 +80,17 @@ def test_a_failed_backup_deletes_nothing_raises_one_alarm_and_is_tried_again(
     assert numbers(folder) == [2]
 
 
-def test_a_disk_that_is_not_mounted_is_named_and_the_backup_goes_stale(folder, settings):
+def test_the_first_backup_is_not_overdue_while_it_is_being_made(folder, monkeypatch):
+    monkeypatch.setattr(tasks, "in_background", lambda work: None)
+    Heartbeat(1, clock.now(), clock.now() - clock.DAY).save()  # Only the worker was restarted.
+    tasks.start_daily_jobs()
+    assert not Incident.objects.exists()
+
+
+def test_a_disk_that_is_not_mounted_is_named_and_the_backup_goes_stale(folder, settings, wait):
     settings.BACKUP_DIR = folder / "disk"
+    tasks.start_daily_jobs()
+    wait(2 * DAY_SECONDS, sweep=False)
     Heartbeat(1, clock.now(), clock.now() - clock.DAY).save()
     tasks.start_daily_jobs()
     alarms = dict(Incident.objects.values_list("kind", "detail"))
@@ -106,3 +127,20 @@ def test_a_backup_that_is_overtaken_is_refused(tmp_path, monkeypatch, has_links)
     with pytest.raises(RefusedError, match="already exists"):
         slow_backup()
     assert [path.read_text() for path in tmp_path.iterdir()] == ["quick"]
+
+
+@pytest.mark.slow
+def test_a_backup_leaves_an_earlier_releases_database_as_it_is(make_site):
+    def migrations(file):
+        with closing(backups.read_only(site.folder / file)) as database:
+            return database.execute("SELECT app, name FROM django_migrations").fetchall()
+
+    site = make_site()
+    site.run("migrate")
+    with closing(sqlite3.connect(site.folder / "data/casino.sqlite3")) as database:
+        database.executescript(
+            "DROP TABLE casino_lastrun; DELETE FROM django_migrations WHERE app = 'casino'"
+        )
+    before = migrations("data/casino.sqlite3")
+    site.run("backup", "copy")
+    assert migrations("copy") == migrations("data/casino.sqlite3") == before
