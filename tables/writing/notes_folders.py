@@ -47,6 +47,12 @@ def sources_of(folder: Path) -> list[Path]:
     return [each for each in found if each != folder]
 
 
+def twins_of(folder: Path) -> list[Path]:
+    """The folders that this database has under its other addresses, such as a pooler's."""
+    present_era = marks_in(folder)[0].name
+    return [mark.parent for mark in folder.parent.glob(f"*/{present_era}") if mark.parent != folder]
+
+
 def marks_in(folder: Path) -> list[Path]:
     """The file that marks each of this database's eras, starting with the present one."""
     restores = store.read_back(CASINO, kinds=[SiteRestored.type])

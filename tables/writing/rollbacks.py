@@ -51,6 +51,7 @@ restore_noticed = Signal()
 
 class _ThisThread(threading.local):
     notes: CommitNotes | None = None
+    twins: list[CommitNotes] = []  # These are only read.
     journal: Journal | None = None
     applied_restore: int | None = None  # The journal's `restore`, as this thread last read it.
     stand_ins: dict[CommitNote, CommitNote] = {}
@@ -226,7 +227,7 @@ def _store_identity(signs: _Signs) -> None:
 
 def _read_notes() -> list[CommitNote]:
     notes = _notes()
-    return notes.read() if notes else []
+    return [note for each in (notes, *_this_thread.twins) for note in each.read()] if notes else []
 
 
 def _notes() -> CommitNotes | None:
@@ -236,6 +237,7 @@ def _notes() -> CommitNotes | None:
         folder = settings.DATA_DIR / NOTES_FOLDER / name
         try:
             notes_folders.inherit_notes(folder)
+            _this_thread.twins = [*map(CommitNotes, notes_folders.twins_of(folder))]
             notes = _this_thread.notes = CommitNotes(folder)
             _this_thread.journal = Journal(folder)
         except OSError as error:

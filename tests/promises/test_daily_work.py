@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from tests.promises.test_rollbacks import restores, rows
+from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import PgBouncer, kill_tree, until
 from tests.support.stacks import stack
@@ -93,6 +94,30 @@ def test_a_trial_restore_leaves_the_live_site_alone_and_a_real_one_keeps_its_jou
 
     (cut := tmp_path / "cut").write_bytes(backup.read_bytes()[:-3000])
     assert "not a sound backup" in trial.attempt("restore", cut).stderr
+
+
+def test_a_commit_made_at_another_address_of_the_database_is_missed_at_this_one(live, tmp_path):
+    site, server = beside(live, "twice", tmp_path), live.postgresql
+    site.environment["CASINO_DATA_DIR"] = str(tmp_path / "data")
+    schema.copy_into(site)
+    site.run("migrate", "--skip-checks")
+    [(last,)] = server.query("SELECT max(at) FROM ledger_event", "twice")
+    url = site.environment["DATABASE_URL"]
+    site.environment["DATABASE_URL"] = url.replace("127.0.0.1", "localhost")
+    site.run("tokens", 1)
+    # The server keeps its identity, as it does when its files are put back from a snapshot.
+    losing = f"SET session_replication_role = replica; DELETE FROM ledger_event WHERE at > {last}"
+    server.query(losing, "twice")
+    site.environment["DATABASE_URL"] = url
+    site.run("tokens", 1)
+    count = "SELECT count(*) FROM ledger_event WHERE type = 'site_restored'"
+    assert server.query(count, "twice") == [(1,)]
+
+
+def test_keys_saved_before_the_first_visitor_are_all_there(make_site, tmp_path):
+    make_site().run("save-keys", tmp_path / "keys.zip")
+    names = set(zipfile.ZipFile(tmp_path / "keys.zip").namelist())
+    assert {"dealing.key", "signing.key", "secret.key"} <= names
 
 
 def test_no_dump_goes_through_a_pooler(live, tmp_path):

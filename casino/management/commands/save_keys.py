@@ -4,6 +4,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from django.conf import settings
+from django.contrib.sessions.models import Session
 
 from casino.management import backups
 from casino.management.base import CasinoCommand
@@ -27,6 +28,8 @@ class Command(CasinoCommand):
         if not stored.newest_number():
             # A new site would otherwise make this key a minute from now, too late to be saved.
             keys.read_or_create(folder, stored.KEY_NAME)
+        if not Session.objects.exists():
+            keys.read_or_create(folder, "secret")  # Its first visitor would otherwise make it.
         with backups.new_file(file) as draft, ZipFile(draft, "w", strict_timestamps=False) as saved:
             for name in keys.NAMES:
                 path = keys.path_for(folder, name)
