@@ -8,6 +8,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.timezone import localtime
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST, require_safe
@@ -98,6 +99,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         net=net_of(ended, seat),
         balances=seat and balance_before_and_after(steps, seat),
         share_link=share_key and _share_link(row, share_key, request),
+        link_revoked=seat and link_revoked_notice(row),
         previous=previous,
         following=following,
         watch=watch and watch["watch"],
@@ -116,6 +118,15 @@ def share(request: HttpRequest, round: str) -> HttpResponse:
 def revoke(request: HttpRequest, round: str) -> HttpResponse:
     access.revoke(access.own_round(round, request)[0])
     return HttpResponse(status=204)
+
+
+def link_revoked_notice(row: models.Round) -> str:
+    if models.Table.objects.filter(id=row.table, owner=None).exists():
+        return _(
+            "The share link is revoked. This round was at a shared table, so any player can "
+            "still open it."
+        )
+    return _("The share link is revoked.")
 
 
 def _share_link(row: models.Round, key: str, request: HttpRequest) -> str:

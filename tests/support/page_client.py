@@ -56,5 +56,5 @@ def downloaded(response):
 
 
 def form_token(page):
-    """The hidden field that each of a page's forms sends."""
-    return dict(re.findall(r'name="(csrfmiddlewaretoken)" value="(\w+)"', page.text))
+    """The hidden fields that each of a page's forms sends."""
+    return dict(re.findall(r'name="(csrfmiddlewaretoken|form_owner)" value="(\w*)"', page.text))

@@ -6,11 +6,14 @@ from django.shortcuts import render
 from django.template.response import TemplateResponse
 from django.views.decorators.cache import never_cache
 
+from casino.accounts.resending import form_owner
+
 
 @never_cache
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """The form is not acted on, because it may have been filled in as a different player."""
-    if not (_is_from_our_page(request) and settings.CSRF_COOKIE_NAME in request.COOKIES):
+    """The form is not acted on, and it is offered again only to the player who filled it in."""
+    is_old_tab = _is_from_our_page(request) and settings.CSRF_COOKIE_NAME in request.COOKIES
+    if not (is_old_tab and form_owner.is_senders_own(request)):
         return render(request, "403_csrf.html", status=403)
     kept = [
         (name, value)

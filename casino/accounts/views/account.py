@@ -20,6 +20,7 @@ from ledger import clock
 from ledger.refusals import RefusedError
 from tables.api import replies
 from tables.models import ApiToken
+from tables.pages import replay
 from tables.reading import access
 from tables.wording.amounts import chips
 from tables.writing import players
@@ -67,8 +68,8 @@ def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
 @base.personal
 def revoke_link(request: HttpRequest, round: str) -> HttpResponse:
     if request.method == "POST":
-        access.revoke(access.own_round(round, request)[0])
-        messages.success(request, _("The share link is revoked."))
+        access.revoke(row := access.own_round(round, request)[0])
+        messages.success(request, replay.link_revoked_notice(row))
     return redirect("account")
 
 

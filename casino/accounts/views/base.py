@@ -4,11 +4,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, cast
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from casino.accounts.access import closing, earlier_players
@@ -38,7 +40,17 @@ def posted(request: HttpRequest) -> QueryDict | None:
 
 
 def personal(view: View) -> View:
-    return never_cache(login_required(view))
+    """Sends a visitor to sign in. That drops any form that they sent, so they are told."""
+    guarded = login_required(view)
+
+    @wraps(view)
+    def telling(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if request.method == "POST" and not request.user.is_authenticated:
+            sentence = _("You were signed out, so that was not done. Sign in, and do it again.")
+            messages.error(request, sentence)
+        return guarded(request, **arguments)
+
+    return never_cache(telling)
 
 
 def for_account_holders(view: View) -> View:

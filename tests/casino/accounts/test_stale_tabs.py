@@ -70,6 +70,37 @@ def test_a_form_from_anywhere_else_is_not_offered_again(stale, headers):
     assert fields_in(page) == {}
 
 
+@pytest.mark.parametrize("path", ["/account/close", "/logout", "/account/break"])
+@pytest.mark.parametrize("names_its_owner", [True, False])
+def test_one_players_form_is_never_offered_to_another(db, client, path, names_its_owner):
+    client.post("/play")
+    old_tab = form_token(client.get("/account")) | {"confirm": "on", "days": 7}
+    if not names_its_owner:
+        old_tab.pop("form_owner", None)
+    client.post("/logout", {"confirm": "on"})
+    client.post("/play")
+    client.handler.enforce_csrf_checks = True
+    page = client.post(path, old_tab, headers=HERE)
+    assert (page.status_code, fields_in(page)) == (403, {})
+    assert "Nothing was changed" in words(page)
+
+
+def test_a_form_is_offered_again_to_its_owner_who_has_signed_in_afresh(alice, client):
+    sign_in(client)
+    old_tab = form_token(client.get("/account")) | {"label": "Bot"}
+    client.post("/logout")
+    sign_in(client)
+    client.handler.enforce_csrf_checks = True
+    client.post("/account", fields_in(client.post("/account", old_tab, headers=HERE)))
+    assert alice.player.tokens.get().label == "Bot"
+
+
+@pytest.mark.parametrize("path", ["/account/break", "/account/limits", "/account/close"])
+def test_a_form_from_a_tab_that_was_signed_out_is_said_to_be_not_done(db, client, path):
+    assert "so that was not done" in words(client.post(path, {"days": 7}, follow=True))
+    assert "not done" not in words(client.get(path, follow=True))
+
+
 def test_saving_limits_changes_only_what_was_edited(alice, hers):
     def limits():
         return {limit.kind: limit.value for limit in alice.wallet_state.terms.limits}

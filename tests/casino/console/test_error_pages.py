@@ -4,6 +4,7 @@ from django.db import OperationalError
 from casino.accounts.resending import once
 from casino.console.queries import floor
 from tests.casino.console.pages import address, words
+from tests.support.page_client import form_token
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -42,7 +43,7 @@ def test_a_failure_gets_the_consoles_page(error, status, french, monkeypatch):
 def test_an_expired_form_keeps_what_was_typed(french):
     french.handler.enforce_csrf_checks = True
     path, form = address("open-table"), {"table": "new", "game": "vegas", "reason": "Busy <now>"}
-    french.get(path)
+    form["form_owner"] = form_token(french.get(path))["form_owner"]
     assert "Continue" not in shown(french.post(path, form), 403)
     expired = french.post(path, form, headers={"Origin": "http://testserver"})
     assert "Continue" in shown(expired, 403)

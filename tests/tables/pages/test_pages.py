@@ -79,6 +79,18 @@ def test_any_player_of_a_round_and_no_one_else_revokes_its_link(stack, shared, a
         assert Client().get(path).status_code == 404
 
 
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_revoking_says_who_can_still_open_the_round(stack, shared, is_shared):
+    stack("TS 9H TD 8C")
+    ann = Gambler(shared if is_shared else None)
+    round, hers = ann.play_round(), browser_of(ann.player)
+    assert (browser_of(Gambler().player).get(f"/rounds/{round}").status_code == 200) == is_shared
+    replay = hers.get(f"/rounds/{round}")
+    account = hers.post(f"/account/links/{round}/revoke", follow=True)
+    for page in (replay, account):
+        assert ("any player can still open" in page.text) == is_shared
+
+
 def test_a_round_has_no_replay_until_it_ends_and_no_page_holds_its_hole_card(stack, console_client):
     stack("TS 9H 6D QC")
     ann = Gambler()

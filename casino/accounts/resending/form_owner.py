@@ -1,0 +1,25 @@
+"""Makes every form say which player it was shown to, so that it is never sent on as another.
+
+The settings load this as a built-in library, so its `csrf_token` tag stands in for Django's.
+"""
+
+from django import template
+from django.http import HttpRequest
+from django.template.defaulttags import CsrfTokenNode
+from django.utils.html import format_html
+
+register = template.Library()
+
+_FIELD = "form_owner"
+_VISITOR = ""  # A form that was shown to no player, such as Play now, may be sent by any.
+
+
+@register.simple_tag(takes_context=True)
+def csrf_token(context: template.Context) -> str:
+    token, owner = CsrfTokenNode().render(context), getattr(context.get("user"), "pk", None)
+    field = '{}<input type="hidden" name="{}" value="{}">'
+    return format_html(field, token, _FIELD, owner or _VISITOR)
+
+
+def is_senders_own(request: HttpRequest) -> bool:
+    return request.POST.get(_FIELD) in (_VISITOR, str(request.user.pk))
