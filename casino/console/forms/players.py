@@ -60,6 +60,8 @@ class Adjust(Action):
         round = Round.objects.filter(id=typed).first()
         if round is None:
             raise ValidationError("No round with that id has ended.")
+        if round.book:
+            raise ValidationError("That round was played with a room’s chips, not the house’s.")
         if not Seat.objects.filter(table=round.table, number=round.number, player=self.player):
             raise ValidationError("The player had no stake in that round.")
         return round.id

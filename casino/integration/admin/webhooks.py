@@ -51,7 +51,10 @@ class ResendDeliveries(Action):
         LogEntry.objects.create(
             kind=LogEntry.Kind.WEBHOOK_RESENT, actor=actor, reason=reason, data=data
         )
+        is_any_due = self.deliveries.exists()
         managing.resend(self.webhook, self.deliveries)
+        if not is_any_due:
+            return "Nothing has failed or is waiting, so nothing was sent."
         return "It is being sent. Reload the page to see what came of it."
 
 

@@ -152,3 +152,9 @@ def test_no_page_of_rooms_works_harder_with_more_rooms_or_rounds(
     for path, small, large in zip(paths, grow_and_measure(35), grow_and_measure(200), strict=True):
         assert large[0] == small[0], path
         assert large[1] <= 1.5 * small[1] + 100, path
+
+
+def test_house_chips_are_not_adjusted_for_a_rooms_round(console, ended):
+    round = models.Round.objects.get(book=ended.id)
+    page = send(console, address("adjust", ended.host), amount="5", round=round.id, reason="Why")
+    assert "played with a room’s chips" in text(page)
