@@ -47,7 +47,7 @@ class CommitNotes:
             file.write(bytes(max(size - file.tell(), 0)))
             file.flush()
             self._memory = mmap.mmap(file.fileno(), size)
-        self._folder, self._slot = folder, None
+        self.folder, self._slot = folder, None
         self._lock_files = []
         weakref.finalize(self, _close_all, self._lock_files)
 
@@ -66,12 +66,12 @@ class CommitNotes:
         """Locks the first slot that no other thread holds, unless this one has a slot already."""
         for slot in range(SLOTS) if self._slot is None else ():
             if slot == len(self._lock_files):
-                self._lock_files.append((self._folder / f"{slot}.lock").open("ab"))
+                self._lock_files.append((self.folder / f"{slot}.lock").open("ab"))
             if locks.lock(self._lock_files[slot], locks.LOCK_EX | locks.LOCK_NB):
                 self._slot = slot
                 break
         if self._slot is None:
-            raise OSError(f"more than {SLOTS} threads are committing with {self._folder}")
+            raise OSError(f"more than {SLOTS} threads are committing with {self.folder}")
         return self._slot
 
     def write(self, note: CommitNote) -> None:

@@ -13,8 +13,10 @@ from pathlib import Path
 
 from django.db import connection
 
-from ledger import store
+from ledger import sql, store
 from tables.streams.casino import CASINO, SiteRestored
+
+_SERVER_RUN = "SELECT concat(extract(epoch FROM pg_postmaster_start_time()), current_database())"
 
 
 def own_name() -> str | None:
@@ -48,9 +50,19 @@ def sources_of(folder: Path) -> list[Path]:
 
 
 def twins_of(folder: Path) -> list[Path]:
-    """The folders that this database has under its other addresses, such as a pooler's."""
-    present_era = marks_in(folder)[0].name
-    return [mark.parent for mark in folder.parent.glob(f"*/{present_era}") if mark.parent != folder]
+    """The folders that this database has under its other addresses, such as a pooler's.
+
+    Each folder is marked with the runs of the server that it has met. A copy of the server's files
+    has the same identity, but it was started at another moment, so it shares no mark.
+    """
+    if connection.vendor == "sqlite":
+        return []
+    [(run,)] = sql.fetch(_SERVER_RUN, ())
+    (folder / f"run-{sha256(run.encode()).hexdigest()[:16]}").touch()
+    site = folder.name.partition("-")[0]
+    marks = [mark.name for mark in folder.glob("run-*")]
+    others = [each for each in folder.parent.glob(f"{site}-*") if each != folder]
+    return [each for each in others if any((each / mark).exists() for mark in marks)]
 
 
 def marks_in(folder: Path) -> list[Path]:

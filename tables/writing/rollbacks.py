@@ -52,6 +52,7 @@ restore_noticed = Signal()
 class _ThisThread(threading.local):
     notes: CommitNotes | None = None
     twins: list[CommitNotes] = []  # These are only read.
+    twins_found_for: object = None
     journal: Journal | None = None
     applied_restore: int | None = None  # The journal's `restore`, as this thread last read it.
     stand_ins: dict[CommitNote, CommitNote] = {}
@@ -226,8 +227,17 @@ def _store_identity(signs: _Signs) -> None:
 
 
 def _read_notes() -> list[CommitNote]:
-    notes = _notes()
-    return [note for each in (notes, *_this_thread.twins) for note in each.read()] if notes else []
+    if not (notes := _notes()):
+        return []
+    # A server that is put back drops its connections, so twins are looked for at each new one.
+    connection.ensure_connection()
+    if _this_thread.twins_found_for != (session := (notes, connection.connection)):
+        try:
+            _this_thread.twins = [*map(CommitNotes, notes_folders.twins_of(notes.folder))]
+        except OSError as error:
+            _warn_once(f"The notes beside {notes.folder} cannot be used: {error}")
+        _this_thread.twins_found_for = session
+    return [note for each in (notes, *_this_thread.twins) for note in each.read()]
 
 
 def _notes() -> CommitNotes | None:
@@ -237,7 +247,6 @@ def _notes() -> CommitNotes | None:
         folder = settings.DATA_DIR / NOTES_FOLDER / name
         try:
             notes_folders.inherit_notes(folder)
-            _this_thread.twins = [*map(CommitNotes, notes_folders.twins_of(folder))]
             notes = _this_thread.notes = CommitNotes(folder)
             _this_thread.journal = Journal(folder)
         except OSError as error:

@@ -2,14 +2,16 @@
 
 import os
 import shutil
+import subprocess
+import tempfile
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from tests.promises.test_rollbacks import restores, rows
-from tests.support import schema
 from tests.support.live import StackedSite
-from tests.support.services import PgBouncer, kill_tree, until
+from tests.support.services import PgBouncer, PostgreSQL, kill_tree, until
 from tests.support.stacks import stack
 
 # This is what beat sends each minute. The site's own beat has not yet had its first turn.
@@ -96,22 +98,39 @@ def test_a_trial_restore_leaves_the_live_site_alone_and_a_real_one_keeps_its_jou
     assert "not a sound backup" in trial.attempt("restore", cut).stderr
 
 
-def test_a_commit_made_at_another_address_of_the_database_is_missed_at_this_one(live, tmp_path):
-    site, server = beside(live, "twice", tmp_path), live.postgresql
-    site.environment["CASINO_DATA_DIR"] = str(tmp_path / "data")
-    schema.copy_into(site)
-    site.run("migrate", "--skip-checks")
-    [(last,)] = server.query("SELECT max(at) FROM ledger_event", "twice")
-    url = site.environment["DATABASE_URL"]
-    site.environment["DATABASE_URL"] = url.replace("127.0.0.1", "localhost")
-    site.run("tokens", 1)
-    # The server keeps its identity, as it does when its files are put back from a snapshot.
-    losing = f"SET session_replication_role = replica; DELETE FROM ledger_event WHERE at > {last}"
-    server.query(losing, "twice")
-    site.environment["DATABASE_URL"] = url
-    site.run("tokens", 1)
+def test_a_databases_addresses_share_their_notes_but_a_copy_of_its_files_does_not(tmp_path):
     count = "SELECT count(*) FROM ledger_event WHERE type = 'site_restored'"
-    assert server.query(count, "twice") == [(1,)]
+    with stack(tmp_path, full=True, make_site=StackedSite) as running:
+        site, server = running.site, running.postgresql
+        running.start(workers=0)
+        player = site.client()
+
+        def commit_at(url):
+            data = site.environment["CASINO_DATA_DIR"]
+            StackedSite(tmp_path, DATABASE_URL=url, CASINO_DATA_DIR=data).run("tokens", 1)
+
+        def copy_files_and_restart(source, target):
+            server.stop()
+            shutil.rmtree(target, ignore_errors=True)
+            subprocess.run(["cp", "-a", source, target], check=True)
+            server.start()
+
+        with tempfile.TemporaryDirectory() as copies:
+            Path(copies).chmod(0o755)
+            copy_files_and_restart(server.folder, snapshot := Path(copies, "snapshot"))
+            subprocess.run(["cp", "-a", snapshot, Path(copies, "trial")], check=True)
+            trial = PostgreSQL(Path(copies, "trial"))
+            try:
+                commit_at(trial.url("casino"))
+            finally:
+                trial.remove()
+            site.python("from tables.writing.unit import unit_of_work\nwith unit_of_work(): pass")
+            assert server.query(count, "casino") == [(0,)]
+
+            commit_at(server.url("casino").replace("127.0.0.1", "localhost"))
+            copy_files_and_restart(snapshot, server.folder)
+        until(lambda: "table" in player.sit().view)
+        assert server.query(count, "casino") == [(1,)]
 
 
 def test_keys_saved_before_the_first_visitor_are_all_there(make_site, tmp_path):

@@ -16,9 +16,11 @@ _VISITOR = ""  # A form that was shown to no player, such as Play now, may be se
 
 @register.simple_tag(takes_context=True)
 def csrf_token(context: template.Context) -> str:
-    token, owner = CsrfTokenNode().render(context), getattr(context.get("user"), "pk", None)
+    # An included part of a page has no `user` of its own, but it keeps the request.
+    user = getattr(getattr(context, "request", None), "user", None)
+    owner = getattr(user, "pk", None) or _VISITOR
     field = '{}<input type="hidden" name="{}" value="{}">'
-    return format_html(field, token, _FIELD, owner or _VISITOR)
+    return format_html(field, CsrfTokenNode().render(context), _FIELD, owner)
 
 
 def is_senders_own(request: HttpRequest) -> bool:

@@ -6,7 +6,8 @@ import re
 import pytest
 from django.test import Client
 
-from tests.support.page_client import PASSWORD, form_token, sign_in, who, words
+from tables.writing import players
+from tests.support.page_client import PASSWORD, browser_of, form_token, sign_in, who, words
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -83,6 +84,13 @@ def test_one_players_form_is_never_offered_to_another(db, client, path, names_it
     page = client.post(path, old_tab, headers=HERE)
     assert (page.status_code, fields_in(page)) == (403, {})
     assert "Nothing was changed" in words(page)
+
+
+def test_a_form_in_an_included_part_of_a_page_names_its_owner_too(db):
+    broke = players.enrol(cents=0)
+    page = browser_of(broke).get("/lobby").text
+    assert "/account/top-up" in page
+    assert set(re.findall(r'name="form_owner" value="(\d*)"', page)) == {str(broke.pk)}
 
 
 def test_a_form_is_offered_again_to_its_owner_who_has_signed_in_afresh(alice, client):

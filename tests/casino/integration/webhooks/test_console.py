@@ -32,7 +32,7 @@ def test_a_resend_keeps_the_id_and_is_on_record(
     assert (record.actor, record.reason) == (boss.pk, "It is mended")
 
     again = send(console, address("resend-all", row.webhook_id), reason="To be sure")
-    assert "so nothing was sent" in text(console.get(again.url))
+    assert "so nothing was sent" in console.get(again.url).text
 
 
 def test_a_stopped_webhook_says_why_and_a_resend_starts_it(
