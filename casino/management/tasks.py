@@ -5,22 +5,19 @@ time passes and the job starts again, so every job must be safe to cut short.
 """
 
 import logging
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from datetime import datetime, time, timedelta
 from typing import NamedTuple
 
 from celery import shared_task
 from django.conf import settings
-from django.db import DatabaseError, connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from casino.management import backups
 from casino.models import BACKUP_STALE_AFTER, LastRun
 from casino.proof import tasks as proof
-from casino.proof.parallel import in_background
+from casino.proof.parallel import heartbeat, in_background
 from casino.tidying.tasks import clock_is_trusted, tidy
 from ledger import clock
 from tables.models import Incident
@@ -84,7 +81,7 @@ def _if_overdue(daily: _Daily) -> QuerySet[LastRun]:
 
 def _run(job: Job, work: Callable[[], bool | None]) -> None:
     try:
-        with _holding(job):
+        with heartbeat(_RENEWAL_SECONDS, lambda: _hold(job, HELD_FOR)):
             is_done = work() is not False
     except Exception as error:
         is_done = False
@@ -94,26 +91,11 @@ def _run(job: Job, work: Callable[[], bool | None]) -> None:
     if is_done:
         LastRun.record(job)
     else:
-        LastRun.objects.filter(job=job).update(held_until=clock.now() + RETRY_AFTER)
+        _hold(job, RETRY_AFTER)
 
 
-@contextmanager
-def _holding(job: Job) -> Iterator[None]:
-    stop = threading.Event()
-
-    def renew() -> None:
-        while not stop.wait(_RENEWAL_SECONDS):
-            with suppress(DatabaseError):
-                LastRun.objects.filter(job=job).update(held_until=clock.now() + HELD_FOR)
-            connection.close()  # The next renewal then works even if this connection broke.
-
-    thread = threading.Thread(target=renew, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+def _hold(job: Job, duration: int) -> None:
+    LastRun.objects.filter(job=job).update(held_until=clock.now() + duration)
 
 
 def _report_stale_backup() -> None:

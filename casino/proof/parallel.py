@@ -7,9 +7,10 @@ import gc
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import django
+from django.db import DatabaseError, connection
 
 from ledger.processes import Job, Pool, Result, in_parallel
 
@@ -39,6 +40,30 @@ def in_child(work: Callable[..., Result], *arguments: object) -> Result:
 def in_background(work: Callable[..., object], *arguments: object) -> None:
     """Returns at once, so that the worker can go on signing checkpoints."""
     threading.Thread(target=in_child, args=[work, *arguments], name="long job", daemon=True).start()
+
+
+@contextmanager
+def heartbeat(seconds: float, write: Callable[[], object]) -> Iterator[None]:
+    """Calls `write` at intervals from a thread, to show that a long job is still alive."""
+    stop = threading.Event()
+
+    def beat() -> None:
+        while not stop.wait(seconds):
+            try:
+                write()
+            except DatabaseError:
+                connection.close()  # The next beat then works even if this connection broke.
+        connection.close()
+
+    if connection.in_atomic_block:
+        stop.set()  # The thread's own connection could not see the job's uncommitted row.
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
 
 
 def set_up_django() -> None:

@@ -1,11 +1,9 @@
 """Keeps the record of each audit, and lets only one run in the background."""
 
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import date
 
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import DatabaseError, IntegrityError, transaction
 from django.db.models import QuerySet
 
 from casino.proof.audit import audit
@@ -13,6 +11,7 @@ from casino.proof.checking import ProgressCallback
 from casino.proof.checks.findings import Findings
 from casino.proof.kept import Kept
 from casino.proof.models import LONGEST_SILENCE, AuditRun
+from casino.proof.parallel import heartbeat
 from casino.proof.randomness import report_on
 from casino.proof.reporting import ledger_verdict
 from ledger import clock
@@ -86,7 +85,7 @@ def perform(run: AuditRun, kept: Kept | None, on_progress: ProgressCallback) -> 
         on_progress(done, total)
 
     try:
-        with _heartbeat(run):
+        with heartbeat(HEARTBEAT_SECONDS, lambda: _save_progress(run)):
             findings = audit(kept, advance, run.kind)
     except BaseException as error:
         with suppress(DatabaseError):
@@ -116,25 +115,8 @@ def _finish(run: AuditRun, findings: Findings) -> None:
             )
 
 
-@contextmanager
-def _heartbeat(run: AuditRun) -> Iterator[None]:
-    """Saves the progress from a thread, since one long stream may report none for minutes."""
-    stop = threading.Event()
-
-    def beat() -> None:
-        while not stop.wait(HEARTBEAT_SECONDS):
-            with suppress(DatabaseError):
-                running().filter(pk=run.pk).update(
-                    alive_at=clock.now(), events_done=run.events_done, events_total=run.events_total
-                )
-        connection.close()
-
-    if connection.in_atomic_block:
-        stop.set()  # The thread's own connection could not see the uncommitted run.
-    thread = threading.Thread(target=beat, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        thread.join()
+def _save_progress(run: AuditRun) -> None:
+    """A heartbeat calls this, since one long stream may report no progress for minutes."""
+    running().filter(pk=run.pk).update(
+        alive_at=clock.now(), events_done=run.events_done, events_total=run.events_total
+    )

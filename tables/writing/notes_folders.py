@@ -38,10 +38,9 @@ def own_name() -> str | None:
 
 def sources_of(folder: Path) -> list[Path]:
     """The other folders that this database, or the one that it was copied from, has used."""
-    site = folder.name.partition("-")[0]
-    known = [notes.parent for notes in sorted(folder.parent.glob(f"{site}*/notes"))]
-    # Release 0.2.0 marked no era, and kept one folder for every database.
-    found = [each for each in known if each.name == site] or known
+    known = _of_same_site(folder)
+    # Release 0.2.0 marked no era, and kept one folder, with no address, for every database.
+    found = [each for each in known if "-" not in each.name] or known
     for mark in marks_in(folder):
         if marked := [each for each in known if (each / mark.name).exists()]:
             found = marked
@@ -59,10 +58,14 @@ def twins_of(folder: Path) -> list[Path]:
         return []
     [(run,)] = sql.fetch(_SERVER_RUN, ())
     (folder / f"run-{sha256(run.encode()).hexdigest()[:16]}").touch()
-    site = folder.name.partition("-")[0]
     marks = [mark.name for mark in folder.glob("run-*")]
-    others = [each for each in folder.parent.glob(f"{site}-*") if each != folder]
+    others = [each for each in _of_same_site(folder) if each != folder]
     return [each for each in others if any((each / mark).exists() for mark in marks)]
+
+
+def _of_same_site(folder: Path) -> list[Path]:
+    site = folder.name.partition("-")[0]
+    return [notes.parent for notes in sorted(folder.parent.glob(f"{site}*/notes"))]
 
 
 def marks_in(folder: Path) -> list[Path]:
