@@ -41,7 +41,6 @@ def django_db_modify_db_settings_xdist_suffix():
 @pytest.fixture(autouse=True)
 def _quick_and_forgetful(settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    settings.WHITENOISE_AUTOREFRESH = True  # Or each test client would list every static file.
     settings.KEY_RATE = 100_000
     cache.clear()
     translation.deactivate()  # A test client's request leaves its language active.

@@ -5,7 +5,6 @@ A reply goes back as ASGI messages, each with its request's number, and then Non
 
 import asyncio
 import logging
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from io import BytesIO
@@ -38,8 +37,6 @@ Told = Passed | Literal["taken", "left", "ping"]
 
 @cache
 def django_handler() -> WSGIHandler:
-    # Files are served from the packages, so WhiteNoise has no use for a STATIC_ROOT.
-    warnings.filterwarnings("ignore", "No directory at")
     get_resolver().check()  # Imports every view now, rather than during a request.
     return WSGIHandler()
 

@@ -16,7 +16,7 @@ from django.db import connection
 from uvicorn import Config
 
 import casino.celery  # noqa: F401  Tasks that a page sends need the app.
-from casino.serving import metrics, pages, supervisor, web, workers
+from casino.serving import metrics, pages, static, supervisor, web, workers
 from casino.serving.site import PlayLinks, Site
 from casino.serving.supervisor import Part
 from ledger.processes import allow_many_sockets, lower_priority
@@ -29,6 +29,7 @@ from tables.writing.writer_process import Writer
 def run(listener: socket.socket, play_processes: int) -> None:
     allow_many_sockets()
     pages.django_handler()  # Loading Django before the fork spares each process that work.
+    static.digest()
     connection.close()  # Forked processes must not share a database connection.
     origin = secrets.token_hex(8)
     parts: list[Part] = []

@@ -1,4 +1,4 @@
-"""The play process: it routes each connection, and itself serves only sockets and commands."""
+"""The play process: it routes each connection, and itself serves sockets, commands and files."""
 
 import asyncio
 import logging
@@ -20,7 +20,7 @@ from starlette.routing import Router
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from casino.serving import metrics
+from casino.serving import metrics, static
 from casino.serving.bridges import Bridge, PagesLink, refuse
 from casino.serving.errors import error, unavailable
 from casino.serving.sessions import CONSOLE
@@ -62,6 +62,8 @@ class Site:
             await refuse(scope, 403, _NOT_ON_THE_LAN)(scope, receive, send)
         elif scope["type"] == "websocket":
             await self._socket(scope, receive, send)
+        elif scope["path"].startswith(settings.STATIC_URL):
+            await (await static.reply(scope))(scope, receive, send)
         elif scope["path"] == "/healthz":
             health = unavailable() if self._stopped_here() else JSONResponse({"status": "ok"})
             await health(scope, receive, send)

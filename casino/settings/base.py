@@ -47,7 +47,6 @@ MIDDLEWARE = [
     "casino.integration.api.hosts.AnyHostMiddleware",
     "corsheaders.middleware.CorsMiddleware",
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "casino.console.views.errors.ErrorPagesMiddleware",
     "casino.serving.cookies.CookiesMiddleware",
@@ -82,8 +81,10 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-WHITENOISE_USE_FINDERS = True  # Serves from the packages, so there is nothing to collect.
-WHITENOISE_MAX_AGE = 0  # Files' names carry no hash, so browsers must ask whether each has changed.
+STORAGES = {
+    "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
+    "staticfiles": {"BACKEND": "casino.serving.static.DigestStorage"},
+}
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("fr", "Français")]

@@ -1,5 +1,7 @@
 """Settings for the operators' console and its alerts."""
 
+from django.templatetags.static import static
+
 from casino.settings import environment
 
 ALERT_URL = environment.text("CASINO_ALERT_URL")  # It is checked when `serve` or `worker` starts.
@@ -11,9 +13,9 @@ UNFOLD = {
     "SITE_TITLE": "Vingt-et-un",
     "SITE_HEADER": "Vingt-et-un",
     "SITE_SUBHEADER": "Console",
-    "SITE_ICON": "/static/casino/favicon.svg",
-    "SITE_FAVICONS": [{"rel": "icon", "href": "/static/casino/favicon.svg"}],
-    "STYLES": ["/static/console/console.css"],
+    "SITE_ICON": lambda request: static("casino/favicon.svg"),
+    "SITE_FAVICONS": [{"rel": "icon", "href": lambda request: static("casino/favicon.svg")}],
+    "STYLES": [lambda request: static("console/console.css")],
     "ACCOUNT": {
         "navigation": [
             {"title": "Change password", "link": "/admin/password/"},

@@ -1,4 +1,3 @@
-from django.templatetags.static import static
 from django.urls import path
 from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
@@ -28,5 +27,5 @@ urlpatterns = [
     path("statement", statement.statement, name="statement"),
     path("statement.csv", in_lane(DOWNLOADS, statement.download), name="statement_csv"),
     path("language", set_language, name="set_language"),
-    path("favicon.ico", RedirectView.as_view(url=static("casino/favicon.svg"))),
+    path("favicon.ico", RedirectView.as_view(url="/static/casino/favicon.svg")),
 ]

@@ -69,6 +69,6 @@ def lane_for(method: str, path: str) -> Lane:
     try:
         view = resolve(path).func
     except Resolver404:
-        return PAGES  # The path is a static file's, or does not exist.
+        return PAGES  # Django answers with its 404 page.
     declared = getattr(view, "lane_for_reads" if reading else "lane_for_posts", None)
     return declared or (API if in_api else PAGES)

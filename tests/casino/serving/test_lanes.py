@@ -28,7 +28,7 @@ REQUESTS = {
     lanes.HINTS: "GET /api/v1/tables/classic/hint, GET /api/v1/rounds/classic-1/review",
     lanes.COMMANDS: "POST /api/v1/tables/classic/commands",
     lanes.API: "GET /api/v1/rounds, PUT /api/v1/me/limits",
-    lanes.PAGES: "GET /login, GET /admin/reports/day/, POST /play, GET /static/a.css",
+    lanes.PAGES: "GET /login, GET /admin/reports/day/, POST /play, GET /nowhere",
 }
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from django.templatetags.static import static
 from playwright.sync_api import expect
 
 from tests.support.visitor import PHONE
@@ -190,5 +191,5 @@ def test_the_table_fits_a_phone_and_loads_in_under_150_kilobytes_compressed(visi
         """Object.fromEntries(performance.getEntries().filter((each) => each.encodedBodySize)
           .map((each) => [new URL(each.name).pathname, each.encodedBodySize]))"""
     )
-    assert {f"/tables/{guest.table}", "/static/tables/live/main.js"} <= set(sent)
+    assert {f"/tables/{guest.table}", static("tables/live/main.js")} <= set(sent)
     assert sum(sent.values()) < 150_000
