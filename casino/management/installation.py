@@ -17,7 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from ledger import keys, store
 from ledger.models import Event
 from tables import models
-from tables.blackjack.rules import Rules
+from tables.blackjack.rules import CHIP, Rules
 from tables.streams.casino import CASINO
 from tables.streams.game import game_stream
 from tables.streams.table import table_stream
@@ -65,9 +65,11 @@ def _check_postgresql() -> None:
 
 SHIPPED_GAMES = {
     "classic": Rules(),
-    "a-la-lettre": Rules(insurance_stake="3/2", peek="ace"),
     "vegas": Rules(hit_soft_17=True, max_hands=4, surrender=True),
     "europeen": Rules(peek="none", double_on="9-11"),
+    "double-deck": Rules(decks=2, penetration=65, hit_soft_17=True),
+    "high-limit": Rules(min_bet=100 * CHIP, max_bet=5000 * CHIP),
+    "a-la-lettre": Rules(insurance_stake="3/2", peek="ace"),
 }
 # Every release opens this table last, so a site that has it is fully installed.
 _LAST_TABLE = "vegas"

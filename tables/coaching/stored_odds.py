@@ -1,6 +1,8 @@
 """Stores each rule set's odds, which take seconds to calculate, so that no page waits."""
 
 from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
 
 import msgspec
 from django.db.models import QuerySet
@@ -9,6 +11,9 @@ from tables import models
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Rules
 from tables.coaching import calculator_process
+
+# Each line holds a shipped game's rules and odds. A test works them out again.
+SHIPPED_FILE = Path(__file__).with_name("shipped_odds.jsonl")
 
 # Limits, clocks and the cut card do not change the odds of a fresh shoe, so games that differ only
 # in these share one row.
@@ -29,13 +34,18 @@ def _row_key(rules: Rules) -> str:
     return msgspec.json.encode(_without_irrelevant_keys(rules)).decode()
 
 
+@cache
+def _shipped() -> dict[str, Odds]:
+    lines = msgspec.json.Decoder(tuple[Rules, Odds]).decode_lines(SHIPPED_FILE.read_bytes())
+    return {_row_key(rules): odds for rules, odds in lines}
+
+
 def kept_odds(rule_sets: Iterable[Rules]) -> dict[Rules, Odds]:
-    """Reads the stored odds in one query. Those of a game just saved may still be missing."""
+    """Reads the odds in one query at most. Those of a game just saved may still be missing."""
     keys = {rules: _row_key(rules) for rules in rule_sets}
-    rows = models.StoredOdds.objects.filter(rules__in=set(keys.values())).values_list(
-        "rules", "odds"
-    )
-    found = {key: msgspec.json.decode(odds, type=Odds) for key, odds in rows}
+    unshipped = set(keys.values()) - _shipped().keys()
+    rows = models.StoredOdds.objects.filter(rules__in=unshipped).values_list("rules", "odds")
+    found = _shipped() | {key: msgspec.json.decode(odds, type=Odds) for key, odds in rows}
     return {rules: found[key] for rules, key in keys.items() if key in found}
 
 

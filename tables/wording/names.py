@@ -58,7 +58,13 @@ REACTIONS = {
 
 def game_titles() -> dict[str, str]:
     """The titles that are not simply the game's name with a capital letter."""
-    return {"classic": _("Classic"), "a-la-lettre": "À la lettre", "europeen": "Européen"}
+    return {
+        "classic": _("Classic"),
+        "europeen": "Européen",
+        "double-deck": _("Double deck"),
+        "high-limit": _("High limit"),
+        "a-la-lettre": "À la lettre",
+    }
 
 
 def game_title(name: str) -> str:

@@ -9,9 +9,6 @@ from django.urls import URLResolver, get_resolver
 
 from ledger.models import Event, Player
 from tables import models
-from tables.blackjack.odds.edge import odds_for
-from tables.blackjack.rules import Rules
-from tables.coaching import stored_odds
 from tables.writing import players
 from tests.support.gambler import Gambler
 
@@ -37,7 +34,6 @@ def routes(patterns, prefix="/"):
 @pytest.mark.slow
 @pytest.mark.parametrize("who", ["stranger", "player", "Auditor", "Floor manager", "Cashier"])
 def test_no_one_reads_or_acts_on_what_is_not_theirs(db, console_client, stack, who):
-    stored_odds.get_or_calculate(Rules(), odds_for)
     stack("TS 9H TD 8C")
     owner = Gambler(name="the-owner", cents=777_700)
     round_id = owner.play_round()

@@ -22,7 +22,7 @@ def card(self, table, index):
 
 
 def stall(rules):
-    """Skips working out the games' odds, which takes seconds and which few tests need."""
+    """Skips the odds of a test's own rules, which take seconds and which few tests need."""
     from celery.exceptions import Ignore  # Most commands never need Celery, which is slow to load.
 
     raise Ignore
@@ -42,7 +42,6 @@ if __name__ == "__main__":
     KeyedDealer.card = card
     if "CASINO_TEST_REAL_HASHES" not in os.environ:
         PBKDF2PasswordHasher.iterations = 1
-    if "CASINO_TEST_ODDS" not in os.environ:
-        share_odds()
-        calculator_process.odds = odds_on_demand
+    share_odds()
+    calculator_process.odds = odds_on_demand
     main()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from casino.management.installation import install_defaults
+from casino.management.installation import SHIPPED_GAMES, install_defaults
 from casino.proof.audit import audit
 from casino.proof.rebuild import rebuild
 from tables import models
@@ -37,7 +37,7 @@ def test_a_closed_table_returns_its_bets_and_leaves_the_lobby(console, client):
     assert "already closed" in refusal(console, "close-table", "vegas")
     assert "not paused" in refusal(console, "resume-table", "vegas")
     install_defaults()
-    assert listed(client) == {"classic", "a-la-lettre", "europeen"}
+    assert listed(client) == SHIPPED_GAMES.keys() - {"vegas"}
     french = client.get("/tables/vegas", follow=True, headers={"accept-language": "fr"})
     assert "Cette table est fermée" in french.text
     assert_books_are_clean()
@@ -88,10 +88,10 @@ def test_a_retired_game_is_offered_nowhere_but_stays_in_the_history(
     install_defaults()
     assert "classic" not in listed(client) | listed(client, "games", "name")
     assert "no longer offered" in text(client.get("/games/classic"))
-    assert "Rules: À la lettre" in text(client.get("/games/"))
+    assert "Rules: Vegas" in text(client.get("/games/"))
     assert "no longer offered" in client.post("/play", {"game": "classic"}).text
     seat = client.post("/play").url.removeprefix("/tables/")
-    assert models.Table.objects.get(id=seat).game == "a-la-lettre"
+    assert models.Table.objects.get(id=seat).game == "vegas"
     assert "valid choice" in refusal(console, "open-table", table="new", game="classic")
     client.cookies.clear()
     client.force_login(ann.player, "django.contrib.auth.backends.ModelBackend")

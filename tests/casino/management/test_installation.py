@@ -45,7 +45,7 @@ def test_an_interrupted_installation_is_completed(empty_site, monkeypatch):
 def test_an_upgraded_site_is_ready_and_gains_no_game(older_site):
     assert installation._is_ready()
     installation.install_defaults()
-    assert models.Game.objects.count() == models.Table.objects.count() == 3
+    assert models.Game.objects.count() == models.Table.objects.count() == 5
 
 
 def test_an_operators_own_game_of_that_name_is_left_alone(older_site):

@@ -6,6 +6,7 @@ import socket
 import pytest
 import requests
 
+from casino.management.installation import SHIPPED_GAMES
 from casino.serving.site import lan_admits
 from tests.support.live import StackedSite
 from tests.support.services import Redis
@@ -44,7 +45,7 @@ def test_the_first_start_makes_a_whole_site_and_shows_its_password_once(fresh, h
         assert "DEBUG" not in http.get(f"{fresh.url}/nowhere").text
         fresh.server.send_signal(stop)
         assert fresh.server.wait(30) == 0
-    assert [table["game"] for table in tables] == ["a-la-lettre", "classic", "europeen", "vegas"]
+    assert [table["game"] for table in tables] == sorted(SHIPPED_GAMES)
     assert len(re.findall(r"Password \S{20}", fresh.log)) == 1
     assert fresh.log.count(f"{fresh.url}/admin/") == fresh.log.count("casino operator admin") == 2
     assert "Traceback" not in fresh.log

@@ -14,7 +14,7 @@ SCREENS = {"en": DESKTOP, "fr": PHONE}
 
 @pytest.fixture(scope="module")
 def site(make_site):
-    site = make_site(CASINO_TEST_ODDS="1")
+    site = make_site()
     site.serve()
     return site
 

@@ -5,9 +5,6 @@ from django.db import connection
 
 from ledger import clock
 from ledger.models import Event, Wallet
-from tables.blackjack.odds.edge import odds_for
-from tables.blackjack.rules import Rules
-from tables.coaching import stored_odds
 from tables.models import Round, Seat, Total
 from tests.support.page_client import WIN
 
@@ -65,7 +62,6 @@ def work_for(client, path):
 @pytest.mark.slow
 def test_pages_cost_the_same_after_a_hundred_thousand_rounds(alice, hers, stack, wait):
     stack(WIN)
-    stored_odds.get_or_calculate(Rules(), odds_for)
     alice.play_round()
     began = clock.now()
     place = f"{began + 2900 * MINUTES_A_ROUND * clock.MINUTE}.{alice.table}.2900"

@@ -2,9 +2,7 @@ import re
 
 import pytest
 
-from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
-from tables.coaching import stored_odds
 from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import words
@@ -53,9 +51,13 @@ def chart_row(page, label):
     return " ".join(re.findall(r">(\w+)</abbr>", row))
 
 
-def test_the_return_and_the_chart_appear_once_they_are_worked_out(db, client):
-    assert "being worked out" in words(client.get("/games/classic"))
-    stored_odds.get_or_calculate(Rules(), odds_for)
+def test_only_an_operators_own_rules_wait_for_their_return(db, client):
+    assert "being worked out" not in words(client.get("/"))
+    operating.save_game("ours", Rules(decks=3), None, "test")
+    assert "being worked out" in words(client.get("/games/ours"))
+
+
+def test_a_new_site_shows_the_return_and_the_chart(db, client):
     for path in ("/", "/lobby", "/games/classic"):
         assert "Return to player 99.54%" in words(client.get(path))
     assert chart_row(client.get("/games/classic"), "11") == "Dh Dh Dh Dh Dh Dh Dh Dh Dh H"

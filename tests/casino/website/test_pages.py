@@ -8,9 +8,6 @@ from django.test import Client
 from casino.accounts import urls as account_urls
 from casino.website import urls as website_urls
 from ledger.models import Player
-from tables.blackjack.odds.edge import odds_for
-from tables.blackjack.rules import Rules
-from tables.coaching import stored_odds
 from tables.reading import lobby
 from tables.writing import cashier, players
 from tests.support.page_client import LOSS, phrases, words
@@ -40,7 +37,6 @@ def all_phrases(client, language):
 
 @pytest.mark.slow
 def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
-    stored_odds.get_or_calculate(Rules(), odds_for)
     stack(LOSS)
     alice.play_round()
     for client in (Client(), guest, hers):

@@ -10,9 +10,6 @@ from casino.accounts.records import statement
 from casino.serving.downloads import csv_response, in_chips
 from casino.website.views.history import balance_chart
 from ledger import clock
-from tables.blackjack.odds.edge import odds_for
-from tables.blackjack.rules import Rules
-from tables.coaching import stored_odds
 from tables.wording.amounts import chips
 from tables.wording.times import moment
 from tables.writing import cashier, operating
@@ -245,7 +242,6 @@ def test_time_played_counts_from_the_first_bet_and_never_goes_back(alice, hers, 
 
 def test_the_coach_shows_accuracy_luck_and_the_costliest_mistake(hers, play):
     assert "nothing to review" in words(hers.get("/history/coach"))
-    stored_odds.get_or_calculate(Rules(), odds_for)
     play(WIN)
     blunder = play("5S 6H 6D TC KS", 10_000)  # Stands on 11 against a 6, and wins.
     page = hers.get("/history/coach")

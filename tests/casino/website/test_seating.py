@@ -18,7 +18,7 @@ def test_play_now_seats_a_newcomer_as_a_guest_at_a_private_classic_table(db, cli
 
 def test_playing_again_keeps_the_same_guest(guest):
     first = who(guest)
-    assert guest.post("/play", {"game": " Vegas "}).url == f"/tables/p{first.pk}g3"
+    assert guest.post("/play", {"game": " Vegas "}).url == f"/tables/p{first.pk}g2"
     assert Player.objects.count() == 1
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 from django.test import Client
 
+from casino.management.installation import SHIPPED_GAMES
 from ledger.models import Event
 from tables import models
 from tables.reading import access, lobby
@@ -101,7 +102,7 @@ def test_a_player_has_one_private_table_for_each_game_and_no_one_else_sees_it():
     assert opened.json()["table"] == owner.table
     assert client_of(Gambler()).get(f"/api/v1/tables/{owner.table}").status_code == 404
     unknown = client_of(owner).post("/api/v1/tables", {"game": "poker"}, "application/json")
-    assert "classic, a-la-lettre, vegas" in unknown.json()["error"]["message"]
+    assert "classic, vegas, europeen" in unknown.json()["error"]["message"]
 
 
 def test_a_private_round_is_open_to_its_player_to_staff_and_by_its_share_link(console_client):
@@ -144,7 +145,7 @@ def test_the_lobby_lists_shared_tables_with_their_free_spots(client):
     Gambler()
     Gambler("vegas").bet(100, 100)
     free = {each["id"]: len(each["free_spots"]) for each in pages(client, "/api/v1/tables")}
-    assert free == {"a-la-lettre": 7, "classic": 7, "europeen": 7, "vegas": 5} | more
+    assert free == dict.fromkeys(SHIPPED_GAMES, 7) | {"vegas": 5} | more
 
 
 def test_limits_are_answered_with_those_in_force_and_those_pending():

@@ -11,9 +11,8 @@ from ledger import clock, store
 from tables import models
 from tables.blackjack.cards import CARDS
 from tables.blackjack.fair import KeyedDealer
-from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
-from tables.coaching import calculator_process, reviews, stored_odds
+from tables.coaching import calculator_process, reviews
 from tables.coaching.report import report
 from tables.coaching.reviews import PastFunds
 from tables.reading import stored_rounds
@@ -29,7 +28,6 @@ SIXTEEN = "TS TH 6D 9C 5S"  # Against a ten, where the chart hits.
 
 @pytest.fixture(autouse=True)
 def _chart_without_a_calculator(db, monkeypatch):
-    stored_odds.get_or_calculate(Rules(), odds_for)
     monkeypatch.setattr(calculator_process, "calculate", lambda *_: pytest.fail("It calculated."))
 
 
@@ -178,7 +176,7 @@ def test_a_hint_is_for_the_callers_own_decision_and_knows_nothing_of_the_hole_ca
 
 
 def test_a_game_with_no_odds_stored_gets_its_own_chart_and_keeps_it(stack, odds):
-    operating.save_game("classic", Rules(peek="none", double_on="9-11"), None, "test")
+    operating.save_game("classic", Rules(decks=2, peek="none"), None, "test")
     gambler = Gambler()
     stack("5S TH 6D 9C TC")  # With no hole card, 11 does not double against a ten.
     gambler.deal()

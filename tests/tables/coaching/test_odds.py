@@ -1,11 +1,15 @@
+import re
+
+import msgspec
 import pytest
 from django.core.management import call_command
 
+from casino.management.installation import SHIPPED_GAMES
 from ledger.models import Player
 from tables import models
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
-from tables.coaching import returns, stored_odds, tasks
+from tables.coaching import calculator_process, returns, stored_odds, tasks
 from tables.coaching.report import report
 from tables.writing import operating
 from tests.support.gambler import Gambler
@@ -13,22 +17,40 @@ from tests.support.gambler import Gambler
 pytestmark = pytest.mark.django_db
 
 
-@pytest.fixture
-def classic_odds():
-    return stored_odds.get_or_calculate(Rules(), odds_for)
+def pieces(line):
+    """Splits JSON at its fractions, whose last digits may depend on the version of Python."""
+    parts = re.split(rb"(-?\d+\.\d+(?:e-?\d+)?)", line)
+    return parts[::2], [float(part) for part in parts[1::2]]
 
 
 @pytest.mark.slow
-def test_celery_keeps_a_games_odds_and_limits_and_clocks_do_not_change_them():
-    assert stored_odds.kept_odds([Rules()]) == {}
-    operating.save_game("classic", Rules(min_bet=500, turn_seconds=5), None, "test")
+def test_the_shipped_odds_are_the_calculated_ones(tmp_path):
+    rule_sets = dict.fromkeys(map(stored_odds._without_irrelevant_keys, SHIPPED_GAMES.values()))
+    right = tmp_path / stored_odds.SHIPPED_FILE.name
+    right.write_bytes(msgspec.json.Encoder().encode_lines((r, odds_for(r)) for r in rule_sets))
+    words, numbers = pieces(right.read_bytes())
+    shipped = pieces(stored_odds.SHIPPED_FILE.read_bytes())
+    is_same = shipped == (words, pytest.approx(numbers, abs=2e-5))
+    assert is_same, f"If the change is meant, copy {right} to {stored_odds.SHIPPED_FILE}."
+
+
+def test_a_new_site_has_no_odds_to_work_out(monkeypatch):
+    monkeypatch.setattr(calculator_process, "odds", lambda _: pytest.fail("It calculated."))
     tasks.keep_odds()
-    assert stored_odds.kept_odds([Rules()])[Rules()].house_edge_percent == pytest.approx(
-        0.46, abs=0.001
-    )
+    assert set(stored_odds.kept_odds(SHIPPED_GAMES.values())) == set(SHIPPED_GAMES.values())
 
 
-def test_the_edge_on_small_bets_is_not_lost_to_rounding(classic_odds, stack):
+@pytest.mark.slow
+def test_celery_keeps_a_games_odds_and_limits_and_clocks_do_not_change_them(odds):
+    rules = Rules(max_hands=4)
+    assert stored_odds.kept_odds([rules]) == {}
+    operating.save_game("classic", Rules(max_hands=4, min_bet=500, turn_seconds=5), None, "test")
+    tasks.keep_odds()
+    edge = stored_odds.kept_odds([rules])[rules].house_edge_percent
+    assert edge == pytest.approx(0.406, abs=0.001)
+
+
+def test_the_edge_on_small_bets_is_not_lost_to_rounding(stack):
     gambler = Gambler()
     stack("AS 9H KD 8C")
     for _ in range(5):
@@ -36,12 +58,12 @@ def test_the_edge_on_small_bets_is_not_lost_to_rounding(classic_odds, stack):
     assert report(gambler.id).house_edge == 2
 
 
-def test_stored_odds_are_not_shared_with_a_game_under_other_house_rules(classic_odds):
+def test_stored_odds_are_not_shared_with_a_game_under_other_house_rules():
     others = [Rules(peek="none"), Rules(resplit_aces=True)]
-    assert stored_odds.kept_odds([Rules(), *others]) == {Rules(): classic_odds}
+    assert list(stored_odds.kept_odds([Rules(), *others])) == [Rules()]
 
 
-def test_a_player_who_cannot_lose_raises_both_alarms_once(classic_odds, stack):
+def test_a_player_who_cannot_lose_raises_both_alarms_once(stack):
     honest, cheat = Gambler(), Gambler()
     stack("TS TH TD TC")
     honest.play_round()
@@ -58,7 +80,7 @@ def test_a_player_who_cannot_lose_raises_both_alarms_once(classic_odds, stack):
     ]
 
 
-def test_hands_that_share_a_dealer_count_as_one_round(classic_odds, stack):
+def test_hands_that_share_a_dealer_count_as_one_round(stack):
     stack("AS AH 9C KS KH 8D")
     pair = [Gambler("classic"), Gambler("classic")]
     for spot, gambler in enumerate(pair, 1):

@@ -1,18 +1,11 @@
 import pytest
 
-from tables.blackjack.odds.edge import odds_for
-from tables.blackjack.rules import Rules
-from tables.coaching import room_results, stored_odds
+from tables.coaching import room_results
 from tables.coaching.report import Score
 from tables.coaching.room_results import Win
 from tests.support.room_table import STACK, RoomTable
 
 pytestmark = pytest.mark.django_db
-
-
-@pytest.fixture
-def classic_odds():
-    stored_odds.get_or_calculate(Rules(), odds_for)
 
 
 def results(table):
@@ -44,7 +37,7 @@ def test_only_recent_rounds_are_read_but_the_biggest_win_is_of_them_all(stack, m
     assert found.is_partial
 
 
-def test_results_are_kept_until_a_table_moves(stack, classic_odds, django_assert_num_queries):
+def test_results_are_kept_until_a_table_moves(stack, django_assert_num_queries):
     table = RoomTable()
     table.play_round(stack)
     first = results(table)
@@ -54,7 +47,7 @@ def test_results_are_kept_until_a_table_moves(stack, classic_odds, django_assert
     assert results(table).scores[table.ann.id] == Score(2, 2)
 
 
-def test_a_mistake_counts_and_a_move_by_the_clock_does_not(stack, wait, classic_odds):
+def test_a_mistake_counts_and_a_move_by_the_clock_does_not(stack, wait):
     table = RoomTable()
     stack("5S 5H 9D 4D 4C 9C")
     table.deal()
@@ -63,7 +56,7 @@ def test_a_mistake_counts_and_a_move_by_the_clock_does_not(stack, wait, classic_
     assert results(table).scores == {table.ann.id: Score(0, 1)}
 
 
-def test_hitting_is_no_mistake_for_a_player_who_cannot_pay_to_double(stack, classic_odds):
+def test_hitting_is_no_mistake_for_a_player_who_cannot_pay_to_double(stack):
     table = RoomTable()
     table.order("restack", player=table.ann.id, stack=1500)
     stack("6S 6H 6D 5D 5C TC 9S 9H TH")
