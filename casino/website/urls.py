@@ -3,7 +3,7 @@ from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
 from casino.website.rooms import actions, entering, page
-from casino.website.views import games, history, seating, statement
+from casino.website.views import games, history, manifest, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
 
 _fairness = TemplateView.as_view(template_name="website/fairness.html")
@@ -27,5 +27,6 @@ urlpatterns = [
     path("statement", statement.statement, name="statement"),
     path("statement.csv", in_lane(DOWNLOADS, statement.download), name="statement_csv"),
     path("language", set_language, name="set_language"),
+    path("manifest.webmanifest", manifest.manifest, name="manifest"),
     path("favicon.ico", RedirectView.as_view(url="/static/casino/favicon.svg")),
 ]
