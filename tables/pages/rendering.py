@@ -1,8 +1,6 @@
 """What the table's pages share: rendering, and frames, each a table's state after one event."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -26,8 +24,6 @@ from tables.pages.phrases import phrases
 from tables.reading import stored_rounds
 from tables.wording.events import is_automatic
 
-_STATIC = Path(__file__).resolve().parent.parent / "static"
-
 
 def page(request: HttpRequest, name: str, data: dict[str, Any], **context: object) -> HttpResponse:
     """Renders templates/tables/NAME.html, whose scripts are in the folder of the same name.
@@ -36,8 +32,7 @@ def page(request: HttpRequest, name: str, data: dict[str, Any], **context: objec
     """
     shared = {"phrases": phrases(), "csrfCookie": cookies.own_name(settings.CSRF_COOKIE_NAME)}
     data = msgspec.json.decode(encode(data | shared))
-    modules = _modules(name.partition(".")[0])
-    return render(request, f"tables/{name}.html", context | {"data": data, "modules": modules})
+    return render(request, f"tables/{name}.html", context | {"data": data})
 
 
 def json_reply(data: object) -> HttpResponse:
@@ -47,14 +42,6 @@ def json_reply(data: object) -> HttpResponse:
 def frameable(view: View, also_by: Sequence[str] = ()) -> View:
     """Lets this site's pages, and the origins in `also_by`, show the page in an iframe."""
     return csp_replace({"frame-ancestors": [SELF, *also_by]})(xframe_options_sameorigin(view))
-
-
-@cache
-def _modules(name: str) -> list[str]:
-    """The page's scripts. Its head lists them, so that the browser fetches them all at once."""
-    patterns = ("tables/*.js", "tables/drawing/*.js", f"tables/{name}/*.js")
-    found = [path for pattern in patterns for path in sorted(_STATIC.glob(pattern))]
-    return [path.relative_to(_STATIC).as_posix() for path in found]
 
 
 def frame(table: Table, names: Mapping[int, str]) -> dict[str, Any]:

@@ -61,6 +61,6 @@ def test_only_files_are_served_and_only_to_readers():
 @pytest.mark.django_db
 @pytest.mark.parametrize("page", ["/", "/admin/login/", "/api/docs"])
 def test_every_file_that_a_page_names_is_kept_for_ever(client, page):
-    named = re.findall(r'"(/static/[^"]+)"', client.get(page).text)
+    named = re.findall(r'/static/[^" ]+', client.get(page).text)
     assert named
     assert [path for path in named if "immutable" not in ask(path).headers["Cache-Control"]] == []

@@ -2,6 +2,7 @@
 // until it is answered. The page's query is passed on, since it may hold the secret of a room's watching link.
 
 import { randomToken, witnessCommand } from "../proof/witness.js";
+import { lookForUpgrade } from "../upgrade.js";
 
 const SESSION_ENDED = 4401;
 const SUSPENDED = 4403;
@@ -145,6 +146,7 @@ export class Connection {
     // Someone else has signed in, and must not inherit the page or its unanswered commands.
     if (view.you.player !== this.view.you.player) return location.reload();
     clearTimeout(this.#timer);
+    if (this.#failures) lookForUpgrade();
     this.#greeted = true;
     this.#failures = 0;
     this.view = view;

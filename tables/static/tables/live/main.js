@@ -1,8 +1,10 @@
 // The live table's entry point, which connects the socket, the pacer, the drawing and the controls.
 
+import "../awake.js";
 import { Drawing } from "../drawing/drawing.js";
 import { byId, copy, data } from "../page.js";
 import { forgetOldRounds, witness } from "../proof/witness.js";
+import { delayReloadWhile, inMidHand } from "../upgrade.js";
 import { announce, announceEvent } from "./announcer.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
@@ -59,6 +61,7 @@ offerFastPlay(pacer);
 listenToKeys({ controls, pacer });
 byId("invite")?.addEventListener("click", () => copy(location.origin + location.pathname, byId("invite")));
 forgetOldRounds();
+delayReloadWhile(() => inMidHand(landed) || pacer.busy || connection.pending.length);
 update([], landed);
 
 function update(events, view) {

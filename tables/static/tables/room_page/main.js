@@ -4,6 +4,7 @@ import { byId, data } from "../page.js";
 import { followRoom } from "../rooms/follow.js";
 import { membersOf, showGathered } from "../rooms/gathered.js";
 import { Standings, progress } from "../rooms/standings.js";
+import { delayReloadWhile } from "../upgrade.js";
 import { playerName } from "../words.js";
 import "./links.js";
 
@@ -55,6 +56,7 @@ function onLink(state) {
 chooser?.addEventListener("change", offerActions);
 // Once a form is sent, the socket's news must not reload the page, which would cancel the form's redirect.
 document.querySelector("main").addEventListener("submit", () => (leaving = true));
+delayReloadWhile(() => leaving);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 show(first);
 if (!first.rematch) followRoom(first.id, { onRoom, onLink, watch });

@@ -1,6 +1,7 @@
 // Follows a room through its socket, and reconnects by itself.
 
 import { post } from "../page.js";
+import { lookForUpgrade } from "../upgrade.js";
 
 const NOT_FOUND = 4404;
 const LONGEST_WAIT_MS = 4000;
@@ -37,7 +38,10 @@ export function followRoom(id, { onRoom, onReaction, onLink = reloadIfGone, watc
 
   function receive({ room, reaction }) {
     after(SILENCE_MS, drop);
-    if (failures) onLink("online");
+    if (failures) {
+      onLink("online");
+      lookForUpgrade();
+    }
     failures = 0;
     if (room) onRoom(room);
     if (reaction) onReaction?.(reaction);

@@ -1,6 +1,7 @@
 // The television's entry point. The server lays the page out for one stage of the room, and the
 // page loads itself again when the room has moved on to another.
 
+import "../awake.js";
 import { byId, data } from "../page.js";
 import { followRoom } from "../rooms/follow.js";
 import { showGathered } from "../rooms/gathered.js";

@@ -3,6 +3,7 @@
 import { Drawing } from "../drawing/drawing.js";
 import { Connection } from "../live/connection.js";
 import { Pacer } from "../live/pacer.js";
+import { delayReloadWhile, inMidHand } from "../upgrade.js";
 
 const CHIPS_TRAVEL_MS = 200;
 const BETWEEN_ROUNDS = ["betting", "shuffling", "paused"];
@@ -33,7 +34,7 @@ export function followTable(tile, { view, last }) {
   }
 
   draw(view, 0);
-  new Connection(view, {
+  const connection = new Connection(view, {
     update,
     reset(latest) {
       pacer.hurry();
@@ -41,6 +42,7 @@ export function followTable(tile, { view, last }) {
     },
     link: (state) => tile.classList.toggle("offline", state !== "online"),
   });
+  delayReloadWhile(() => inMidHand(connection.view) || pacer.busy);
 }
 
 /** Shrinks a bar as the time to bet or to move runs out. */
