@@ -1,10 +1,13 @@
 """A game's basic strategy in the active language, and how a player has played each square."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Any, NamedTuple
 
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext
 
 from tables.blackjack.commands import Move
 from tables.blackjack.odds import chart
@@ -22,7 +25,9 @@ class Advice(NamedTuple):
     meaning: str
 
 
-def _advice(cell: Cell) -> Advice:
+@cache
+def _advice(cell: Cell, language: str) -> Advice:
+    """`language` is the active one. It only keeps each language's results apart in the cache."""
     initials = pgettext("initials of hit, stand, double, split, surrender", "HSDPR")
     letters = dict(zip(chart.LETTERS, initials, strict=True))
     moves = [_MOVE_OF[letter] for letter in chart.code(cell).upper()]
@@ -36,7 +41,8 @@ def _advice(cell: Cell) -> Advice:
 def laid_out(strategy: Strategy) -> dict[str, Any]:
     sections = chart.sections(strategy)
     cells = {cell for rows in sections.values() for row in rows for cell in row.cells}
-    advice = {cell: _advice(cell) for cell in cells}
+    language = get_language()
+    advice = {cell: _advice(cell, language) for cell in cells}
     titles = {"hard": _("Hard totals"), "soft": _("Soft totals"), "pairs": _("Pairs")}
     order = list(chart.LETTERS)
     return {
@@ -60,10 +66,10 @@ _SHOWN_IN = {
 
 
 def with_mistakes(played: PlayedChart) -> dict[str, Any]:
-    scores = defaultdict[tuple[str, str, int], Score](Score)
+    scores = defaultdict[tuple[str, str], dict[int, Score]](dict)
     for square, score in played.squares.items():
-        place = (*_row_of(square), square.up)
-        scores[place] = scores[place].plus(score)
+        row = scores[_row_of(square)]
+        row[square.up] = row.get(square.up, Score()).plus(score)
     plain = laid_out(played.strategy)
     sections = zip(chart.sections(played.strategy), plain["sections"].items(), strict=True)
     return plain | {
@@ -73,10 +79,7 @@ def with_mistakes(played: PlayedChart) -> dict[str, Any]:
             title: [
                 (
                     "19+" if (name, label) == _SHOWN_IN["hard", 20] else label,
-                    [
-                        _marked(advice, scores[name, label, up])
-                        for up, advice in zip(chart.UP_CARDS, cells, strict=True)
-                    ],
+                    _row_of_cells(cells, scores.get((name, label), {})),
                 )
                 for label, cells in rows
             ]
@@ -91,13 +94,27 @@ def _row_of(square: Square) -> tuple[str, str]:
     return _SHOWN_IN.get((square.section, square.row), (square.section, str(square.row)))
 
 
-def _marked(advice: Advice, score: Score) -> dict[str, str]:
-    if not score.decisions:
-        return {"code": advice.code}
+def _row_of_cells(cells: list[Advice], scores: dict[int, Score]) -> SafeString:
+    """A chart has 330 cells, and a template would take most of the page's time to draw them."""
+    drawn = [
+        _marked(advice, scores[up]) if up in scores else _unmarked(advice.code)
+        for up, advice in zip(chart.UP_CARDS, cells, strict=True)
+    ]
+    return SafeString("".join(drawn))
+
+
+@cache
+def _unmarked(code: str) -> SafeString:
+    return format_html("<td>{}</td>", code)
+
+
+def _marked(advice: Advice, score: Score) -> SafeString:
     counts = {"move": advice.meaning, "right": score.right, "all": score.decisions}
-    return {
-        "code": advice.code,
-        "kind": "mostly" if score.wrong > score.right else "sometimes" if score.wrong else "never",
-        "mark": f"×{score.wrong}" if score.wrong else "✓",
-        "meaning": _("%(move)s. Played right: %(right)s of %(all)s") % counts,
-    }
+    return format_html(
+        '<td class="{kind}" title="{meaning}"><span aria-hidden="true">{code}<b>{mark}</b></span>'
+        '<span class="visually-hidden">{meaning}</span></td>',
+        code=advice.code,
+        kind="mostly" if score.wrong > score.right else "sometimes" if score.wrong else "never",
+        mark=f"×{score.wrong}" if score.wrong else "✓",
+        meaning=_("%(move)s. Played right: %(right)s of %(all)s") % counts,
+    )
