@@ -6,13 +6,17 @@ import msgspec
 
 from casino.proof.database.snapshot import one_snapshot
 from ledger import clock, store
+from ledger.chain import Entry
 from ledger.codec import encode, published
 from ledger.models import Player, Stack
+from ledger.wallets.events import BreakTaken, LimitSet
 from ledger.wallets.stream import read_wallet_state, wallet_stream
 from tables.models import Member, Seat, ShareLink
 from tables.reading import history
 
 _ROWS_IN_A_PIECE = 1000
+# The ledger keeps these times as microseconds.
+_TIME_FIELDS = {LimitSet.type: "effective_at", BreakTaken.type: "until"}
 
 
 def document(player: Player) -> Iterator[bytes]:
@@ -60,7 +64,15 @@ def _joined(arrays: Iterable[list[dict[str, object]] | msgspec.Raw]) -> Iterator
 def _events(stream: str, version: int) -> Iterator[msgspec.Raw]:
     for first in range(1, version + 1, _ROWS_IN_A_PIECE):
         last = min(version, first + _ROWS_IN_A_PIECE - 1)
-        yield published(store.read(stream, first, last))
+        yield published(map(_with_readable_times, store.read(stream, first, last)))
+
+
+def _with_readable_times(entry: Entry) -> Entry:
+    if (field := _TIME_FIELDS.get(entry.type)) is None:
+        return entry
+    payload = msgspec.json.decode(entry.payload)
+    payload[field] = clock.iso(payload[field])
+    return entry._replace(payload=encode(payload).decode())
 
 
 def _room(place: Member) -> dict[str, object]:

@@ -1,5 +1,6 @@
 import json
 import re
+from datetime import datetime
 
 import pytest
 from django.apps import apps
@@ -83,6 +84,14 @@ def test_a_players_data_is_whole_and_is_theirs_alone(alice, hers, monkeypatch):
     assert [event["version"] for event in data["wallet_events"]] == [1, 2, 3, 4, 5, 6, 7]
     assert data["wallet_events"][-1]["balance"] == alice.wallet_state.balance
     assert alice.player.password not in text
+
+
+def test_every_time_in_a_players_data_is_readable(hers):
+    hers.post("/account/limits", {"daily_loss": "10"})
+    hers.post("/account/break", {"days": 7, "confirm": "on"})
+    *_, limit, rest = json.loads(downloaded(hers.get("/account/data")))["wallet_events"]
+    began, until = map(datetime.fromisoformat, (limit["effective_at"], rest["until"]))
+    assert (until - began).days == 7
 
 
 def test_closing_erases_the_name_everywhere_and_leaves_the_ledger(alice, hers):
