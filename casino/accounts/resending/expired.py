@@ -4,9 +4,46 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.response import TemplateResponse
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
 from casino.accounts.resending import form_owner
+
+# What each form does, by the name of its address, or by its action in a room.
+ACTIONS = {
+    "play": _("Play now"),
+    "join": _("Join the table"),
+    "enter_round": _("Watch as a guest"),
+    "launch": _("Sign in"),
+    "login": _("Sign in"),
+    "logout": _("Sign out"),
+    "signup": _("Create an account"),
+    "set_language": _("Change the language"),
+    "password_reset": _("Ask for a password reset"),
+    "password_reset_confirm": _("Change password"),
+    "password_change": _("Change password"),
+    "change_email": _("Change e-mail"),
+    "rename": _("Change your name"),
+    "account": _("Create a token"),
+    "revoke_token": _("Revoke the token"),
+    "revoke_link": _("Revoke the link"),
+    "top_up": _("Top up"),
+    "limits": _("Save limits"),
+    "take_break": _("Start my break"),
+    "close_account": _("Close my account"),
+    "new_room": _("Make the room"),
+    "invitation": _("Join the room"),
+    "start": _("Start playing"),
+    "pause": _("Pause play"),
+    "resume": _("Resume play"),
+    "rematch": _("Rematch"),
+    "renew": _("Renew the links"),
+    "close": _("Close the room"),
+    "leave": _("Leave the room"),
+    "remove": _("Remove the player from the room"),
+    "hand-over": _("Make the player the host"),
+    "restack": _("Give a fresh stack"),
+}
 
 
 @never_cache
@@ -21,7 +58,13 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         for value in values
         if name != "csrfmiddlewaretoken" and "password" not in name
     ]
-    context = {"kept": kept, "had_password": any("password" in name for name in request.POST)}
+    match = request.resolver_match
+    context = {
+        "action": match and ACTIONS.get(match.kwargs.get("action", match.url_name)),
+        "path": request.path,
+        "kept": kept,
+        "had_password": any("password" in name for name in request.POST),
+    }
     # A TemplateResponse keeps its context, from which the console makes a page of its own.
     return TemplateResponse(request, "accounts/send_again.html", context, status=403)
 

@@ -25,3 +25,7 @@ def csrf_token(context: template.Context) -> str:
 
 def is_senders_own(request: HttpRequest) -> bool:
     return request.POST.get(_FIELD) in (_VISITOR, str(request.user.pk))
+
+
+def has_signed_out(request: HttpRequest) -> bool:
+    return bool(request.POST.get(_FIELD)) and not request.user.is_authenticated

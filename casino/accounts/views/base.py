@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, QueryDict
@@ -14,6 +15,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from casino.accounts.access import closing, earlier_players
+from casino.accounts.resending import form_owner
 from ledger.models import Player
 from tables.live.lanes import View
 from tables.reading import attempts
@@ -46,11 +48,29 @@ def personal(view: View) -> View:
     @wraps(view)
     def telling(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if request.method == "POST" and not request.user.is_authenticated:
-            sentence = _("You were signed out, so that was not done. Sign in, and do it again.")
-            messages.error(request, sentence)
+            return sign_in_again(request, request.get_full_path())
         return guarded(request, **arguments)
 
     return never_cache(telling)
+
+
+def sign_in_again(request: HttpRequest, then: str) -> HttpResponse:
+    sentence = _("You were signed out, so that was not done. Sign in, and do it again.")
+    messages.error(request, sentence)
+    return redirect_to_login(then)
+
+
+def as_the_same_player(view: View) -> View:
+    """For a form that visitors may send too. A player's copy is not carried out as a new guest."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not form_owner.has_signed_out(request):
+            return view(request, **arguments)
+        messages.error(request, _("You were signed out, so that was not done."))
+        return redirect(request.get_full_path())
+
+    return guarded
 
 
 def for_account_holders(view: View) -> View:

@@ -29,6 +29,7 @@ sign_in = base.remembers_player(SignInView.as_view())
 
 @never_cache
 @sensitive_post_parameters()
+@base.as_the_same_player
 @base.remembers_player
 def sign_up(request: HttpRequest) -> HttpResponse:
     guest = base.visitor_of(request)

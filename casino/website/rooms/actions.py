@@ -6,11 +6,14 @@ from typing import NamedTuple
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.functional import Promise
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 
+from casino.accounts.resending import form_owner
+from casino.accounts.views import base
 from casino.website.rooms.entering import to_table_or_room, turn_away
 from ledger.refusals import RefusedError
 from tables.reading import access
@@ -105,6 +108,8 @@ def act(request: HttpRequest, room: str, action: str) -> HttpResponse:
     if action not in ACTIONS:
         raise Http404
     room, player = room.lower(), request.user.pk
+    if form_owner.has_signed_out(request):
+        return base.sign_in_again(request, reverse("room", args=[room]))
     if player is None or not access.is_member(room, player):
         return turn_away(request, refusals.NO_ROOM)
     try:

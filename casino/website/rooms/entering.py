@@ -21,6 +21,7 @@ from tables.rooms.views import room_view
 
 
 @never_cache
+@base.as_the_same_player
 @base.remembers_player
 def new_room(request: HttpRequest) -> HttpResponse:
     form = NewRoomForm(base.visitor_of(request), base.posted(request))
@@ -38,6 +39,7 @@ def new_room(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
+@base.as_the_same_player
 @base.remembers_player
 def invitation(request: HttpRequest, room: str) -> HttpResponse:
     """Only the form joins, so a chat program that fetches the link for a preview takes no seat."""

@@ -6,6 +6,8 @@ import re
 import pytest
 from django.test import Client
 
+from casino.accounts.resending import expired
+from casino.website.rooms import actions
 from tables.writing import players
 from tests.support.page_client import PASSWORD, browser_of, form_token, sign_in, who, words
 
@@ -40,6 +42,19 @@ def test_the_page_explains_keeps_what_was_typed_and_sends_it_on(alice, stale, he
     assert not alice.player.tokens.exists()
     client.post("/account", fields_in(page), headers=headers)
     assert alice.player.tokens.get().label == '"Bot" <1>'
+
+
+@pytest.mark.parametrize(
+    ("path", "action"),
+    [("/account/close", "Close my account"), ("/rooms/0123456789/do/close", "Close the room")],
+)
+def test_the_button_that_sends_it_on_names_the_action(stale, path, action):
+    client, token = stale
+    assert f">{action}</button>" in client.post(path, token, headers=HERE).text
+
+
+def test_every_action_in_a_room_has_a_name():
+    assert actions.ACTIONS.keys() <= expired.ACTIONS.keys()
 
 
 def test_a_password_is_asked_for_again_and_never_put_in_a_page(stale):
@@ -107,6 +122,16 @@ def test_a_form_is_offered_again_to_its_owner_who_has_signed_in_afresh(alice, cl
 def test_a_form_from_a_tab_that_was_signed_out_is_said_to_be_not_done(db, client, path):
     assert "so that was not done" in words(client.post(path, {"days": 7}, follow=True))
     assert "not done" not in words(client.get(path, follow=True))
+
+
+@pytest.mark.parametrize(
+    "path", ["/rooms/new", "/rooms/0123456789/join", "/rooms/0123456789/do/start", "/signup"]
+)
+def test_a_signed_out_players_form_is_not_carried_out_as_a_new_guest(alice, hers, path):
+    old_tab = form_token(hers.get("/account")) | {"game": "classic", "chips": 100, "rounds": 5}
+    hers.post("/logout")
+    assert "signed out, so that was not done" in words(hers.post(path, old_tab, follow=True))
+    assert who(hers).is_anonymous
 
 
 def test_saving_limits_changes_only_what_was_edited(alice, hers):
