@@ -1,5 +1,7 @@
 """`{% qr_code link label %}`, after `{% load qr_codes %}`."""
 
+from functools import lru_cache
+
 import segno
 from django import template
 from django.utils.html import format_html
@@ -9,6 +11,7 @@ register = template.Library()
 
 
 @register.simple_tag
+@lru_cache(maxsize=256)  # Drawing one is slow, and a room's members all ask for the same one.
 def qr_code(link: str, label: str) -> SafeString:
     """An SVG picture as wide as its parent. It is dark on light, as some cameras need."""
     picture = segno.make_qr(link, error="m").svg_inline(
