@@ -15,6 +15,7 @@ urlpatterns = [
     path("signup", posts_in_lane(PASSWORDS, signing.sign_up), name="signup"),
     path("login", posts_in_lane(PASSWORDS, signing.sign_in), name="login"),
     path("logout", signing.sign_out, name="logout"),
+    path("rounds/<slug:round>/enter", signing.enter_round, name="enter_round"),
     path("reset", posts_in_lane(MAIL, passwords.reset), name="password_reset"),
     path("reset/sent", _reset_sent, name="password_reset_done"),
     path(

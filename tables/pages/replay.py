@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
@@ -67,10 +68,15 @@ def _payment(step: Step, player: int) -> Payment:
 @never_cache
 @partial(frameable, also_by=settings.ALLOWED_ORIGINS)
 def replay(request: HttpRequest, round: str) -> HttpResponse:
-    row = access.visible_round(round, request)
+    embedded = request.GET.get("embed") == "1"
+    try:
+        row = access.visible_round(round, request)
+    except Http404:
+        if embedded or not access.is_open_to_players(round):
+            raise
+        return redirect("enter_round", round)
     steps = stored_rounds.steps_of(row.table, stored_rounds.entries_of(row))
     names, ended = rendering.names_in(steps), steps[-1].table
-    embedded = request.GET.get("embed") == "1"
     viewer = None if embedded else request.user.pk
     seat = viewer if any(spot.player == viewer for spot in ended.spots) else None
     earlier = _visible_round_id(row, row.number - 1, request)
@@ -99,6 +105,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
         net=net_of(ended, seat),
         balances=seat and balance_before_and_after(steps, seat),
         share_link=share_key and _share_link(row, share_key, request),
+        audience=_audience(row, ended),
         link_revoked=seat and link_revoked_notice(row),
         previous=previous,
         following=following,
@@ -120,8 +127,16 @@ def revoke(request: HttpRequest, round: str) -> HttpResponse:
     return HttpResponse(status=204)
 
 
+def _audience(row: models.Round, ended: Table) -> str:
+    if row.book:
+        return _("Open to the room’s members, anyone with its watching link, and the staff.")
+    if ended.owner is None:
+        return _("Open to every player, with or without a link, since the table is shared.")
+    return _("Open only to its player, the staff, and anyone with a share link.")
+
+
 def link_revoked_notice(row: models.Round) -> str:
-    if models.Table.objects.filter(id=row.table, owner=None).exists():
+    if access.is_open_to_players(row.id):
         return _(
             "The share link is revoked. This round was at a shared table, so any player can "
             "still open it."

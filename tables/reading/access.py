@@ -152,6 +152,12 @@ def may_see(round: models.Round, request: HttpRequest, *, only_asking: bool = Fa
     return operator_may(request, "tables.view_round", **shown)
 
 
+def is_open_to_players(round_id: str) -> bool:
+    """Whether this is an ended round of a shared table, which any player may see."""
+    table = models.Round.objects.filter(id=round_id).values("table")
+    return models.Table.objects.shared().filter(id__in=table).exists()
+
+
 def visible_round(round_id: str, request: HttpRequest) -> models.Round:
     """The round, if the caller may see it. A hidden round gets the same 404 as a missing one."""
     round = get_object_or_404(models.Round, id=round_id)

@@ -4,8 +4,10 @@ from typing import Any
 
 from django.contrib import auth, messages
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse
+from django.forms import Form
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
@@ -13,6 +15,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from casino.accounts.access import names, newcomers
 from casino.accounts.forms.identity import SignInForm, SignUpForm
 from casino.accounts.views import base
+from tables.reading import access
 
 
 class SignInView(LoginView):
@@ -44,6 +47,20 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         messages.success(request, _("Welcome, %(name)s.") % {"name": request.user})
         return redirect("lobby")
     return base.form_page(request, "registration/signup.html", form)
+
+
+@never_cache
+@base.remembers_player
+def enter_round(request: HttpRequest, round: str) -> HttpResponse:
+    """Offers a visitor the ways to see a shared table's round."""
+    if not access.is_open_to_players(round):
+        raise Http404
+    form, replay = Form(base.posted(request)), reverse("replay", args=[round])
+    if base.visitor_of(request) or base.succeeds(
+        form, lambda typed: newcomers.admit_guest(request)
+    ):
+        return redirect(replay)
+    return base.form_page(request, "accounts/enter_round.html", form, replay=replay)
 
 
 @never_cache
