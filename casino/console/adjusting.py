@@ -10,6 +10,7 @@ from msgspec import json
 
 from casino.console.access.rights import ADJUST_BALANCES
 from casino.console.models import AdjustmentRequest, StaffMember
+from casino.console.queries.stored import DAMAGE
 from ledger import clock, store
 from ledger.models import NotableEvent, Player
 from ledger.refusals import Refusal, RefusedError
@@ -34,6 +35,11 @@ def revision(player: int) -> int:
     return last_notable(wallet_stream(player), BalanceAdjusted.type)
 
 
+def can_be_approved(actor: int, player: int) -> bool:
+    others = StaffMember.objects.filter(is_active=True).exclude(id__in=[actor, player])
+    return any(member.has_perm(ADJUST_BALANCES) for member in others)
+
+
 def adjust_or_ask(
     player: int, cents: int, actor: int, reason: str, round: str | None, seen: int | None = None
 ) -> WalletState | AdjustmentRequest:
@@ -45,8 +51,7 @@ def adjust_or_ask(
             # A waiting request blocks others, or two cashiers could both pay one complaint.
             raise _declined(f"{request}, for this player, must be approved or refused first.")
         is_large = abs(cents) + _moved_alone(actor, player) > settings.APPROVAL_CHIPS * CHIP
-        others = StaffMember.objects.filter(is_active=True).exclude(id__in=[actor, player])
-        if not (is_large and any(member.has_perm(ADJUST_BALANCES) for member in others)):
+        if not (is_large and can_be_approved(actor, player)):
             work.run(wallet, command)
             return wallet.state
         # This raises if the wallet would refuse, so no one is asked to approve in vain.
@@ -89,12 +94,18 @@ def decide(request_id: int, decider: Player, reason: str, *, approved: bool) -> 
 def _moved_alone(actor: int, player: int) -> int:
     """The larger of two sums of unapproved cents in 24 hours: the member's, and the wallet's."""
     rows = NotableEvent.objects.filter(type=BalanceAdjusted.type, at__gt=clock.now() - clock.DAY)
+    amounts = {(row.stream, row.version): row.amount for row in rows}
+    payloads = {(entry.stream, entry.version): entry.payload for entry in store.read_each(amounts)}
     by_member = on_wallet = 0
-    for entry in store.read_each(rows.values_list("stream", "version")):
-        event = json.decode(entry.payload, type=BalanceAdjusted)
-        if not event.approver:
-            by_member += abs(event.amount) if event.actor == actor else 0
-            on_wallet += abs(event.amount) if entry.stream == wallet_stream(player) else 0
+    for (stream, version), cents in amounts.items():
+        try:
+            event = json.decode(payloads[stream, version], type=BalanceAdjusted)
+            is_alone, is_theirs = not event.approver, event.actor == actor
+        except DAMAGE:
+            is_alone = is_theirs = True  # Damage must not let anyone move more without approval.
+        if is_alone:
+            by_member += abs(cents) if is_theirs else 0
+            on_wallet += abs(cents) if stream == wallet_stream(player) else 0
     return max(by_member, on_wallet)
 
 

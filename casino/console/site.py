@@ -3,8 +3,10 @@
 from functools import wraps
 from typing import Any, cast
 
+from django.apps import apps
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import include, path, reverse
 from django.utils import translation
@@ -42,6 +44,19 @@ _SECTIONS = {
         ("Who looked", "visibility", "console_look_changelist", rights.READ_LOOKS),
     ],
 }
+# Each of these pages is left out of the sidebar until its model has a row.
+_FILLED_BY = {
+    "Rounds": "tables.Round",
+    "Rooms": "tables.Room",
+    "Approvals": "console.AdjustmentRequest",
+    "Reports": "tables.Total",
+    "Return to player": "tables.Total",
+    "API keys": "integration.ApiKey",
+    "Webhooks": "integration.Webhook",
+    "Deliveries": "integration.Delivery",
+    "Who looked": "console.Look",
+}
+_NOT_DONE = "You were signed out, so the form that you sent was not acted on. Send it again."
 
 
 def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
@@ -53,13 +68,21 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 
 def _item(request: HttpRequest, title: str, icon: str, name: str, right: str) -> dict[str, Any]:
     link = reverse(f"admin:{name}")
+    active = request.path == link if name == "index" else request.path.startswith(link)
+    may_open, model = request.user.has_perm(right), _FILLED_BY.get(title)
+    is_empty = may_open and model and not (active or apps.get_model(model).objects.exists())
     return {
         "title": title,
         "icon": icon,
         "link": link,
-        "active": request.path == link if name == "index" else request.path.startswith(link),
-        "has_permission": request.user.has_perm(right),
+        "active": active,
+        "is_empty": is_empty,
+        "has_permission": may_open and not is_empty,  # Unfold shows an item only if this is set.
     }
+
+
+def empty_pages(request: HttpRequest) -> list[dict[str, Any]]:
+    return [item for section in sidebar(request) for item in section["items"] if item["is_empty"]]
 
 
 class ConsoleRequest(HttpRequest):
@@ -119,7 +142,26 @@ def guarded(view: View, right: str | None) -> View:
         except PermissionDenied:
             return show(request, "forbidden", "Not allowed", status=403)
 
-    return in_english(site.admin_view(checked))
+    return in_english(_telling_the_signed_out(site.admin_view(checked)))
+
+
+def _telling_the_signed_out(view: View) -> View:
+    """Django sends a signed-out request to sign in, and drops what it asked for without a word."""
+
+    @wraps(view)
+    def telling(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not site.has_permission(request):
+            if "HX-Request" in request.headers:
+                # A panel would be swapped for a part that the sign-in page lacks, and so vanish.
+                return HttpResponse(status=204, headers={"HX-Refresh": "true"})
+            response = view(request, **arguments)
+            is_dropped = request.method == "POST" and response.status_code == 302
+            if is_dropped and request.path != reverse("admin:logout"):
+                messages.error(request, _NOT_DONE)  # The first page after signing in shows it.
+            return response
+        return view(request, **arguments)
+
+    return telling
 
 
 def _log_download(request: ConsoleRequest, response: HttpResponseBase) -> HttpResponseBase:

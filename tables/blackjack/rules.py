@@ -77,8 +77,8 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
         # A deck holds 340 points.
         if spots * self.max_hands * 30 + 26 > 340 * self.decks:
             raise bad_input(
-                f"{spots} spots with max_hands={self.max_hands} could need more cards "
-                f"in one round than decks={self.decks} holds"
+                f"{spots} spots, each split into {self.max_hands} hands, could need more cards "
+                f"in one round than a {self.decks}-deck shoe holds; add decks, or allow fewer hands"
             )
 
 

@@ -16,7 +16,7 @@ from tables.blackjack.rules import Rules
 from tables.coaching.stored_odds import kept_odds
 from tables.reading.rollups import BY_GAME, BY_PLAYER, DAY_SPANS
 from tables.reading.sums import Sums
-from tables.streams.game import GameStream, game_stream
+from tables.streams.game import GameStream, game_stream, same_rules_as
 
 GameVersion: TypeAlias = tuple[str, int]  # A game's name, and the version of its rules.
 
@@ -29,6 +29,15 @@ _PLAYER_COLUMNS = ("rounds", "bet", "net", "spot_squares", "bet_squares", "net_s
 
 
 def rules_by_version() -> dict[GameVersion, Rules]:
+    """The rules of every version that can be read."""
+    return {version: rules for version, rules in _stored_rules().items() if rules}
+
+
+def unreadable_versions() -> list[GameVersion]:
+    return [version for version, rules in _stored_rules().items() if rules is None]
+
+
+def _stored_rules() -> dict[GameVersion, Rules | None]:
     spans = [
         store.Span(game_stream(name), 1, version)
         for name, version in models.Game.objects.values_list("name", "version")
@@ -39,8 +48,11 @@ def rules_by_version() -> dict[GameVersion, Rules]:
     }
 
 
-def _rules_in(entry: Entry) -> Rules:
-    return cast(Rules, GameStream.codec.decode(entry.type, entry.payload).rules)
+def _rules_in(entry: Entry) -> Rules | None:
+    try:
+        return cast(Rules, GameStream.codec.decode(entry.type, entry.payload).rules)
+    except (LookupError, ValueError):
+        return None
 
 
 def odds_by_version() -> dict[GameVersion, Odds]:
@@ -62,31 +74,32 @@ def by_game() -> dict[GameVersion, list[tuple[int, Assessment]]]:
     is so old that a chart could not show them all. There is then one for every 8 or 64 days.
     """
     odds, so_far = odds_by_version(), defaultdict[GameVersion, Tally](Tally)
-    series = defaultdict[GameVersion, list[tuple[int, Assessment]]](list)
+    series, earlier = defaultdict[GameVersion, dict[int, Assessment]](dict), same_rules_as()
     latest = models.Total.objects.aggregate(at=Max("quarter", default=0))["at"]
-    for sums, versions in _steps():
+    for sums, versions in _steps(earlier):
         for (game, number, start), tally in _tallies(sums):
-            if (version := (game, number)) in versions and version in odds:
+            version = game, earlier.get((game, number), number)
+            if (game, number) in versions and version in odds:
                 so_far[version] += tally
                 if assessment := assess([(so_far[version], odds[version])]):
                     last_day = min(start + sums.step - 1, max(latest, start)) // clock.DAY
-                    series[version].append((last_day * clock.DAY, assessment))
-    return dict(sorted(series.items()))
+                    series[version][last_day * clock.DAY] = assessment
+    return {version: list(series[version].items()) for version in sorted(series)}
 
 
-def _steps() -> Iterator[tuple[Sums, set[GameVersion]]]:
+def _steps(earlier: dict[GameVersion, int]) -> Iterator[tuple[Sums, set[GameVersion]]]:
     """Groups the versions by the step that suits their age, with the sums to read for each."""
     keys, longest = ("game", "game_version", "start"), DAY_SPANS[-1]
-    played = defaultdict[GameVersion, list[int]](list)
+    played = defaultdict[GameVersion, list[tuple[int, int]]](list)
     for game, number, start, _ in Sums(BY_GAME, keys, ("rounds",), step=longest).read():
-        played[game, number].append(start)
-    grouped = defaultdict[int, set[GameVersion]](set)
-    for version, starts in played.items():
-        fitting = (step for step in DAY_SPANS if len(starts) * longest <= step * MOST_STEPS)
-        grouped[next(fitting, longest)].add(version)
-    for step, versions in grouped.items():
-        starts = [start for version in versions for start in played[version]]
-        games, numbers = zip(*versions, strict=True)
+        played[game, earlier.get((game, number), number)].append((number, start))
+    grouped = defaultdict[int, list[tuple[str, int, int]]](list)
+    for (game, _), spans in played.items():
+        fitting = (step for step in DAY_SPANS if len(spans) * longest <= step * MOST_STEPS)
+        grouped[next(fitting, longest)] += [(game, *span) for span in spans]
+    for step, rows in grouped.items():
+        games, numbers, starts = zip(*rows, strict=True)
+        versions = {(game, number) for game, number, _ in rows}
         only = {"game": list(set(games)), "game_version": list(set(numbers))}
         since, until = min(starts), max(starts) + longest
         yield Sums(BY_GAME, keys, _TABLE_COLUMNS, since, until, only, step), versions

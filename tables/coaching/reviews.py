@@ -10,20 +10,24 @@ from typing import NamedTuple
 
 import msgspec
 
+from ledger import store
 from ledger.wallets.events import Payment
 from ledger.wallets.past import PastState, protected_states, states_since
 from ledger.wallets.state import WalletState
 from tables import models
 from tables.blackjack.commands import Play
+from tables.blackjack.events import RoundOpened
 from tables.blackjack.legality import Funds
 from tables.blackjack.odds.choices import Choice, choices_in
 from tables.blackjack.odds.coach import Count, Grade, advise
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.record import Step
+from tables.blackjack.rules import Rules
 from tables.coaching import calculator_process, stored_odds
 from tables.coaching.returns import GameVersion, rules_by_version
 from tables.reading import history, stored_rounds
 from tables.streams import money
+from tables.streams.table import table_stream
 
 
 class PastFunds:
@@ -106,8 +110,17 @@ def recent_rounds(player: int) -> list[tuple[models.Round, models.Seat]]:
 
 def odds_of(ended: Sequence[models.Round]) -> dict[GameVersion, Odds]:
     """The odds of the rules that each round was played by. Any not stored yet take seconds."""
-    rules, versions = rules_by_version(), {(each.game, each.game_version) for each in ended}
-    return {version: stored_odds.get_or_calculate(rules[version]) for version in versions}
+    known, rounds = rules_by_version(), {(each.game, each.game_version): each for each in ended}
+    return {
+        version: stored_odds.get_or_calculate(known.get(version) or _rules_at_opening(round))
+        for version, round in rounds.items()
+    }
+
+
+def _rules_at_opening(round: models.Round) -> Rules:
+    """A round repeats its rules, so it can be graded even if its game's event is damaged."""
+    [opening] = store.read(table_stream(round.table), round.first_version, round.first_version)
+    return msgspec.json.decode(opening.payload, type=RoundOpened).rules
 
 
 def review(ended: models.Round, player: int) -> list[Grade]:

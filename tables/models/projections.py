@@ -66,6 +66,14 @@ class Game(Head):
             self.name, self.version, msgspec.json.decode(self.rules, type=game_rules.Rules)
         )
 
+    @property
+    def is_damaged(self) -> bool:
+        try:
+            msgspec.json.decode(self.rules, type=game_rules.Rules)
+        except msgspec.DecodeError:
+            return True
+        return False
+
 
 class Table(Head):
     id = models.TextField(primary_key=True)

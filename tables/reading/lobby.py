@@ -20,8 +20,17 @@ class Listing(TypedDict):
 
 
 def games() -> list[models.Game]:
-    """The games that are offered. There is always one."""
-    return [game for game in all_games() if not game.retired]
+    """The games that are offered. There is always one, unless the rules of all are damaged."""
+    return [game for game in all_games() if not (game.retired or game.is_damaged)]
+
+
+def first_game() -> str:
+    """The game for a player who names none. It is a damaged one only if there is no other."""
+    return min(all_games(), key=lambda game: (game.retired, game.is_damaged)).name
+
+
+def damaged_games() -> list[str]:
+    return [game.name for game in all_games() if game.is_damaged]
 
 
 def all_games() -> list[models.Game]:
@@ -39,7 +48,7 @@ def private_table_id(player: int, game: models.Game) -> str:
 
 
 def lowest_minimum_bet() -> int:
-    return min(game.current.rules.min_bet for game in games())
+    return min((game.current.rules.min_bet for game in games()), default=0)
 
 
 def listings(after: str = "") -> tuple[list[Listing], str | None]:

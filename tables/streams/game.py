@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from ledger import sql
 from ledger.codec import Codec, encode
+from ledger.models import NotableEvent
 from ledger.refusals import RefusedError, already, bad_input
 from ledger.stream import Stream
 from tables import models
@@ -66,6 +67,16 @@ class GameState(Struct, frozen=True):
 
 def game_stream(name: str) -> str:
     return f"game:{name}"
+
+
+def same_rules_as() -> dict[tuple[str, int], int]:
+    """For each version that only retired or reinstated a game, the version that set its rules."""
+    rows = NotableEvent.objects.filter(type__in=(GameRetired.type, GameReinstated.type))
+    earlier: dict[tuple[str, int], int] = {}
+    for stream, version in sorted(rows.values_list("stream", "version")):
+        name = stream.removeprefix("game:")
+        earlier[name, version] = earlier.get((name, version - 1), version - 1)
+    return earlier
 
 
 class GameStream(Stream[GameState, AnyEvent]):

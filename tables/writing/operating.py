@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from ledger import clock, keys
-from ledger.refusals import RefusedError, already, bad_input, gettext_noop
+from ledger.refusals import Refusal, RefusedError, already, bad_input, gettext_noop
 from ledger.stream import last_notable
 from ledger.work import Work
 from tables import models
@@ -55,6 +55,13 @@ def game_named(name: str) -> models.Game:
         known = ", ".join(each.name for each in games())
         cause = gettext_noop("there is no game named %(name)s; the games are %(known)s")
         raise bad_input(cause, name=repr(name), known=known)
+    return readable(game)
+
+
+def readable(game: models.Game) -> models.Game:
+    if game.is_damaged:
+        sentence = gettext_noop("The rules of %(game)s are damaged, so it is not offered.")
+        raise RefusedError(Refusal("unavailable", sentence, {"game": game.name}))
     return game
 
 

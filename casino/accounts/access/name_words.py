@@ -1,5 +1,6 @@
 """Finds players by the start of any word of their name, whatever its accents or letter case."""
 
+import re
 import unicodedata
 from typing import Any
 
@@ -10,6 +11,9 @@ from ledger.models import Player
 
 # Unicode does not decompose these into a plain letter and an accent.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_APOSTROPHES = re.compile("['’‘`´′ʼ]")
+_JOINING = re.compile(r"[^\w\s]|_")
+MADE_UP = "[a-z]+-[0-9a-f]{10}"  # No one types such a name's words together.
 _MOST_TYPED = 8
 _COMMON = {word.encode().hex() for word in ("guest", "bot", "player", "closed")}
 
@@ -28,9 +32,28 @@ def words_of(name: str) -> list[str]:
     return [word.encode().hex() for word in dict.fromkeys(plain.split())]
 
 
+def _typed_words(typed: str) -> list[str]:
+    return words_of(_APOSTROPHES.sub("", typed))
+
+
+def _findable_words(name: str) -> list[str]:
+    """The words apart and run together, so that "brien" and "obrien" both find O'Brien."""
+    words = words_of(name)
+    if not re.fullmatch(MADE_UP, name):
+        words += _typed_words(name) + words_of(_JOINING.sub("", name))
+    # A word that starts another would only make a search find the player twice.
+    return [w for w in dict.fromkeys(words) if not any(o != w and o.startswith(w) for o in words)]
+
+
+def is_in(typed: str, name: str) -> bool:
+    """What `match` asks of the database, for a name that is not a player's."""
+    wanted, words = _typed_words(typed), _findable_words(name)
+    return bool(wanted) and all(any(word.startswith(w) for word in words) for w in wanted)
+
+
 def entries(player: int, name: str) -> list[str]:
     """Adds the player's id to each word, so that results can be paged even if many share it."""
-    return [f"{word}00{player:012}" for word in words_of(name)]
+    return [f"{word}00{player:012}" for word in _findable_words(name)]
 
 
 def store(player: Player) -> None:
@@ -46,16 +69,16 @@ def on_save(instance: Player, update_fields: frozenset[str] | None, raw: bool, *
 
 def candidates(typed: str) -> QuerySet[NameWord]:
     """Narrows a search to the stored words that start with the typed word likeliest to be rare."""
-    if not (words := words_of(typed)):
+    if not (words := _typed_words(typed)):
         return NameWord.objects.none().order_by("word")
     rarest = max(words, key=lambda word: (word not in _COMMON, len(word)))
     return NameWord.objects.filter(word__gte=rarest, word__lt=f"{rarest}g").order_by("word")
 
 
-def match(typed: str) -> Q:
+def match(typed: str, player: str = "pk") -> Q:
     """A filter for players whose name has a word that starts with each typed word.
 
     It is checked player by player, so apply it only to those that `candidates` found.
     """
-    own = NameWord.objects.filter(player=OuterRef("pk"))
-    return Q(*[Exists(own.filter(word__startswith=w)) for w in words_of(typed)[:_MOST_TYPED]])
+    own = NameWord.objects.filter(player=OuterRef(player))
+    return Q(*[Exists(own.filter(word__startswith=w)) for w in _typed_words(typed)[:_MOST_TYPED]])

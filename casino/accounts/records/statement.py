@@ -40,11 +40,20 @@ class StatementLine(NamedTuple):
         return movement_note(self.event)
 
 
-def _lines(entries: Iterable[Entry]) -> Iterator[StatementLine]:
+def read(entries: Iterable[Entry]) -> Iterator[StatementLine | Entry]:
+    """The line of each event that moved chips. A damaged event is given as it is stored."""
     for entry in entries:
-        event = WalletStream.codec.decode(entry.type, entry.payload)
-        if isinstance(event, e.AnyMovement):
-            yield StatementLine(entry.version, entry.at, event)
+        try:
+            event = WalletStream.codec.decode(entry.type, entry.payload)
+        except (LookupError, ValueError):
+            yield entry
+        else:
+            if isinstance(event, e.AnyMovement):
+                yield StatementLine(entry.version, entry.at, event)
+
+
+def _lines(entries: Iterable[Entry]) -> Iterator[StatementLine]:
+    return (line for line in read(entries) if isinstance(line, StatementLine))
 
 
 def movements(player: int, before: int, count: int) -> Page[Entry]:
@@ -53,6 +62,7 @@ def movements(player: int, before: int, count: int) -> Page[Entry]:
 
 
 def newest(player: int, before: int, count: int) -> Page[StatementLine]:
+    """It leaves out any line that cannot be read."""
     page = movements(player, before, count)
     return Page(list(_lines(page.rows)), page.next)
 
@@ -62,6 +72,6 @@ def at_versions(player: int, versions: Iterable[int]) -> list[StatementLine]:
     return list(_lines(store.read_each(places)))
 
 
-def whole(player: int) -> Iterator[StatementLine]:
+def whole(player: int) -> Iterator[StatementLine | Entry]:
     """Every line of the statement up to the moment of the call, oldest first."""
-    return _lines(store.read(wallet_stream(player), last=read_wallet_state(player).version))
+    return read(store.read(wallet_stream(player), last=read_wallet_state(player).version))

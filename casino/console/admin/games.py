@@ -1,18 +1,21 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.utils.html import format_html
 from unfold.enums import ActionVariant
 
 from casino.accounts.views.base import posted
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.forms.actions import act
+from casino.console.forms.actions import Action, act
 from casino.console.forms.floor import Retire
 from casino.console.forms.game import GameForm
 from casino.console.queries import significant
+from casino.console.queries.search import games_called
+from casino.console.queries.stored import Stored, of_game
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import percent, tags
 from tables.coaching.stored_odds import kept_odds
@@ -34,9 +37,14 @@ class GameAdmin(ConsoleAdmin):
     actions_detail = ["change_rules", "retire", "reinstate"]
     lanes = {"create": ODDS, "change_rules": ODDS}
 
+    def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
+        found, _ = super().get_search_results(request, queryset, search_term)
+        return found | queryset.filter(name__in=games_called(search_term)), False
+
     def complete(self, rows: Sequence[Game]) -> None:
-        odds = kept_odds([row.current.rules for row in rows])
-        for row in rows:
+        sound = [row for row in rows if not row.is_damaged]
+        odds = kept_odds([row.current.rules for row in sound])
+        for row in sound:
             vars(row)["odds"] = odds.get(row.current.rules)
 
     def game(self, row: Game) -> str:
@@ -64,6 +72,16 @@ class GameAdmin(ConsoleAdmin):
             "odds": kept_odds([game.rules]).get(game.rules),
             "summaries": significant.latest_actions_on(game_stream(row.name), 25),
         }
+
+    def stored(self, request: ConsoleRequest, id: str) -> Stored | None:
+        return of_game(id)
+
+    def act_on_row(
+        self, request: ConsoleRequest, form: Callable[..., Action], **options: Any
+    ) -> HttpResponse:
+        if (game := self.found(request)).is_damaged:
+            return redirect(self.address(game.name))
+        return super().act_on_row(request, form, **options)
 
     def hidden_actions(self, request: ConsoleRequest, row: Game | None) -> Collection[str]:
         return ["retire" if row and row.retired else "reinstate"]

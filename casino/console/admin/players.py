@@ -120,7 +120,8 @@ class PlayerAdmin(ConsoleAdmin):
 
     @action(description="Adjust the balance", permissions=[ADJUST_BALANCES])
     def adjust(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
-        return self.act_on_row(request, Adjust, round=request.GET.get("round", ""))
+        round = request.GET.get("round", "")
+        return self.act_on_row(request, Adjust, round=round, actor=request.user)
 
     @action(description="Set limits", permissions=[PROTECT_PLAYERS])
     def limits(self, request: ConsoleRequest, object_id: str) -> HttpResponse:

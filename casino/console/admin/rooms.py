@@ -5,6 +5,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpResponse
 
+from casino.accounts.access import name_words
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action, by
@@ -48,6 +49,12 @@ class RoomAdmin(ConsoleAdmin):
         if (id := chosen["q"].strip().lower()) and (named := Room.objects.filter(id=id)).exists():
             return Walk(named.order_by("id"))
         return super().walk(chosen)
+
+    def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
+        found, _ = super().get_search_results(request, queryset, search_term)
+        if name_words.words_of(search_term):
+            found |= queryset.filter(name_words.match(search_term, "host"))
+        return found, False
 
     def complete(self, rows: Sequence[Room]) -> None:
         names = names_of([each for row in rows for each in (row.host_id, *_winners(row))])

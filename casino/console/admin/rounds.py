@@ -19,6 +19,7 @@ from casino.console.forms.fields import MomentField, PlayerField
 from casino.console.forms.filters import CROWDS, require_in_order
 from casino.console.forms.floor import Void
 from casino.console.queries import round_lists, story
+from casino.console.queries.search import last_word
 from casino.console.queries.stored import Stored, of_round
 from casino.console.site import ConsoleRequest, show, site
 from casino.console.templatetags.console import aligned, person, tags, toned
@@ -79,13 +80,16 @@ class RoundAdmin(ConsoleAdmin):
         *[by(name, field, round_lists.CONDITIONS[name]) for name, field in _FIELDS.items()],
     ]
     search_fields = ["id__iexact"]
-    search_help_text = "A round’s id"
+    search_help_text = "A round’s id or link"
     ordering = ORDER
     actions_detail = ["void"]
 
     def walk(self, chosen: dict[str, Any]) -> Walk:
         require_in_order(chosen["since"], chosen["until"])
-        return round_lists.walk(chosen)
+        return round_lists.walk(chosen | {"q": last_word(chosen["q"])})
+
+    def get_search_results(self, request: HttpRequest, queryset: Any, search_term: str) -> Any:
+        return super().get_search_results(request, queryset, last_word(search_term))
 
     def sift(self, rows: list[Any], chosen: dict[str, Any]) -> list[Any]:
         return round_lists.sift(rows, chosen)

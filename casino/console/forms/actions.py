@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.utils.text import capfirst
 
 from casino.console.site import ConsoleRequest, show
 from ledger.models import Player
@@ -20,6 +21,12 @@ PRIVATE_REASON = "Kept for ever, with your name and the time. Leave people’s n
 
 def tidy_reason(typed: str) -> str:
     return " ".join(typed.split())
+
+
+def _sentence(error: RefusedError) -> str:
+    """A refusal without the preamble that programs get, since it stands beside the form."""
+    cause = error.refusal.cause
+    return f"{capfirst(cause.message).removesuffix('.')}." if cause else str(error)
 
 
 class Action(forms.Form):
@@ -67,7 +74,7 @@ class Action(forms.Form):
             self.add_error(None, error)
         except RefusedError as error:
             is_stale = error.refusal.code == "stale"
-            self.add_error(None, self._show_their_change() if is_stale else str(error))
+            self.add_error(None, self._show_their_change() if is_stale else _sentence(error))
         return None
 
     @property

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 
 from casino.accounts.access import names
 from casino.accounts.forms.protection import ChipsField
-from casino.console.queries.search import player_number
+from casino.console.queries.search import players_called
 from ledger import clock
 from ledger.models import Player
 
@@ -30,15 +30,18 @@ class SignedChipsField(ChipsField):
 
 
 class PlayerField(forms.CharField):
-    """Cleans a name, or `#7`, to that player."""
+    """Cleans a whole name, or what the search box finds one player by, to that player."""
 
     def clean(self, value: Any) -> Player | None:
         if not (typed := super().clean(value)):
             return None
-        numbered = Player.objects.filter(id=player_number(typed))
-        if player := numbered.first() if typed.startswith("#") else names.holder(typed):
-            return player
-        raise ValidationError("No player has that name.")
+        found = players_called(typed)
+        if len(found) == 1 or names.holder(typed) in found[:1]:
+            return found[0]
+        if not found:
+            raise ValidationError("No player has that name.")
+        some = ", ".join(f"{player} (#{player.pk})" for player in found[:5])
+        raise ValidationError(f"Several players match, such as {some}. Type one’s name or number.")
 
 
 class MomentField(forms.DateTimeField):

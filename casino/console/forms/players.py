@@ -38,12 +38,15 @@ class Adjust(Action):
         required=False, max_length=80, help_text="If it settles a dispute, the round’s id."
     )
 
-    def __init__(self, data: Any, player: Player, round: str) -> None:
+    def __init__(self, data: Any, player: Player, round: str, actor: Player) -> None:
         self.player, self.title = player, f"Adjust the balance of {player}"
-        self.notice = (
-            f"The balance is now {chips(read_wallet_state(player.pk).balance)} chips. Above "
-            f"{settings.APPROVAL_CHIPS:,} chips in 24 hours, a second member must approve."
+        approval = (
+            f"Above {settings.APPROVAL_CHIPS:,} chips in 24 hours, a second member must approve."
+            if adjusting.can_be_approved(actor.pk, player.pk)
+            else "No other member may approve it, so it is made at once, whatever its size."
         )
+        balance = chips(read_wallet_state(player.pk).balance)
+        self.notice = f"The balance is now {balance} chips. {approval}"
         super().__init__(data, initial={"round": round})
 
     def revision(self) -> int:

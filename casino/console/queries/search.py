@@ -1,4 +1,4 @@
-"""The console's search box, which finds a round, a table, a room or a player."""
+"""The console's search box, which finds a round, a table, a room, a game or a player."""
 
 import re
 from collections.abc import Iterable
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from django.urls import reverse
 
-from casino.accounts.access import name_words
+from casino.accounts.access import name_words, names
 from casino.console.queries.stored import of_round
 from ledger.models import Player
 from tables.models import Room, Table
-from tables.reading import paging
+from tables.reading import lobby, paging
 from tables.reading.paging import first_among
 
 
@@ -27,27 +27,39 @@ class Match(NamedTuple):
     kind: str
     name: str
     address: str
-    exact: bool = True
+
+
+def last_word(typed: str) -> str:
+    """What was typed or, if it is a link, the id that it ends with."""
+    return re.sub(r"[?].*", "", typed).strip().rstrip("/").rpartition("/")[2]
 
 
 def search(typed: str) -> list[Match]:
-    """Takes an id, words of a name, `#12` for player 12, or a link to a round, table or room."""
-    word = re.sub(r"[?].*", "", typed).strip().rstrip("/").rpartition("/")[2]
-    identifier = word.lower()
-    matches = []
-    if of_round(identifier):
-        matches.append(
-            Match("Round", identifier, reverse("admin:tables_round_change", args=[identifier]))
-        )
-    if Table.objects.filter(id=identifier).exists():
-        matches.append(
-            Match("Table", identifier, reverse("admin:tables_table_change", args=[identifier]))
-        )
-    if Room.objects.filter(id=identifier).exists():
-        matches.append(
-            Match("Room", identifier, reverse("admin:tables_room_change", args=[identifier]))
-        )
-    return matches + _players(word) if word else []
+    """Takes an id, words of a name, `#12` for player 12, or a link to a round, table or room.
+
+    If it gives more than SHOWN matches, there may be others too.
+    """
+    if not (word := last_word(typed)):
+        return []
+    id = word.lower()
+    exists = {
+        "Round": bool(of_round(id)),
+        "Table": Table.objects.filter(id=id).exists(),
+        "Room": Room.objects.filter(id=id).exists(),
+    }
+    return [
+        *[_match(kind, id, f"tables_{kind.lower()}", id) for kind in exists if exists[kind]],
+        *[_match("Game", name, "tables_game", name) for name in games_called(word)],
+        *[_match("Player", str(each), "ledger_player", each.pk) for each in players_called(word)],
+    ]
+
+
+def _match(kind: str, name: str, model: str, id: object) -> Match:
+    return Match(kind, name, reverse(f"admin:{model}_change", args=[id]))
+
+
+def games_called(typed: str) -> list[str]:
+    return [game.name for game in lobby.all_games() if name_words.is_in(typed, game.name)]
 
 
 def player_number(typed: str) -> int:
@@ -55,19 +67,17 @@ def player_number(typed: str) -> int:
     return int(typed.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,18}", typed) else 0
 
 
-def _players(typed: str) -> list[Match]:
-    number, words = player_number(typed), set(name_words.words_of(typed))
-    found = list(Player.objects.filter(id=number))
+def players_called(typed: str) -> list[Player]:
+    """Whoever has that number or whole name, and then just over SHOWN who have those words."""
+    found = list(Player.objects.filter(id=player_number(typed)))
     if not typed.startswith("#"):
         ids = name_words.candidates(typed).values_list("player", flat=True)[: paging.WINDOW]
         named = Player.objects.filter(name_words.match(typed))
-        found += first_among(named, list(dict.fromkeys(ids)), SHOWN)
-    return [
-        Match(
-            "Player",
-            player.username,
-            reverse("admin:ledger_player_change", args=[player.pk]),
-            exact=player.pk == number or words <= set(name_words.words_of(player.username)),
-        )
-        for player in dict.fromkeys(found)
-    ]
+        found += filter(None, [names.holder(typed)])
+        found += first_among(named, list(dict.fromkeys(ids)), SHOWN + 1)
+    return list(dict.fromkeys(found))
+
+
+def stops_short(typed: str) -> bool:
+    """Whether so many names have one of the words that not all of them were tried."""
+    return not typed.startswith("#") and name_words.candidates(typed)[paging.WINDOW :].exists()

@@ -4,25 +4,29 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from django.db import connection
 from django.db.models import Q, Sum
 from msgspec import Struct
 
 from casino.accounts.records.statement import MOVEMENTS
 from casino.console.queries import totals
+from casino.console.queries.stored import DAMAGE
 from casino.console.queries.totals import Figures, Period
 from ledger import store
 from ledger.chain import Entry
-from ledger.models import Wallet
+from ledger.models import NotableEvent, Wallet
 from ledger.wallets.events import BalanceAdjusted, ChipsIssued, ChipsTransferred
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.reading.rollups import BY_CASHIER
 
 _WALLETS_AT_ONCE = 500
+_FIRST_EVENTS = (ChipsIssued.type, ChipsTransferred.type)
 
 
 class ChipsOwed(Struct):
     balance: int = 0
     held: int = 0
+    unreadable: list[str] = []  # The events that would have stated a wallet's chips.
 
     @property
     def total(self) -> int:
@@ -32,19 +36,24 @@ class ChipsOwed(Struct):
 def owed_before(moment: int, players: Q) -> ChipsOwed:
     """Sums what players were owed just before `moment`.
 
-    A wallet that has not been used since still holds that amount, so only the others' events are
-    searched.
+    A wallet that has not been used since still holds that amount, and one that was opened since
+    held nothing, so only the others' events are searched.
     """
     wallets = Wallet.objects.filter(players)
     resting = wallets.filter(at__lt=moment)
     owed = ChipsOwed(
         **resting.aggregate(balance=Sum("balance", default=0), held=Sum("held", default=0))
     )
-    used_since = wallets.filter(at__gte=moment).values_list("player_id", flat=True).iterator()
-    while streams := list(map(wallet_stream, islice(used_since, _WALLETS_AT_ONCE))):
+    used_since = wallets.filter(at__gte=moment).values_list("player_id")
+    opened_since = NotableEvent.objects.filter(type__in=_FIRST_EVENTS, at__gte=moment, version=1)
+    searched = used_since.difference(opened_since.values_list("player_id")).iterator()
+    while streams := [wallet_stream(player) for [player] in islice(searched, _WALLETS_AT_ONCE)]:
         for movement in _last_movements(streams, moment):
-            stated = WalletStream.codec.decode(movement.type, movement.payload)
-            owed = ChipsOwed(owed.balance + stated.balance, owed.held + stated.held)
+            try:
+                stated = WalletStream.codec.decode(movement.type, movement.payload)
+                owed.balance, owed.held = owed.balance + stated.balance, owed.held + stated.held
+            except DAMAGE:
+                owed.unreadable.append(f"Event {movement.version} of {movement.stream}")
     return owed
 
 
@@ -72,12 +81,21 @@ class Statement:
         return self.opening.total + moved - self.play.revenue
 
     @property
+    def unreadable(self) -> list[str]:
+        """Damaged events. Their wallets are missing from the opening or the closing chips."""
+        return sorted({*self.opening.unreadable, *self.closing.unreadable})
+
+    @property
     def difference(self) -> int:
         return self.closing.total - self.expected
 
 
 def statement_for(period: Period) -> Statement:
     """Call this in `one_snapshot`, or a round that settles meanwhile shows as a difference."""
+    if connection.vendor == "postgresql":
+        # It overrates each search of the wallets, and would spend longer compiling than running it.
+        with connection.cursor() as cursor:
+            cursor.execute("SET LOCAL jit = off")
     moved = dict(period.sums(BY_CASHIER, ("type",), ("amount",)).read())
     return Statement(
         opening=owed_before(period.start, period.players),

@@ -1,4 +1,4 @@
-"""A round, a player, a table or a room as the database holds them, and what is wrong there."""
+"""A round, player, table, game or room as the database holds it, and what is wrong there."""
 
 import re
 from collections.abc import Iterator
@@ -14,12 +14,12 @@ from ledger.codec import Codec
 from ledger.models import Wallet
 from ledger.wallets.stream import WalletStream, decode_terms, wallet_stream
 from tables.blackjack.events import RoundOpened
-from tables.models import Room, Round, Table
+from tables.models import Game, Room, Round, Table
 from tables.reading import lobby, paging
 from tables.reading.paging import SIZE, Page, first_of, version_before
 from tables.rooms.stream import RoomStream, room_stream
 from tables.streams.casino import CASINO
-from tables.streams.game import game_stream
+from tables.streams.game import GameStream, game_stream
 from tables.streams.table import TableStream, table_stream
 from tables.writing.operating import NAME
 
@@ -50,6 +50,13 @@ def of_player(id: str, before: str = "") -> Stored | None:
 
 def of_table(id: str) -> Stored | None:
     return _of_stream(Table.objects.filter(id=id), table_stream(id), TableStream.codec)
+
+
+def of_game(name: str) -> Stored | None:
+    found = _of_stream(Game.objects.filter(name=name), game_stream(name), GameStream.codec)
+    if found and name in lobby.damaged_games():
+        found.problems.append("Its rules cannot be read. `casino rebuild` makes them again.")
+    return found
 
 
 def of_room(id: str) -> Stored | None:

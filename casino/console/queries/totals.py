@@ -13,6 +13,7 @@ from ledger import clock
 from tables.models import Total
 from tables.reading.rollups import BY_GAME, BY_PLAYER, Rollup
 from tables.reading.sums import Sums
+from tables.streams.game import same_rules_as
 from tables.streams.table import QUARTER_HOUR
 
 Grouping = Literal["day", "game", "table", "player"]
@@ -109,7 +110,8 @@ def lines(period: Period, grouping: Grouping) -> Iterator[ReportLine]:
     """Days come newest first, games by name and version, and the rest by what was staked."""
     if grouping == "day":
         return _into_days(_quarters(period))
-    return lines_of(sums_by(period, grouping), _ORDERS[grouping])
+    found = lines_of(sums_by(period, grouping), _ORDERS[grouping])
+    return _into_rule_sets(found, same_rules_as()) if grouping == "game" else found
 
 
 def sums_by(period: Period, grouping: Grouping) -> Sums:
@@ -150,6 +152,15 @@ def _quarters(period: Period) -> Iterator[ReportLine]:
 def _into_days(quarters: Iterator[ReportLine]) -> Iterator[ReportLine]:
     for day, within in groupby(quarters, lambda line: clock.local_day(line[0][0])):
         yield (date.fromisoformat(day),), sum([figures for _, figures in within], Figures())
+
+
+def _into_rule_sets(
+    versions: Iterator[ReportLine], earlier: dict[tuple[str, int], int]
+) -> Iterator[ReportLine]:
+    for key, within in groupby(
+        versions, lambda line: (line[0][0], earlier.get(line[0], line[0][1]))
+    ):
+        yield key, sum([figures for _, figures in within], Figures())
 
 
 def every_day(period: Period) -> dict[date, Figures]:

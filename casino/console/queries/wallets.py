@@ -63,7 +63,8 @@ def movement_page(player: int, before: str = "", size: int = SIZE) -> Page[Playe
 def last_movement(player: int, moment: int) -> statement.StatementLine | None:
     """The line that states the balance at that moment. None if the wallet had no chips yet."""
     version = store.version_at(wallet_stream(player), moment)
-    return next(iter(statement.newest(player, version + 1, 1).rows), None)
+    rows = statement.movements(player, version + 1, 1).rows
+    return movement_of(rows[0]).line if rows else None
 
 
 class LimitRow(NamedTuple):

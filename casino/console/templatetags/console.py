@@ -117,4 +117,5 @@ def waiting_requests(**filters: object) -> dict[str, Any]:
     """A notice for each adjustment that waits for a second member."""
     # Ordering by player lets the query use the index that holds only the waiting requests.
     requests = adjusting.waiting().filter(**filters).order_by("player_id")
-    return {"requests": requests.select_related("actor", "player")[:MOST_SHOWN]}
+    shown = requests.select_related("actor", "player")[:MOST_SHOWN]
+    return {"requests": {r: adjusting.can_be_approved(r.actor_id, r.player_id) for r in shown}}

@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
 
 from casino.console.queries.totals import today
 from casino.console.site import ConsoleRequest
@@ -19,9 +18,9 @@ from casino.proof.tasks import start_audit
 from casino.serving.downloads import attachment
 
 
-@require_POST
 def start(request: ConsoleRequest) -> HttpResponse:
-    if start_audit(request.user.pk) is None:
+    """A GET starts nothing. Signing in leads here if the button was pressed while signed out."""
+    if request.method == "POST" and start_audit(request.user.pk) is None:
         messages.info(request, "An audit is already running.")
     return redirect("admin:console_audit_changelist")
 

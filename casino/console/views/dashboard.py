@@ -19,14 +19,15 @@ from casino.console.forms.filters import CrowdFilter, SearchFilter
 from casino.console.models import Alert, LogEntry
 from casino.console.queries import floor, round_lists, significant, totals
 from casino.console.queries.event_summaries import names_in, of_incident
-from casino.console.queries.search import search
-from casino.console.site import ConsoleRequest, show
+from casino.console.queries.search import SHOWN, last_word, search, stops_short
+from casino.console.site import ConsoleRequest, empty_pages, show
 from casino.console.times import moment_text
 from casino.models import BACKUP_STALE_AFTER, LastRun
 from casino.proof.runs import last_finished_audit
 from ledger import clock, keys
 from ledger.models import Player
 from tables.models import Incident
+from tables.reading import lobby
 from tables.writing import heartbeat
 
 MOST_AT_ONCE = 100
@@ -85,6 +86,8 @@ def dashboard(request: ConsoleRequest) -> HttpResponse:
         form=form,
         now=floor.status(period.players),
         clocks_are_running=heartbeat.clocks_are_running(),
+        damaged_games=lobby.damaged_games(),
+        empty_pages=empty_pages(request),
         set_aside=floor.set_aside(),
         today=days[period.last],
         total=sum(days.values(), totals.Figures()),
@@ -123,8 +126,10 @@ def acknowledge(request: ConsoleRequest) -> HttpResponse:
 def results(request: ConsoleRequest) -> HttpResponse:
     """Goes straight to the page when only one thing can be meant."""
     form = SearchFilter(request.GET)
-    matches = search(form.cleaned_data["q"]) if form.is_valid() else []
-    meant = [match for match in matches if match.exact] or matches
-    if len(meant) == 1:
-        return redirect(meant[0].address)
-    return show(request, "search", "Search", form=form, matches=matches)
+    typed = last_word(form.cleaned_data["q"]) if form.is_valid() else ""
+    matches = search(typed)
+    more = len(matches) > SHOWN or stops_short(typed)
+    if len(matches) == 1 and not more:
+        return redirect(matches[0].address)
+    shown = {"form": form, "typed": typed, "matches": matches[:SHOWN], "more": more}
+    return show(request, "search", "Search", status=200, are_more=len(matches) > SHOWN, **shown)

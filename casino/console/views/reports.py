@@ -80,7 +80,8 @@ def statement(request: ConsoleRequest, csv: bool = False) -> HttpResponseBase:
         "Transfers": found.transfers,
     }
     rows = [(label, in_chips(cents)) for label, cents in lines.items()]
-    return csv_response(_filename("statement", form.period()), ("Line", "Chips"), rows)
+    damaged = [(f"{event} cannot be read, and is left out", "") for event in found.unreadable]
+    return csv_response(_filename("statement", form.period()), ("Line", "Chips"), [*rows, *damaged])
 
 
 PLAYERS_SHOWN = 50
@@ -98,5 +99,9 @@ def against_theory(request: ConsoleRequest) -> HttpResponse:
         chart=charts.returns_side_by_side(verdicts),
         histories={name: charts.return_by_day(d) for name, d in lives.items() if len(d) > 1},
         suspects=suspects,
+        problems=[
+            f"Version {version} of {game} cannot be read, so its play is left out."
+            for game, version in returns.unreadable_versions()
+        ],
         names=names_of([player for player, _ in suspects]),
     )

@@ -7,7 +7,7 @@ from django import forms
 from django.contrib import auth, messages
 from django.contrib.admin.forms import AdminAuthenticationForm
 from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
-from django.contrib.auth.views import LoginView, RedirectURLMixin
+from django.contrib.auth.views import LoginView, RedirectURLMixin, redirect_to_login
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
@@ -100,7 +100,11 @@ class CodeView(RedirectURLMixin, View):
             if second_factor.is_enrolled(member):
                 return show(request, "enrolled", "Second factor")
         if member is None:
-            return redirect("admin:login")
+            if request.method == "POST":
+                messages.error(
+                    request, "Your sign-in had ended, so your earlier code was not used."
+                )
+            return redirect_to_login(self.get_success_url(), "admin:login")
         device = second_factor.device_of(member)
         form = CodeForm(posted(request))
         if form.is_valid():

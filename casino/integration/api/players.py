@@ -112,7 +112,7 @@ class SessionsEndpoint(OperatorEndpoint):
 
 def _table_for(player: Player, place: SessionPlace) -> str:
     if place.table is None:
-        return operating.open_private_table(player.pk, place.game or lobby.games()[0].name)
+        return operating.open_private_table(player.pk, place.game or lobby.first_game())
     if place.game is not None:
         raise bad_input("give a game or a table, not both")
     table = operating.tidy_name(place.table)

@@ -24,6 +24,8 @@ class Command(CasinoCommand):
     def handle(self, *args: Any, name: str, rules: list[str], reason: str, **options: Any) -> None:
         name = operating.tidy_name(name)
         existing = models.Game.objects.filter(name=name).first()
+        if existing:
+            operating.readable(existing)
         wanted = changed(existing.current.rules if existing else NEW_GAME, parse_settings(rules))
         game = existing.current if existing else None
         if game is None or game.rules != wanted:

@@ -4,10 +4,12 @@ import re
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 
 from casino.website import strategy_chart
+from ledger.refusals import RefusedError
 from tables import models
 from tables.blackjack.rules import SHARED_SPOTS
 from tables.coaching.stored_odds import kept_odds
@@ -43,8 +45,12 @@ def lobby(request: HttpRequest) -> HttpResponse:
 
 @gzip_page
 def rules(request: HttpRequest, name: str = "") -> HttpResponse:
-    game = get_object_or_404(models.Game, name=name.lower() or listings.games()[0].name)
-    settings = game.current.rules
+    game = get_object_or_404(models.Game, name=name.lower() or listings.first_game())
+    try:
+        settings = operating.readable(game).current.rules
+    except RefusedError as error:
+        reason = error.refusal.worded(gettext)
+        return render(request, "accounts/refusal.html", {"reason": reason}, status=503)
     odds = kept_odds([settings])
     context = {
         "games": listings.games(),

@@ -22,8 +22,10 @@ def play(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("home")
     try:
-        game = operating.game_named(request.POST.get("game") or lobby.games()[0].name)
+        game = operating.game_named(request.POST.get("game") or lobby.first_game())
     except RefusedError as error:
+        if error.refusal.code == "unavailable":
+            return _turn_away(request, error.refusal)
         raise Http404 from error
     try:
         player = newcomers.admit_guest(request)

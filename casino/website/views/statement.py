@@ -16,6 +16,7 @@ from casino.serving.downloads import csv_response, in_chips
 from ledger import clock
 from ledger.store import LAST_VERSION
 from tables.models import Round
+from tables.reading.paging import Page
 
 
 @gzip_page
@@ -24,9 +25,11 @@ def statement(request: HttpRequest) -> HttpResponse:
     before = request.GET.get("before") or str(LAST_VERSION)
     if not (before.isdecimal() and len(before) <= 10):
         raise Http404
-    page = lines.newest(base.player_of(request).pk, int(before), lines.PAGE)
-    ended = Round.objects.filter(id__in={line.round for line in page.rows if line.round})
-    context = {"page": page, "ended": set(ended.values_list("id", flat=True))}
+    page = lines.movements(base.player_of(request).pk, int(before), lines.PAGE)
+    rows = list(lines.read(page.rows))
+    rounds = {line.round for line in rows if isinstance(line, lines.StatementLine)}
+    ended = Round.objects.filter(id__in=rounds - {None}).values_list("id", flat=True)
+    context = {"page": Page(rows, page.next), "ended": set(ended)}
     return render(request, "website/statement.html", context)
 
 
@@ -44,5 +47,8 @@ def _rows(player: int) -> Iterator[list[object]]:
     for line in lines.whole(player):
         time = clock.to_datetime(line.at).astimezone(zone)
         offset = timezone(time.utcoffset() or timedelta())  # It is written as "UTC+01:00".
+        if not isinstance(line, lines.StatementLine):
+            yield [time, _("This entry is damaged, and cannot be shown."), *[""] * 5, offset]
+            continue
         money = map(in_chips, (line.amount, line.event.balance, line.event.held))
         yield [time, line.kind, line.round, *money, line.note, offset]

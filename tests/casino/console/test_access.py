@@ -97,7 +97,7 @@ def test_a_group_opens_its_own_pages_and_no_others(group, console_client, member
     for name in everywhere.keys() - OPEN_TO_ALL - OWN:
         status = client.get(everywhere[name]).status_code
         if name in ALLOWED[group]:
-            assert status == (405 if name == "start-audit" else 200), name
+            assert status == (302 if name == "start-audit" else 200), name
         else:
             assert status == client.post(everywhere[name], FILLED).status_code == 403, name
     assert books() == before
@@ -123,9 +123,36 @@ def test_every_group_can_open_the_frames_of_a_private_table(
 
 def test_the_sidebar_offers_only_what_opens(console_client, member):
     page = console_client(member("Cashier")).get(address("index")).text
-    assert f'href="{address("reports")}"' in page
+    assert f'href="{address("statement")}"' in page
     assert address("audits") not in page
     assert address("pause-casino") not in page
+
+
+def test_a_page_joins_the_sidebar_once_it_has_something_in_it(console, ann, play):
+    def menu():
+        return console.get(address("players")).text
+
+    rounds = f'href="{address("rounds")}"'
+    assert rounds not in menu()
+    assert "API keys" not in menu()
+    assert "API keys" in text(console.get(address("index")))
+    play(ann, "win")
+    assert rounds in menu()
+
+
+def test_a_form_sent_while_signed_out_is_said_not_to_be_done(client, boss, ann):
+    for path in (address("adjust", ann.id), address("start-audit")):
+        sign_in = client.post(path, FILLED).url
+        typed = {"username": "boss", "password": "a long password"}
+        after = client.post(sign_in, typed, follow=True)
+        assert (after.status_code, "was not acted on" in after.text) == (200, True)
+        assert "was not acted on" not in client.post(address("logout"), follow=True).text
+    assert ann.wallet_state.balance == 100_000
+
+
+def test_a_panel_that_polls_while_signed_out_reloads_its_page(client, db):
+    polled = client.get(address("table", "classic"), headers={"HX-Request": "true"})
+    assert (polled.status_code, polled["HX-Refresh"]) == (204, "true")
 
 
 def test_an_action_needs_the_csrf_token(console, ann):

@@ -204,7 +204,7 @@ def test_rules_that_cannot_be_used_are_refused_before_any_review(console):
         ({"decks": 9}, "less than or equal to 8"),
         ({"min_bet": "1,50"}, "Type whole chips, 1 to 1,000,000"),
         ({"min_bet": "600"}, "above the maximum"),
-        ({"decks": 1, "max_hands": 4}, "could need more cards"),
+        ({"decks": 1, "max_hands": 4}, "3 spots, each split into 4 hands, could need more cards"),
         ({}, "the rules already"),
     ]
     for changes, problem in cases:

@@ -53,6 +53,17 @@ def test_a_large_adjustment_waits_is_paid_once_and_names_both(
         assert "approved by boss" in text(console.get(address(*page))), page
 
 
+def test_no_approval_is_promised_that_no_one_can_give(console, member, ann):
+    assert "made at once" in text(console.get(address("adjust", ann.id)))
+    cleo = member("Cashier")
+    assert "must approve" in text(console.get(address("adjust", ann.id)))
+    assert "made at once" in text(console.get(address("adjust", cleo.pk)))
+    ask(console, ann.id)
+    assert "No one is left" not in text(console.get(address("index")))
+    cleo.groups.clear()
+    assert "No one is left" in text(console.get(address("index")))
+
+
 def test_splitting_by_sign_player_or_member_does_not_evade_it(console, cashier, ann, wait):
     bob, cid = Gambler(), Gambler()
     do(cashier, "adjust", ann.id, amount="5000")

@@ -9,7 +9,7 @@ from django.db.models import F
 from ledger.models import NotableEvent, Player, Wallet
 from tables import models
 from tables.blackjack.rules import Rules
-from tables.coaching import stored_odds, tasks
+from tables.coaching import returns, stored_odds, tasks
 from tables.writing import cashier, operating, protection
 from tests.casino.console.pages import address, rows, spreadsheet, text
 from tests.support.gambler import Gambler
@@ -168,3 +168,18 @@ def test_a_player_who_cannot_lose_is_listed_and_their_game_flagged(console, ann,
     assert low["data"][0] < low["data"][1] < 99.54 < high["data"][1] < high["data"][0]
     tasks.watch_returns()
     assert "Improbable player ann Returned 250.00%" in rows(console.get(address("significant")))[0]
+
+
+@pytest.mark.slow
+def test_retiring_a_game_does_not_split_its_reports(console, ann, play):
+    stored_odds.get_or_calculate(Rules())
+    play(ann, "win")
+    for retired in (True, False):
+        operating.set_game_retired("classic", retired, None, "A rest")
+    play(ann, "lose")
+    operating.save_game("classic", Rules(max_bet=9000), None, "Lower")
+    play(ann, "push")
+    lines = [row.split()[:4] for row in rows(console.get(address("report", "game")))[:-1]]
+    assert lines == [["classic", "version", "1", "2"], ["classic", "version", "4", "1"]]
+    lives = {key: [each.rounds for _, each in days] for key, days in returns.by_game().items()}
+    assert lives == {("classic", 1): [2], ("classic", 4): [1]}

@@ -2,9 +2,13 @@
 
 import pytest
 
+from casino.console import adjusting
+from casino.console.queries.totals import today
 from tables.writing import cashier
-from tests.casino.console.pages import address, text
+from tests.casino.console.pages import address, rows, spreadsheet, text
 from tests.casino.proof.owner import Owner
+from tests.support.gambler import Gambler
+from tests.support.page_client import browser_of, downloaded, words
 
 EVENTS = "UPDATE ledger_event SET payload ="
 TABLE_LOST = f"UPDATE tables_table SET state = 'junk'; {EVENTS} 'junk' WHERE type = 'round_opened'"
@@ -42,6 +46,63 @@ def test_damage_is_named_and_every_list_still_opens(damage, page, problem, conso
     lists += [f"{address('search')}?q={round}", address("table", ann.table)]
     for path in lists:
         assert console.get(path, follow=True).status_code == 200, path
+
+
+def test_a_damaged_adjustment_stops_no_other_and_still_counts(console, boss, member, ann):
+    cashier.adjust(ann.id, 999_900, boss.pk, "Prize", None)
+    Owner().run(f"{EVENTS} 'junk' WHERE type = 'balance_adjusted'")
+    member("Cashier")
+    bob = Gambler()
+    assert adjusting.adjust_or_ask(bob.id, 100, boss.pk, "Small", None).balance == 100_100
+    assert adjusting.adjust_or_ask(bob.id, 1, boss.pk, "Over", None).state == "waiting"
+    assert f"Event 2 of wallet:{ann.id} cannot be read" in text(console.get(address("index")))
+
+
+def test_statements_name_a_damaged_event_and_show_the_rest(console, ann, go_to):
+    go_to("06-01 12:00")
+    Gambler()
+    cashier.adjust(ann.id, 500, None, "Goodwill", None)
+    go_to("06-02 12:00")
+    ann.bet()
+    Owner().run(f"{EVENTS} 'junk' WHERE type = 'balance_adjusted'")
+    named = f"Event 2 of wallet:{ann.id} cannot be read"
+    shown = text(console.get(address("statement", first=today())))
+    assert named in shown
+    assert "The wallets: 1,000 in balances" in shown
+    assert named in spreadsheet(console.get(address("statement-csv", first=today())))[-1][0]
+    own = browser_of(ann.player)
+    for shown in (words(own.get("/statement")), downloaded(own.get("/statement.csv"))):
+        assert "This entry is damaged" in shown
+        assert "Welcome chips" in shown
+    for path in ("/", "/lobby", "/history", "/account", f"/tables/{ann.table}"):
+        assert own.get(path, follow=True).status_code == 200, path
+
+
+@pytest.mark.parametrize("which", ["name = 'classic'", "true"])
+def test_a_game_with_damaged_rules_is_named_and_the_rest_are_offered(which, console, ann, play):
+    play(ann, "win")
+    Owner().run(f"UPDATE tables_game SET rules = 'junk' WHERE {which}")
+    assert rows(console.get(address("games")))[0].startswith("classic 1 damaged")
+    assert "The rules of classic are damaged" in text(console.get(address("index")))
+    for page in ("", "change/", "retire/"):
+        shown = text(console.get(address("games") + f"classic/{page}", follow=True))
+        assert "Its rules cannot be read" in shown
+    own = browser_of(ann.player)
+    for path in ("/", "/lobby", "/history", "/api/v1/me", f"/tables/{ann.table}"):
+        assert own.get(path, follow=True).status_code == 200, path
+    offered = [game["name"] for game in own.get("/api/v1/games").json()["results"]]
+    assert ("classic" in offered, "vegas" in offered) == (False, which != "true")
+    for refused in (own.get("/games/classic"), own.post("/play", {"game": "classic"})):
+        assert "The rules of classic are damaged" in words(refused)
+    assert own.post("/play").status_code == (503 if which == "true" else 302)
+
+
+@pytest.mark.slow
+def test_a_games_damaged_event_is_named_and_its_rounds_are_still_graded(console, ann, play):
+    play(ann, "win")
+    Owner().run(f"{EVENTS} 'junk' WHERE stream = 'game:classic'")
+    assert "Version 1 of classic cannot be read" in text(console.get(address("returns")))
+    assert browser_of(ann.player).get("/history/coach").status_code == 200
 
 
 def test_what_never_existed_is_still_not_found(console, ann, play):

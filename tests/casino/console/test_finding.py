@@ -1,7 +1,11 @@
 """The search box, the filters and the lists."""
 
-import pytest
+from importlib import import_module
 
+import pytest
+from django.apps import apps
+
+from casino.accounts.models import NameWord
 from tables.writing import operating, players
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support.gambler import Gambler
@@ -13,7 +17,7 @@ def test_one_box_finds_a_round_a_player_or_a_table(console, ann, play):
         f" {round.upper()} ": address("round", round),
         f"https://casino.example/rounds/{round}?key=abc": address("round", round),
         "classic-1": address("round", "classic-1"),
-        "Vegas": address("table", "vegas"),
+        ann.table.upper(): address("table", ann.table),
         "ANN": address("player", ann.id),
         "an": address("player", ann.id),
         f"#{ann.id}": address("player", ann.id),
@@ -25,7 +29,44 @@ def test_the_box_lists_the_matches_when_there_are_several(console):
     for name in ("classic", "classical", "other"):
         players.enrol("player", name=name)
     listed = rows(console.get(address("search"), {"q": "classic"}))
-    assert listed == ["classic Table", "classic Player", "classical Player"]
+    assert listed == ["classic Table", "classic Game", "classic Player", "classical Player"]
+    titled = console.get(address("search"), {"q": "À la lettre"})
+    assert titled.url == address("game", "a-la-lettre")
+    assert len(rows(console.get(address("games"), {"q": "À la lettre"}))) == 1
+
+
+def test_no_match_is_dropped_in_silence(console, search_window):
+    for name in ("Jean-Luc", "Jean", *[f"bot {number}" for number in range(20)]):
+        players.enrol("player", name=name)
+    assert rows(console.get(address("search"), {"q": "jean"})) == ["Jean Player", "Jean-Luc Player"]
+    *listed, last = rows(console.get(address("search"), {"q": "bot"}))
+    assert (len(listed), last) == (15, "There are more. See every player who matches")
+    assert len(every_page(console, address("players"), q="bot")[0]) == 20
+    search_window(1)
+    assert "There may be more" in text(console.get(address("search"), {"q": "jean luc"}))
+
+
+@pytest.mark.parametrize("typed", ["obrien", "O’Brien", "brien", "maryjo", "mary-jo o'b"])
+def test_the_box_and_the_filters_find_a_name_however_it_is_punctuated(typed, console, play):
+    mary = Gambler(name="Mary-Jo O'Brien")
+    round = play(mary, "win")
+    assert console.get(address("search"), {"q": typed}).url == address("player", mary.id)
+    for query in ({"player": typed}, {"q": f"https://casino.example/rounds/{round}?key=a"}):
+        assert [each.id for each in every_page(console, address("rounds"), **query)[0]] == [round]
+
+
+def test_an_upgrade_stores_the_words_of_older_names_again(console):
+    pat = players.enrol("player", name="O'Brien")
+    NameWord.objects.filter(word__startswith=b"obrien".hex()).delete()
+    migration = import_module("casino.accounts.migrations.0009_words_run_together")
+    migration.store_words_again(apps, None)
+    assert console.get(address("search"), {"q": "obrien"}).url == address("player", pat.pk)
+
+
+def test_a_filter_takes_a_whole_name_and_never_guesses_among_several(console, ann):
+    anna = players.enrol("player", name="anna")
+    assert console.get(address("rounds"), {"player": "ann"}).context["cl"].problems == []
+    assert f"anna (#{anna.pk})" in text(console.get(address("rounds"), {"player": "an"}))
 
 
 @pytest.mark.parametrize("typed", ["", "%", "a\0b", "9" * 40, "x" * 400, "'; --", "/", "💥"])

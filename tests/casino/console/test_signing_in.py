@@ -107,7 +107,7 @@ def test_a_password_does_not_wait_for_its_code_for_ever(meanwhile, client, boss,
     else:
         boss.set_password("another long password")
     boss.save()
-    assert client.post(CODE, {"code": current_code()}).url == LOGIN
+    assert client.post(CODE, {"code": current_code()}).url == f"{LOGIN}?next=/admin/"
     assert not is_in(client)
 
 

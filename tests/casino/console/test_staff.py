@@ -48,7 +48,7 @@ def test_a_change_of_rights_is_recorded_and_applies_at_once(console, console_cli
 @pytest.mark.parametrize("action", ["change-staff", "reset-staff"])
 def test_not_even_an_administrator_changes_their_own_account(action, console, boss):
     response = send(console, address(action, boss.pk), roles=["Cashier"], reason="x")
-    assert "no one may change their own rights" in text(response)
+    assert "No one may change their own rights." in text(response)
     assert not LogEntry.objects.exists()
 
 

@@ -45,6 +45,8 @@ def test_every_command_and_page_gives_what_it_gave(db, casino, wait, monkeypatch
     tour = [path for name, path in console_tour.addresses().items() if not changing.search(name)]
     tour += [console_tour.address("significant", kind=kind) for kind in ("floor", "adjustments")]
 
+    console.get(console_tour.address("player", seat.player_id))  # This puts Who looked in the menu.
+
     def outputs():
         commands = {name: casino(name) for name in ("audit", "export", "rebuild")}
         assert [ran.status for ran in commands.values()] == [0, 0, 0]

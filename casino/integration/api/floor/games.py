@@ -62,7 +62,10 @@ class FloorGame(TypedDict):
 
 
 class FloorGames(TypedDict):
+    """`damaged` names the games that are left out because their rules cannot be read."""
+
     results: list[FloorGame]
+    damaged: list[str]
     next: None
 
 
@@ -82,7 +85,7 @@ def _shown(rows: Sequence[models.Game]) -> list[FloorGame]:
 
 
 def _found(name: str) -> models.Game:
-    return get_object_or_404(models.Game, name=name)
+    return operating.readable(get_object_or_404(models.Game, name=name))
 
 
 def _answer(name: str) -> Response:
@@ -103,7 +106,8 @@ class GamesEndpoint(OperatorEndpoint):
     @described("list_floor_games", FloorGames)
     def get(self, request: Request) -> Response:
         """Every game, retired ones included."""
-        return Response(FloorGames(results=_shown(lobby.all_games()), next=None))
+        sound = [game for game in lobby.all_games() if not game.is_damaged]
+        return Response(FloorGames(results=_shown(sound), damaged=lobby.damaged_games(), next=None))
 
 
 class GameEndpoint(OperatorEndpoint):

@@ -56,7 +56,10 @@ class PlayFigures(TypedDict):
 
 
 class ReportRow(PlayFigures, total=False):
-    """Has the fields that say which day, game, table or player it is for."""
+    """Has the fields that say which day, game, table or player it is for.
+
+    `game_revision` is the revision that set the rules, so retiring a game starts no new row.
+    """
 
     day: date
     game: str
@@ -78,7 +81,10 @@ class Report(TypedDict):
 
 
 class PeriodStatement(TypedDict):
-    """`closing` is what the wallets state, and `difference` is how far it is from `expected`."""
+    """`closing` is what the wallets state, and `difference` is how far it is from `expected`.
+
+    `unreadable` names any damaged event whose wallet is left out of `opening` or `closing`.
+    """
 
     first: date
     last: date
@@ -90,6 +96,7 @@ class PeriodStatement(TypedDict):
     expected: int
     closing: int
     difference: int
+    unreadable: list[str]
 
 
 # These fields identify a line of each grouping, and make up its cursor.
@@ -202,5 +209,6 @@ class StatementEndpoint(OperatorEndpoint):
                 expected=found.expected,
                 closing=found.closing.total,
                 difference=found.difference,
+                unreadable=found.unreadable,
             )
         )
