@@ -38,6 +38,7 @@ MEASURES = {
     "player": pages.of_a_player,
     "console": pages.of_the_console,
     "ageing": ageing.of_reports,
+    "statement": pages.period_statement,
     "forms": forms.of_players,
     "actions": forms.of_operators,
     "operator": operator.of_each_call,

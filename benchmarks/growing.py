@@ -10,6 +10,9 @@ from django.db import connection
 
 from casino.proof.checkpoints.signing import sign_checkpoint
 from ledger.models import Player
+from ledger.wallets.commands import Adjust, Welcome
+from ledger.wallets.decide import WELCOME_CENTS, Holder
+from ledger.wallets.stream import WalletStream
 from tables import models
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
@@ -17,6 +20,7 @@ from tables.coaching import stored_odds
 from tables.reading import lobby
 from tables.writing import bots, operating, players
 from tables.writing.rolling_up import roll_up
+from tables.writing.unit import unit_of_work
 
 VETERAN = "veteran"
 EVENTS_PER_ROUND = 20  # About what a bot's round takes.
@@ -78,3 +82,19 @@ def give_veteran(rounds: int) -> None:
         seats.append(bots.Bot(player.pk, [table], strategy, random.Random(number)))
     played = models.Seat.objects.filter(player=player).count()
     bots.play_with(seats, rounds - played, lambda done: None)
+
+
+def open_wallets(count: int) -> None:
+    """Opens this many wallets yesterday, and uses one in twenty of them again today."""
+    with time_machine.travel(time.time() - _DAY_SECONDS, tick=False):
+        grow_empty()
+        guests = Player.objects.bulk_create(Player(username=f"p{n}") for n in range(count))
+        with unit_of_work() as work:
+            for guest in guests:
+                wallet = work.begin(WalletStream, guest.pk)
+                wallet.holder = Holder(is_outside=False, is_closed=False)  # This saves a query.
+                work.run(wallet, Welcome(WELCOME_CENTS))
+    with unit_of_work() as work:
+        for wallet in work.take(WalletStream, [guest.pk for guest in guests[::20]]).values():
+            work.run(wallet, Adjust(100, None, "benchmark", None))
+    roll_up()

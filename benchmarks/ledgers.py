@@ -31,6 +31,7 @@ RECIPES = {
     "1m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 1_000_000),
     "5m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 5_000_000),
     "10m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 10_000_000),
+    "wallets": Recipe(None, "open_wallets({size})", 100_000),
     "newcomer": Recipe("empty", "give_veteran({size})", 1_000),
     "regular": Recipe("newcomer", "give_veteran({size})", 10_000),
     "veteran": Recipe("newcomer", "give_veteran({size})", 100_000),
@@ -56,6 +57,9 @@ class Ledgers:
             cleanup.callback(self._discard, f"{purpose}_{name}")
             cleanup.callback(site.stop)
             site.run("migrate")  # A kept site may have been grown by an earlier build.
+            if self.postgresql:
+                # The site takes a copy for a restore, and signs staff out. Let it do so now.
+                site.python("from tables.writing.unit import *\nwith unit_of_work(): pass")
             yield Stack(site, self.postgresql, redis)
 
     def prepare(self, name: str) -> None:

@@ -61,6 +61,19 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "API lobby": "/api/v1/tables",
 }]))
 """
+_STATEMENTS = """
+from datetime import date, timedelta
+from ledger import clock
+from ledger.models import Wallet
+from tests.support.console_tour import address
+pit = Player.objects.create_superuser("pit")
+opened = date.fromisoformat(clock.local_day(Wallet.objects.earliest("at").at))
+used = opened + timedelta(1)
+periods = {"both days": (opened, used), "the first day": (opened, opened), "the next": (used, used)}
+print(json.dumps([f"consoleid={session_of(pit, console=True)}", {
+    name: address("statement", first=first, last=last) for name, (first, last) in periods.items()
+}]))
+"""
 _DOWNLOADS = """
 from tables.reading import history
 player, pit = Player.objects.get(username="veteran"), Player.objects.create_superuser("pit")
@@ -118,3 +131,12 @@ def downloads(ledgers: Ledgers) -> Iterator[str]:
 def of_the_console(ledgers: Ledgers) -> Iterator[str]:
     """Times the console's pages on a site of 100,000 events, then of 1,000,000."""
     yield from compare(ledgers, "100k", "1m", _CONSOLE)
+
+
+def period_statement(ledgers: Ledgers) -> Iterator[str]:
+    """Times it with 100,000 wallets that were opened on one day, and 5,000 used on the next."""
+    with ledgers.copy_of("wallets") as running:
+        visitor = Visitor(running, _STATEMENTS)
+        for page in visitor.pages:
+            times = [seconds(partial(visitor.fetch, page)) for _ in range(5)]
+            yield f"{page}: {median(times) * 1000:.0f} ms"
