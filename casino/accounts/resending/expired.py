@@ -60,7 +60,7 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     ]
     match = request.resolver_match
     context = {
-        "action": match and ACTIONS.get(match.kwargs.get("action", match.url_name)),
+        "action": match and ACTIONS.get(match.kwargs.get("action") or match.view_name),
         "path": request.path,
         "kept": kept,
         "had_password": any("password" in name for name in request.POST),
