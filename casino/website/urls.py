@@ -3,7 +3,7 @@ from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
 from casino.website.rooms import actions, entering, page
-from casino.website.views import games, history, manifest, seating, statement
+from casino.website.views import games, header, history, manifest, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
 
 _fairness = TemplateView.as_view(template_name="website/fairness.html")
@@ -14,6 +14,7 @@ urlpatterns = [
     path("games/", games.rules, name="rules"),
     path("games/<slug:name>", games.rules, name="rules"),
     path("fairness", _fairness, name="fairness"),
+    path("header", header.parts, name="header"),
     path("play", seating.play, name="play"),
     path("tables/<slug:table>/join", seating.join, name="join"),
     path("rooms/new", entering.new_room, name="new_room"),

@@ -89,6 +89,8 @@ class You(TypedDict):
     held: int
     legal: list[Play]
     prices: dict[str, int]
+    largest_bets: dict[str, int]
+    doubled_bets: dict[str, int]
 
 
 class TableRoom(TypedDict):

@@ -64,10 +64,19 @@ class CommandsEndpoint(APIView):
 
 
 class RoundsEndpoint(APIView):
-    @described("list_rounds", shapes.History, query={"before": "The round that this page follows"})
+    @described(
+        "list_rounds",
+        shapes.History,
+        query={
+            "before": "The round that this page follows",
+            "room": "Lists only this room's rounds, or with `none` only the house's",
+        },
+    )
     def get(self, request: Request) -> Response:
         """Your ended rounds, newest first."""
         seats = history.seats_of(caller(request))
+        if room := request.query_params.get("room", "").strip().lower():
+            seats = seats.house() if room == "none" else history.in_room(seats, room)
         if edge := request.query_params.get("before"):
             seats = history.before(seats, edge)
         page = history.first_page(seats)
@@ -86,7 +95,9 @@ class RoundsEndpoint(APIView):
             }
             for seat in page.rows
         ]
-        more = page.next and next_page(request, before=page.next)
+        more = page.next and next_page(
+            request, before=page.next, **({"room": room} if room else {})
+        )
         return Response({"results": results, "next": more})
 
 

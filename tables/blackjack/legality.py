@@ -17,6 +17,10 @@ class Funds(Struct, frozen=True, gc=False):
     allowance: int | None = None  # What the daily limits still allow; None without limits.
     excluded: bool = False
 
+    @property
+    def spendable(self) -> int:
+        return self.balance if self.allowance is None else min(self.balance, max(self.allowance, 0))
+
     def objection(self, price: int) -> Refusal | None:
         if self.excluded:
             return r.EXCLUDED
@@ -89,6 +93,28 @@ def betting_objection(table: Table) -> Refusal | None:
 
 def last_bets(table: Table, player: int) -> dict[int, int]:
     return {bet.spot: bet.amount for bet in table.last_bets if bet.player == player}
+
+
+def largest_bets(table: Table, player: int, funds: Funds) -> dict[int, int]:
+    """The largest bet that each spot would accept now, beside the player's other bets."""
+    bets, holders, largest = _own_bets(table, player), table.holders, {}
+    for spot in range(1, table.spot_count + 1):
+        if holders.get(spot, player) == player:
+            most = min(bets.get(spot, 0) + funds.spendable // CHIP * CHIP, table.game.rules.max_bet)
+            if not bets_objection(table, player, bets | {spot: most}, funds):
+                largest[spot] = most
+    return largest
+
+
+def doubled_bets(table: Table, player: int, funds: Funds) -> dict[int, int]:
+    """Twice the player's bets, or else twice their last. It is empty if they would be refused."""
+    bets = _own_bets(table, player) or last_bets(table, player)
+    doubled = {spot: 2 * amount for spot, amount in bets.items()}
+    return {} if bets_objection(table, player, doubled, funds) else doubled
+
+
+def _own_bets(table: Table, player: int) -> dict[int, int]:
+    return {spot.number: spot.bet for spot in table.spots if spot.player == player}
 
 
 def bets_objection(table: Table, player: int, bets: dict[int, int], funds: Funds) -> Refusal | None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tables.blackjack.legality import Funds, options
+from tables.blackjack.legality import Funds, doubled_bets, largest_bets, options
 from tables.blackjack.state import SECOND, Table, round_id
 
 
@@ -66,6 +66,7 @@ def seconds_left(table: Table, player: int | None, now: int) -> float | None:
 def own_view(table: Table, player: int, funds: Funds, held: int, now: int) -> dict[str, Any]:
     """The part of a view that depends on who is looking, and when."""
     legal, prices = options(table, player, funds)
+    may_bet = "bet" in legal
     return {
         "seconds_left": seconds_left(table, player, now),
         "you": {
@@ -74,5 +75,7 @@ def own_view(table: Table, player: int, funds: Funds, held: int, now: int) -> di
             "held": held,
             "legal": legal,
             "prices": prices,
+            "largest_bets": largest_bets(table, player, funds) if may_bet else {},
+            "doubled_bets": doubled_bets(table, player, funds) if may_bet else {},
         },
     }

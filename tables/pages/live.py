@@ -7,17 +7,23 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
+from msgspec import Raw
 
 from ledger import clock
+from ledger.codec import published
 from ledger.refusals import RefusedError
 from ledger.wallets.stream import read_wallet_state
 from tables import models
+from tables.blackjack.events import BetsReturned
+from tables.blackjack.state import Table
 from tables.pages import rendering
 from tables.pages.controls import CONTROLS, SHORTCUTS
 from tables.pages.rendering import frameable, json_reply, page
 from tables.reading import access, reasons, snapshots, stored_rounds
 from tables.rooms.views import look_at_room
+from tables.streams.table import TableStream
 from tables.wording import stops
+from tables.wording.events import is_automatic
 from tables.writing.players import has_generated_name
 from tables.writing.visiting import visit
 
@@ -42,7 +48,8 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
             return redirect("join", table)
         return redirect_to_login(request.path, reverse("login"))
     try:
-        view = snapshots.view(visit(table, player), player)
+        snapshot = visit(table, player)
+        view = snapshots.view(snapshot, player)
         seating = view["seating"]
         room = look_at_room(seating["room"], request, player)[0] if seating else None
     except RefusedError as error:
@@ -53,8 +60,28 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
         return redirect("join", table)
     last = models.Round.objects.filter(id=view["last_round"]).first()
     data = {"view": view, "last": last and rendering.ending_of(last), "room": room}
+    data["automatic"] = _done_for(player, snapshot.table)
     context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": SHORTCUTS}
     return page(request, "live.in_room" if room else "live", data, **context)
+
+
+def _done_for(player: int, table: Table) -> Raw:
+    """What the clock has done for the player in the open round, for a page that did not see it."""
+    entries = [] if table.stage == "ended" else stored_rounds.entries_up_to(table.id, table.version)
+    events = [(entry, TableStream.codec.decode(entry.type, entry.payload)) for entry in entries]
+    own = [(entry, event) for entry, event in events if getattr(event, "player", None) == player]
+    # Bets that went back are no longer news once the player has bet again.
+    news = [pair for pair in own[:-1] if not isinstance(pair[1], BetsReturned)] + own[-1:]
+    return published([entry for entry, event in news if is_automatic(event)])
+
+
+@require_safe
+@never_cache
+def automatic(request: HttpRequest, table: str) -> HttpResponse:
+    player, state = request.user.pk, get_object_or_404(models.Table, id=table).current
+    if player is None or not access.may_sit_at(state, player):
+        raise Http404
+    return json_reply(_done_for(player, state))
 
 
 @require_safe

@@ -142,6 +142,7 @@ def _prompts() -> dict[str, object]:
         "chip": _("Chip of %(amount)s"),
         "voided": pgettext("a round’s result", "void"),
         "replayOf": _("%(result)s: replay round %(round)s"),
+        "round": _("Round %(round)s"),
         "copied": _("Copied"),
         "unreachable": _("The casino cannot be reached. Try again in a moment."),
     }
@@ -165,15 +166,36 @@ def verify_phrases() -> dict[str, object]:
             "unprovable": _("This round was voided without its seed, so it cannot be proved."),
         },
         "findings": _record_findings() | _draw_findings() | _play_findings() | _note_findings(),
+        "fields": _fields(),
         # Verify words each event again, as it is told of a player who is not the viewer.
         "events": {key: _(text) for key, text in TEMPLATES.items()},
     }
+
+
+def _fields() -> dict[str, str]:
+    """What a record's fields are called. For any other, a finding's `:detail` sentence is used."""
+    names = {
+        "amount bet bets stake": pgettext("in a record", "stake"),
+        "insurance": pgettext("in a record", "insurance"),
+        "paid": pgettext("in a record", "payout"),
+        "net": pgettext("in a record", "net result"),
+        "stack": pgettext("in a record", "stack"),
+        "card cards dealer": pgettext("in a record", "card"),
+        "total dealer_total": pgettext("in a record", "total"),
+        "outcome": pgettext("in a record", "outcome"),
+        "moves": pgettext("in a record", "move"),
+        "seed server_seed client_seed client_seeds": pgettext("in a record", "seed"),
+        "commitment": pgettext("in a record", "commitment"),
+        "sentence lines": pgettext("in a record", "caption"),
+    }
+    return {field: name for fields, name in names.items() for field in fields.split()}
 
 
 def _record_findings() -> dict[str, str]:
     return {
         "record:damaged": _("The round’s record is damaged, and cannot be read."),
         "record:field": _("The round’s record is damaged: “%(field)s” cannot be read."),
+        "record:field:detail": _("The round’s record is damaged, and cannot be read."),
         "record:other": _("The record is that of round %(found)s, not of %(expected)s."),
     }
 
@@ -207,9 +229,12 @@ def _play_findings() -> dict[str, str]:
         "play:summary": _(
             "The record’s “%(field)s” is %(found)s, but playing the round again gives %(expected)s."
         ),
+        "play:event:detail": _("Step %(step)s is not what playing the round again gives."),
+        "play:summary:detail": _("The record’s summary is not what playing the round again gives."),
         "play:time": _("Step %(step)s is dated earlier than the step before it."),
         "play:unfinished": _("The record stops before the end of the round."),
         "shown:passed": _("This replay shows the round as it was played."),
+        "shown:failed:detail": _("This replay does not show the recorded round."),
         "shown:failed": _(
             "This replay does not show the recorded round: its “%(field)s” is %(found)s, "
             "and should be %(expected)s."

@@ -8,6 +8,7 @@ urlpatterns = [
     path("tables/<slug:table>", live.table, name="table"),
     path("tables/<slug:table>/still", live.still, name="table-still"),
     path("tables/<slug:table>/reasons", live.stop_reasons),
+    path("tables/<slug:table>/automatic", live.automatic),
     path("rooms/<slug:room>/screen", screen.screen, name="room_screen"),
     path("rounds/<slug:round>/ending", live.ending),
     path("rounds/<slug:round>", replay.replay, name="replay"),

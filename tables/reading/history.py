@@ -2,9 +2,10 @@
 
 from django.db.models import QuerySet
 
+from ledger import clock
 from ledger.refusals import bad_input, gettext_noop
 from tables.blackjack.hands import Outcome
-from tables.models import Round, Seat
+from tables.models import Room, Round, Seat
 from tables.models.projections import OUTCOME_BITS, BookQuerySet
 from tables.reading.paging import Page, beyond, take
 
@@ -15,6 +16,14 @@ ORDER = ["-ended_at", "-table", "-number"]
 
 def seats_of(player: int) -> BookQuerySet[Seat]:
     return Seat.objects.filter(player_id=player).order_by(*ORDER)
+
+
+def in_room(seats: BookQuerySet[Seat], room_id: str) -> BookQuerySet[Seat]:
+    room = Room.objects.filter(id=room_id).first() if room_id.isprintable() else None
+    if room is None:
+        return seats.none()
+    # The date spares a search of all older rounds. It has a margin for a clock that was set back.
+    return seats.filter(book=room.id, ended_at__gte=room.created_at - clock.DAY)
 
 
 def before(seats: BookQuerySet[Seat], round_id: str) -> BookQuerySet[Seat]:

@@ -9,7 +9,7 @@ from tables.blackjack import events as e
 from tables.blackjack.commands import CLOSURES
 from tables.blackjack.state import Table
 from tables.wording.amounts import chips
-from tables.wording.names import card_name, player_name, total_text
+from tables.wording.names import card_name, game_title, player_name, total_text
 
 # The key is the event's type. `_variant` adds a suffix where one type has several sentences.
 TEMPLATES = {
@@ -159,5 +159,5 @@ def _values(event: e.Event, table: Table, names: Mapping[int, str]) -> dict[str,
     elif isinstance(event, e.CardDealt | e.DealerDrew):
         values |= {"card": card_name(event.card), "total": total_text(event.total, event.soft)}
     elif isinstance(event, e.TableOpened | e.GameChanged):
-        values["game"] = event.game.name
+        values["game"] = game_title(event.game.name)
     return values

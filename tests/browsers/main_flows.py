@@ -107,7 +107,7 @@ def test_a_newcomer_splits_a_hand_verifies_it_and_signs_up(person, site, screen)
     # Stacked cards do not follow from the seeds, so only a fair round can verify.
     site.stack()
     person.click("Re-bet", "Deal")
-    second_round_ended = "document.querySelector('#last-id').textContent.endsWith('-2')"
+    second_round_ended = "document.querySelector('#last-id').textContent.endsWith(' 2')"
     lit = "document.querySelector(':is([data-play=stand], [data-play=pass]):enabled')?.dataset.key"
     while (key := person.waits_for(f"{second_round_ended} || {lit}")) is not True:
         person.type(key.lower())

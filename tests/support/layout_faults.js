@@ -43,6 +43,10 @@
   apart(parts, parts, (a, b) => home(a) === home(b));
   apart(".notices .notice, .placard, .result", `.seat :is(${parts})`);
   apart(".notices .notice, .placard, .shoe-box", ".dealer :is(.fan, .total), .result");
+  apart(".outcome, .automatic, .result", ".total");
+  for (const slot of all(".dealer .slot")) {
+    if (box(slot).width < 0.38 * box(slot.firstChild).width) faults.add("the dealer's cards are slivers");
+  }
   apart(".insurance", ".insurance, .fan, .total");
   apart(".site-brand, .site-meter div, .site-menu summary", ".site-meter div");
   apart("#prompt, #countdown", ".stage, .tool, .control");

@@ -10,6 +10,10 @@ DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
 # The tests' browser finds this name on the same machine, but gives it no secure context.
 LAN_HOST = "lan.test"
+PLAY_GAME = """(form, value) => {
+  form.append(Object.assign(document.createElement("input"), { name: "game", value }));
+  form.submit();
+}"""
 
 
 def serious_findings(page):
@@ -62,6 +66,13 @@ class Visitor:
     def play_now(self):
         self.page.goto("/")
         self.page.get_by_role("button", name=re.compile("^(Play now|Jouer maintenant)$")).click()
+        self.page.wait_for_url("**/tables/*")
+        return self
+
+    def play_game(self, game):
+        """Opens a private table, by giving the front page's form another game."""
+        self.page.goto("/")
+        self.page.locator("form[action='/play']").first.evaluate(PLAY_GAME, game)
         self.page.wait_for_url("**/tables/*")
         return self
 

@@ -1,4 +1,5 @@
-// Keeps the header's balance, net result and time played current, and the links to open hands.
+// Keeps the header's balance, net result and time played current, with the links to open hands and the
+// offer of a top-up.
 
 const language = document.documentElement.lang; // Read once, since a browser's translator changes it.
 const balance = document.getElementById("header-balance");
@@ -6,6 +7,10 @@ const net = document.getElementById("session-net");
 const clock = document.getElementById("session-clock");
 const menu = document.querySelector(".site-menu");
 const REST_MS = 30 * 60_000;
+const { url, player, version } = document.getElementById("open-hands")?.dataset ?? {};
+const ASK_EVERY_MS = 3000;
+let seen = version; // The version of the wallet that the page shows.
+let atTable = false;
 let began; // When the time played was zero, by performance.now(), which never goes back.
 let lastPlayed = Date.now(); // Unlike performance.now(), this counts the time that a device sleeps.
 let fetches = 0;
@@ -33,17 +38,49 @@ function showNet(cents) {
   net.textContent = chips(cents, "exceptZero");
 }
 
-/** Brings the header up to date, and returns the fresh copy of the page that it used. */
-async function refresh() {
+/** Updates the links and the offer, and returns the server's fresh parts. There are none if the wallet is still `since`. */
+async function fetchParts(since = "") {
+  const query = new URLSearchParams({ player, since, path: location.pathname });
+  const asked = fetch(`${url}?${query}`, { signal: AbortSignal.timeout(10_000) });
+  const text = await asked.then((reply) => (reply.ok ? reply.text() : "")).catch(() => "");
+  const parts = new DOMParser().parseFromString(text, "text/html");
+  if (!parts.getElementById("open-hands")) return null;
+  seen = parts.getElementById("open-hands").dataset.version;
+  for (const id of ["open-hands", "own-standing"]) {
+    const [shown, fresh] = [document.getElementById(id), parts.getElementById(id)];
+    // A part that says the same is left alone, since it may hold the focus.
+    if (shown && shown.textContent !== fresh.textContent) shown.replaceWith(fresh);
+  }
+  return parts;
+}
+
+/** Brings the net result and the time played up to date, and returns the parts that it used. */
+async function refresh(since) {
   const turn = ++fetches;
-  const text = await fetch(location.href, { cache: "no-store" }).then((reply) => reply.text()).catch(() => "");
-  const page = new DOMParser().parseFromString(text, "text/html");
-  if (!page.getElementById(net.id) || turn !== fetches) return null;
-  showNet(Number(page.getElementById(net.id).dataset.cents));
-  const played = page.getElementById(clock.id).dataset;
+  const parts = await fetchParts(since);
+  if (!parts || turn !== fetches) return null;
+  showNet(Number(parts.getElementById(net.id).dataset.cents));
+  const played = parts.getElementById(clock.id).dataset;
   if ("running" in played) setClock(played.seconds);
-  document.getElementById("open-hands").replaceWith(page.getElementById("open-hands"));
-  return page;
+  return parts;
+}
+
+/** A table sets the figures itself as its cards land. Fresher ones would give the result away. */
+export function leaveFiguresToTable() {
+  atTable = true;
+}
+
+/** Catches up with what the player has done on other pages. */
+export async function keepUp(since) {
+  if (atTable || !net) return fetchParts(since);
+  const parts = await refresh(since);
+  if (parts) showBalance(Number(parts.getElementById(balance.id).dataset.cents));
+}
+
+async function keepAsking() {
+  // A table hears of a new bet elsewhere through its socket, so it asks only while it links to one.
+  if (!document.hidden && !(atTable && document.getElementById("open-hands").hidden)) await keepUp(seen);
+  setTimeout(keepAsking, ASK_EVERY_MS);
 }
 
 function showBalance(cents) {
@@ -72,14 +109,14 @@ export function showWallet(wallet) {
 
 if (clock && "running" in clock.dataset) setClock(clock.dataset.seconds);
 
-// The Back button shows a page as it was before the player went to the table.
-addEventListener("pageshow", async ({ persisted }) => {
-  const cameBack = persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward";
-  const page = clock && cameBack && (await refresh());
-  if (!page) return;
-  net.dataset.worth = page.getElementById(net.id).dataset.worth;
-  showBalance(Number(page.getElementById(balance.id).dataset.cents));
-});
+if (url) {
+  setTimeout(keepAsking, ASK_EVERY_MS);
+  document.addEventListener("visibilitychange", () => document.hidden || keepUp(seen));
+  // The Back button shows a page as it was before the player went to the table.
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted || performance.getEntriesByType("navigation")[0]?.type === "back_forward") keepUp();
+  });
+}
 
 document.addEventListener("click", (event) => {
   if (menu?.open && !menu.contains(event.target)) menu.open = false;

@@ -45,7 +45,8 @@ def ways_back(wallet_state: WalletState, path: str) -> dict[str, Any]:
     """Links to the player's open hands, except one at the table whose page this is."""
     hands = reminders.of(wallet_state)
     return {
-        "hands": [hand for hand in hands if reverse("table", args=[hand.table]) != path.lower()]
+        "wallet_state": wallet_state,
+        "hands": [hand for hand in hands if reverse("table", args=[hand.table]) != path.lower()],
     }
 
 

@@ -22,4 +22,8 @@ export function totalText(total, soft) {
   return soft && total < 21 ? `${total - 10} / ${total}` : String(total);
 }
 
+export function gameTitle(name) {
+  return Object.hasOwn(phrases.games, name) ? phrases.games[name] : name[0].toUpperCase() + name.slice(1);
+}
+
 export const playerName = ({ name, player }) => name ?? fill(phrases.nameless, { player });

@@ -1,9 +1,10 @@
 import re
 
 import pytest
+from django.test import Client
 
 from tests.support.gambler import Gambler
-from tests.support.page_client import WIN, gambler_in
+from tests.support.page_client import WIN, browser_of, gambler_in
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -39,3 +40,16 @@ def test_each_table_has_its_link_for_as_long_as_the_player_has_chips_on_it(alice
     Gambler("classic").bet(first_spot=2)
     alice.play("bet", bets={})
     assert ways_back(hers) == hand
+
+
+def test_an_open_page_is_sent_its_header_only_if_it_may_have_changed_and_is_its_players(
+    alice, hers
+):
+    version = re.search(r'data-version="(\d+)"', hers.get("/fairness").text)[1]
+    asked = f"/header?player={alice.id}&since={version}"
+    assert hers.get(asked).status_code == 204
+    alice.bet()
+    assert ways_back(hers, asked) == {alice.table: "Back to your bet: Classic, private"}
+    assert ways_back(hers, f"{asked}&path=/tables/{alice.table}") == {}
+    for other in (Client(), browser_of(Gambler().player)):
+        assert other.get(asked).status_code == 204

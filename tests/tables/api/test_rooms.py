@@ -85,6 +85,8 @@ def test_ten_make_two_tables_of_five_and_play_by_the_usual_calls(stack):
     assert party.host.get(f"tables/{room['table']}")["you"]["balance"] == 51_500
     assert party.host.get("me")["balance"] == 100_000
     assert [each["id"] for each in party.host.get("rounds")["results"]] == [round_id]
+    for book, count in {room["id"]: 1, "none": 0, "another": 0, "%00": 0}.items():
+        assert len(party.host.get(f"rounds?room={book}")["results"]) == count
     standings = [(each["chips"], each["place"]) for each in party.host.get(party.path)["standings"]]
     assert standings == [(51_500, 1)] * 5 + [(50_000, 6)] * 5
 

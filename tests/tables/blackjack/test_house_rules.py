@@ -15,6 +15,7 @@ from tables.blackjack.record import cards_drawn, moves_made, result
 from tables.blackjack.referee import Case, ListedDealer, referee
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.state import SECOND, Table
+from tables.blackjack.view import own_view
 
 PLAYER = 1
 
@@ -22,12 +23,13 @@ PLAYER = 1
 class Round:
     """Is dealt from listed cards at a private table. `table` stops at the round's end."""
 
-    def __init__(self, cards, spots=1, **rules):
+    def __init__(self, cards, spots=1, deal=True, **rules):
         self.dealer, self.now, self.events = ListedDealer(cards.split()), 0, []
         self.table = Table("t")
         self.send("open", game=Game("g", 1, Rules(**rules)), owner=PLAYER)
         self.send("bet", bets=dict.fromkeys(range(1, spots + 1), 1000))
-        self.send("deal")
+        if deal:
+            self.send("deal")
 
     def send(self, kind, actor=PLAYER, funds=UNLIMITED, **fields):
         """Returns the types of the events."""
@@ -156,3 +158,19 @@ def test_random_rounds_rich_in_aces_keep_to_the_rules():
         again = referee(Case([1000] * spots, drawn, moves_made(round.events), rules))
         assert again == result(table) | {"cards_used": len(drawn)}
     assert min(met["asked again"], met["late blackjack"]) > 20
+
+
+@pytest.mark.parametrize(
+    ("funds", "rules", "largest", "doubled"),
+    [
+        (UNLIMITED, {}, {1: 50_000, 2: 50_000, 3: 50_000}, {1: 2000}),
+        (UNLIMITED, {"max_bet": 1900, "spots_per_player": 1}, {1: 1900}, {}),
+        (Funds(950), {}, {1: 1900, 2: 900, 3: 900}, {}),
+        (Funds(5000, allowance=400), {"min_bet": 500}, {1: 1400}, {}),
+        (Funds(5000, excluded=True), {}, {}, {}),
+    ],
+)
+def test_the_view_says_which_bets_would_be_accepted(funds, rules, largest, doubled):
+    round = Round("", deal=False, **rules)
+    you = own_view(round.table, PLAYER, funds, 1000, 0)["you"]
+    assert (you["largest_bets"], you["doubled_bets"]) == (largest, doubled)

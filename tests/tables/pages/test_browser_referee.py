@@ -150,7 +150,7 @@ def as_served(steps):
     seat = 1 if any(spot.player == 1 for spot in ended.spots) else None
     names = {player: NAMES[player] for step in steps for player in step.table.holders.values()}
     page = replay.playback(steps, names, seat)
-    page |= dict.fromkeys(["address", "heading"], record["id"])
+    page |= {"address": record["id"], "heading": str(ended.round)}
     page["lines"] = [step["sentence"] for step in page["steps"]]
     page["net"] = chips(replay.net_of(ended, seat), signed=True)
     return {"record": record, "page": page}

@@ -20,6 +20,7 @@ def test_a_player_asks_for_hints_and_then_practises_their_mistake_until_it_is_ri
     expect(guest.control("Hit")).to_be_enabled()
     expect(page.locator("#hint-says")).to_be_hidden()
     assert not any(address.endswith("/hint") for address in guest.addresses)
+    page.route("**/hint", lambda route: route.fulfill(body="not JSON"), times=1)
     page.keyboard.press("a")
     guest.sees("#hint-says", re.compile(r"^Hit\. No card can bust this hand"))
     guest.click("Hit")
@@ -35,6 +36,9 @@ def test_a_player_asks_for_hints_and_then_practises_their_mistake_until_it_is_ri
     page.locator("#results a").click()
     guest.sees("#coach-says .remark", re.compile("a card counter would choose “Stand”"))
     guest.sees("#coach-summary", re.compile("^By the chart: 2 of 3"))
+    for size in ({"width": 568, "height": 320}, SMALL_PHONE):
+        page.set_viewport_size(size)
+        expect(page.locator("#coach-says")).to_be_in_viewport(ratio=0.5)  # The rest is the remark.
 
     page.goto("/history")
     page.get_by_text("Where you go wrong").click()

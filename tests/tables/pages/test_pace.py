@@ -98,9 +98,12 @@ def test_a_focused_control_keeps_its_own_keys_at_the_table_and_in_the_replay(gue
     expect(guest.control("Re-bet")).to_be_enabled()
     page.get_by_role("radio", name="Chip of 25").focus()
     keyboard.press("Space")
+    expect(page.locator("[data-play=repeat] kbd")).to_be_hidden()
     guest.click("Bet")
     guest.sees(".amount", ["25"])
-    # That click took the focus off the chip, so Space deals again.
+    # A click leaves the focus on neither a button nor a chip, so Space deals again.
+    page.get_by_role("radio", name="Chip of 100").click()
+    expect(page.locator("[data-play=repeat] kbd")).to_be_visible()
     guest.site.stack("AS 9H KD 8C")
     keyboard.press("Space")
     guest.sees(".result", "You win 37.50")
@@ -110,6 +113,13 @@ def test_a_focused_control_keeps_its_own_keys_at_the_table_and_in_the_replay(gue
     slider.fill("2")
     slider.press("ArrowUp")
     expect(slider).to_have_value("3")
+    guest.click("First step")
+    keyboard.press("Space")
+    expect(guest.control("Pause the replay")).to_be_visible()
+    page.get_by_label("Speed").dispatch_event("pointerdown")
+    page.get_by_label("Speed").press("End")
+    expect(slider).to_have_value(slider.get_attribute("max"))
+    expect(page.get_by_label("Speed")).to_have_value("700")
 
 
 def test_fast_play_lands_the_cards_sooner_and_is_remembered(visit):

@@ -5,6 +5,7 @@ import re
 from django.templatetags.static import static
 from playwright.sync_api import expect
 
+from tests.support.screens import layout_faults
 from tests.support.visitor import PHONE
 
 ENGLISH = ["Bet", "Re-bet", "Deal", "Hit", "Stand", "Double", "Split", "Insure", "Pass"]
@@ -77,7 +78,9 @@ def test_french_covers_the_felt_the_numbers_and_the_refusals(visit):
     visitor.sees(".result", "Vous gagnez 37,50")
     visitor.sees("#header-balance", re.compile(r"^1\s037,50$"))
     visitor.page.get_by_role("radio", name="Jeton de 500").check()
-    visitor.click("Parier", "Parier")
+    expect(visitor.control("Parier")).to_be_enabled()
+    # The second tap comes before the answer to the first, which would have put the button out.
+    visitor.control("Parier").evaluate("button => [button.click(), button.click()]")
     visitor.sees("#refusal", "Ici, la mise va de 1 à 500 jetons par case.")
 
 
@@ -93,6 +96,18 @@ def test_chips_add_up_in_the_circles_and_can_be_undone_and_cleared(guest):
     guest.click("Undo")
     guest.sees(".amount", ["20"])
     assert guest.api("me")["held"] == 2000
+
+
+def test_only_a_bet_that_would_be_accepted_is_lit(guest):
+    guest.page.get_by_role("radio", name="Chip of 100").check()
+    guest.deal("TS 9H TD 8C", 2, 2, 2)
+    guest.click("Stand")
+    expect(guest.control("Repeat 300")).to_be_enabled()
+    assert enabled(guest) == ["bet", "rebet", "repeat"]
+    guest.click("Re-bet", "Bet", "Bet")
+    guest.sees(".amount", ["500"])
+    assert enabled(guest) == ["rebet", "deal"]
+    assert [guest.circle(spot).is_enabled() for spot in (1, 2, 3)] == [True, False, True]
 
 
 def test_the_keyboard_alone_plays_and_cards_and_results_are_announced(guest):
@@ -148,7 +163,7 @@ def test_the_last_round_stays_in_sight_through_a_reload_until_the_next_bet(guest
     guest.sees(".result", "You win 10")
     as_played = guest.page.locator(".felt").inner_text()
     guest.page.reload()
-    guest.sees("#last-id", f"{guest.table}-1")
+    guest.sees("#last-id", "Round 1")
     assert (guest.cards(), guest.page.locator(".felt").inner_text()) == ("9H 8C TS TD", as_played)
     guest.sees(".shoe-count", "308 cards")
     guest.page.locator("#last-copy").click()
@@ -169,6 +184,26 @@ def test_a_broke_player_is_offered_the_top_up_which_is_not_counted_as_a_win(gues
     guest.sees("#header-balance", "1,000")
     guest.sees("#session-net", "−1,000")
     expect(guest.page.locator("#cashier")).to_be_hidden()
+
+
+def test_open_pages_keep_up_with_a_player_who_loses_their_last_chips_at_another_table(visit):
+    guest = visit(has_touch=True).play_now()
+    idle, lobby, guest.page = guest.page, guest.new_tab(), guest.new_tab()
+    lobby.goto("/lobby")
+    guest.play_game("vegas")
+    guest.page.get_by_role("radio", name="Chip of 500").check()
+    guest.deal("TS TH TD 9S 9H KC", 1, 2)
+    for page in (idle, lobby):
+        expect(page.locator("#open-hands")).to_have_text("Back to your hand: Vegas, private")
+        expect(page.locator("#header-balance")).to_have_text("0")
+    assert layout_faults(idle) == {}
+    guest.click("Stand", "Stand")
+    for page in (idle, lobby):
+        expect(page.get_by_role("button", name="Top up")).to_be_visible()
+        expect(page.locator("#open-hands")).to_be_hidden()
+        expect(page.locator("#session-net")).to_have_text("−1,000")
+    lobby.get_by_role("button", name="Top up").click()
+    expect(idle.locator("#header-balance")).to_have_text("1,000")
 
 
 def test_sound_is_off_until_it_is_turned_on(guest):

@@ -149,23 +149,24 @@ def test_verify_says_why_an_altered_or_damaged_round_does_not_verify(guest):
         guest.sees(".verdict", "This round does not verify.")
 
     play_fairly(guest, rounds=2)
-    round_id, served = guest.page.locator("#copy-id").inner_text().strip(), []
+    round_id, served = guest.api("rounds")["results"][0]["id"], []
     honest = guest.api(f"rounds/{round_id}")
     guest.page.route(f"**/api/v1/rounds/{round_id}", lambda route: route.fulfill(body=served[-1]))
     for change, complaint in [
         (other_card, "Card 3 should be the"),
-        (lambda record: hand(record).update(outcome="surrender"), 'outcome” is "surrender"'),
-        (lambda record: record["events"][-2].update(paid=7), "“paid” is 7, but playing"),
+        (lambda record: hand(record).update(outcome="surrender"), "“outcome” is Given up"),
+        (lambda record: record["events"][-2].update(paid=7), "“payout” is 0.07, but playing"),
+        (lambda record: record["events"][1].update(soft=True), "Step 1 is not what playing"),
         (lambda record: record["events"].pop(), "stops before the end"),
         (lambda record: record["events"][1]["command"].update(id="x"), "accepted a “Bet”"),
         (lambda record: record.update(id="other-1"), "that of round other-1"),
         (other_shoe, "The shoe is not the one this browser saw"),
         (other_shoe, "The shoe was neither full nor"),
         (proof_with(server_seed="ab" * 32), "The revealed seed does not hash"),
-        (proof_with(server_seed=None), "damaged: “proof.server_seed”"),
+        (proof_with(server_seed=None), "damaged: “seed”"),
         (proof_with(commitment="ab" * 32), "The commitment is not the one"),
         (lambda record: record["rules"].update(blackjack_pays="6:5"), "The rules are not those"),
-        (lambda record: record.pop("proof"), "damaged: “proof”"),
+        (lambda record: record.pop("proof"), "damaged, and cannot be read"),
     ]:
         change(record := copy.deepcopy(honest))
         served.append(json.dumps(record))
@@ -183,7 +184,7 @@ def test_verify_says_why_an_altered_or_damaged_round_does_not_verify(guest):
 
     guest.page.route(re.compile(rf"(?<!v1)/rounds/{round_id}(\?|$)"), other_net)
     guest.page.reload()
-    fails_with('its “net” is "+999"')
+    fails_with("its “net result” is +999")
     assert serious_findings(guest.page) == []
 
 

@@ -68,3 +68,12 @@ def test_a_player_who_timed_out_sees_what_was_decided_for_them_and_then_the_resh
             "You stand on spot 4. (automatic)",
         ],
     )
+
+
+def test_a_player_is_still_told_after_a_reload_that_their_bets_went_back(visit, site):
+    site.run("game", "fleeting", "private_turn_seconds=1")
+    guest = visit().play_game("fleeting")
+    guest.click("Bet")
+    for _ in ("as it happens", "after a reload"):
+        guest.sees("#automatic:visible", "Time ran out, and your bets went back to you.")
+        guest.page.reload()

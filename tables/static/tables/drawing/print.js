@@ -1,7 +1,7 @@
 // Prints the game's rules on the felt and its placard, and draws the shoe.
 
 import { element } from "../page.js";
-import { chips, fill, phrases } from "../words.js";
+import { chips, fill, gameTitle, phrases } from "../words.js";
 
 export function printRules(felt, { rules, game }) {
   const { lines, needs, limits, insurance } = phrases.print;
@@ -12,7 +12,7 @@ export function printRules(felt, { rules, game }) {
   const arcs = { pays, dealer, insurance };
   for (const arc of felt.querySelectorAll("[data-print]")) arc.textContent = arcs[arc.dataset.print];
   felt.querySelector(".placard").replaceChildren(
-    element("p", "placard-game", Object.hasOwn(phrases.games, game) ? phrases.games[game] : game),
+    element("p", "placard-game", gameTitle(game)),
     element("p", "placard-limits", fill(limits, { min_bet: chips(rules.min_bet), max_bet: chips(rules.max_bet) })),
     element("ul", "", ...Object.values(details).map((line) => line && element("li", "", line))),
     element("p", "visually-hidden", Object.values(arcs).join(". ")),

@@ -1,7 +1,7 @@
 // Announces events to a screen reader, in the same sentences as the replay.
 
 import { byId, element } from "../page.js";
-import { cardName, chips, fill, phrases, totalText } from "../words.js";
+import { cardName, chips, fill, gameTitle, phrases, totalText } from "../words.js";
 
 const LINES_KEPT = 40;
 // These are not announced, since they would only delay the news of the cards.
@@ -39,7 +39,7 @@ export function sentence(event, frame, { templates = phrases.events, name } = {}
     stake: chips(event.stake),
     stack: chips(event.stack),
     net: chips(Math.abs(event.paid - event.stake)),
-    game: event.game?.name,
+    game: event.game && gameTitle(event.game.name),
   });
   return event.automatic ? fill(phrases.automatic, { sentence: text }) : text;
 }

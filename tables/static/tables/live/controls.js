@@ -3,7 +3,7 @@
 import { byId } from "../page.js";
 import { chips } from "../words.js";
 import { Rack } from "./rack.js";
-import { STAKING, Wagers, addition, openCircles, ownSpots } from "./wagers.js";
+import { STAKING, Wagers, addition, openCircles, ownSpots, takes } from "./wagers.js";
 
 // The group of buttons that is shown in each phase. Any other phase shows the betting buttons.
 const GROUPS = { insurance: "answers", playing: "moves" };
@@ -65,21 +65,25 @@ export class Controls {
     const legal = new Set(waiting ? [] : view.you.legal);
     if (pending.length && !waiting) legal.add("deal"); // It is queued behind the unanswered bet.
     this.rack.show(view);
-    const open = legal.has("bet") ? openCircles(view) : [];
-    const prices = { ...view.you.prices, bet: addition(view, open[0], this.rack.chosen) };
+    const mayBet = legal.has("bet");
+    const takesChip = (spot) => mayBet && takes(view, spot, this.rack.chosen);
+    const [first] = openCircles(view);
+    const prices = { ...view.you.prices, bet: addition(view, first, this.rack.chosen) };
     const down = this.wagers.anyDown(view);
     prices.repeat = prices.rebet;
-    prices.twice = ownSpots(view).reduce((sum, { bet }) => sum + bet, 0) || 2 * prices.rebet;
+    prices.twice = Object.values(view.you.doubled_bets).reduce((sum, bet) => sum + bet, 0);
+    for (const { bet } of ownSpots(view)) prices.twice -= bet;
     if (legal.has("rebet") && !down) legal.add("repeat");
-    if (legal.has(down ? "bet" : "rebet") && !(prices.twice > view.you.balance)) legal.add("twice");
+    if (mayBet && prices.twice > 0) legal.add("twice");
+    if (!takesChip(first)) legal.delete("bet");
     for (const [play, button] of Object.entries(this.buttons)) {
       button.disabled = !legal.has(play);
       button.querySelector(".price").textContent = legal.has(play) && prices[play] ? chips(prices[play]) : "";
     }
     this.buttons.surrender.hidden = !view.rules.surrender;
-    for (const circle of this.circles) circle.disabled = !open.includes(Number(circle.dataset.spot));
-    byId("undo").disabled = !(legal.has("bet") && this.wagers.canUndo(view));
-    byId("clear").disabled = !(legal.has("bet") && ownSpots(view).length);
+    for (const circle of this.circles) circle.disabled = !takesChip(circle.dataset.spot);
+    byId("undo").disabled = !(mayBet && this.wagers.canUndo(view));
+    byId("clear").disabled = !(mayBet && ownSpots(view).length);
     byId("dock").dataset.group = GROUPS[view.phase] ?? "betting";
     // Deal and Repeat share a place. Repeat is shown while there is a last bet and no new one.
     byId("dock").dataset.go = view.you.legal.includes("rebet") && !down ? "repeat" : "deal";

@@ -4,12 +4,15 @@ import { byId, element, getJson } from "../page.js";
 import { recall, remember } from "../storage.js";
 import { phrases } from "../words.js";
 
+const ASK_AGAIN_MS = 2000;
+
 export class Hint {
   #button = byId("hint");
   #notice = element("p", "notice");
   #wanted = recall("hints") === true;
   #view = null;
   #decision = null;
+  #timer;
 
   constructor() {
     const region = element("div", "", this.#notice);
@@ -27,6 +30,7 @@ export class Hint {
     const decision = this.#wanted ? decisionIn(view) : null;
     if (decision && decision === this.#decision) return;
     this.#decision = decision;
+    clearTimeout(this.#timer);
     this.#say();
     if (decision) this.#ask(view, decision);
   }
@@ -42,7 +46,12 @@ export class Hint {
   async #ask(view, decision) {
     const hint = await getJson(`/api/v1/tables/${view.table}/hint`).catch(() => null);
     if (decision !== this.#decision) return;
-    if (!hint) return this.#say(null, phrases.coach.away);
+    if (!hint) {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#ask(view, decision), ASK_AGAIN_MS);
+      // Saying it again would have a screen reader repeat it.
+      return this.#notice.hidden && this.#say(null, phrases.coach.away);
+    }
     // A hint for a later version may be for another hand, so it is asked for again when that view arrives.
     if (hint.version > this.#view.version) this.#decision = null;
     else this.#say(hint.move, element("b", "", `${phrases.plays[hint.move]}.`), " ", hint.why);

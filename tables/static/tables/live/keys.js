@@ -10,9 +10,9 @@ export function listenToKeys({ controls, pacer }) {
   wanted.addEventListener("change", () => remember("keys", wanted.checked));
   byId("show-keys").addEventListener("click", () => help.showModal());
 
-  // A clicked button does not take the focus, so that Space and Enter still deal and do not press it again.
+  // A clicked button or chip does not take the focus, so that Space and Enter still deal and do not press it again.
   byId("content").addEventListener("mousedown", (event) => {
-    if (!event.target.closest("button")) return;
+    if (!event.target.closest("button, .rack")) return;
     event.preventDefault();
     document.activeElement.blur();
   });

@@ -1,7 +1,7 @@
 // The round that has just ended. It stays in sight until the player's next bet or the next deal.
 
 import { byId, copy, element, getJson } from "../page.js";
-import { chips, phrases } from "../words.js";
+import { chips, fill, phrases } from "../words.js";
 import { placeOf } from "./announcer.js";
 
 const BETWEEN_ROUNDS = ["betting", "shuffling", "paused"];
@@ -17,7 +17,7 @@ export class LastRound {
   #last;
   #player;
   #automatic = []; // The moves that the clock has made in the open round.
-  #betsWentBack = false;
+  #betsWentBack = null; // Null until an event of the player's has been heard.
   #watched = null; // The number of the round that this page has followed since its deal.
   #dismissed = null;
   #fetching = null;
@@ -37,12 +37,31 @@ export class LastRound {
     if (event.automatic && type in AUTOMATIC_PLAYS) this.#automatic.push(event);
     if (type === "round_settled" || type === "round_voided") {
       const partial = this.#watched !== frame.round;
-      this.#last = { id: `${frame.table}-${frame.round}`, frame, automatic: this.#automatic.splice(0), partial };
+      this.#last = { id: `${frame.table}-${frame.round}`, frame, automatic: this.#automatic, partial };
+      this.#automatic = [];
     }
   }
 
+  /** Takes what the clock did for the player, in the open round, before this page was listening. */
+  learn(events, { round, version }) {
+    const unheard = events.filter((event) => event.version <= version);
+    this.#automatic.unshift(...unheard.filter(({ type }) => type in AUTOMATIC_PLAYS));
+    this.#betsWentBack ??= unheard.some(({ why }) => why === "time_out");
+    if (this.#betsWentBack) this.#dismissed = round - 1;
+  }
+
+  /** Call this when the table has moved on to `view` while the page was offline. */
+  async fetchAutomatic(view) {
+    const asked = (this.#automatic = []);
+    this.#betsWentBack = null;
+    const events = await getJson(`/tables/${view.table}/automatic`).catch(() => []);
+    if (asked !== this.#automatic) return; // The round has ended, or a later request has begun.
+    this.learn(events, view);
+    this.loaded();
+  }
+
   missedEvents() {
-    [this.#watched, this.#automatic] = [null, []];
+    this.#watched = null;
     // If the database was restored while the page was offline, the last round may have ended differently.
     if (this.#connectedBefore && this.#last) this.#last.partial = true;
     this.#connectedBefore = true;
@@ -66,7 +85,7 @@ export class LastRound {
     byId("last-round").hidden = !last;
     if (last) {
       byId("last-round").classList.toggle("own", last.frame.spots.some(({ player }) => player === this.#player));
-      byId("last-id").textContent = last.id;
+      byId("last-id").textContent = fill(phrases.round, { round: last.frame.round });
       byId("last-replay").href = `/rounds/${last.id}`;
     }
     const inSight = last && this.#inSight(last.frame.round, frame);

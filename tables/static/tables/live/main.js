@@ -42,6 +42,7 @@ const connection = new Connection(landed, {
   reset(view) {
     pacer.hurry();
     lastRound.missedEvents();
+    if (view.version !== landed.version) lastRound.fetchAutomatic(view);
     results.load();
     update([], view);
   },
@@ -55,6 +56,7 @@ const connection = new Connection(landed, {
   },
 });
 
+lastRound.learn(data.automatic, landed);
 draw(landed);
 const controls = new Controls(connection, drawing.seats.map((seat) => seat.circle), () => showRefusal(null));
 offerFastPlay(pacer);

@@ -11,8 +11,9 @@ export async function showReasons({ table, version, round, phase, you }, { voide
   const question = causes.some(Boolean) ? causes.join() : null;
   if (question === asked) return;
   asked = question;
-  const reasons = question ? await getJson(`/tables/${table}/reasons`).catch(() => []) : [];
+  const reasons = question ? await getJson(`/tables/${table}/reasons`).catch(() => null) : [];
   if (question !== asked) return;
-  byId("reasons").replaceChildren(...reasons.map((reason) => element("span", "", reason)));
-  byId("reasons").hidden = !reasons.length;
+  if (!reasons) asked = undefined; // The next view asks again.
+  byId("reasons").replaceChildren(...(reasons ?? []).map((reason) => element("span", "", reason)));
+  byId("reasons").hidden = !reasons?.length;
 }

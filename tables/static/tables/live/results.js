@@ -1,6 +1,6 @@
-// The strip of the player's last results, newest first. Each opens its round's replay.
+// The strip of the player's last results with this table's kind of chips, newest first. Each opens its round's replay.
 
-import { byId, element, getJson } from "../page.js";
+import { byId, data, element, getJson } from "../page.js";
 import { fill, phrases, signed } from "../words.js";
 
 const KEPT = 10;
@@ -9,7 +9,7 @@ function item({ id, net, status }) {
   const result = status === "voided" ? phrases.voided : signed(net);
   const link = element("a", "", element("span", "", result));
   link.href = `/rounds/${id}`;
-  link.ariaLabel = link.title = fill(phrases.replayOf, { result, round: id });
+  link.ariaLabel = link.title = fill(phrases.replayOf, { result, round: id.split("-").at(-1) });
   link.dataset.sign = Math.sign(net);
   return element("li", "", link);
 }
@@ -33,7 +33,7 @@ export class Results {
   /** Takes the list from the server, which also knows the rounds that this page did not see. */
   async load() {
     const added = this.#added;
-    const history = await getJson("/api/v1/rounds").catch(() => null);
+    const history = await getJson(`/api/v1/rounds?room=${data.room?.id ?? "none"}`).catch(() => null);
     if (!history) return;
     // A round that ended meanwhile may be missing from the answer.
     if (added !== this.#added) return this.load();

@@ -10,11 +10,11 @@ let timer;
 
 /** Asks the server only when the player cannot bet, so that normal play costs no request. */
 export function showStanding({ you, rules, phase }) {
-  const isStuck = phase === "betting" && !you.legal.includes("bet");
+  const isStuck = phase === "betting" ? !you.legal.includes("bet") : !you.held && you.balance < rules.min_bet;
   if (!isStuck) {
     if (you.held || you.legal.length) forget();
-  } else if (question?.balance !== you.balance || question.stake !== rules.min_bet) {
-    question = { balance: you.balance, stake: rules.min_bet };
+  } else if (question?.balance !== you.balance || question.held !== you.held || question.stake !== rules.min_bet) {
+    question = { balance: you.balance, held: you.held, stake: rules.min_bet };
     refreshStanding();
   }
 }

@@ -26,6 +26,11 @@ export function addition(view, spot, chip) {
   return ownBets(view)[spot] ? chip : Math.max(chip, view.rules.min_bet);
 }
 
+/** Whether the table would accept this chip on this circle. */
+export function takes(view, spot, chip) {
+  return (ownBets(view)[spot] ?? 0) + addition(view, spot, chip) <= (view.you.largest_bets[spot] ?? 0);
+}
+
 export class Wagers {
   #earlier = [];
   #round;
@@ -40,7 +45,8 @@ export class Wagers {
   }
 
   canUndo(view) {
-    return this.#round === view.round && this.#earlier.length > 0;
+    const bets = this.#round === view.round && this.#earlier.at(-1);
+    return Boolean(bets) && Object.entries(bets).every(([spot, bet]) => bet <= view.you.largest_bets[spot]);
   }
 
   /** Adds a chip to `spot`, or else to the player's first circle. `seen` is the view that they acted on. */
@@ -57,14 +63,10 @@ export class Wagers {
 
   /** Doubles each of the player's bets. With none down, it doubles those of the last round. */
   twice(seen) {
-    const doubled = (view) => ({
-      bets: Object.fromEntries(ownSpots(view).map(({ spot, bet }) => [spot, bet * 2])),
-      client_seed: clientSeed(view),
+    this.#change("bet", seen, (view) => {
+      const bets = Object.entries(ownBets(view)).map(([spot, bet]) => [spot, bet * 2]);
+      return { bets: bets.length ? Object.fromEntries(bets) : seen.you.doubled_bets };
     });
-    if (this.anyDown(seen)) return this.#change("bet", seen, doubled);
-    // Only the re-bet is remembered, so that one Undo takes back the whole tap.
-    this.rebet(seen);
-    this.connection.send("bet", seen.version, doubled);
   }
 
   clear(seen) {

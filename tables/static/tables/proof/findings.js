@@ -15,8 +15,7 @@ const isContainer = (value) => typeof value === "object" && value !== null;
 export function difference(expected, found, { allowMore = false, field = "" } = {}) {
   const isList = Array.isArray(expected);
   if (!isContainer(expected) || !isContainer(found) || isList !== Array.isArray(found)) {
-    const text = (value) => JSON.stringify(value)?.slice(0, 80) ?? "—";
-    return expected === found ? undefined : { field, expected: text(expected), found: text(found) };
+    return expected === found ? undefined : { field, expected, found };
   }
   for (const key of new Set([...Object.keys(expected), ...(allowMore && !isList ? [] : Object.keys(found))])) {
     const inner = isList ? `${field}[${key}]` : field ? `${field}.${key}` : key;

@@ -16,7 +16,7 @@ export function readPage() {
   return {
     id, player, seated, constant, steps,
     address: location.pathname.split("/").at(-1),
-    heading: byId("copy-id").querySelector("code").textContent,
+    heading: byId("round-number").textContent,
     net: byId("net").textContent,
     lines: [...byId("events").querySelectorAll("time + span")].map((line) => line.textContent),
   };
@@ -31,7 +31,7 @@ export function checkShown(page, record, round) {
   const expected = {
     address: record.id,
     id: record.id,
-    heading: record.id,
+    heading: String(opening.round),
     seated,
     player: seated ? page.player : (opening.owner ?? null),
     constant: {

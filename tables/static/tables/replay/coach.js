@@ -11,11 +11,12 @@ export class Coach {
   #remarks = [];
 
   /** Marks the decisions among the events' `links`. Calls `loaded` each time there is more to show. */
-  async load(links, loaded) {
+  async load(links, loaded, retryMs = 2000) {
     try {
       this.#decisions = (await getJson(`/api/v1/rounds/${data.id}/review`)).decisions;
     } catch {
       byId("coach-says").textContent = words.away;
+      setTimeout(() => this.load(links, loaded, retryMs * 2), retryMs);
       return;
     }
     const decisions = this.#decisions;

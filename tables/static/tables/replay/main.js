@@ -22,6 +22,7 @@ const moves = {
   last: () => playback.go(playback.last),
 };
 let urlTimer;
+let clicked = false; // Whether the focus was last moved by a pointer, and not by Tab.
 
 function stepInUrl() {
   const step = Number.parseInt(new URLSearchParams(location.search).get("step"), 10);
@@ -78,9 +79,11 @@ const KEYS = {
   t: press("#to-table"),
 };
 
+document.addEventListener("pointerdown", () => (clicked = true));
 document.addEventListener("keydown", (event) => {
+  if (event.key === "Tab") clicked = false;
   const action = KEYS[event.key.toLowerCase()];
-  if (!action || !isShortcut(event)) return;
+  if (!action || !isShortcut(event, clicked)) return;
   event.preventDefault();
   action();
 });

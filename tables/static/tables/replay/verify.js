@@ -2,9 +2,13 @@
 
 import { byId, data, element } from "../page.js";
 import { checkRound } from "../proof/checks.js";
+import { CARDS } from "../proof/draws.js";
 import { readPage } from "../proof/shown.js";
-import { cardName, fill, phrases } from "../words.js";
+import { cardName, chips, fill, phrases } from "../words.js";
 import { answered } from "./requests.js";
+
+const { findings: sentences, fields } = data.verify_phrases;
+const AMOUNTS = ["amount", "bet", "bets", "insurance", "net", "paid", "stack", "stake"];
 
 // The page is read as it arrived, since a browser's translator may rewrite its text later.
 const page = readPage();
@@ -27,5 +31,19 @@ export async function verify() {
 
 function line({ result, says, cards = {}, play, ...values }) {
   for (const [name, card] of Object.entries(cards)) values[name] = card ? cardName(card) : "?";
-  return element("li", result, fill(data.verify_phrases.findings[says], { ...values, play: phrases.plays[play] }));
+  if ("field" in values) {
+    // The last name in a path such as `spots[0].hands[1].stake` says what the value is.
+    const key = values.field.match(/(\w+)(\[\d+\])*$/)?.[1];
+    if (!Object.hasOwn(fields, key)) return element("li", result, fill(sentences[`${says}:detail`], values));
+    Object.assign(values, { field: fields[key], found: worded(key, values.found), expected: worded(key, values.expected) });
+  }
+  return element("li", result, fill(sentences[says], { ...values, play: phrases.plays[play] }));
+}
+
+function worded(key, value) {
+  if (typeof value === "number") return AMOUNTS.includes(key) ? chips(value) : value;
+  if (typeof value !== "string") return "—";
+  if (CARDS.includes(value)) return cardName(value);
+  const words = { outcome: phrases.outcomes, moves: phrases.plays }[key] ?? {};
+  return Object.hasOwn(words, value) ? words[value] : value.slice(0, 80);
 }

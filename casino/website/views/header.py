@@ -1,0 +1,23 @@
+"""The parts of a page that follow the player's wallet, which open pages keep asking for."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from ledger.wallets.stream import read_wallet_state
+
+
+@require_safe
+@never_cache
+def parts(request: HttpRequest) -> HttpResponse:
+    """Is empty if nothing has changed, or if the page's player is no longer the one signed in."""
+    player = request.user.pk
+    if player is None or request.GET.get("player") != str(player):
+        return HttpResponse(status=204)
+    wallet = read_wallet_state(player)
+    # A bet becomes a hand without any change to the wallet.
+    if request.GET.get("since") == str(wallet.version) and not wallet.held:
+        return HttpResponse(status=204)
+    context = {"wallet_state": wallet, "path": request.GET.get("path", "")}
+    return render(request, "website/header_parts.html", context)
