@@ -59,8 +59,12 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
     if view["shared"] and not room and should_ask_for_name(request):
         return redirect("join", table)
     last = models.Round.objects.filter(id=view["last_round"]).first()
-    data = {"view": view, "last": last and rendering.ending_of(last), "room": room}
-    data["automatic"] = _done_for(player, snapshot.table)
+    data = {
+        "view": view,
+        "last": last and rendering.ending_of(last),
+        "automatic": _done_for(player, snapshot.table),
+        "room": room,
+    }
     context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": SHORTCUTS}
     return page(request, "live.in_room" if room else "live", data, **context)
 

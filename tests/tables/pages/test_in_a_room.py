@@ -139,6 +139,12 @@ def test_a_tournament_of_two_tables_from_making_the_room_to_the_podium(arrive, s
     ann.sees(".podium-block", ["1 1,050", "2 1,020", "3 1,010"])
     assert bob.page.evaluate("sessionStorage.result") == "Vous gagnez 30"
 
+    # The room's results are not the house's.
+    ann.play_now().deal("AS 9H KD 8C")
+    ann.sees(".result", "You win 15")
+    ann.page.reload()
+    ann.sees("#results a", ["+15"])
+
 
 def test_a_member_goes_out_gets_a_fresh_stack_reacts_is_paused_and_is_removed(arrive, site):
     host = Program(site)
