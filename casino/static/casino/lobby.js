@@ -1,4 +1,4 @@
-// Keeps the shared tables current, touching only those that changed.
+// Keeps the games' cards current, touching only those that changed.
 
 const REFRESH_MILLISECONDS = 2000;
 const list = document.getElementById("shared-tables");

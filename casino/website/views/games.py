@@ -31,12 +31,9 @@ def lobby(request: HttpRequest) -> HttpResponse:
     after = request.GET.get("after", "")
     tables, more = listings.listings(after if re.fullmatch(operating.NAME, after) else "")
     games = listings.games()
-    order = {game.name: game.number for game in games}
     context = {
-        "games": games,
-        "tables": sorted(tables, key=lambda table: order.get(table["game"], 0)),
-        # A table in mid-round may still be on its game's earlier rules.
-        "odds": kept_odds([*(g.current.rules for g in games), *(t["rules"] for t in tables)]),
+        "cards": [(game, [each for each in tables if each["game"] == game.name]) for game in games],
+        "odds": kept_odds(game.current.rules for game in games),
         "more": more,
         "spots": range(1, SHARED_SPOTS + 1),
     }

@@ -58,6 +58,25 @@ def test_a_guest_signs_up_changes_language_and_signs_out_by_keyboard(visit):
     expect(page.get_by_role("link", name="Se connecter")).to_be_visible(timeout=PATIENCE)
 
 
+@pytest.mark.parametrize("language", SCREENS)
+@pytest.mark.parametrize("path", ["/", "/lobby"])
+def test_play_now_is_on_the_first_screen_of_every_phone(visit, path, language):
+    page = visit(path, language)
+    # A browser's own bars take some of a phone's height.
+    for width, height in [
+        (320, 460),
+        (320, 568),
+        (360, 640),
+        (375, 553),
+        (390, 664),
+        (568, 270),
+        (844, 340),
+    ]:
+        page.set_viewport_size({"width": width, "height": height})
+        box = page.locator("main button.primary").first.bounding_box()
+        assert box["y"] + box["height"] <= height, (width, height)
+
+
 def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit):
     page = visit("/lobby")
     page.locator("#join-vegas").focus()

@@ -14,9 +14,22 @@ def test_the_lobby_shows_each_tables_rules_limits_and_free_spots(alice, client):
     Gambler("vegas").bet(500, 500)
     operating.set_table_paused("classic", True, None, "Test")
     page = words(client.get("/lobby"))
-    assert "Vegas 5 free spots Bets from 1 to 500 · 1 player 6 decks" in page
-    assert "Paused Classic 7 free spots" in page
+    assert "Vegas Rules , Vegas Bets from 1 to 500 6 decks" in page
+    assert "5 free spots · 1 player Sit down , Vegas Private table Play alone , Vegas" in page
+    assert "Paused Classic" in page
     assert alice.table not in client.get("/lobby?after=%00").text
+
+
+def test_a_game_has_one_card_however_many_tables_it_has(db, client):
+    operating.open_table("salon", "vegas", None, "Test")
+    operating.save_game("house", Rules(), None, "Test")
+    cards = client.get("/lobby").text.split('id="game-')[1:]
+    assert [re.findall(r'id="(?:join|alone)-([\w-]+)', card) for card in cards] == [
+        ["classic", "classic"],
+        ["salon", "vegas", "vegas"],
+        *([name, name] for name in ("europeen", "double-deck", "high-limit", "a-la-lettre")),
+        ["house"],
+    ]
 
 
 @pytest.mark.parametrize(
