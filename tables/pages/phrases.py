@@ -5,7 +5,7 @@ from django.utils.translation import pgettext
 
 from tables.pages.controls import CONTROLS
 from tables.wording.events import AUTOMATIC, OWN_TEMPLATES, SPLIT_HAND, SPOT, TEMPLATES
-from tables.wording.names import NAMELESS, RANK_NAMES, REACTIONS, SUIT_NAMES, game_titles
+from tables.wording.names import NAMELESS, RANK_NAMES, REACTIONS, STAND_INS, SUIT_NAMES, game_titles
 from tables.wording.rules import felt_print
 
 
@@ -84,6 +84,7 @@ def phrases() -> dict[str, object]:
         "spot": _(SPOT),
         "splitHand": _(SPLIT_HAND),
         "nameless": _(NAMELESS),
+        "standIns": {kind: _(text) for kind, text in STAND_INS.items()},
         "rooms": _room(),
         **_felt(),
         **_prompts(),

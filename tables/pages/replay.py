@@ -27,7 +27,7 @@ from tables.pages.rendering import frameable, json_reply, page
 from tables.reading import access, history, reasons, stored_rounds
 from tables.streams.money import Paying
 from tables.wording.events import is_automatic, sentence
-from tables.wording.names import game_title
+from tables.wording.names import game_title, shown_name
 
 # These keys are the same in every frame of a round, so they are sent only once.
 _CONSTANT = ("table", "game", "shared", "spot_count", "round", "rules", "shoe", "commitment")
@@ -168,11 +168,12 @@ def net_of(ended: Table, seat: int | None) -> int:
 
 def _step(step: Step, names: Mapping[int, str], reader: int | None) -> dict[str, Any]:
     frame = rendering.frame(step.table, names)
+    shown = {player: shown_name(player, name) for player, name in names.items()}
     return {
         "type": step.event.type,
         "at": clock.iso(step.at),
         "time": f"{localtime(clock.to_datetime(step.at - step.event.ahead)):%H:%M:%S}",
-        "sentence": sentence(step.event, step.table, names, reader),
+        "sentence": sentence(step.event, step.table, shown, reader),
         "decision": type(step.event) in MOVE_OF,
         "automatic": is_automatic(step.event),
         "frame": {name: value for name, value in frame.items() if name not in _CONSTANT},

@@ -1,5 +1,6 @@
 """What games, tables, players, cards, moves and reactions are called, in the active language."""
 
+import re
 from collections.abc import Mapping
 
 from django.utils.text import capfirst
@@ -29,6 +30,13 @@ MOVES = {
     "pass": pgettext_lazy("move", "Pass"),
 }
 NAMELESS = gettext_noop("Player %(player)s")
+STAND_INS = {
+    "guest": gettext_noop("Guest %(player)s"),
+    "bot": gettext_noop("Bot %(player)s"),
+    "player": NAMELESS,
+    "closed": gettext_noop("Former player %(player)s"),
+}
+GENERATED_NAME = re.compile(rf"({'|'.join(STAND_INS)})-[0-9a-f]{{10}}")
 
 RANK_NAMES = {
     "A": gettext_noop("ace"),
@@ -82,6 +90,12 @@ def private_tables(player: int) -> dict[str, str]:
 
 def player_name(player: int, names: Mapping[int, str]) -> str:
     return names.get(player) or _(NAMELESS) % {"player": player}
+
+
+def shown_name(player: int, name: str) -> str:
+    """What players see: the name that was chosen, or words in place of one that was made up."""
+    generated = GENERATED_NAME.fullmatch(name)
+    return _(STAND_INS[generated[1]]) % {"player": player} if generated else name
 
 
 def card_face(card: Card) -> tuple[str, str]:

@@ -15,11 +15,11 @@ from ledger.wallets.stream import read_wallet_state
 from tables.models import ApiToken
 from tables.reading import lobby
 from tables.wording import stops
+from tables.wording.names import GENERATED_NAME
 from tables.writing import cashier
 from tables.writing.unit import unit_of_work
 
 _TOKEN = re.compile(r"[0-9a-f]{40}")
-_GENERATED_NAME = re.compile(r"(guest|bot|player|closed)-[0-9a-f]{10}")
 
 
 def enrol(kind: str = "guest", *, name: str | None = None, cents: int = WELCOME_CENTS) -> Player:
@@ -38,7 +38,7 @@ def enrol(kind: str = "guest", *, name: str | None = None, cents: int = WELCOME_
 
 
 def has_generated_name(player: Player) -> bool:
-    return bool(_GENERATED_NAME.fullmatch(player.username.lower()))
+    return bool(GENERATED_NAME.fullmatch(player.username.lower()))
 
 
 def top_up(player: int) -> WalletState:

@@ -19,6 +19,7 @@ from ledger.refusals import RefusedError
 from tables.reading import access
 from tables.rooms import hosting, refusals
 from tables.rooms.views import RoomStanding, RoomView, room_view
+from tables.wording.names import shown_name
 
 
 class Confirmation(NamedTuple):
@@ -122,7 +123,7 @@ def act(request: HttpRequest, room: str, action: str) -> HttpResponse:
 def _ask_or_act(request: HttpRequest, room: RoomView, name: str) -> HttpResponse:
     action, player = ACTIONS[name], request.user.pk
     member = _named_member(request, room) if action.is_about_a_member else None
-    named = {"name": member and member["name"]}
+    named = {"name": member and shown_name(member["player"], member["name"])}
     if request.method != "POST":
         if name != "leave" and player != room["host"]:
             raise RefusedError(refusals.NOT_HOST)

@@ -2,12 +2,12 @@
 
 from django.utils.translation import gettext as _
 
-from casino.website.rooms.forms import is_nameless
 from ledger.models import Player
+from tables.writing.players import has_generated_name
 
 
 def room_title(host: Player, rounds: int | None) -> str:
-    if is_nameless(host) or not host.is_active:
+    if has_generated_name(host):
         return _("Tournament") if rounds else _("Private room")
     title = _("%(host)s’s tournament") if rounds else _("%(host)s’s room")
     return title % {"host": host.username}

@@ -12,7 +12,7 @@ from casino.website.rooms.titles import room_title
 from casino.website.views.history import SIZE, amount_ticks
 from tables.coaching import room_results
 from tables.coaching.report import Score
-from tables.wording.names import player_name
+from tables.wording.names import shown_name
 
 LATEST_ROOMS = 3
 
@@ -122,7 +122,7 @@ def podium_of(room: dict[str, Any], viewer: int | None) -> Podium:
         line = results.chips.get(player, {})
         return Finisher(
             standing,
-            player_name(player, {player: standing["name"]}),
+            shown_name(player, standing["name"]),
             colours.get(player) if line else None,
             chart.paths.get(player) if chart else None,
             [line.get(round) for round in chart.rounds] if chart else [],

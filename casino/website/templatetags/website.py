@@ -4,6 +4,7 @@ from typing import Any
 
 from django import template
 from django.urls import reverse
+from django.utils.translation import gettext
 
 from casino.website import reminders
 from ledger import clock
@@ -17,7 +18,7 @@ from tables.blackjack.rules import Rules
 from tables.reading import lobby, reasons
 from tables.wording import stops
 from tables.wording.amounts import percent, tone
-from tables.wording.names import MOVES, card_face, card_name, game_title
+from tables.wording.names import MOVES, card_face, card_name, game_title, shown_name
 from tables.wording.rules import highlights
 from tables.wording.times import duration, moment
 
@@ -81,6 +82,16 @@ def odds_of(odds: dict[Rules, Odds], rules: Rules) -> Odds | None:
 @register.inclusion_tag("website/small_card.html")
 def small_card(card: Card) -> dict[str, str]:
     return {"face": "".join(card_face(card)), "suit": card[1], "name": card_name(card)}
+
+
+@register.filter
+def named(player: Player) -> str:
+    return shown_name(player.pk, player.username)
+
+
+@register.filter
+def round_title(round_id: str) -> str:
+    return gettext("Round %(number)s") % {"number": round_id.rpartition("-")[2]}
 
 
 @register.filter

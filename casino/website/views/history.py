@@ -12,11 +12,12 @@ from casino.accounts.records import statement
 from casino.accounts.views import base
 from casino.website import history_search, strategy_chart
 from casino.website.history_form import HistoryForm
+from casino.website.rooms.titles import room_title
 from ledger import clock, store
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.rules import CHIP
 from tables.coaching.report import report
-from tables.models import Seat
+from tables.models import Room, Seat
 from tables.reading.history import outcome_names
 from tables.wording.names import OUTCOMES, game_title, private_tables
 
@@ -34,12 +35,13 @@ def history(request: HttpRequest) -> HttpResponse:
         page = history_search.find(player, search, before)
     except BadRequest as error:
         raise Http404 from error
+    rooms = _room_titles(page.rows)
     context = {
         "form": form,
         "search": search,
         "filtered": search != history_search.Search(),
         "page": page,
-        "rows": [_row(seat, private) for seat in page.rows],
+        "rows": [_row(seat, private, rooms) for seat in page.rows],
         "lists_rooms": any(seat.book for seat in page.rows),
         "lists_house": not all(seat.book for seat in page.rows),
         "is_first_page": not before,
@@ -50,17 +52,23 @@ def history(request: HttpRequest) -> HttpResponse:
     return render(request, "website/history.html", context)
 
 
-def _table_title(seat: Seat, private: dict[str, str]) -> str:
+def _room_titles(seats: list[Seat]) -> dict[str, str]:
+    rooms = Room.objects.filter(id__in={seat.book for seat in seats if seat.book})
+    hosted = rooms.select_related("host").defer("state")
+    return {room.id: room_title(room.host, room.rounds) for room in hosted}
+
+
+def _table_title(seat: Seat, private: dict[str, str], rooms: dict[str, str]) -> str:
     if seat.book:
-        return _("Room %(room)s") % {"room": seat.book}
+        return rooms.get(seat.book) or _("Private room")
     return private.get(seat.table) or game_title(seat.table)
 
 
-def _row(seat: Seat, private: dict[str, str]) -> dict[str, Any]:
+def _row(seat: Seat, private: dict[str, str], rooms: dict[str, str]) -> dict[str, Any]:
     outcomes = ["voided"] if seat.voided else outcome_names(seat.outcomes)
     return {
         "seat": seat,
-        "table": _table_title(seat, private),
+        "table": _table_title(seat, private, rooms),
         "outcomes": {name: OUTCOMES[name] for name in outcomes},
     }
 

@@ -26,4 +26,9 @@ export function gameTitle(name) {
   return Object.hasOwn(phrases.games, name) ? phrases.games[name] : name[0].toUpperCase() + name.slice(1);
 }
 
-export const playerName = ({ name, player }) => name ?? fill(phrases.nameless, { player });
+// A name that the site made up, such as guest-84656e51e8, is shown as words.
+export function playerName({ name, player }) {
+  const kind = name?.match(/^([a-z]+)-[0-9a-f]{10}$/)?.[1];
+  if (Object.hasOwn(phrases.standIns, kind)) return fill(phrases.standIns[kind], { player });
+  return name ?? fill(phrases.nameless, { player });
+}

@@ -8,9 +8,11 @@ from django.test import Client
 from casino.accounts import urls as account_urls
 from casino.website import urls as website_urls
 from ledger.models import Player
-from tables.reading import lobby
+from tables.models import Round
+from tables.reading import access, lobby
 from tables.writing import cashier, players
-from tests.support.page_client import LOSS, phrases, words
+from tests.support.gambler import Gambler
+from tests.support.page_client import LOSS, browser_of, phrases, words
 from tests.support.rest import post_command
 
 pytestmark = pytest.mark.sqlite_only
@@ -20,7 +22,7 @@ FIXED = [f"/{url.pattern}" for url in URLS if not url.pattern.converters]
 PAGES = [*FIXED, "/games/classic", "/games/a-la-lettre", "/tables/vegas/join", "/reset/x/y", "/no"]
 PRIVATE = [path for path in FIXED if path.startswith(("/account", "/history", "/statement"))]
 SAME_IN_FRENCH = re.compile(
-    r"[^a-z]*|\w{1,2}|p\d+g\d-\d+|guest-\w+|alice@example.org|casino verify.*|HMAC.*"
+    r"[^a-z]*|\w{1,2}|alice@example.org|casino verify.*|HMAC.*"
     r"|Alice|Vingt-et-un|(, )?(Vegas|À la lettre|Européen)|Menu|Table|Push|Bust|public-key\.pem"
 )
 
@@ -43,6 +45,14 @@ def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
         english, french = all_phrases(client, "en"), all_phrases(client, "fr")
         assert len(french) > 150
         assert [each for each in english & french if not SAME_IN_FRENCH.fullmatch(each)] == []
+
+
+def test_no_page_shows_an_id_where_a_word_would_do(db):
+    gambler = Gambler()
+    access.share(Round.objects.get(id=gambler.play_round()), gambler.id)
+    shown = " ".join(map(words, html_pages(browser_of(gambler.player))))
+    assert not re.findall(r"[0-9a-f]{10}|p\d+g\d", shown)
+    assert "Round 1" in shown
 
 
 def test_the_replay_names_keys_as_a_french_keyboard_does(alice, hers):

@@ -75,8 +75,8 @@ def test_any_player_of_a_round_and_no_one_else_revokes_its_link(stack, shared, a
     assert [revoker.post(address).status_code < 400 for _ in range(2)] == [True, True]
     assert f"/links/{round}/" not in maker.get("/account").text
     assert maker.post(f"/rounds/{round}/share").json()["url"] != link
-    for path in (link, link.replace("/rounds/", "/api/v1/rounds/")):
-        assert Client().get(path).status_code == 404
+    assert Client().get(link).url == f"/rounds/{round}/enter"
+    assert Client().get(link.replace("/rounds/", "/api/v1/rounds/")).status_code == 404
 
 
 @pytest.mark.parametrize("is_shared", [True, False])

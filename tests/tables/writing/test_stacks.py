@@ -86,7 +86,7 @@ def test_a_member_finds_the_round_marked_with_its_room(table, stack, client):
     assert (listed["id"], listed["room"], listed["net"]) == (round, table.room, 1000)
     assert client.get(f"/rounds/{round}").context["balances"] == (STACK, STACK + 1000)
     page = client.get("/history").text
-    assert f"Room {table.room}" in page
+    assert ">Private room<" in page
     assert "are not in these sums" in page
     data = json.loads(b"".join(personal_data.document(table.ann.player)))
     [own] = data["stacks"]
