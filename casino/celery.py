@@ -7,16 +7,18 @@ from django.conf import settings
 from django.db import close_old_connections
 
 from casino import __version__
+from casino.settings.addresses import mail_is_on
 from casino.settings.broker import broker_settings, forget_celery_variables
 from tables.writing.tasks import TASK_EXPIRY_SECONDS
 
 CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE, WEBHOOKS_QUEUE = "clock", "jobs", "alerts", "webhooks"
+MAIL_QUEUE = "mail"
 AUDIT_QUEUE = f"audit-{__version__}"  # A worker of another release could not check the parts.
 SWEEP_SECONDS = 0.2
 
 _PACKAGES_WITH_TASKS = [
     "tables.writing", "tables.rooms", "tables.coaching", "casino.proof", "casino.console",
-    "casino.integration", "casino.tidying", "casino.management",
+    "casino.integration", "casino.tidying", "casino.management", "casino.accounts",
 ]  # fmt: skip
 _SCHEDULE = {
     "sweep": {
@@ -46,6 +48,11 @@ _SCHEDULE = {
         "task": "casino.proof.tasks.checkpoint",
         "schedule": 60,
         "options": {"expires": 60},
+    },
+    "mail": {
+        "task": "casino.accounts.tasks.retry_reset_mails",
+        "schedule": 10,
+        "options": {"expires": 10},
     },
     "lost audits": {
         "task": "casino.proof.tasks.restart_audits",
@@ -85,6 +92,7 @@ def make_app() -> Celery:
             "casino.proof.spreading.check_part": {"queue": AUDIT_QUEUE},
             # A receiver that hangs must delay no clock and no checkpoint.
             "casino.console.tasks.send_alerts": {"queue": ALERTS_QUEUE},
+            "casino.accounts.tasks.*": {"queue": MAIL_QUEUE if mail_is_on() else JOBS_QUEUE},
         },
         worker_enable_remote_control=False,
         beat_schedule=_SCHEDULE | (_ALERTS_SCHEDULE if settings.ALERT_URL else {}),

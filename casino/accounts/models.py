@@ -59,6 +59,24 @@ class Submission(models.Model):
         return self.digest
 
 
+class ResetMail(models.Model):
+    """A password reset's mail that the mail server has not taken yet."""
+
+    player = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+"
+    )
+    site = models.TextField()  # The scheme and host of its link.
+    language = models.TextField()
+    tries = models.IntegerField()
+    tried_at = models.BigIntegerField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"A reset for player {self.player_id}"
+
+
 class Note(models.Model):
     """What staff wrote about a player. It is outside the ledger, so that closing can erase it."""
 

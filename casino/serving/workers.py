@@ -18,11 +18,13 @@ from casino.celery import (
     AUDIT_QUEUE,
     CLOCK_QUEUE,
     JOBS_QUEUE,
+    MAIL_QUEUE,
     WEBHOOKS_QUEUE,
     WEBHOOKS_SCHEDULE,
     make_app,
 )
 from casino.proof.parallel import core_count
+from casino.settings.addresses import mail_is_on
 from ledger import feed
 from ledger.models import FeedReader
 
@@ -36,6 +38,8 @@ def start() -> None:
     # Sweeps are meant to expire when a worker is behind, so Celery need not warn about each one.
     logging.getLogger("celery.worker.request").setLevel(logging.ERROR)
     queues = [CLOCK_QUEUE, JOBS_QUEUE, *([ALERTS_QUEUE] if settings.ALERT_URL else [])]
+    if mail_is_on():
+        queues.append(MAIL_QUEUE)
     if settings.REDIS_URL:
         queues += [AUDIT_QUEUE] * core_count()  # Each of these workers keeps one child busy.
     for queue in queues:

@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 
 import environ
+from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from casino.settings import environment
@@ -38,6 +39,10 @@ def mail() -> dict[str, Any]:
     """EMAIL_URL, as Django's EMAIL_ settings."""
     with _reading("EMAIL_URL", "smtp+tls://user:password@mail.example.org:587") as url:
         return dict(environ.Env.email_url_config(url or "dummymail://"))  # type: ignore[no-untyped-call]
+
+
+def mail_is_on() -> bool:
+    return not settings.EMAIL_BACKEND.endswith(".dummy.EmailBackend")
 
 
 def redis_url() -> str:

@@ -16,7 +16,7 @@ REMINDER_INTERVAL = clock.DAY
 ALARM_KINDS = (
     "audit_failed", "checkpoint_refused", "database_went_back", "loss_accepted", "set_aside",
     "return_alarm", "improbable_player", "webhook_down", "webhook_missed_items", "many_voids",
-    "daily_job_failed", "backup_overdue",
+    "daily_job_failed", "backup_overdue", "mail_not_sent",
 )  # fmt: skip
 
 

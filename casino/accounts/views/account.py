@@ -14,9 +14,9 @@ from casino.accounts.access import closing, names
 from casino.accounts.forms.identity import CloseForm, EmailForm, NameForm, TokenForm
 from casino.accounts.records import personal_data
 from casino.accounts.resending import once
-from casino.accounts.views import base, passwords
+from casino.accounts.views import base
 from casino.serving.downloads import attachment
-from ledger import clock
+from casino.settings.addresses import mail_is_on
 from ledger.refusals import RefusedError
 from tables.api import replies
 from tables.models import ApiToken
@@ -44,11 +44,8 @@ def account(request: HttpRequest) -> HttpResponse:
         form = TokenForm()
     context: dict[str, Any] = {
         "tokens": player.tokens.unexpired().order_by("-created"),
-        "shared_rounds": [
-            (round.id, clock.to_datetime(round.ended_at))
-            for round in access.shared_rounds(player.pk)
-        ],
-        "mail_is_on": passwords.mail_is_on(),
+        "shared_rounds": access.shared_rounds(player.pk),
+        "mail_is_on": mail_is_on(),
     }
     page = base.form_page(request, "accounts/account.html", form, **context, **made)
     return once.done(page) if made else page

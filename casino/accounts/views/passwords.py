@@ -14,12 +14,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from casino.accounts.access import lockout, sign_ins
 from casino.accounts.forms.identity import ChangePasswordForm, NewPasswordForm, ResetForm
+from casino.accounts.tasks import send_reset_mail
 from casino.accounts.views import base
+from casino.settings.addresses import mail_is_on
 from tables.reading import attempts
-
-
-def mail_is_on() -> bool:
-    return not settings.EMAIL_BACKEND.endswith(".dummy.EmailBackend")
 
 
 @sensitive_post_parameters()
@@ -49,13 +47,11 @@ def reset(request: HttpRequest) -> HttpResponse:
     def send(typed: dict[str, str]) -> None:
         attempts.allow_address("reset", request)
         attempts.allow("reset_mail", typed["email"].casefold())
-        form.save(
-            # The public address is preferred, because a request's Host may name any port.
-            domain_override=urlsplit(settings.PUBLIC_URL).netloc or request.get_host(),
-            use_https=bool(settings.PUBLIC_URL),
-            subject_template_name="registration/reset_subject.txt",
-            email_template_name="registration/reset_mail.txt",
-        )
+        # The public address is preferred, because a request's Host may name any port.
+        host = urlsplit(settings.PUBLIC_URL).netloc
+        site = f"https://{host}" if host else f"http://{request.get_host()}"
+        for player in form.get_users(typed["email"]):
+            send_reset_mail(player, site)
 
     if base.succeeds(form, send):
         return redirect("password_reset_done")

@@ -46,6 +46,7 @@ _TITLES = {
     "break_taken": "Break taken",
     "suspension_changed": "Suspension",
     "set_aside": "Table set aside",
+    "mail_not_sent": "Mail not sent",
     "many_voids": "Many rounds voided",
     SIGN_IN_FAILED: "Failed sign-in",
 }

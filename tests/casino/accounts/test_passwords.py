@@ -1,10 +1,16 @@
 import re
 import runpy
+import smtplib
 
 import pytest
 from django.core.exceptions import ImproperlyConfigured
+from django.core.mail.backends import locmem
 from django.test import Client
 
+from casino.accounts import tasks
+from casino.accounts.access import closing
+from casino.accounts.models import ResetMail
+from casino.console import alarms
 from ledger.models import Player
 from tables.live.credentials import Credential, revoked
 from tests.support.page_client import PASSWORD, browser_of, sign_in, who, words
@@ -68,6 +74,54 @@ def test_a_reset_link_names_the_public_address(alice, client, mailoutbox, settin
     settings.PUBLIC_URL = "https://casino.example.org"
     client.post("/reset", {"email": "alice@example.org"}, HTTP_HOST="localhost:81")
     assert "\nhttps://casino.example.org/reset/" in mailoutbox[0].body
+
+
+@pytest.fixture
+def refusing(monkeypatch):
+    """A mail server that quotes each mail as it refuses it, until `refusing.clear()`."""
+    errors, send = [smtplib.SMTPException], locmem.EmailBackend.send_messages
+
+    def refuse(backend, mails):
+        if errors:
+            raise errors[0](f"{mails[0].to} {mails[0].body}")
+        return send(backend, mails)
+
+    monkeypatch.setattr(locmem.EmailBackend, "send_messages", refuse)
+    return errors
+
+
+@pytest.mark.parametrize("error", [smtplib.SMTPException, TimeoutError])
+def test_a_mail_that_failed_is_sent_later_and_once(alice, refusing, mailoutbox, wait, error):
+    refusing[0] = error
+    Client().post("/reset", {"email": "alice@example.org"}, headers={"Accept-Language": "fr"})
+    refusing.clear()
+    for seconds, sent in ((1, 0), (20, 1), (21, 1)):
+        wait(seconds)
+        tasks.retry_reset_mails()
+        assert len(mailoutbox) == sent
+    assert "mot de passe" in mailoutbox[0].body
+    link = re.search(r"http://testserver(\S+)", mailoutbox[0].body)[1]
+    assert Client().get(link).url.endswith("/set-password")
+
+
+def test_a_mail_that_never_leaves_raises_an_alarm_without_its_link(alice, refusing, wait, caplog):
+    Client().post("/reset", {"email": "alice@example.org"})
+    for _ in range(tasks.MOST_TRIES - 1):
+        assert not alarms.raised().exists()
+        wait(21, sweep=False)
+        tasks.retry_reset_mails()
+    alarm = alarms.raised().get()
+    assert (alarm.kind, ResetMail.objects.count()) == ("mail_not_sent", 0)
+    assert "/reset/" in alarm.detail
+    assert not re.search(r"[0-9a-f]{32}|alice@", alarm.detail + caplog.text)
+
+
+def test_a_waiting_mail_is_dropped_when_its_account_closes(alice, refusing, wait):
+    Client().post("/reset", {"email": "alice@example.org"})
+    closing.close(alice.player)
+    wait(21)
+    tasks.retry_reset_mails()
+    assert not ResetMail.objects.exists()
 
 
 def test_an_unknown_address_gets_the_same_answer_and_no_mail(db, client, mailoutbox):
