@@ -21,7 +21,7 @@ def test_a_visitor_is_offered_a_way_in_to_a_shared_tables_round(client):
     page = client.post(offer.request["PATH_INFO"], follow=True)
     assert page.request["PATH_INFO"] == replay
     assert "Open to every player" in words(page)
-    assert re.search(r"<span>Guest \d+ bets", page.text)
+    assert re.search(r"<span>Player \d+ bets", page.text)
 
 
 @pytest.mark.parametrize("ending", ["", "/enter"])
