@@ -16,6 +16,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
 
 from tables.api import cookies
+from tables.live.lanes import READING_METHODS
 from tables.reading.access import has_console_session
 
 CONSOLE = "/admin/"
@@ -65,7 +66,12 @@ class SeparateSessionsMiddleware(SessionMiddleware):
                 session.set_expiry(settings.CONSOLE_SESSION_SECONDS)
         elif response.status_code < 500 and session_player_id(request) and not session.modified:
             _renew(request, response)
-        return super().process_response(request, response)
+        response = super().process_response(request, response)
+        # Django deletes the cookie of a session that has ended. But an open page's poll may have
+        # left just before a sign-in, and its answer would then delete the new session's cookie.
+        if request.method in READING_METHODS and session.is_empty():
+            response.cookies.pop(settings.SESSION_COOKIE_NAME, None)
+        return response
 
 
 def session_player_id(request: HttpRequest) -> int | None:

@@ -146,3 +146,13 @@ def test_saving_limits_changes_only_what_was_edited(alice, hers):
     assert limits() == {"daily_stake": 4000, "daily_loss": 2000}
     hers.post("/account/limits", old_tab | {"daily_loss": ""})
     assert limits() == {"daily_stake": 4000, "daily_loss": None}
+
+
+@pytest.mark.parametrize("path", ["/header", "/lobby"])
+def test_a_poll_that_crosses_a_sign_in_does_not_undo_it(alice, client, path):
+    client.post("/play")
+    polling = Client()
+    polling.cookies.load({name: cookie.value for name, cookie in client.cookies.items()})
+    sign_in(client)
+    client.cookies.update(polling.get(path).cookies)
+    assert who(client) == alice.player
