@@ -8,12 +8,12 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from casino.accounts.models import NameWord
 from ledger.models import Player
+from tables.wording.names import GENERATED_NAME
 
 # Unicode does not decompose these into a plain letter and an accent.
 _PLAIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 _APOSTROPHES = re.compile("['’‘`´′ʼ]")
 _JOINING = re.compile(r"[^\w\s]|_")
-MADE_UP = "[a-z]+-[0-9a-f]{10}"  # No one types such a name's words together.
 _MOST_TYPED = 8
 _COMMON = {word.encode().hex() for word in ("guest", "bot", "player", "closed")}
 
@@ -39,7 +39,7 @@ def _typed_words(typed: str) -> list[str]:
 def _findable_words(name: str) -> list[str]:
     """The words apart and run together, so that "brien" and "obrien" both find O'Brien."""
     words = words_of(name)
-    if not re.fullmatch(MADE_UP, name):
+    if not GENERATED_NAME.fullmatch(name):  # No one types such a name's words together.
         words += _typed_words(name) + words_of(_JOINING.sub("", name))
     # A word that starts another would only make a search find the player twice.
     return [w for w in dict.fromkeys(words) if not any(o != w and o.startswith(w) for o in words)]

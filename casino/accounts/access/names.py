@@ -1,21 +1,25 @@
 """The rules on who may take which name. Other players see names at shared tables."""
 
 import re
+from functools import cache
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from casino.accounts.access import name_words
 from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, skeleton, tidy
 from casino.accounts.models import NameSkeleton
 from ledger.models import Player
+from tables.wording.names import STAND_INS
 from tables.writing.players import has_generated_name
 
 LONGEST = 32
 LONGEST_FOR_STAFF = 150
 TAKEN = "name_taken"
-_GENERATED_SKELETON = re.compile(r"(guest|bot|player|closed)-[ol2-9a-f]{10}")
+_GENERATED_SKELETON = re.compile(rf"({'|'.join(STAND_INS)})-[ol2-9a-f]{{10}}")
 _RESERVED = ("admin", "casino", "croupier", "dealer", "operator", "vingt-et-un", "you", "vous")
 
 
@@ -34,6 +38,24 @@ def as_stored(typed: str) -> str:
     """The stored spelling of a typed name, or the typed name if no player has it."""
     player = holder(typed)
     return player.username if player else typed
+
+
+def stand_in_number(typed: str) -> int:
+    """The 12 in Guest 12, or in any name that passes for a nameless player's. Otherwise 0."""
+    # A skeleton has the letters o and l for the digits 0 and 1.
+    words, _space, number = skeleton(typed).rpartition(" ")
+    if words in _stand_in_words() and re.fullmatch("[ol2-9]{1,18}", number):
+        return int(number.replace("o", "0").replace("l", "1"))
+    return 0
+
+
+@cache
+def _stand_in_words() -> set[str]:
+    words = set()
+    for language, _name in settings.LANGUAGES:
+        with translation.override(language):
+            words |= {skeleton(_(text) % {"player": ""}) for text in STAND_INS.values()}
+    return words
 
 
 def check(name: str, player: Player | None) -> None:

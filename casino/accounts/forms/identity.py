@@ -62,6 +62,9 @@ class NameForm(PlayerForm):
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
         names.check(name, self.player)
+        # An operator's back end may still give such a name, and its holder may keep it.
+        if names.stand_in_number(name) and name != names.chosen_by(self.player):
+            raise names.taken()
         return name
 
 

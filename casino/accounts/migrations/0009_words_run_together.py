@@ -3,12 +3,13 @@ from typing import Any
 from django.conf import settings
 from django.db import migrations
 
-from casino.accounts.access.name_words import MADE_UP, entries
+from casino.accounts.access.name_words import entries
+from tables.wording.names import GENERATED_NAME
 
 
 def store_words_again(apps: Any, schema_editor: Any) -> None:
     players, word = apps.get_model(settings.AUTH_USER_MODEL), apps.get_model("accounts", "NameWord")
-    chosen = players.objects.exclude(username__regex=f"^{MADE_UP}$")
+    chosen = players.objects.exclude(username__regex=f"^{GENERATED_NAME.pattern}$")
     names, last = chosen.order_by("id").values_list("id", "username"), 0
     while some := dict(names.filter(id__gt=last)[:500]):
         word.objects.filter(player_id__in=some).delete()

@@ -7,7 +7,7 @@ from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
-from casino.accounts.access import name_words
+from casino.accounts.access import name_words, names
 from casino.accounts.resending import once
 from casino.accounts.views.base import posted
 from casino.console.access import looks
@@ -34,6 +34,11 @@ def _among(crowd: str) -> Q:
     return Q(is_bot=crowd == "bots")
 
 
+def _is_by_number(typed: str) -> bool:
+    """Guest 12 means player 12, unless someone has that very name."""
+    return typed.startswith("#") or bool(names.stand_in_number(typed) and not names.holder(typed))
+
+
 @admin.register(Player, site=site)
 class PlayerAdmin(ConsoleAdmin):
     change_form_template = "console/player.html"
@@ -47,14 +52,14 @@ class PlayerAdmin(ConsoleAdmin):
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if not (typed := chosen["q"].strip()):
             return Walk(Wallet.objects.order_by("-player_id"))
-        if typed.startswith("#"):
+        if _is_by_number(typed):
             return Walk(Player.objects.filter(id=player_number(typed)).order_by("id"))
         return Walk(name_words.candidates(typed), "player_id")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Player], search_term: str
     ) -> tuple[QuerySet[Player], bool]:
-        by_number = search_term.strip().startswith("#")
+        by_number = _is_by_number(search_term.strip())
         return queryset if by_number else queryset.filter(name_words.match(search_term)), False
 
     def player(self, row: Player) -> str:

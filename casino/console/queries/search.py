@@ -63,8 +63,9 @@ def games_called(typed: str) -> list[str]:
 
 
 def player_number(typed: str) -> int:
-    """Reads `#7` or `7` as player 7. Anything else gives 0, which is no player's id."""
-    return int(typed.lstrip("#")) if re.fullmatch(r"#?[0-9]{1,18}", typed) else 0
+    """Reads `#7`, `7` or `Guest 7` as player 7. Anything else gives 0, which is no player's id."""
+    is_number = re.fullmatch(r"#?[0-9]{1,18}", typed)
+    return int(typed.lstrip("#")) if is_number else names.stand_in_number(typed)
 
 
 def players_called(typed: str) -> list[Player]:

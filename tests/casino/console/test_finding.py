@@ -210,3 +210,12 @@ def test_wallets_are_listed_with_or_without_the_bots(console, ann):
     assert [row[:5] for row in rows(console.get(address("players"), {"crowd": "bots"}))] == [
         "robot"
     ]
+
+
+def test_a_player_is_found_by_what_other_players_call_them(console):
+    guest = players.enrol()
+    for typed in (f"Guest {guest.pk}", f"invité {guest.pk}"):
+        assert console.get(address("search"), {"q": typed})["Location"] == address(
+            "player", guest.pk
+        )
+        assert guest.username in text(console.get(address("players"), {"q": typed}))
