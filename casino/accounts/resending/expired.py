@@ -59,8 +59,10 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         if name != "csrfmiddlewaretoken" and "password" not in name
     ]
     match = request.resolver_match
+    action = match and ACTIONS.get(match.kwargs.get("action") or match.view_name)
     context = {
-        "action": match and ACTIONS.get(match.kwargs.get("action") or match.view_name),
+        # The console's forms carry their titles, which also say whom or what they are about.
+        "action": action or request.POST.get("form_title"),
         "path": request.path,
         "kept": kept,
         "had_password": any("password" in name for name in request.POST),

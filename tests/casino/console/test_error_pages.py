@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import OperationalError
 
@@ -38,6 +40,14 @@ def test_a_failure_gets_the_consoles_page(error, status, french, monkeypatch):
 
     monkeypatch.setattr(floor, "is_paused", fail)
     assert "private" not in shown(french.get(address("index")), status)
+
+
+def test_an_expired_form_is_offered_again_by_its_name(french, ann):
+    french.handler.enforce_csrf_checks = True
+    path = address("adjust", ann.id)
+    hidden = dict(re.findall(r'"hidden" name="(form_\w+)" value="(.*?)"', french.get(path).text))
+    expired = french.post(path, hidden, headers={"Origin": "http://testserver"})
+    assert "The form was “Adjust the balance of ann”." in shown(expired, 403)
 
 
 def test_an_expired_form_keeps_what_was_typed(french):
