@@ -74,7 +74,7 @@ def replay(request: HttpRequest, round: str) -> HttpResponse:
     except Http404:
         if embedded or not access.is_open_to_players(round):
             raise
-        return redirect("enter_round", round)
+        return redirect(reverse("enter_round", args=[round], query=step_asked(request)))
     steps = stored_rounds.steps_of(row.table, stored_rounds.entries_of(row))
     names, ended = rendering.names_in(steps), steps[-1].table
     viewer = None if embedded else request.user.pk
@@ -125,6 +125,11 @@ def share(request: HttpRequest, round: str) -> HttpResponse:
 def revoke(request: HttpRequest, round: str) -> HttpResponse:
     access.revoke(access.own_round(round, request)[0])
     return HttpResponse(status=204)
+
+
+def step_asked(request: HttpRequest) -> dict[str, str]:
+    """The part of a replay's query that says which step to open at."""
+    return {"step": request.GET["step"]} if "step" in request.GET else {}
 
 
 def _audience(row: models.Round, ended: Table) -> str:

@@ -15,6 +15,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from casino.accounts.access import names, newcomers
 from casino.accounts.forms.identity import SignInForm, SignUpForm
 from casino.accounts.views import base
+from tables.pages.replay import step_asked
 from tables.reading import access
 
 
@@ -55,7 +56,8 @@ def enter_round(request: HttpRequest, round: str) -> HttpResponse:
     """Offers a visitor the ways to see a shared table's round."""
     if not access.is_open_to_players(round):
         raise Http404
-    form, replay = Form(base.posted(request)), reverse("replay", args=[round])
+    form = Form(base.posted(request))
+    replay = reverse("replay", args=[round], query=step_asked(request))
     if base.visitor_of(request) or base.succeeds(
         form, lambda typed: newcomers.admit_guest(request)
     ):

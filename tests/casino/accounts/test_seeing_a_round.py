@@ -32,3 +32,8 @@ def test_a_private_round_looks_like_one_that_does_not_exist(ending):
     assert [page.status_code for page in pages] == [404, 404]
     assert words(pages[0]) == words(pages[1])
     assert "Open only to its player" in words(browser_of(ann.player).get(f"/rounds/{real}"))
+
+
+def test_the_way_in_leads_to_the_step_that_was_linked(client):
+    link = f"/rounds/{Gambler('classic').play_round()}?step=3"
+    assert client.post(client.get(link).url).url == link
