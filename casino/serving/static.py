@@ -9,6 +9,7 @@ import gzip
 import hashlib
 from functools import cache
 from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
@@ -33,7 +34,8 @@ _compressed: dict[str, bytes] = {}
 
 class DigestStorage(StaticFilesStorage):
     def url(self, name: str | None) -> str:
-        return super().url(f"{digest()}/{name}")
+        # A table names 60 files, and Django's way of joining each would take a tenth of its time.
+        return f"{settings.STATIC_URL}{digest()}/{quote(name or '')}"
 
 
 @cache

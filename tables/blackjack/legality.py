@@ -97,13 +97,25 @@ def last_bets(table: Table, player: int) -> dict[int, int]:
 
 def largest_bets(table: Table, player: int, funds: Funds) -> dict[int, int]:
     """The largest bet that each spot would accept now, beside the player's other bets."""
-    bets, holders, largest = _own_bets(table, player), table.holders, {}
-    for spot in range(1, table.spot_count + 1):
-        if holders.get(spot, player) == player:
-            most = min(bets.get(spot, 0) + funds.spendable // CHIP * CHIP, table.game.rules.max_bet)
-            if not bets_objection(table, player, bets | {spot: most}, funds):
-                largest[spot] = most
+    bets, spare = _own_bets(table, player), funds.spendable // CHIP * CHIP
+    groups = [[spot] for spot in bets]
+    if free := _free_spots(table, player, bets):
+        groups.append(free)  # Free spots are alike, so checking one of them saves every view time.
+    largest: dict[int, int] = {}
+    for spots in groups:
+        most = min(bets.get(spots[0], 0) + spare, table.game.rules.max_bet)
+        if not bets_objection(table, player, bets | {spots[0]: most}, funds):
+            largest |= dict.fromkeys(spots, most)
     return largest
+
+
+def _free_spots(table: Table, player: int, bets: Collection[int]) -> list[int]:
+    """The spots on which the player could start another bet."""
+    if table.seating:
+        member = table.seating.member(player)
+        return [member.spot] if member and not bets else []
+    holders, spots = table.holders, range(1, table.spot_count + 1)
+    return [spot for spot in spots if spot not in bets and holders.get(spot, player) == player]
 
 
 def doubled_bets(table: Table, player: int, funds: Funds) -> dict[int, int]:

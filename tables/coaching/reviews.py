@@ -138,12 +138,8 @@ def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[C
     """The player's choices in each round, by the round's id."""
     rows = models.StoredChoices.objects.filter(player_id=player, round__in=[r.id for r in ended])
     found = {id: _decode_choices(choices) for id, choices in rows.values_list("round", "choices")}
-    missing = {
-        each.id: stored_rounds.steps_of(each.table, stored_rounds.entries_of(each))
-        for each in ended
-        if each.id not in found
-    }
-    if missing:
+    if unread := [each for each in ended if each.id not in found]:
+        missing = stored_rounds.steps_of_each(unread)
         funds = PastFunds(player, list(missing.values()))
         fresh = {id: list(choices_in(steps, player, funds.before)) for id, steps in missing.items()}
         new_rows = [

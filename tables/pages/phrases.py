@@ -1,7 +1,10 @@
 """The text that the scripts show, in the active language."""
 
+from collections.abc import Mapping
+from functools import cache
+
+from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
-from django.utils.translation import pgettext
 
 from tables.pages.controls import CONTROLS
 from tables.wording.events import AUTOMATIC, OWN_TEMPLATES, SPLIT_HAND, SPOT, TEMPLATES
@@ -72,7 +75,13 @@ def _room() -> dict[str, object]:
     }
 
 
-def phrases() -> dict[str, object]:
+def phrases() -> Mapping[str, object]:
+    return _phrases_in(get_language())
+
+
+@cache
+def _phrases_in(language: str) -> Mapping[str, object]:
+    """`language` is the active one. It only keeps each language's results apart in the cache."""
     told_at_the_table = TEMPLATES | OWN_TEMPLATES
     return {
         "events": {key: _(text) for key, text in told_at_the_table.items()},

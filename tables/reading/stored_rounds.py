@@ -16,6 +16,13 @@ def entries_of(round: models.Round) -> list[Entry]:
     return list(store.read(table_stream(round.table), round.first_version, round.last_version))
 
 
+def steps_of_each(rounds: Sequence[models.Round]) -> dict[str, list[Step]]:
+    """The steps of each round, by its id, in one query."""
+    spans = [store.Span(table_stream(r.table), r.first_version, r.last_version) for r in rounds]
+    found = zip(rounds, store.read_spans(spans, hashed=False), strict=True)
+    return {round.id: steps_of(round.table, entries) for round, entries in found}
+
+
 def steps_of(table: str, entries: Sequence[Entry]) -> list[Step]:
     """Each event with the table's state. The first entry must open a round or the table."""
     events = [(TableStream.codec.decode(entry.type, entry.payload), entry.at) for entry in entries]

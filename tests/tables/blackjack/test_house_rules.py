@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 from msgspec.structs import asdict
@@ -10,12 +11,13 @@ from ledger.refusals import RefusedError
 from tables.blackjack import events as e
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import decide
-from tables.blackjack.legality import UNLIMITED, Funds, options
+from tables.blackjack.legality import UNLIMITED, Funds, bets_objection, largest_bets, options
 from tables.blackjack.record import cards_drawn, moves_made, result
 from tables.blackjack.referee import Case, ListedDealer, referee
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.state import SECOND, Table
 from tables.blackjack.view import own_view
+from tests.support.generated_play import generated_play, generated_room_play
 
 PLAYER = 1
 
@@ -174,3 +176,19 @@ def test_the_view_says_which_bets_would_be_accepted(funds, rules, largest, doubl
     round = Round("", deal=False, **rules)
     you = own_view(round.table, PLAYER, funds, 1000, 0)["you"]
     assert (you["largest_bets"], you["doubled_bets"]) == (largest, doubled)
+
+
+@pytest.mark.parametrize("play", [generated_play, generated_room_play])
+def test_the_largest_bets_are_those_that_each_spot_would_accept(play):
+    tables = [step[0] for step in play(10, 60) if step[0] and step[0].stage == "betting"]
+    assert len(tables) > 50
+    for table, player in product(tables, (1, 2, 3)):
+        bets = {spot.number: spot.bet for spot in table.spots if spot.player == player}
+        most = table.game.rules.max_bet
+        accepted = {
+            spot: most
+            for spot in range(1, table.spot_count + 1)
+            if table.holders.get(spot, player) == player
+            and not bets_objection(table, player, bets | {spot: most}, UNLIMITED)
+        }
+        assert largest_bets(table, player, UNLIMITED) == accepted

@@ -3,11 +3,12 @@
 import copy
 import json
 import random
+import re
 
 import pytest
 from django.test import Client
 
-from ledger import clock, store
+from ledger import clock
 from tables import models
 from tables.blackjack.cards import CARDS
 from tables.blackjack.fair import KeyedDealer
@@ -200,11 +201,14 @@ def test_your_play_shows_the_trend_and_the_squares_from_a_bounded_number_of_roun
     assert (found.rounds, [run.score.percent for run in found.runs]) == (20, [20, 100])
     assert found.net == found.luck - found.house_edge - found.mistakes_cost
     assert models.StoredChoices.objects.count() == 20
-    monkeypatch.delattr(store, "read")  # The rounds are not read a second time.
+    monkeypatch.delattr(stored_rounds, "steps_of_each")  # The rounds are not read a second time.
     page = browser_of(gambler.player).get("/history/coach")
     rows = [row for rows in page.context["charts"][0]["sections"].values() for row in rows]
     marks = {
-        (label, n): c["mark"] for label, row in rows for n, c in enumerate(row, 2) if "mark" in c
+        (label, up): mark
+        for label, row in rows
+        for up, cell in enumerate(row.split("</td>"), 2)
+        for mark in re.findall("<b>(.*)</b>", cell)
     }
     assert marks == {("11", 6): "×8", ("10,10", 9): "✓"}
     assert "Double if allowed, or else Hit. Played right: 0 of 8" in words(page)
@@ -224,3 +228,12 @@ def test_practice_starts_with_the_commonest_mistake_and_is_open_to_anyone(stack)
     assert {"hard/12/2", "hard/16/10", "soft/18/9", "pairs/9/7", "insurance/0/1"} <= squares
     assert not {"hard/19/6", "hard/5/10", "pairs/10/10"} & squares
     assert Client().get("/practice?game=none").status_code == 404
+
+
+def test_rounds_that_are_new_to_the_coach_are_read_together(stack, django_assert_max_num_queries):
+    stack("TS 9H 9D 8C")
+    ann = Gambler()
+    for _ in range(20):
+        ann.play_round()
+    with django_assert_max_num_queries(19):
+        assert report(ann.id).score == (20, 20)
