@@ -78,9 +78,6 @@ def test_marks_left_at_any_moment_add_up_to_that_of_a_complete_audit(
             kinds.append(findings.complete)
         return reply
 
-    monkeypatch.setattr(Gambler, "play", play_then_audit)
-    make_history(wait, monkeypatch)
-
     def mark_after(kind):
         findings = auditing.audit(kind=kind)
         assert (findings.faults, findings.complete) == ([], kind == "complete")
@@ -89,8 +86,17 @@ def test_marks_left_at_any_moment_add_up_to_that_of_a_complete_audit(
         rows = {row.stream: json.loads(row.text) for row in MarkedStream.objects.all()}
         return [mark[name] for name in ("events", "commands", "chips")], drawn, rows
 
+    def compare_then_restore(reason):
+        """A restore discards the mark, so this is the last moment at which it can be compared."""
+        compared.append(mark_after("new") == mark_after("complete"))
+        restore(reason)
+
+    compared, restore = [], operating.record_restore
+    monkeypatch.setattr(Gambler, "play", play_then_audit)
+    monkeypatch.setattr(operating, "record_restore", compare_then_restore)
+    make_history(wait, monkeypatch)
     assert kinds.count(False) > 10
-    assert mark_after("new") == mark_after("complete")
+    assert compared == [True]
 
 
 def test_a_round_in_play_at_the_mark_is_proved_once_its_seed_is_public(played, wait, owner, casino):

@@ -75,7 +75,7 @@ def test_a_round_that_is_played_out_after_the_closing_counts(stack):
         party.play(player, "stand")
     keep_time()
     page = opened(f"/rooms/{party.id}", party.host).text
-    assert f"<bdi>{party.standing(party.players[-1])['name']}</bdi> wins" in page
+    assert f"<bdi>Guest {party.players[-1]}</bdi> wins" in page
     assert "Closed by the casino" in page
 
 

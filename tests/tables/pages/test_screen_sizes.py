@@ -19,7 +19,7 @@ NEWCOMER_TAKES_SPOT_1 = """async () => {
   const spots = [{ ...past.spots[0], player: 0, name: "Newcomer", hands: [{ stake: 100 }] }];
   byId("felt").querySelector(".seats").replaceChildren();
   new Drawing(byId("felt"), { player: data.player }).show({ ...past, spots }, { past });
-  return past.spots[0].name;
+  return `Joueur ${past.spots[0].player}`;
 }"""
 
 

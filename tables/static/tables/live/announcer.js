@@ -39,7 +39,7 @@ export function sentence(event, frame, { templates = phrases.events, name } = {}
     stake: chips(event.stake),
     stack: chips(event.stack),
     net: chips(Math.abs(event.paid - event.stake)),
-    game: event.game && gameTitle(event.game.name),
+    game: event.game?.name && gameTitle(event.game.name),
   });
   return event.automatic ? fill(phrases.automatic, { sentence: text }) : text;
 }
