@@ -1,4 +1,4 @@
-"""When the site's upkeep was last done."""
+"""The site's own settings, and when its upkeep was last done."""
 
 from django.db import models
 
@@ -42,3 +42,29 @@ class LastRun(models.Model):
         """When one of the jobs last finished. A time from a clock that was ahead is ignored."""
         runs = cls.objects.filter(job__in=jobs, finished_at__lt=clock.now() + clock.HOUR)
         return max(filter(None, runs.values_list("finished_at", flat=True)), default=None)
+
+
+class SiteRecord(models.Model):
+    """The one row that holds what `casino.site_settings` reads."""
+
+    revision = models.IntegerField(default=0)
+    values = models.JSONField(default=dict)  # Only those that differ from the defaults.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"The site's settings, revision {self.revision}"
+
+
+class SiteImage(models.Model):
+    """The site's logo, or an icon that was made from it."""
+
+    name = models.TextField(primary_key=True)
+    png = models.BinaryField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name

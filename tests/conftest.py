@@ -12,6 +12,7 @@ from django.test import Client
 from django.utils import translation
 from playwright.sync_api import sync_playwright
 
+from casino import site_settings
 from ledger import clock, packing
 from ledger.models import Player
 from tables import models
@@ -45,6 +46,14 @@ def _quick_and_forgetful(settings):
     cache.clear()
     translation.deactivate()  # A test client's request leaves its language active.
     admission._bucket.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def _default_site_settings(monkeypatch):
+    """They are read only once a test has changed them, so no count of queries depends on time."""
+    monkeypatch.setattr(site_settings, "KEPT_SECONDS", 0)
+    monkeypatch.setattr(site_settings._Copy, "settings", site_settings.SiteSettings())
+    monkeypatch.setattr(site_settings._Copy, "kept_until", float("inf"))
 
 
 @pytest.fixture

@@ -45,6 +45,7 @@ class LogEntry(models.Model):
         ALARM_ACKNOWLEDGED = "alarm_acknowledged", "Alarm acknowledged"
         WEBHOOK_RESENT = "webhook_resent", "Webhook resent"  # data: what
         COMMAND_RUN = "command_run", "Command run"  # data: user, command
+        SITE_CHANGED = "site_changed", "Site changed"  # data: user, changes
         KEY_MADE = "key_made", "API key made"
         KEY_REVOKED = "key_revoked", "API key revoked"
         PLAYER_MADE = "player_made", "Outside player made"

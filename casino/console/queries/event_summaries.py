@@ -191,6 +191,12 @@ def of_log_entry(row: LogEntry) -> EventSummary:
             summary.details = [f"{before} → {after}" if before else f"Given {after}."]
         case LogEntry.Kind.WEBHOOK_RESENT:
             summary.details = [row.data["what"]]
+        case LogEntry.Kind.SITE_CHANGED:
+            summary.details = [
+                f"{key}: {before or 'none'} → {after or 'none'}"
+                for key, before, after in row.data["changes"]
+            ]
+            summary.system_user = row.data["user"]
         case LogEntry.Kind.COMMAND_RUN:
             summary.details = [f"casino {row.data['command']}"]
             summary.system_user = row.data["user"]

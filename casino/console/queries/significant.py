@@ -113,6 +113,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
     "audits": ("Audits started", [_AUDITS]),
     "resends": ("Webhooks resent", [_logged(Kind.WEBHOOK_RESENT)]),
+    "site": ("The site’s settings", [_logged(Kind.SITE_CHANGED)]),
     "commands": ("Command line", [_logged(Kind.COMMAND_RUN)]),
     "keys": ("API keys and outside players", [_logged(kind) for kind in _KEY_ACTIONS]),
     "launches": ("Tokens and launch links", [_logged(Kind.SESSION_GIVEN)]),
