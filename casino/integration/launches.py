@@ -1,12 +1,16 @@
 """Gives an outside player a session: an API token, and a link that signs one browser in."""
 
 import secrets
+from contextlib import suppress
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -19,6 +23,7 @@ from casino.integration.models import ApiKey, Launch
 from casino.integration.players import still_open
 from ledger import clock
 from ledger.models import Player
+from ledger.refusals import bad_input
 from tables.models import ApiToken
 from tables.writing.players import issue_token, token_digest
 
@@ -30,15 +35,46 @@ SESSIONS_KEPT = 10
 
 
 class Secrets(NamedTuple):
-    token: str
+    token: str | None
     link: str
     link_expires_at: int
 
 
-def give_session(player: Player, table: str, key: ApiKey) -> Secrets:
+def tidy_language(typed: str) -> str:
+    """The site's language for a tag such as `fr-CA`."""
+    try:
+        return translation.get_supported_language_variant(typed.strip().lower().replace("_", "-"))
+    except LookupError:
+        known = ", ".join(code for code, _name in settings.LANGUAGES)
+        raise bad_input(f"the site has no language {typed!r}; it has {known}") from None
+
+
+def tidy_return_url(typed: str) -> str:
+    """Django's URLValidator would refuse a host with no dot, as on a home network."""
+    url = typed.strip()
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        # With a user or a backslash, a browser may go to another host than the link names.
+        if is_whole and url.isprintable() and not set(parts.netloc) & set("@\\ "):
+            return url
+    raise bad_input("return_url must be a whole http or https address, with no user or password")
+
+
+def give_session(
+    player: Player,
+    table: str,
+    key: ApiKey,
+    *,
+    language: str = "",
+    return_url: str = "",
+    waits_for_click: bool = False,
+    tell_token: bool = True,
+) -> Secrets:
     link, now = secrets.token_hex(20), clock.now()
     with still_open(player):
-        given = player.tokens.filter(launch__isnull=False).order_by("-id")
+        # Links that come alone are counted apart, so that they never displace a token in use.
+        given = player.tokens.filter(launch__token_is_told=tell_token).order_by("-id")
         oldest = list(given.values_list("id", flat=True)[SESSIONS_KEPT - 1 :])
         ApiToken.objects.filter(id__in=oldest).delete()
         token = issue_token(player, key.name[:60], now + TOKEN_LIFE)
@@ -47,12 +83,16 @@ def give_session(player: Player, table: str, key: ApiKey) -> Secrets:
             key=key,
             digest=token_digest(link),
             table=table,
+            language=language,
+            return_url=return_url,
+            waits_for_click=waits_for_click,
+            token_is_told=tell_token,
             created_at=now,
         )
         LogEntry.objects.create(
             kind=LogEntry.Kind.SESSION_GIVEN, actor_id=key.pk, subject_id=player.pk
         )
-    return Secrets(token, link, now + LINK_LIFE)
+    return Secrets(token if tell_token else None, link, now + LINK_LIFE)
 
 
 def find(link: str) -> Launch | None:
@@ -90,10 +130,11 @@ def launch(request: HttpRequest, link: str) -> HttpResponseBase:
     found = find(link)
     if found is None:
         return _spent(request)
+    if found.language:
+        translation.activate(found.language)
     is_here = request.user == found.token.player
-    if is_here and request.method == "POST":
-        use(found, _browser(request))
-        return redirect("table", found.table)
+    if is_here and request.method == "POST" and use(found, _browser(request)):
+        return _seat(request, found)
     if not is_usable(found, _browser(request)):
         return redirect("table", found.table) if is_here else _spent(request)
     visitor = base.visitor_of(request)
@@ -101,7 +142,11 @@ def launch(request: HttpRequest, link: str) -> HttpResponseBase:
     must_confirm = bool(visitor and visitor.is_guest)
     if request.method == "POST" and (not must_confirm or "confirm" in request.POST):
         return _sign_in(request, found)
-    return render(request, "integration/launch.html", {"must_confirm": must_confirm})
+    context = {
+        "must_confirm": must_confirm,
+        "sends_itself": not (must_confirm or found.waits_for_click),
+    }
+    return render(request, "integration/launch.html", context)
 
 
 @csrf_protect
@@ -112,7 +157,25 @@ def _sign_in(request: HttpRequest, found: Launch) -> HttpResponse:
     sign_ins.sign_in(request, found.token.player)
     if earlier:
         messages.info(request, _("You are now playing as %(name)s.") % {"name": request.user})
-    return redirect("table", found.table)
+    return _seat(request, found)
+
+
+def _seat(request: HttpRequest, found: Launch) -> HttpResponse:
+    """Leads to the table. The session keeps the ways back to it and to the product, for pages."""
+    request.session["launch"] = {
+        "table": found.table,
+        "return_url": found.return_url,
+        "return_host": urlsplit(found.return_url).hostname,
+    }
+    response = redirect("table", found.table)
+    if found.language:
+        response.set_cookie(
+            settings.LANGUAGE_COOKIE_NAME,
+            found.language,
+            max_age=settings.LANGUAGE_COOKIE_AGE,
+            secure=settings.LANGUAGE_COOKIE_SECURE,
+        )
+    return response
 
 
 def _browser(request: HttpRequest) -> str:

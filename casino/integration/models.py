@@ -51,12 +51,20 @@ class OutsidePlayer(models.Model):
 
 
 class Launch(models.Model):
-    """A link that signs a browser in once. It is made with a token, and is deleted with it."""
+    """A link that signs a browser in once. It is made with a token, and is deleted with it.
+
+    A link that was asked for alone has a token too, which no one is told. So whatever revokes a
+    player's tokens also ends all of their links.
+    """
 
     token = models.OneToOneField("tables.ApiToken", models.CASCADE, primary_key=True)
     key = models.ForeignKey("ApiKey", models.PROTECT, related_name="+", db_index=False)
     digest = models.CharField(max_length=64, unique=True)
     table = models.TextField()
+    language = models.TextField(default="")
+    return_url = models.TextField(default="")
+    waits_for_click = models.BooleanField(default=False)
+    token_is_told = models.BooleanField(default=True)
     created_at = models.BigIntegerField()
     used_at = models.BigIntegerField(null=True)
     used_by = models.CharField(max_length=64, default="")  # A digest of the browser's CSRF cookie.

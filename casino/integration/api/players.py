@@ -42,10 +42,14 @@ class OperatorsPlayer(TypedDict):
 class SessionPlace(Struct, forbid_unknown_fields=True):
     game: _Text | None = None
     table: _Text | None = None
+    language: _Text | None = None
+    return_url: Annotated[str, Meta(max_length=2000)] | None = None
+    confirm: Annotated[bool, Meta(description="The link waits for a click")] = False
+    token: Annotated[bool, Meta(description="False asks for a link alone")] = True
 
 
 class PlayerSession(TypedDict):
-    token: str
+    token: str | None
     table: str
     launch_url: str
     launch_expires_at: Moment
@@ -96,9 +100,19 @@ class SessionsEndpoint(OperatorEndpoint):
     @described("launch", PlayerSession, SessionPlace)
     def post(self, request: Request, outside_id: str) -> Response:
         """An API token for the player, and a link that signs a browser in at the table once."""
-        player = players.find(outside_id)
-        table = _table_for(player, body(request, SessionPlace))
-        given = launches.give_session(player, table, self.key)
+        player, sent = players.find(outside_id), body(request, SessionPlace)
+        language = launches.tidy_language(sent.language) if sent.language else ""
+        return_url = launches.tidy_return_url(sent.return_url) if sent.return_url else ""
+        table = _table_for(player, sent)
+        given = launches.give_session(
+            player,
+            table,
+            self.key,
+            language=language,
+            return_url=return_url,
+            waits_for_click=sent.confirm,
+            tell_token=sent.token,
+        )
         return Response(
             PlayerSession(
                 token=given.token,

@@ -214,6 +214,41 @@ def test_a_session_can_be_at_a_shared_table(shop):
         assert shop.session(**place)["error"]["code"] == "bad_input"
 
 
+def test_links_that_come_alone_displace_no_token_and_are_bounded_too(shop):
+    holder = Client(headers={"Authorization": f"Bearer {shop.session()['token']}"})
+    alone = [shop.session(token=False) for _ in range(launches.SESSIONS_KEPT + 1)]
+    assert {each["token"] for each in alone} == {None}
+    assert name_in(holder) == "Ann"
+    assert [Client().post(each["launch_url"]).status_code for each in alone[:2]] == [410, 302]
+
+
+def test_a_link_can_wait_for_a_click(shop):
+    assert "launch.js" in Client().get(shop.session()["launch_url"]).text
+    link = shop.session(confirm=True)["launch_url"]
+    assert "launch.js" not in Client().get(link).text
+    browser, form = opened(link)
+    browser.post(link, form)
+    assert name_in(browser) == "Ann"
+
+
+def test_a_link_sets_the_language_even_for_a_browser_that_is_signed_in(shop, anns):
+    for browser in (Client(), anns):
+        link = shop.session(language=" FR_ca")["launch_url"]
+        assert '<html lang="fr"' in browser.get(link).text
+        assert '<html lang="fr"' in browser.post(link, follow=True).text
+    assert '<html lang="fr"' in anns.post(shop.session()["launch_url"], follow=True).text
+    assert "it has en, fr" in shop.session(language="tlh")["error"]["message"]
+
+
+def test_a_return_url_must_be_a_web_address(shop):
+    for url in ("javascript:alert(1)", "//a.example", "/shop", "https://", "https://a@b.example",
+                "https://a.example\\.b.example", "https://a.example/\0", "http://[", "http://a:b",
+                "https://a b", "https://a.example/" + "x" * 2000):  # fmt: skip
+        assert shop.session(return_url=url)["error"]["code"] == "bad_input", url
+    for url in (" HTTPS://Club.example/é?a=1#b ", "http://nas:3000", "http://[::1]/"):
+        assert "launch_url" in shop.session(return_url=url)
+
+
 def test_tokens_are_bounded_in_number_and_in_age(shop, wait):
     tokens = [shop.session()["token"] for _ in range(launches.SESSIONS_KEPT + 1)]
     holders = [Client(headers={"Authorization": f"Bearer {token}"}) for token in tokens]
