@@ -21,6 +21,7 @@ from casino.accounts.views import base
 from casino.console.models import LogEntry
 from casino.integration.models import ApiKey, Launch
 from casino.integration.players import still_open
+from casino.serving.cookies import is_for_a_frame
 from ledger import clock
 from ledger.models import Player
 from ledger.refusals import bad_input
@@ -145,6 +146,7 @@ def launch(request: HttpRequest, link: str) -> HttpResponseBase:
     context = {
         "must_confirm": must_confirm,
         "sends_itself": not (must_confirm or found.waits_for_click),
+        "is_framed": is_for_a_frame(request),
     }
     return render(request, "integration/launch.html", context)
 

@@ -8,7 +8,7 @@ partitioned.
 from collections.abc import Callable
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils.cache import patch_vary_headers
 
 from casino.serving.sessions import CONSOLE
@@ -18,6 +18,8 @@ from tables.api import cookies
 # partitioned like the others, says so for every later request from inside the frame.
 _IN_FRAME = "in_frame"
 _IN_FRAME_SECONDS = 400 * 86_400
+# The name of both the cookie and the query's field with which `_try_a_cookie` asks its question.
+_TRIAL = "cookie_trial"
 
 
 class CookiesMiddleware:
@@ -30,6 +32,8 @@ class CookiesMiddleware:
         cookies.use_plain_names(request)
         if request.path_info.startswith(CONSOLE):
             response = self._with_console_session(request)
+        elif settings.ALLOWED_ORIGINS and _may_be_in_a_nested_frame(request):
+            response = _try_a_cookie(request)
         else:
             response = self.get_response(request)
             if settings.ALLOWED_ORIGINS:
@@ -49,14 +53,46 @@ class CookiesMiddleware:
         return response
 
 
+def is_for_a_frame(request: HttpRequest) -> bool:
+    return request.headers.get("Sec-Fetch-Dest") == "iframe"
+
+
+def _may_be_in_a_nested_frame(request: HttpRequest) -> bool:
+    """Whether a page of the same site opens a frame, and no cookie yet shows which kind works.
+
+    That page may itself be in another site's frame. `Sec-Fetch-Site` does not say so, because it
+    describes only the page that asked.
+    """
+    is_near = request.headers.get("Sec-Fetch-Site") in ("same-site", "same-origin")
+    is_known = any(
+        cookies.has_own(request, each) for each in (settings.CSRF_COOKIE_NAME, _IN_FRAME)
+    )
+    is_opening = request.method == "GET" and is_for_a_frame(request)
+    return is_opening and is_near and not is_known and _TRIAL not in request.GET
+
+
+def _try_a_cookie(request: HttpRequest) -> HttpResponseBase:
+    """Sends the browser back to the same page with an ordinary cookie, to see if it keeps it."""
+    query = request.GET.copy()
+    query[_TRIAL] = "1"
+    response = HttpResponseRedirect(f"?{query.urlencode()}")
+    response.set_cookie(_TRIAL, "1", httponly=True, samesite="Lax")
+    return response
+
+
+def _refuses_ordinary_cookies(request: HttpRequest) -> bool:
+    came_back = any(cookies.has_own(request, each) for each in (_TRIAL, settings.CSRF_COOKIE_NAME))
+    failed_trial = _TRIAL in request.GET and not came_back
+    return failed_trial or request.headers.get("Sec-Fetch-Site") == "cross-site"
+
+
 def _partition_in_frame(request: HttpRequest, response: HttpResponseBase) -> None:
     """Keeps a player signed in inside a frame on another site.
 
     Browsers refuse ordinary cookies there. They do accept partitioned ones, which they keep apart
     for each framing site and send nowhere else.
     """
-    sent = request.headers
-    if sent.get("Sec-Fetch-Dest") == "iframe" and sent.get("Sec-Fetch-Site") == "cross-site":
+    if is_for_a_frame(request) and _refuses_ordinary_cookies(request):
         response.set_cookie(_IN_FRAME, "1", max_age=_IN_FRAME_SECONDS, httponly=True)
     elif _IN_FRAME not in request.COOKIES:
         return

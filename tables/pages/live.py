@@ -1,5 +1,6 @@
 """The live table's page, what its scripts fetch, and a still picture of it for the console."""
 
+from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect
@@ -59,11 +60,14 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
     if view["shared"] and not room and should_ask_for_name(request):
         return redirect("join", table)
     last = models.Round.objects.filter(id=view["last_round"]).first()
+    # Only an outside player's wallet is another product's business. A room's chips are not in it.
+    tells_parent = request.user.is_authenticated and request.user.is_outside and not room
     data = {
         "view": view,
         "last": last and rendering.ending_of(last),
         "automatic": _done_for(player, snapshot.table),
         "room": room,
+        "parentOrigins": settings.ALLOWED_ORIGINS if tells_parent else [],
     }
     context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": SHORTCUTS}
     return page(request, "live.in_room" if room else "live", data, **context)

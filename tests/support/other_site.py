@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 PAGE = """<!doctype html><html lang="en"><title>The club</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<script>heard = []; addEventListener("message", ({ data }) => heard.push(data))</script>
 <body style="margin: 0; height: 100vh; display: grid; grid-template-rows: auto 1fr">
 <h1 style="margin: 8px; font: 20px sans-serif">The club</h1>"""
 FRAME = '<iframe title="Blackjack" style="width: 100%; height: 100%; border: 0" src="{}"></iframe>'
@@ -27,7 +28,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def other_site():
-    """Yields its port. `/?frame=URL` shows that address in a frame.
+    """Yields its port. `/?frame=URL` frames that address, and keeps its messages in `heard`.
 
     To a browser, `localhost` is another site than a casino on 127.0.0.1. Another port of 127.0.0.1
     is another origin of the same site, and so shares its cookies.

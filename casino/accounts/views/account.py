@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpRespons
 from django.shortcuts import redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
 from casino.accounts.access import closing, names
@@ -26,12 +27,15 @@ from tables.wording.amounts import chips
 from tables.writing import players
 
 MOST_TOKENS = 20
+_NOT_THEIR_TOKENS = gettext_lazy("The site or app that sent you here looks after your API tokens.")
 
 
 @base.personal
 def account(request: HttpRequest) -> HttpResponse:
     """A new API token is shown in this reply only. Its text is never stored in the clear."""
     player, form = base.player_of(request), TokenForm(base.posted(request))
+    if player.is_outside and request.method == "POST":
+        return base.refusal_page(request, ValidationError(_NOT_THEIR_TOKENS))
     made: dict[str, str] = {}
 
     def issue(typed: dict[str, str]) -> None:
@@ -53,6 +57,8 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @base.personal
 def revoke_token(request: HttpRequest, token: int) -> HttpResponse:
+    if base.player_of(request).is_outside:
+        return base.refusal_page(request, ValidationError(_NOT_THEIR_TOKENS))
     if request.method == "POST":
         # A token that no longer exists was revoked in another tab, which is no error.
         if ApiToken.objects.filter(pk=token).exclude(player=base.player_of(request)).exists():

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.contrib import auth, messages
 from django.contrib.auth.views import LoginView
+from django.core.exceptions import ValidationError
 from django.forms import Form
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -70,6 +71,9 @@ def enter_round(request: HttpRequest, round: str) -> HttpResponse:
 def sign_out(request: HttpRequest) -> HttpResponse:
     """A guest is asked to confirm, because they have no password to sign in with again."""
     player = base.visitor_of(request)
+    if player and player.is_outside:
+        sentence = _("The site or app that sent you here signs you in and out.")
+        return base.refusal_page(request, ValidationError(sentence))
     if player and (request.method != "POST" or (player.is_guest and "confirm" not in request.POST)):
         return render(request, "registration/logout.html")
     auth.logout(request)

@@ -6,6 +6,7 @@ from django import template
 from django.urls import reverse
 from django.utils.translation import gettext
 
+from casino.serving.cookies import is_for_a_frame
 from casino.website import reminders
 from ledger import clock
 from ledger.models import Player
@@ -65,8 +66,16 @@ def standing(context: template.Context) -> dict[str, Any]:
         "stop": replies.error(timed[0]) if timed else None,
         "reasons": reasons.of_stop(wallet_state, stake, now),
         "may_top_up": top_up is None,
+        "launch": context["request"].session.get("launch"),
         "csrf_token": context.get("csrf_token"),
     }
+
+
+@register.simple_tag(takes_context=True)
+def shows_table_alone(context: template.Context) -> bool:
+    """Whether this is an outside player in a frame. Other players need the menu there too."""
+    is_outside = getattr(context.get("user"), "is_outside", False)
+    return is_outside and is_for_a_frame(context["request"])
 
 
 @register.simple_tag

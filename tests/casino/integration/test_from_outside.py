@@ -2,6 +2,8 @@
 
 import os
 import re
+import signal
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
@@ -11,9 +13,25 @@ import pytest
 from casino.integration.keys import SCOPES
 from tests.support.fuzzing import fuzz
 from tests.support.live import Client
-from tests.support.services import free_port, kill_tree, until
+from tests.support.services import kill_tree, until
 from tests.support.site import ROOT
 from tests.support.visitor import visitors_to
+
+# Runs the example unchanged, and kills it just before or just after it sends its first transfer.
+KILLED = """
+import os, runpy, signal, sys, requests
+send = requests.request
+
+def request(method, url, **more):
+    if not url.endswith("/transfers"):
+        return send(method, url, **more)
+    if sys.argv[1] == "after":
+        send(method, url, **more)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+requests.request = request
+runpy.run_path("shop.py")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -29,13 +47,29 @@ def operator(site):
     return Client(site.port, key, "Bearer")
 
 
-def test_the_example_in_the_docs_runs_as_printed(site, operator, browser, tmp_path):
+def test_the_example_in_the_docs_runs_as_printed_and_survives_being_killed(
+    site, operator, browser, tmp_path
+):
     page = (ROOT / "docs/integrate/README.md").read_text()
-    page = page.replace("8000", str(site.port)).replace("9000", str(free_port()))
+    page = page.replace("8000", str(site.port))
     commands, program = re.findall(r"```(?:sh|python)\n(.*?)```", page, re.DOTALL)
     (tmp_path / "shop.py").write_text(program)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     environment = site.environment | {"PATH": path, "no_proxy": "127.0.0.1"}
+    books, stored = sqlite3.connect(tmp_path / "shop.db"), set()
+    for moment, balance in (("before", 0), ("after", 50_000)):
+        killed = subprocess.run(
+            [sys.executable, "-c", KILLED, moment],
+            env=environment | {"SHOP_KEY": operator.token},
+            cwd=tmp_path,
+            check=False,
+        )
+        assert killed.returncode == -signal.SIGKILL
+        assert operator.get("operator/players/user-42")["balance"] == balance
+        stored |= set(books.execute("SELECT id, moved FROM transfers"))
+    books.close()
+    [(deposit, moved)] = stored
+    assert (moved, operator.get(f"operator/transfers/{deposit}")["amount"]) == (None, 50_000)
     printed = tmp_path / "printed"
     with printed.open("w") as output:
         shop = subprocess.Popen(
@@ -59,6 +93,7 @@ def test_the_example_in_the_docs_runs_as_printed(site, operator, browser, tmp_pa
     assert printed.read_text().splitlines()[1:] == [
         f"Ann's net is {net}",
         f"Withdrew {50_000 + net}",
+        "The books agree that she has 0",
     ]
     assert operator.get("operator/players/user-42")["balance"] == 0
 

@@ -114,6 +114,25 @@ def test_there_is_no_top_up_and_the_pages_say_where_chips_come_from(shop, anns):
     assert anns.get("/account/password").url == anns.get("/account/email").url == "/account"
 
 
+def test_signing_out_and_tokens_are_left_to_the_product(shop, anns):
+    page = anns.get("/account").text
+    assert not any(words in page for words in ("/logout", "API tokens", "/revoke"))
+    token = Launch.objects.get().pk
+    for path in ("/logout", "/account", f"/account/tokens/{token}/revoke"):
+        refused = anns.post(path, {"label": "Mine", "confirm": "yes"})
+        assert (refused.status_code, "site or app that sent you" in refused.text) == (403, True)
+    assert name_in(anns) == "Ann"
+    assert [each.pk for each in Player.objects.get(pk=shop.ann["id"]).tokens.all()] == [token]
+
+
+def test_the_latest_links_return_url_leads_back_from_an_empty_wallet(shop, anns):
+    anns.post(shop.session(return_url='https://club.example/?a="&b')["launch_url"])
+    link = 'href="https://club.example/?a=&quot;&amp;b" target="_top">Back to club.example<'
+    assert link in anns.get("/lobby").text.partition('id="own-standing"')[2]
+    anns.post(shop.session()["launch_url"])
+    assert "club.example" not in anns.get("/lobby").text
+
+
 def test_a_break_stops_bets_and_cannot_be_escaped_by_closing(shop, anns):
     cashier.adjust(shop.ann["id"], 10_000, None, "Test", None)
     protection.take_break(shop.ann["id"], clock.DAY)

@@ -13,8 +13,9 @@ from starlette.datastructures import Headers
 from casino.serving.errors import unavailable
 from tests.support.live import Client, hear
 from tests.support.other_site import other_site
+from tests.support.services import until
 from tests.support.site import ROOT
-from tests.support.visitor import DESKTOP, PHONE
+from tests.support.visitor import DESKTOP, PHONE, serious_findings
 
 CALL = """async ([url, options]) => {
   try {
@@ -259,17 +260,24 @@ def test_a_site_that_allows_no_origin_is_unchanged(client, db):
 
 
 @pytest.fixture(scope="module")
-def launch_url(site):
-    """Gives a new link for one of the club's players, as the club's server would."""
+def club(site):
     club = Client(site.port, "")
     key = site.run("key", "club", "--scopes", "players,transfers").strip()
     club.headers = {"Authorization": f"Bearer {key}"}
+    return club
 
-    def link_for(name):
+
+@pytest.fixture(scope="module")
+def launch_url(club):
+    """Gives a new link for one of the club's players, as the club's server would."""
+
+    def link_for(name, **choices):
         path = f"operator/players/{name}"
         club.call("PUT", path, {"name": name}).raise_for_status()
         club.call("POST", f"{path}/transfers", {"id": name, "amount": 50_000}).raise_for_status()
-        return club.call("POST", f"{path}/sessions", {"game": "classic"}).json()["launch_url"]
+        return club.call("POST", f"{path}/sessions", {"game": "classic"} | choices).json()[
+            "launch_url"
+        ]
 
     return link_for
 
@@ -293,3 +301,62 @@ def test_a_launch_link_in_a_frame_leads_to_a_playable_table(
     frame = framed(page, origins["club"], launch_url("Bob"))
     frame.wait_for_url("**/tables/*")
     assert me(frame)["name"] == "Bob"
+
+
+def test_a_link_signs_in_within_a_frame_that_another_site_frames(page, site, origins, launch_url):
+    inner = f"{origins['sibling']}/?{urlencode({'frame': launch_url('Cyd')})}"
+    [frame] = framed(page, origins["club"], inner).child_frames
+    frame.wait_for_url("**/tables/*", timeout=15_000)
+    win_a_round(frame, site)
+    assert me(frame)["name"] == "Cyd"
+    assert "round.ended" in [each["type"] for each in heard(frame.parent_frame, 4)]
+    assert page.evaluate("heard") == []
+
+
+def heard(parent, count):
+    until(lambda: parent.evaluate("heard.length") >= count)
+    return parent.evaluate("heard")
+
+
+def test_a_frame_shows_the_table_alone_tells_its_parent_and_leads_back(
+    page, site, origins, club, launch_url, tmp_path
+):
+    shop = f"{origins['club']}/shop?for=chips"
+    frame = framed(page, origins["club"], launch_url("Dee", return_url=shop))
+    frame.wait_for_url("**/tables/*")
+    table = frame.url
+    expect(frame.locator(".site-header a:not(.site-skip)")).to_have_text(["History", "Limits"])
+    win_a_round(frame, site)
+    player, balance = me(frame)["id"], me(frame)["balance"]
+    bet = balance - 50_000
+    everything = {"id": "Dee out", "amount": -balance}
+    club.call("POST", "operator/players/Dee/transfers", everything).raise_for_status()
+    told = [
+        {"type": "balance", "balance": 50_000, "held": 0},
+        {"type": "balance", "balance": 50_000 - bet, "held": bet},
+        {"type": "round.ended", "id": f"{table.rpartition('/')[2]}-1", "voided": False, "net": bet},
+        {"type": "balance", "balance": balance, "held": 0},
+        {"type": "balance", "balance": 0, "held": 0},
+        {"type": "out_of_chips", "balance": 0, "min_bet": 100},
+    ]
+    assert heard(page, 6) == [{"source": "vingt-et-un", "player": player} | each for each in told]
+    page.set_viewport_size({"width": 320, "height": 640})
+    for name in ("Limits", "History"):
+        expect(frame.locator("#session-clock")).to_be_in_viewport(ratio=1)
+        frame.get_by_role("link", name=name).click()
+        frame.get_by_role("link", name="Back to the table").click()
+        frame.wait_for_url(table)
+    way_out = frame.get_by_role("link", name="Back to localhost")
+    way_out.wait_for()
+    assert serious_findings(frame) == []
+    page.screenshot(path=tmp_path / "empty.png")
+    way_out.click()
+    page.wait_for_url(shop)
+
+
+def test_a_parent_hears_nothing_of_the_sites_own_players(page, site, origins):
+    frame = framed(page, origins["club"], site.url)
+    play_now(frame)
+    win_a_round(frame, site)
+    frame.evaluate("parent.postMessage('last', '*')")
+    assert heard(page, 1) == ["last"]

@@ -5,6 +5,7 @@ import { addToNet, keepUp, leaveFiguresToTable, showWallet } from "../../casino/
 import { byId, data, post } from "../page.js";
 import { phrases } from "../words.js";
 import { showRefusal } from "./notices.js";
+import { tellBalance } from "./parent.js";
 import { refreshStanding, showStanding } from "./standing.js";
 import { ownSpots } from "./wagers.js";
 
@@ -40,6 +41,7 @@ export class House {
     if (you.balance !== this.#wallet.balance || you.held !== this.#wallet.held) showWallet((this.#wallet = you));
     if (heldElsewhere(view) > this.#heldElsewhere) keepUp();
     this.#heldElsewhere = heldElsewhere(view);
+    tellBalance(you);
     showStanding(view);
   }
 }

@@ -3,6 +3,7 @@
 import { byId, copy, element, getJson } from "../page.js";
 import { chips, fill, phrases } from "../words.js";
 import { placeOf } from "./announcer.js";
+import { tellRound } from "./parent.js";
 
 const BETWEEN_ROUNDS = ["betting", "shuffling", "paused"];
 const AUTOMATIC_PLAYS = { bet_placed: "bet", hand_stood: "stand", insurance_passed: "pass" };
@@ -38,6 +39,7 @@ export class LastRound {
     if (type === "round_settled" || type === "round_voided") {
       const partial = this.#watched !== frame.round;
       this.#last = { id: `${frame.table}-${frame.round}`, frame, automatic: this.#automatic, partial };
+      tellRound(this.#last);
       this.#automatic = [];
     }
   }
@@ -76,6 +78,7 @@ export class LastRound {
     this.#fetching = null;
     if (!last || before !== this.#last) return;
     this.#last = last;
+    tellRound(last);
     this.loaded();
   }
 

@@ -1,6 +1,7 @@
 // Tells a player who cannot bet why not, and until when, or offers them the cashier's top-up.
 
 import { byId, getJson } from "../page.js";
+import { tellOutOfChips } from "./parent.js";
 
 const SOONEST_CHECK_MS = 5000;
 const LATEST_CHECK_MS = 600_000;
@@ -22,7 +23,7 @@ export function showStanding({ you, rules, phase }) {
 function forget() {
   question = stop = null;
   clearTimeout(timer);
-  byId("stopped").hidden = byId("cashier").hidden = true;
+  byId("stopped").hidden = byId("cashier").hidden = byId("way-out").hidden = true;
 }
 
 export async function refreshStanding() {
@@ -37,6 +38,10 @@ export async function refreshStanding() {
   if (stop && byId("stopped").textContent !== stop.message) byId("stopped").textContent = stop.message;
   byId("stopped").hidden = !stop;
   byId("cashier").hidden = Boolean(standing.top_up);
+  // Nobody is sent to fetch more chips during a break or a suspension.
+  const needsChips = !asked.held && standing.stake?.code === "insufficient_funds";
+  byId("way-out").hidden = !(needsChips && byId("way-out").firstElementChild);
+  if (needsChips) tellOutOfChips(asked.balance, asked.stake);
   if (stop?.until) checkAgain(Date.parse(stop.until) - Date.now());
 }
 
