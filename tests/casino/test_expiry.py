@@ -38,11 +38,12 @@ def test_a_launch_token_lasts_30_days_and_a_players_own_has_no_end(shop, wait):
     assert Launch.objects.count() == 1
 
 
-def test_the_account_page_neither_lists_nor_counts_an_expired_token(shop, wait):
-    browser = Client()
-    browser.post(shop.session()["launch_url"])
+def test_the_account_page_neither_lists_nor_counts_an_expired_token(wait):
+    browser, player = Client(), players.enrol()
+    browser.force_login(player, "django.contrib.auth.backends.ModelBackend")
+    players.issue_token(player, "expiring", clock.now() + 30 * clock.DAY)
     for _ in range(MOST_TOKENS - 1):
-        players.issue_token(Launch.objects.get().token.player, "own")
+        players.issue_token(player, "own")
     assert "new_token" not in browser.post("/account", {"label": "own"}).context
     wait(30 * DAY, sweep=False)
     page = browser.post("/account", {"label": "own"}).context
