@@ -43,7 +43,7 @@ lint: .venv/installed
 	$(DEV)/lint-imports --no-cache
 
 translations: .venv/installed
-	$(DEV)/casino makemessages --locale fr
+	$(DEV)/casino makemessages --all
 	cd casino && ../$(DEV)/casino compilemessages
 
 bench: .venv/installed

@@ -5,15 +5,20 @@ keeps its copy for a moment. `casino.console.forms.site` checks and logs every c
 """
 
 import time
-from contextlib import suppress
 from typing import Literal
 
 import msgspec
+from django.conf import settings
+from django.core.exceptions import SynchronousOnlyOperation
 from django.db import Error
+from django.utils import timezone
 
 from casino.models import SiteRecord
+from ledger import clock
 
 KEPT_SECONDS = 0.25
+_KEPT_IN_AN_OUTAGE_SECONDS = 5
+LOGO_BYTES = 1_000_000  # With the rest of its form, this fits nginx's default limit on a body.
 
 Joining = Literal["open", "invitation", "outside"]
 
@@ -22,6 +27,22 @@ class SiteSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str = "Vingt-et-un"
     joining: Joining = "open"
     language: str = "en"
+    logo: str = ""  # The digest of its images.
+    felt: str = "#0f5a3c"
+    accent: str = "#c9a45c"
+    contact: str = ""
+    house_rules: str = ""
+    privacy: str = ""
+    banner: str = ""
+    banner_until: str = ""  # Its last day, such as 2030-12-31.
+
+    @property
+    def banner_today(self) -> str:
+        return "" if self.banner_until and self.banner_until < today() else self.banner
+
+
+def today() -> str:
+    return timezone.localdate(clock.to_datetime(clock.now())).isoformat()
 
 
 class _Copy:
@@ -37,11 +58,20 @@ def read() -> SiteSettings:
 
 def current() -> SiteSettings:
     """This process's copy. The last one serves while the database is away, as for an error page."""
-    if time.monotonic() >= _Copy.kept_until:
-        with suppress(Error):
-            _Copy.settings = read()
-        _Copy.kept_until = time.monotonic() + KEPT_SECONDS
+    if (now := time.monotonic()) >= _Copy.kept_until:
+        try:
+            _Copy.settings, _Copy.kept_until = read(), now + KEPT_SECONDS
+        except Error:
+            _Copy.kept_until = time.monotonic() + _KEPT_IN_AN_OUTAGE_SECONDS
+        except SynchronousOnlyOperation:
+            pass  # An event loop must not wait for the database. The next thread will ask.
     return _Copy.settings
+
+
+def default_language() -> str:
+    """English stands in for a language whose catalogue this machine lacks."""
+    language = current().language
+    return language if language in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
 
 
 def forget() -> None:

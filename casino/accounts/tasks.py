@@ -13,6 +13,7 @@ from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.http import urlsafe_base64_encode
 
+from casino import site_settings
 from casino.accounts.models import ResetMail
 from casino.settings.addresses import mail_is_on
 from ledger import clock
@@ -63,8 +64,9 @@ def _send(mail: ResetMail) -> str | None:
     player, token = mail.player, default_token_generator.make_token(mail.player)
     uid = urlsafe_base64_encode(str(player.pk).encode())
     context = {"user": player, "site": mail.site, "uid": uid, "token": token}
+    context["site_name"] = site_settings.current().name
     with translation.override(mail.language):
-        subject = render_to_string("registration/reset_subject.txt").strip()
+        subject = render_to_string("registration/reset_subject.txt", context).strip()
         body = render_to_string("registration/reset_mail.txt", context)
     try:
         send_mail(subject, body, None, [player.email])

@@ -17,6 +17,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.urls import reverse
 
+from casino import site_settings
 from casino.console.models import Alert
 from casino.console.queries.event_summaries import of_incident
 from casino.console.times import local, moment_text
@@ -189,7 +190,7 @@ def _attempt(alert: Alert) -> None:
 
 
 def _send(alert: Alert) -> str:
-    site = urlsplit(settings.PUBLIC_URL).netloc or "Vingt-et-un"
+    site = urlsplit(settings.PUBLIC_URL).netloc or site_settings.current().name
     if alarm := alert.alarm:
         dashboard = settings.PUBLIC_URL and settings.PUBLIC_URL + reverse("admin:index")
         when = f"Raised {moment_text(alarm.at)} ({settings.TIME_ZONE})."

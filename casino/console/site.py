@@ -37,6 +37,7 @@ _SECTIONS = {
         ("Significant events", "flag", "significant", rights.READ_REPORTS),
         ("Audits", "verified", "console_audit_changelist", rights.READ_AUDITS),
         ("Ledger", "receipt_long", "events", rights.PROVE_BOOKS),
+        ("Site", "storefront", "site", rights.CHANGE_SITE),
         ("Staff", "badge", "console_staffmember_changelist", rights.READ_STAFF),
         ("API keys", "key", "integration_apikey_changelist", rights.READ_KEYS),
         ("Webhooks", "webhook", "integration_webhook_changelist", rights.READ_WEBHOOKS),

@@ -10,6 +10,7 @@ from casino.console.access import rights
 from casino.console.queries.totals import Grouping
 from casino.console.site import guarded, in_english, site
 from casino.console.views import audits, dashboard, histories, reports, signing_in
+from casino.console.views.site import site_page
 from tables.live.lanes import DOWNLOADS, PASSWORDS, View, in_lane, posts_in_lane
 
 
@@ -47,6 +48,7 @@ urlpatterns = [
     ),
     _page("", dashboard.dashboard, "index", _REPORTS),
     _page("alarms/acknowledge/", dashboard.acknowledge, "acknowledge", rights.RUN_FLOOR),
+    _page("site/", site_page, "site", rights.CHANGE_SITE),
     _page("search/", dashboard.results, "search", _PLAY),
     _page("players/<id:id>/statement/", histories.statement, "player-statement", _PLAY),
     _page("tables/<slug:id>/shoes/", histories.shoe_list, "shoes", _PLAY),

@@ -11,6 +11,8 @@ from starlette.types import Message, Receive, Scope, Send
 
 from casino.serving.errors import error
 from casino.serving.pages import Passed
+from casino.serving.sessions import CONSOLE
+from casino.site_settings import LOGO_BYTES
 from ledger.links import Link
 from ledger.refusals import Refusal, gettext_noop
 from tables.live import lanes
@@ -20,6 +22,7 @@ from tables.live.rest import RestCommands
 
 BODY_SECONDS = 10
 SILENT_SECONDS = 10
+_SITE_PAGE = f"{CONSOLE}site/"
 _GIVE_UP: Message = {"type": "give up"}
 _TOO_BUSY = Refusal("unavailable", gettext_noop("The casino is very busy. Try again in a moment."))
 
@@ -131,6 +134,8 @@ def _too_busy(scope: Scope) -> Response:
 async def read_body(scope: Scope, receive: Receive) -> bytes | JSONResponse:
     """Reads the body on the event loop, so that a slow sender does not occupy a thread."""
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
+    if scope["path"] == _SITE_PAGE:
+        limit = 2 * LOGO_BYTES  # A logo that is somewhat too large is refused by its form.
     promised = next((int(v) for k, v in scope["headers"] if k == b"content-length"), 0)
     body = b""
     try:

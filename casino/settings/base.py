@@ -53,7 +53,7 @@ MIDDLEWARE = [
     "casino.accounts.resending.once.OnceMiddleware",
     "casino.serving.sessions.SeparateSessionsMiddleware",
     "casino.accounts.access.earlier_players.RenewCookieMiddleware",
-    "django.middleware.locale.LocaleMiddleware",
+    "casino.serving.languages.LanguageMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -86,9 +86,6 @@ STORAGES = {
     "staticfiles": {"BACKEND": "casino.serving.static.DigestStorage"},
 }
 
-LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English"), ("fr", "Français")]
-LOCALE_PATHS = [_PACKAGE / "locale"]
 USE_TZ = True
 TIME_ZONE = environment.text("CASINO_TIME_ZONE") or tzlocal.get_localzone_name() or "UTC"
 try:

@@ -1,7 +1,8 @@
-from django.urls import path
+from django.urls import path, re_path
 from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
+from casino.website.look import views as look
 from casino.website.rooms import actions, entering, page
 from casino.website.views import games, header, history, manifest, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
@@ -29,5 +30,11 @@ urlpatterns = [
     path("statement.csv", in_lane(DOWNLOADS, statement.download), name="statement_csv"),
     path("language", set_language, name="set_language"),
     path("manifest.webmanifest", manifest.manifest, name="manifest"),
+    path("site/<slug:digest>/<slug:name>.png", look.image, name="site_image"),
+    re_path(
+        r"^site/(?P<felt>[0-9a-f]{6})-(?P<accent>[0-9a-f]{6})\.css$",
+        look.stylesheet,
+        name="site_colours",
+    ),
     path("favicon.ico", RedirectView.as_view(url="/static/casino/favicon.svg")),
 ]

@@ -26,6 +26,7 @@ from tables.live.credentials import Credential, agreed_subprotocol, identify
 from tables.live.frames import Frames
 from tables.reading.access import NOBODY, Viewer
 from tables.reading.off_loop import off_loop
+from tables.wording.languages import language_of
 from tables.writing.messages import NOT_SIGNED_IN, UNAVAILABLE
 
 SOCKETS_PER_PLAYER = 16
@@ -108,7 +109,7 @@ def request_of(scope: Scope) -> WSGIRequest:
 
 def error_for(scope: Scope, refusal: Refusal) -> dict[str, Any]:
     """A refusal's code, with its message in the caller's language."""
-    with translation.override(translation.get_language_from_request(request_of(scope))):
+    with translation.override(language_of(request_of(scope))):
         return replies.error(refusal)
 
 

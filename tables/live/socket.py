@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.http import HttpRequest
-from django.utils.translation import get_language_from_request
 from starlette.websockets import WebSocket
 
 from ledger import clock
@@ -20,6 +19,7 @@ from tables.live.watcher import EarlyRefusal, Watcher
 from tables.reading.access import NOBODY
 from tables.rooms.views import look_at_room
 from tables.wording import stops
+from tables.wording.languages import language_of
 from tables.writing import admission
 from tables.writing.messages import NOT_FOUND, Request
 from tables.writing.visiting import look_at
@@ -36,7 +36,7 @@ async def serve_table(socket: WebSocket, table: str, hub: Hub, writer: WriterLin
         assert credential
         if (wallet := snapshot.wallet_states[credential.player]).terms.suspended:
             raise RefusedError(stops.explained(EXCLUDED, wallet, clock.now()))
-        return Watcher(frames, credential, get_language_from_request(request), snapshot, viewer)
+        return Watcher(frames, credential, language_of(request), snapshot, viewer)
 
     @contextmanager
     def playing(watcher: Watcher) -> Iterator[None]:

@@ -74,7 +74,7 @@ _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
     "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
-    "looks", "keys", "webhooks", "deliveries", "rooms",
+    "looks", "keys", "webhooks", "deliveries", "rooms", "site",
 )  # fmt: skip
 
 

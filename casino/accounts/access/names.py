@@ -9,6 +9,7 @@ from django.db import IntegrityError, transaction
 from django.utils import translation
 from django.utils.translation import gettext as _
 
+from casino import site_settings
 from casino.accounts.access import name_words
 from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, skeleton, tidy
 from casino.accounts.models import NameSkeleton
@@ -64,7 +65,8 @@ def check(name: str, player: Player | None) -> None:
     # Staff names are compared here too, because a member of staff has no stored skeleton if an
     # older name already looked like theirs.
     staff = Player.objects.filter(is_staff=True).values_list("username", flat=True)
-    wanted, reserved = skeleton(name), map(skeleton, [*_RESERVED, *staff])
+    wanted = skeleton(name)
+    reserved = map(skeleton, [*_RESERVED, site_settings.current().name, *staff])
     is_reserved = wanted in reserved or _GENERATED_SKELETON.fullmatch(wanted)
     owner = holder(name)
     if (is_reserved and owner is None) or owner not in (None, player):

@@ -26,6 +26,7 @@ ADJUST_BALANCES = "console.adjust_balances"
 # No such permission exists, so only a superuser has this right. Anyone who could hand out rights
 # could take them all anyway.
 MANAGE_STAFF = "console.manage_staff"
+CHANGE_SITE = "console.change_site"  # This too is only a superuser's.
 
 _COMMON_RIGHTS = (
     READ_PLAY, WATCH_TABLES, READ_ROOMS, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS,

@@ -1,8 +1,11 @@
 import time
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 import msgspec
+from django.core.exceptions import NON_FIELD_ERRORS
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from casino import site_settings
 from casino.console.forms.site import SiteForm
@@ -33,8 +36,14 @@ class Command(CasinoCommand):
 def _valid_form(typed: dict[str, str], reason: str) -> SiteForm:
     if unknown := typed.keys() - _KEYS:
         raise unusable(f"There is no setting {min(unknown)!r}. There are: {', '.join(_KEYS)}.")
-    form = SiteForm(typed | {"reason": reason}, only=typed)
+    files = {}
+    if path := typed.get("logo"):
+        with Path(path).expanduser().open("rb") as file:
+            files["logo"] = SimpleUploadedFile("logo", file.read(site_settings.LOGO_BYTES + 1))
+    elif "logo" in typed:
+        typed = typed | {"remove_logo": "on"}
+    form = SiteForm(typed | {"reason": reason}, files=files, only=typed)
     if not form.is_valid():
         problems = [f"{key}: {' '.join(map(str, each))}" for key, each in form.errors.items()]
-        raise unusable("\n".join(problems))
+        raise unusable("\n".join(problems).replace(f"{NON_FIELD_ERRORS}: ", ""))
     return form

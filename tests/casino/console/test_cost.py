@@ -96,7 +96,7 @@ def test_no_page_works_harder_after_ten_times_the_play(
 
 def test_no_list_of_significant_events_works_harder_with_a_longer_log(console):
     def log_and_measure(kinds, first, last):
-        data = {"before": "", "after": "", "what": "", "user": "", "command": ""}
+        data = {"before": "", "after": "", "changes": [], "what": "", "user": "", "command": ""}
         LogEntry.objects.bulk_create(
             LogEntry(at=at, kind=kind, data=data) for at in range(first, last) for kind in kinds
         )
