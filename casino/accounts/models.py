@@ -43,6 +43,19 @@ class NameSkeleton(models.Model):
         return self.outline
 
 
+class WithdrawnName(models.Model):
+    """The skeleton of a name that staff took from a player, who may not simply take it back."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    outline = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"A name withdrawn from player {self.player_id}"
+
+
 class Submission(models.Model):
     """A form that has been sent, so that a second copy of it is not acted on."""
 

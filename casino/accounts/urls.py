@@ -4,6 +4,7 @@ from django.views.generic import TemplateView
 from casino.accounts.views import (
     account,
     limits,
+    moving,
     passwords,
     signing,
 )
@@ -25,6 +26,8 @@ urlpatterns = [
     ),
     path("account", account.account, name="account"),
     path("account/name", account.rename, name="rename"),
+    path("account/move", moving.move, name="move_guest"),
+    path("guest/<int:player>/<slug:token>", moving.arrive, name="guest_link"),
     path("account/password", posts_in_lane(PASSWORDS, passwords.change), name="password_change"),
     path("account/email", posts_in_lane(PASSWORDS, account.change_email), name="change_email"),
     path("account/tokens/<int:token>/revoke", account.revoke_token, name="revoke_token"),

@@ -42,6 +42,11 @@ class LogEntry(models.Model):
     class Kind(models.TextChoices):
         STAFF_CHANGED = "staff_changed", "Staff changed"  # data: before, after
         RESET_LINK_GIVEN = "reset_link_given", "Reset link given"
+        GUEST_LINK_GIVEN = "guest_link_given", "Guest’s link given"
+        RENAMED_BY_STAFF = "renamed_by_staff", "Player renamed"
+        NAME_FREED = "name_freed", "Name freed"
+        # Who caused an event and why, if the event has no room for that. It is listed as the event.
+        REASON_GIVEN = "reason_given", "Reason given"
         ALARM_ACKNOWLEDGED = "alarm_acknowledged", "Alarm acknowledged"
         WEBHOOK_RESENT = "webhook_resent", "Webhook resent"  # data: what
         COMMAND_RUN = "command_run", "Command run"  # data: user, command
@@ -51,6 +56,7 @@ class LogEntry(models.Model):
         PLAYER_MADE = "player_made", "Outside player made"
         PLAYER_RENAMED = "player_renamed", "Outside player renamed"
         SESSION_GIVEN = "session_given", "Token and launch link given"
+        SIGNED_OUT = "signed_out", "Outside player signed out"
 
     at = models.BigIntegerField(default=clock.now)
     kind = models.TextField(choices=Kind)

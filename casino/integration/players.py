@@ -1,17 +1,18 @@
 """Makes, finds, renames and closes the players of another product, by that product's own ids."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 
-from casino.accounts.access import closing, names, spelling
+from casino.accounts.access import closing, free_names, names, sign_ins, spelling
 from casino.console.models import LogEntry
 from casino.integration.models import LONGEST_OUTSIDE_ID, OutsidePlayer
 from ledger import clock
 from ledger.models import Player
 from ledger.refusals import Code, Refusal, RefusedError, bad_input
+from ledger.wallets.commands import TakeBreak
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import WalletStream
 from tables.writing import players
@@ -50,25 +51,38 @@ def make(outside_id: str) -> Player:
     return player
 
 
-def put(outside_id: str, name: str | None, actor: int) -> Player:
-    """Makes the player if they are new, and gives them the name. A refusal changes nothing."""
+def put(outside_id: str, name: str | None, actor: int, *, fit: bool = False) -> Player:
+    """Makes the player if they are new, and gives them the name. A refusal changes nothing.
+
+    With `fit`, a name that would be refused gives way to the closest one that is free.
+    """
     name = None if name is None else spelling.tidy(name)
-    player = _look_up(outside_id) or _make_named(outside_id, name, actor)
-    if name is not None and name != player.username:
+    player = _look_up(outside_id) or _make_named(outside_id, name, actor, fit)
+    if name is not None and _needs_renaming(player, name, fit):
         with still_open(player):
-            _give_name(player, name)
-            LogEntry.objects.create(
-                kind=LogEntry.Kind.PLAYER_RENAMED, actor_id=actor, subject_id=player.pk
-            )
+            player.refresh_from_db()  # A copy of the request, or staff, may have come first.
+            if _needs_renaming(player, name, fit):
+                _give_name(player, name, fit)
+                LogEntry.objects.create(
+                    kind=LogEntry.Kind.PLAYER_RENAMED, actor_id=actor, subject_id=player.pk
+                )
     return player
 
 
-def _make_named(outside_id: str, name: str | None, actor: int) -> Player:
+def _needs_renaming(player: Player, name: str, fit: bool) -> bool:
+    """A product may send the name at every sign-in, which must not undo what staff did."""
+    wanted = free_names.versions(name, player) if fit else [name]
+    return bool(wanted) and not (
+        player.username in wanted or free_names.was_withdrawn(player, wanted)
+    )
+
+
+def _make_named(outside_id: str, name: str | None, actor: int, fit: bool) -> Player:
     try:
         with unit_of_work():
             player = make(outside_id)
-            if name is not None:
-                _give_name(player, name)
+            if name is not None and _needs_renaming(player, name, fit):
+                _give_name(player, name, fit)
             LogEntry.objects.create(
                 kind=LogEntry.Kind.PLAYER_MADE, actor_id=actor, subject_id=player.pk
             )
@@ -77,7 +91,12 @@ def _make_named(outside_id: str, name: str | None, actor: int) -> Player:
     return player
 
 
-def _give_name(player: Player, name: str) -> None:
+def _give_name(player: Player, name: str, fit: bool) -> None:
+    if fit:
+        for free in free_names.close_to(name, player):
+            with suppress(ValidationError):  # Someone took it just now.
+                return names.give(player, free)
+        raise RefusedError(Refusal("name_taken", names.taken().messages[0]))
     if len(name) > names.LONGEST:
         raise bad_input(f"a name has at most {names.LONGEST} characters")
     try:
@@ -86,6 +105,27 @@ def _give_name(player: Player, name: str) -> None:
     except ValidationError as error:
         code: Code = "name_taken" if error.code == names.TAKEN else "bad_input"
         raise RefusedError(Refusal(code, error.messages[0])) from error
+
+
+def sign_out(player: Player, actor: int) -> None:
+    """Ends the player's sessions, tokens and launch links."""
+    with still_open(player):
+        sign_ins.end_sessions_and_tokens(player)
+        LogEntry.objects.create(kind=LogEntry.Kind.SIGNED_OUT, actor_id=actor, subject_id=player.pk)
+
+
+def start_break(player: Player, until: int, actor: int, reason: str) -> None:
+    with still_open(player), unit_of_work() as work:
+        wallet = work.lock(WalletStream, player.pk)
+        work.run(wallet, TakeBreak(until))
+        LogEntry.objects.create(
+            kind=LogEntry.Kind.REASON_GIVEN,
+            actor_id=actor,
+            subject_id=player.pk,
+            reason=reason,
+            stream=wallet.name,
+            version=wallet.version,
+        )
 
 
 def close(player: Player, actor: int) -> None:

@@ -9,6 +9,7 @@ from casino.integration.api.floor import tables as floor
 from tables.live.lanes import ODDS, in_lane
 
 urlpatterns = [
+    path("players", players.PlayersEndpoint.as_view()),
     path("players/<str:outside_id>", players.PlayerEndpoint.as_view()),
     path("players/<str:outside_id>/sessions", players.SessionsEndpoint.as_view()),
     path("feed", feed.FeedEndpoint.as_view()),
@@ -31,6 +32,7 @@ urlpatterns = [
     path("players/<str:outside_id>/protection", protection.ProtectionEndpoint.as_view()),
     path("players/<str:outside_id>/limits", protection.LimitsEndpoint.as_view()),
     path("players/<str:outside_id>/suspended", protection.SuspendedEndpoint.as_view()),
+    path("players/<str:outside_id>/break", protection.BreakEndpoint.as_view()),
     path("rounds", rounds.RoundsEndpoint.as_view()),
     path("rounds/<any_case:round>", rounds.RoundEndpoint.as_view()),
     path("rounds/<any_case:round>/void", rounds.VoidEndpoint.as_view()),

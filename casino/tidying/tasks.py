@@ -103,6 +103,7 @@ NIGHTLY: list[Rule] = [
     older_than(90, Submission.objects.all(), "sent_at"),
     older_than(400, Look.objects.all(), "hour", unit=clock.HOUR),
     older_than(400, LogEntry.objects.filter(kind=LogEntry.Kind.SESSION_GIVEN), "at"),
+    older_than(400, LogEntry.objects.filter(kind=LogEntry.Kind.SIGNED_OUT), "at"),
     older_than(400, _ROUTINE_AUDITS, "started_at"),
     lambda: stored_odds.rows_for_none_of(returns.rules_by_version().values()),
 ]

@@ -93,12 +93,16 @@ class Hub:
     async def _check_watchers(self, watchers: Sequence[Watcher]) -> None:
         """Closes sockets whose credentials were revoked, or that their room has shut out.
 
-        It also finds changes that no process announced, so live updates work without Redis.
+        It also finds changes that no process announced, so live updates work without Redis, and
+        players who have been renamed.
         """
         held = {watcher.credential for watcher in watchers}
         ids = {watcher.table.id for watcher in watchers}
         seen = [(watcher.table.version, watcher.wallet_state.version) for watcher in watchers]
         tables, wallets, revoked = await off_loop(_versions_and_revoked, ids, held)
+        # A private table shows no name, so most sockets cost nothing here.
+        shown = {each for w in watchers if w.table.owner is None for each in w.names.items()}
+        renamed = await off_loop(_out_of_date, shown) if shown else set()
         in_rooms = {watcher.viewer for watcher in watchers if watcher.viewer}
         shut_out = await off_loop(access.shut_out, in_rooms) if in_rooms else ()
         for watcher, (table_seen, wallet_seen) in zip(watchers, seen, strict=True):
@@ -110,7 +114,11 @@ class Hub:
                 watcher.drop(SHUT_OUT)
             elif table < table_seen or wallet < wallet_seen:
                 watcher.drop(TRY_AGAIN)  # The database went back, so its client must start again.
-            elif table > watcher.table.version or wallet > watcher.wallet_state.version:
+            elif (
+                table > watcher.table.version
+                or wallet > watcher.wallet_state.version
+                or (renamed and not renamed.isdisjoint(watcher.names.items()))
+            ):
                 self.nudge([watcher.table.id])
 
     async def check_rooms(self, rooms: Sequence[str]) -> None:
@@ -179,6 +187,11 @@ async def _patrol(
                 log.warning("Could not check on the sockets: %s", error)
             except Exception:  # The other sockets must still be checked.
                 log.exception("Could not check on %s", part)
+
+
+def _out_of_date(names: set[tuple[int, str | None]]) -> set[tuple[int, str | None]]:
+    players = [player for player, _ in names]
+    return names - set(sql.look_up("id, username", "ledger_player WHERE id {keys}", players))
 
 
 def _versions_and_revoked(

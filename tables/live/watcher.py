@@ -104,7 +104,7 @@ class Watcher(Client):
                 self.table, self._public_view = snapshot.table, public_view
                 if not mine:
                     self._push(update.events)
-            elif wallet_changed and not mine:
+            elif (self._adopt_names(public_view) or wallet_changed) and not mine:
                 self._push(NO_EVENTS)
         if mine and request and request.command:
             view = None if snapshot is None else self._view()
@@ -116,6 +116,18 @@ class Watcher(Client):
         if wallet_state is None or wallet_state.version <= self.wallet_state.version:
             return False
         self.wallet_state = wallet_state
+        return True
+
+    @property
+    def names(self) -> dict[int, str | None]:
+        """The players whom this socket last saw at the table, with their names."""
+        return _names_in(self._public_view)
+
+    def _adopt_names(self, public_view: dict[str, Any]) -> bool:
+        """A rename is no event, so it is the one way that two views of one version can differ."""
+        if public_view["version"] != self.table.version or _names_in(public_view) == self.names:
+            return False
+        self._public_view = public_view
         return True
 
     async def _fill_gap(self, table: Table, names: Mapping[int, str]) -> None:
@@ -151,6 +163,10 @@ class Watcher(Client):
                 reply = replies.reply(command_id, NO_EVENTS, refusal, view)
         self.send(reply)
         self.on_answer()
+
+
+def _names_in(view: dict[str, Any]) -> dict[int, str | None]:
+    return {spot["player"]: spot["name"] for spot in view["spots"] + view["reserved"]}
 
 
 class _Gap(NamedTuple):

@@ -29,6 +29,9 @@ ADMIN_NAMES = {
     "reinstate": "ledger_player_reinstate",
     "note": "ledger_player_note",
     "reset-link": "ledger_player_reset_link",
+    "rename": "ledger_player_rename",
+    "free-name": "ledger_player_free_name",
+    "close-account": "ledger_player_close",
     "looks": "console_look_changelist",
     "tables": "tables_table_changelist",
     "table": "tables_table_change",
@@ -148,7 +151,7 @@ def _around(round: Round) -> dict[str, str]:
     )
     then = local(midway.ended_at).isoformat()
     of_player = ("player", "player-statement", "adjust", "limits", "suspend", "reinstate")
-    of_account = ("note", "reset-link")
+    of_account = ("note", "reset-link", "rename", "free-name", "close-account")
     of_table = ("table", "shoes", "pause-table", "resume-table")
     return {
         **{name: address(name, player.pk) for name in of_player + of_account},

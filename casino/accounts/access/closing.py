@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from casino.accounts.access import lockout, sign_ins
-from casino.accounts.models import NameSkeleton, Note
+from casino.accounts.models import NameSkeleton, Note, WithdrawnName
 from ledger.models import Player, Stack
 from ledger.refusals import unless_already_so
 from ledger.wallets import commands
@@ -56,8 +56,8 @@ def close_regardless(player: Player, actor: int | None) -> None:
         with suppress(ObjectDoesNotExist):
             player.outside.delete()
         placeholder = f"closed-{secrets.token_hex(5)}"
-        _erase_from_logs(player, placeholder)
-        for model in (ApiToken, ShareLink, NameSkeleton, Note):
+        replace_in_logs(player, placeholder)
+        for model in (ApiToken, ShareLink, NameSkeleton, Note, WithdrawnName):
             model.objects.filter(player=player).delete()
         sign_ins.end_all(player)
         player.username, player.is_active, player.last_login = placeholder, False, None
@@ -66,9 +66,10 @@ def close_regardless(player: Player, actor: int | None) -> None:
         player.save()
 
 
-def _erase_from_logs(player: Player, placeholder: str) -> None:
+def replace_in_logs(player: Player, name: str) -> None:
+    """Call this before the player's name changes, since these rows are found by the old one."""
     lockout.clear(player)
-    Incident.objects.filter(subject=player.username).update(subject=placeholder)
+    Incident.objects.filter(subject=player.username).update(subject=name)
     LogEntry.objects.filter(
         content_type=ContentType.objects.get_for_model(Player), object_id=str(player.pk)
-    ).update(object_repr=placeholder)
+    ).update(object_repr=name)

@@ -71,6 +71,17 @@ def mixes_alphabets(name: str) -> bool:
     return len({_script(sign) for sign in name if sign.isalpha()} & _CONFUSABLE_ALPHABETS) > 1
 
 
+def made_well_formed(typed: str, longest: int) -> str:
+    """Keeps what a name may hold, with spaces in place of the rest. Nothing may be left."""
+    kept = ""
+    for base, marks in _with_marks(tidy(typed)):
+        tries = (kept + base + marks, kept + base, f"{kept.rstrip()} ")
+        kept = next((t for t in tries if is_well_formed(t) and not mixes_alphabets(t)), kept)
+        if len(kept) >= longest:
+            break
+    return tidy(kept)[:longest].rstrip()
+
+
 def _with_marks(text: str) -> Iterator[tuple[str, str]]:
     """Yields each base character with the combining marks that follow it."""
     base = marks = ""

@@ -10,7 +10,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.debug import sensitive_variables
 
-from casino.accounts.access import names, spelling
+from casino.accounts.access import free_names, names, spelling
 from ledger.models import Player
 from tables.reading import attempts
 
@@ -52,7 +52,23 @@ class PlayerForm(forms.Form):
         self.player = player
 
 
-class NameForm(PlayerForm):
+class OffersFreeName(forms.Form):
+    """Answers a name that is taken by filling in a free one, so that sending again accepts it."""
+
+    name_field = "username"
+    player: Any = None  # Whom the name is for. It stays None for someone new.
+
+    def add_error(self, field: str | None, error: Any) -> None:
+        # The error has no field if someone took the name just after it was checked.
+        if getattr(error, "code", None) == names.TAKEN:
+            field = self.name_field
+            if free := next(free_names.close_to(self[field].data, self.player), None):
+                self.data = {each.name: each.data for each in self} | {field: free}
+                error = ValidationError([error, _("%(name)s is free.") % {"name": free}])
+        super().add_error(field, error)
+
+
+class NameForm(OffersFreeName, PlayerForm):
     username = NameField(
         label=_("Your name"),
         help_text=_("Other players see it at shared tables."),
@@ -61,6 +77,8 @@ class NameForm(PlayerForm):
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
+        if free_names.was_withdrawn(self.player, [name]):
+            raise ValidationError(_("The site’s staff took that name away. Choose another."))
         names.check(name, self.player)
         # An operator's back end may still give such a name, and its holder may keep it.
         if names.stand_in_number(name) and name != names.chosen_by(self.player):

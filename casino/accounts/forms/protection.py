@@ -14,6 +14,7 @@ from tables.blackjack.rules import CHIP
 from tables.wording.amounts import chips
 from tables.wording.wallets import LIMIT_LABELS
 
+LONGEST_BREAK_DAYS = 1827
 # A dot or a comma is a thousands separator before three digits, and a decimal point before one or
 # two.
 _AMOUNT = re.compile(
@@ -73,7 +74,7 @@ class BreakForm(forms.Form):
             (_("A break"), [(1, _("24 hours")), (7, _("7 days")), (30, _("30 days"))]),
             (
                 _("Self-exclusion"),
-                [(183, _("6 months")), (366, _("1 year")), (1827, _("5 years"))],
+                [(183, _("6 months")), (366, _("1 year")), (LONGEST_BREAK_DAYS, _("5 years"))],
             ),
         ],
     )

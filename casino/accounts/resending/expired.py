@@ -15,6 +15,7 @@ ACTIONS = {
     "join": _("Join the table"),
     "enter_round": _("Watch as a guest"),
     "launch": _("Sign in"),
+    "guest_link": _("Play in this browser"),
     "login": _("Sign in"),
     "logout": _("Sign out"),
     "signup": _("Create an account"),

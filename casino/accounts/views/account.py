@@ -18,6 +18,7 @@ from casino.accounts.resending import once
 from casino.accounts.views import base
 from casino.serving.downloads import attachment
 from casino.settings.addresses import mail_is_on
+from ledger.models import Player
 from ledger.refusals import RefusedError
 from tables.api import replies
 from tables.models import ApiToken
@@ -50,6 +51,7 @@ def account(request: HttpRequest) -> HttpResponse:
         "tokens": player.tokens.unexpired().order_by("-created"),
         "shared_rounds": access.shared_rounds(player.pk),
         "mail_is_on": mail_is_on(),
+        "has_lost_name": _has_lost_name(player),
     }
     page = base.form_page(request, "accounts/account.html", form, **context, **made)
     return once.done(page) if made else page
@@ -91,15 +93,24 @@ def top_up(request: HttpRequest) -> HttpResponse:
     return redirect("lobby")
 
 
+def _has_lost_name(player: Player) -> bool:
+    return not (player.is_guest or player.is_outside or player.is_staff or names.chosen_by(player))
+
+
 @base.personal
 def rename(request: HttpRequest) -> HttpResponse:
-    """Only a guest may rename, because an account's name is what its holder signs in with."""
+    """Only a guest may rename, because an account's name is what its holder signs in with.
+
+    The exception is an account whose name staff have freed, which must be able to get another.
+    """
     player = base.player_of(request)
-    if not player.is_guest:
+    if not (player.is_guest or _has_lost_name(player)):
         return redirect("account")
     form = NameForm(player, base.posted(request), initial={"username": names.chosen_by(player)})
     if base.succeeds(form, lambda typed: names.give(player, typed["username"])):
         messages.success(request, _("Your name is saved."))
+        if not player.is_guest:
+            messages.info(request, _("Sign in with it from now on."))
         came_from = request.GET.get("next", "")
         is_here = came_from.startswith("/") and url_has_allowed_host_and_scheme(came_from, None)
         return redirect(came_from if is_here else "account")

@@ -14,6 +14,7 @@ from casino.console.access import looks
 from casino.console.access.rights import ADJUST_BALANCES, PROTECT_PLAYERS
 from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import RECENT, latest_rounds
+from casino.console.forms.accounts import CloseAccount, FreeName, Rename
 from casino.console.forms.actions import ask
 from casino.console.forms.filters import CROWDS, MomentFilter
 from casino.console.forms.players import AddNote, Adjust, GiveResetLink, SetLimits, Suspend
@@ -28,6 +29,9 @@ from ledger import clock
 from ledger.models import Player, Wallet
 from ledger.wallets.stream import read_wallet_state
 from tables.reading.paging import Walk
+
+# These have buttons in the page's body, because more in the header would hide the player's name.
+_IN_THE_BODY = ("note", "reset_link", "rename", "free_name", "close")
 
 
 def _among(crowd: str) -> Q:
@@ -47,7 +51,7 @@ class PlayerAdmin(ConsoleAdmin):
     list_filter = [by("crowd", forms.ChoiceField(label="Players", choices=CROWDS), _among)]
     search_fields = ["username"]
     search_help_text = "Any word of a name, or #7"
-    actions_detail = ["adjust", "limits", "suspend", "reinstate", "note", "reset_link"]
+    actions_detail = ["adjust", "limits", "suspend", "reinstate", *_IN_THE_BODY]
 
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if not (typed := chosen["q"].strip()):
@@ -106,6 +110,8 @@ class PlayerAdmin(ConsoleAdmin):
             "rounds": latest_rounds(request, player=f"#{row.pk}"),
             "movements": wallets.movement_page(row.pk, size=RECENT).rows,
             "may_note": self.has_note_permission(request) and kind(row) != "closed",
+            "is_member": kind(row) in ("account", "guest", "outside"),
+            "has_name": bool(names.chosen_by(row)),
             "notes": row.notes.select_related("author").order_by("-id"),
             "summaries": significant.latest_actions_on_player(row.pk),
         }
@@ -119,9 +125,7 @@ class PlayerAdmin(ConsoleAdmin):
         if row is None or row == request.user or kind(row) == "API key":
             return self.actions_detail
         needless = "suspend" if read_wallet_state(row.pk).terms.suspended_by_staff else "reinstate"
-        # Notes and reset links have buttons in the page's body, because more buttons in the header
-        # would hide the player's name.
-        return [needless, "note", "reset_link"]
+        return [needless, *_IN_THE_BODY]
 
     @action(description="Adjust the balance", permissions=[ADJUST_BALANCES])
     def adjust(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
@@ -146,6 +150,18 @@ class PlayerAdmin(ConsoleAdmin):
     @action(description="Add a note", permissions=["note"])
     def note(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
         return self.act_on_row(request, AddNote)
+
+    @action(description="Rename", permissions=[PROTECT_PLAYERS])
+    def rename(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, Rename)
+
+    @action(description="Free the name", permissions=[PROTECT_PLAYERS], url_path="free-name")
+    def free_name(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, FreeName)
+
+    @action(description="Close the account", permissions=[PROTECT_PLAYERS])
+    def close(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, CloseAccount)
 
     @action(description="Reset link", permissions=[PROTECT_PLAYERS], url_path="reset-link")
     def reset_link(self, request: ConsoleRequest, object_id: str) -> HttpResponse:

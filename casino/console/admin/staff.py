@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from unfold.enums import ActionVariant
 
 from casino.accounts.access import name_words
+from casino.accounts.forms.identity import OffersFreeName
 from casino.accounts.resending.once import done
 from casino.accounts.views.base import posted
 from casino.console.access import staff
@@ -27,7 +28,7 @@ from tables.live.lanes import PASSWORDS
 
 _ROLE_HELP = {
     "Auditor": "reads everything, runs audits, and changes nothing",
-    "Floor manager": "games, tables, pauses, voids, limits and suspensions",
+    "Floor manager": "games, tables, pauses, voids, limits, suspensions and players’ accounts",
     "Cashier": "adjusts balances",
     staff.ADMINISTRATOR: "everything, and manages the staff",
 }
@@ -41,10 +42,10 @@ class _WithRoles(Action):
     )
 
 
-class AddMember(_WithRoles):
+class AddMember(OffersFreeName, _WithRoles):
     title, button = "Add a member of staff", "Add"
     name = forms.CharField(help_text="A new account: a player’s cannot be promoted.")
-    field_order = ["name"]
+    field_order, name_field = ["name"], "name"
 
     def perform(self, actor: Player, reason: str) -> str:
         """Returns the password."""

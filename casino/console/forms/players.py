@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
+from casino.accounts.access import guest_links
 from casino.accounts.forms.protection import ChipsField
 from casino.accounts.models import Note
 from casino.console import adjusting
@@ -158,7 +159,6 @@ NO_RESET_LINK = {
     "staff": "A member of staff gets no link. An administrator resets their sign-in, under Staff.",
     "closed": "This account is closed.",
     "bot": "A bot has no password.",
-    "guest": "A guest has no password.",
     "outside": "An outside player has no password. The product that made them signs them in.",
     "API key": "A key has no password.",
 }
@@ -188,22 +188,28 @@ class AddNote(Action):
 
 class GiveResetLink(Action):
     button, grave = "Make the link", True
-    notice = (
-        "Whoever opens the link can take over this account, so first make sure who is asking. "
-        "The old password works until the link is used."
-    )
 
     def __init__(self, data: Any, player: Player) -> None:
         self.player, self.title = player, f"A reset link for {player}"
+        effect = "The old password works until the link is used."
+        if player.is_guest:
+            self.title = f"A link back to the chips of {player}"
+            effect = "It signs one browser in as this guest, and signs out any other."
+        self.notice = (
+            "Whoever opens the link can take over this account, so first make sure who is asking. "
+            f"{effect}"
+        )
         super().__init__(data)
 
     def perform(self, actor: Player, reason: str) -> str:
-        """Returns the link's path. It is the one that a reset by e-mail would send."""
+        """Returns the link's path. An account's is the one that a reset by e-mail would send."""
         if refusal := NO_RESET_LINK.get(kind(self.player)):
             raise ValidationError(refusal)
-        LogEntry.objects.create(
-            kind=LogEntry.Kind.RESET_LINK_GIVEN, actor=actor, subject=self.player, reason=reason
-        )
+        is_guest = self.player.is_guest
+        given = LogEntry.Kind.GUEST_LINK_GIVEN if is_guest else LogEntry.Kind.RESET_LINK_GIVEN
+        LogEntry.objects.create(kind=given, actor=actor, subject=self.player, reason=reason)
+        if is_guest:
+            return guest_links.path_for(self.player)
         id = urlsafe_base64_encode(str(self.player.pk).encode())
         token = default_token_generator.make_token(self.player)
         return reverse("password_reset_confirm", args=[id, token])

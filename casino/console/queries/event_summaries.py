@@ -118,6 +118,8 @@ def _of_wallet(summary: EventSummary, row: Any) -> EventSummary:
         getattr(event, "actor", None if row.type == wallet.AssignedToKey.type else summary.player),
         getattr(event, "reason", ""),
     )
+    if row.logged_actor:
+        summary.actor, summary.reason = row.logged_actor, row.logged_reason
     if isinstance(event, wallet.BalanceAdjusted):
         summary.round, summary.approver = event.round or "", event.approver or None
     if isinstance(event, wallet.Movement):

@@ -56,12 +56,19 @@ class _Source(NamedTuple):
 
 
 def _with_details(rows: QuerySet[NotableEvent]) -> list[NotableEvent]:
-    """Adds each row's payload, and the log's record of any command that caused it.
+    """Adds each row's payload, and the log's record of who or what caused it.
 
     A change of game also gets the last round's opening, which names the game that it replaced.
     """
     runs = LogEntry.objects.filter(stream=OuterRef("stream"), version=OuterRef("version"))
-    found: list[NotableEvent] = list(rows.annotate(command_run=Subquery(runs.values("data")[:1])))
+    reasons = runs.filter(kind=Kind.REASON_GIVEN)
+    found: list[NotableEvent] = list(
+        rows.annotate(
+            command_run=Subquery(runs.values("data")[:1]),
+            logged_actor=Subquery(reasons.values("actor")[:1]),
+            logged_reason=Subquery(reasons.values("reason")[:1]),
+        )
+    )
     entries = store.read_each((row.stream, row.version) for row in found)
     payloads = {(entry.stream, entry.version): entry.payload for entry in entries}
     for row in found:
@@ -100,6 +107,12 @@ _REFUSALS = _Source(
 )
 _AUDITS = _Source(AuditRun.objects.exclude(started_by=None), of_audit, "started_at")
 _ALARMS = _incidents(~Q(kind__in=[SIGN_IN_FAILED, _OPERATOR_RESET]))
+_ON_ACCOUNTS = [
+    Kind.RESET_LINK_GIVEN,
+    Kind.GUEST_LINK_GIVEN,
+    Kind.RENAMED_BY_STAFF,
+    Kind.NAME_FREED,
+]
 _KEY_ACTIONS = [Kind.KEY_MADE, Kind.KEY_REVOKED, Kind.PLAYER_MADE, Kind.PLAYER_RENAMED]
 
 # The choices of the list's filter. Each has a label, and the rows that it shows.
@@ -108,7 +121,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "floor": ("Games and tables", [_events(*_FLOOR_ACTIONS)]),
     "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
     "protection": ("Limits, breaks, suspensions and closings", [_events(*_PROTECTIONS)]),
-    "accounts": ("Reset links", [_logged(Kind.RESET_LINK_GIVEN)]),
+    "accounts": ("Names and one-time links", [_logged(kind) for kind in _ON_ACCOUNTS]),
     "wins": ("Large wins", [_LARGE_WINS]),
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
     "audits": ("Audits started", [_AUDITS]),
@@ -116,7 +129,10 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "site": ("The site’s settings", [_logged(Kind.SITE_CHANGED)]),
     "commands": ("Command line", [_logged(Kind.COMMAND_RUN)]),
     "keys": ("API keys and outside players", [_logged(kind) for kind in _KEY_ACTIONS]),
-    "launches": ("Tokens and launch links", [_logged(Kind.SESSION_GIVEN)]),
+    "launches": (
+        "Tokens and launch links",
+        [_logged(Kind.SESSION_GIVEN), _logged(Kind.SIGNED_OUT)],
+    ),
     "staff": ("Staff", [_logged(Kind.STAFF_CHANGED), _incidents(Q(kind=_OPERATOR_RESET))]),
     "rooms": ("Rooms closed", [_events(RoomClosed.type)]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
@@ -161,6 +177,6 @@ def latest_actions_on(stream: str, count: int = 10) -> list[EventSummary]:
 
 
 def latest_actions_on_player(player: int, count: int = 10) -> list[EventSummary]:
-    links = LogEntry.objects.filter(kind=Kind.RESET_LINK_GIVEN, subject=player).order_by("-at")
-    found = [*latest_actions_on(wallet_stream(player), count), *map(of_log_entry, links[:count])]
+    logged = LogEntry.objects.filter(kind__in=_ON_ACCOUNTS, subject=player).order_by("-at")
+    found = [*latest_actions_on(wallet_stream(player), count), *map(of_log_entry, logged[:count])]
     return sorted(found, key=attrgetter("at"), reverse=True)[:count]

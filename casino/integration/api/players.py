@@ -9,16 +9,27 @@ from rest_framework.response import Response
 
 from casino.integration import launches, players
 from casino.integration.api.base import OperatorEndpoint
+from casino.integration.api.floor.parameters import (
+    PAGE,
+    Paged,
+    next_link,
+    place_in,
+    query,
+    with_query,
+)
 from casino.integration.api.transfers import ClosedPlayer
-from ledger import clock
+from casino.integration.models import OutsidePlayer
+from ledger import clock, sql
 from ledger.models import Player
 from ledger.refusals import bad_input
-from ledger.wallets.stream import SIDES, Side, read_wallet_state
+from ledger.wallets.state import WalletState
+from ledger.wallets.stream import SIDES, Side, WalletStream, read_wallet_state
 from tables import models
 from tables.api.base import body
 from tables.api.schema import described
 from tables.api.shapes import Moment
 from tables.reading import lobby
+from tables.reading.paging import take
 from tables.writing import operating
 
 _Text = Annotated[str, Meta(max_length=200)]
@@ -26,6 +37,7 @@ _Text = Annotated[str, Meta(max_length=200)]
 
 class PlayerName(Struct, forbid_unknown_fields=True):
     name: _Text | None = None
+    fit_name: Annotated[bool, Meta(description="Make the name acceptable and unique")] = False
 
 
 class OperatorsPlayer(TypedDict):
@@ -37,6 +49,11 @@ class OperatorsPlayer(TypedDict):
     suspended: bool
     suspended_by: list[Side]
     break_until: Moment | None
+
+
+class OperatorsPlayers(TypedDict):
+    results: list[OperatorsPlayer]
+    next: str | None
 
 
 class SessionPlace(Struct, forbid_unknown_fields=True):
@@ -55,21 +72,37 @@ class PlayerSession(TypedDict):
     launch_expires_at: Moment
 
 
-def _answer(player: Player, outside_id: str) -> Response:
-    wallet = read_wallet_state(player.pk)
+def _shown(player: Player, outside_id: str, wallet: WalletState) -> OperatorsPlayer:
     break_until = wallet.terms.break_until
-    return Response(
-        OperatorsPlayer(
-            id=player.pk,
-            outside_id=players.tidy_id(outside_id),
-            name=player.username,
-            balance=wallet.balance,
-            held=wallet.held,
-            suspended=wallet.terms.suspended,
-            suspended_by=[SIDES[setter] for setter in wallet.terms.suspended_by],
-            break_until=clock.iso(break_until) if break_until > clock.now() else None,
-        )
+    return OperatorsPlayer(
+        id=player.pk,
+        outside_id=outside_id,
+        name=player.username,
+        balance=wallet.balance,
+        held=wallet.held,
+        suspended=wallet.terms.suspended,
+        suspended_by=[SIDES[setter] for setter in wallet.terms.suspended_by],
+        break_until=clock.iso(break_until) if break_until > clock.now() else None,
     )
+
+
+def _answer(player: Player, outside_id: str) -> Response:
+    return Response(_shown(player, players.tidy_id(outside_id), read_wallet_state(player.pk)))
+
+
+class PlayersEndpoint(OperatorEndpoint):
+    scope = "players"
+
+    @with_query(Paged)
+    @described("list_players", OperatorsPlayers)
+    def get(self, request: Request) -> Response:
+        """Your players with their balances, oldest first. Closed accounts are left out."""
+        after = int(place_in(request, query(request, Paged).cursor) or 0)
+        later = OutsidePlayer.objects.filter(pk__gt=after).select_related("player").order_by("pk")
+        page = take(later, PAGE, lambda row: row.pk)
+        wallets = WalletStream.load([row.pk for row in page.rows], sql.Writes(), lock=False)
+        results = [_shown(row.player, row.outside_id, wallets[row.pk].state) for row in page.rows]
+        return Response(OperatorsPlayers(results=results, next=next_link(request, page.next)))
 
 
 class PlayerEndpoint(OperatorEndpoint):
@@ -83,8 +116,9 @@ class PlayerEndpoint(OperatorEndpoint):
     @described("put_player", OperatorsPlayer, PlayerName)
     def put(self, request: Request, outside_id: str) -> Response:
         """Makes a player with no chips, or renames one. It is safe to send again."""
-        name = body(request, PlayerName).name
-        return _answer(players.put(outside_id, name, self.actor), outside_id)
+        sent = body(request, PlayerName)
+        player = players.put(outside_id, sent.name, self.actor, fit=sent.fit_name)
+        return _answer(player, outside_id)
 
     @described("close_player", ClosedPlayer)
     def delete(self, request: Request, outside_id: str) -> Response:
@@ -122,6 +156,13 @@ class SessionsEndpoint(OperatorEndpoint):
             ),
             headers={"Cache-Control": "no-store"},
         )
+
+    @described("sign_player_out", OperatorsPlayer)
+    def delete(self, request: Request, outside_id: str) -> Response:
+        """Signs the player out of every browser, and ends their tokens and launch links."""
+        player = players.find(outside_id)
+        players.sign_out(player, self.actor)
+        return _answer(player, outside_id)
 
 
 def _table_for(player: Player, place: SessionPlace) -> str:

@@ -7,12 +7,14 @@ from django.db.migrations.loader import MigrationLoader
 from django.test import Client
 
 from casino.accounts.access import names
+from casino.accounts.forms.identity import NameForm
 from casino.accounts.models import NameSkeleton
+from casino.accounts.views.base import succeeds
 from casino.console.access import staff
 from ledger.models import Player
 from ledger.refusals import RefusedError
 from tables.writing import players
-from tests.support.page_client import sign_in, sign_up, who
+from tests.support.page_client import PASSWORD, sign_in, sign_up, who, words
 
 pytestmark = pytest.mark.django_db
 
@@ -95,6 +97,40 @@ def test_marks_do_not_let_in_what_is_no_name(name):
 
 def test_names_that_differ_by_a_vowel_or_a_tone_are_different_names():
     assert not any(map(is_refused, ["ปู", "ปุ", "ปู่", "प्रिया", "परिया", "प्रिय", "முருகன்", "முருகன"]))
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("path", ["/signup", "/account/name", "/tables/classic/join", "/rooms/new"])
+def test_a_taken_name_is_replaced_by_a_free_one(guest, path):
+    for name in ("Zoé", "Zoe 2"):
+        names.give(players.enrol(), name)
+    typed = {"username": " zoe ", "game": "classic", "chips": "1000", "rounds": "3"}
+    page = guest.post(path, typed | {"password1": PASSWORD, "password2": PASSWORD})
+    assert "zoe 3 is free." in words(page)
+    assert 'name="username" value="zoe 3"' in page.text
+    guest.post(path, typed | {"username": "zoe 3", "password1": PASSWORD, "password2": PASSWORD})
+    assert who(guest).username == "zoe 3"
+
+
+@pytest.mark.parametrize(("taken", "offered"), [("Guest", "Guest-2"), ("x" * 32, "x" * 30 + " 2")])
+def test_an_offered_name_is_one_that_can_be_taken(guest, taken, offered):
+    names.give(players.enrol(), taken)
+    page = guest.post("/account/name", {"username": taken})
+    assert page.context["form"]["username"].value() == offered
+    assert guest.post("/account/name", {"username": offered}).status_code == 302
+
+
+def test_a_name_taken_just_after_its_check_gets_an_offer_too():
+    form = NameForm(None, {"username": "Ann"})
+    assert form.is_valid()
+    names.give(players.enrol(), "Ann")
+    assert not succeeds(form, lambda typed: names.give(players.enrol(), typed["username"]))
+    assert form["username"].value() == "Ann 2"
+
+
+def test_new_staff_are_offered_a_free_name(console_client):
+    names.give(players.enrol(), "Ann")
+    assert add_staff(console_client(), "Ann").context["form"]["name"].value() == "Ann 2"
 
 
 def test_staff_and_players_cannot_pass_for_each_other(console_client):

@@ -33,7 +33,7 @@ ALLOWED = {
     | WEBHOOKS,
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
-    | {"acknowledge", "note", "reset-link"}
+    | {"acknowledge", "note", "reset-link", "rename", "free-name", "close-account"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
     | {"close-table", "reopen-table", "close-room", "retire-game", "reinstate-game"}
     | {*WEBHOOKS, "resend", "resend-all"},

@@ -167,7 +167,7 @@ def test_the_link_names_the_address_that_players_use(console, ann_account, setti
     [
         ({"is_staff": True}, "A member of staff gets no link"),
         ({"is_active": False}, "is closed"),
-        ({"is_guest": True}, "A guest has no password"),
+        ({"is_outside": True}, "An outside player has no password"),
     ],
 )
 def test_only_an_open_players_account_gets_a_link(console, ann_account, change, refusal):

@@ -77,3 +77,32 @@ def test_a_player_is_still_told_after_a_reload_that_their_bets_went_back(visit, 
     for _ in ("as it happens", "after a reload"):
         guest.sees("#automatic:visible", "Time ran out, and your bets went back to you.")
         guest.page.reload()
+
+
+def test_a_new_name_reaches_a_table_at_which_nothing_happens(visit, site):
+    table = open_table(site, "quiet", "bet_seconds=600", "turn_seconds=600")
+    rude, eve = visit().join(table, "Rude"), visit()
+    eve.page.clock.install()
+    eve.join(table, "Evelyn")
+
+    def rename(name):
+        tab = rude.page.context.new_page()
+        tab.goto("/account/name")
+        tab.get_by_label("Your name").fill(name)
+        tab.get_by_role("button", name="Save").click()
+        tab.wait_for_url("/account")
+
+    site.stack("TS 9H TD 8C")
+    rude.click("Bet")
+    eve.sees(".seat .name:visible", "Rude")
+    rename("Civil")
+    eve.sees(".seat .name:visible", "Civil")
+
+    rude.click("Deal", "Stand")
+    eve.sees(".outcome", "Win +10")
+    rename("Polite")
+    eve.sees(".seat .name:visible", "Polite")
+    assert "Civil" in eve.page.locator(".felt").inner_html()  # The last round's hand still has it.
+    eve.page.clock.fast_forward(30_000)
+    expect(eve.page.locator(".felt [aria-label*=Polite]").first).to_be_attached()
+    assert "Civil" not in eve.page.locator(".felt").inner_html()

@@ -15,9 +15,11 @@ from casino.console.forms.actions import LONGEST_REASON, tidy_reason
 from ledger.refusals import bad_input
 from tables.api.base import next_page
 
+Reason = Annotated[str, Meta(max_length=LONGEST_REASON, min_length=1, pattern=r"\A[^\x00]*\Z")]
+
 
 class Reasoned(Struct, forbid_unknown_fields=True):
-    reason: Annotated[str, Meta(max_length=LONGEST_REASON, min_length=1, pattern=r"\A[^\x00]*\Z")]
+    reason: Reason
 
     def __post_init__(self) -> None:
         self.reason = tidy_reason(self.reason)

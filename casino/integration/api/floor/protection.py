@@ -1,18 +1,20 @@
-"""A player's daily limits and suspension."""
+"""A player's daily limits, break and suspension."""
 
-from typing import TypedDict, get_args
+from datetime import datetime
+from typing import Annotated, TypedDict, get_args
 
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET, Meta, UnsetType
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from casino.accounts.forms.protection import LONGEST_BREAK_DAYS
 from casino.console.access import looks
 from casino.console.queries.wallets import limits_asked
 from casino.integration import players
 from casino.integration.api.base import OperatorEndpoint
-from casino.integration.api.floor.parameters import Change
+from casino.integration.api.floor.parameters import Change, Reason, Reasoned
 from ledger import clock
-from ledger.refusals import unless_already_so
+from ledger.refusals import bad_input, unless_already_so
 from ledger.wallets.events import LimitKind, Setter
 from ledger.wallets.state import Terms
 from ledger.wallets.stream import SIDES, Side, read_wallet_state
@@ -32,6 +34,14 @@ class LimitsChange(Change):
 
 class SuspendedChange(Change):
     suspended: bool
+
+
+class NewBreak(Reasoned, kw_only=True):
+    """A break can only grow, so it overwrites nothing, and `seen` is not compared."""
+
+    until: Annotated[datetime, Meta(tz=True)]
+    reason: Reason = "None given"
+    seen: int | None = None
 
 
 class AskedLimits(TypedDict):
@@ -100,6 +110,21 @@ class LimitsEndpoint(_OnePlayer):
         with unless_already_so():
             protection.set_limits(player, values, "key", self.actor, sent.reason, sent.seen)
         return self.answer(player)
+
+
+class BreakEndpoint(_OnePlayer):
+    scope = "protection:write"
+
+    @described("set_player_break", Protection, NewBreak)
+    def put(self, request: Request, outside_id: str) -> Response:
+        """Starts or lengthens a break. Nothing can shorten one, so an earlier end is ignored."""
+        sent, player = body(request, NewBreak), players.find(outside_id)
+        until = clock.from_datetime(sent.until)
+        if not 0 < until - clock.now() <= LONGEST_BREAK_DAYS * clock.DAY:
+            raise bad_input("until must be in the future, and at most 5 years away")
+        with unless_already_so():
+            players.start_break(player, until, self.actor, sent.reason)
+        return self.answer(player.pk)
 
 
 class SuspendedEndpoint(_OnePlayer):

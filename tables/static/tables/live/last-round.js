@@ -6,6 +6,7 @@ import { placeOf } from "./announcer.js";
 import { tellRound } from "./parent.js";
 
 const BETWEEN_ROUNDS = ["betting", "shuffling", "paused"];
+const NAMES_CHECK_MS = 30_000;
 const AUTOMATIC_PLAYS = { bet_placed: "bet", hand_stood: "stand", insurance_passed: "pass" };
 
 function describe(event, frame) {
@@ -22,6 +23,7 @@ export class LastRound {
   #watched = null; // The number of the round that this page has followed since its deal.
   #dismissed = null;
   #fetching = null;
+  #namesTimer = null;
   #connectedBefore = false;
 
   /** `last` is `{ id, frame, automatic }`, or null. `loaded` is called after a missed ending has been fetched. */
@@ -93,7 +95,17 @@ export class LastRound {
     }
     const inSight = last && this.#inSight(last.frame.round, frame);
     this.#showAutomatic(inSight ? last : { automatic: this.#automatic, frame });
+    clearTimeout(this.#namesTimer);
+    if (inSight && frame.shared) this.#namesTimer = setTimeout(() => this.#checkNames(last), NAMES_CHECK_MS);
     return inSight ? last.frame : null;
+  }
+
+  /** At a quiet table a round stays in sight for long, and the socket renames only those who still have a seat. */
+  async #checkNames(last) {
+    const fresh = await getJson(`/rounds/${last.id}/ending`).catch(() => null);
+    if (!fresh) return;
+    last.frame = fresh.frame;
+    this.loaded();
   }
 
   #inSight(round, frame) {

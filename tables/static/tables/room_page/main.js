@@ -2,7 +2,7 @@
 
 import { byId, data } from "../page.js";
 import { followRoom } from "../rooms/follow.js";
-import { membersOf, showGathered } from "../rooms/gathered.js";
+import { hasRenamed, membersOf, showGathered } from "../rooms/gathered.js";
 import { Standings, progress } from "../rooms/standings.js";
 import { delayReloadWhile } from "../upgrade.js";
 import { playerName } from "../words.js";
@@ -41,7 +41,7 @@ function show(room) {
 
 function onRoom(room) {
   if (leaving) return;
-  if (LAYOUT.every((field) => room[field] === first[field])) return show(room);
+  if (LAYOUT.every((field) => room[field] === first[field]) && !hasRenamed(room, first)) return show(room);
   leaving = true;
   if (room.table && !first.table && room.status === "playing") location.assign(`/tables/${room.table}`);
   else if (room.rematch && !first.rematch && room.you) location.assign(`/rooms/${room.rematch}`);

@@ -5,6 +5,10 @@ import { phrases, playerName } from "../words.js";
 
 export const membersOf = (room) => room.standings.filter(({ left, removed }) => !left && !removed);
 
+/** Whether anyone has been renamed since `before`. Only a reload changes a name that the server rendered. */
+export const hasRenamed = (room, before) =>
+  before.standings.some((was) => room.standings.some(({ player, name }) => player === was.player && name !== was.name));
+
 /** `you` is the viewer's id. Existing items are reused, so that only a newcomer is animated. */
 export function showGathered(room, you = null) {
   const [list, count, members] = [byId("gathered"), byId("gathered-count"), membersOf(room)];

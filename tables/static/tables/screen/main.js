@@ -4,7 +4,7 @@
 import "../awake.js";
 import { byId, data } from "../page.js";
 import { followRoom } from "../rooms/follow.js";
-import { showGathered } from "../rooms/gathered.js";
+import { hasRenamed, showGathered } from "../rooms/gathered.js";
 import { Reactions } from "../rooms/reactions.js";
 import { Standings, progress } from "../rooms/standings.js";
 import { turnPages } from "./paging.js";
@@ -17,6 +17,7 @@ const LAST_LOOK_MS = 6000;
 
 const show = STAGES[data.room.status]();
 const reactions = new Reactions({ elsewhere: byId("passing") });
+let latest = data.room;
 let leaving = null;
 show(data.room);
 followRoom(data.room.id, {
@@ -25,7 +26,9 @@ followRoom(data.room.id, {
   onRoom(room) {
     show(room);
     if (room.rematch) return location.replace(`/rooms/${room.rematch}/screen${location.search}`);
-    if (layoutOf(room) === layoutOf(data.room)) return;
+    const isRenamed = hasRenamed(room, latest);
+    latest = room;
+    if (layoutOf(room) === layoutOf(data.room) && !isRenamed) return;
     const justEnded = data.room.status === "playing" && room.status === "ended";
     leaving ??= setTimeout(() => location.reload(), justEnded ? LAST_LOOK_MS : 0);
   },
