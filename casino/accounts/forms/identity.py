@@ -64,7 +64,8 @@ class OffersFreeName(forms.Form):
             field = self.name_field
             if free := next(free_names.close_to(self[field].data, self.player), None):
                 self.data = {each.name: each.data for each in self} | {field: free}
-                error = ValidationError([error, _("%(name)s is free.") % {"name": free}])
+                offer = _("We have put “%(name)s” in its place, which is free.")
+                error = ValidationError([error, offer % {"name": free}])
         super().add_error(field, error)
 
 

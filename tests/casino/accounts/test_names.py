@@ -106,7 +106,7 @@ def test_a_taken_name_is_replaced_by_a_free_one(guest, path):
         names.give(players.enrol(), name)
     typed = {"username": " zoe ", "game": "classic", "chips": "1000", "rounds": "3"}
     page = guest.post(path, typed | {"password1": PASSWORD, "password2": PASSWORD})
-    assert "zoe 3 is free." in words(page)
+    assert "“zoe 3” in its place" in words(page)
     assert 'name="username" value="zoe 3"' in page.text
     guest.post(path, typed | {"username": "zoe 3", "password1": PASSWORD, "password2": PASSWORD})
     assert who(guest).username == "zoe 3"

@@ -59,7 +59,7 @@ def test_a_withdrawn_name_is_free_for_all_but_its_last_holder(console, ann):
     assert sign_up(Client(), "ann").status_code == 302
     assert "no name to free" in text(send(console, address("free-name", ann.id), reason="Again"))
     offer = send(console, address("rename", ann.id), username="ann", reason="Back")
-    assert "ann 2 is free" in text(offer)
+    assert "“ann 2” in its place" in text(offer)
     send(console, address("close-account", ann.id), reason="Left")
     assert not WithdrawnName.objects.exists()
 

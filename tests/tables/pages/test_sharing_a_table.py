@@ -102,7 +102,6 @@ def test_a_new_name_reaches_a_table_at_which_nothing_happens(visit, site):
     eve.sees(".outcome", "Win +10")
     rename("Polite")
     eve.sees(".seat .name:visible", "Polite")
-    assert "Civil" in eve.page.locator(".felt").inner_html()  # The last round's hand still has it.
+    eve.sees(".seat .owner", "Civil")  # The last round's hand is in no view that a socket sends.
     eve.page.clock.fast_forward(30_000)
-    expect(eve.page.locator(".felt [aria-label*=Polite]").first).to_be_attached()
-    assert "Civil" not in eve.page.locator(".felt").inner_html()
+    eve.sees(".seat .owner", "Polite")
