@@ -1,3 +1,5 @@
+from typing import Literal
+
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import models
@@ -103,3 +105,47 @@ class Note(models.Model):
 
     def __str__(self) -> str:
         return f"A note on player {self.player_id}"
+
+
+class SiteInvitation(models.Model):
+    """Lets new people become players. A room's invitation only gives a player a seat."""
+
+    id = models.CharField(max_length=10, primary_key=True)
+    made_at = models.BigIntegerField()
+    expires_at = models.BigIntegerField()
+    withdrawn_at = models.BigIntegerField(null=True)
+    uses = models.IntegerField()
+    used = models.IntegerField(default=0)
+    reason = models.TextField()
+
+    class Meta:
+        default_permissions = ("view", "add")
+        verbose_name = "invitation"
+        indexes = [models.Index(fields=["made_at", "id"], name="site_invitations_by_age")]
+
+    def __str__(self) -> str:
+        return f"Invitation {self.id}"
+
+    @property
+    def state(self) -> Literal["working", "withdrawn", "used up", "expired"]:
+        if self.withdrawn_at:
+            return "withdrawn"
+        if self.used >= self.uses:
+            return "used up"
+        return "working" if clock.now() < self.expires_at else "expired"
+
+
+class Invitee(models.Model):
+    """A player who joined by an invitation. It holds no name, so closing leaves it as it is."""
+
+    player = models.OneToOneField(
+        settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+"
+    )
+    invitation = models.ForeignKey(SiteInvitation, models.CASCADE, related_name="invitees")
+    at = models.BigIntegerField(default=clock.now)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Player {self.player_id}, by invitation {self.invitation_id}"

@@ -3,6 +3,7 @@ from django.views.generic import TemplateView
 
 from casino.accounts.views import (
     account,
+    invited,
     limits,
     moving,
     passwords,
@@ -17,6 +18,7 @@ urlpatterns = [
     path("login", posts_in_lane(PASSWORDS, signing.sign_in), name="login"),
     path("logout", signing.sign_out, name="logout"),
     path("rounds/<slug:round>/enter", signing.enter_round, name="enter_round"),
+    path("invitations/<slug:secret>", invited.welcome, name="site_invitation"),
     path("reset", posts_in_lane(MAIL, passwords.reset), name="password_reset"),
     path("reset/sent", _reset_sent, name="password_reset_done"),
     path(

@@ -51,6 +51,9 @@ class LogEntry(models.Model):
         WEBHOOK_RESENT = "webhook_resent", "Webhook resent"  # data: what
         COMMAND_RUN = "command_run", "Command run"  # data: user, command
         SITE_CHANGED = "site_changed", "Site changed"  # data: user, changes
+        # The data of these two: id, uses, expires_at.
+        SITE_INVITATION_MADE = "site_invitation_made", "Invitation made"
+        SITE_INVITATION_WITHDRAWN = "site_invitation_withdrawn", "Invitation withdrawn"
         KEY_MADE = "key_made", "API key made"
         KEY_REVOKED = "key_revoked", "API key revoked"
         PLAYER_MADE = "player_made", "Outside player made"

@@ -23,6 +23,7 @@ _SECTIONS = {
     "Floor": [
         ("Rounds", "playing_cards", "tables_round_changelist", rights.READ_PLAY),
         ("Players and wallets", "group", "ledger_player_changelist", rights.READ_PLAYERS),
+        ("Invitations", "mail", "accounts_siteinvitation_changelist", rights.READ_SITE_INVITATIONS),
         ("Tables", "table_restaurant", "tables_table_changelist", rights.WATCH_TABLES),
         ("Rooms", "trophy", "tables_room_changelist", rights.READ_ROOMS),
         ("Games", "rule", "tables_game_changelist", rights.READ_GAMES),

@@ -21,7 +21,7 @@ from ledger.processes import obey_sigterm, set_childrens_environment
 # Only these can be run, because some of Django's own, such as `flush`, would damage a site.
 COMMANDS = {
     "Run": "serve worker migrate backup save-keys restore pack replace-key check",
-    "Set up": "site operator game table",
+    "Set up": "site operator invitation game table",
     "Operate": "tokens key populate webhook changepassword createsuperuser",
     "Prove": "audit verify export checkpoint rebuild referee",
     "Odds": "odds simulate",

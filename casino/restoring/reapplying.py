@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from casino.accounts.access import closing
+from casino.accounts.models import SiteInvitation
+from casino.console import inviting
 from casino.console.access import staff
 from casino.console.times import moment_text
 from casino.integration import keys
@@ -22,7 +24,13 @@ from ledger.wallets import events as e
 from ledger.wallets.state import Limit, is_looser
 from ledger.wallets.stream import WalletStream, player_of, read_wallet_state
 from tables.reading.reasons import KEPT_BY_RESTORE
-from tables.streams.casino import CASINO, ApiKeyRevoked, CasinoStream, RightsChanged
+from tables.streams.casino import (
+    CASINO,
+    ApiKeyRevoked,
+    CasinoStream,
+    RightsChanged,
+    SiteInvitationWithdrawn,
+)
 from tables.wording.wallets import LIMIT_LABELS, limit_text
 from tables.writing import protection, rollbacks
 
@@ -39,6 +47,12 @@ def apply(journal: Journal) -> tuple[list[str], list[str]]:
     """Returns phrases for what was applied, and for what could not be."""
     kept, not_kept, given_up = [], [], []
     for line in _lacking(journal.read()):
+        if line.type == SiteInvitationWithdrawn.type:
+            standing = SiteInvitation.objects.filter(withdrawn_at=None)
+            if invitation := standing.filter(pk=line.fields["invitation"]).first():
+                inviting.withdraw(invitation, None, KEPT_BY_RESTORE)
+                kept.append(f"invitation {invitation.pk} withdrawn")
+            continue
         account = line.fields["account"] if line.stream == CASINO else player_of(line.stream)
         remedy = _remedy(msgspec.convert(line.fields, _KINDS[line.type]), line)
         if remedy is None:

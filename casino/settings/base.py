@@ -74,6 +74,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "casino.accounts.access.joining.for_templates",
             ],
             "builtins": ["casino.accounts.resending.form_owner"],
         },

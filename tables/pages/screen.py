@@ -26,7 +26,7 @@ def screen(request: HttpRequest, room: str) -> HttpResponse:
     except RefusedError as error:
         raise Http404 from error
     invitation = view["invite"] and room_links.for_other_devices(
-        request, reverse("invitation", args=[view["id"]], query={"invite": view["invite"]})
+        request, reverse("join_room", args=[view["id"]], query={"invite": view["invite"]})
     )
     tables = _tables(view, viewer.player) if view["status"] == "playing" else []
     data = {"room": view, "tables": tables}

@@ -40,7 +40,7 @@ class SiteRestored(Event):
     number: int = 0
 
 
-# The next two events leave `reason` empty, because it is private. The console's log has it.
+# The next three events leave `reason` empty, because it is private. The console's log has it.
 class ApiKeyRevoked(Event):
     type: ClassVar[str] = "api_key_revoked"
     account: int
@@ -54,8 +54,19 @@ class RightsChanged(Event):
     roles: tuple[str, ...]
 
 
+class SiteInvitationWithdrawn(Event):
+    type: ClassVar[str] = "site_invitation_withdrawn"
+    invitation: str  # Its id, which is not enough to make its link.
+
+
 AnyEvent = (
-    KeyInstalled | CasinoPaused | CasinoResumed | SiteRestored | ApiKeyRevoked | RightsChanged
+    KeyInstalled
+    | CasinoPaused
+    | CasinoResumed
+    | SiteRestored
+    | ApiKeyRevoked
+    | RightsChanged
+    | SiteInvitationWithdrawn
 )
 
 
@@ -71,7 +82,7 @@ class CasinoState(Struct, frozen=True):
 class CasinoStream(Stream[CasinoState, AnyEvent]):
     codec = Codec(get_args(AnyEvent))
     head_model = models.Casino
-    outlasts_restore = (ApiKeyRevoked, RightsChanged)
+    outlasts_restore = (ApiKeyRevoked, RightsChanged, SiteInvitationWithdrawn)
 
     @classmethod
     def blank(cls, key: str, writes: sql.Writes) -> Self:
@@ -117,7 +128,7 @@ class CasinoStream(Stream[CasinoState, AnyEvent]):
                 return replace(self.state, paused=True)
             case CasinoResumed():
                 return replace(self.state, paused=False)
-            case ApiKeyRevoked() | RightsChanged():
+            case ApiKeyRevoked() | RightsChanged() | SiteInvitationWithdrawn():
                 return self.state
         assert_never(event)
 

@@ -16,7 +16,7 @@ from django.db import connection, transaction
 from django.test import TestCase
 
 from casino.accounts.access import closing, names
-from casino.console import adjusting
+from casino.console import adjusting, inviting
 from casino.console.access import staff
 from casino.integration import keys, players
 from ledger import clock, feed
@@ -132,6 +132,10 @@ ACTIONS = {
         lambda: partial(
             keys.revoke, keys.find(keys.make("shop", ["players"])), None, "Why", sign_out=True
         ),
+    ),
+    "withdraw an invitation": Action(
+        "site_invitation_withdrawn",
+        lambda: partial(inviting.withdraw, inviting.make(1, 1, None, "Why"), None, "Why"),
     ),
     "disable staff": Action(
         "rights_changed", lambda: partial(staff.change, _boss().pk, [], False, _boss(), "Why", 0)

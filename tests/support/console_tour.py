@@ -5,6 +5,7 @@ from typing import Any
 from django.urls import URLResolver, reverse
 from django.utils.http import urlencode
 
+from casino.accounts.models import SiteInvitation
 from casino.console import urls
 from casino.console.models import AdjustmentRequest
 from casino.console.times import local
@@ -32,6 +33,10 @@ ADMIN_NAMES = {
     "rename": "ledger_player_rename",
     "free-name": "ledger_player_free_name",
     "close-account": "ledger_player_close",
+    "invitations": "accounts_siteinvitation_changelist",
+    "invitation": "accounts_siteinvitation_change",
+    "make-invitation": "accounts_siteinvitation_make",
+    "withdraw-invitation": "accounts_siteinvitation_withdraw",
     "looks": "console_look_changelist",
     "tables": "tables_table_changelist",
     "table": "tables_table_change",
@@ -77,7 +82,7 @@ _NEED_NO_ROW = (
     "index", "rounds", "players", "tables", "games", "reports", "statement", "returns",
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
     "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
-    "looks", "keys", "webhooks", "deliveries", "rooms", "site",
+    "looks", "keys", "webhooks", "deliveries", "rooms", "invitations", "make-invitation", "site",
 )  # fmt: skip
 
 
@@ -137,6 +142,10 @@ def addresses() -> dict[str, str]:
         pages["a webhook's that failed"] = address("deliveries", webhook=hook, state="failed")
     if key := ApiKey.objects.order_by("pk").last():
         pages |= {name: address(name, key.pk) for name in ("key", "revoke-key")}
+    if invitation := SiteInvitation.objects.order_by("made_at").last():
+        pages |= {
+            name: address(name, invitation.pk) for name in ("invitation", "withdraw-invitation")
+        }
     if audit := AuditRun.objects.order_by("id").last():
         pages["audit"] = address("audit", audit.pk)
     if round := Round.objects.house().filter(voided=False).order_by("-ended_at").first():

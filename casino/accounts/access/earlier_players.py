@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy
 
 from casino.serving.sessions import RENEWAL_INTERVAL, session_player_id
 from ledger import clock, sql
+from ledger.models import Player
 from ledger.wallets import commands, events
 from ledger.wallets.state import WalletState, limit_day
 from ledger.wallets.stream import WalletStream
@@ -65,6 +66,12 @@ def wallets_here(request: HttpRequest) -> list[WalletState]:
     """The wallets of those who have played in this browser."""
     wallets = WalletStream.load(_players_here(request), sql.Writes(), lock=False)
     return [wallet.state for wallet in wallets.values()]
+
+
+def has_outside_player(request: HttpRequest) -> bool:
+    """Whether another product's player, whose account is still open, has played in this browser."""
+    here = Player.objects.filter(pk__in=_players_here(request))
+    return here.filter(is_outside=True, is_active=True).exists()
 
 
 def refuse_newcomer_during_break(earlier: list[WalletState]) -> None:

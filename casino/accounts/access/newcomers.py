@@ -1,4 +1,7 @@
-"""Makes guests and accounts. A refusal is a ValidationError that gives the reason."""
+"""Makes guests and accounts. A refusal is a ValidationError that gives the reason.
+
+A visitor who may not join at all raises `joining.MayNotJoinError`, which `may_make_player` shows.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +9,8 @@ from contextlib import contextmanager
 from django.contrib.auth.hashers import make_password
 from django.http import HttpRequest
 
-from casino.accounts.access import earlier_players, names, sign_ins
+from casino.accounts.access import earlier_players, joining, names, sign_ins
+from casino.accounts.models import Invitee
 from ledger.models import Player
 from tables.reading import attempts
 from tables.writing import players
@@ -51,6 +55,9 @@ def _current_or_new_player(request: HttpRequest) -> Player:
     earlier = earlier_players.wallets_here(request)
     earlier_players.refuse_newcomer_during_break(earlier)
     earlier_players.refuse_newcomer_if_reached(earlier)
+    invitation = joining.admit(request)
     newcomer = players.enrol()
+    if invitation:
+        Invitee.objects.create(player=newcomer, invitation=invitation)
     earlier_players.pass_limits_on(earlier, newcomer.pk)
     return newcomer

@@ -33,7 +33,7 @@ ACTIONS = {
     "take_break": _("Start my break"),
     "close_account": _("Close my account"),
     "new_room": _("Make the room"),
-    "invitation": _("Join the room"),
+    "join_room": _("Join the room"),
     "start": _("Start playing"),
     "pause": _("Pause play"),
     "resume": _("Resume play"),

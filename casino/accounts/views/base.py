@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import closing, earlier_players
+from casino.accounts.access import closing, earlier_players, joining
 from casino.accounts.resending import form_owner
 from ledger.models import Player
 from tables.live.lanes import View
@@ -91,6 +91,21 @@ def for_account_holders(view: View) -> View:
     return guarded
 
 
+def may_make_player(view: View) -> View:
+    """Tells a visitor who may not join how to ask, before they fill in a form for nothing."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            if not request.user.is_authenticated:
+                joining.check(request)
+            return view(request, **arguments)
+        except joining.MayNotJoinError as error:
+            return how_to_join(request, str(error))
+
+    return guarded
+
+
 def remembers_player(view: View) -> View:
     """Adds the player to the `played_here` cookie. Use it wherever who is signed in can change."""
 
@@ -126,3 +141,8 @@ def form_page(request: HttpRequest, template: str, form: BaseForm, **more: Any) 
 def refusal_page(request: HttpRequest, error: ValidationError) -> HttpResponse:
     status = _STATUS.get(error.code or "", 403)
     return render(request, "accounts/refusal.html", {"reason": error.messages[0]}, status=status)
+
+
+def how_to_join(request: HttpRequest, reason: str, status: int = 403) -> HttpResponse:
+    context = {"reason": reason, "then": request.get_full_path()}
+    return render(request, "accounts/how_to_join.html", context, status=status)

@@ -35,6 +35,7 @@ sign_in = base.remembers_player(SignInView.as_view())
 @never_cache
 @sensitive_post_parameters()
 @base.as_the_same_player
+@base.may_make_player
 @base.remembers_player
 def sign_up(request: HttpRequest) -> HttpResponse:
     guest = base.visitor_of(request)
@@ -52,6 +53,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
+@base.may_make_player
 @base.remembers_player
 def enter_round(request: HttpRequest, round: str) -> HttpResponse:
     """Offers a visitor the ways to see a shared table's round."""

@@ -18,6 +18,8 @@ READ_LOOKS = "console.view_look"
 READ_KEYS = "integration.view_apikey"
 READ_WEBHOOKS = "integration.view_webhook"
 READ_DELIVERIES = "integration.view_delivery"
+READ_SITE_INVITATIONS = "accounts.view_siteinvitation"
+INVITE = "accounts.add_siteinvitation"
 READ_REPORTS = "console.read_reports"
 PROVE_BOOKS = "console.prove_books"
 RUN_FLOOR = "console.run_floor"
@@ -40,9 +42,17 @@ GROUPS = {
         READ_STAFF,
         READ_LOOKS,
         READ_KEYS,
+        READ_SITE_INVITATIONS,
         *_WEBHOOKS,
     ),
-    "Floor manager": (*_COMMON_RIGHTS, RUN_FLOOR, PROTECT_PLAYERS, *_WEBHOOKS),
+    "Floor manager": (
+        *_COMMON_RIGHTS,
+        RUN_FLOOR,
+        PROTECT_PLAYERS,
+        READ_SITE_INVITATIONS,
+        INVITE,
+        *_WEBHOOKS,
+    ),
     "Cashier": (*_COMMON_RIGHTS, ADJUST_BALANCES),
 }
 
@@ -54,7 +64,7 @@ def install_groups(**signal: Any) -> None:
     except LookupError:
         return
     # Django may not have made these apps' permissions yet.
-    for label in ("console", "integration", "tables", "ledger"):
+    for label in ("accounts", "console", "integration", "tables", "ledger"):
         create_permissions(apps.get_app_config(label), verbosity=0)
     permissions = {
         f"{permission.content_type.app_label}.{permission.codename}": permission

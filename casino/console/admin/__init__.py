@@ -8,8 +8,20 @@ from casino.console.admin import (
     players,
     rooms,
     rounds,
+    site_invitations,
     staff,
     tables,
 )
 
-__all__ = ["approvals", "audits", "games", "looks", "players", "rooms", "rounds", "staff", "tables"]
+__all__ = [
+    "approvals",
+    "audits",
+    "games",
+    "looks",
+    "players",
+    "rooms",
+    "rounds",
+    "site_invitations",
+    "staff",
+    "tables",
+]

@@ -28,7 +28,7 @@ from tables.live.lanes import PASSWORDS
 
 _ROLE_HELP = {
     "Auditor": "reads everything, runs audits, and changes nothing",
-    "Floor manager": "games, tables, pauses, voids, limits, suspensions and players’ accounts",
+    "Floor manager": "games, tables, pauses, voids, limits, suspensions, accounts and invitations",
     "Cashier": "adjusts balances",
     staff.ADMINISTRATOR: "everything, and manages the staff",
 }

@@ -199,6 +199,9 @@ def of_log_entry(row: LogEntry) -> EventSummary:
                 for key, before, after in row.data["changes"]
             ]
             summary.system_user = row.data["user"]
+        case LogEntry.Kind.SITE_INVITATION_MADE | LogEntry.Kind.SITE_INVITATION_WITHDRAWN:
+            until = moment_text(row.data["expires_at"])
+            summary.details = [f"Invitation {row.data['id']}, for {row.data['uses']} until {until}"]
         case LogEntry.Kind.COMMAND_RUN:
             summary.details = [f"casino {row.data['command']}"]
             summary.system_user = row.data["user"]

@@ -122,6 +122,10 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
     "protection": ("Limits, breaks, suspensions and closings", [_events(*_PROTECTIONS)]),
     "accounts": ("Names and one-time links", [_logged(kind) for kind in _ON_ACCOUNTS]),
+    "invitations": (
+        "Invitations",
+        [_logged(Kind.SITE_INVITATION_MADE), _logged(Kind.SITE_INVITATION_WITHDRAWN)],
+    ),
     "wins": ("Large wins", [_LARGE_WINS]),
     "sign-ins": ("Failed sign-ins", [_incidents(Q(kind=SIGN_IN_FAILED))]),
     "audits": ("Audits started", [_AUDITS]),

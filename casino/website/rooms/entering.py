@@ -22,6 +22,7 @@ from tables.rooms.views import room_view
 
 @never_cache
 @base.as_the_same_player
+@base.may_make_player
 @base.remembers_player
 def new_room(request: HttpRequest) -> HttpResponse:
     form = NewRoomForm(base.visitor_of(request), base.posted(request))
@@ -40,8 +41,9 @@ def new_room(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 @base.as_the_same_player
+@base.may_make_player
 @base.remembers_player
-def invitation(request: HttpRequest, room: str) -> HttpResponse:
+def join_room(request: HttpRequest, room: str) -> HttpResponse:
     """Only the form joins, so a chat program that fetches the link for a preview takes no seat."""
     visitor, room = base.visitor_of(request), room.lower()
     invite, address = request.GET.get("invite", ""), attempts.client_address(request)

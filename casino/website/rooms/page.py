@@ -45,7 +45,7 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         watch=viewer.watch,
         is_host=view["you"] == view["host"],
         is_nameless=is_nameless(base.visitor_of(request)),
-        invitation=view["invite"] and link("invitation", invite=view["invite"]),
+        invitation=view["invite"] and link("join_room", invite=view["invite"]),
         watching_link=view["watch"] and link("room_screen", watch=view["watch"]),
         only_this_machine=room_links.serves_only_this_machine(),
     )

@@ -17,6 +17,7 @@ from tables.reading import lobby
 from tables.writing import operating
 
 
+@base.may_make_player
 @base.remembers_player
 def play(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
@@ -42,6 +43,7 @@ def _turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
 
 
 @never_cache
+@base.may_make_player
 @base.remembers_player
 def join(request: HttpRequest, table: str) -> HttpResponse:
     """Asks for a name, unless the visitor has one or has chosen to go without."""

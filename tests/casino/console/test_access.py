@@ -5,6 +5,7 @@ from django.contrib.auth.models import Group
 from django.core.management import call_command
 
 from casino.accounts.models import Note
+from casino.console import inviting
 from casino.console.models import AdjustmentRequest, LogEntry
 from casino.integration import keys
 from casino.proof import runs
@@ -30,12 +31,14 @@ ALLOWED = {
     "Auditor": READING
     | {"events", "audits", "audit", "start-audit", "export", "checkpoints", "public-key"}
     | {"evidence", "latest-checkpoint", "staff", "member", "looks", "keys", "key"}
+    | {"invitations", "invitation"}
     | WEBHOOKS,
     "Floor manager": READING
     | {"pause-casino", "resume-casino", "void", "limits", "suspend", "reinstate", "open-table"}
     | {"acknowledge", "note", "reset-link", "rename", "free-name", "close-account"}
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
     | {"close-table", "reopen-table", "close-room", "retire-game", "reinstate-game"}
+    | {"invitations", "invitation", "make-invitation", "withdraw-invitation"}
     | {*WEBHOOKS, "resend", "resend-all"},
     "Cashier": READING | {"note", "adjust", "approve", "refuse"},
 }
@@ -43,6 +46,7 @@ ALLOWED = {
 FILLED = {
     "reason": "Because", "amount": "5", "seen": 0, "daily_stake": "5", "game": "vegas",
     "table": "new", "name": "new", "roles": "Administrator", "active": "on",
+    "uses": "1", "days": "7",
 }  # fmt: skip
 
 
@@ -59,6 +63,7 @@ def everywhere(ann, play, member):
         "approvals": request.pk, "api-keys": keys.find(keys.make("shop", ["players"])).pk,
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other, "rooms": Party().id,
+        "invitations": inviting.make(1, 7, None, "Why").pk,
     }  # fmt: skip
     found = {}
     for name, route in routes().items():

@@ -4,6 +4,7 @@ import random
 from itertools import count
 
 from casino.accounts.access import names
+from casino.console import inviting
 from casino.console.access import staff
 from casino.integration import keys, players
 from ledger import clock
@@ -169,6 +170,7 @@ def _operate(ann, bob, wait):
 def change_access(actor):
     keys.revoke(keys.find(keys.make("shop", ["players"])), actor, "Leaked", sign_out=True)
     staff.set_rights(names.create_staff("leaver"), ["Cashier"], actor, active=False)
+    inviting.withdraw(inviting.make(1, 7, actor, "A friend"), actor, "Leaked")
     outsider = players.make("outsider")
     protection.set_limits(outsider.pk, {"daily_loss": 500}, "operator", None)
     protection.change(outsider.pk, commands.AssignToKey(("daily_loss",)))

@@ -4,6 +4,8 @@ import pytest
 from django.core.management import call_command
 
 from casino.accounts.access import closing, names
+from casino.accounts.models import SiteInvitation
+from casino.console import inviting
 from casino.console.access import staff
 from casino.integration import keys, launches, players
 from ledger import clock, waiting
@@ -83,6 +85,16 @@ def test_a_revoked_key_stays_revoked_with_its_sessions(undone, restore):
         keys.revoke(keys.find(secret), None, "Leaked", sign_out=True)
     assert "the key revoked" in restore()
     assert (keys.find(secret), ann.tokens.count()) == (None, 0)
+
+
+def test_withdrawn_invitations_stay_withdrawn(undone, restore):
+    made = [inviting.make(1, 7, None, "A friend") for _ in range(3)]
+    with undone():
+        for invitation in (*made[:2], inviting.make(1, 7, None, "After the backup")):
+            inviting.withdraw(invitation, None, "Leaked")
+    assert f"invitation {made[0].pk} withdrawn" in restore()
+    states = [each.state for each in SiteInvitation.objects.order_by("made_at")]
+    assert states == ["withdrawn", "withdrawn", "working"]
 
 
 def test_staff_keep_no_right_that_they_lost_and_all_are_signed_out(undone, restore, console_client):
