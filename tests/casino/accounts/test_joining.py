@@ -21,7 +21,7 @@ from ledger import clock
 from ledger.models import Player
 from tests.casino.test_every_address import routes
 from tests.support.gambler import Gambler
-from tests.support.page_client import PASSWORD, form_token, sign_in, sign_up, who, words
+from tests.support.page_client import PASSWORD, browser_of, form_token, sign_in, sign_up, who, words
 from tests.support.party import Party
 from tests.support.site import ROOT
 
@@ -161,6 +161,13 @@ def test_a_page_offers_a_way_in_only_to_those_who_may_take_it(invitation, client
     offer = re.compile(r'>Play (now|alone|this)|"/signup"|"/rooms/new"|/join"|[Nn]o account')
     assert not offer.search(client.get(path).text)
     assert offer.search(invited(invitation).get(path).text)
+
+
+@pytest.mark.sqlite_only
+def test_a_host_is_told_that_the_rooms_link_lets_no_stranger_in(invitation):
+    party = Party()
+    page = browser_of(Player.objects.get(pk=party.host)).get(f"/rooms/{party.id}")
+    assert "must already be players" in words(page)
 
 
 @pytest.mark.parametrize("fate", ["been used up", "withdrawn", "expired"])

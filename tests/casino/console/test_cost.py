@@ -8,6 +8,7 @@ from django.urls import resolve
 
 from casino.accounts.access import name_words
 from casino.accounts.models import NameWord
+from casino.console import inviting
 from casino.console.access import looks
 from casino.console.models import AdjustmentRequest, LogEntry, Look
 from casino.console.queries import floor, round_lists, significant
@@ -55,6 +56,7 @@ def test_the_tour_visits_every_page(console, ann, play):
     runs.register(AuditRun.Origin.CONSOLE, None)
     AdjustmentRequest.objects.create(at=0, actor=ann.player, player=ann.player, amount=1)
     keys.make("shop", ["players"])
+    inviting.make(1, 7, None, "A friend")
     add_deliveries(1)
     Party()
     visited = {
@@ -97,6 +99,7 @@ def test_no_page_works_harder_after_ten_times_the_play(
 def test_no_list_of_significant_events_works_harder_with_a_longer_log(console):
     def log_and_measure(kinds, first, last):
         data = {"before": "", "after": "", "changes": [], "what": "", "user": "", "command": ""}
+        data |= {"id": "", "uses": 1, "expires_at": 0}
         LogEntry.objects.bulk_create(
             LogEntry(at=at, kind=kind, data=data) for at in range(first, last) for kind in kinds
         )
