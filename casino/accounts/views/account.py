@@ -94,7 +94,8 @@ def top_up(request: HttpRequest) -> HttpResponse:
 
 
 def _has_lost_name(player: Player) -> bool:
-    return not (player.is_guest or player.is_outside or player.is_staff or names.chosen_by(player))
+    """Whether they sign in with a generated name. Whoever has no password signs in with none."""
+    return player.has_usable_password() and not (player.is_staff or names.chosen_by(player))
 
 
 @base.personal

@@ -52,6 +52,8 @@ def test_a_rude_name_leaves_every_page_and_no_event_changes(console, play):
 
 
 def test_a_withdrawn_name_is_free_for_all_but_its_last_holder(console, ann):
+    ann.player.set_password("an account's own")
+    ann.player.save()
     send(console, address("free-name", ann.id), reason="Asked for")
     assert "staff took that name away" in words(
         browser_of(ann.player).post("/account/name", {"username": "ANN"})
