@@ -14,7 +14,7 @@ from tests.support.stacks import Stack
 TURNS = 5
 _PASSWORDS = "brass lantern 21", "copper kettle 21"
 _PREPARE = f"""
-from django.contrib.auth.tokens import default_token_generator
+from casino.accounts.access.reset_tokens import ResetTokens
 from django.db.models import Count
 from django.utils.http import urlsafe_base64_encode
 from msgspec.structs import replace
@@ -35,7 +35,7 @@ for gambler in gamblers:
     gambler.bet()
 forgetful = [Player.objects.create_user(f"forgetful{{n}}", password="lost") for n in range({TURNS})]
 link = lambda who: "/".join(
-    ["/reset", urlsafe_base64_encode(b"%d" % who.pk), default_token_generator.make_token(who)]
+    ["/reset", urlsafe_base64_encode(b"%d" % who.pk), ResetTokens().make_token(who)]
 )
 rules = Game.objects.get(name="vegas").current.rules
 print(json.dumps({{

@@ -7,13 +7,13 @@ which is never stored.
 import logging
 
 from celery import shared_task
-from django.contrib.auth.tokens import default_token_generator
 from django.core.mail import send_mail
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.http import urlsafe_base64_encode
 
 from casino import site_settings
+from casino.accounts.access.reset_tokens import ResetTokens
 from casino.accounts.models import ResetMail
 from casino.settings.addresses import mail_is_on
 from ledger import clock
@@ -61,7 +61,7 @@ def _send(mail: ResetMail) -> str | None:
     """Returns the reason if the mail did not leave."""
     if not mail_is_on():
         return "the worker has no EMAIL_URL"
-    player, token = mail.player, default_token_generator.make_token(mail.player)
+    player, token = mail.player, ResetTokens().make_token(mail.player)
     uid = urlsafe_base64_encode(str(player.pk).encode())
     context = {"user": player, "site": mail.site, "uid": uid, "token": token}
     context["site_name"] = site_settings.current().name

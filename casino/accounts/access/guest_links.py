@@ -5,15 +5,15 @@ so replacing that spends the link and all of their others.
 """
 
 from django.contrib.auth.hashers import make_password
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
 from django.urls import reverse
 
 from casino.accounts.access import sign_ins
+from casino.accounts.access.reset_tokens import ResetTokens
 from ledger.models import Player
 
 
-class _Tokens(PasswordResetTokenGenerator):
+class _Tokens(ResetTokens):
     key_salt = "guest link"  # With a salt of its own, such a link can never set a password.
 
 

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
 from casino.accounts.access import lockout, sign_ins
+from casino.accounts.access.reset_tokens import ResetTokens
 from casino.accounts.forms.identity import ChangePasswordForm, NewPasswordForm, ResetForm
 from casino.accounts.tasks import send_reset_mail
 from casino.accounts.views import base
@@ -60,6 +61,7 @@ def reset(request: HttpRequest) -> HttpResponse:
 
 class ConfirmReset(PasswordResetConfirmView):
     form_class = NewPasswordForm
+    token_generator = ResetTokens()
     template_name = "registration/password_reset_new.html"
     success_url = reverse_lazy("login")
 

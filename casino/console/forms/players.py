@@ -4,12 +4,12 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from casino.accounts.access import guest_links
+from casino.accounts.access.reset_tokens import ResetTokens
 from casino.accounts.forms.protection import ChipsField
 from casino.accounts.models import Note
 from casino.console import adjusting
@@ -211,5 +211,5 @@ class GiveResetLink(Action):
         if is_guest:
             return guest_links.path_for(self.player)
         id = urlsafe_base64_encode(str(self.player.pk).encode())
-        token = default_token_generator.make_token(self.player)
+        token = ResetTokens().make_token(self.player)
         return reverse("password_reset_confirm", args=[id, token])

@@ -5,11 +5,11 @@ import re
 import time
 
 import pytest
-from django.contrib.auth.tokens import default_token_generator
 from django.contrib.sessions.models import Session
 from django.test import Client
 
 from casino.accounts.access import closing, guest_links
+from casino.accounts.access.reset_tokens import ResetTokens
 from casino.serving.logs import HideSecrets
 from tables.writing import players, protection
 from tests.support.page_client import form_token, sign_up, who, words
@@ -69,7 +69,7 @@ def test_a_link_ends(guest, link, since, time_machine):
 
 def test_a_link_sets_no_password_and_is_not_logged(guest, link):
     token = link.rpartition("/")[2]
-    assert not default_token_generator.check_token(who(guest), token)
+    assert not ResetTokens().check_token(who(guest), token)
     record = logging.makeLogRecord({"msg": f"Gone: {link}"})
     HideSecrets().filter(record)
     assert token[-32:] not in record.getMessage()
