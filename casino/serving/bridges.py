@@ -6,6 +6,7 @@ from collections import Counter
 from functools import partial
 
 from django.conf import settings
+from django.db import Error
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import Message, Receive, Scope, Send
 
@@ -16,9 +17,12 @@ from casino.site_settings import LOGO_BYTES
 from ledger.links import Link
 from ledger.refusals import Refusal, gettext_noop
 from tables.live import lanes
-from tables.live.handshake import error_for
+from tables.live.handshake import error_for, request_of
 from tables.live.lanes import Lane
 from tables.live.rest import RestCommands
+from tables.reading.access import signed_in_operator
+from tables.reading.off_loop import off_loop
+from tables.writing.messages import NOT_SIGNED_IN, UNAVAILABLE
 
 BODY_SECONDS = 10
 SILENT_SECONDS = 10
@@ -131,12 +135,22 @@ def _too_busy(scope: Scope) -> Response:
     return response
 
 
+async def _refuse_unless_staff(scope: Scope) -> JSONResponse | None:
+    try:
+        operator = await off_loop(signed_in_operator, request_of(scope))
+    except Error:
+        return refuse(scope, 503, UNAVAILABLE)
+    return None if operator.is_staff else refuse(scope, 401, NOT_SIGNED_IN)
+
+
 async def read_body(scope: Scope, receive: Receive) -> bytes | JSONResponse:
     """Reads the body on the event loop, so that a slow sender does not occupy a thread."""
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE or 0
-    if scope["path"] == _SITE_PAGE:
-        limit = 2 * LOGO_BYTES  # A logo that is somewhat too large is refused by its form.
     promised = next((int(v) for k, v in scope["headers"] if k == b"content-length"), 0)
+    if promised > limit and scope["path"] == _SITE_PAGE:
+        if refusal := await _refuse_unless_staff(scope):
+            return refusal
+        limit = 2 * LOGO_BYTES  # A logo that is somewhat too large is refused by its form.
     body = b""
     try:
         async with asyncio.timeout(BODY_SECONDS):

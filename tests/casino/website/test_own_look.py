@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
+import requests
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -61,6 +62,11 @@ def test_one_catalogue_in_the_data_folder_adds_a_language(visit):
     page.locator("footer").get_by_role("button", name="Français").click()
     page.locator("footer").get_by_role("button", name="Deutsch").click()
     expect(page.locator("html")).to_have_attribute("lang", "de")
+
+
+def test_only_staff_may_send_a_body_as_large_as_a_logo(site):
+    reply = requests.post(f"{site.url}/admin/site/", b"x" * 70_000, timeout=60)
+    assert (reply.status_code, "not_signed_in" in reply.text) == (401, True)
 
 
 def test_a_logo_from_the_console_costs_a_later_visit_to_a_table_nothing(visit, tmp_path):
