@@ -10,6 +10,7 @@ from casino.console.queries.significant import newest_events
 from casino.integration import players
 from casino.integration.api import players as endpoints
 from ledger import clock
+from tables.writing.players import issue_token
 from tests.casino.accounts.test_stolen_tokens import works
 from tests.casino.integration.floor.conftest import Shop
 from tests.support.gambler import Gambler
@@ -78,11 +79,14 @@ def test_signing_out_ends_browsers_tokens_and_links(shop):
     used, unused = call(shop, "POST", "u1/sessions"), call(shop, "POST", "u1/sessions", token=False)
     browser.post(used["launch_url"])
     assert who(browser) == player
+    own_token = issue_token(player)  # Release 0.2.0 let an outside player make one.
     assert works(used["token"])
+    assert works(own_token)
     for _ in ("once", "again"):
         assert call(shop, "DELETE", "u1/sessions")["id"] == player.pk
     assert who(browser).pk is None
     assert not works(used["token"])
+    assert not works(own_token)
     assert Client().post(unused["launch_url"]).status_code == 410
     assert call(shop, "DELETE", "u2/sessions")["error"]["code"] == "not_found"
 
