@@ -28,7 +28,12 @@ _OUT_OF_REACH = {
 
 class _OnAccount(Action):
     player: Player
+    title_before_name = ""
     stale_notice = "This player was renamed, or signed up, after you opened the form."
+
+    def __init__(self, data: Any, player: Player) -> None:
+        self.player, self.title = player, f"{self.title_before_name} {player}"
+        super().__init__(data)
 
     def revision(self) -> int:
         """A name is in no event, so a checksum of the account stands for its revision."""
@@ -68,7 +73,7 @@ def _signing_in(player: Player) -> str:
 
 
 class Rename(OffersFreeName, _OnAccount):
-    button = "Rename"
+    title_before_name = button = "Rename"
     notice = (
         "The new name shows everywhere, in past rounds too. Anyone else may then take the old one, "
         "but this player may not."
@@ -76,8 +81,7 @@ class Rename(OffersFreeName, _OnAccount):
     username = NameField(label="New name", max_length=names.LONGEST)
 
     def __init__(self, data: Any, player: Player) -> None:
-        self.player, self.title = player, f"Rename {player}"
-        super().__init__(data)
+        super().__init__(data, player)
         self.fields["username"].widget.attrs["autocomplete"] = "off"
 
     def change(self, wallet: WalletStream, entry: LogEntry) -> str:
@@ -93,15 +97,12 @@ class Rename(OffersFreeName, _OnAccount):
 
 
 class FreeName(_OnAccount):
-    button, grave = "Free the name", True
+    title_before_name = button = "Free the name"
+    grave = True
     notice = (
         "They keep their chips, and go by their number until they get another name. Anyone else "
         "may then take this one, but they may not."
     )
-
-    def __init__(self, data: Any, player: Player) -> None:
-        self.player, self.title = player, f"Free the name {player}"
-        super().__init__(data)
 
     def change(self, wallet: WalletStream, entry: LogEntry) -> str:
         if not names.chosen_by(self.player):
@@ -113,15 +114,11 @@ class FreeName(_OnAccount):
 
 
 class CloseAccount(_OnAccount):
-    button, grave = "Close the account", True
+    title_before_name, button, grave = "Close the account of", "Close the account", True
     notice = (
         "This cannot be undone. They are signed out, and their name, e-mail address and your notes "
         "are erased. Their chips and rounds stay in the ledger, under their number."
     )
-
-    def __init__(self, data: Any, player: Player) -> None:
-        self.player, self.title = player, f"Close the account of {player}"
-        super().__init__(data)
 
     def change(self, wallet: WalletStream, entry: LogEntry) -> str:
         if self.player.is_outside and wallet.state.terms.excluded(clock.now()):
