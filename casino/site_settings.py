@@ -20,7 +20,7 @@ KEPT_SECONDS = 0.25
 _KEPT_IN_AN_OUTAGE_SECONDS = 5
 LOGO_BYTES = 1_000_000  # With the rest of its form, this fits nginx's default limit on a body.
 
-Joining = Literal["open", "invitation", "outside"]
+Joining = Literal["open", "invitation", "outside"]  # Each is stricter than the one before.
 
 
 class SiteSettings(msgspec.Struct, frozen=True, omit_defaults=True):

@@ -32,10 +32,11 @@ def make(uses: int, days: int, actor: int | None, reason: str) -> SiteInvitation
 def withdraw(invitation: SiteInvitation, actor: int | None, reason: str) -> None:
     """It is an event too, so that the journal keeps it through a restore."""
     with unit_of_work() as work:
+        casino = work.lock(CasinoStream, CASINO)
         standing = SiteInvitation.objects.filter(pk=invitation.pk, withdrawn_at=None)
         if not standing.update(withdrawn_at=clock.now()):
             raise RefusedError(already("That invitation is already withdrawn."))
-        work.run(work.lock(CasinoStream, CASINO), SiteInvitationWithdrawn(actor, "", invitation.pk))
+        work.run(casino, SiteInvitationWithdrawn(actor, "", invitation.pk))
         _log(LogEntry.Kind.SITE_INVITATION_WITHDRAWN, invitation, actor, reason)
 
 

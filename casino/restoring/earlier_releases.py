@@ -15,7 +15,13 @@ from ledger.models import NotableEvent, Player
 from ledger.wallets import commands
 from ledger.wallets import events as e
 from ledger.wallets.stream import WalletStream, player_of, wallet_stream
-from tables.streams.casino import CASINO, ApiKeyRevoked, RightsChanged
+from tables.streams.casino import (
+    CASINO,
+    ApiKeyRevoked,
+    JoiningChanged,
+    RightsChanged,
+    SiteInvitationWithdrawn,
+)
 from tables.writing.unit import unit_of_work
 
 _IMPOSED = e.LimitSet.type, e.SuspensionChanged.type
@@ -49,7 +55,8 @@ def lines_for_database() -> Iterator[Line]:
     """The first lines of a new journal, so that it also covers a backup older than itself."""
     keys = dict(ApiKey.objects.values_list("pk", "revoked_at"))
     last = {}
-    for line in _lines(NotableEvent.objects.filter(type__in=[*_IMPOSED, e.BreakTaken.type])):
+    types = *_IMPOSED, e.BreakTaken.type, JoiningChanged.type, SiteInvitationWithdrawn.type
+    for line in _lines(NotableEvent.objects.filter(type__in=types)):
         if line.type in _IMPOSED:
             line.fields.setdefault("setter", "operator")
         # The last line is picked before any is marked as a key's, because in release 0.2.0 staff

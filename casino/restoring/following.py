@@ -20,11 +20,12 @@ _MOST_KEPT_LISTED = 50  # The rest are among the significant events.
 _ALWAYS_SAID = (
     "Open rounds were voided and refunded, and staff signed out. Other changes since the backup "
     "are lost, such as new passwords, revoked tokens of players, and changes to webhooks and to "
-    "the site’s settings. Check who may join."
+    "the site’s name and look."
 )
 _NO_JOURNAL = (
     "This machine had no journal, so no revoked key, disabled member of staff, closed account, "
-    "withdrawn invitation, break, suspension or limit since the backup could be kept."
+    "withdrawn invitation, break, suspension or limit since the backup could be kept. Check who "
+    "may join."
 )
 
 

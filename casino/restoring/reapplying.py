@@ -5,14 +5,16 @@ It only ever takes rights away. A line that gave some back serves to cancel the 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 
+from casino import site_settings
 from casino.accounts.access import closing
 from casino.accounts.models import SiteInvitation
 from casino.console import inviting
 from casino.console.access import staff
+from casino.console.forms.site import SiteForm
 from casino.console.times import moment_text
 from casino.integration import keys
 from casino.integration.models import ApiKey
@@ -28,6 +30,7 @@ from tables.streams.casino import (
     CASINO,
     ApiKeyRevoked,
     CasinoStream,
+    JoiningChanged,
     RightsChanged,
     SiteInvitationWithdrawn,
 )
@@ -47,14 +50,13 @@ def apply(journal: Journal) -> tuple[list[str], list[str]]:
     """Returns phrases for what was applied, and for what could not be."""
     kept, not_kept, given_up = [], [], []
     for line in _lacking(journal.read()):
-        if line.type == SiteInvitationWithdrawn.type:
-            standing = SiteInvitation.objects.filter(withdrawn_at=None)
-            if invitation := standing.filter(pk=line.fields["invitation"]).first():
-                inviting.withdraw(invitation, None, KEPT_BY_RESTORE)
-                kept.append(f"invitation {invitation.pk} withdrawn")
+        event = msgspec.convert(line.fields, _KINDS[line.type])
+        if isinstance(event, JoiningChanged | SiteInvitationWithdrawn):
+            if what := _keep_strangers_out(event):
+                kept.append(what)
             continue
         account = line.fields["account"] if line.stream == CASINO else player_of(line.stream)
-        remedy = _remedy(msgspec.convert(line.fields, _KINDS[line.type]), line)
+        remedy = _remedy(event, line)
         if remedy is None:
             continue
         if player := Player.objects.filter(pk=account).first():
@@ -74,6 +76,20 @@ def _lacking(lines: Sequence[Line]) -> list[Line]:
     held = store.read_places((line.stream, line.version) for line in last)
     hashes = {bytes(entry.hash).hex() for entry in held.values()}
     return [line for line in last if line.hash not in hashes]
+
+
+def _keep_strangers_out(event: JoiningChanged | SiteInvitationWithdrawn) -> str:
+    """Applies an event that is about no account. Returns a phrase if it changed anything."""
+    if isinstance(event, JoiningChanged):
+        strictness = get_args(site_settings.Joining).index
+        if strictness(event.joining) > strictness(site_settings.read().joining):
+            form = SiteForm({"joining": event.joining, "reason": KEPT_BY_RESTORE}, only=["joining"])
+            if form.is_valid() and form.save(KEPT_BY_RESTORE):
+                return f"joining={event.joining}"
+    elif standing := SiteInvitation.objects.filter(pk=event.invitation, withdrawn_at=None).first():
+        inviting.withdraw(standing, None, KEPT_BY_RESTORE)
+        return f"invitation {standing.pk} withdrawn"
+    return ""
 
 
 def _remedy(event: Any, line: Line) -> _Remedy | None:

@@ -1,4 +1,4 @@
-"""The casino's own stream: its dealing key, pauses, restores, and who may run it."""
+"""The casino's own stream: its dealing key, pauses, restores, and who may run or join it."""
 
 from collections.abc import Collection
 from typing import ClassVar, Self, assert_never, get_args
@@ -40,7 +40,7 @@ class SiteRestored(Event):
     number: int = 0
 
 
-# The next three events leave `reason` empty, because it is private. The console's log has it.
+# The next four events leave `reason` empty, because it is private. The console's log has it.
 class ApiKeyRevoked(Event):
     type: ClassVar[str] = "api_key_revoked"
     account: int
@@ -59,6 +59,11 @@ class SiteInvitationWithdrawn(Event):
     invitation: str  # Its id, which is not enough to make its link.
 
 
+class JoiningChanged(Event):
+    type: ClassVar[str] = "joining_changed"
+    joining: str  # The site's setting for who may become a player.
+
+
 AnyEvent = (
     KeyInstalled
     | CasinoPaused
@@ -67,6 +72,7 @@ AnyEvent = (
     | ApiKeyRevoked
     | RightsChanged
     | SiteInvitationWithdrawn
+    | JoiningChanged
 )
 
 
@@ -82,7 +88,7 @@ class CasinoState(Struct, frozen=True):
 class CasinoStream(Stream[CasinoState, AnyEvent]):
     codec = Codec(get_args(AnyEvent))
     head_model = models.Casino
-    outlasts_restore = (ApiKeyRevoked, RightsChanged, SiteInvitationWithdrawn)
+    outlasts_restore = (ApiKeyRevoked, RightsChanged, SiteInvitationWithdrawn, JoiningChanged)
 
     @classmethod
     def blank(cls, key: str, writes: sql.Writes) -> Self:
@@ -128,7 +134,7 @@ class CasinoStream(Stream[CasinoState, AnyEvent]):
                 return replace(self.state, paused=True)
             case CasinoResumed():
                 return replace(self.state, paused=False)
-            case ApiKeyRevoked() | RightsChanged() | SiteInvitationWithdrawn():
+            case ApiKeyRevoked() | RightsChanged() | SiteInvitationWithdrawn() | JoiningChanged():
                 return self.state
         assert_never(event)
 

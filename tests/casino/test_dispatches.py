@@ -62,7 +62,12 @@ def test_every_play_has_a_control_and_every_move_an_event_and_a_name():
 def test_the_console_lists_every_event_that_is_not_play():
     orders = set(get_args(Order)) - {"time_out", "restart_clock"}
     # These are listed from the console's own records, which have their reasons.
-    logged = casino.ApiKeyRevoked, casino.RightsChanged, casino.SiteInvitationWithdrawn
+    logged = (
+        casino.ApiKeyRevoked,
+        casino.RightsChanged,
+        casino.SiteInvitationWithdrawn,
+        casino.JoiningChanged,
+    )
     listed = types_in(casino) - {kind.type for kind in logged}
     assert set(significant._FLOOR_ACTIONS) == listed | types_in(game) | orders
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from django.db import connection, transaction
 from django.test import TestCase
 
+from casino import site_settings
 from casino.accounts.access import closing, names
 from casino.console import adjusting, inviting
 from casino.console.access import staff
@@ -31,6 +32,7 @@ from tables.writing import cashier, committing, operating, protection, rollbacks
 from tables.writing.players import enrol
 from tables.writing.unit import notice_rollback
 from tests.support.gambler import Gambler
+from tests.support.joining import set_joining
 from tests.support.party import Party
 
 RACERS = 3
@@ -136,6 +138,12 @@ ACTIONS = {
     "withdraw an invitation": Action(
         "site_invitation_withdrawn",
         lambda: partial(inviting.withdraw, inviting.make(1, 1, None, "Why"), None, "Why"),
+    ),
+    "change who may join": Action(
+        "joining_changed",
+        lambda: partial(
+            set_joining, "outside" if site_settings.read().joining == "open" else "open"
+        ),
     ),
     "disable staff": Action(
         "rights_changed", lambda: partial(staff.change, _boss().pk, [], False, _boss(), "Why", 0)

@@ -17,6 +17,7 @@ from casino.console.models import LogEntry
 from casino.models import SiteRecord
 from casino.website.look import colours, logos
 from ledger.models import Player
+from tables.streams.casino import CASINO, CasinoStream, JoiningChanged
 from tables.writing.unit import unit_of_work
 
 _USUAL = site_settings.SiteSettings()
@@ -175,7 +176,8 @@ class SiteForm(Action):
     ) -> bool:
         """Stores and logs what differs, and says if anything did. `user` is the system's."""
         with unit_of_work() as work:
-            record, _ = SiteRecord.objects.select_for_update().get_or_create(pk=1)
+            casino = work.lock(CasinoStream, CASINO)
+            record, _ = SiteRecord.objects.get_or_create(pk=1)
             before = self.stored()
             after = {key: self.cleaned_data.get(key, value) for key, value in before.items()}
             changes = [[key, before[key], after[key]] for key in after if after[key] != before[key]]
@@ -187,6 +189,9 @@ class SiteForm(Action):
             record.save()
             if after["logo"] != before["logo"]:
                 logos.replace(self._new_logo)
+            if after["joining"] != before["joining"]:
+                # It is an event too, so that the journal keeps a stricter one through a restore.
+                work.run(casino, JoiningChanged(actor.pk if actor else None, "", after["joining"]))
             data = {"changes": changes, "user": user}
             kind = LogEntry.Kind.SITE_CHANGED
             LogEntry.objects.create(kind=kind, actor=actor, reason=reason, data=data)

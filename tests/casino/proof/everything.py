@@ -22,6 +22,7 @@ from tables.streams.table import TableStream
 from tables.writing import cashier, operating, protection, transfers
 from tests.support.dealers import deal_from, name_rooms
 from tests.support.gambler import Gambler
+from tests.support.joining import set_joining
 from tests.support.party import Party, keep_time
 from tests.support.room_table import STACK, RoomTable
 
@@ -171,6 +172,7 @@ def change_access(actor):
     keys.revoke(keys.find(keys.make("shop", ["players"])), actor, "Leaked", sign_out=True)
     staff.set_rights(names.create_staff("leaver"), ["Cashier"], actor, active=False)
     inviting.withdraw(inviting.make(1, 7, actor, "A friend"), actor, "Leaked")
+    set_joining("invitation")
     outsider = players.make("outsider")
     protection.set_limits(outsider.pk, {"daily_loss": 500}, "operator", None)
     protection.change(outsider.pk, commands.AssignToKey(("daily_loss",)))

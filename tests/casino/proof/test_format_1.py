@@ -5,8 +5,9 @@ format-1-additions.jsonl has what came later: rounds without a hole card, aces s
 dated ahead of the clock, and numbered restores. format-1-closures.jsonl has closed tables, retired
 games and an approved adjustment. format-1-transfers.jsonl has transfers, and format-1-rooms.jsonl
 has rooms. format-1-access.jsonl has a key's own protections, a revoked key, a change of rights and
-a closed account. format-1-invitations.jsonl has a withdrawn invitation. Never write any of them
-again: add a file beside them.
+a closed account. format-1-invitations.jsonl has a withdrawn invitation, and
+format-1-joining.jsonl a change of who may join. Never write any of them again: add a file
+beside them.
 """
 
 import json
@@ -53,6 +54,7 @@ LEDGERS = [
     Stored("format-1-rooms.jsonl", [*[(100_000, 0)] * 5, (99_000, 1000)], 9, 1),
     Stored("format-1-access.jsonl", [(99_000, 1000), (0, 0)], 4, 1),
     Stored("format-1-invitations.jsonl", [(99_000, 1000)], 6, 1),
+    Stored("format-1-joining.jsonl", [(99_000, 1000)], 6, 2),
 ]
 
 

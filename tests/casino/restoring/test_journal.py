@@ -2,11 +2,14 @@
 
 import pytest
 from django.core.management import call_command
+from django.test import Client
 
+from casino import site_settings
 from casino.accounts.access import closing, names
 from casino.accounts.models import SiteInvitation
 from casino.console import inviting
 from casino.console.access import staff
+from casino.console.forms.players import GiveResetLink
 from casino.integration import keys, launches, players
 from ledger import clock, waiting
 from ledger.journal import Journal, Line
@@ -17,6 +20,7 @@ from tables.writing import operating, protection, rollbacks
 from tables.writing.players import enrol
 from tables.writing.unit import notice_rollback
 from tests.support.gambler import Gambler
+from tests.support.joining import set_joining
 from tests.support.notes import keep_notes_in
 
 
@@ -37,6 +41,13 @@ def restore(request, undone, django_capture_on_commit_callbacks):
 
 def terms(player):
     return read_wallet_state(player.pk).terms
+
+
+def start_a_new_journal():
+    for path in rollbacks.NOTES_FOLDER.glob("*/journal*"):
+        path.unlink()
+    rollbacks._this_thread.applied_restore = None
+    notice_rollback()
 
 
 def member(name, *roles):
@@ -95,6 +106,55 @@ def test_withdrawn_invitations_stay_withdrawn(undone, restore):
     assert f"invitation {made[0].pk} withdrawn" in restore()
     states = [each.state for each in SiteInvitation.objects.order_by("made_at")]
     assert states == ["withdrawn", "withdrawn", "working"]
+
+
+@pytest.mark.parametrize(
+    ("in_backup", "since", "after"),
+    [
+        ("open", ["outside", "invitation"], "invitation"),
+        ("invitation", ["outside"], "outside"),
+        ("open", ["invitation", "open"], "open"),
+        ("outside", ["invitation"], "outside"),
+    ],
+)
+def test_a_stricter_rule_for_joining_holds(undone, restore, in_backup, since, after):
+    set_joining(in_backup)
+    with undone():
+        for joining in since:
+            set_joining(joining)
+    assert (f"Kept: joining={after}." in restore()) == (after != in_backup)
+    assert site_settings.read().joining == after
+
+
+def test_a_new_journal_covers_who_may_join(undone):
+    invitation = inviting.make(1, 7, None, "A friend")
+    with undone():
+        set_joining("invitation")
+        inviting.withdraw(invitation, None, "Leaked")
+        start_a_new_journal()
+    operating.record_restore("Why")
+    assert site_settings.read().joining == "invitation"
+    assert SiteInvitation.objects.get().state == "withdrawn"
+
+
+def test_no_one_time_link_outlives_a_restore(undone, restore):
+    guest, account, boss = enrol(), enrol("player"), member("boss", staff.ADMINISTRATOR)
+
+    def link_for(player):
+        return GiveResetLink({"reason": "Locked out"}, player).attempt(boss)
+
+    def works(link):
+        page = Client().get(link, follow=True)
+        return page.status_code == 200 and "has been used" not in page.text
+
+    links = [link_for(guest), link_for(account)]
+    assert all(map(works, links))
+    with undone():
+        assert Client().post(links[0]).url == "/lobby"
+        enrol()  # Only the loss of an event is noticed.
+    restore()
+    assert not any(map(works, links))
+    assert all(works(link_for(player)) for player in (guest, account))
 
 
 def test_staff_keep_no_right_that_they_lost_and_all_are_signed_out(undone, restore, console_client):
@@ -169,10 +229,7 @@ def test_a_new_journal_covers_what_was_done_before_it_began(undone):
         Player.objects.filter(pk__in=[bob.pk, tom.pk]).update(is_active=False)
         Player.objects.filter(pk=ines.pk).update(is_superuser=False)
         keys.ApiKey.objects.update(revoked_at=1)
-        for path in rollbacks.NOTES_FOLDER.glob("*/journal*"):
-            path.unlink()
-        rollbacks._this_thread.applied_restore = None
-        notice_rollback()
+        start_a_new_journal()
     operating.record_restore("Why")
     assert (bool(terms(ann).break_until), keys.find(secret)) == (True, None)
     assert set(Player.objects.filter(is_active=True)) == {ann, ines}
