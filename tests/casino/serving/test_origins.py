@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 import pytest
@@ -262,7 +263,8 @@ def test_a_site_that_allows_no_origin_is_unchanged(client, db):
 @pytest.fixture(scope="module")
 def club(site):
     club = Client(site.port, "")
-    key = site.run("key", "club", "--scopes", "players,transfers").strip()
+    scopes = "players,transfers,protection:write,rounds:void"
+    key = site.run("key", "club", "--scopes", scopes).strip()
     club.headers = {"Authorization": f"Bearer {key}"}
     return club
 
@@ -348,10 +350,53 @@ def test_a_frame_shows_the_table_alone_tells_its_parent_and_leads_back(
         frame.wait_for_url(table)
     way_out = frame.get_by_role("link", name="Back to localhost")
     way_out.wait_for()
+    expect(frame.locator("#way-out")).to_have_css("border-top-width", "0px")
     assert serious_findings(frame) == []
     page.screenshot(path=tmp_path / "empty.png")
     way_out.click()
     page.wait_for_url(shop)
+
+
+def test_a_parent_hears_of_a_void_and_nobody_who_is_stopped_is_sent_for_chips(
+    page, site, origins, club, launch_url
+):
+    def ask(method, path, **body):
+        club.call(method, f"operator/{path}", body).raise_for_status()
+
+    frame = framed(page, origins["club"], launch_url("Eve", return_url=origins["club"]))
+    frame.wait_for_url("**/tables/*")
+    site.stack("TS 9H QD 8C")
+    frame.locator(".circle[data-spot='1']").click()
+    press(frame, "Deal")
+    frame.locator("[data-play=stand]:enabled").wait_for()
+    round = f"{frame.url.rpartition('/')[2]}-1"
+    ask("POST", f"rounds/{round}/void", reason="A misdeal")
+    ending = {"type": "round.ended", "id": round, "voided": True, "net": 0}
+    assert heard(page, 4)[2].items() >= ending.items()
+
+    ask("POST", "players/Eve/transfers", id="Eve out", amount=-50_000)
+    assert heard(page, 6)[5]["type"] == "out_of_chips"
+    expect(frame.locator("#way-out")).to_be_visible()
+    ask("PUT", "players/Eve/break", until=(datetime.now(UTC) + timedelta(days=2)).isoformat())
+    for _ in ("as it begins", "on a later visit"):
+        expect(frame.locator("#stopped")).to_contain_text("break")
+        expect(frame.locator("#way-out")).to_be_hidden()
+        frame.goto(frame.url)
+    frame.evaluate("parent.postMessage({ type: 'last' }, '*')")
+    until(lambda: page.evaluate("heard.at(-1).type") == "last")
+    assert [each["type"] for each in page.evaluate("heard")].count("out_of_chips") == 1
+
+
+def test_a_suspension_takes_the_way_to_more_chips_off_the_felt(page, origins, club, launch_url):
+    link = launch_url("Fay", return_url=origins["club"])
+    club.call("POST", "operator/players/Fay/transfers", {"id": "Fay out", "amount": -50_000})
+    frame = framed(page, origins["club"], link)
+    frame.locator("#way-out").wait_for()
+    frame.locator("body[data-link=online]").wait_for()
+    suspension = {"suspended": True, "seen": 0, "reason": "Under review"}
+    club.call("PUT", "operator/players/Fay/suspended", suspension).raise_for_status()
+    frame.locator(".notice[data-link=suspended]").wait_for()
+    expect(frame.locator("#way-out")).to_be_hidden()
 
 
 def test_a_parent_hears_nothing_of_the_sites_own_players(page, site, origins):

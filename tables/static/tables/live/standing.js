@@ -7,21 +7,29 @@ const SOONEST_CHECK_MS = 5000;
 const LATEST_CHECK_MS = 600_000;
 let question = null; // What the server was last asked about. Null while the player can bet.
 let stop = null;
+let needsChips = false;
+let lastVersion;
 let timer;
 
 /** Asks the server only when the player cannot bet, so that normal play costs no request. */
-export function showStanding({ you, rules, phase }) {
+export function showStanding({ you, rules, phase, version }) {
+  // A break changes nothing in an empty wallet's view. The only sign of it is that the same view comes again.
+  const mayBeStopped = needsChips && version === lastVersion;
+  lastVersion = version;
   const isStuck = phase === "betting" ? !you.legal.includes("bet") : !you.held && you.balance < rules.min_bet;
   if (!isStuck) {
     if (you.held || you.legal.length) forget();
   } else if (question?.balance !== you.balance || question.held !== you.held || question.stake !== rules.min_bet) {
     question = { balance: you.balance, held: you.held, stake: rules.min_bet };
     refreshStanding();
+  } else if (mayBeStopped) {
+    refreshStanding();
   }
 }
 
 function forget() {
   question = stop = null;
+  needsChips = false;
   clearTimeout(timer);
   byId("stopped").hidden = byId("cashier").hidden = byId("way-out").hidden = true;
 }
@@ -39,9 +47,10 @@ export async function refreshStanding() {
   byId("stopped").hidden = !stop;
   byId("cashier").hidden = Boolean(standing.top_up);
   // Nobody is sent to fetch more chips during a break or a suspension.
-  const needsChips = !asked.held && standing.stake?.code === "insufficient_funds";
+  needsChips = !asked.held && standing.stake?.code === "insufficient_funds";
   byId("way-out").hidden = !(needsChips && byId("way-out").firstElementChild);
-  if (needsChips) tellOutOfChips(asked.balance, asked.stake);
+  if (needsChips && !asked.told) tellOutOfChips(asked.balance, asked.stake);
+  asked.told = needsChips;
   if (stop?.until) checkAgain(Date.parse(stop.until) - Date.now());
 }
 
