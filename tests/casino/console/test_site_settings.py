@@ -18,7 +18,9 @@ from casino.accounts.access import names
 from casino.console.models import LogEntry
 from casino.models import SiteRecord
 from ledger.models import Player
+from tables.rooms import hosting
 from tests.casino.console.pages import address, filled, rows, send, text
+from tests.support.party import Party
 
 pytestmark = pytest.mark.usefixtures("db", "ready_database")
 
@@ -148,6 +150,25 @@ def test_the_command_takes_a_logo_from_a_file(content, pixel, client, tmp_path):
     digest = casino_site(f"logo={tmp_path / 'logo'}")["logo"]
     assert served(client, f"/site/{digest}/logo.png").getpixel((0, 0)) == pixel
     assert casino_site("logo=")["logo"] == ""
+
+
+@pytest.mark.sqlite_only
+def test_the_logo_is_on_the_felt_and_on_the_television_from_start_to_end(client, tmp_path):
+    (tmp_path / "logo").write_bytes(picture())
+    digest = casino_site(f"logo={tmp_path / 'logo'}")["logo"]
+    source = f'src="/site/{digest}/logo.png"'
+    party = Party()
+
+    def television():
+        return client.get(f"/rooms/{party.id}/screen", {"watch": party.view()["watch"]}).text
+
+    assert f'class="own-logo" {source}' in television()
+    party.start()
+    assert f'class="own-logo" {source}' in television()
+    assert re.search(f'class="crest"[^>]*><img {source}', television())
+    hosting.close(party.id, party.host)
+    assert party.view()["status"] == "ended"
+    assert f'class="own-logo" {source}' in television()
 
 
 @pytest.mark.sqlite_only
