@@ -3,6 +3,7 @@ from typing import Any
 
 from django.conf import settings
 
+from casino import site_settings
 from casino.accounts.access import site_invitations
 from casino.console import inviting
 from casino.management.base import CasinoCommand, whole_number
@@ -30,3 +31,10 @@ class Command(CasinoCommand):
             record(f"invitation --uses {uses} --days {days}", reason)
         address = settings.PUBLIC_URL or _DEFAULT_ADDRESS
         self.stdout.write(address + site_invitations.path_of(invitation))
+        if not settings.PUBLIC_URL:
+            self.stderr.write(
+                f"CASINO_PUBLIC_URL is not set, so this link assumes {address}. If the site has "
+                "another address, take the link from Invitations in the console."
+            )
+        if site_settings.read().joining == "outside":
+            self.stderr.write("While the site has joining=outside, this link lets no one in.")

@@ -170,6 +170,16 @@ def test_a_host_is_told_that_the_rooms_link_lets_no_stranger_in(invitation):
     assert "must already be players" in words(page)
 
 
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("rule", ["open", "invitation", "outside"])
+def test_the_television_says_when_its_code_lets_no_stranger_in(db, client, rule):
+    set_site(joining=rule)
+    party = Party()
+    page = client.get(f"/rooms/{party.id}/screen", {"watch": party.view()["watch"]})
+    assert "Scan to join" in words(page)
+    assert ("Only for this site’s players" in words(page)) == (rule != "open")
+
+
 @pytest.mark.parametrize("fate", ["been used up", "withdrawn", "expired"])
 def test_a_dead_invitation_says_why_even_in_a_tab_that_was_open(invitation, time_machine, fate):
     client = invited(invitation)
@@ -269,6 +279,26 @@ def test_the_command_prints_a_link_at_the_public_address(db, ready_database, set
     assert (made.uses, made.expires_at - made.made_at) == (1, 7 * clock.DAY)
     with pytest.raises(CommandError, match="from 1 to 365"):
         call_command("invitation", "--days", "0")
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    ("address", "rule", "warning"),
+    [
+        ("", "invitation", "CASINO_PUBLIC_URL is not set"),
+        ("https://club.example.org", "outside", "lets no one in"),
+        ("https://club.example.org", "invitation", ""),
+    ],
+)
+def test_the_command_warns_of_a_link_that_may_not_work(
+    db, ready_database, settings, address, rule, warning
+):
+    set_site(joining=rule)
+    settings.PUBLIC_URL, out, errors = address, io.StringIO(), io.StringIO()
+    call_command("invitation", stdout=out, stderr=errors)
+    assert re.fullmatch(r"http\S+\n", out.getvalue())
+    assert warning in errors.getvalue()
+    assert bool(errors.getvalue()) == bool(warning)
 
 
 RACE = """
