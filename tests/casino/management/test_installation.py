@@ -20,8 +20,11 @@ def empty_site(db):
 
 @pytest.fixture
 def older_site(empty_site, monkeypatch):
+    fewer = {
+        name: rules for name, rules in installation.SHIPPED_GAMES.items() if name != "europeen"
+    }
     with monkeypatch.context() as older:
-        older.delitem(installation.SHIPPED_GAMES, "europeen")
+        older.setattr(installation, "SHIPPED_GAMES", fewer)
         installation.install_defaults()
 
 
