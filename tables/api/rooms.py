@@ -30,11 +30,16 @@ ReactionName: Any = Literal[tuple(REACTIONS)]
 
 
 class NewRoom(Struct, forbid_unknown_fields=True):
-    """`chips` is each starting stack. With `rounds` null, the room has no end."""
+    """`chips` is each starting stack. With `rounds` null, the room has no end.
+
+    `min_bet` raises the game's minimum. If you send the same `id` again, you get the same room.
+    """
 
     game: str
     chips: Cents
     rounds: int | None
+    min_bet: Cents | None = None
+    id: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")] | None = None
 
 
 class Invitation(Struct, forbid_unknown_fields=True):
@@ -133,7 +138,8 @@ class RoomsEndpoint(APIView):
     def post(self, request: Request) -> Response:
         """Makes a room, with you as its host and first member."""
         sent = body(request, NewRoom)
-        return _shown(hosting.create(_actor(request), sent.game, sent.chips, sent.rounds), request)
+        terms = sent.game, sent.chips, sent.rounds, sent.min_bet or 0
+        return _shown(hosting.create(_actor(request), *terms, key=sent.id), request)
 
 
 class RoomEndpoint(APIView):

@@ -6,7 +6,7 @@ from tables.blackjack.evolve import evolve
 from tables.blackjack.fair import Dealer
 from tables.blackjack.hands import Hand, payout
 from tables.blackjack.rules import INSURANCE_PAYOUT
-from tables.blackjack.seating import Member
+from tables.blackjack.seating import Member, with_minimum
 from tables.blackjack.state import Table
 
 
@@ -115,6 +115,8 @@ class Croupier:
         """Opens the next round. A round that has no bets yet is reopened under the new rules."""
         table = self.table
         game = table.next_game or table.game
+        if table.seating:
+            game = with_minimum(game, table.seating.min_bet)
         if not table.round or table.next_game or table.voided or self._cut_card_is_out():
             self.emit(e.ShoeShuffled(automatic))
             shoe = full_shoe(game.rules.decks)
@@ -151,7 +153,9 @@ class Croupier:
             if member.leaving:
                 self.unseat(member)
             elif member.next_stack is not None:
-                self.restack(member, member.next_stack)
+                # The member may have won more than a fresh stack since it was ordered.
+                least = member.stack if seating.engine >= 2 else 0
+                self.restack(member, max(member.next_stack, least))
         table = self.table
         if seating.rounds_left is None or seating.waiting:
             return

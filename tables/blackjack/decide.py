@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, assert_never
 
+from msgspec.structs import replace
+
 from ledger.refusals import Refusal, RefusedError, bad_input
 from tables.blackjack import events as e
 from tables.blackjack import legality, refusals, room_orders
@@ -10,7 +12,6 @@ from tables.blackjack.croupier import Croupier
 from tables.blackjack.fair import Dealer
 from tables.blackjack.legality import UNLIMITED, Funds
 from tables.blackjack.rules import PRIVATE_SPOTS, SHARED_SPOTS, Game
-from tables.blackjack.seating import Seating
 from tables.blackjack.state import Table
 
 
@@ -230,7 +231,7 @@ def _open(croupier: Croupier, command: Command) -> None:
     if seating is None:
         croupier.emit(e.TableOpened(game, command.owner))
     else:
-        croupier.emit(e.TableOpened(game, seating=Seating(seating.room, seating.rounds_left)))
+        croupier.emit(e.TableOpened(game, seating=replace(seating, members=(), waiting=False)))
         room_orders.seat_first_members(croupier, seating)
     croupier.open_round()
 

@@ -264,6 +264,11 @@ def _round_settled(table: Table, event: e.RoundSettled, at: int) -> Table:
     if seating := table.seating:
         nets = {spot.player: spot.net for spot in table.spots}
         members = [replace(m, stack=m.stack + nets.get(m.player, 0)) for m in seating.members]
+        if seating.engine >= 2:
+            members = [
+                replace(m, rounds_played=m.rounds_played + 1) if m.player in table.bettors else m
+                for m in members
+            ]
         rounds_left = None if seating.rounds_left is None else seating.rounds_left - 1
         table = _change_seating(table, members=tuple(members), rounds_left=rounds_left)
     return replace(table, stage="ended", clock_started=None)
@@ -322,13 +327,17 @@ def _member_unseated(table: Table, event: e.MemberUnseated, at: int) -> Table:
 @_on(e.MemberRestacked)
 def _member_restacked(table: Table, event: e.MemberRestacked, at: int) -> Table:
     def restack(member: Member) -> Member:
-        return Member(member.spot, member.player, event.stack, member.fresh_stacks + 1)
+        counts = event.amount > 0 or _seating(table).engine == 1
+        given = member.fresh_stacks + counts
+        return replace(member, stack=event.stack, fresh_stacks=given, next_stack=None)
 
     return _change_member(table, event.player, restack)
 
 
 @_on(e.UnseatOrdered)
 def _unseat_ordered(table: Table, event: e.UnseatOrdered, at: int) -> Table:
+    if _seating(table).engine >= 2:
+        table = _change_player(table, event.player, automatic=True)
     return _change_member(table, event.player, lambda m: replace(m, leaving=True))
 
 

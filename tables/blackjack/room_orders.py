@@ -32,6 +32,8 @@ def unseat(croupier: Croupier, command: Command) -> None:
     member = _member(croupier, command)
     if _has_cards(croupier, member):
         croupier.emit(e.UnseatOrdered(member.player))
+        if _seating(croupier).engine >= 2:
+            _play_for(croupier, member)
         return
     _return_bet(croupier, member)
     croupier.unseat(member)
@@ -98,6 +100,15 @@ def _seat(croupier: Croupier, player: int, spot: int, stack: int) -> None:
 def _has_cards(croupier: Croupier, member: Member) -> bool:
     table = croupier.table
     return table.stage in ("insurance", "playing") and table.staked_by(member.player) > 0
+
+
+def _play_for(croupier: Croupier, member: Member) -> None:
+    """No one waits for a member who has gone. If their turn is still to come, they stand then."""
+    if spot := croupier.table.unanswered(member.player):
+        croupier.emit(e.InsurancePassed(member.player, spot.number, automatic=True))
+        croupier.start_play_if_answered()
+    elif croupier.table.turn:
+        croupier.finish_if_played()
 
 
 def _return_bet(croupier: Croupier, member: Member) -> None:

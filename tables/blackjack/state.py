@@ -31,7 +31,7 @@ class Spot(Struct, frozen=True, array_like=True, gc=False):
     # Players answer insurance at the same time, so each has a version and a clock of their own.
     asked_version: int = 0
     asked_at: int = 0
-    automatic: bool = False  # The table staked it for an absent member, and plays it for them.
+    automatic: bool = False  # The table plays it, for a member who did not bet or has left.
 
     @property
     def staked(self) -> int:
@@ -144,6 +144,11 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
         for spot in self.spots:
             holders[spot.number] = spot.player
         return holders
+
+    @property
+    def bettors(self) -> list[int]:
+        """Those who placed their own bet in this round, and have not left."""
+        return [spot.player for spot in self.spots if not spot.automatic]
 
     @property
     def face_up(self) -> list[Card]:

@@ -18,11 +18,18 @@ class Room(Head):
     created_at = models.BigIntegerField(db_index=True)
     ended_at = models.BigIntegerField(null=True)
     state = models.TextField()
+    maker = player_column()
+    paused = models.BooleanField()
 
     class Meta:
         indexes = [
             models.Index(fields=["id"], condition=models.Q(ended_at=None), name="room_open"),
-            models.Index(fields=["host", "created_at"], name="room_hosts"),
+            models.Index(
+                fields=["status"],
+                condition=models.Q(ended_at=None, paused=False),
+                name="room_running",  # For the sweep.
+            ),
+            models.Index(fields=["maker", "created_at"], name="room_makers"),
             models.Index(fields=["at"], name="room_moved"),  # For checkpoints.
         ]
 
@@ -31,7 +38,7 @@ class Room(Head):
 
 
 class Member(Row):
-    """Anyone who ever joined a room. `chips` and `place` are their result, once it has ended."""
+    """Anyone who ever joined a room. The last three columns are their result, once it has ended."""
 
     pk = models.CompositePrimaryKey("room_id", "player_id")
     room = models.ForeignKey(
@@ -43,6 +50,7 @@ class Member(Row):
     table = models.TextField(null=True)  # noqa: DJ001 (It mirrors the state, where it may be None.)
     chips = models.BigIntegerField(null=True)
     place = models.IntegerField(null=True)
+    rounds_played = models.IntegerField(null=True)  # A room of engine 1 has no count.
 
     class Meta:
         indexes = [models.Index(fields=["player", "joined_at"], name="member_rooms")]

@@ -24,6 +24,7 @@ class TableFacts(Struct, frozen=True, omit_defaults=True, gc=False):
     finished: bool = False
     idle: bool = False  # No clock is running, and that is not because the casino is paused.
     retired: bool = False
+    bettors: tuple[int, ...] = ()  # Those whose dealt cards are on a bet that they placed.
 
 
 def facts_of(table: Table) -> TableFacts:
@@ -41,6 +42,7 @@ def facts_of(table: Table) -> TableFacts:
         finished=table.finished,
         idle=table.deadline is None and "casino" not in table.paused_by,
         retired="retired" in table.paused_by,
+        bettors=tuple(table.bettors) if dealt and table.seating.engine >= 2 else (),
     )
 
 
@@ -54,6 +56,8 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     game: Game | None = None  # The game as it stands, for a command that may open a table.
     chips: int = 0
     rounds: int | None = None
+    min_bet: int = 0
+    engine: int = 1
     rematch: str | None = None  # The id that `rematch` gives the new room.
     # A rematch is created with the room that it follows, that room's watch label and its members.
     previous: str | None = None
@@ -62,3 +66,4 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     # These record the facts from outside the room on which the command was decided.
     tables: tuple[TableFacts, ...] = ()
     excluded: tuple[int, ...] = ()  # Members who are on a break, suspended or have no account.
+    casino_paused_until: int = 0  # When its last pause ended, or now if it is paused.

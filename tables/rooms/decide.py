@@ -7,7 +7,8 @@ from math import ceil
 from typing import assert_never
 
 from ledger.refusals import Refusal, RefusedError, bad_input
-from tables.blackjack.rules import SHARED_SPOTS
+from tables.blackjack.rules import CHIP, SHARED_SPOTS, Rules
+from tables.blackjack.seating import ROOM_ENGINE
 from tables.rooms import events as e
 from tables.rooms import refusals, state
 from tables.rooms.commands import Command, HostsOrder
@@ -16,6 +17,8 @@ from tables.rooms.steward import Steward
 
 
 def decide(room: Room, command: Command, now: int) -> list[e.AnyEvent]:
+    if (engine := max(room.engine, command.engine)) > ROOM_ENGINE:
+        raise RuntimeError(f"a later release made this room, with engine {engine}")
     steward = Steward(room, command, now)
     match command.type:
         case "create":
@@ -73,9 +76,23 @@ def _create(steward: Steward) -> None:
     _refuse_if(command.chips > state.MOST_CHIPS, refusals.BAD_CHIPS)
     _refuse_if(rounds is not None and not 1 <= rounds <= state.MOST_ROUNDS, refusals.BAD_ROUNDS)
     game, label = steward.fitting_game(command.chips), command.watch_label or f"{room.id}:1"
-    steward.emit(e.RoomCreated(host, game.name, command.chips, rounds, label, command.previous))
+    # A rematch keeps its minimum even if the game's limits have changed since.
+    if command.min_bet and not command.previous:
+        _check_minimum(command.min_bet, command.chips, game.rules)
+    steward.emit(
+        e.RoomCreated(
+            host, game.name, command.chips, rounds, label, command.previous,
+            engine=command.engine, min_bet=command.min_bet,
+        )
+    )  # fmt: skip
     for player in dict.fromkeys([host, *command.players]):
         steward.emit(e.MemberJoined(player))
+
+
+def _check_minimum(min_bet: int, chips: int, rules: Rules) -> None:
+    most = min(chips, rules.max_bet)
+    if min_bet % CHIP or not rules.min_bet <= min_bet <= most:
+        raise RefusedError(refusals.minimum_outside(rules.min_bet, most))
 
 
 def _join(steward: Steward) -> None:
@@ -89,6 +106,10 @@ def _join(steward: Steward) -> None:
     # Only the host gives fresh stacks, so whoever comes back has what they left with.
     before = room.member(player)
     chips = before.kept_chips if before and before.table else room.chips
+    if before and before.table and before.presence == "removed" and room.engine >= 2:
+        # Removal took their stack, so the host's new invitation starts them afresh.
+        steward.emit(e.FreshStackGiven(player, None))
+        chips = room.chips
     if room.status == "playing" and chips:
         steward.affordable_game(room.chips)
         steward.seat(player, chips)
@@ -216,6 +237,7 @@ def _release_tables(steward: Steward) -> None:
 
 def _is_idle(steward: Steward) -> bool:
     room, tables = steward.room, steward.tables
-    quiet_since = max([room.changed_at, *[table.opened_at for table in tables]])
+    openings = [table.opened_at for table in tables]
+    quiet_since = max([room.changed_at, steward.command.casino_paused_until, *openings])
     allowed = state.IDLE_IN_PLAY if tables else state.IDLE_WHILE_WAITING
     return steward.now - quiet_since >= allowed and all(table.idle for table in tables)

@@ -22,6 +22,8 @@ class RoomCreated(Event):
     rounds: int | None
     watch_label: str
     previous: str | None = None
+    engine: int = 1
+    min_bet: int = 0
 
 
 class MemberJoined(Event):
@@ -35,6 +37,9 @@ class MemberLeft(Event):
     why: Literal["left", "removed", "excluded"]
     table: str | None = None  # The table that must unseat them, if they have a seat.
     kept_chips: int = 0
+    # What their table had counted while they sat at it.
+    rounds_played: int = 0
+    fresh_stacks: int = 0
 
 
 class HostChanged(Event):

@@ -19,16 +19,14 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
             return replace(
                 room, host=event.host, game=event.game, chips=event.chips, rounds=event.rounds,
                 watch_label=event.watch_label, previous=event.previous, created_at=at,
+                engine=event.engine, min_bet=event.min_bet,
             )  # fmt: skip
         case e.MemberJoined(player) if room.member(player):
             return _change(room, [player], lambda member: replace(member, presence="present"))
         case e.MemberJoined(player):
             return replace(room, members=(*room.members, Member(player, at)))
-        case e.MemberLeft(player, why):
-            changes = {"presence": "left", "kept_chips": event.kept_chips}
-            if why == "removed":
-                changes |= {"presence": "removed", "removed_under": room.invitation}
-            return _change(room, [player], lambda member: replace(member, **changes))
+        case e.MemberLeft(player):
+            return _change(room, [player], lambda member: _gone(member, event, room.invitation))
         case e.HostChanged(player):
             return replace(room, host=player)
         case e.LinksRenewed():
@@ -41,6 +39,8 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
             return _change(room, event.players, lambda member: replace(member, table=table))
         case e.SeatGiven(player, table):
             return _change(room, [player], lambda member: replace(member, table=table))
+        case e.FreshStackGiven(table=str()) if room.engine >= 2:
+            return room  # The table counts it, since only it knows whether it gives anything.
         case e.FreshStackGiven(player):
             return _change(
                 room, [player], lambda member: replace(member, fresh_stacks=member.fresh_stacks + 1)
@@ -56,6 +56,19 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
         case e.RematchMade():
             return replace(room, rematch=event.room)
     assert_never(event)
+
+
+def _gone(member: Member, event: e.MemberLeft, invitation: int) -> Member:
+    member = replace(
+        member,
+        presence="left",
+        kept_chips=event.kept_chips,
+        rounds_played=member.rounds_played + event.rounds_played,
+        fresh_stacks=member.fresh_stacks + event.fresh_stacks,
+    )
+    if event.why == "removed":
+        return replace(member, presence="removed", removed_under=invitation)
+    return member
 
 
 def _change(room: Room, players: Collection[int], change: Callable[[Member], Member]) -> Room:

@@ -5,12 +5,18 @@ Any of them may run inside the caller's unit of work.
 
 import secrets
 
+from django.utils.crypto import salted_hmac
+from msgspec.structs import replace
+
 from ledger import clock, sql, waiting
+from ledger.models import NotableEvent
 from ledger.refusals import RefusedError, bad_input
+from ledger.stream import last_notable
 from ledger.wallets.stream import decode_terms, read_wallet_state
 from tables import models
 from tables.blackjack.refusals import EXCLUDED
 from tables.blackjack.rules import Game
+from tables.blackjack.seating import ROOM_ENGINE
 from tables.reading import attempts, room_links
 from tables.rooms import refusals
 from tables.rooms.commands import Command
@@ -18,16 +24,24 @@ from tables.rooms.committing import lock_room, run
 from tables.rooms.decide import objection_to_joining
 from tables.rooms.state import MOST_OPEN_ROOMS, MOST_ROOMS_A_DAY, Room
 from tables.rooms.stream import RoomStream, read_room
-from tables.streams.casino import CASINO, CasinoStream
+from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed, CasinoStream
 from tables.wording import stops
 from tables.writing.operating import game_named, offered
 from tables.writing.unit import unit_of_work
 
 
-def create(host: int, game: str, chips: int, rounds: int | None) -> str:
-    """Returns the new room's id. `chips` is each starting stack, in cents."""
-    room_id = _new_id()
-    _create(room_id, host, Command("create", host, game=_game(game), chips=chips, rounds=rounds))
+def create(
+    host: int, game: str, chips: int, rounds: int | None, min_bet: int = 0, key: str | None = None
+) -> str:
+    """Returns the room's id. Money is in cents. A host's repeated `key` gives the same room."""
+    room_id = _new_id() if key is None else _id_for(host, key)
+    with unit_of_work():
+        _lock_rooms_of(host)
+        if key is None or not models.Room.objects.filter(id=room_id, maker=host).exists():
+            terms = Command(
+                "create", host, game=_game(game), chips=chips, rounds=rounds, min_bet=min_bet
+            )
+            _create(room_id, host, terms)
     return room_id
 
 
@@ -129,7 +143,7 @@ def rematch(room_id: str, host: int) -> str:
         excluded = _excluded(old)
         command = Command(
             "create", host, game=_game(old.game), chips=old.chips, rounds=old.rounds,
-            previous=old.id, watch_label=old.watch_label,
+            min_bet=old.min_bet, previous=old.id, watch_label=old.watch_label,
             players=tuple(player for player in old.present if player not in excluded),
         )  # fmt: skip
         _create(new_id, host, command)
@@ -141,7 +155,17 @@ def advance(room_id: str) -> None:
     # Waiting would hold up the clocks that share this task's queue.
     with unit_of_work(wait=False) as work:
         room = lock_room(work, room_id)
-        run(work, room, Command("advance", excluded=_excluded(room.state)))
+        excluded, until = _excluded(room.state), casino_paused_until()
+        run(work, room, Command("advance", excluded=excluded, casino_paused_until=until))
+
+
+def casino_paused_until() -> int:
+    """When the casino's last pause ended. It is now during a pause, and 0 if there was none."""
+    paused = last_notable(CASINO, CasinoPaused.type)
+    resumed = NotableEvent.objects.filter(
+        stream=CASINO, type=CasinoResumed.type, version__gt=paused
+    )
+    return (resumed.values_list("at", flat=True).first() or clock.now()) if paused else 0
 
 
 def _send(room_id: str, command: Command) -> None:
@@ -152,15 +176,24 @@ def _send(room_id: str, command: Command) -> None:
 
 def _create(room_id: str, host: int, command: Command) -> None:
     _require_allowed_to_play(host)
-    hosted = models.Room.objects.filter(host=host)
+    made = models.Room.objects.filter(maker=host)
     with unit_of_work() as work:
-        waiting.lock_name(f"the rooms of player {host}")
-        if hosted.filter(ending=None).count() >= MOST_OPEN_ROOMS:
+        _lock_rooms_of(host)
+        if made.filter(ending=None).count() >= MOST_OPEN_ROOMS:
             raise RefusedError(refusals.TOO_MANY_ROOMS)
-        lately = hosted.filter(created_at__gt=clock.now() - 24 * clock.HOUR)
+        lately = made.filter(created_at__gt=clock.now() - 24 * clock.HOUR)
         if lately.count() >= MOST_ROOMS_A_DAY:
             raise RefusedError(refusals.TOO_MANY_TODAY)
-        run(work, work.begin(RoomStream, room_id), command)
+        run(work, work.begin(RoomStream, room_id), replace(command, engine=ROOM_ENGINE))
+
+
+def _lock_rooms_of(maker: int) -> None:
+    waiting.lock_name(f"the rooms of player {maker}")
+
+
+def _id_for(maker: int, key: str) -> str:
+    """It depends on the site's secret, so that no one can aim at the id of another's room."""
+    return salted_hmac("room id", f"{maker} {key}", algorithm="sha256").hexdigest()[:10]
 
 
 def _new_id() -> str:

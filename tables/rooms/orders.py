@@ -12,7 +12,9 @@ def orders_for(room: Room, event: e.AnyEvent) -> list[tuple[str, Command]]:
     match event:
         case e.TableAdded(table, game, players, chips):
             members = [Member(spot, player, chips) for spot, player in enumerate(players, 1)]
-            seating = Seating(room.id, room.rounds, tuple(members))
+            seating = Seating(
+                room.id, room.rounds, tuple(members), engine=room.engine, min_bet=room.min_bet
+            )
             opening = table, Command("open", game=game, seating=seating)
             return [opening, (table, pause)] if room.paused else [opening]
         case e.SeatGiven(player, table, chips):

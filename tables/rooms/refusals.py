@@ -19,12 +19,12 @@ FULL = Refusal(
 )
 TOO_MANY_ROOMS = Refusal(
     "limit_reached",
-    gettext_noop("You already host %(most)s open rooms. Close one before you make another."),
+    gettext_noop("You have made %(most)s rooms that are still open. One must end first."),
     {"most": state.MOST_OPEN_ROOMS},
 )
 TOO_MANY_TODAY = Refusal(
     "rate_limited",
-    gettext_noop("You have hosted %(most)s rooms in 24 hours. Try again later."),
+    gettext_noop("You have made %(most)s rooms in 24 hours. Try again later."),
     {"most": state.MOST_ROOMS_A_DAY},
 )
 TOO_MANY_GUESSES = Refusal(
@@ -49,6 +49,13 @@ SHOE_TOO_SMALL = Refusal(
 def stack_below(minimum_bet: int) -> Refusal:
     sentence = gettext_noop("The starting stack is less than this game's minimum bet of %(bet)s.")
     return Refusal("bad_input", sentence, {"bet": minimum_bet // CHIP})
+
+
+def minimum_outside(least: int, most: int) -> Refusal:
+    sentence = gettext_noop(
+        "The minimum bet is a whole number of chips from %(least)s to %(most)s."
+    )
+    return Refusal("bad_input", sentence, {"least": least // CHIP, "most": most // CHIP})
 
 
 def _illegal(sentence: str) -> Refusal:

@@ -1,9 +1,10 @@
 """A room's state after its events. It holds no secret and no name. Money is in cents."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tables.blackjack.rules import CHIP
 from tables.blackjack.seating import Seating
@@ -13,8 +14,8 @@ MOST_MEMBERS = 70
 MOST_EVER_JOINED = 500  # The state remembers those who have gone, so their number needs a bound.
 MOST_CHIPS = 10_000_000 * CHIP
 MOST_ROUNDS = 1000
-MOST_OPEN_ROOMS = 5  # For each host.
-MOST_ROOMS_A_DAY = 100  # For each host.
+MOST_OPEN_ROOMS = 5  # For each maker.
+MOST_ROOMS_A_DAY = 100  # For each maker.
 # An invitation may be sent in the morning for the evening, so a waiting room lasts longer.
 IDLE_WHILE_WAITING = 24 * 3600 * SECOND
 IDLE_IN_PLAY = 3600 * SECOND
@@ -32,15 +33,18 @@ class Member(Struct, frozen=True, omit_defaults=True, gc=False):
     joined_at: int
     presence: Presence = "present"
     table: str | None = None  # The last table that they sat at. They keep it after they go.
+    # While they are seated, their table counts these two. Leaving adds its counts to them.
     fresh_stacks: int = 0
+    rounds_played: int = 0
     kept_chips: int = 0  # What they left with, and get back if they return.
     removed_under: int = 0  # The number of the invitation that no longer lets them in.
 
 
-class Standing(Struct, frozen=True, gc=False):
+class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
     player: int
     chips: int
     place: int
+    rounds_played: int | None = None  # Engine 1 does not count them.
 
 
 class Room(Struct, frozen=True, gc=False):
@@ -65,6 +69,13 @@ class Room(Struct, frozen=True, gc=False):
     created_at: int = 0
     changed_at: int = 0
     ended_at: int | None = None
+    engine: int = 1
+    min_bet: int = 0  # It raises the game's minimum. 0 leaves that as it is.
+
+    @property
+    def maker(self) -> int:
+        """The first host, against whose limits the room counts."""
+        return self.members[0].player if self.members else self.host
 
     @property
     def present(self) -> list[int]:
@@ -83,8 +94,22 @@ class Room(Struct, frozen=True, gc=False):
         return next((member for member in self.members if member.player == player), None)
 
     def standings_at(self, seatings: Iterable[Seating]) -> tuple[Standing, ...]:
-        stacks = {seat.player: seat.stack for seating in seatings for seat in seating.members}
-        return ranked({each.player: self._chips_of(each, stacks) for each in self.entrants})
+        seats = [seat for seating in seatings for seat in seating.members]
+        stacks = {seat.player: seat.stack for seat in seats}
+        chips = {each.player: self._chips_of(each, stacks) for each in self.entrants}
+        if self.engine == 1:
+            return ranked(chips)
+        present = self.present
+        played = {each.player: each.rounds_played for each in self.members}
+        for seat in seats:
+            if seat.player in present:
+                played[seat.player] += seat.rounds_played
+        last = set()
+        if self.rounds is not None and self.ending:
+            last = {player for player in chips if player not in present or not played[player]}
+        return tuple(
+            replace(each, rounds_played=played[each.player]) for each in ranked(chips, last)
+        )
 
     def _chips_of(self, member: Member, stacks: Mapping[int, int]) -> int:
         if member.presence == "present":
@@ -93,10 +118,11 @@ class Room(Struct, frozen=True, gc=False):
         return member.kept_chips if member.presence == "left" and self.rounds is None else 0
 
 
-def ranked(chips: Mapping[int, int]) -> tuple[Standing, ...]:
-    """Richest first. A place is one more than the number of players with more chips."""
-    amounts = sorted(chips.values(), reverse=True)
-    standings = [Standing(player, own, amounts.index(own) + 1) for player, own in chips.items()]
+def ranked(chips: Mapping[int, int], last: Collection[int] = ()) -> tuple[Standing, ...]:
+    """Richest first, with those in `last` after all others. Equals share a place."""
+    ranks = {player: (player in last, -own) for player, own in chips.items()}
+    order = sorted(ranks.values())
+    standings = [Standing(each, chips[each], order.index(rank) + 1) for each, rank in ranks.items()]
     return tuple(sorted(standings, key=lambda standing: standing.place))
 
 

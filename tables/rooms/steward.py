@@ -34,8 +34,9 @@ class Steward:
         game = self.command.game
         if game is None:
             raise bad_input("the command names no game")
-        if chips < game.rules.min_bet:
-            raise RefusedError(refusals.stack_below(game.rules.min_bet))
+        minimum = seating.with_minimum(game, self.room.min_bet).rules.min_bet
+        if chips < minimum:
+            raise RefusedError(refusals.stack_below(minimum))
         return game
 
     def fitting_game(self, chips: int) -> Game:
@@ -65,6 +66,9 @@ class Steward:
             table, seat = found
             # A stake on dealt cards is given up, so that leaving is no way out of a bad hand.
             event.table, event.kept_chips = table.id, seat.stack - table.at_stake.get(player, 0)
+            if self.room.engine >= 2:
+                event.rounds_played = seat.rounds_played + (player in table.bettors)
+                event.fresh_stacks = seat.fresh_stacks
         self.emit(event)
 
     def keep_out_excluded(self) -> None:

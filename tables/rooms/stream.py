@@ -85,16 +85,17 @@ class RoomStream(Stream[Room, e.AnyEvent]):
         return (
             room.id, room.status, room.host, room.game, room.chips, room.rounds, room.ending,
             room.watch_label, room.created_at, room.ended_at, encode(room).decode(),
+            room.maker, room.paused,
         )  # fmt: skip
 
     def _write_members(self, players: Collection[int]) -> None:
         room, rows = self.state, self.writes.rows[models.Member]
-        results = {each.player: (each.chips, each.place) for each in room.standings}
+        results = {s.player: (s.chips, s.place, s.rounds_played) for s in room.standings}
         # PostgreSQL refuses a statement that writes one row twice.
         rows[:] = [row for row in rows if row[0] != room.id or row[1] not in players]
         rows += [
             (room.id, each.player, each.joined_at, each.presence, each.table,
-             *results.get(each.player, (None, None)))
+             *results.get(each.player, (None, None, None)))
             for each in room.members
             if each.player in players
         ]  # fmt: skip

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from celery import shared_task
 from django.db import connection
+from msgspec.structs import replace
 
 from ledger import clock, sql, waiting
 from tables.rooms import hosting, state
@@ -24,6 +25,10 @@ log = logging.getLogger(__name__)
 
 # The next sweep finds the rest again, and meanwhile the tables' clocks get their turn on the queue.
 MOST_ADVANCED_AT_ONCE = 32
+# Cards are played out during a pause, which can end a tournament. The patrol looks for this long.
+LATELY = 15 * clock.SECOND
+_CASINO_IS_PAUSED = "(SELECT paused FROM tables_floor WHERE id = 1)"
+_ITS_TABLES = "SELECT 1 FROM tables_table t WHERE t.book = r.id AND t.book > ''"
 
 
 @shared_task
@@ -39,16 +44,18 @@ def stopped_rooms() -> list[str]:
     """The tournaments and closing rooms in which a table may be waiting for its room.
 
     Such a table has no clock, or is overdue because its time-out would stake an excluded member.
+    A paused room is left to the patrol. The order is random, so that the limit starves no room.
     """
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND r.status = 'playing'"
-            " AND (r.rounds IS NOT NULL OR r.ending IS NOT NULL) AND EXISTS (SELECT 1"
-            " FROM tables_table t WHERE t.book = r.id AND t.book > ''"
-            " AND (t.deadline IS NULL OR t.deadline <= %s))",
-            [clock.now()],
+            "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND NOT r.paused"
+            " AND r.status = 'playing'"
+            f" AND (r.ending IS NOT NULL OR r.rounds IS NOT NULL AND NOT {_CASINO_IS_PAUSED})"
+            f" AND EXISTS ({_ITS_TABLES} AND (t.deadline IS NULL OR t.deadline <= %s))"
+            " ORDER BY random() LIMIT %s",
+            [clock.now(), SWEEP_LIMIT],
         )
-        return [room for (room,) in cursor.fetchmany(SWEEP_LIMIT)]
+        return [room for (room,) in cursor.fetchall()]
 
 
 @shared_task
@@ -68,16 +75,24 @@ def advance_rooms(ids: list[str]) -> None:
 
 @shared_task
 def patrol_rooms() -> None:
-    """Finds what no table's stopping shows: an idle room, a retired game or an excluded member."""
+    """Finds what the sweep does not.
+
+    That is an idle room, a retired game, an excluded member, or a round that ended during a pause.
+    """
     now = clock.now()
     rooms = sql.look_up(
-        "r.id, r.status, r.at, g.retired AND r.rounds IS NULL",
+        "r.id, r.status, r.at, g.retired AND r.rounds IS NULL,"
+        f" (r.paused OR {_CASINO_IS_PAUSED})"
+        f" AND EXISTS ({_ITS_TABLES} AND t.at >= r.at AND t.at > {now - LATELY})",
         "tables_room r JOIN tables_game g ON g.name = r.game WHERE r.ended_at IS NULL",
     )
-    suspects = rooms_with_excluded_members(now) if rooms else set()
-    for room, status, changed_at, retired in rooms:
+    if not rooms:
+        return
+    suspects, paused_until = rooms_with_excluded_members(now), hosting.casino_paused_until()
+    for room, status, changed_at, retired, moved_in_a_pause in rooms:
         allowed = state.IDLE_WHILE_WAITING if status == "waiting" else state.IDLE_IN_PLAY
-        if now - changed_at >= allowed or (retired and status == "playing"):
+        may_be_idle = now - max(changed_at, paused_until) >= allowed
+        if may_be_idle or moved_in_a_pause or (retired and status == "playing"):
             suspects.add(room)
     if suspects:
         advance_rooms(list(suspects))
@@ -91,9 +106,11 @@ def _due(ids: list[str]) -> list[str]:
         [table for room in rooms for table in room.tables], writes, lock=False
     )
     excluded = excluded_among([player for room in rooms for player in room.present], now)
+    paused_until = hosting.casino_paused_until()
+    command = Command("advance", excluded=tuple(excluded), casino_paused_until=paused_until)
     due = []
     for room in rooms:
         facts = tuple(facts_of(tables[table].state) for table in room.tables)
-        if decide(room, Command("advance", tables=facts, excluded=tuple(excluded)), now):
+        if decide(room, replace(command, tables=facts), now):
             due.append(room.id)
     return due

@@ -32,6 +32,7 @@ class RoomStanding(TypedDict):
     left: bool
     removed: bool
     fresh_stacks: int
+    rounds_played: int | None
 
 
 class RoomTable(TypedDict):
@@ -46,6 +47,7 @@ class PublicView(TypedDict):
     status: Status
     game: str
     chips: int
+    min_bet: int | None
     rounds: int | None
     rounds_left: int | None
     paused: bool
@@ -106,6 +108,7 @@ def public_view(snapshot: RoomSnapshot) -> PublicView:
         status=room.status,
         game=room.game,
         chips=room.chips,
+        min_bet=room.min_bet or None,
         rounds=room.rounds,
         rounds_left=_rounds_left(room, tables),
         paused=room.paused,
@@ -152,6 +155,8 @@ def _standings(snapshot: RoomSnapshot) -> list[RoomStanding]:
     room, tables, names = snapshot
     members = {member.player: member for member in room.members}
     still_in = {member.player for table in tables for member in table.members_in}
+    seats = [seat for table in tables if table.seating for seat in table.seating.members]
+    restacked = {s.player: s.fresh_stacks for s in seats if room.engine >= 2 and not s.leaving}
     rows = []
     for standing in room.standings or room.standings_at(t.seating for t in tables if t.seating):
         member = members[standing.player]
@@ -166,7 +171,8 @@ def _standings(snapshot: RoomSnapshot) -> list[RoomStanding]:
                 or (bool(tables) and member.player not in still_in),
                 left=member.presence == "left",
                 removed=member.presence == "removed",
-                fresh_stacks=member.fresh_stacks,
+                fresh_stacks=member.fresh_stacks + restacked.get(member.player, 0),
+                rounds_played=standing.rounds_played,
             )
         )
     return rows

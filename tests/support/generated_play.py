@@ -75,7 +75,8 @@ def random_room_opening(chance):
     spots = sorted(chance.sample(range(1, 8), chance.choice([1, 2, 3, 3])))
     stacks = [100, 500, 1000, 5000]
     members = [Member(spot, n, chance.choice(stacks)) for n, spot in enumerate(spots, 1)]
-    seating = Seating("evening", chance.choice([None, None, 1, 3, 6]), tuple(members))
+    rounds, engine = chance.choice([None, None, 1, 3, 6]), chance.choice([1, 2, 2])
+    seating = Seating("evening", rounds, tuple(members), engine=engine)
     return Command("open", game=random_game(chance), seating=seating)
 
 

@@ -38,6 +38,7 @@ class EndedRound(Struct, gc=False):
 class PlayerStanding(AboutPlayer):
     chips: int
     place: int
+    rounds_played: int | None = None
 
 
 class EndedRoom(Struct, gc=False):

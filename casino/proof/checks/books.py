@@ -12,6 +12,7 @@ from casino.proof.checks.transfers import SeenTransfer
 from ledger.wallets import events as wallet
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.rules import Game
+from tables.blackjack.seating import with_minimum
 from tables.streams.table import table_stream
 
 BUCKETS = 4093
@@ -68,7 +69,7 @@ class Books(Struct):
     ties: Ties = field(default_factory=Ties)
 
     games: set[Game] = set()
-    games_played: dict[Game, Place] = {}
+    games_played: dict[tuple[Game, int], Place] = {}  # With a room's own minimum bet, or 0.
     keys: set[str] = set()
     keys_used: dict[str, Place] = {}
     keys_replaced: set[str] = set()
@@ -126,8 +127,10 @@ class Books(Struct):
     def report_totals(self, findings: Findings) -> None:
         self._report_chips(findings)
         self._report_rooms(findings)
-        for game, place in self.games_played.items():
-            if game not in self.games:
+        stated = {(game.name, game.version): game for game in self.games}
+        for (game, min_bet), place in self.games_played.items():
+            due = stated.get((game.name, game.version))
+            if due is None or game != with_minimum(due, min_bet):
                 message = f"These rules are not those of game:{game.name}, version {game.version}."
                 findings.fault("rules", message, *place)
         for key, place in self.keys_used.items():

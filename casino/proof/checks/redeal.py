@@ -20,6 +20,7 @@ from tables.blackjack.cards import CARDS, Card, Shoe
 from tables.blackjack.commands import Command
 from tables.blackjack.decide import Decision, decide
 from tables.blackjack.record import cards_drawn
+from tables.blackjack.seating import ROOM_ENGINE
 from tables.blackjack.state import Table, round_id
 from tables.rooms.events import Event as RoomEvent
 from tables.streams import money
@@ -257,11 +258,15 @@ class Redeal:
 
     def _open(self, version: int, event: e.RoundOpened) -> None:
         place = (self._fold.name, version, event.round)
-        self._books.games_played.setdefault(self._stream.state.game, place)
+        min_bet = event.seating.min_bet if event.seating else 0
+        self._books.games_played.setdefault((self._stream.state.game, min_bet), place)
         self._books.keys_used.setdefault(event.key, place)
         self._lost = True
         if not is_known(event.engine):
             self._fold.fault("format", UNKNOWN_ENGINE.format(event.engine), version, event.round)
+        elif event.seating and not 1 <= event.seating.engine <= ROOM_ENGINE:
+            message = UNKNOWN_ENGINE.format(f"{event.seating.engine} for rooms")
+            self._fold.fault("format", message, version, event.round)
         elif not is_a_shoe(event.shoe, event.rules.decks):
             message = f"This is not a shoe of {event.rules.decks} decks."
             self._fold.fault("proof", message, version, event.round)

@@ -21,7 +21,7 @@ from tables.models import table_states
 from tables.streams.casino import CASINO
 
 # Raise this when a check is added, or when what a mark holds changes its meaning.
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 
 
 class UnusableMarkError(Exception):

@@ -100,8 +100,13 @@ def check_book(party):
 
 def check_standings(party):
     standings, room = party.view()["standings"], read_room(party.id)
+
+    def merit(row):
+        played = row["player"] in room.present and row["rounds_played"] > 0
+        return played or not room.rounds, row["chips"]
+
     for row in standings:
-        assert row["place"] == 1 + sum(other["chips"] > row["chips"] for other in standings)
+        assert row["place"] == 1 + sum(merit(other) > merit(row) for other in standings)
         if room.rounds:
             won = sum(
                 models.Seat.objects.filter(player=row["player"]).values_list("net", flat=True)

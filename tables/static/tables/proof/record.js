@@ -3,6 +3,7 @@
 import { CARDS } from "./draws.js";
 import { difference, failed, passed } from "./findings.js";
 import { NEWEST_ENGINE, play } from "./referee.js";
+import { NEWEST_ROOM_ENGINE } from "./room.js";
 import { NotAllowed, Round, completeRules, net, timeOf } from "./round.js";
 
 const ANSWER_OF = { insurance_taken: "insure", insurance_passed: "pass" };
@@ -30,6 +31,7 @@ const READABLE = {
   "events[0]": ({ events: [opening] }) =>
     opening?.type === "round_opened" && Number.isInteger(opening.version) && isListOf(opening.last_bets, Array.isArray),
   "events[0].engine": ({ events: [{ engine }] }) => engine > 0 && isUpTo(NEWEST_ENGINE)(engine),
+  "events[0].seating.engine": ({ events: [{ seating }] }) => isUpTo(NEWEST_ROOM_ENGINE)(seating?.engine ?? 1),
 };
 
 /** The name of the first field that is missing or cannot be read, if there is one. */

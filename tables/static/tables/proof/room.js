@@ -1,8 +1,10 @@
 // What a room may order during a round, in the browser's referee.
 
 import { dealIfAllReady, returnBets } from "./betting.js";
+import { insure, nextTurn, startPlayIfAnswered } from "./dealing.js";
 import { demand } from "./round.js";
 
+export const NEWEST_ROOM_ENGINE = 2;
 export const ROOM_ORDERS = { seat, unseat, restack };
 
 function seat(round, { player, stack }) {
@@ -19,7 +21,9 @@ function unseat(round, { player }) {
   const member = stayingMember(round, player);
   if (hasCards(round, player)) {
     member.leaving = true;
-    return round.emit("unseat_ordered", { player });
+    round.emit("unseat_ordered", { player });
+    if (round.seating.engine >= 2) playFor(round, player);
+    return;
   }
   returnBet(round, player);
   round.seating.members = round.seating.members.filter((other) => other !== member);
@@ -29,6 +33,18 @@ function unseat(round, { player }) {
     round.emit("wait_started");
   }
   if (round.stage === "betting") dealIfAllReady(round);
+}
+
+/** No one waits for a member who has gone. If their turn is still to come, they stand then. */
+function playFor(round, player) {
+  const [spot] = round.spotsOf(player);
+  spot.automatic = true;
+  if (round.stage === "insurance" && spot.insurance === null) {
+    insure(round, spot, 0, true);
+    startPlayIfAnswered(round);
+  } else if (round.turn?.spot === spot) {
+    nextTurn(round);
+  }
 }
 
 function restack(round, { player, stack }) {
