@@ -30,6 +30,7 @@ MEASURES = {
     "large": commands.on_a_large_ledger,
     "crowd": crowd.at_shared_tables,
     "rooms": crowd.in_rooms,
+    "bots": crowd.in_rooms_with_bots,
     "opening": opening.of_a_table,
     "feed": feed.cost_to_play,
     "webhooks": webhooks.to_receivers,

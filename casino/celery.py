@@ -12,7 +12,7 @@ from casino.settings.broker import broker_settings, forget_celery_variables
 from tables.writing.tasks import TASK_EXPIRY_SECONDS
 
 CLOCK_QUEUE, JOBS_QUEUE, ALERTS_QUEUE, WEBHOOKS_QUEUE = "clock", "jobs", "alerts", "webhooks"
-MAIL_QUEUE = "mail"
+MAIL_QUEUE, BOTS_QUEUE = "mail", "bots"
 AUDIT_QUEUE = f"audit-{__version__}"  # A worker of another release could not check the parts.
 SWEEP_SECONDS = 0.2
 
@@ -27,6 +27,7 @@ _SCHEDULE = {
         "options": {"expires": TASK_EXPIRY_SECONDS},
     },
     "rooms": {"task": "tables.rooms.tasks.patrol_rooms", "schedule": 2, "options": {"expires": 2}},
+    "bots": {"task": "tables.rooms.tasks.play_bots", "schedule": 0.5, "options": {"expires": 1}},
     "logs": {"task": "casino.tidying.tasks.tidy_logs", "schedule": 60, "options": {"expires": 60}},
     "rollups": {
         "task": "tables.writing.tasks.roll_up_past_days",
@@ -88,6 +89,7 @@ def make_app() -> Celery:
         task_default_queue=JOBS_QUEUE,
         task_routes={
             "tables.writing.tasks.act_on_deadlines": {"queue": CLOCK_QUEUE},
+            "tables.rooms.tasks.play_bots": {"queue": BOTS_QUEUE},
             "tables.rooms.tasks.*": {"queue": CLOCK_QUEUE},
             "casino.proof.spreading.check_part": {"queue": AUDIT_QUEUE},
             # A receiver that hangs must delay no clock and no checkpoint.

@@ -21,6 +21,7 @@ from tests.support.stacks import Stack
 PLAYERS, SPOTS, ROOM_MEMBERS = 2000, 7, 20
 # The measure lasts more than a minute, so that a checkpoint is signed during it.
 WARM_UP_SECONDS, SECONDS = 10, 70
+ROOM_BOTS, SECONDS_WITH_BOTS = 5, 30
 
 
 class _Timings:
@@ -77,7 +78,7 @@ async def _follow_room(http: aiohttp.ClientSession, place: _Place) -> None:
     raise RuntimeError("the site closed a room's socket")
 
 
-async def _gather(running: Stack, places: list[_Place]) -> str:
+async def _gather(running: Stack, places: list[_Place], seconds: int = SECONDS) -> str:
     timings, tasks = _Timings(), []
     servers = [service for service in (running.postgresql, running.redis) if service]
     pids = [p.pid for p in (*running.site.processes, *[server.process for server in servers])]
@@ -94,7 +95,7 @@ async def _gather(running: Stack, places: list[_Place]) -> str:
         gc.disable()  # Pauses of the load generator itself would count against the site.
         start, memory = time.perf_counter(), 0.0
         timings.refused = 0
-        for _ in range(SECONDS // 10):
+        for _ in range(seconds // 10):
             await asyncio.sleep(10)
             memory = max(memory, await asyncio.to_thread(megabytes, pids))
         end = time.perf_counter()
@@ -109,8 +110,11 @@ async def _gather(running: Stack, places: list[_Place]) -> str:
         for command, (sent, seats) in timings.sent.items()
         if start <= sent <= end
     )
+    # Only the bots' commands are seen without having been sent from here.
+    by_bots = sum(start <= timings.seen[id][0] <= end for id in timings.seen.keys() - timings.sent)
     return (
-        f"{len(places)} players, {len(delays) / (end - start):.0f} commands a second, "
+        f"{len(places)} players, {len(delays) / (end - start):.0f} commands a second"
+        f"{f' and {by_bots / (end - start):.0f} by bots' if by_bots else ''}, "
         f"{timings.refused} refused: p50 {delays[len(delays) // 2]:.1f} ms, "
         f"p99 {delays[len(delays) * 99 // 100]:.1f} ms, worst {delays[-1]:.0f} ms, "
         f"{memory:.0f} MB in all"
@@ -133,7 +137,7 @@ def at_shared_tables(ledgers: Ledgers) -> Iterator[str]:
         yield asyncio.run(_gather(running, places))
 
 
-async def _start_tournaments(port: int, tokens: list[str]) -> list[_Place]:
+async def _start_tournaments(port: int, tokens: list[str], bots: int = 0) -> list[_Place]:
     places = []
     async with client(port) as http:
         rooms = []
@@ -143,6 +147,8 @@ async def _start_tournaments(port: int, tokens: list[str]) -> list[_Place]:
             room = await members[0].call("POST", "rooms", wanted)
             for member in members[1:]:
                 await member.call("POST", f"rooms/{room['id']}/join", {"invite": room["invite"]})
+            if bots:
+                await members[0].call("POST", f"rooms/{room['id']}/bots", {"count": bots})
             rooms.append((room["id"], members, tokens[first : first + ROOM_MEMBERS]))
         for room_id, members, own_tokens in rooms:
             await members[0].call("POST", f"rooms/{room_id}/start", {})
@@ -158,3 +164,12 @@ def in_rooms(ledgers: Ledgers) -> Iterator[str]:
         running.start()
         places = asyncio.run(_start_tournaments(running.site.port, tokens))
         yield f"{PLAYERS // ROOM_MEMBERS} rooms, {asyncio.run(_gather(running, places))}"
+
+
+def in_rooms_with_bots(ledgers: Ledgers) -> Iterator[str]:
+    with ledgers.copy_of("empty") as running:
+        tokens = running.site.run("tokens", PLAYERS).split()
+        running.start()
+        places = asyncio.run(_start_tournaments(running.site.port, tokens, ROOM_BOTS))
+        measured = asyncio.run(_gather(running, places, SECONDS_WITH_BOTS))
+        yield f"{PLAYERS // ROOM_MEMBERS} rooms with {ROOM_BOTS} bots each, {measured}"

@@ -16,6 +16,7 @@ from django.db import Error, close_old_connections
 from casino.celery import (
     ALERTS_QUEUE,
     AUDIT_QUEUE,
+    BOTS_QUEUE,
     CLOCK_QUEUE,
     JOBS_QUEUE,
     MAIL_QUEUE,
@@ -37,7 +38,7 @@ def start() -> None:
     """The threads end with the process. Every task is safe to cut short and to run again."""
     # Sweeps are meant to expire when a worker is behind, so Celery need not warn about each one.
     logging.getLogger("celery.worker.request").setLevel(logging.ERROR)
-    queues = [CLOCK_QUEUE, JOBS_QUEUE, *([ALERTS_QUEUE] if settings.ALERT_URL else [])]
+    queues = [CLOCK_QUEUE, BOTS_QUEUE, JOBS_QUEUE, *([ALERTS_QUEUE] if settings.ALERT_URL else [])]
     if mail_is_on():
         queues.append(MAIL_QUEUE)
     if settings.REDIS_URL:

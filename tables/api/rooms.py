@@ -21,7 +21,7 @@ from tables.reading import access, attempts, history
 from tables.reading.paging import beyond, take
 from tables.rooms import hosting, reactions
 from tables.rooms.refusals import NO_ROOM
-from tables.rooms.state import Ending, Status
+from tables.rooms.state import MOST_MEMBERS, Ending, Status
 from tables.rooms.views import RoomView, look_at_room
 from tables.wording.names import REACTIONS
 from tables.writing import admission
@@ -48,6 +48,13 @@ class Invitation(Struct, forbid_unknown_fields=True):
 
 class NamedMember(Struct, forbid_unknown_fields=True):
     player: Annotated[int, Meta(ge=1, le=2**63 - 1)]
+
+
+class NewBots(Struct, forbid_unknown_fields=True):
+    """With `up_to`, the room's bots count towards `count`, so a repeat adds none."""
+
+    count: Annotated[int, Meta(ge=1, lt=MOST_MEMBERS)]
+    up_to: bool = False
 
 
 class NewReaction(Struct, forbid_unknown_fields=True):
@@ -177,6 +184,15 @@ class ReactionsEndpoint(APIView):
         return Response({})
 
 
+class BotsEndpoint(APIView):
+    @described("add_bots", RoomView, NewBots)
+    def post(self, request: Request, room: str) -> Response:
+        """Adds bots to a waiting room. Only the host may."""
+        host, sent = _member(room, request), body(request, NewBots)
+        hosting.add_bots(room, host, sent.count, up_to=sent.up_to)
+        return _shown(room, request)
+
+
 def _hosts_call(
     name: str, summary: str, action: Callable[..., str | None], *, names_member: bool = False
 ) -> View:
@@ -204,6 +220,7 @@ _CALLS: dict[str, View] = {
     "join": JoinEndpoint.as_view(),
     "leave": LeaveEndpoint.as_view(),
     "reactions": ReactionsEndpoint.as_view(),
+    "bots": BotsEndpoint.as_view(),
     "start": _hosts_call("start_room", "Seats the members, and opens play.", hosting.start),
     "pause": _hosts_call("pause_room", "Stops new rounds.", hosting.pause),
     "resume": _hosts_call("resume_room", "Ends a pause.", hosting.resume),

@@ -9,7 +9,7 @@ from tables.blackjack.seating import Seating
 from tables.blackjack.state import Table
 
 HostsOrder = Literal[
-    "start", "remove", "renew", "pause", "resume", "hand_over", "restack", "rematch"
+    "start", "remove", "renew", "pause", "resume", "hand_over", "restack", "rematch", "add_bots"
 ]
 
 
@@ -62,7 +62,7 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     # A rematch is created with the room that it follows, that room's watch label and its members.
     previous: str | None = None
     watch_label: str | None = None
-    players: tuple[int, ...] = ()
+    players: tuple[int, ...] = ()  # For `add_bots`, these are the bots.
     # These record the facts from outside the room on which the command was decided.
     tables: tuple[TableFacts, ...] = ()
     excluded: tuple[int, ...] = ()  # Members who are on a break, suspended or have no account.

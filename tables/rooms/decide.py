@@ -49,6 +49,16 @@ def objection_to_joining(room: Room, player: int | None) -> Refusal | None:
     return refusals.FULL if too_many_ever or len(room.present) >= state.MOST_MEMBERS else None
 
 
+def objection_to_bots(room: Room, player: int | None, count: int) -> Refusal | None:
+    """Why the room would not let this member add so many bots."""
+    if player != room.host:
+        return refusals.NOT_HOST
+    if room.ending or room.status != "waiting":
+        return refusals.ENDED if room.ending else refusals.TOO_LATE_FOR_BOTS
+    seats = min(state.MOST_MEMBERS - len(room.present), state.MOST_EVER_JOINED - len(room.members))
+    return refusals.TOO_MANY_BOTS if count > seats else None
+
+
 def _refuse_if(condition: object, refusal: Refusal) -> None:
     if condition:
         raise RefusedError(refusal)
@@ -151,7 +161,10 @@ def _obey_host(steward: Steward, order: HostsOrder) -> None:
             if room.paused != (order == "pause"):
                 steward.emit(e.RoomResumed() if room.paused else e.RoomPaused())
         case "hand_over":
+            _refuse_if(command.player in room.bots, refusals.BOT_AS_HOST)
             steward.emit(e.HostChanged(_named_member(steward)))
+        case "add_bots":
+            _add_bots(steward)
         case "restack":
             _restack(steward)
         case "rematch":
@@ -167,6 +180,14 @@ def _named_member(steward: Steward) -> int:
     if player is None or player not in steward.room.present:
         raise RefusedError(refusals.NO_MEMBER)
     return player
+
+
+def _add_bots(steward: Steward) -> None:
+    command = steward.command
+    if objection := objection_to_bots(steward.room, command.actor, len(command.players)):
+        raise RefusedError(objection)
+    for bot in command.players:
+        steward.emit(e.MemberJoined(bot, bot=True))
 
 
 def _start(steward: Steward) -> None:

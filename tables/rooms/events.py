@@ -29,6 +29,7 @@ class RoomCreated(Event):
 class MemberJoined(Event):
     type = "member_joined"
     player: int
+    bot: bool = False
 
 
 class MemberLeft(Event):

@@ -24,7 +24,7 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
         case e.MemberJoined(player) if room.member(player):
             return _change(room, [player], lambda member: replace(member, presence="present"))
         case e.MemberJoined(player):
-            return replace(room, members=(*room.members, Member(player, at)))
+            return replace(room, members=(*room.members, Member(player, at, bot=event.bot)))
         case e.MemberLeft(player):
             return _change(room, [player], lambda member: _gone(member, event, room.invitation))
         case e.HostChanged(player):

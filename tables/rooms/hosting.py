@@ -18,10 +18,10 @@ from tables.blackjack.refusals import EXCLUDED
 from tables.blackjack.rules import Game
 from tables.blackjack.seating import ROOM_ENGINE
 from tables.reading import attempts, room_links
-from tables.rooms import refusals
+from tables.rooms import bot_accounts, refusals
 from tables.rooms.commands import Command
 from tables.rooms.committing import lock_room, run
-from tables.rooms.decide import objection_to_joining
+from tables.rooms.decide import objection_to_bots, objection_to_joining
 from tables.rooms.state import MOST_OPEN_ROOMS, MOST_ROOMS_A_DAY, Room
 from tables.rooms.stream import RoomStream, read_room
 from tables.streams.casino import CASINO, CasinoPaused, CasinoResumed, CasinoStream
@@ -76,6 +76,22 @@ def join(room_id: str, player: int, invite: str, address: str | None = None) -> 
             raise RefusedError(refusals.BAD_INVITATION)
         game = _game(room.state.game) if room.state.tables else None
         run(work, room, Command("join", player, game=game))
+
+
+def add_bots(room_id: str, host: int, count: int, *, up_to: bool = False) -> None:
+    """With `up_to`, the room's bots count towards `count`, so a repeat adds none."""
+    with unit_of_work() as work:
+        room = lock_room(work, room_id)
+        state = room.state
+        wanted = count - len(state.bots) if up_to else count
+        if wanted <= 0 and host == state.host:
+            return
+        # The room would refuse too, but only after accounts had been made for nothing.
+        if objection := objection_to_bots(state, host, wanted):
+            raise RefusedError(objection)
+        suspended = excluded_among(list(bot_accounts.existing()), clock.now())
+        bots = bot_accounts.take(wanted, unfit={*state.present, *suspended})
+        run(work, room, Command("add_bots", host, players=bots))
 
 
 def start(room_id: str, host: int) -> None:
@@ -144,9 +160,10 @@ def rematch(room_id: str, host: int) -> str:
         command = Command(
             "create", host, game=_game(old.game), chips=old.chips, rounds=old.rounds,
             min_bet=old.min_bet, previous=old.id, watch_label=old.watch_label,
-            players=tuple(player for player in old.present if player not in excluded),
+            players=tuple(player for player in old.people if player not in excluded),
         )  # fmt: skip
         _create(new_id, host, command)
+        add_bots(new_id, host, len(old.bots))
     return new_id
 
 

@@ -17,6 +17,11 @@ FULL = Refusal(
     gettext_noop("This room is full. A room holds %(most)s players."),
     {"most": state.MOST_MEMBERS},
 )
+TOO_MANY_BOTS = Refusal(
+    "spot_taken",
+    gettext_noop("There are not enough seats for that many bots. A room holds %(most)s players."),
+    {"most": state.MOST_MEMBERS},
+)
 TOO_MANY_ROOMS = Refusal(
     "limit_reached",
     gettext_noop("You have made %(most)s rooms that are still open. One must end first."),
@@ -64,6 +69,8 @@ def _illegal(sentence: str) -> Refusal:
 
 STARTED = _illegal(gettext_noop("This tournament has started, and takes no more players."))
 ENDED = _illegal(gettext_noop("This room has ended."))
+TOO_LATE_FOR_BOTS = _illegal(gettext_noop("Bots can be added only before the start."))
+BOT_AS_HOST = _illegal(gettext_noop("A bot cannot be the host."))
 NOT_STARTED = _illegal(gettext_noop("This room has not started."))
 NOT_ENDED = _illegal(gettext_noop("A rematch comes after the room has ended."))
 HOST_STAYS = _illegal(gettext_noop("A host cannot remove themselves. Leave the room instead."))

@@ -23,7 +23,9 @@ IDLE_IN_PLAY = 3600 * SECOND
 
 Status = Literal["waiting", "playing", "ended"]
 Presence = Literal["present", "left", "removed"]
-Ending = Literal["last_round", "one_left", "host", "operator", "idle", "empty", "retired"]
+Ending = Literal[
+    "last_round", "one_left", "only_bots", "host", "operator", "idle", "empty", "retired"
+]
 
 ROOM_ID = "[0-9a-f]{10}"
 
@@ -38,6 +40,7 @@ class Member(Struct, frozen=True, omit_defaults=True, gc=False):
     rounds_played: int = 0
     kept_chips: int = 0  # What they left with, and get back if they return.
     removed_under: int = 0  # The number of the invitation that no longer lets them in.
+    bot: bool = False
 
 
 class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -80,6 +83,14 @@ class Room(Struct, frozen=True, gc=False):
     @property
     def present(self) -> list[int]:
         return [member.player for member in self.members if member.presence == "present"]
+
+    @property
+    def bots(self) -> list[int]:
+        return [each.player for each in self.members if each.presence == "present" and each.bot]
+
+    @property
+    def people(self) -> list[int]:
+        return [each.player for each in self.members if each.presence == "present" and not each.bot]
 
     @property
     def entrants(self) -> list[Member]:

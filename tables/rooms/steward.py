@@ -79,12 +79,12 @@ class Steward:
 
     def carry_on(self) -> None:
         """After members have gone, finds the room a host if it needs one, or closes it."""
-        present = self.room.present
-        if not present:
+        people = self.room.people
+        if not people:
             self.close("empty")
             return
-        if self.room.host not in present:
-            self.emit(e.HostChanged(present[0]))
+        if self.room.host not in people:
+            self.emit(e.HostChanged(people[0]))
         if why := self._tournament_ending():
             self.close(why)
 
@@ -107,4 +107,4 @@ class Steward:
         # A host who started alone plays on for as long as they have chips.
         if len(still_in.intersection(room.present)) < min(2, len(room.entrants)):
             return "one_left"
-        return None
+        return "only_bots" if still_in.isdisjoint(room.people) else None

@@ -56,6 +56,7 @@ class RoomStream(Stream[Room, e.AnyEvent]):
         if not isinstance(event, e.RoomEnded):
             return None
         room = self.state
+        bots = {member.player for member in room.members if member.bot}
         return "room.ended", {
             "id": room.id,
             "game": room.game,
@@ -63,7 +64,10 @@ class RoomStream(Stream[Room, e.AnyEvent]):
             "rounds": room.rounds,
             "started": bool(room.tables),
             "ending": room.ending,
-            "players": [msgspec.structs.asdict(standing) for standing in room.standings],
+            "players": [
+                msgspec.structs.asdict(each) | {"bot": each.player in bots}
+                for each in room.standings
+            ],
         }
 
     def evolve(self, event: e.AnyEvent, at: int) -> Room:

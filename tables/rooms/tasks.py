@@ -12,7 +12,7 @@ from django.db import connection
 from msgspec.structs import replace
 
 from ledger import clock, sql, waiting
-from tables.rooms import hosting, state
+from tables.rooms import bots, hosting, state
 from tables.rooms.commands import Command, facts_of
 from tables.rooms.decide import decide
 from tables.rooms.hosting import excluded_among, rooms_with_excluded_members
@@ -96,6 +96,11 @@ def patrol_rooms() -> None:
             suspects.add(room)
     if suspects:
         advance_rooms(list(suspects))
+
+
+@shared_task
+def play_bots() -> None:
+    bots.play()
 
 
 def _due(ids: list[str]) -> list[str]:

@@ -31,6 +31,7 @@ class RoomStanding(TypedDict):
     out: bool
     left: bool
     removed: bool
+    bot: bool
     fresh_stacks: int
     rounds_played: int | None
 
@@ -171,6 +172,7 @@ def _standings(snapshot: RoomSnapshot) -> list[RoomStanding]:
                 or (bool(tables) and member.player not in still_in),
                 left=member.presence == "left",
                 removed=member.presence == "removed",
+                bot=member.bot,
                 fresh_stacks=member.fresh_stacks + restacked.get(member.player, 0),
                 rounds_played=standing.rounds_played,
             )

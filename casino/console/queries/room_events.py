@@ -16,6 +16,7 @@ from tables.wording.names import player_name
 ENDINGS: dict[Ending, str] = {
     "last_round": "the last round was played",
     "one_left": "no opponent was left",
+    "only_bots": "only bots had chips left",
     "host": "the host closed it",
     "operator": "an operator closed it",
     "idle": "it was idle",
@@ -64,6 +65,8 @@ def _sentence(event: e.AnyEvent, names: Mapping[int, str]) -> str:
         case e.RoomCreated():
             terms = f"{event.game}, stacks of {chips(event.chips)}, {length_text(event.rounds)}"
             return f"{name(event.host)} makes the room: {terms}."
+        case e.MemberJoined(player, bot=True):
+            return f"The host adds a bot, {name(player)}."
         case e.MemberJoined(player):
             return f"{name(player)} joins."
         case e.MemberLeft(player, why):

@@ -39,6 +39,7 @@ class PlayerStanding(AboutPlayer):
     chips: int
     place: int
     rounds_played: int | None = None
+    bot: bool = False
 
 
 class EndedRoom(Struct, gc=False):

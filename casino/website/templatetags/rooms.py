@@ -71,6 +71,7 @@ COLOURS = 6
 ENDINGS = {
     "last_round": _("The tournament is over"),
     "one_left": _("Nobody else is left in"),
+    "only_bots": _("Only bots are left in"),
     "host": _("Closed by the host"),
     "operator": _("Closed by the casino"),
     "idle": _("Closed, since nobody was playing"),
