@@ -20,8 +20,10 @@ from tables.blackjack.state import Table
 from tables.pages import rendering
 from tables.pages.controls import CONTROLS, SHORTCUTS
 from tables.pages.rendering import frameable, json_reply, page
+from tables.pages.turning_away import turn_away, was_removed
 from tables.reading import access, reasons, snapshots, stored_rounds
-from tables.rooms.views import look_at_room
+from tables.rooms.refusals import REMOVED
+from tables.rooms.views import RoomView, look_at_room
 from tables.streams.table import TableStream
 from tables.wording import stops
 from tables.wording.events import is_automatic
@@ -54,9 +56,12 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
         seating = view["seating"]
         room = look_at_room(seating["room"], request, player)[0] if seating else None
     except RefusedError as error:
+        book = models.Table.objects.filter(id=table).values_list("book", flat=True).first()
+        if was_removed(book, player):
+            return turn_away(request, REMOVED)
         raise Http404 from error
     if room and room["status"] == "ended":
-        return redirect("room", room["id"])
+        return _after_the_end(room, player)
     if view["shared"] and not room and should_ask_for_name(request):
         return redirect("join", table)
     last = models.Round.objects.filter(id=view["last_round"]).first()
@@ -71,6 +76,15 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
     }
     context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": SHORTCUTS}
     return page(request, "live.in_room" if room else "live", data, **context)
+
+
+def _after_the_end(room: RoomView, player: int) -> HttpResponse:
+    """Leads to the podium, or to the rematch if the player is already expected there."""
+    places = models.Member.objects.filter(room=room["rematch"], room__ending=None)
+    place = places.filter(player=player, presence="present").first()
+    if place and place.table:
+        return redirect("table", place.table)
+    return redirect("room", place.room_id if place else room["id"])
 
 
 def _done_for(player: int, table: Table) -> Raw:

@@ -56,6 +56,7 @@ def _room() -> dict[str, object]:
         "over": pgettext("a room", "Ended"),
         "out": pgettext("a player with too few chips", "out"),
         "left": pgettext("a member of a room", "has left"),
+        "removed": pgettext("a member of a room", "removed"),
         "freshStack": _("fresh stack"),
         "freshStacks": _("%(count)s fresh stacks"),
         "placeBet": _("Choose a chip, then your circle"),

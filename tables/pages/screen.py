@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
@@ -12,6 +12,7 @@ from ledger.refusals import RefusedError
 from tables import models
 from tables.pages import rendering
 from tables.pages.rendering import page
+from tables.pages.turning_away import shut_out
 from tables.reading import room_links, snapshots
 from tables.rooms.views import RoomView, look_at_room
 
@@ -23,14 +24,14 @@ def screen(request: HttpRequest, room: str) -> HttpResponse:
     try:
         # The address may have been typed with a remote control.
         view, viewer = look_at_room(room.lower(), request, request.user.pk)
-    except RefusedError as error:
-        raise Http404 from error
+    except RefusedError:
+        return shut_out(request, room.lower())
     invitation = view["invite"] and room_links.for_other_devices(
         request, reverse("join_room", args=[view["id"]], query={"invite": view["invite"]})
     )
     tables = _tables(view, viewer.player) if view["status"] == "playing" else []
     data = {"room": view, "tables": tables}
-    return page(request, "screen", data, room=view, invitation=invitation)
+    return page(request, "screen", data, room=view, invitation=invitation, viewer=viewer)
 
 
 def _tables(room: RoomView, player: int) -> list[dict[str, Any]]:

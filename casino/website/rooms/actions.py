@@ -14,8 +14,9 @@ from django.views.decorators.cache import never_cache
 
 from casino.accounts.resending import form_owner
 from casino.accounts.views import base
-from casino.website.rooms.entering import to_table_or_room, turn_away
+from casino.website.rooms.entering import to_table_or_room
 from ledger.refusals import RefusedError
+from tables.pages.turning_away import shut_out
 from tables.reading import access
 from tables.rooms import hosting, refusals
 from tables.rooms.views import RoomStanding, RoomView, room_view
@@ -24,7 +25,7 @@ from tables.wording.names import shown_name
 
 class Confirmation(NamedTuple):
     question: str | Promise
-    consequence: str | Promise
+    consequence: str | Promise | Callable[[RoomView], str]
     button: str | Promise
 
 
@@ -35,6 +36,17 @@ class Action(NamedTuple):
     confirmation: Confirmation | None = None
     done: str | Promise = ""
     is_about_a_member: bool = False
+
+
+def _cost_of_leaving(room: RoomView) -> str:
+    if room["rounds"] is None:
+        return gettext(
+            "You keep your chips, except any stake on dealt cards. "
+            "You need the invitation to come back."
+        )
+    if room["status"] == "waiting":
+        return gettext("With the invitation, you can come back before the start.")
+    return gettext("You give up your chips, and cannot come back to this tournament.")
 
 
 ACTIONS = {
@@ -61,14 +73,7 @@ ACTIONS = {
     ),
     "leave": Action(
         hosting.leave,
-        Confirmation(
-            _("Leave the room?"),
-            _(
-                "Play goes on without you. You need the invitation to come back, "
-                "and no one can come back to a tournament that has started."
-            ),
-            _("Leave the room"),
-        ),
+        Confirmation(_("Leave the room?"), _cost_of_leaving, _("Leave the room")),
         _("You have left the room."),
     ),
     "remove": Action(
@@ -112,7 +117,7 @@ def act(request: HttpRequest, room: str, action: str) -> HttpResponse:
     if form_owner.has_signed_out(request):
         return base.sign_in_again(request, reverse("room", args=[room]))
     if player is None or not access.is_member(room, player):
-        return turn_away(request, refusals.NO_ROOM)
+        return shut_out(request, room)
     try:
         return _ask_or_act(request, room_view(room, player), action)
     except RefusedError as error:
@@ -129,9 +134,14 @@ def _ask_or_act(request: HttpRequest, room: RoomView, name: str) -> HttpResponse
             raise RefusedError(refusals.NOT_HOST)
         if not action.confirmation or room["ending"]:
             return redirect("room", room["id"])
-        context = {"room": room, "confirmation": action.confirmation}
-        question = action.confirmation.question % named
-        return render(request, "rooms/confirm.html", context | {"question": question})
+        question, consequence, button = action.confirmation
+        context = {
+            "room": room,
+            "question": question % named,
+            "consequence": consequence(room) if callable(consequence) else consequence,
+            "button": button,
+        }
+        return render(request, "rooms/confirm.html", context)
     next_room = action.act(room["id"], player, *([member["player"]] if member else []))
     if action.done:
         messages.success(request, action.done % named)

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
@@ -13,10 +13,10 @@ from casino.accounts.views import base
 from casino.website.rooms.forms import JoinForm, NewRoomForm
 from casino.website.rooms.titles import room_title
 from ledger.models import Player
-from ledger.refusals import Refusal, RefusedError
-from tables.api.errors import status_of
+from ledger.refusals import RefusedError
+from tables.pages.turning_away import turn_away
 from tables.reading import attempts
-from tables.rooms import hosting, refusals
+from tables.rooms import hosting
 from tables.rooms.views import room_view
 
 
@@ -68,23 +68,3 @@ def to_table_or_room(room: str, player: int | None) -> HttpResponse:
     if view["table"] and not view["ending"]:
         return redirect("table", view["table"])
     return redirect("room", room)
-
-
-def turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    headings = {
-        refusals.NO_ROOM.sentence: _("This room is not open to you"),
-        refusals.BAD_INVITATION.sentence: _("This link no longer works"),
-        refusals.REMOVED.sentence: _("You are no longer in this room"),
-        refusals.FULL.sentence: _("No seat is left"),
-        refusals.STARTED.sentence: _("The cards are already out"),
-        refusals.ENDED.sentence: _("The game is over"),
-    }
-    reason = refusal.worded(_)
-    if refusal == refusals.NO_ROOM:
-        reason = _("Rooms are private. Ask the host for an invitation or a new watching link.")
-    context = {
-        "heading": headings.get(refusal.sentence, _("Not just now")),
-        "reason": reason,
-        "may_play": refusal.code != "excluded",
-    }
-    return render(request, "rooms/turned_away.html", context, status=status_of(refusal.code))

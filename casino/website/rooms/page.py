@@ -9,16 +9,15 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from casino.accounts.views import base
-from casino.website.rooms.entering import turn_away
 from casino.website.rooms.forms import is_nameless
 from casino.website.rooms.titles import room_title
 from ledger.models import Player
 from ledger.refusals import RefusedError
 from tables import models
 from tables.pages import rendering
-from tables.reading import room_links
+from tables.pages.turning_away import shut_out
+from tables.reading import access, room_links
 from tables.reading.paging import Page, take
-from tables.rooms import refusals
 from tables.rooms.views import look_at_room
 
 
@@ -29,9 +28,8 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
     room, player = room.lower(), request.user.pk
     try:
         view, viewer = look_at_room(room, request, player)
-    except RefusedError as error:
-        removed = models.Member.objects.filter(room=room, player=player, presence="removed")
-        return turn_away(request, refusals.REMOVED if removed.exists() else error.refusal)
+    except RefusedError:
+        return shut_out(request, room)
 
     def link(name: str, **secret: str) -> str:
         return room_links.for_other_devices(request, reverse(name, args=[room], query=secret))
@@ -43,6 +41,7 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         room=view,
         title=room_title(Player.objects.get(pk=view["host"]), view["rounds"]),
         watch=viewer.watch,
+        saw_previous=view["previous"] and access.is_member(view["previous"], player),
         is_host=view["you"] == view["host"],
         is_nameless=is_nameless(base.visitor_of(request)),
         invitation=view["invite"] and link("join_room", invite=view["invite"]),
@@ -86,8 +85,8 @@ def rounds(request: HttpRequest, room: str) -> HttpResponse:
     """One table's rounds in the order of play. The viewer's own table is shown first."""
     try:
         view, _ = look_at_room(room.lower(), request, request.user.pk)
-    except RefusedError as error:
-        return turn_away(request, error.refusal)
+    except RefusedError:
+        return shut_out(request, room.lower())
     tables = [each["id"] for each in view["tables"]]
     table = request.GET.get("table") or view["table"] or next(iter(tables), None)
     if table and table not in tables:

@@ -201,3 +201,57 @@ def test_an_absent_member_sees_what_the_clock_staked_for_them(arrive, site):
         di.page.reload()
     di.sees("#room-rounds-left", "2")
     assert layout_faults(di.page) == {}
+
+
+def test_a_removed_member_is_not_said_to_have_left(arrive, site):
+    host = Program(site)
+    link = host.host("party", 100, None)
+    ed, other = join(arrive(), link, "Ed"), Program(site).join(link)
+    host.order("start")
+    host.order("remove", player=other.ask(other.room)["you"])
+    ed.sees("#standings small", "removed")
+
+
+def test_a_new_host_is_told_once_wherever_they_are(arrive, site):
+    host = Program(site)
+    flo = join(arrive(viewport=PHONE, has_touch=True), host.host("party", 100, None), "Flo")
+    told = flo.page.get_by_text("You are now the host.")
+    first, player = [each["player"] for each in host.ask(host.room)["standings"]]
+    host.order("hand-over", player=player)
+    expect(told).to_be_visible()
+    flo.page.goto(f"/{host.room}/do/hand-over?player={first}")
+    flo.click("Make host")
+    flo.page.get_by_text("Your place").wait_for()
+    host.order("start")
+    flo.sees("#room-stack", "100")
+    expect(told).to_be_hidden()
+    host.order("leave")
+    expect(told).to_be_visible()
+    assert layout_faults(flo.page) == {}
+    flo.page.locator("#new-host").get_by_role("link", name="Host’s controls").click()
+    flo.page.get_by_role("heading", name="Host’s controls").wait_for()
+    flo.page.wait_for_load_state()
+    expect(told).to_be_hidden()
+
+
+def test_standings_say_when_they_may_be_stale(arrive, site):
+    host, gus, sockets = Program(site), arrive(), []
+    join(gus, host.host("party", 100, None), "Gus")
+    host.order("start")
+    gus.sees("#room-stack", "100")
+    gus.page.route_web_socket("**/ws/rooms/*", sockets.append)  # These never answer.
+    gus.page.reload()
+    stale = gus.page.get_by_text("The standings may be out of date.")
+    expect(stale).to_be_visible()
+    gus.page.route_web_socket("**/ws/rooms/*", lambda socket: socket.connect_to_server())
+    expect(stale).to_be_hidden()
+
+
+def test_a_rematch_called_during_the_last_look_takes_everyone_along(arrive, site):
+    host = Program(site)
+    hal = join(arrive(), host.host("party", 100, 3), "Hal")
+    host.order("start")
+    hal.sees("#room-stack", "100")
+    host.order("close")
+    hal.sees("#prompt", "Play has ended")
+    hal.page.wait_for_url(f"**/rooms/{host.order('rematch')['id']}")

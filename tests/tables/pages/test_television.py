@@ -1,9 +1,10 @@
 """The television, opened by the watching link with no account, from first guest to rematch."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.services import until
-from tests.support.visitor import serious_findings
+from tests.support.visitor import PHONE, serious_findings
 
 FULL_HD, HD = {"width": 1920, "height": 1080}, {"width": 1280, "height": 720}
 # At a table of four, the first spot beats the dealer's 19 and the others lose to it.
@@ -83,3 +84,51 @@ def test_an_evening_needs_no_click(site, visit):
     rematch = host.call("POST", f"{room}/rematch", {}).json()
     page.wait_for_url(f"**/rooms/{rematch['id']}/screen?watch=*")
     expect(page.locator("#gathered li")).to_have_count(8)
+
+
+CUT_SHORT = """[...document.querySelectorAll("bdi")]
+    .filter((name) => name.scrollWidth > name.clientWidth + 1).map((name) => name.textContent)"""
+TOO_SMALL = """[...document.querySelectorAll(".screen :is(h1, h2, bdi, b, .total, .eyebrow)")]
+    .filter((node) => node.offsetWidth && parseFloat(getComputedStyle(node).fontSize) < 11)
+    .map((node) => node.outerHTML)"""
+
+
+def party_of(size, site, member, name):
+    """A room with the member in it, after its host. Returns its address and its programs."""
+    programs = host, *others = [site.client() for _ in range(size - 1)]
+    made = host.call("POST", "rooms", {"game": "classic", "chips": 10_000, "rounds": None}).json()
+    room = f"rooms/{made['id']}"
+    member.page.goto(f"/{room}/join?invite={made['invite']}")
+    member.page.get_by_role("textbox").fill(name)
+    member.click("Join the room")
+    for other in others:
+        other.call("POST", f"{room}/join", {"invite": made["invite"]})
+    return room, programs
+
+
+def test_a_long_name_is_shown_whole_where_there_is_room(site, visit):
+    member = visit(viewport=FULL_HD)
+    room, [host, *_] = party_of(4, site, member, "Marie-Madeleine")
+    member.page.goto(f"/{room}/screen")
+    expect(member.page.locator("#gathered li")).to_have_count(4)
+    assert member.page.evaluate(CUT_SHORT) == []
+    host.call("POST", f"{room}/start", {})
+    expect(member.page.locator(".name:visible")).to_have_count(4)
+    assert member.page.evaluate(CUT_SHORT) == []
+
+
+@pytest.mark.parametrize("size", [3, 13])
+def test_a_phone_can_read_all_tables_and_go_back(site, visit, size):
+    member = visit(viewport=PHONE, has_touch=True)
+    page = member.page
+    room, [host, *_] = party_of(size, site, member, f"One of {size}")
+    host.call("POST", f"{room}/start", {})
+    page.goto(f"/{room}/screen")
+    expect(page.locator("#standings li")).to_have_count(size)
+    for width, height in ((844, 390), (320, 568)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate(TOO_SMALL) == []
+        assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert serious_findings(page) == []
+    page.get_by_role("link", name="Back to your table").click()
+    page.wait_for_url("**/tables/room-*")

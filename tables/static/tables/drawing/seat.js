@@ -64,6 +64,7 @@ export class Seat {
 
   #showName(name, ready) {
     this.name.hidden = !name;
+    this.name.style.setProperty("--letters", name?.length ?? 1);
     this.name.replaceChildren(element("bdi", "", name), ready ? element("span", "ready", spoken(phrases.ready)) : "");
   }
 }

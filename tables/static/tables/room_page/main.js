@@ -3,6 +3,7 @@
 import { byId, data } from "../page.js";
 import { followRoom } from "../rooms/follow.js";
 import { hasRenamed, membersOf, showGathered } from "../rooms/gathered.js";
+import { tellNewHost } from "../rooms/new-host.js";
 import { Standings, progress } from "../rooms/standings.js";
 import { delayReloadWhile } from "../upgrade.js";
 import { playerName } from "../words.js";
@@ -59,4 +60,5 @@ document.querySelector("main").addEventListener("submit", () => (leaving = true)
 delayReloadWhile(() => leaving);
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 show(first);
+if (byId("new-host")) tellNewHost(first);
 if (!first.rematch) followRoom(first.id, { onRoom, onLink, watch });

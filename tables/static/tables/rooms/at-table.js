@@ -3,6 +3,7 @@
 import { byId } from "../page.js";
 import { chips } from "../words.js";
 import { followRoom } from "./follow.js";
+import { tellNewHost } from "./new-host.js";
 import { Panel } from "./panel.js";
 import { promptFor, situationOf } from "./situation.js";
 
@@ -32,6 +33,7 @@ export class AtTable {
       },
       onLink: (state) => {
         this.#removed = state === "gone";
+        byId("stale-standings").hidden = state !== "offline";
         news();
       },
       onReaction: (sent) => this.panel.reactions.show(sent),
@@ -73,13 +75,15 @@ export class AtTable {
     this.#situation = this.#removed ? "removed" : situationOf(room, view);
     document.body.classList.toggle("removed", this.#removed);
     for (const notice of document.querySelectorAll("[data-situation]")) notice.hidden = notice.dataset.situation !== this.#situation;
+    tellNewHost(room);
     this.#leaveIfOver();
   }
 
   /** The last hand counts as seen only once it has landed, and while the tab is in front. */
   #leaveIfOver() {
     if (this.#situation === "over" && !this.#dealing && !document.hidden) {
-      this.#leaving ??= setTimeout(() => location.replace(byId("to-podium").href), LAST_HAND_SHOWN_MS);
+      // The server then leads on to the podium, or to a rematch that has been called meanwhile.
+      this.#leaving ??= setTimeout(() => location.replace(location.pathname), LAST_HAND_SHOWN_MS);
     } else {
       clearTimeout(this.#leaving);
       this.#leaving = null;

@@ -14,7 +14,7 @@ export function progress({ status, rounds, rounds_left: left }) {
 
 function remarks({ out, left, removed, fresh_stacks: count }) {
   const fresh = count > 1 ? fill(words.freshStacks, { count }) : count && words.freshStack;
-  return [left || removed ? words.left : out && words.out, fresh].filter(Boolean).join(", ");
+  return [removed ? words.removed : left ? words.left : out && words.out, fresh].filter(Boolean).join(", ");
 }
 
 export class Standings {
