@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,10 +16,11 @@ from django.views.decorators.cache import never_cache
 from casino.accounts.resending import form_owner
 from casino.accounts.views import base
 from casino.website.rooms.entering import to_table_or_room
-from ledger.refusals import RefusedError
+from ledger.refusals import Refusal, RefusedError, gettext_noop
 from tables.pages.turning_away import shut_out
 from tables.reading import access
 from tables.rooms import hosting, refusals
+from tables.rooms.state import MOST_MEMBERS
 from tables.rooms.views import RoomStanding, RoomView, room_view
 from tables.wording.names import shown_name
 
@@ -36,6 +38,7 @@ class Action(NamedTuple):
     confirmation: Confirmation | None = None
     done: str | Promise = ""
     is_about_a_member: bool = False
+    takes_a_count: bool = False
 
 
 def _cost_of_leaving(room: RoomView) -> str:
@@ -51,6 +54,7 @@ def _cost_of_leaving(room: RoomView) -> str:
 
 ACTIONS = {
     "start": Action(hosting.start),
+    "bots": Action(hosting.add_bots, takes_a_count=True),
     "pause": Action(hosting.pause),
     "resume": Action(hosting.resume),
     "rematch": Action(hosting.rematch),
@@ -142,7 +146,10 @@ def _ask_or_act(request: HttpRequest, room: RoomView, name: str) -> HttpResponse
             "button": button,
         }
         return render(request, "rooms/confirm.html", context)
-    next_room = action.act(room["id"], player, *([member["player"]] if member else []))
+    arguments = [member["player"]] if member else []
+    if action.takes_a_count:
+        arguments.append(_count_of_bots(request))
+    next_room = action.act(room["id"], player, *arguments)
     if action.done:
         messages.success(request, action.done % named)
     if name == "leave":
@@ -150,6 +157,15 @@ def _ask_or_act(request: HttpRequest, room: RoomView, name: str) -> HttpResponse
     if name in ("start", "resume"):
         return to_table_or_room(room["id"], player)
     return redirect("room", next_room or room["id"])
+
+
+def _count_of_bots(request: HttpRequest) -> int:
+    field = forms.IntegerField(min_value=1, max_value=MOST_MEMBERS - 1)
+    try:
+        return int(field.clean(request.POST.get("count")))
+    except forms.ValidationError:
+        sentence = gettext_noop("Enter a number of bots from 1 to %(most)s.")
+        raise RefusedError(Refusal("bad_input", sentence, {"most": field.max_value})) from None
 
 
 def _named_member(request: HttpRequest, room: RoomView) -> RoomStanding:

@@ -19,6 +19,8 @@ from tables.reading import attempts
 from tables.rooms import hosting
 from tables.rooms.views import room_view
 
+BOTS_TO_PLAY_AGAINST = 3
+
 
 @never_cache
 @base.as_the_same_player
@@ -31,7 +33,10 @@ def new_room(request: HttpRequest) -> HttpResponse:
         try:
             with newcomers.admitting(request, typed.get("username")) as host:
                 room = hosting.create(host.pk, typed["game"], typed["chips"], typed["rounds"])
-            return redirect("room", room)
+                if "against_bots" in request.POST:
+                    hosting.add_bots(room, host.pk, BOTS_TO_PLAY_AGAINST, up_to=True)
+                    hosting.start(room, host.pk)
+            return to_table_or_room(room, host.pk)
         except ValidationError as error:
             form.add_error(None, error)
         except RefusedError as error:

@@ -16,10 +16,12 @@ const { room: first, watch } = data;
 const { you } = first;
 const standings = byId("standings") && new Standings(byId("standings"), { you });
 const chooser = byId("member");
+const bots = new Set();
 let leaving = false;
 
 function showChoices(room) {
   const members = membersOf(room).sort((one, other) => one.player - other.player);
+  for (const { player, bot } of members) if (bot) bots.add(player);
   const [prompt, ...shown] = chooser.options;
   const choices = members.map((member) => new Option(playerName(member), member.player, false, chooser.value === `${member.player}`));
   // Replacing the options would close the list under the host's finger.
@@ -29,7 +31,10 @@ function showChoices(room) {
 }
 
 function offerActions() {
-  for (const button of chooser.form.querySelectorAll("[data-for-others]")) button.disabled = chooser.value === `${you}`;
+  for (const button of chooser.form.querySelectorAll("[data-for-others]")) {
+    const isForPeople = "forPeople" in button.dataset;
+    button.disabled = chooser.value === `${you}` || (isForPeople && bots.has(Number(chooser.value)));
+  }
 }
 
 function show(room) {
