@@ -21,7 +21,7 @@ from tables.reading import access, attempts, history
 from tables.reading.paging import beyond, take
 from tables.rooms import hosting, reactions
 from tables.rooms.refusals import NO_ROOM
-from tables.rooms.state import MOST_MEMBERS, Ending, Status
+from tables.rooms.state import HOUSE, MOST_MEMBERS, Ending, Status
 from tables.rooms.views import RoomView, look_at_room
 from tables.wording.names import REACTIONS
 from tables.writing import admission
@@ -74,6 +74,8 @@ class JoinedRoom(TypedDict):
     chips: int
     rounds: int | None
     host: int
+    title: str | None
+    starts_at: Moment | None
     joined_at: Moment
     ended_at: Moment | None
     place: int | None
@@ -130,7 +132,9 @@ class RoomsEndpoint(APIView):
                 "game": member.room.game,
                 "chips": member.room.chips,
                 "rounds": member.room.rounds,
-                "host": member.room.host_id,
+                "host": member.room.host_id or HOUSE,
+                "title": member.room.title or None,
+                "starts_at": member.room.starts_at and clock.iso(member.room.starts_at),
                 "joined_at": clock.iso(member.joined_at),
                 "ended_at": member.room.ended_at and clock.iso(member.room.ended_at),
                 "place": member.place,

@@ -14,7 +14,7 @@ from tables.models.operations import (
 )
 from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
 from tables.models.rollups import CashierRollup, GameRollup, PlayerRollup, RollupProgress
-from tables.models.rooms import Member, Reaction, Room
+from tables.models.rooms import Member, Reaction, Room, Season
 
 __all__ = [
     "AcceptedCommand",
@@ -36,6 +36,7 @@ __all__ = [
     "RollupProgress",
     "Room",
     "Round",
+    "Season",
     "Seat",
     "SetAside",
     "ShareLink",

@@ -1,15 +1,40 @@
 """Rooms and their members, which follow from events, and reactions, which do not."""
 
+import unicodedata
+from typing import Self
+
 from django.conf import settings
 from django.db import models
 
+from ledger import clock
 from ledger.models import Head, Row, player_column
+
+
+class Season(models.Model):
+    """A run of the house's tournaments. Their events name it, so its name never changes."""
+
+    name = models.TextField(primary_key=True)
+    key = models.TextField(unique=True)  # Names that differ only in case or spacing share one.
+    created_at = models.BigIntegerField(default=clock.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @staticmethod
+    def key_of(typed: str) -> str:
+        return " ".join(unicodedata.normalize("NFC", typed).casefold().split())
+
+
+class RoomQuerySet(models.QuerySet["Room"]):
+    def weeks_of(self, name: str) -> Self:
+        """The rooms of the house's tournament of this name, earliest first. Most have one."""
+        return self.filter(name=name).order_by("starts_at")
 
 
 class Room(Head):
     id = models.TextField(primary_key=True)
     status = models.TextField()  # waiting, playing or ended
-    host = player_column()
+    host = player_column(null=True)  # Null if the house hosts it.
     game = models.TextField()
     chips = models.BigIntegerField()
     rounds = models.IntegerField(null=True)
@@ -18,8 +43,19 @@ class Room(Head):
     created_at = models.BigIntegerField(db_index=True)
     ended_at = models.BigIntegerField(null=True)
     state = models.TextField()
-    maker = player_column()
+    maker = player_column(null=True)
     paused = models.BooleanField()
+    # These are the schedule of one of the house's tournaments, and are empty for any other room.
+    name = models.TextField(default="")
+    title = models.TextField(default="")
+    starts_at = models.BigIntegerField(null=True)
+    listed = models.BooleanField(default=False)
+    weekly = models.BooleanField(default=False)
+    season = models.ForeignKey(
+        Season, models.DO_NOTHING, null=True, related_name="rooms", db_constraint=False
+    )
+
+    objects = RoomQuerySet.as_manager()
 
     class Meta:
         indexes = [
@@ -31,6 +67,12 @@ class Room(Head):
             ),
             models.Index(fields=["maker", "created_at"], name="room_makers"),
             models.Index(fields=["at"], name="room_moved"),  # For checkpoints.
+            models.Index(fields=["name", "starts_at"], name="room_weeks"),
+            models.Index(
+                fields=["starts_at", "id"],
+                condition=models.Q(starts_at__isnull=False),
+                name="room_scheduled",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -8,8 +8,8 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 _LENGTH = 24  # These 24 hex digits hold 96 bits, and still make a QR code that is easy to scan.
 
 
-def invitation_secret(room: str, number: int) -> str:
-    return _secret("invitation", f"{room}:{number}")
+def invitation_secret(label: str) -> str:
+    return _secret("invitation", label)
 
 
 def watching_secret(watch_label: str) -> str:

@@ -7,10 +7,12 @@ from msgspec import Struct
 from tables.blackjack.rules import Game
 from tables.blackjack.seating import Seating
 from tables.blackjack.state import Table
+from tables.rooms.state import Hindrance, Schedule
 
 HostsOrder = Literal[
-    "start", "remove", "renew", "pause", "resume", "hand_over", "restack", "rematch", "add_bots"
-]
+    "start", "remove", "renew", "pause", "resume", "hand_over", "restack", "rematch", "add_bots",
+    "stop_repeating",
+]  # fmt: skip
 
 
 class TableFacts(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -52,12 +54,13 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     type: Literal["create", "join", "leave", "close", "advance", HostsOrder]
     actor: int | None = None  # None if the site itself or its command line gave the command.
     player: int | None = None  # The member whom a host's order concerns.
-    reason: str | None = None  # Only an operator's `close` has one.
+    reason: str | None = None  # Only an operator's command has one.
     game: Game | None = None  # The game as it stands, for a command that may open a table.
     chips: int = 0
     rounds: int | None = None
     min_bet: int = 0
     engine: int = 1
+    schedule: Schedule | None = None  # With one, `create` makes a tournament of the house.
     rematch: str | None = None  # The id that `rematch` gives the new room.
     # A rematch is created with the room that it follows, that room's watch label and its members.
     previous: str | None = None
@@ -67,3 +70,4 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     tables: tuple[TableFacts, ...] = ()
     excluded: tuple[int, ...] = ()  # Members who are on a break, suspended or have no account.
     casino_paused_until: int = 0  # When its last pause ended, or now if it is paused.
+    hindrance: Hindrance | None = None  # Why a tournament that is due cannot start.

@@ -1,19 +1,25 @@
 """Runs a room's command in a unit of work, with the orders that its events give its tables."""
 
+import secrets
 from functools import partial
 
 from msgspec.structs import replace
 
-from ledger import waiting
+from ledger import clock, waiting
 from ledger.refusals import RefusedError
 from ledger.work import Work
-from tables.rooms import refusals
+from tables.rooms import refusals, schedule
 from tables.rooms.commands import Command, TableFacts, facts_of
+from tables.rooms.events import RoomEnded
 from tables.rooms.orders import in_sequence, orders_for
 from tables.rooms.stream import RoomStream
 from tables.streams.table import TableStream
 from tables.writing import orders
 from tables.writing.messages import Request
+
+
+def new_room_id() -> str:
+    return secrets.token_hex(5)
 
 
 def lock_room(work: Work, room_id: str) -> RoomStream:
@@ -32,6 +38,9 @@ def run(work: Work, room: RoomStream, command: Command) -> None:
         # With an arrival time of 0, no time-out runs before the order. The table is therefore still
         # as the room saw it when it decided.
         orders.give(work, [Request(table, order, arrived_at=0) for table, order in due])
+    if room.state.repeats and any(isinstance(event, RoomEnded) for event, _ in happened):
+        next_week = schedule.next_week(room.state, clock.now())
+        run(work, work.begin(RoomStream, new_room_id()), next_week)
 
 
 def _lock_tables(work: Work, ids: tuple[str, ...]) -> tuple[TableFacts, ...] | None:

@@ -79,24 +79,29 @@ def _caller(steward: Steward) -> Member:
 
 
 def _create(steward: Steward) -> None:
-    room, command, host = steward.room, steward.command, _actor(steward)
+    room, command = steward.room, steward.command
+    host = state.HOUSE if command.schedule else _actor(steward)
     if room.version:
         raise bad_input("that room exists already")
     rounds = command.rounds
     _refuse_if(command.chips > state.MOST_CHIPS, refusals.BAD_CHIPS)
     _refuse_if(rounds is not None and not 1 <= rounds <= state.MOST_ROUNDS, refusals.BAD_ROUNDS)
-    game, label = steward.fitting_game(command.chips), command.watch_label or f"{room.id}:1"
+    # The week before must be able to end, so next week's game is judged only when it starts.
+    is_next_week = command.schedule and command.previous
+    game = steward.game() if is_next_week else steward.fitting_game(command.chips)
+    label = command.watch_label or f"{room.id}:1"
     # A rematch keeps its minimum even if the game's limits have changed since.
     if command.min_bet and not command.previous:
         _check_minimum(command.min_bet, command.chips, game.rules)
     steward.emit(
         e.RoomCreated(
             host, game.name, command.chips, rounds, label, command.previous,
-            engine=command.engine, min_bet=command.min_bet,
+            engine=command.engine, min_bet=command.min_bet, schedule=command.schedule,
         )
     )  # fmt: skip
-    for player in dict.fromkeys([host, *command.players]):
-        steward.emit(e.MemberJoined(player))
+    if host != state.HOUSE:
+        for player in dict.fromkeys([host, *command.players]):
+            steward.emit(e.MemberJoined(player))
 
 
 def _check_minimum(min_bet: int, chips: int, rules: Rules) -> None:
@@ -143,7 +148,8 @@ def _close(steward: Steward) -> None:
 
 def _obey_host(steward: Steward, order: HostsOrder) -> None:
     room, command = steward.room, steward.command
-    is_host = _caller(steward).player == room.host
+    by_operator = command.reason is not None
+    is_host = room.host == (state.HOUSE if by_operator else _caller(steward).player)
     if order == "hand_over" and command.player == room.host:
         return
     _refuse_if(not is_host, refusals.NOT_HOST)
@@ -171,6 +177,9 @@ def _obey_host(steward: Steward, order: HostsOrder) -> None:
             _refuse_if(room.status != "ended", refusals.NOT_ENDED)
             if command.rematch and not room.rematch:
                 steward.emit(e.RematchMade(command.rematch))
+        case "stop_repeating":
+            if room.repeats:
+                steward.emit(e.RepeatsStopped())
         case _:
             assert_never(order)
 
@@ -194,11 +203,42 @@ def _start(steward: Steward) -> None:
     if steward.room.status != "waiting":
         return
     steward.keep_out_excluded()
+    _refuse_if(_has_too_few(steward.room), refusals.TOO_FEW)
     if players := steward.room.present:
         steward.emit(e.RoomStarted())
         count = ceil(len(players) / SHARED_SPOTS)
         for first in range(count):
             steward.add_table(players[first::count], steward.room.chips)
+
+
+def _has_too_few(room: Room) -> bool:
+    return room.schedule is not None and len(room.present) < state.FEWEST_ENTRANTS
+
+
+def _keep_schedule(steward: Steward, starts_at: int) -> None:
+    """Starts a tournament whose time has come, or closes it with the reason why it cannot."""
+    hindrance = steward.command.hindrance
+    is_too_late = steward.now >= starts_at + state.LATEST_START
+    if hindrance and (is_too_late or hindrance in ("restored", "retired")):
+        steward.close(hindrance)
+    elif hindrance:
+        return  # The site may yet come back, or the casino resume.
+    elif is_too_late:
+        steward.close("missed")
+    elif _has_too_few(steward.room):
+        steward.close("too_few")
+    elif not _game_still_fits(steward):
+        steward.close("rules_changed")
+    else:
+        _start(steward)
+
+
+def _game_still_fits(steward: Steward) -> bool:
+    try:
+        steward.fitting_game(steward.room.chips)
+    except RefusedError:
+        return False
+    return True
 
 
 def _remove(steward: Steward) -> None:
@@ -238,6 +278,10 @@ def _advance(steward: Steward) -> None:
     steward.keep_out_excluded()
     if steward.room.ending:
         return
+    if steward.room.schedule and steward.room.status == "waiting":
+        if steward.room.is_due_to_start(steward.now):
+            _keep_schedule(steward, steward.room.schedule.starts_at)
+        return  # It may wait for weeks, and is never idle meanwhile.
     if any(table.retired for table in steward.tables):
         steward.close("retired")
         return

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tables.blackjack.rules import Game
 from tables.rooms.commands import Command
-from tables.rooms.state import Ending, Standing
+from tables.rooms.state import Ending, Schedule, Standing
 
 
 class Event(Struct, kw_only=True, omit_defaults=True):
@@ -24,6 +24,7 @@ class RoomCreated(Event):
     previous: str | None = None
     engine: int = 1
     min_bet: int = 0
+    schedule: Schedule | None = None
 
 
 class MemberJoined(Event):
@@ -107,6 +108,12 @@ class RoomEnded(Event):
     standings: tuple[Standing, ...]
 
 
+class RepeatsStopped(Event):
+    """No week follows this one."""
+
+    type = "repeats_stopped"
+
+
 class RematchMade(Event):
     type = "rematch_made"
     room: str
@@ -115,5 +122,5 @@ class RematchMade(Event):
 AnyEvent = (
     RoomCreated | MemberJoined | MemberLeft | HostChanged | LinksRenewed | RoomStarted | TableAdded
     | SeatGiven | FreshStackGiven | TableReleased | RoomPaused | RoomResumed | RoomClosed
-    | RoomEnded | RematchMade
+    | RoomEnded | RepeatsStopped | RematchMade
 )  # fmt: skip

@@ -19,7 +19,7 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
             return replace(
                 room, host=event.host, game=event.game, chips=event.chips, rounds=event.rounds,
                 watch_label=event.watch_label, previous=event.previous, created_at=at,
-                engine=event.engine, min_bet=event.min_bet,
+                engine=event.engine, min_bet=event.min_bet, schedule=event.schedule,
             )  # fmt: skip
         case e.MemberJoined(player) if room.member(player):
             return _change(room, [player], lambda member: replace(member, presence="present"))
@@ -33,7 +33,7 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
             number = room.invitation + 1
             return replace(room, invitation=number, watch_label=f"{room.id}:{number}")
         case e.RoomStarted():
-            return replace(room, status="playing")
+            return replace(room, status="playing", started_at=at if room.schedule else None)
         case e.TableAdded(table):
             room = replace(room, tables=(*room.tables, table))
             return _change(room, event.players, lambda member: replace(member, table=table))
@@ -53,6 +53,8 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
             return replace(room, ending=why, paused=False)
         case e.RoomEnded(standings):
             return replace(room, status="ended", standings=standings, ended_at=at)
+        case e.RepeatsStopped():
+            return replace(room, repeats_stopped=True)
         case e.RematchMade():
             return replace(room, rematch=event.room)
     assert_never(event)

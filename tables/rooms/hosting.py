@@ -3,8 +3,6 @@
 Any of them may run inside the caller's unit of work.
 """
 
-import secrets
-
 from django.utils.crypto import salted_hmac
 from msgspec.structs import replace
 
@@ -18,9 +16,9 @@ from tables.blackjack.refusals import EXCLUDED
 from tables.blackjack.rules import Game
 from tables.blackjack.seating import ROOM_ENGINE
 from tables.reading import attempts, room_links
-from tables.rooms import bot_accounts, refusals
+from tables.rooms import bot_accounts, refusals, schedule
 from tables.rooms.commands import Command
-from tables.rooms.committing import lock_room, run
+from tables.rooms.committing import lock_room, new_room_id, run
 from tables.rooms.decide import objection_to_bots, objection_to_joining
 from tables.rooms.state import MOST_OPEN_ROOMS, MOST_ROOMS_A_DAY, Room
 from tables.rooms.stream import RoomStream, read_room
@@ -34,7 +32,7 @@ def create(
     host: int, game: str, chips: int, rounds: int | None, min_bet: int = 0, key: str | None = None
 ) -> str:
     """Returns the room's id. Money is in cents. A host's repeated `key` gives the same room."""
-    room_id = _new_id() if key is None else _id_for(host, key)
+    room_id = new_room_id() if key is None else _id_for(host, key)
     with unit_of_work():
         _lock_rooms_of(host)
         if key is None or not models.Room.objects.filter(id=room_id, maker=host).exists():
@@ -103,7 +101,7 @@ def start(room_id: str, host: int) -> None:
             if state.rounds is None:
                 # These tables will follow their game, so a change of its rules must know of them.
                 work.lock(CasinoStream, CASINO)
-            command = Command("start", host, game=_game(state.game), excluded=_excluded(state))
+            command = Command("start", host, game=_game(state.game), excluded=excluded_in(state))
         run(work, room, command)
 
 
@@ -152,11 +150,11 @@ def rematch(room_id: str, host: int) -> str:
     """Returns the id of a waiting room with the same terms and people. A room has only one."""
     with unit_of_work() as work:
         room = lock_room(work, room_id)
-        old, new_id = room.state, _new_id()
+        old, new_id = room.state, new_room_id()
         run(work, room, Command("rematch", host, rematch=new_id))
         if old.rematch:
             return old.rematch
-        excluded = _excluded(old)
+        excluded = excluded_in(old)
         command = Command(
             "create", host, game=_game(old.game), chips=old.chips, rounds=old.rounds,
             min_bet=old.min_bet, previous=old.id, watch_label=old.watch_label,
@@ -172,8 +170,12 @@ def advance(room_id: str) -> None:
     # Waiting would hold up the clocks that share this task's queue.
     with unit_of_work(wait=False) as work:
         room = lock_room(work, room_id)
-        excluded, until = _excluded(room.state), casino_paused_until()
-        run(work, room, Command("advance", excluded=excluded, casino_paused_until=until))
+        excluded, until = excluded_in(room.state), casino_paused_until()
+        command = Command("advance", excluded=excluded, casino_paused_until=until)
+        if room.state.is_due_to_start(now := clock.now()):
+            game = game_named(room.state.game).current
+            command = replace(command, game=game, hindrance=schedule.hindrance(room.state, now))
+        run(work, room, command)
 
 
 def casino_paused_until() -> int:
@@ -213,19 +215,15 @@ def _id_for(maker: int, key: str) -> str:
     return salted_hmac("room id", f"{maker} {key}", algorithm="sha256").hexdigest()[:10]
 
 
-def _new_id() -> str:
-    return secrets.token_hex(5)
-
-
 def _game(name: str) -> Game:
     return offered(game_named(name))
 
 
 def _invites(room: Room, invite: str) -> bool:
-    return room_links.matches(invite, room_links.invitation_secret(room.id, room.invitation))
+    return room_links.matches(invite, room_links.invitation_secret(room.invitation_label))
 
 
-def _excluded(room: Room) -> tuple[int, ...]:
+def excluded_in(room: Room) -> tuple[int, ...]:
     return tuple(sorted(excluded_among(room.present, clock.now())))
 
 

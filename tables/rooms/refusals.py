@@ -77,3 +77,4 @@ HOST_STAYS = _illegal(gettext_noop("A host cannot remove themselves. Leave the r
 STILL_LEAVING = _illegal(gettext_noop("You can come back when the round that you left has ended."))
 NO_FRESH_STACKS = _illegal(gettext_noop("No one gets a fresh stack in a tournament."))
 STACK_IS_LARGER = _illegal(gettext_noop("That player has more than the starting stack."))
+TOO_FEW = _illegal(gettext_noop("A tournament of the house needs two players to start."))

@@ -1,4 +1,4 @@
-"""A room's state after its events. It holds no secret and no name. Money is in cents."""
+"""A room's state after its events. It holds no secret and no player's name. Money is in cents."""
 
 from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
@@ -20,12 +20,20 @@ MOST_ROOMS_A_DAY = 100  # For each maker.
 IDLE_WHILE_WAITING = 24 * 3600 * SECOND
 IDLE_IN_PLAY = 3600 * SECOND
 
+HOUSE = 0  # The host of the house's tournaments. No player has this id.
+FEWEST_ENTRANTS = 2  # In one of the house's tournaments.
+# A hindered start waits this long. After that, those who came on time have probably gone.
+LATEST_START = 15 * 60 * SECOND
+
 
 Status = Literal["waiting", "playing", "ended"]
 Presence = Literal["present", "left", "removed"]
 Ending = Literal[
-    "last_round", "one_left", "only_bots", "host", "operator", "idle", "empty", "retired"
-]
+    "last_round", "one_left", "only_bots", "host", "operator", "idle", "empty", "retired",
+    # These say why one of the house's tournaments was not played.
+    "too_few", "missed", "casino_paused", "restored", "rules_changed",
+]  # fmt: skip
+Hindrance = Literal["missed", "casino_paused", "restored", "retired"]
 
 ROOM_ID = "[0-9a-f]{10}"
 
@@ -48,6 +56,17 @@ class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
     chips: int
     place: int
     rounds_played: int | None = None  # Engine 1 does not count them.
+
+
+class Schedule(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What the house's tournaments have and other rooms lack."""
+
+    name: str  # The operator's own name for it, or else the id of its first room.
+    title: str
+    starts_at: int
+    listed: bool = False  # Whether the lobby shows it.
+    weekly: bool = False
+    season: str | None = None
 
 
 class Room(Struct, frozen=True, gc=False):
@@ -74,11 +93,26 @@ class Room(Struct, frozen=True, gc=False):
     ended_at: int | None = None
     engine: int = 1
     min_bet: int = 0  # It raises the game's minimum. 0 leaves that as it is.
+    schedule: Schedule | None = None
+    repeats_stopped: bool = False
+    started_at: int | None = None  # It is kept only for a room with a schedule.
 
     @property
     def maker(self) -> int:
         """The first host, against whose limits the room counts."""
-        return self.members[0].player if self.members else self.host
+        return self.members[0].player if self.members and not self.schedule else self.host
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.schedule and self.schedule.weekly and not self.repeats_stopped)
+
+    @property
+    def invitation_label(self) -> str:
+        """Each week hands its watch label on to the next, so one invitation serves them all."""
+        return self.watch_label if self.schedule else f"{self.id}:{self.invitation}"
+
+    def is_due_to_start(self, now: int) -> bool:
+        return bool(self.schedule and self.status == "waiting" and self.schedule.starts_at <= now)
 
     @property
     def present(self) -> list[int]:

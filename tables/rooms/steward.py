@@ -9,7 +9,7 @@ from tables.rooms import events as e
 from tables.rooms import refusals
 from tables.rooms.commands import Command, TableFacts
 from tables.rooms.evolve import evolve
-from tables.rooms.state import Ending, Room, table_id
+from tables.rooms.state import HOUSE, Ending, Room, table_id
 
 
 class Steward:
@@ -30,10 +30,13 @@ class Steward:
                 return table, seat
         return None
 
-    def affordable_game(self, chips: int) -> Game:
-        game = self.command.game
-        if game is None:
+    def game(self) -> Game:
+        if self.command.game is None:
             raise bad_input("the command names no game")
+        return self.command.game
+
+    def affordable_game(self, chips: int) -> Game:
+        game = self.game()
         minimum = seating.with_minimum(game, self.room.min_bet).rules.min_bet
         if chips < minimum:
             raise RefusedError(refusals.stack_below(minimum))
@@ -79,11 +82,13 @@ class Steward:
 
     def carry_on(self) -> None:
         """After members have gone, finds the room a host if it needs one, or closes it."""
+        if self.room.schedule and self.room.status == "waiting":
+            return  # Others may still come before its time.
         people = self.room.people
         if not people:
             self.close("empty")
             return
-        if self.room.host not in people:
+        if self.room.host not in (HOUSE, *people):
             self.emit(e.HostChanged(people[0]))
         if why := self._tournament_ending():
             self.close(why)

@@ -6,7 +6,7 @@ from typing import Self, get_args
 
 import msgspec
 
-from ledger import sql
+from ledger import clock, sql
 from ledger.codec import Codec, encode
 from ledger.stream import FeedItem, Stream
 from tables import models
@@ -55,7 +55,7 @@ class RoomStream(Stream[Room, e.AnyEvent]):
         """The terms and standings of a room that has ended, and none of its links."""
         if not isinstance(event, e.RoomEnded):
             return None
-        room = self.state
+        room, schedule = self.state, self.state.schedule
         bots = {member.player for member in room.members if member.bot}
         return "room.ended", {
             "id": room.id,
@@ -64,6 +64,10 @@ class RoomStream(Stream[Room, e.AnyEvent]):
             "rounds": room.rounds,
             "started": bool(room.tables),
             "ending": room.ending,
+            "name": schedule and schedule.name,
+            "title": schedule and schedule.title,
+            "starts_at": schedule and clock.iso(schedule.starts_at),
+            "season": schedule and schedule.season,
             "players": [
                 msgspec.structs.asdict(each) | {"bot": each.player in bots}
                 for each in room.standings
@@ -87,9 +91,9 @@ class RoomStream(Stream[Room, e.AnyEvent]):
     def head_values(self) -> sql.Values:
         room = self.state
         return (
-            room.id, room.status, room.host, room.game, room.chips, room.rounds, room.ending,
-            room.watch_label, room.created_at, room.ended_at, encode(room).decode(),
-            room.maker, room.paused,
+            room.id, room.status, room.host or None, room.game, room.chips, room.rounds,
+            room.ending, room.watch_label, room.created_at, room.ended_at, encode(room).decode(),
+            room.maker or None, room.paused, *_schedule_values(room),
         )  # fmt: skip
 
     def _write_members(self, players: Collection[int]) -> None:
@@ -103,6 +107,12 @@ class RoomStream(Stream[Room, e.AnyEvent]):
             for each in room.members
             if each.player in players
         ]  # fmt: skip
+
+
+def _schedule_values(room: Room) -> sql.Values:
+    if (plan := room.schedule) is None:
+        return "", "", None, False, False, None
+    return plan.name, plan.title, plan.starts_at, plan.listed, room.repeats, plan.season
 
 
 def read_room(room: str) -> Room | None:

@@ -77,11 +77,12 @@ def advance_rooms(ids: list[str]) -> None:
 def patrol_rooms() -> None:
     """Finds what the sweep does not.
 
-    That is an idle room, a retired game, an excluded member, or a round that ended during a pause.
+    That is an idle room, a retired game, an excluded member, a round that ended during a pause, or
+    a tournament whose starting time has come.
     """
     now = clock.now()
     rooms = sql.look_up(
-        "r.id, r.status, r.at, g.retired AND r.rounds IS NULL,"
+        "r.id, r.status, r.at, r.starts_at, g.retired AND r.rounds IS NULL,"
         f" (r.paused OR {_CASINO_IS_PAUSED})"
         f" AND EXISTS ({_ITS_TABLES} AND t.at >= r.at AND t.at > {now - LATELY})",
         "tables_room r JOIN tables_game g ON g.name = r.game WHERE r.ended_at IS NULL",
@@ -89,7 +90,11 @@ def patrol_rooms() -> None:
     if not rooms:
         return
     suspects, paused_until = rooms_with_excluded_members(now), hosting.casino_paused_until()
-    for room, status, changed_at, retired, moved_in_a_pause in rooms:
+    for room, status, changed_at, starts_at, retired, moved_in_a_pause in rooms:
+        if starts_at and status == "waiting":
+            if starts_at <= now:
+                suspects.add(room)
+            continue
         allowed = state.IDLE_WHILE_WAITING if status == "waiting" else state.IDLE_IN_PLAY
         may_be_idle = now - max(changed_at, paused_until) >= allowed
         if may_be_idle or moved_in_a_pause or (retired and status == "playing"):
@@ -116,6 +121,6 @@ def _due(ids: list[str]) -> list[str]:
     due = []
     for room in rooms:
         facts = tuple(facts_of(tables[table].state) for table in room.tables)
-        if decide(room, replace(command, tables=facts), now):
+        if room.is_due_to_start(now) or decide(room, replace(command, tables=facts), now):
             due.append(room.id)
     return due

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypedDict
 
 from django.http import HttpRequest
 
-from ledger import sql
+from ledger import clock, sql
 from ledger.refusals import RefusedError
 from tables.blackjack.state import Table
 from tables.reading import access, room_links
@@ -58,6 +58,12 @@ class PublicView(TypedDict):
     standings: list[RoomStanding]
     previous: str | None
     rematch: str | None
+    title: str | None
+    starts_at: str | None
+    started_at: str | None
+    listed: bool
+    weekly: bool
+    season: str | None
 
 
 class OwnView(TypedDict):
@@ -93,6 +99,7 @@ def read_rooms(ids: Collection[str]) -> dict[str, RoomSnapshot]:
 def public_view(snapshot: RoomSnapshot) -> PublicView:
     """The part of the view that is the same for everyone."""
     room, tables, _ = snapshot
+    schedule = room.schedule
     shown = [
         RoomTable(
             id=table.id,
@@ -119,6 +126,12 @@ def public_view(snapshot: RoomSnapshot) -> PublicView:
         standings=_standings(snapshot),
         previous=room.previous,
         rematch=room.rematch,
+        title=schedule.title if schedule else None,
+        starts_at=clock.iso(schedule.starts_at) if schedule else None,
+        started_at=clock.iso(room.started_at) if room.started_at else None,
+        listed=bool(schedule and schedule.listed),
+        weekly=room.repeats,
+        season=schedule.season if schedule else None,
     )
 
 
@@ -132,7 +145,7 @@ def own_view(snapshot: RoomSnapshot, viewer: int | None, *, watching: bool = Fal
     member = room.member(viewer) if viewer in room.present else None
     invite = watch = None
     if room.takes_newcomers and (member or watching):
-        invite = room_links.invitation_secret(room.id, room.invitation)
+        invite = room_links.invitation_secret(room.invitation_label)
     if watching or (member and viewer == room.host):
         watch = room_links.watching_secret(room.watch_label)
     return OwnView(

@@ -13,4 +13,4 @@ def deal_from(monkeypatch, key, fresh_nonce):
 
 def name_rooms(monkeypatch, new_id):
     """A table's cards depend on its id, which comes from its room's."""
-    monkeypatch.setattr(hosting, "_new_id", new_id)
+    monkeypatch.setattr(hosting, "new_room_id", new_id)

@@ -4,10 +4,11 @@ from uuid import uuid4
 
 import pytest
 
+from ledger import clock
 from ledger.refusals import RefusedError
 from tables import models
 from tables.blackjack.commands import Command
-from tables.rooms import hosting, tasks
+from tables.rooms import hosting, house, tasks
 from tables.rooms.views import room_view
 from tables.writing import writer
 from tables.writing.players import enrol
@@ -23,9 +24,12 @@ class Party:
         for _ in range(size - 1):
             self.admit()
 
+    def invite(self):
+        return self.view()["invite"]
+
     def admit(self):
         player = enrol().pk
-        hosting.join(self.id, player, self.view()["invite"])
+        hosting.join(self.id, player, self.invite())
         self.players.append(player)
         return player
 
@@ -61,6 +65,27 @@ class Party:
         self.deal(bets)
         for player in bets:
             self.play(player, "stand")
+
+
+class HouseParty(Party):
+    """One of the house's tournaments, which starts in `seconds`. `terms` go to `house.make`."""
+
+    def __init__(self, size=2, *, seconds=60, chips=10_000, rounds=3, game="classic", **terms):
+        starts_at = clock.now() + seconds * clock.SECOND
+        self.id = house.make("Friday night", game, chips, rounds, starts_at, **terms)
+        self.players = []
+        for _ in range(size):
+            self.admit()
+
+    def invite(self):
+        return room_view(self.id, None, watching=True)["invite"]
+
+    def start(self):
+        house.order(self.id, "start", None, "Everyone is here")
+        return self
+
+    def view(self, player=None):
+        return room_view(self.id, player or next(iter(self.players), None))
 
 
 def keep_time():

@@ -73,7 +73,7 @@ class RoomAdmin(ConsoleAdmin):
 
     @admin.display(description="Host")
     def hosted_by(self, row: Any) -> str:
-        return person(row.host_id, row.names)
+        return person(row.host_id, row.names) if row.host_id else "the house"
 
     def stack(self, row: Room) -> str:
         return aligned(row.chips)

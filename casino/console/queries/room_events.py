@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple, assert_never
 
 from casino.console.queries.stored import events_of
+from casino.console.times import moment_text
 from ledger.chain import Entry
 from tables.reading.paging import Page
 from tables.rooms import events as e
@@ -22,6 +23,11 @@ ENDINGS: dict[Ending, str] = {
     "idle": "it was idle",
     "empty": "everyone had gone",
     "retired": "its game was retired",
+    "too_few": "too few players came",
+    "missed": "the site was down at its starting time",
+    "casino_paused": "the casino was paused at its starting time",
+    "restored": "the site was restored from a backup made before its start",
+    "rules_changed": "its game’s rules no longer suited it",
 }
 _DEPARTURES = {
     "left": "leaves",
@@ -64,6 +70,8 @@ def _sentence(event: e.AnyEvent, names: Mapping[int, str]) -> str:
     match event:
         case e.RoomCreated():
             terms = f"{event.game}, stacks of {chips(event.chips)}, {length_text(event.rounds)}"
+            if schedule := event.schedule:
+                return f"The house makes the room for {moment_text(schedule.starts_at)}: {terms}."
             return f"{name(event.host)} makes the room: {terms}."
         case e.MemberJoined(player, bot=True):
             return f"The host adds a bot, {name(player)}."
@@ -94,6 +102,8 @@ def _sentence(event: e.AnyEvent, names: Mapping[int, str]) -> str:
             return f"The room closes, because {ENDINGS[why]}."
         case e.RoomEnded(standings):
             return f"The standings are final.{result(standings)}"
+        case e.RepeatsStopped():
+            return "The house stops the weekly repeats."
         case e.RematchMade(room):
             return f"The host makes a rematch, room {room}."
     assert_never(event)

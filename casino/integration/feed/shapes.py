@@ -52,6 +52,11 @@ class EndedRoom(Struct, gc=False):
     started: bool
     ending: Ending
     players: list[PlayerStanding]
+    # Only the house's tournaments have these.
+    name: str | None = None
+    title: str | None = None
+    starts_at: Moment | None = None
+    season: str | None = None
 
 
 class Adjustment(AboutPlayer):

@@ -1,0 +1,105 @@
+"""What staff and keys do to the house's tournaments. `actor` and `reason` go into the events."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from ledger import clock, waiting
+from ledger.refusals import Refusal, RefusedError, bad_input
+from tables import models
+from tables.blackjack.seating import ROOM_ENGINE
+from tables.rooms import hosting, refusals
+from tables.rooms.commands import Command
+from tables.rooms.committing import lock_room, new_room_id, run
+from tables.rooms.state import Room, Schedule
+from tables.rooms.stream import RoomStream, decode_room
+from tables.writing.operating import game_named, offered, tidy_name
+from tables.writing.unit import unit_of_work
+
+LONGEST_TITLE = 60
+FURTHEST_AHEAD = 366 * clock.DAY
+
+Order = Literal["start", "pause", "resume", "remove", "renew", "stop_repeating"]
+
+
+def make(
+    title: str,
+    game: str,
+    chips: int,
+    rounds: int,
+    starts_at: int,
+    *,
+    name: str | None = None,
+    min_bet: int = 0,
+    season: str | None = None,
+    listed: bool = True,
+    weekly: bool = False,
+    actor: int | None = None,
+    reason: str = "",
+) -> str:
+    """Returns the room's id. The same `name` and terms again make no second tournament."""
+    room_id, title = new_room_id(), _tidy_words(title, "a title")
+    name = room_id if name is None else tidy_name(name)
+    with unit_of_work() as work:
+        waiting.lock_name("the house's tournaments")
+        season = _season_named(season).name if season and season.strip() else None
+        schedule = Schedule(name, title, starts_at, listed, weekly, season)
+        command = Command(
+            "create", actor, reason=reason, game=game_named(game).current, chips=chips,
+            rounds=rounds, min_bet=min_bet, engine=ROOM_ENGINE, schedule=schedule,
+        )  # fmt: skip
+        if first := models.Room.objects.weeks_of(name).first():
+            _require_same_terms(decode_room(first.state), command)
+            return named(name)
+        offered(game_named(game))
+        if not clock.now() < starts_at <= clock.now() + FURTHEST_AHEAD:
+            raise bad_input("the starting time must be in the future, and within a year")
+        run(work, work.begin(RoomStream, room_id), command)
+    return room_id
+
+
+def named(name: str) -> str:
+    """The id of the tournament of that name or, if it is weekly, of its latest week."""
+    latest = models.Room.objects.weeks_of(tidy_name(name)).values_list("id", flat=True).last()
+    if latest is None:
+        raise RefusedError(refusals.NO_ROOM)
+    return latest
+
+
+def order(
+    room_id: str, what: Order, actor: int | None, reason: str, player: int | None = None
+) -> None:
+    """Gives one of a host's orders. `hosting.close_as_operator` closes a room of any kind."""
+    with unit_of_work() as work:
+        room = lock_room(work, room_id)
+        command = Command(what, actor, player, reason)
+        if what == "start":
+            game, excluded = offered(game_named(room.state.game)), hosting.excluded_in(room.state)
+            command = replace(command, game=game, excluded=excluded)
+        run(work, room, command)
+
+
+def _tidy_words(typed: str, what: str) -> str:
+    words = " ".join(typed.split())
+    # A joiner is invisible, but some scripts and emoji are spelled with one.
+    visible = words.replace("\N{ZERO WIDTH JOINER}", "").replace("\N{ZERO WIDTH NON-JOINER}", "")
+    if not (visible.strip() and visible.isprintable() and len(words) <= LONGEST_TITLE):
+        raise bad_input(f"{what} has from 1 to {LONGEST_TITLE} printable characters")
+    return words
+
+
+def _season_named(typed: str) -> models.Season:
+    """Makes the season if there is none of that name."""
+    name = _tidy_words(typed, "a season's name")
+    if "/" in name or not name.strip("."):
+        raise bad_input("a season's name is part of its address, so it has no / and not only dots")
+    key = models.Season.key_of(name)
+    return models.Season.objects.get_or_create(key=key, defaults={"name": name})[0]
+
+
+def _require_same_terms(room: Room, command: Command) -> None:
+    stored = room.chips, room.rounds, room.min_bet, room.schedule
+    asked = command.chips, command.rounds, command.min_bet, command.schedule
+    if stored != asked or (command.game and command.game.name != room.game):
+        sentence = "A tournament of that name has other terms, which cannot be changed."
+        raise RefusedError(Refusal("id_reused", sentence))
