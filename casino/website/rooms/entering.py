@@ -11,12 +11,11 @@ from django.views.decorators.cache import never_cache
 from casino.accounts.access import newcomers
 from casino.accounts.views import base
 from casino.website.rooms.forms import JoinForm, NewRoomForm
-from casino.website.rooms.titles import room_title
-from ledger.models import Player
+from casino.website.rooms.titles import title_of
 from ledger.refusals import RefusedError
 from tables.pages.turning_away import turn_away
 from tables.reading import attempts
-from tables.rooms import hosting
+from tables.rooms import hosting, schedule
 from tables.rooms.views import room_view
 
 BOTS_TO_PLAY_AGAINST = 3
@@ -50,7 +49,7 @@ def new_room(request: HttpRequest) -> HttpResponse:
 @base.remembers_player
 def join_room(request: HttpRequest, room: str) -> HttpResponse:
     """Only the form joins, so a chat program that fetches the link for a preview takes no seat."""
-    visitor, room = base.visitor_of(request), room.lower()
+    visitor, room = base.visitor_of(request), schedule.latest_week(room.lower())
     invite, address = request.GET.get("invite", ""), attempts.client_address(request)
 
     def join(typed: dict[str, Any]) -> None:
@@ -64,7 +63,7 @@ def join_room(request: HttpRequest, room: str) -> HttpResponse:
             return to_table_or_room(room, request.user.pk)
     except RefusedError as error:
         return turn_away(request, error.refusal)
-    title = room_title(Player.objects.get(pk=state.host), state.rounds)
+    title = title_of(room)
     return base.form_page(request, "rooms/join.html", form, room=state, title=title)
 
 

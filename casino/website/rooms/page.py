@@ -10,8 +10,7 @@ from django.views.decorators.http import require_safe
 
 from casino.accounts.views import base
 from casino.website.rooms.forms import is_nameless
-from casino.website.rooms.titles import room_title
-from ledger.models import Player
+from casino.website.rooms.titles import title_of
 from ledger.refusals import RefusedError
 from tables import models
 from tables.pages import rendering
@@ -39,7 +38,7 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         "room_page",
         {"room": view, "watch": viewer.watch},
         room=view,
-        title=room_title(Player.objects.get(pk=view["host"]), view["rounds"]),
+        title=title_of(view["id"]),
         watch=viewer.watch,
         saw_previous=view["previous"] and access.is_member(view["previous"], player),
         is_host=view["you"] == view["host"],
@@ -98,7 +97,7 @@ def rounds(request: HttpRequest, room: str) -> HttpResponse:
     seats = {seat.number: seat for seat in own}
     context = {
         "room": view,
-        "title": room_title(Player.objects.get(pk=view["host"]), view["rounds"]),
+        "title": title_of(view["id"]),
         "table": table,
         "rows": [(row, seats.get(row.number)) for row in page.rows],
         "next": page.next,

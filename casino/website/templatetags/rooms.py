@@ -77,6 +77,11 @@ ENDINGS = {
     "idle": _("Closed, since nobody was playing"),
     "empty": _("Closed, since everyone had left"),
     "retired": _("Closed, since its game was withdrawn"),
+    "too_few": _("Not played, since too few players came"),
+    "missed": _("Not played, since the site was down at the time"),
+    "casino_paused": _("Not played, since the casino was paused at the time"),
+    "restored": _("No result, since the site was restored from an earlier backup"),
+    "rules_changed": _("Not played, since its game’s rules had changed"),
 }
 
 

@@ -55,7 +55,7 @@ def history(request: HttpRequest) -> HttpResponse:
 def _room_titles(seats: list[Seat]) -> dict[str, str]:
     rooms = Room.objects.filter(id__in={seat.book for seat in seats if seat.book})
     hosted = rooms.select_related("host").defer("state")
-    return {room.id: room_title(room.host, room.rounds) for room in hosted}
+    return {room.id: room_title(room) for room in hosted}
 
 
 def _table_title(seat: Seat, private: dict[str, str], rooms: dict[str, str]) -> str:
