@@ -21,6 +21,7 @@ SCOPES = {
     "players": "make, rename and close players, and sign them in",
     "transfers": "move chips in and out of their wallets",
     "feed": "read the feed",
+    "rooms": "make the house's tournaments, and read them with their links",
     "floor:read": "see the games, the tables and whether the casino is paused",
     "floor:write": "change games and tables, and pause the casino",
     "protection:read": "see players' limits, breaks and suspensions",

@@ -22,6 +22,7 @@ from casino.console.models import LogEntry
 from casino.integration.models import ApiKey, Launch
 from casino.integration.players import still_open
 from casino.serving.cookies import is_for_a_frame
+from casino.website.rooms.entering import to_table_or_room
 from ledger import clock
 from ledger.models import Player
 from ledger.refusals import bad_input
@@ -67,6 +68,7 @@ def give_session(
     table: str,
     key: ApiKey,
     *,
+    room: str = "",
     language: str = "",
     return_url: str = "",
     waits_for_click: bool = False,
@@ -84,6 +86,7 @@ def give_session(
             key=key,
             digest=token_digest(link),
             table=table,
+            room=room,
             language=language,
             return_url=return_url,
             waits_for_click=waits_for_click,
@@ -137,7 +140,7 @@ def launch(request: HttpRequest, link: str) -> HttpResponseBase:
     if is_here and request.method == "POST" and use(found, _browser(request)):
         return _seat(request, found)
     if not is_usable(found, _browser(request)):
-        return redirect("table", found.table) if is_here else _spent(request)
+        return _lead_in(found) if is_here else _spent(request)
     visitor = base.visitor_of(request)
     # A guest has no password to come back with, so they must agree to give up their chips.
     must_confirm = bool(visitor and visitor.is_guest)
@@ -166,10 +169,11 @@ def _seat(request: HttpRequest, found: Launch) -> HttpResponse:
     """Leads to the table. The session keeps the ways back to it and to the product, for pages."""
     request.session["launch"] = {
         "table": found.table,
+        "room": found.room,
         "return_url": found.return_url,
         "return_host": urlsplit(found.return_url).hostname,
     }
-    response = redirect("table", found.table)
+    response = _lead_in(found)
     if found.language:
         response.set_cookie(
             settings.LANGUAGE_COOKIE_NAME,
@@ -178,6 +182,12 @@ def _seat(request: HttpRequest, found: Launch) -> HttpResponse:
             secure=settings.LANGUAGE_COOKIE_SECURE,
         )
     return response
+
+
+def _lead_in(found: Launch) -> HttpResponse:
+    if found.room:
+        return to_table_or_room(found.room, found.token.player_id)
+    return redirect("table", found.table)
 
 
 def _browser(request: HttpRequest) -> str:

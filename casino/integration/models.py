@@ -60,7 +60,9 @@ class Launch(models.Model):
     token = models.OneToOneField("tables.ApiToken", models.CASCADE, primary_key=True)
     key = models.ForeignKey("ApiKey", models.PROTECT, related_name="+", db_index=False)
     digest = models.CharField(max_length=64, unique=True)
+    # A link leads to a table or to a room, and the other is empty.
     table = models.TextField()
+    room = models.TextField(default="")
     language = models.TextField(default="")
     return_url = models.TextField(default="")
     waits_for_click = models.BooleanField(default=False)

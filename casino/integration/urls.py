@@ -3,7 +3,7 @@
 from django.urls import path
 
 import tables.api.urls  # noqa: F401  It registers the `any_case` converter.
-from casino.integration.api import feed, players, transfers
+from casino.integration.api import feed, players, rooms, transfers
 from casino.integration.api.floor import audits, games, protection, reports, rounds
 from casino.integration.api.floor import tables as floor
 from tables.live.lanes import ODDS, in_lane
@@ -17,6 +17,7 @@ urlpatterns = [
     path("transfers/<path:transfer_id>", transfers.TransferEndpoint.as_view()),
     path("closed-players/<int:player>", transfers.ClosedPlayerEndpoint.as_view()),
     path("closed-players/<int:player>/transfers", transfers.ClosedTransfersEndpoint.as_view()),
+    path("rooms/<str:name>", rooms.TournamentEndpoint.as_view()),
     path("games", games.GamesEndpoint.as_view()),
     path("games/<any_case:game>", games.GameEndpoint.as_view()),
     path("games/<any_case:game>/rules", games.RulesEndpoint.as_view()),

@@ -1,18 +1,21 @@
 """What staff and keys do to the house's tournaments. `actor` and `reason` go into the events."""
 
-from typing import Literal
+from typing import Literal, TypedDict
 
+from django.http import HttpRequest
+from django.urls import reverse
 from msgspec.structs import replace
 
 from ledger import clock, waiting
 from ledger.refusals import Refusal, RefusedError, bad_input
 from tables import models
 from tables.blackjack.seating import ROOM_ENGINE
+from tables.reading import room_links
 from tables.rooms import hosting, refusals
 from tables.rooms.commands import Command
 from tables.rooms.committing import lock_room, new_room_id, run
 from tables.rooms.state import Room, Schedule
-from tables.rooms.stream import RoomStream, decode_room
+from tables.rooms.stream import RoomStream, decode_room, read_room
 from tables.writing.operating import game_named, offered, tidy_name
 from tables.writing.unit import unit_of_work
 
@@ -20,6 +23,11 @@ LONGEST_TITLE = 60
 FURTHEST_AHEAD = 366 * clock.DAY
 
 Order = Literal["start", "pause", "resume", "remove", "renew", "stop_repeating"]
+
+
+class Links(TypedDict):
+    invite_url: str | None
+    watch_url: str
 
 
 def make(
@@ -77,6 +85,25 @@ def order(
             game, excluded = offered(game_named(room.state.game)), hosting.excluded_in(room.state)
             command = replace(command, game=game, excluded=excluded)
         run(work, room, command)
+
+
+def enter(name: str, player: int) -> str:
+    """Joins a player to the tournament of that name, with no invitation. Returns its room's id."""
+    room = read_room(named(name))
+    assert room
+    hosting.join(room.id, player, room_links.invitation_secret(room.invitation_label))
+    return room.id
+
+
+def links(room: Room, request: HttpRequest) -> Links:
+    def link(page: str, **secret: str) -> str:
+        return room_links.for_other_devices(request, reverse(page, args=[room.id], query=secret))
+
+    invitation = link("join_room", invite=room_links.invitation_secret(room.invitation_label))
+    return Links(
+        invite_url=invitation if room.takes_newcomers or room.repeats else None,
+        watch_url=link("room_screen", watch=room_links.watching_secret(room.watch_label)),
+    )
 
 
 def _tidy_words(typed: str, what: str) -> str:

@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tables.blackjack.rules import CHIP
+from tables.blackjack.rules import CHIP, Rules
 from tables.blackjack.seating import Seating
 from tables.blackjack.state import SECOND
 
@@ -169,6 +169,11 @@ def ranked(chips: Mapping[int, int], last: Collection[int] = ()) -> tuple[Standi
     order = sorted(ranks.values())
     standings = [Standing(each, chips[each], order.index(rank) + 1) for each, rank in ranks.items()]
     return tuple(sorted(standings, key=lambda standing: standing.place))
+
+
+def usual_min_bet(chips: int, rules: Rules) -> int:
+    """A twentieth of the stack. At a tiny minimum, whoever sits tight outlasts those who play."""
+    return min(max(chips // (20 * CHIP) * CHIP, rules.min_bet), rules.max_bet)
 
 
 def table_id(room: str, number: int) -> str:

@@ -14,7 +14,7 @@ from tables.rooms import events as e
 from tables.rooms.commands import Command
 from tables.rooms.decide import decide
 from tables.rooms.evolve import evolve
-from tables.rooms.state import ROOM_ID, Room
+from tables.rooms.state import ROOM_ID, Room, Schedule
 
 decode_room = msgspec.json.Decoder(Room).decode
 
@@ -55,7 +55,7 @@ class RoomStream(Stream[Room, e.AnyEvent]):
         """The terms and standings of a room that has ended, and none of its links."""
         if not isinstance(event, e.RoomEnded):
             return None
-        room, schedule = self.state, self.state.schedule
+        room = self.state
         bots = {member.player for member in room.members if member.bot}
         return "room.ended", {
             "id": room.id,
@@ -64,10 +64,7 @@ class RoomStream(Stream[Room, e.AnyEvent]):
             "rounds": room.rounds,
             "started": bool(room.tables),
             "ending": room.ending,
-            "name": schedule and schedule.name,
-            "title": schedule and schedule.title,
-            "starts_at": schedule and clock.iso(schedule.starts_at),
-            "season": schedule and schedule.season,
+            **(_schedule_for_feed(room.schedule) if room.schedule else {}),
             "players": [
                 msgspec.structs.asdict(each) | {"bot": each.player in bots}
                 for each in room.standings
@@ -107,6 +104,11 @@ class RoomStream(Stream[Room, e.AnyEvent]):
             for each in room.members
             if each.player in players
         ]  # fmt: skip
+
+
+def _schedule_for_feed(plan: Schedule) -> dict[str, str | None]:
+    starts_at = clock.iso(plan.starts_at)
+    return {"name": plan.name, "title": plan.title, "starts_at": starts_at, "season": plan.season}
 
 
 def _schedule_values(room: Room) -> sql.Values:

@@ -16,6 +16,7 @@ from tests.support.soak import (
     SoakReport,
     check_ledger,
     kill_and_restart,
+    until,
 )
 
 MEMBERS, ROUNDS, STACK = 8, 3, 100_000
@@ -90,3 +91,30 @@ def test_kills_leave_one_start_one_result_and_every_chip(either):
     }
     check_ledger(site, report)
     assert (report.lost, report.doubled_or_unanswered) == (0, 0)
+
+
+MAKE_FOR_THE_HOUSE = """
+from ledger import clock
+from tables.rooms import house
+from tables.writing.players import enrol
+from tables.writing.unit import unit_of_work
+players = [enrol().pk for _ in range(2)]
+with unit_of_work():  # No sweep can see it before its members are in.
+    room = house.make("Friday", "classic", 10_000, 3, clock.now() + clock.SECOND, name="friday")
+    for player in players:
+        house.enter("friday", player)
+print(room)
+"""
+
+
+def test_the_houses_tournament_starts_once_though_its_clock_is_killed(either):
+    room = either.site.python(MAKE_FOR_THE_HOUSE).strip()
+
+    def starts():
+        return json.loads(either.site.python(EVENT_TYPES % room)).count("room_started")
+
+    clocks = "worker" if either.postgresql else "celery"
+    kill_and_restart(either, clocks, random.Random(21))
+    until(starts)
+    kill_and_restart(either, clocks, random.Random(21))
+    assert starts() == 1

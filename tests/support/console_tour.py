@@ -49,6 +49,13 @@ ADMIN_NAMES = {
     "rooms": "tables_room_changelist",
     "room": "tables_room_change",
     "close-room": "tables_room_close",
+    "make-tournament": "tables_room_make",
+    "start-room": "tables_room_start",
+    "pause-room": "tables_room_pause",
+    "resume-room": "tables_room_resume",
+    "remove-member": "tables_room_remove",
+    "renew-links": "tables_room_renew",
+    "stop-repeating": "tables_room_stop_repeating",
     "retire-game": "tables_game_retire",
     "reinstate-game": "tables_game_reinstate",
     "pause-casino": "tables_table_pause_casino",
@@ -83,6 +90,7 @@ _NEED_NO_ROW = (
     "significant", "events", "audits", "staff", "pause-casino", "resume-casino", "open-table",
     "create-game", "add-staff", "password_change", "second-factor", "approvals", "acknowledge",
     "looks", "keys", "webhooks", "deliveries", "rooms", "invitations", "make-invitation", "site",
+    "make-tournament",
 )  # fmt: skip
 
 
@@ -124,8 +132,11 @@ def addresses() -> dict[str, str]:
         pages |= {"open round": address("round", live), "void": address("void", live)}
         of_shared = ("table-game", "close-table", "reopen-table")
         pages |= {name: address(name, table.id) for name in of_shared}
-    if room := Room.objects.order_by("created_at").first():
-        pages |= {name: address(name, room.id) for name in ("room", "close-room")}
+    if room := Room.objects.exclude(host=None).order_by("created_at").first():
+        of_room = ("room", "close-room", "start-room", "pause-room", "resume-room")
+        of_house = ("remove-member", "renew-links", "stop-repeating")
+        pages |= {name: address(name, room.id) for name in of_room + of_house}
+        pages["rooms of the house"] = address("rooms", house="on")
         pages["rooms that ended"] = address("rooms", status="ended")
         pages["rooms of a player"] = address("rooms", player=room.host.username)
         pages["rooms by id"] = address("rooms", q=room.id)

@@ -3,15 +3,21 @@ from typing import Any, get_args
 
 from django import forms
 from django.contrib import admin
+from django.db.models import Q
 from django.http import HttpResponse
+from django.shortcuts import redirect
+from unfold.enums import ActionVariant
 
 from casino.accounts.access import name_words
+from casino.accounts.views.base import posted
 from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import RECENT
+from casino.console.forms.actions import ask
 from casino.console.forms.fields import PlayerField
 from casino.console.forms.floor import CloseRoom
+from casino.console.forms.tournaments import GiveOrder, MakeTournament
 from casino.console.queries import room_events
 from casino.console.queries.search import names_of
 from casino.console.queries.stored import DAMAGE, Stored, of_room
@@ -20,27 +26,33 @@ from casino.console.templatetags.console import aligned, person, tags
 from casino.console.times import moment_text
 from tables.blackjack.state import Table, round_id
 from tables.models import Member, Room, Round
+from tables.reading import room_links
 from tables.reading.history import ORDER
 from tables.reading.paging import Walk
-from tables.rooms import state
+from tables.rooms import house, state
 from tables.rooms.stream import decode_room
 from tables.rooms.views import public_view, read_rooms
 
+_SCHEDULED = Q(starts_at__isnull=False)
 _STATUSES = [("", "Any"), *[(name, name.capitalize()) for name in get_args(state.Status)]]
 
 
 @admin.register(Room, site=site)
 class RoomAdmin(ConsoleAdmin):
     change_form_template = "console/room.html"
-    list_display = ["room", "made", "now", "hosted_by", "game", "stack", "length", "size", "won_by"]
+    list_display = [
+        "room", "made", "starts", "now", "hosted_by", "game", "stack", "length", "size", "won_by",
+    ]  # fmt: skip
     list_filter = [
         by("status", forms.ChoiceField(label="Status", choices=_STATUSES), "status"),
         by("player", PlayerField(label="Member")),
+        by("house", forms.BooleanField(label="The house’s tournaments"), lambda _: _SCHEDULED),
     ]
-    search_fields = ["id", "game", "host__username"]
-    search_help_text = "A room, its host or its game"
+    search_fields = ["id", "title", "game", "host__username"]
+    search_help_text = "A room, its title, its host or its game"
     ordering = ["-created_at", "-id"]
-    actions_detail = ["close"]
+    actions_list = ["make"]
+    actions_detail = ["start", "pause", "resume", "remove", "renew", "stop_repeating", "close"]
 
     def walk(self, chosen: dict[str, Any]) -> Walk:
         if chosen["player"]:
@@ -48,6 +60,8 @@ class RoomAdmin(ConsoleAdmin):
             return Walk(joined.order_by("-joined_at", "-room_id"), "room_id")
         if (id := chosen["q"].strip().lower()) and (named := Room.objects.filter(id=id)).exists():
             return Walk(named.order_by("id"))
+        if chosen["house"]:
+            return Walk(Room.objects.filter(_SCHEDULED).order_by("-starts_at", "-id"))
         return super().walk(chosen)
 
     def get_search_results(self, request: Any, queryset: Any, search_term: str) -> Any:
@@ -62,10 +76,13 @@ class RoomAdmin(ConsoleAdmin):
             vars(row)["names"] = names
 
     def room(self, row: Room) -> str:
-        return row.id
+        return f"{row.id} · {row.title}" if row.title else row.id
 
     def made(self, row: Room) -> str:
         return moment_text(row.created_at)
+
+    def starts(self, row: Room) -> str:
+        return moment_text(row.starts_at) if row.starts_at else ""
 
     @admin.display(description="Status")
     def now(self, row: Room) -> str:
@@ -92,16 +109,21 @@ class RoomAdmin(ConsoleAdmin):
         return person(winners[0], row.names) if winners else ""
 
     def details(self, request: ConsoleRequest, row: Room) -> dict[str, Any]:
-        """Staff get the public view, which has neither the invitation nor the watching link."""
+        """Only the house's own tournaments show their links, to staff who run the floor."""
         looks.at_room(request.user, row.id)
         snapshot = read_rooms([row.id])[row.id]
         room, view = snapshot.room, public_view(snapshot)
         page = room_events.page_of(row.id, request.GET.get("before", ""))
         actors = [event.command.actor for _, event in page.rows if event.command]
         names = names_of([*actors, *[member.player for member in room.members]])
+        later_weeks = Room.objects.weeks_of(row.name).filter(starts_at__gt=row.starts_at or 0)
+        is_host = room.schedule and not room.ending and request.user.has_perm(RUN_FLOOR)
         entrants = {member.player for member in room.entrants}
         return {
-            "title": f"Room {row.id}",
+            "title": row.title or f"Room {row.id}",
+            "links": is_host and house.links(room, request),
+            "only_this_machine": room_links.serves_only_this_machine(),
+            "next_week": row.name and later_weeks.first(),
             "room": room,
             "status": _status_tags(room),
             "ending": room.ending and room_events.ENDINGS[room.ending],
@@ -120,7 +142,50 @@ class RoomAdmin(ConsoleAdmin):
         return of_room(id)
 
     def hidden_actions(self, request: ConsoleRequest, row: Room | None) -> Collection[str]:
-        return ["close"] if row and row.ending else []
+        if row is None:
+            return ()
+        if row.ending:
+            return self.actions_detail
+        apt = {
+            "start": row.status == "waiting",
+            "pause": row.status == "playing" and not row.paused,
+            "resume": row.paused,
+            "remove": True,
+            "renew": True,
+            "stop_repeating": row.weekly,
+        }
+        return [order for order, is_apt in apt.items() if row.host_id or not is_apt]
+
+    @action(description="Make a tournament", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
+    def make(self, request: ConsoleRequest) -> HttpResponse:
+        form = MakeTournament(posted(request))
+        if made := form.attempt(request.user):
+            return redirect(self.address(made))
+        return ask(request, form, self.address())
+
+    @action(description="Start now", permissions=[RUN_FLOOR])
+    def start(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, GiveOrder, order="start")
+
+    @action(description="Pause", permissions=[RUN_FLOOR])
+    def pause(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, GiveOrder, order="pause")
+
+    @action(description="Resume", permissions=[RUN_FLOOR])
+    def resume(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, GiveOrder, order="resume")
+
+    @action(description="Remove a member", permissions=[RUN_FLOOR])
+    def remove(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, GiveOrder, order="remove")
+
+    @action(description="Renew the links", permissions=[RUN_FLOOR])
+    def renew(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, GiveOrder, order="renew")
+
+    @action(description="Stop repeating", permissions=[RUN_FLOOR])
+    def stop_repeating(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
+        return self.act_on_row(request, GiveOrder, order="stop_repeating")
 
     @action(description="Close", permissions=[RUN_FLOOR])
     def close(self, request: ConsoleRequest, object_id: str) -> HttpResponse:
@@ -130,6 +195,7 @@ class RoomAdmin(ConsoleAdmin):
 def _status_tags(room: state.Room) -> str:
     marks: dict[str, str] = {room.status: room.status}
     marks |= {"paused": "warning"} if room.paused else {}
+    marks |= {"weekly": ""} if room.repeats else {}
     return tags(marks | ({"closing": "warning"} if room.ending and not room.ended_at else {}))
 
 

@@ -49,8 +49,8 @@ class MomentField(forms.DateTimeField):
 
     widget = forms.DateTimeInput({"type": "datetime-local", "step": 1}, "%Y-%m-%dT%H:%M:%S")
 
-    def __init__(self, label: str, *, through: bool = False) -> None:
-        super().__init__(label=f"{label} ({settings.TIME_ZONE})", required=False)
+    def __init__(self, label: str, *, through: bool = False, required: bool = False) -> None:
+        super().__init__(label=f"{label} ({settings.TIME_ZONE})", required=required)
         self._through = through
 
     def clean(self, value: Any) -> int | None:

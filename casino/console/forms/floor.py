@@ -106,6 +106,8 @@ class CloseRoom(Action):
 
     def __init__(self, data: Any, room: models.Room) -> None:
         self.room, self.title = room, f"Close room {room.id}"
+        if room.weekly:
+            self.notice += " Next week’s is then made, unless you first stop the repeats."
         super().__init__(data)
 
     def perform(self, actor: Player, reason: str) -> str:

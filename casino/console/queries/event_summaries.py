@@ -28,6 +28,16 @@ from tables.wording.wallets import protection_text
 Tone = Literal["action", "alarm", "win", "plain"]
 
 _TONES: dict[str, Tone] = {SIGN_IN_FAILED: "plain", "operator_reset": "plain"}
+_ROOM_ORDERS = {
+    "create": "Tournament made",
+    "start": "Tournament started",
+    "pause": "Tournament paused",
+    "resume": "Tournament resumed",
+    "remove": "Member removed",
+    "renew": "Tournament’s links renewed",
+    "stop_repeating": "Weekly tournament stopped",
+    "close": "Room closed",
+}
 _TITLES = {
     "game_created": "Game created",
     "rules_changed": "Rules changed",
@@ -104,6 +114,7 @@ def _of_event(summary: EventSummary, row: Any) -> EventSummary:
     if kind == "room":
         command = RoomStream.codec.decode(row.type, row.payload).command
         summary.actor, summary.reason, summary.room = command.actor, command.reason, name
+        summary.title, summary.player = _ROOM_ORDERS[command.type], command.player
         return summary
     event = (GameStream if kind == "game" else CasinoStream).codec.decode(row.type, row.payload)
     summary.actor, summary.reason, summary.game = event.actor, event.reason, name

@@ -84,7 +84,8 @@ def _sentence(event: e.AnyEvent, names: Mapping[int, str]) -> str:
         case e.LinksRenewed():
             return "The host renews the invitation and the watching link."
         case e.RoomStarted():
-            return "The host starts play."
+            on_time = event.command and event.command.type == "advance"
+            return "Play starts by itself." if on_time else "The host starts play."
         case e.TableAdded(table, _, players, stack):
             seated = ", ".join(map(name, players))
             return f"Table {table} opens, with {chips(stack)} chips each for {seated}."

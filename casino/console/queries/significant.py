@@ -29,7 +29,7 @@ from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
 from tables.models.projections import LARGE_WIN_CENTS
 from tables.reading.paging import SIZE, Page
-from tables.rooms.events import RoomClosed
+from tables.rooms import events as rooms
 
 Kind = LogEntry.Kind
 
@@ -138,7 +138,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
         [_logged(Kind.SESSION_GIVEN), _logged(Kind.SIGNED_OUT)],
     ),
     "staff": ("Staff", [_logged(Kind.STAFF_CHANGED), _incidents(Q(kind=_OPERATOR_RESET))]),
-    "rooms": ("Rooms closed", [_events(RoomClosed.type)]),
+    "rooms": ("Rooms", [_events(*[kind.type for kind in get_args(rooms.AnyEvent)])]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
 # A busy outside product makes so many of these that they would bury the rest of the list.

@@ -30,6 +30,7 @@ from tables.api.schema import described
 from tables.api.shapes import Moment
 from tables.reading import lobby
 from tables.reading.paging import take
+from tables.rooms import house
 from tables.writing import operating
 
 _Text = Annotated[str, Meta(max_length=200)]
@@ -59,6 +60,7 @@ class OperatorsPlayers(TypedDict):
 class SessionPlace(Struct, forbid_unknown_fields=True):
     game: _Text | None = None
     table: _Text | None = None
+    room: Annotated[_Text, Meta(description="Your name for a tournament to join")] | None = None
     language: _Text | None = None
     return_url: Annotated[str, Meta(max_length=2000)] | None = None
     confirm: Annotated[bool, Meta(description="The link waits for a click")] = False
@@ -66,8 +68,11 @@ class SessionPlace(Struct, forbid_unknown_fields=True):
 
 
 class PlayerSession(TypedDict):
+    """A session has a `table`, unless it was asked for with a `room`, whose id it then has."""
+
     token: str | None
-    table: str
+    table: str | None
+    room: str | None
     launch_url: str
     launch_expires_at: Moment
 
@@ -137,11 +142,13 @@ class SessionsEndpoint(OperatorEndpoint):
         player, sent = players.find(outside_id), body(request, SessionPlace)
         language = launches.tidy_language(sent.language) if sent.language else ""
         return_url = launches.tidy_return_url(sent.return_url) if sent.return_url else ""
-        table = _table_for(player, sent)
+        room = _room_for(player, sent)
+        table = "" if room else _table_for(player, sent)
         given = launches.give_session(
             player,
             table,
             self.key,
+            room=room,
             language=language,
             return_url=return_url,
             waits_for_click=sent.confirm,
@@ -150,7 +157,8 @@ class SessionsEndpoint(OperatorEndpoint):
         return Response(
             PlayerSession(
                 token=given.token,
-                table=table,
+                table=table or None,
+                room=room or None,
                 launch_url=request.build_absolute_uri(reverse("launch", args=[given.link])),
                 launch_expires_at=clock.iso(given.link_expires_at),
             ),
@@ -163,6 +171,14 @@ class SessionsEndpoint(OperatorEndpoint):
         player = players.find(outside_id)
         players.sign_out(player, self.actor)
         return _answer(player, outside_id)
+
+
+def _room_for(player: Player, place: SessionPlace) -> str:
+    if place.room is None:
+        return ""
+    if place.game is not None or place.table is not None:
+        raise bad_input("give a room with no game and no table")
+    return house.enter(place.room, player.pk)
 
 
 def _table_for(player: Player, place: SessionPlace) -> str:

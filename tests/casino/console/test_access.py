@@ -39,6 +39,8 @@ ALLOWED = {
     | {"table-game", "pause-table", "resume-table", "create-game", "change-game"}
     | {"close-table", "reopen-table", "close-room", "retire-game", "reinstate-game"}
     | {"invitations", "invitation", "make-invitation", "withdraw-invitation"}
+    | {"make-tournament", "start-room", "pause-room", "resume-room", "remove-member"}
+    | {"renew-links", "stop-repeating"}
     | {*WEBHOOKS, "resend", "resend-all"},
     "Cashier": READING | {"note", "adjust", "approve", "refuse"},
 }

@@ -12,13 +12,13 @@ from ledger.models import Event, Pack
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.seating import Member, Seating
-from tables.rooms import committing, hosting
+from tables.rooms import committing, hosting, house
 from tables.rooms.commands import facts_of
 from tables.rooms.stream import read_room
 from tables.writing import operating, protection, writer
 from tables.writing.messages import Request
 from tests.casino.proof.everything import host_rooms, play_out
-from tests.support.party import Party
+from tests.support.party import HouseParty, Party, keep_time
 from tests.support.room_table import STACK, RoomTable
 
 
@@ -61,6 +61,22 @@ def test_honest_rooms_pass_from_a_mark_left_at_any_moment(
     for ran in (*audits, *both()):
         assert ran.status == 0, ran.out
     assert "The final standings of 3 rooms follow" in ran.out
+
+
+@pytest.mark.slow
+def test_the_houses_weeks_pass_whether_played_or_not(db, every_check, wait):
+    party = HouseParty(3, rounds=1, name="friday", weekly=True, season="Winter")
+    house.order(party.id, "remove", None, "Barred", party.players.pop())
+    wait(60)
+    keep_time()
+    play_out(party, wait)
+    house.order(house.named("friday"), "stop_repeating", None, "Summer")
+    wait(8 * 24 * 3600)
+    keep_time()
+    endings = [room.ending for room in models.Room.objects.weeks_of("friday")]
+    assert endings == ["last_round", "missed"]
+    for ran in every_check():
+        assert ran.status == 0, ran.out
 
 
 def test_the_casino_may_pause_and_void_under_a_room(party, every_check, wait):
