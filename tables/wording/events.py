@@ -62,8 +62,9 @@ TEMPLATES = {
     "member_seated": gettext_noop("%(name)s sits down with a stack of %(stack)s."),
     "member_unseated": gettext_noop("%(name)s leaves the table."),
     "member_restacked": gettext_noop("%(name)s gets a fresh stack of %(stack)s."),
+    "member_restacked:kept": gettext_noop("%(name)s keeps %(stack)s, and needs no fresh stack."),
     "unseat_ordered": gettext_noop("%(name)s leaves the table after this round."),
-    "restack_ordered": gettext_noop("%(name)s gets a fresh stack of %(stack)s after this round."),
+    "restack_ordered": gettext_noop("%(name)s will have at least %(stack)s after this round."),
     "wait_started": gettext_noop("The table waits for the standings."),
     "wait_ended": gettext_noop("The tournament goes on."),
 }
@@ -97,8 +98,9 @@ OWN_TEMPLATES = {
     "member_seated": gettext_noop("You sit down with a stack of %(stack)s."),
     "member_unseated": gettext_noop("You leave the table."),
     "member_restacked": gettext_noop("You get a fresh stack of %(stack)s."),
+    "member_restacked:kept": gettext_noop("You keep %(stack)s, and need no fresh stack."),
     "unseat_ordered": gettext_noop("You leave the table after this round."),
-    "restack_ordered": gettext_noop("You get a fresh stack of %(stack)s after this round."),
+    "restack_ordered": gettext_noop("You will have at least %(stack)s after this round."),
 }
 AUTOMATIC = gettext_noop("%(sentence)s (automatic)")
 SPOT = gettext_noop("spot %(spot)s")
@@ -126,6 +128,8 @@ def _variant(event: e.Event) -> str:
             return f":{event.why}"
         case e.TablePaused() | e.TableResumed() if event.scope in CLOSURES:
             return ":closed"
+        case e.MemberRestacked(amount=0):
+            return ":kept"
         case e.HandSettled():
             return f":{event.outcome}"
         case e.DealerPeeked():

@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import closing, earlier_players, joining
+from casino.accounts.access import closing, earlier_players, joining, newcomers
 from casino.accounts.resending import form_owner
 from ledger.models import Player
 from tables.live.lanes import View
@@ -96,6 +96,8 @@ def may_make_player(view: View) -> View:
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        if not request.user.is_authenticated:
+            newcomers.recover_guest(request)
         try:
             if not request.user.is_authenticated:
                 joining.check(request)

@@ -107,7 +107,6 @@ ACTIONS = {
             _("Their chips go back up to the starting stack, and the standings say so."),
             _("Give a fresh stack"),
         ),
-        _("%(name)s gets a fresh stack."),
         is_about_a_member=True,
     ),
 }
@@ -152,11 +151,24 @@ def _ask_or_act(request: HttpRequest, room: RoomView, name: str) -> HttpResponse
     next_room = action.act(room["id"], player, *arguments)
     if action.done:
         messages.success(request, action.done % named)
+    if member and name == "restack":
+        after = _named_member(request, room_view(room["id"], player))
+        messages.success(request, _what_was_given(member, after, room["chips"]) % named)
     if name == "leave":
         return redirect("lobby")
     if name in ("start", "resume"):
         return to_table_or_room(room["id"], player)
     return redirect("room", next_room or room["id"])
+
+
+def _what_was_given(before: RoomStanding, after: RoomStanding, full_stack: int) -> str:
+    if after["chips"] < full_stack:
+        return gettext(
+            "%(name)s gets a fresh stack after this round, or nothing if they have as much by then."
+        )
+    if after["fresh_stacks"] > before["fresh_stacks"]:
+        return gettext("%(name)s gets a fresh stack.")
+    return gettext("%(name)s already has a full stack, and gets nothing.")
 
 
 def _count_of_bots(request: HttpRequest) -> int:

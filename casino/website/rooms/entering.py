@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -12,13 +13,17 @@ from casino.accounts.access import newcomers
 from casino.accounts.views import base
 from casino.website.rooms.forms import JoinForm, NewRoomForm
 from casino.website.rooms.titles import title_of
+from ledger import clock
 from ledger.refusals import RefusedError
+from tables import models
 from tables.pages.turning_away import turn_away
 from tables.reading import attempts
 from tables.rooms import hosting, schedule
+from tables.rooms.stream import read_room
 from tables.rooms.views import room_view
 
 BOTS_TO_PLAY_AGAINST = 3
+_LAST_MADE = "last_room_made"  # A cookie, which shows that the form's answer arrived.
 
 
 @never_cache
@@ -31,16 +36,36 @@ def new_room(request: HttpRequest) -> HttpResponse:
         typed = form.cleaned_data
         try:
             with newcomers.admitting(request, typed.get("username")) as host:
-                room = hosting.create(host.pk, typed["game"], typed["chips"], typed["rounds"])
+                terms = typed["game"], typed["chips"], typed["rounds"], typed["min_bet"]
+                room = _unheard_of(request, host.pk, terms) or hosting.create(host.pk, *terms)
                 if "against_bots" in request.POST:
                     hosting.add_bots(room, host.pk, BOTS_TO_PLAY_AGAINST, up_to=True)
                     hosting.start(room, host.pk)
-            return to_table_or_room(room, host.pk)
+            response = to_table_or_room(room, host.pk)
+            response.set_cookie(
+                _LAST_MADE, room, secure=settings.SESSION_COOKIE_SECURE, httponly=True,
+                max_age=newcomers.RETRY_WITHIN // clock.SECOND, samesite="Lax",
+            )  # fmt: skip
+            return response
         except ValidationError as error:
             form.add_error(None, error)
         except RefusedError as error:
             form.add_error(None, ValidationError(error.refusal.worded(_), error.refusal.code))
     return base.form_page(request, "rooms/new.html", form)
+
+
+def _unheard_of(request: HttpRequest, maker: int, terms: tuple[Any, ...]) -> str | None:
+    """The room that the same form made a moment ago, if its answer never reached this browser."""
+    since = clock.now() - newcomers.RETRY_WITHIN
+    made = models.Room.objects.filter(maker=maker, created_at__gt=since).order_by("created_at")
+    latest = made.values_list("id", flat=True).last()
+    if not latest or latest == request.COOKIES.get(_LAST_MADE) or not (room := read_room(latest)):
+        return None
+    if room.ending or room.previous or room.host != maker:
+        return None
+    is_as_asked = bool(room.bots) if "against_bots" in request.POST else room.status == "waiting"
+    is_alike = (room.game, room.chips, room.rounds, room.min_bet) == terms
+    return room.id if is_as_asked and is_alike else None
 
 
 @never_cache

@@ -31,6 +31,11 @@ class JoinForm(NameForm):
 class NewRoomForm(JoinForm):
     game = forms.ChoiceField(label=_("Game"))
     chips = ChipsField(label=_("Starting stack"), initial=1000 * CHIP)
+    min_bet = ChipsField(
+        label=_("Minimum bet (optional)"),
+        help_text=_("If left empty, it is a twentieth of the stack, within the game’s limits."),
+        required=False,
+    )
     rounds = forms.IntegerField(
         label=_("Rounds"),
         initial=10,
@@ -45,7 +50,8 @@ class NewRoomForm(JoinForm):
 
     def __init__(self, player: Player | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(player, *args, **kwargs)
-        self.fields["game"].choices = [_choice(game) for game in lobby.games()]  # type: ignore[attr-defined]
+        self._games = {game.name: game for game in lobby.games()}
+        self.fields["game"].choices = [_choice(game) for game in self._games.values()]  # type: ignore[attr-defined]
         if name := self.fields.get("username"):
             name.label, name.required = _("Your name (optional)"), False
 
@@ -60,6 +66,11 @@ class NewRoomForm(JoinForm):
         elif self.cleaned_data.get("rounds", 0) is None:
             missing = self.fields["rounds"].error_messages["required"]
             self.add_error("rounds", ValidationError(missing))
+        if not self.errors and self.cleaned_data["min_bet"] is None:
+            rules = self._games[self.cleaned_data["game"]].current.rules
+            # At a tiny minimum, whoever stakes nothing outlasts those who play.
+            share = self.cleaned_data["chips"] // (20 * CHIP) * CHIP
+            self.cleaned_data["min_bet"] = min(max(share, rules.min_bet), rules.max_bet)
 
 
 def is_nameless(player: Player | None) -> bool:

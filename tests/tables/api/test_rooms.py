@@ -255,3 +255,16 @@ def test_a_replay_passes_the_watching_link_on_and_offers_no_share_link(stack):
     for address in (f"/rounds/{first}", f"/api/v1/rounds/{first}", f"/api/v1/rounds/{second}"):
         assert f'"{address}?watch={party.watch}"' in page
     assert "share link" not in party.host.client.get(f"/rounds/{second}").text
+
+
+def test_the_same_id_gives_a_player_the_same_room():
+    ann, bob = Caller(), Caller()
+    terms = {"id": "friday", "game": "classic", "chips": 50_000, "rounds": 3, "min_bet": 2500}
+    made = ann.post("rooms", **terms)
+    assert made["min_bet"] == 2500
+    assert ann.post("rooms", **terms) == made
+    assert bob.post("rooms", **terms)["id"] != made["id"]
+    assert code(ann.post("rooms", **terms | {"id": "\0"})) == "bad_input"
+    table = ann.post(f"rooms/{made['id']}/start")["table"]
+    assert "error" in ann.play(table, "bet", bets={1: 2400})
+    assert "error" not in ann.play(table, "bet", bets={1: 2500})

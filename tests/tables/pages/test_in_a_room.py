@@ -90,6 +90,7 @@ def test_a_tournament_of_two_tables_from_making_the_room_to_the_podium(arrive, s
     ann.page.locator("[name=name], [name=username]").fill("Ann")
     ann.page.locator("[name=game]").select_option("party")
     ann.page.locator("[name=rounds]").fill("2")
+    ann.page.locator("[name=min_bet]").fill("5")
     ann.click("Make the room")
     link = ann.page.get_by_label("Invitation link").input_value()
     # Members are dealt to the tables in turn, so Ann and Bob each sit first at one.

@@ -192,3 +192,22 @@ def test_a_past_room_is_in_the_history_with_its_replays_and_in_the_download(db, 
 )
 def test_choosing_a_name_leads_back_only_to_this_site(guest, wanted, given):
     assert guest.post(f"/account/name?next={wanted}", {"username": "Maud"}).url == given
+
+
+def test_the_host_is_told_what_a_fresh_stack_gave(db, stack):
+    party = Party(rounds=None).start()
+    ann, bob = party.players
+    host = browser(ann)
+
+    def restack():
+        return words(host.post(f"/rooms/{party.id}/do/restack?player={bob}", follow=True))
+
+    assert "already has a full stack, and gets nothing." in restack()
+    stack("TS TH 9D TD 7C 9C")
+    party.play_round({ann: 500, bob: 1000})
+    assert "gets a fresh stack." in restack()
+    stack("TS TH 9D TD 7C 9C")
+    party.play_round({ann: 500, bob: 1000})
+    stack("TS TH 9D TD 7C 9C")
+    party.deal({ann: 500, bob: 1000})
+    assert "after this round, or nothing if" in restack()
