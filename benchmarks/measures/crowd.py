@@ -21,7 +21,7 @@ from tests.support.stacks import Stack
 PLAYERS, SPOTS, ROOM_MEMBERS = 2000, 7, 20
 # The measure lasts more than a minute, so that a checkpoint is signed during it.
 WARM_UP_SECONDS, SECONDS = 10, 70
-ROOM_BOTS, SECONDS_WITH_BOTS = 5, 30
+ROOM_BOTS = 5
 
 
 class _Timings:
@@ -78,7 +78,7 @@ async def _follow_room(http: aiohttp.ClientSession, place: _Place) -> None:
     raise RuntimeError("the site closed a room's socket")
 
 
-async def _gather(running: Stack, places: list[_Place], seconds: int = SECONDS) -> str:
+async def _gather(running: Stack, places: list[_Place]) -> str:
     timings, tasks = _Timings(), []
     servers = [service for service in (running.postgresql, running.redis) if service]
     pids = [p.pid for p in (*running.site.processes, *[server.process for server in servers])]
@@ -95,7 +95,7 @@ async def _gather(running: Stack, places: list[_Place], seconds: int = SECONDS) 
         gc.disable()  # Pauses of the load generator itself would count against the site.
         start, memory = time.perf_counter(), 0.0
         timings.refused = 0
-        for _ in range(seconds // 10):
+        for _ in range(SECONDS // 10):
             await asyncio.sleep(10)
             memory = max(memory, await asyncio.to_thread(megabytes, pids))
         end = time.perf_counter()
@@ -171,5 +171,5 @@ def in_rooms_with_bots(ledgers: Ledgers) -> Iterator[str]:
         tokens = running.site.run("tokens", PLAYERS).split()
         running.start()
         places = asyncio.run(_start_tournaments(running.site.port, tokens, ROOM_BOTS))
-        measured = asyncio.run(_gather(running, places, SECONDS_WITH_BOTS))
+        measured = asyncio.run(_gather(running, places))
         yield f"{PLAYERS // ROOM_MEMBERS} rooms with {ROOM_BOTS} bots each, {measured}"

@@ -133,6 +133,7 @@ def test_only_these_functions_make_players():
         "casino/integration/keys.py: _new_account",
         "casino/integration/players.py: make",
         "casino/management/commands/tokens.py: handle",
+        "tables/rooms/bot_accounts.py: take",
         "tables/writing/bots.py: enrol",
         "tables/writing/bots.py: play",
         "tables/writing/players.py: enrol",

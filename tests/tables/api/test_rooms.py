@@ -242,7 +242,7 @@ def test_a_key_learns_a_rooms_result_and_nothing_else_of_it(stack):
     standing = {"player": None, "outside_id": None, "chips": 51_500, "place": 1}
     assert (item["type"], item["data"]) == ("room.ended", {
         "id": party.id, "game": "classic", "chips": 50_000, "rounds": None, "started": True,
-        "ending": "host", "players": [standing | {"rounds_played": 1}] * 2,
+        "ending": "host", "players": [standing | {"rounds_played": 1, "bot": False}] * 2,
     })  # fmt: skip
 
 
