@@ -10,13 +10,13 @@ from contextlib import AsyncExitStack, suppress
 import aiohttp
 
 from tests.support.api_client import client
+from tests.support.services import until
 from tests.support.soak import (
     PATIENCE_SECONDS,
     PersistentPlayer,
     SoakReport,
     check_ledger,
     kill_and_restart,
-    until,
 )
 
 MEMBERS, ROUNDS, STACK = 8, 3, 100_000

@@ -27,13 +27,9 @@ class MakeTournament(Action):
         help_text="Players see it. It is kept for ever, so leave people’s names out of it.",
     )
     starts_at = MomentField("Starts", required=True)
+    starts_at.widget.attrs["step"] = 60
     weekly = forms.BooleanField(label="Every week, at the same local time", required=False)
-    listed = forms.BooleanField(
-        label="List it in the lobby",
-        required=False,
-        initial=True,
-        help_text="Otherwise only its link leads to it.",
-    )
+    listed = forms.BooleanField(label="List it in the lobby", required=False, initial=True)
     game = forms.ChoiceField(choices=lambda: [(each.name, each.name) for each in lobby.games()])
     chips = ChipsField(label="Starting stack", initial=1000 * CHIP)
     rounds = forms.IntegerField(initial=10, min_value=1, max_value=MOST_ROUNDS)

@@ -13,7 +13,7 @@ from ledger.models import Player
 from tables.blackjack.rules import CHIP
 from tables.models import Game
 from tables.reading import lobby
-from tables.rooms.state import MOST_ROUNDS
+from tables.rooms.state import MOST_ROUNDS, usual_min_bet
 from tables.wording.amounts import chips
 from tables.wording.names import game_title
 
@@ -68,9 +68,7 @@ class NewRoomForm(JoinForm):
             self.add_error("rounds", ValidationError(missing))
         if not self.errors and self.cleaned_data["min_bet"] is None:
             rules = self._games[self.cleaned_data["game"]].current.rules
-            # At a tiny minimum, whoever stakes nothing outlasts those who play.
-            share = self.cleaned_data["chips"] // (20 * CHIP) * CHIP
-            self.cleaned_data["min_bet"] = min(max(share, rules.min_bet), rules.max_bet)
+            self.cleaned_data["min_bet"] = usual_min_bet(self.cleaned_data["chips"], rules)
 
 
 def is_nameless(player: Player | None) -> bool:
