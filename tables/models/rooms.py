@@ -95,7 +95,14 @@ class Member(Row):
     rounds_played = models.IntegerField(null=True)  # A room of engine 1 has no count.
 
     class Meta:
-        indexes = [models.Index(fields=["player", "joined_at"], name="member_rooms")]
+        indexes = [
+            models.Index(fields=["player", "joined_at"], name="member_rooms"),
+            models.Index(
+                fields=["player"],
+                condition=models.Q(presence="present", place=None),
+                name="member_open",  # For every page's header.
+            ),
+        ]
 
     def __str__(self) -> str:
         return f"{self.room_id} {self.player_id}"
