@@ -1,6 +1,7 @@
-"""What every page reminds a player of: hands that wait, and how long they have played.
+"""What every page reminds a player of: hands and tournaments that wait, and time played.
 
-Both are worked out from bets and rounds, so signing out or changing device resets neither.
+Hands and time are worked out from bets and rounds, so signing out or changing device resets
+neither.
 """
 
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from django.db.models import Sum
 
 from casino.accounts.records import statement
+from casino.website.rooms.titles import room_title
 from ledger import clock, store
 from ledger.store import LAST_VERSION
 from ledger.wallets.events import Payment, StakeHeld
@@ -41,6 +43,27 @@ def of(wallet: WalletState) -> list[OpenHand]:
         for table in (row.current for row in rows)
         if table.stage != "ended" and table.staked_by(wallet.player)
     ]
+
+
+MOST_TOURNAMENTS = 30
+
+
+class Tournaments(NamedTuple):
+    """A player's open tournaments, except the one whose page they are on."""
+
+    started: dict[str, str]  # Each one's title, by the player's table.
+    mark: str  # It changes when one of them starts or ends, and is empty if there are none.
+
+
+def tournaments(player: int, path: str) -> Tournaments:
+    places = models.Member.objects.filter(player=player, presence="present", place=None)
+    places = places.filter(room__ending=None, room__rounds__isnull=False).order_by("room_id")
+    latest = places.select_related("room__host").defer("room__state")[:MOST_TOURNAMENTS]
+    elsewhere = [place for place in latest if place.room_id not in path.lower()]
+    return Tournaments(
+        {place.table: room_title(place.room) for place in elsewhere if place.table},
+        "".join(f"_{place.table or place.room_id}" for place in elsewhere),
+    )
 
 
 REST = 2 * QUARTER_HOUR  # Two whole quarter-hours without a round end a sitting.

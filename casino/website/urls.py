@@ -3,7 +3,7 @@ from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
 from casino.website.look import views as look
-from casino.website.rooms import actions, entering, page
+from casino.website.rooms import actions, coming, entering, page, television
 from casino.website.views import games, header, history, manifest, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
 
@@ -21,8 +21,10 @@ urlpatterns = [
     path("rooms/new", entering.new_room, name="new_room"),
     path("rooms/<slug:room>", page.room, name="room"),
     path("rooms/<slug:room>/join", entering.join_room, name="join_room"),
+    path("rooms/<slug:room>/calendar.ics", coming.calendar, name="room_calendar"),
     path("rooms/<slug:room>/rounds", page.rounds, name="room_rounds"),
     path("rooms/<slug:room>/do/<slug:action>", actions.act, name="room_action"),
+    path("screen", television.television, name="television"),
     path("history/rooms", page.rooms, name="past_rooms"),
     path("history", history.history, name="history"),
     path("history/coach", in_lane(ODDS, history.your_play), name="coach_report"),

@@ -14,6 +14,7 @@ from tables.pages import rendering
 from tables.pages.rendering import page
 from tables.pages.turning_away import shut_out
 from tables.reading import room_links, snapshots
+from tables.reading.access import Viewer
 from tables.rooms.views import RoomView, look_at_room
 
 
@@ -26,11 +27,16 @@ def screen(request: HttpRequest, room: str) -> HttpResponse:
         view, viewer = look_at_room(room.lower(), request, request.user.pk)
     except RefusedError:
         return shut_out(request, room.lower())
+    return show(request, view, viewer)
+
+
+def show(request: HttpRequest, view: RoomView, viewer: Viewer, showing: str = "") -> HttpResponse:
+    """`showing` is the room's id if the page must move on by itself to the house's next room."""
     invitation = view["invite"] and room_links.for_other_devices(
         request, reverse("join_room", args=[view["id"]], query={"invite": view["invite"]})
     )
     tables = _tables(view, viewer.player) if view["status"] == "playing" else []
-    data = {"room": view, "tables": tables}
+    data = {"room": view, "tables": tables, "watch": viewer.watch, "showing": showing}
     return page(request, "screen", data, room=view, invitation=invitation, viewer=viewer)
 
 

@@ -20,7 +20,7 @@ def shut_out(request: HttpRequest, room: str) -> HttpResponse:
     return turn_away(request, refusals.REMOVED if removed else refusals.NO_ROOM)
 
 
-def turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
+def turn_away(request: HttpRequest, refusal: Refusal, **more: object) -> HttpResponse:
     headings = {
         refusals.NO_ROOM.sentence: _("This room is not open to you"),
         refusals.BAD_INVITATION.sentence: _("This link no longer works"),
@@ -35,4 +35,4 @@ def turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     elif refusal == refusals.NO_ROOM:
         reason = _("Rooms are private. Ask the host for an invitation or a new watching link.")
     context = {"heading": heading, "reason": reason, "may_play": refusal.code != "excluded"}
-    return render(request, "rooms/turned_away.html", context, status=status_of(refusal.code))
+    return render(request, "rooms/turned_away.html", context | more, status=status_of(refusal.code))

@@ -16,6 +16,10 @@ def watching_secret(watch_label: str) -> str:
     return _secret("watching", watch_label)
 
 
+def television_secret(label: str) -> str:
+    return _secret("television", label)
+
+
 def matches(typed: str, secret: str) -> bool:
     return typed.isascii() and constant_time_compare(typed.strip().lower(), secret)
 

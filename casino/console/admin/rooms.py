@@ -24,6 +24,7 @@ from casino.console.queries.stored import DAMAGE, Stored, of_room
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import aligned, person, tags
 from casino.console.times import moment_text
+from casino.website.rooms import television
 from tables.blackjack.state import Table, round_id
 from tables.models import Member, Room, Round
 from tables.reading import room_links
@@ -122,6 +123,7 @@ class RoomAdmin(ConsoleAdmin):
         return {
             "title": row.title or f"Room {row.id}",
             "links": is_host and house.links(room, request),
+            "television": is_host and television.link_for(request, request.user),
             "only_this_machine": room_links.serves_only_this_machine(),
             "next_week": row.name and later_weeks.first(),
             "room": room,

@@ -1,5 +1,5 @@
-// Keeps the header's balance, net result and time played current, with the links to open hands and the
-// offer of a top-up.
+// Keeps the header's balance, net result and time played current, with the links to open hands and
+// tournaments, and the offer of a top-up.
 
 const language = document.documentElement.lang; // Read once, since a browser's translator changes it.
 const balance = document.getElementById("header-balance");
@@ -9,7 +9,7 @@ const menu = document.querySelector(".site-menu");
 const REST_MS = 30 * 60_000;
 const { url, player, version } = document.getElementById("open-hands")?.dataset ?? {};
 const ASK_EVERY_MS = 3000;
-let seen = version; // The version of the wallet that the page shows.
+let seen = version; // The version of the wallet that the page shows, then `_` and a mark for each tournament.
 let atTable = false;
 let began; // When the time played was zero, by performance.now(), which never goes back.
 let lastPlayed = Date.now(); // Unlike performance.now(), this counts the time that a device sleeps.
@@ -78,8 +78,10 @@ export async function keepUp(since) {
 }
 
 async function keepAsking() {
-  // A table hears of a new bet elsewhere through its socket, so it asks only while it links to one.
-  if (!document.hidden && !(atTable && document.getElementById("open-hands").hidden)) await keepUp(seen);
+  // A table hears of a new bet elsewhere through its socket, so it asks only while it links to one, or a
+  // tournament may start.
+  const isQuiet = atTable && document.getElementById("open-hands").hidden && !seen.includes("_");
+  if (!document.hidden && !isQuiet) await keepUp(seen);
   setTimeout(keepAsking, ASK_EVERY_MS);
 }
 

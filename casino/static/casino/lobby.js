@@ -1,11 +1,22 @@
-// Keeps the games' cards current, touching only those that changed.
+// Keeps the games' cards and the house's tournaments current, touching only what changed.
+
+import { showStarts } from "./countdown.js";
 
 const REFRESH_MILLISECONDS = 2000;
 const list = document.getElementById("shared-tables");
 const offline = document.getElementById("lobby-offline");
+let coming; // The tournaments as the server last sent them, since the countdown rewrites those on the page.
+
+function showTournaments(fresh) {
+  if (fresh.outerHTML === coming) return;
+  coming = fresh.outerHTML;
+  document.getElementById(fresh.id).replaceWith(fresh);
+  showStarts();
+}
 
 function show(fresh) {
-  const focused = list.contains(document.activeElement) && document.activeElement.id;
+  const focused = document.activeElement?.id;
+  showTournaments(fresh.ownerDocument.getElementById("coming"));
   const ids = (tables) => [...tables.children].map((table) => table.id).join();
   if (ids(fresh) !== ids(list)) list.replaceChildren(...fresh.children);
   for (const part of [fresh.ownerDocument.getElementById("casino-pause"), ...fresh.children]) {

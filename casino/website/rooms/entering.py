@@ -18,7 +18,7 @@ from ledger.refusals import RefusedError
 from tables import models
 from tables.pages.turning_away import turn_away
 from tables.reading import attempts
-from tables.rooms import hosting, schedule
+from tables.rooms import hosting, refusals, schedule
 from tables.rooms.stream import read_room
 from tables.rooms.views import room_view
 
@@ -87,7 +87,10 @@ def join_room(request: HttpRequest, room: str) -> HttpResponse:
         if request.user.pk in state.present or base.succeeds(form, join):
             return to_table_or_room(room, request.user.pk)
     except RefusedError as error:
-        return turn_away(request, error.refusal)
+        # Only someone with the right invitation is told that the room has ended.
+        ended = read_room(room) if error.refusal == refusals.ENDED else None
+        unplayed = ended and ended.schedule and not ended.tables and ended.ending
+        return turn_away(request, error.refusal, unplayed=unplayed)
     title = title_of(room)
     return base.form_page(request, "rooms/join.html", form, room=state, title=title)
 

@@ -9,6 +9,7 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from casino.accounts.views import base
+from casino.website.rooms.coming import invitation_to
 from casino.website.rooms.forms import is_nameless
 from casino.website.rooms.titles import title_of
 from ledger.refusals import RefusedError
@@ -17,7 +18,8 @@ from tables.pages import rendering
 from tables.pages.turning_away import shut_out
 from tables.reading import access, room_links
 from tables.reading.paging import Page, take
-from tables.rooms.views import look_at_room
+from tables.rooms.stream import read_room
+from tables.rooms.views import RoomView, look_at_room
 
 
 @require_safe
@@ -41,6 +43,7 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         title=title_of(view["id"]),
         watch=viewer.watch,
         saw_previous=view["previous"] and access.is_member(view["previous"], player),
+        next_week=_next_week(view),
         is_host=view["you"] == view["host"],
         is_nameless=is_nameless(base.visitor_of(request)),
         invitation=view["invite"] and link("join_room", invite=view["invite"]),
@@ -49,13 +52,20 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
     )
 
 
+def _next_week(view: RoomView) -> str | None:
+    """The invitation that the member had, which leads to the coming week unless it was renewed."""
+    room = read_room(view["id"]) if view["weekly"] and view["ending"] and view["you"] else None
+    return invitation_to(room) if room else None
+
+
 ROOMS_ON_A_PAGE = 30
 ROUNDS_ON_A_PAGE = 50
 
 
 def open_rooms(player: int) -> list[models.Member]:
-    """The player's places in rooms that have not ended, newest first."""
-    return list(_places(player).filter(presence="present", room__ended_at=None)[:ROOMS_ON_A_PAGE])
+    """The player's open rooms, newest first. The house's are listed apart until they start."""
+    places = _places(player).filter(presence="present", room__ended_at=None)
+    return list(places.exclude(room__host=None, room__status="waiting")[:ROOMS_ON_A_PAGE])
 
 
 def ended_rooms(player: int, size: int, before: int | None = None) -> Page[models.Member]:

@@ -1,15 +1,17 @@
 """A player's rooms, and the podium of one that has ended."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from django import template
 from django.utils.translation import gettext_lazy as _
 
-from casino.website.rooms import page
+from casino.website.rooms import coming, page
 from casino.website.rooms.titles import room_title
 from casino.website.views.history import SIZE, amount_ticks
+from ledger import clock
 from tables.coaching import room_results
 from tables.coaching.report import Score
 from tables.wording.names import shown_name
@@ -18,6 +20,24 @@ LATEST_ROOMS = 3
 
 register = template.Library()
 register.simple_tag(room_title)
+
+
+@register.simple_tag
+def site_time() -> int:
+    return clock.now()
+
+
+@register.inclusion_tag("rooms/start.html")
+def start_time(at: int | str, ending: str | None = None) -> dict[str, Any]:
+    """A tournament's time, from its state or its view, with a countdown unless it has ended."""
+    if isinstance(at, str):
+        at = clock.from_datetime(datetime.fromisoformat(at))
+    return {"at": at, "datetime": clock.iso(at), "counts": not ending}
+
+
+@register.inclusion_tag("rooms/coming.html", takes_context=True)
+def coming_tournaments(context: template.Context) -> dict[str, Any]:
+    return {"listings": coming.listings(context["request"])}
 
 
 @register.inclusion_tag("rooms/your_open_rooms.html")
@@ -85,6 +105,11 @@ ENDINGS = {
 }
 
 
+@register.filter
+def ending(why: str) -> str:
+    return str(ENDINGS[why])
+
+
 class Finisher(NamedTuple):
     standing: dict[str, Any]
     name: str
@@ -138,7 +163,7 @@ def podium_of(room: dict[str, Any], viewer: int | None) -> Podium:
 
     finishers = [finisher(standing) for standing in room["standings"]]
     return Podium(
-        str(ENDINGS[room["ending"]]),
+        ending(room["ending"]),
         # Nobody has won a room in which no round was played.
         _steps(finishers) if chart else [],
         finishers,

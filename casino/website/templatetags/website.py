@@ -44,10 +44,11 @@ def meter(wallet_state: WalletState) -> dict[str, Any]:
 
 @register.inclusion_tag("website/open_hands.html")
 def ways_back(wallet_state: WalletState, path: str) -> dict[str, Any]:
-    """Links to the player's open hands, except one at the table whose page this is."""
+    """Links to the player's open hands and tournaments, except those whose page this is."""
     hands = reminders.of(wallet_state)
     return {
         "wallet_state": wallet_state,
+        "tournaments": reminders.tournaments(wallet_state.player, path),
         "hands": [hand for hand in hands if reverse("table", args=[hand.table]) != path.lower()],
     }
 

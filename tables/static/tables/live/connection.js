@@ -1,5 +1,5 @@
 // The table's socket. It reconnects by itself, and sends commands one at a time, repeating each
-// until it is answered. The page's query is passed on, since it may hold the secret of a room's watching link.
+// until it is answered. A television adds the secret of its room's watching link.
 
 import { randomToken, witnessCommand } from "../proof/witness.js";
 import { lookForUpgrade } from "../upgrade.js";
@@ -23,8 +23,8 @@ export class Connection {
   #quietTimer;
 
   /** `listener` has the methods `reset(view)`, `update(events, view)`, `refused(error)` and `link(state)`. */
-  constructor(view, listener) {
-    Object.assign(this, { view, listener });
+  constructor(view, listener, watch = "") {
+    Object.assign(this, { view, listener, query: watch && `?${new URLSearchParams({ watch })}` });
     addEventListener("offline", () => this.#drop());
     addEventListener("online", () => this.#socket || this.#open());
     document.addEventListener("visibilitychange", () => document.hidden || (this.#socket ? this.#check() : this.#open()));
@@ -66,7 +66,7 @@ export class Connection {
 
   #open() {
     if (this.#ended) return;
-    this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/tables/${this.view.table}${location.search}`);
+    this.#socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/tables/${this.view.table}${this.query}`);
     this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     this.#socket.onclose = ({ code }) => {
       this.#drop(code === SUSPENDED ? "suspended" : undefined);
@@ -90,7 +90,7 @@ export class Connection {
   }
 
   #fetchView() {
-    return fetch(`/api/v1/tables/${this.view.table}${location.search}`, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
+    return fetch(`/api/v1/tables/${this.view.table}${this.query}`, { signal: AbortSignal.timeout(ANSWER_TIMEOUT_MS) });
   }
 
   /** Browsers hide why a socket was refused, so an HTTP request checks whether the player is signed out. */

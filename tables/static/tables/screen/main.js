@@ -21,7 +21,7 @@ let latest = data.room;
 let leaving = null;
 show(data.room);
 followRoom(data.room.id, {
-  watch: new URLSearchParams(location.search).get("watch"),
+  watch: data.watch,
   onReaction: (sent) => reactions.show(sent),
   onRoom(room) {
     show(room);
@@ -43,7 +43,7 @@ function waiting() {
 }
 
 function playing() {
-  document.querySelectorAll(".tile").forEach((tile, index) => followTable(tile, data.tables[index]));
+  document.querySelectorAll(".tile").forEach((tile, index) => followTable(tile, data.tables[index], data.watch));
   const standings = new Standings(byId("standings"));
   turnPages(byId("standings"));
   return (room) => {
@@ -54,6 +54,6 @@ function playing() {
 }
 
 function ended() {
-  turnPages(document.querySelector(".ranked tbody"));
+  document.querySelectorAll(".ranked tbody").forEach(turnPages);
   return () => {};
 }

@@ -9,7 +9,7 @@ const CHIPS_TRAVEL_MS = 200;
 const BETWEEN_ROUNDS = ["betting", "shuffling", "paused"];
 
 /** `last` is the frame at which the table's last round ended, if it has played one. */
-export function followTable(tile, { view, last }) {
+export function followTable(tile, { view, last }, watch) {
   const drawing = new Drawing(tile.querySelector(".felt"));
 
   function draw(frame, travel) {
@@ -41,7 +41,7 @@ export function followTable(tile, { view, last }) {
       update([], latest);
     },
     link: (state) => tile.classList.toggle("offline", state !== "online"),
-  });
+  }, watch);
   delayReloadWhile(() => inMidHand(connection.view) || pacer.busy);
 }
 

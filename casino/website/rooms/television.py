@@ -1,0 +1,86 @@
+"""The one address at which a television shows the house's current or next tournament."""
+
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import require_safe
+
+from casino.website.rooms.coming import is_invited
+from ledger import clock
+from ledger.models import Player
+from tables import models
+from tables.pages import rendering, screen
+from tables.reading import room_links
+from tables.reading.access import Viewer
+from tables.rooms.state import Room
+from tables.rooms.stream import decode_room
+from tables.rooms.views import room_view
+
+# A podium stays for the longer time, unless another tournament is in play or about to be.
+SHORTEST_PODIUM, LONGEST_PODIUM = 2 * clock.MINUTE, 15 * clock.MINUTE
+LONGEST_PLAY = 7 * clock.DAY
+ROOMS_CONSIDERED = 50
+
+
+def link_for(request: HttpRequest, member: Player) -> str:
+    """The address that also shows link-only tournaments. It lasts while `member` runs the floor."""
+    return room_links.for_other_devices(request, reverse("television", query={"key": _key(member)}))
+
+
+def _key(member: Player) -> str:
+    # A new password makes a new key, which is how a link that has leaked is withdrawn.
+    return f"{member.pk}-{room_links.television_secret(f'{member.pk} {member.password}')}"
+
+
+def _is_key(typed: str) -> bool:
+    number = typed.strip().partition("-")[0]
+    is_id = number.isdecimal() and len(number) < 10
+    member = Player.objects.filter(pk=int(number), is_staff=True).first() if is_id else None
+    return bool(
+        member and member.has_perm("console.run_floor") and room_links.matches(typed, _key(member))
+    )
+
+
+@require_safe
+@gzip_page
+@never_cache
+def television(request: HttpRequest) -> HttpResponse:
+    """The open page keeps asking with `showing`, and gets 204 for as long as that is right."""
+    key = request.GET.get("key")
+    if not (is_invited(request) if key is None else _is_key(key)):
+        context = {
+            "heading": _("This link no longer works") if key else _("Not just now"),
+            "reason": _("Ask the staff for the television’s link."),
+        }
+        return render(request, "rooms/turned_away.html", context, status=404)
+    room = _on_air(clock.now(), only_listed=key is None)
+    showing = room.id if room else ""
+    if request.GET.get("showing") == showing:
+        return HttpResponse(status=204)
+    if room is None:
+        return rendering.page(request, "screen", {"showing": showing})
+    view = room_view(room.id, None, watching=True)
+    return screen.show(request, view, Viewer(room.id, watch=view["watch"] or ""), showing=showing)
+
+
+def _on_air(now: int, *, only_listed: bool) -> Room | None:
+    rows = models.Room.objects.filter(
+        Q(ended_at=None) | Q(ended_at__gt=now - LONGEST_PODIUM), starts_at__gt=now - LONGEST_PLAY
+    ).order_by("starts_at", "id")
+    if only_listed:
+        rows = rows.filter(listed=True)
+    rooms = [(row.starts_at or 0, decode_room(row.state)) for row in rows[:ROOMS_CONSIDERED]]
+
+    def turn(starts_at: int, room: Room) -> int:
+        if room.status == "waiting":
+            return 1 if starts_at < now + LONGEST_PODIUM else 3
+        is_live = room.ended_at is None or room.ended_at > now - SHORTEST_PODIUM
+        return 0 if is_live and room.tables else 2
+
+    # One that was called off ahead of its time is no news to a room full of people.
+    due = [(at, room) for at, room in rooms if at <= now or room.tables or not room.ending]
+    return min(due, key=lambda each: turn(*each))[1] if due else None
