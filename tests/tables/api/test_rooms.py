@@ -243,6 +243,7 @@ def test_a_key_learns_a_rooms_result_and_nothing_else_of_it(stack):
     assert (item["type"], item["data"]) == ("room.ended", {
         "id": party.id, "game": "classic", "chips": 50_000, "rounds": None, "started": True,
         "ending": "host", "players": [standing | {"rounds_played": 1, "bot": False}] * 2,
+        "name": None, "title": None, "starts_at": None, "season": None,
     })  # fmt: skip
 
 
