@@ -51,4 +51,4 @@ def test_a_player_joins_from_the_lobby_and_is_called_from_another_table(site, vi
     call.click()
     ann.sees("#room-stack", "100")
     ann.click("Bet")
-    television.sees(".seat .amount", "5")
+    television.sees(".seat .amount", "10")
