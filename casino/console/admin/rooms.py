@@ -41,9 +41,7 @@ _STATUSES = [("", "Any"), *[(name, name.capitalize()) for name in get_args(state
 @admin.register(Room, site=site)
 class RoomAdmin(ConsoleAdmin):
     change_form_template = "console/room.html"
-    list_display = [
-        "room", "made", "starts", "now", "hosted_by", "game", "stack", "length", "size", "won_by",
-    ]  # fmt: skip
+    list_display = ["room", "when", "now", "hosted_by", "game", "stack", "length", "size", "won_by"]
     list_filter = [
         by("status", forms.ChoiceField(label="Status", choices=_STATUSES), "status"),
         by("player", PlayerField(label="Member")),
@@ -79,11 +77,9 @@ class RoomAdmin(ConsoleAdmin):
     def room(self, row: Room) -> str:
         return f"{row.id} · {row.title}" if row.title else row.id
 
-    def made(self, row: Room) -> str:
-        return moment_text(row.created_at)
-
-    def starts(self, row: Room) -> str:
-        return moment_text(row.starts_at) if row.starts_at else ""
+    @admin.display(description="Made, or set for")
+    def when(self, row: Room) -> str:
+        return moment_text(row.starts_at or row.created_at)
 
     @admin.display(description="Status")
     def now(self, row: Room) -> str:
