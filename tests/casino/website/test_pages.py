@@ -50,7 +50,9 @@ def test_no_english_is_left_on_a_french_page(alice, hers, guest, stack):
 def test_no_page_shows_an_id_where_a_word_would_do(db):
     gambler = Gambler()
     access.share(Round.objects.get(id=gambler.play_round()), gambler.id)
-    shown = " ".join(map(words, html_pages(browser_of(gambler.player))))
+    pieces = [each for page in html_pages(browser_of(gambler.player)) for each in phrases(page)]
+    # The television's data for its scripts is never shown, and names the site's own cookie.
+    shown = " ".join(piece for piece in pieces if '"csrfCookie"' not in piece)
     assert not re.findall(r"[0-9a-f]{10}|p\d+g\d", shown)
     assert "Round 1" in shown
 
