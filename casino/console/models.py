@@ -54,6 +54,7 @@ class LogEntry(models.Model):
         # The data of these two: id, uses, expires_at.
         SITE_INVITATION_MADE = "site_invitation_made", "Invitation made"
         SITE_INVITATION_WITHDRAWN = "site_invitation_withdrawn", "Invitation withdrawn"
+        SEASON_ENDED = "season_ended", "Season ended"  # data: name, winners
         KEY_MADE = "key_made", "API key made"
         KEY_REVOKED = "key_revoked", "API key revoked"
         PLAYER_MADE = "player_made", "Outside player made"

@@ -26,6 +26,7 @@ _SECTIONS = {
         ("Invitations", "mail", "accounts_siteinvitation_changelist", rights.READ_SITE_INVITATIONS),
         ("Tables", "table_restaurant", "tables_table_changelist", rights.WATCH_TABLES),
         ("Rooms", "trophy", "tables_room_changelist", rights.READ_ROOMS),
+        ("Seasons", "leaderboard", "tables_season_changelist", rights.READ_SEASONS),
         ("Games", "rule", "tables_game_changelist", rights.READ_GAMES),
         ("Approvals", "how_to_reg", "console_adjustmentrequest_changelist", rights.READ_APPROVALS),
     ],
@@ -50,6 +51,7 @@ _SECTIONS = {
 _FILLED_BY = {
     "Rounds": "tables.Round",
     "Rooms": "tables.Room",
+    "Seasons": "tables.Season",
     "Approvals": "console.AdjustmentRequest",
     "Reports": "tables.Total",
     "Return to player": "tables.Total",

@@ -3,7 +3,7 @@ from django.views.generic import RedirectView, TemplateView
 from django.views.i18n import set_language
 
 from casino.website.look import views as look
-from casino.website.rooms import actions, coming, entering, page, television
+from casino.website.rooms import actions, coming, entering, page, seasons, television
 from casino.website.views import games, header, history, manifest, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
 
@@ -25,6 +25,9 @@ urlpatterns = [
     path("rooms/<slug:room>/rounds", page.rounds, name="room_rounds"),
     path("rooms/<slug:room>/do/<slug:action>", actions.act, name="room_action"),
     path("screen", television.television, name="television"),
+    path("seasons/<str:name>", seasons.season, name="season"),
+    path("seasons/<str:name>/players/<int:player>", seasons.tournaments, name="season_tournaments"),
+    path("seasons/<str:name>/table.csv", seasons.download, name="season_csv"),
     path("history/rooms", page.rooms, name="past_rooms"),
     path("history", history.history, name="history"),
     path("history/coach", in_lane(ODDS, history.your_play), name="coach_report"),

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from tables.api import coach, me, rooms, tables
+from tables.api import coach, me, rooms, seasons, tables
 from tables.api.errors import NOTHING_HERE, refused
 
 
@@ -42,5 +42,6 @@ urlpatterns = [
     path("rounds/<any_case:round>", tables.RoundEndpoint.as_view(), name="round-record"),
     path("rounds/<any_case:round>/review", coach.ReviewEndpoint.as_view()),
     *rooms.routes(),
+    path("seasons/<str:name>", seasons.SeasonEndpoint.as_view()),
     re_path("", UnknownEndpoint.as_view()),
 ]

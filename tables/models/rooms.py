@@ -16,6 +16,9 @@ class Season(models.Model):
     name = models.TextField(primary_key=True)
     key = models.TextField(unique=True)  # Names that differ only in case or spacing share one.
     created_at = models.BigIntegerField(default=clock.now)
+    ended_at = models.BigIntegerField(null=True)
+    # Once it has ended, these are the ids of the tournaments that count.
+    final_rooms = models.JSONField(null=True)
 
     def __str__(self) -> str:
         return self.name

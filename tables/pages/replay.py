@@ -133,6 +133,8 @@ def step_asked(request: HttpRequest) -> dict[str, str]:
 
 
 def _audience(row: models.Round, ended: Table) -> str:
+    if row.book and access.is_open_room(row.book):
+        return _("Open to every player, since its tournament is part of a season.")
     if row.book:
         return _("Open to the room’s members, anyone with its watching link, and the staff.")
     if ended.owner is None:

@@ -25,7 +25,7 @@ NOBODY = 0
 
 
 class Viewer(NamedTuple):
-    """A member, a holder of the watching link or one of the staff, at one room."""
+    """A player, a holder of the watching link or one of the staff, at one room."""
 
     room: str
     player: int = NOBODY
@@ -47,12 +47,20 @@ def is_member(room: str, player: int | None) -> bool:
     return player is not None and memberships().filter(room=room, player=player).exists()
 
 
+def _open_to_players() -> QuerySet[models.Room]:
+    """A season's ended tournaments. Any player may read its table, and so check it."""
+    return models.Room.objects.filter(season__isnull=False, ended_at__isnull=False)
+
+
 def shut_out(viewers: Collection[Viewer]) -> set[Viewer]:
-    """The viewers who may no longer see their rooms, found in two queries at most."""
+    """The viewers who may no longer see their rooms, found in three queries at most."""
     members: set[tuple[str, int]] = set()
     labels: dict[str, str] = {}
+    open_rooms: set[str] = set()
     if rooms := {viewer.room for viewer in viewers if viewer.player}:
         members = set(memberships().filter(room__in=rooms).values_list("room", "player"))
+    if rooms := {v.room for v in viewers if v.player and (v.room, v.player) not in members}:
+        open_rooms = set(_open_to_players().filter(id__in=rooms).values_list("id", flat=True))
     if rooms := {viewer.room for viewer in viewers if viewer.watch}:
         labels = dict(models.Room.objects.filter(id__in=rooms).values_list("id", "watch_label"))
 
@@ -62,7 +70,8 @@ def shut_out(viewers: Collection[Viewer]) -> set[Viewer]:
             return label is not None and room_links.matches(
                 viewer.watch, room_links.watching_secret(label)
             )
-        return viewer.is_staff or (viewer.room, viewer.player) in members
+        is_open = bool(viewer.player) and viewer.room in open_rooms
+        return viewer.is_staff or is_open or (viewer.room, viewer.player) in members
 
     return {viewer for viewer in viewers if not is_let_in(viewer)}
 
@@ -105,6 +114,7 @@ def room_viewer(room: str, request: HttpRequest, player: int | None) -> Viewer |
     """Who the caller is to a room, or None if it and its tables are hidden from them.
 
     A room is open to its members, to anyone who sends its watching link's `watch`, and to staff.
+    A season's tournament is open to every player once it has ended.
     """
     if viewer := _invited_viewer(room, request, player):
         return viewer
@@ -117,7 +127,13 @@ def _invited_viewer(room: str, request: HttpRequest, player: int | None) -> View
     if player and is_member(room, player):
         return Viewer(room, player)
     watcher = Viewer(room, watch=request.GET.get("watch", "").strip())
-    return None if shut_out([watcher]) else watcher
+    if not shut_out([watcher]):
+        return watcher
+    return Viewer(room, player) if player and is_open_room(room) else None
+
+
+def is_open_room(room: str) -> bool:
+    return _open_to_players().filter(id=room).exists()
 
 
 def may_sit_at(table: Table, player: int | None) -> bool:

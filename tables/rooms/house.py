@@ -50,8 +50,10 @@ def make(
     name = room_id if name is None else tidy_name(name)
     with unit_of_work() as work:
         waiting.lock_name("the house's tournaments")
-        season = _season_named(season).name if season and season.strip() else None
-        schedule = Schedule(name, title, starts_at, listed, weekly, season)
+        part_of = _season_named(season) if season and season.strip() else None
+        schedule = Schedule(
+            name, title, starts_at, listed, weekly, part_of.name if part_of else None
+        )
         command = Command(
             "create", actor, reason=reason, game=game_named(game).current, chips=chips,
             rounds=rounds, min_bet=min_bet, engine=ROOM_ENGINE, schedule=schedule,
@@ -60,6 +62,8 @@ def make(
             _require_same_terms(decode_room(first.state), command)
             return named(name)
         offered(game_named(game))
+        if part_of and part_of.ended_at:
+            raise bad_input(f"the season {part_of} has ended, and takes no more tournaments")
         if not clock.now() < starts_at <= clock.now() + FURTHEST_AHEAD:
             raise bad_input("the starting time must be in the future, and within a year")
         run(work, work.begin(RoomStream, room_id), command)

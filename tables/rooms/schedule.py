@@ -44,6 +44,8 @@ def next_week(room: Room, now: int) -> Command:
     moment = clock.to_datetime(first or 0).astimezone(get_default_timezone())
     while clock.from_datetime(moment) <= max(now, schedule.starts_at):
         moment += timedelta(weeks=1)  # Python adds to the local time, whatever its offset becomes.
+    has_ended = models.Season.objects.filter(name=schedule.season).exclude(ended_at=None).exists()
+    season = None if has_ended else schedule.season
     return Command(
         "create",
         game=game_named(room.game).current,
@@ -53,7 +55,7 @@ def next_week(room: Room, now: int) -> Command:
         engine=ROOM_ENGINE,
         previous=room.id,
         watch_label=room.watch_label,
-        schedule=replace(schedule, starts_at=clock.from_datetime(moment)),
+        schedule=replace(schedule, starts_at=clock.from_datetime(moment), season=season),
     )
 
 

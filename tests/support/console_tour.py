@@ -14,7 +14,7 @@ from casino.proof.models import AuditRun
 from ledger.models import Player
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.state import round_id
-from tables.models import Room, Round, Seat, Table
+from tables.models import Room, Round, Season, Seat, Table
 from tables.reading import lobby
 
 # Short names for the pages that the admin names after their models.
@@ -56,6 +56,9 @@ ADMIN_NAMES = {
     "remove-member": "tables_room_remove",
     "renew-links": "tables_room_renew",
     "stop-repeating": "tables_room_stop_repeating",
+    "seasons": "tables_season_changelist",
+    "season": "tables_season_change",
+    "end-season": "tables_season_end",
     "retire-game": "tables_game_retire",
     "reinstate-game": "tables_game_reinstate",
     "pause-casino": "tables_table_pause_casino",
@@ -140,6 +143,9 @@ def addresses() -> dict[str, str]:
         pages["rooms that ended"] = address("rooms", status="ended")
         pages["rooms of a player"] = address("rooms", player=room.host.username)
         pages["rooms by id"] = address("rooms", q=room.id)
+    pages["seasons"] = address("seasons")
+    if season := Season.objects.order_by("created_at").last():
+        pages |= {name: address(name, season.name) for name in ("season", "end-season")}
     if member := Player.objects.filter(is_staff=True).order_by("id").first():
         of_member = ("member", "change-staff", "reset-staff")
         pages |= {name: address(name, member.pk) for name in of_member}

@@ -11,6 +11,7 @@ WATCH_TABLES = "tables.view_table"  # Opens the drawing of a table, outside the 
 READ_PLAYERS = "ledger.view_player"
 READ_GAMES = "tables.view_game"
 READ_ROOMS = "tables.view_room"
+READ_SEASONS = "tables.view_season"
 READ_AUDITS = "console.view_audit"
 READ_STAFF = "console.view_staffmember"
 READ_APPROVALS = "console.view_adjustmentrequest"
@@ -31,7 +32,8 @@ MANAGE_STAFF = "console.manage_staff"
 CHANGE_SITE = "console.change_site"  # This too is only a superuser's.
 
 _COMMON_RIGHTS = (
-    READ_PLAY, WATCH_TABLES, READ_ROOMS, READ_PLAYERS, READ_GAMES, READ_APPROVALS, READ_REPORTS,
+    READ_PLAY, WATCH_TABLES, READ_ROOMS, READ_SEASONS, READ_PLAYERS, READ_GAMES, READ_APPROVALS,
+    READ_REPORTS,
 )  # fmt: skip
 _WEBHOOKS = (READ_WEBHOOKS, READ_DELIVERIES)
 GROUPS = {

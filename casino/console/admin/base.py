@@ -130,6 +130,7 @@ action = cast(Callable[..., Callable[[Callable[..., Any]], Any]], decorators.act
 class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
     change_list_template = "console/list.html"
     change_form_template = "console/detail.html"
+    row_path = "<slug:object_id>/"
     list_per_page = SIZE
     list_filter_submit = True
     preserve_filters = False
@@ -202,7 +203,7 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         """The list, the actions and a row's page. There is no address to add, edit or delete."""
         unused = {None, *map(self._url_name, ("add", "change", "delete", "history"))}
         urls = [url for url in super().get_urls() if url.name not in unused]
-        urls.append(path("<slug:object_id>/", self._row_page, name=self._url_name("change")))
+        urls.append(path(self.row_path, self._row_page, name=self._url_name("change")))
         lanes = {self._url_name(action): lane for action, lane in self.lanes.items()}
         for url in urls:
             view = guarded(url.callback, f"{self.opts.app_label}.view_{self.opts.model_name}")

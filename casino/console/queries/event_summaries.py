@@ -213,6 +213,9 @@ def of_log_entry(row: LogEntry) -> EventSummary:
         case LogEntry.Kind.SITE_INVITATION_MADE | LogEntry.Kind.SITE_INVITATION_WITHDRAWN:
             until = moment_text(row.data["expires_at"])
             summary.details = [f"Invitation {row.data['id']}, for {row.data['uses']} until {until}"]
+        case LogEntry.Kind.SEASON_ENDED:
+            winners = ", ".join(f"#{player}" for player in row.data["winners"]) or "nobody"
+            summary.details = [f"{row.data['name']}, won by {winners}"]
         case LogEntry.Kind.COMMAND_RUN:
             summary.details = [f"casino {row.data['command']}"]
             summary.system_user = row.data["user"]

@@ -139,6 +139,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     ),
     "staff": ("Staff", [_logged(Kind.STAFF_CHANGED), _incidents(Q(kind=_OPERATOR_RESET))]),
     "rooms": ("Rooms", [_events(*[kind.type for kind in get_args(rooms.AnyEvent)])]),
+    "seasons": ("Seasons ended", [_logged(Kind.SEASON_ENDED)]),
     "transfers": ("Transfers", [_events(ChipsTransferred.type)]),
 }
 # A busy outside product makes so many of these that they would bury the rest of the list.

@@ -62,9 +62,17 @@ def television(request: HttpRequest) -> HttpResponse:
     if request.GET.get("showing") == showing:
         return HttpResponse(status=204)
     if room is None:
-        return rendering.page(request, "screen", {"showing": showing})
+        season = _last_season(only_listed=key is None)
+        return rendering.page(request, "screen", {"showing": showing}, last_season=season)
     view = room_view(room.id, None, watching=True)
     return screen.show(request, view, Viewer(room.id, watch=view["watch"] or ""), showing=showing)
+
+
+def _last_season(*, only_listed: bool) -> str | None:
+    rows = models.Room.objects.filter(season__isnull=False, ended_at__isnull=False)
+    if only_listed:
+        rows = rows.filter(listed=True)
+    return rows.order_by("ended_at").values_list("season", flat=True).last()
 
 
 def _on_air(now: int, *, only_listed: bool) -> Room | None:

@@ -12,6 +12,7 @@ from casino.proof import runs
 from casino.proof.checkpoints.signing import sign_checkpoint
 from casino.proof.models import AuditRun
 from ledger.models import Event, Player
+from tables.models import Season
 from tests.casino.console.pages import add_deliveries, address, text
 from tests.support.console_tour import routes
 from tests.support.party import Party
@@ -24,6 +25,7 @@ READING = {
     "index", "search", "rounds", "round", "players", "player", "player-statement", "tables",
     "table", "shoes", "games", "game", "reports", "report", "report-csv", "statement",
     "statement-csv", "returns", "significant", "approvals", "approval", "rooms", "room",
+    "seasons", "season",
 }  # fmt: skip
 WEBHOOKS = {"webhooks", "webhook", "deliveries", "delivery"}
 ALLOWED = {
@@ -41,7 +43,7 @@ ALLOWED = {
     | {"invitations", "invitation", "make-invitation", "withdraw-invitation"}
     | {"make-tournament", "start-room", "pause-room", "resume-room", "remove-member"}
     | {"renew-links", "stop-repeating"}
-    | {*WEBHOOKS, "resend", "resend-all"},
+    | {*WEBHOOKS, "resend", "resend-all", "end-season"},
     "Cashier": READING | {"note", "adjust", "approve", "refuse"},
 }
 # Enough for every action's form to be valid.
@@ -66,6 +68,7 @@ def everywhere(ann, play, member):
         "rounds": ended, "players": ann.id, "tables": "classic", "games": "classic",
         "reports": "player", "audits": run.pk, "staff": other, "rooms": Party().id,
         "invitations": inviting.make(1, 7, None, "Why").pk,
+        "seasons": Season.objects.create(name="Winter league", key="winter league").pk,
     }  # fmt: skip
     found = {}
     for name, route in routes().items():

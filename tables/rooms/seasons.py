@@ -1,0 +1,91 @@
+"""A season's table, which is added up from the results of its ended tournaments."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import NamedTuple, TypedDict
+
+from django.db.models import QuerySet
+
+from ledger import sql
+from tables import models
+from tables.models import Season
+
+
+class Result(NamedTuple):
+    room: str
+    player: int
+    place: int
+    points: int
+
+
+class SeasonStanding(TypedDict):
+    """`tournaments` is the number in which the player scored."""
+
+    player: int
+    name: str
+    points: int
+    place: int
+    tournaments: int
+
+
+class SeasonTable(NamedTuple):
+    season: Season
+    rooms: list[str]  # The tournaments that it adds up, latest first.
+    standings: list[SeasonStanding]
+
+    @property
+    def leaders(self) -> list[SeasonStanding]:
+        return [line for line in self.standings if line["place"] == 1]
+
+
+def find(typed: str) -> Season | None:
+    return None if "\0" in typed else Season.objects.filter(key=Season.key_of(typed)).first()
+
+
+def counted(season: Season) -> QuerySet[models.Room]:
+    """The tournaments that the table adds up, latest first."""
+    rooms = season.rooms.exclude(ended_at=None).defer("state").order_by("-ended_at", "id")
+    return rooms if season.final_rooms is None else rooms.filter(id__in=season.final_rooms)
+
+
+def played() -> QuerySet[models.Member]:
+    """Those who placed a bet and stayed to the end, and so lead their room's final standings."""
+    return models.Member.objects.filter(presence="present", rounds_played__gt=0)
+
+
+def results(rooms: Collection[str]) -> list[Result]:
+    """Whoever played scores a point, and another for each one who played and has a worse place."""
+    rows = played().filter(room__in=rooms).order_by("place").values_list("room", "player", "place")
+    places = defaultdict(list)
+    for room, _, place in rows:
+        places[room].append(place or 0)
+    return [
+        Result(room, player, place, 1 + len(places[room]) - bisect_right(places[room], place))
+        for room, player, place in rows
+        if place
+    ]
+
+
+def table_of(season: Season) -> SeasonTable:
+    """The most points come first, and equals share a place. Names are today's."""
+    rooms = list(counted(season).values_list("id", flat=True))
+    points: Counter[int] = Counter()
+    tournaments: Counter[int] = Counter()
+    for result in results(rooms):
+        points[result.player] += result.points
+        tournaments[result.player] += 1
+    names = dict(sql.look_up("id, username", "ledger_player WHERE id {keys}", list(points)))
+    lines: list[SeasonStanding] = []
+    for player in sorted(points, key=lambda each: (-points[each], each)):
+        is_tied = lines and lines[-1]["points"] == points[player]
+        lines.append(
+            SeasonStanding(
+                player=player,
+                name=names[player],
+                points=points[player],
+                place=lines[-1]["place"] if is_tied else len(lines) + 1,
+                tournaments=tournaments[player],
+            )
+        )
+    return SeasonTable(season, rooms, lines)
