@@ -18,7 +18,7 @@ from casino.proof import runs
 from casino.proof.models import AuditRun
 from ledger.models import Player
 from tables.blackjack.rules import Rules
-from tables.models import Round
+from tables.models import Round, Season
 from tables.writing import cashier, operating
 from tests.casino.console.pages import add_deliveries, address
 from tests.support import console_tour
@@ -59,6 +59,7 @@ def test_the_tour_visits_every_page(console, ann, play):
     inviting.make(1, 7, None, "A friend")
     add_deliveries(1)
     Party()
+    Season.objects.create(name="Winter", key="winter")
     visited = {
         resolve(path.partition("?")[0]).url_name for path in console_tour.addresses().values()
     }
@@ -99,7 +100,7 @@ def test_no_page_works_harder_after_ten_times_the_play(
 def test_no_list_of_significant_events_works_harder_with_a_longer_log(console):
     def log_and_measure(kinds, first, last):
         data = {"before": "", "after": "", "changes": [], "what": "", "user": "", "command": ""}
-        data |= {"id": "", "uses": 1, "expires_at": 0}
+        data |= {"id": "", "uses": 1, "expires_at": 0, "name": "", "winners": []}
         LogEntry.objects.bulk_create(
             LogEntry(at=at, kind=kind, data=data) for at in range(first, last) for kind in kinds
         )
