@@ -35,6 +35,7 @@ ACTIONS = {
     "new_room": _("Make the room"),
     "join_room": _("Join the room"),
     "start": _("Start playing"),
+    "bots": _("Add bots"),
     "pause": _("Pause play"),
     "resume": _("Resume play"),
     "rematch": _("Rematch"),
@@ -61,6 +62,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     ]
     match = request.resolver_match
     action = match and ACTIONS.get(match.kwargs.get("action") or match.view_name)
+    if "against_bots" in request.POST:  # The other button of the form that makes a room.
+        action = _("Play against bots")
     context = {
         # The console's forms carry their titles, which also say whom or what they are about.
         "action": action or request.POST.get("form_title"),

@@ -53,6 +53,12 @@ def test_the_button_that_sends_it_on_names_the_action(stale, path, action):
     assert f">{action}</button>" in client.post(path, token, headers=HERE).text
 
 
+def test_a_form_with_two_buttons_is_named_after_the_one_that_was_pressed(stale):
+    client, token = stale
+    page = client.post("/rooms/new", token | {"against_bots": ""}, headers=HERE)
+    assert ">Play against bots</button>" in page.text
+
+
 def test_every_action_in_a_room_has_a_name():
     assert actions.ACTIONS.keys() <= expired.ACTIONS.keys()
 
