@@ -53,6 +53,7 @@ MIDDLEWARE = [
     "casino.accounts.resending.once.OnceMiddleware",
     "casino.serving.sessions.SeparateSessionsMiddleware",
     "casino.accounts.access.earlier_players.RenewCookieMiddleware",
+    "casino.accounts.access.arrivals.ArrivedMiddleware",
     "casino.serving.languages.LanguageMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -7,19 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.contrib.auth.hashers import make_password
-from django.db.models import Q
 from django.http import HttpRequest
-from django.utils.crypto import salted_hmac
 
-from casino.accounts.access import earlier_players, joining, names, sign_ins
-from casino.accounts.models import Invitee, SignIn, Submission
-from ledger import clock
+from casino.accounts.access import arrivals, earlier_players, joining, names, sign_ins
+from casino.accounts.models import Invitee
 from ledger.models import Player
 from tables.reading import attempts
 from tables.writing import players
 from tables.writing.unit import unit_of_work
-
-RETRY_WITHIN = clock.HOUR  # For how long a browser that lost an answer may try again.
 
 
 def admit_guest(request: HttpRequest, name: str | None = None) -> Player:
@@ -38,29 +33,10 @@ def admitting(request: HttpRequest, name: str | None = None) -> Iterator[Player]
         if name:
             names.give(player, name)
         yield player
-        if not request.user.is_authenticated and (digest := _arrival_digest(request)):
-            arrival = {"answer": str(player.pk), "answer_until": clock.now() + RETRY_WITHIN}
-            Submission.objects.update_or_create(digest=digest, defaults=arrival)
+        if not request.user.is_authenticated:
+            arrivals.note(request, player)
     if not request.user.is_authenticated:
-        sign_ins.sign_in(request, player)
-
-
-def recover_guest(request: HttpRequest) -> None:
-    """Signs in the guest whom this browser made, if the answer never reached it.
-
-    That answer replaces the CSRF cookie, so only a browser that missed it still sends the old one.
-    """
-    arrivals = Submission.objects.filter(answer_until__gt=clock.now())
-    if (digest := _arrival_digest(request)) and (arrival := arrivals.filter(pk=digest).first()):
-        has_not_signed_out = Q(last_login=None) | Q(pk__in=SignIn.objects.values("player"))
-        guests = Player.objects.filter(has_not_signed_out, is_guest=True, is_active=True)
-        if guest := guests.filter(pk=int(arrival.answer)).first():
-            sign_ins.sign_in(request, guest)
-
-
-def _arrival_digest(request: HttpRequest) -> str | None:
-    secret = request.META.get("CSRF_COOKIE")
-    return salted_hmac("arrival", secret, algorithm="sha256").hexdigest() if secret else None
+        arrivals.sign_in(request, player)
 
 
 def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:

@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import closing, earlier_players, joining, newcomers
+from casino.accounts.access import arrivals, closing, earlier_players, joining
 from casino.accounts.resending import form_owner
 from ledger.models import Player
 from tables.live.lanes import View
@@ -92,12 +92,15 @@ def for_account_holders(view: View) -> View:
 
 
 def may_make_player(view: View) -> View:
-    """Tells a visitor who may not join how to ask, before they fill in a form for nothing."""
+    """Tells a visitor who may not join how to ask, before they fill in a form for nothing.
+
+    A browser that lost this form's answer first gets back the guest whom it made.
+    """
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
-            newcomers.recover_guest(request)
+            arrivals.recover_guest(request)
         try:
             if not request.user.is_authenticated:
                 joining.check(request)

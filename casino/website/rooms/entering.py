@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from casino.accounts.access import newcomers
+from casino.accounts.access import arrivals, newcomers
 from casino.accounts.views import base
 from casino.website.rooms.forms import JoinForm, NewRoomForm
 from casino.website.rooms.titles import title_of
@@ -44,7 +44,7 @@ def new_room(request: HttpRequest) -> HttpResponse:
             response = to_table_or_room(room, host.pk)
             response.set_cookie(
                 _LAST_MADE, room, secure=settings.SESSION_COOKIE_SECURE, httponly=True,
-                max_age=newcomers.RETRY_WITHIN // clock.SECOND, samesite="Lax",
+                max_age=arrivals.RETRY_WITHIN // clock.SECOND, samesite="Lax",
             )  # fmt: skip
             return response
         except ValidationError as error:
@@ -56,7 +56,7 @@ def new_room(request: HttpRequest) -> HttpResponse:
 
 def _unheard_of(request: HttpRequest, maker: int, terms: tuple[Any, ...]) -> str | None:
     """The room that the same form made a moment ago, if its answer never reached this browser."""
-    since = clock.now() - newcomers.RETRY_WITHIN
+    since = clock.now() - arrivals.RETRY_WITHIN
     made = models.Room.objects.filter(maker=maker, created_at__gt=since).order_by("created_at")
     latest = made.values_list("id", flat=True).last()
     if not latest or latest == request.COOKIES.get(_LAST_MADE) or not (room := read_room(latest)):

@@ -50,15 +50,37 @@ def test_joining_again_after_a_lost_answer_gives_the_same_member(db, client, wai
 
 
 @pytest.mark.sqlite_only
-@pytest.mark.parametrize("why", ["signed out", "too late"])
+@pytest.mark.parametrize("why", ["answer arrived", "signed out", "too late"])
 def test_an_old_cookie_does_not_lead_to_the_guest_for_ever(db, client, wait, why):
     _, lucky = lose_the_answer(client, "/rooms/new", TERMS)
-    if why == "signed out":
+    if why == "answer arrived":
+        lucky.get(f"/rooms/{models.Room.objects.get().id}")
+    elif why == "signed out":
         lucky.logout()
     else:
         wait(3601)
     client.get("/rooms/new")
     assert "_auth_user_id" not in client.session
+
+
+@pytest.mark.sqlite_only
+def test_an_old_cookie_gives_no_seat_without_the_invitation(db, client):
+    party = Party(1)
+    lose_the_answer(client, f"/rooms/{party.id}/join?invite={party.invite()}", {"username": "Maud"})
+    for path in ("/signup", "/play", f"/rooms/{party.id}/join"):
+        client.get(path)
+        assert "_auth_user_id" not in client.session
+
+
+@pytest.mark.sqlite_only
+def test_a_guest_may_be_recovered_again_but_is_never_in_two_browsers(db, client):
+    form, first = lose_the_answer(client, "/rooms/new", TERMS)
+    second = Client()
+    second.cookies = deepcopy(client.cookies)
+    second.get("/rooms/new")
+    client.post("/rooms/new", form)
+    assert [who(each).is_authenticated for each in (first, second, client)] == [False, False, True]
+    assert who(client) == models.Room.objects.get().host
 
 
 @pytest.mark.parametrize("more", [{}, {"against_bots": ""}])
