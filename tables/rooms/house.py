@@ -21,6 +21,9 @@ from tables.writing.unit import unit_of_work
 
 LONGEST_TITLE = 60
 FURTHEST_AHEAD = 366 * clock.DAY
+_OTHER_TERMS = Refusal(
+    "id_reused", "A tournament of that name has other terms, which cannot be changed."
+)
 
 Order = Literal["start", "pause", "resume", "remove", "renew", "stop_repeating"]
 
@@ -42,10 +45,14 @@ def make(
     season: str | None = None,
     listed: bool = True,
     weekly: bool = False,
+    unless_alike: bool = False,
     actor: int | None = None,
     reason: str = "",
 ) -> str:
-    """Returns the room's id. The same `name` and terms again make no second tournament."""
+    """Returns the room's id. The same `name` and terms again make no second tournament.
+
+    With `unless_alike`, nor do the terms of any open one, such as from a form that is sent twice.
+    """
     room_id, title = new_room_id(), _tidy_words(title, "a title")
     name = room_id if name is None else tidy_name(name)
     with unit_of_work() as work:
@@ -59,8 +66,13 @@ def make(
             rounds=rounds, min_bet=min_bet, engine=ROOM_ENGINE, schedule=schedule,
         )  # fmt: skip
         if first := models.Room.objects.weeks_of(name).first():
-            _require_same_terms(decode_room(first.state), command)
+            if not _has_terms(decode_room(first.state), command):
+                raise RefusedError(_OTHER_TERMS)
             return named(name)
+        if unless_alike:
+            for row in models.Room.objects.filter(starts_at=starts_at, title=title, ending=None):
+                if _has_terms(decode_room(row.state), command):
+                    return row.id
         offered(game_named(game))
         if part_of and part_of.ended_at:
             raise bad_input(f"the season {part_of} has ended, and takes no more tournaments")
@@ -128,9 +140,12 @@ def _season_named(typed: str) -> models.Season:
     return models.Season.objects.get_or_create(key=key, defaults={"name": name})[0]
 
 
-def _require_same_terms(room: Room, command: Command) -> None:
-    stored = room.chips, room.rounds, room.min_bet, room.schedule
-    asked = command.chips, command.rounds, command.min_bet, command.schedule
-    if stored != asked or (command.game and command.game.name != room.game):
-        sentence = "A tournament of that name has other terms, which cannot be changed."
-        raise RefusedError(Refusal("id_reused", sentence))
+def _has_terms(room: Room, command: Command) -> bool:
+    """Whether the command would make such a room, whatever its name."""
+    assert room.schedule
+    assert command.schedule
+    assert command.game
+    schedule = replace(room.schedule, name=command.schedule.name)
+    stored = room.game, room.chips, room.rounds, room.min_bet, schedule
+    asked = command.game.name, command.chips, command.rounds, command.min_bet, command.schedule
+    return stored == asked

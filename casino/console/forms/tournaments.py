@@ -50,7 +50,7 @@ class MakeTournament(Action):
             typed["called"], typed["game"], typed["chips"], typed["rounds"], typed["starts_at"],
             min_bet=typed["min_bet"] or usual_min_bet(typed["chips"], rules),
             season=typed["season"], listed=typed["listed"], weekly=typed["weekly"],
-            actor=actor.pk, reason=reason,
+            unless_alike=True, actor=actor.pk, reason=reason,
         )  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from casino.console.queries.significant import newest_events
 from casino.console.times import local
 from ledger import clock
 from tables import models
-from tables.rooms import house
+from tables.rooms import hosting, house
 from tests.casino.console.pages import address, rows, send, text
 from tests.support.party import HouseParty, Party
 
@@ -31,6 +31,16 @@ def test_staff_make_one_and_find_it_with_its_links(console, console_client, memb
         [row] = rows(console.get(address("rooms", **query)))
         assert "Friday <b>" in row
         assert "the house" in row
+
+
+def test_the_form_sent_twice_makes_one_tournament(console):
+    first = make(console, weekly="on").url
+    assert make(console, weekly="on").url == first
+    assert make(console, weekly="on", rounds=5).url != first
+    for room in models.Room.objects.all():
+        house.order(room.id, "stop_repeating", None, "A mistake")
+        hosting.close_as_operator(room.id, None, "A mistake")
+    assert make(console, weekly="on").url != first
 
 
 @pytest.mark.parametrize(
