@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -54,7 +54,8 @@ def listings(request: HttpRequest) -> list[Listing]:
     unplayed = rooms.exclude(id__in=rooms.filter(seated).values("id"))
     own = unplayed.filter(members__player=player, members__presence="present") if player else []
     # Staff close a tournament that they made by mistake, which is news only to its members.
-    listed = unplayed.filter(listed=True).exclude(ending="operator")[:MOST_IN_THE_LOBBY]
+    listed = unplayed.filter(listed=True).exclude(ending="operator")
+    listed = listed.order_by(F("ended_at").desc(nulls_first=True), "starts_at")[:MOST_IN_THE_LOBBY]
     rows = sorted({*own, *listed}, key=lambda row: (bool(row.ending), row.starts_at, row.id))
     return [each for row in rows if (each := _listing(decode_room(row.state), player))]
 

@@ -1,6 +1,6 @@
 """The one address at which a television shows the house's current or next tournament."""
 
-from django.db.models import Q
+from django.db.models import Case, Exists, OuterRef, Q, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -16,14 +16,11 @@ from tables import models
 from tables.pages import rendering, screen
 from tables.reading import room_links
 from tables.reading.access import Viewer
-from tables.rooms.state import Room
-from tables.rooms.stream import decode_room
 from tables.rooms.views import room_view
 
 # A podium stays for the longer time, unless another tournament is in play or about to be.
 SHORTEST_PODIUM, LONGEST_PODIUM = 2 * clock.MINUTE, 15 * clock.MINUTE
 LONGEST_PLAY = 7 * clock.DAY
-ROOMS_CONSIDERED = 50
 
 
 def link_for(request: HttpRequest, member: Player) -> str:
@@ -57,15 +54,14 @@ def television(request: HttpRequest) -> HttpResponse:
             "reason": _("Ask the staff for the television’s link."),
         }
         return render(request, "rooms/turned_away.html", context, status=404)
-    room = _on_air(clock.now(), only_listed=key is None)
-    showing = room.id if room else ""
+    showing = _on_air(clock.now(), only_listed=key is None)
     if request.GET.get("showing") == showing:
         return HttpResponse(status=204)
-    if room is None:
+    if not showing:
         season = _last_season(only_listed=key is None)
         return rendering.page(request, "screen", {"showing": showing}, last_season=season)
-    view = room_view(room.id, None, watching=True)
-    return screen.show(request, view, Viewer(room.id, watch=view["watch"] or ""), showing=showing)
+    view = room_view(showing, None, watching=True)
+    return screen.show(request, view, Viewer(showing, watch=view["watch"] or ""), showing=showing)
 
 
 def _last_season(*, only_listed: bool) -> str | None:
@@ -75,20 +71,21 @@ def _last_season(*, only_listed: bool) -> str | None:
     return rows.order_by("ended_at").values_list("season", flat=True).last()
 
 
-def _on_air(now: int, *, only_listed: bool) -> Room | None:
-    rows = models.Room.objects.filter(
+def _on_air(now: int, *, only_listed: bool) -> str:
+    """The id of the room to show, or "" if there is none."""
+    rooms = models.Room.objects.filter(
         Q(ended_at=None) | Q(ended_at__gt=now - LONGEST_PODIUM), starts_at__gt=now - LONGEST_PLAY
-    ).order_by("starts_at", "id")
+    )
     if only_listed:
-        rows = rows.filter(listed=True)
-    rooms = [(row.starts_at or 0, decode_room(row.state)) for row in rows[:ROOMS_CONSIDERED]]
-
-    def turn(starts_at: int, room: Room) -> int:
-        if room.status == "waiting":
-            return 1 if starts_at < now + LONGEST_PODIUM else 3
-        is_live = room.ended_at is None or room.ended_at > now - SHORTEST_PODIUM
-        return 0 if is_live and room.tables else 2
-
+        rooms = rooms.filter(listed=True)
+    has_started = Exists(models.Member.objects.filter(room=OuterRef("id"), table__isnull=False))
+    is_live = Q(ended_at=None) | Q(ended_at__gt=now - SHORTEST_PODIUM)
+    turn = Case(
+        When(has_started & is_live, then=0),
+        When(status="waiting", starts_at__lt=now + LONGEST_PODIUM, then=1),
+        When(status="ended", then=2),
+        default=3,
+    )
     # One that was called off ahead of its time is no news to a room full of people.
-    due = [(at, room) for at, room in rooms if at <= now or room.tables or not room.ending]
-    return min(due, key=lambda each: turn(*each))[1] if due else None
+    due = rooms.filter(has_started | Q(starts_at__lte=now) | Q(ending=None))
+    return due.order_by(turn, "starts_at", "id").values_list("id", flat=True).first() or ""

@@ -3,10 +3,12 @@
 import html
 import re
 
+import pytest
 from django.contrib.auth.models import Group
 from django.core.management import call_command
 from django.test import RequestFactory
 
+from casino.website.rooms.coming import MOST_IN_THE_LOBBY
 from casino.website.rooms.television import link_for
 from ledger import clock
 from ledger.models import Player
@@ -123,3 +125,20 @@ def test_only_the_staffs_television_link_shows_a_link_only_tournament(db, client
     manager.set_password("another password")
     manager.save()
     assert client.get(link).status_code == 404
+
+
+@pytest.mark.slow
+def test_no_number_of_other_tournaments_hides_the_televisions_own(db, client):
+    for _ in range(50):
+        hosting.close_as_operator(HouseParty(0).id, None, "A mistake")
+    party = HouseParty(seconds=7200)
+    assert showing(client) == party.id
+
+
+def test_tournaments_that_were_not_played_leave_the_lobby_room_for_the_next(guest, wait):
+    for _ in range(MOST_IN_THE_LOBBY):
+        HouseParty(0)
+    coming = HouseParty(0, seconds=7200)
+    wait(61)
+    keep_time()
+    assert f"coming-{coming.id}" in guest.get("/lobby").text
