@@ -160,8 +160,13 @@ def test_a_room_is_hidden_by_every_road(stack, console_client):
     def open_to(client, **query):
         replies = {road: client.get(road, query) for road in roads}
         shut = (401, 404) if client is anonymous or client is staff else (404,)
-        if client is removed.client and replies[f"/{party.path}"].status_code == 403:
-            assert "has removed you" in replies.pop(f"/{party.path}").text
+        if client is removed.client:
+            for road in [road for road, reply in replies.items() if reply.status_code == 403]:
+                page = replies.pop(road)
+                assert "has removed you" in page.text
+                assert page.templates[0].name == "rooms/turned_away.html"
+                assert party.invite not in page.text
+                assert party.watch not in page.text or query.get("watch") == party.watch
         return {
             road
             for road, reply in replies.items()
