@@ -220,6 +220,8 @@ def test_a_new_host_is_told_once_wherever_they_are(arrive, site):
     first, player = [each["player"] for each in host.ask(host.room)["standings"]]
     host.order("hand-over", player=player)
     expect(told).to_be_visible()
+    flo.page.locator("#member").select_option(f"{player}")
+    expect(flo.page.get_by_role("button", name="Remove")).to_have_css("opacity", "0.45")
     flo.page.goto(f"/{host.room}/do/hand-over?player={first}")
     flo.click("Make host")
     flo.page.get_by_text("Your place").wait_for()

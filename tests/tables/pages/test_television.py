@@ -132,3 +132,21 @@ def test_a_phone_can_read_all_tables_and_go_back(site, visit, size):
     assert serious_findings(page) == []
     page.get_by_role("link", name="Back to your table").click()
     page.wait_for_url("**/tables/room-*")
+
+
+CROWD = """async () => {
+    const script = document.querySelector("script[src*='screen/main']").src;
+    const { showGathered } = await import(new URL("../rooms/gathered.js", script));
+    const standings = Array.from({ length: 70 }, (_, n) => ({ player: n, name: `Madeleine ${n}` }));
+    showGathered({ standings });
+    const fits = ({ scrollHeight, clientHeight }) => scrollHeight <= clientHeight;
+    return [%s, fits(document.querySelector(".cloth"))];
+}"""
+
+
+def test_a_full_room_is_named_in_full(site, visit):
+    member = visit(viewport=HD)
+    room, _ = party_of(2, site, member, "First of many")
+    member.page.goto(f"/{room}/screen")
+    expect(member.page.locator("#gathered li")).to_have_count(2)
+    assert member.page.evaluate(CROWD % CUT_SHORT) == [[], True]

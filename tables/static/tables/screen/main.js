@@ -39,6 +39,7 @@ followRoom(data.room.id, {
 });
 
 function waiting() {
+  turnPages(byId("gathered"));
   return showGathered;
 }
 
