@@ -11,7 +11,7 @@ from casino.management.base import CasinoCommand
 from tables.blackjack.commands import Move
 from tables.blackjack.odds import chart
 from tables.blackjack.odds.edge import Odds, odds_for
-from tables.blackjack.rules import NEW_GAME, changed, parse_settings
+from tables.blackjack.rules import NEW_GAME, Rules, changed, parse_settings
 
 COLOURS: dict[Move, str] = {
     "hit": "default",
@@ -29,18 +29,25 @@ class Command(CasinoCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("rules", nargs="*", metavar="KEY=VALUE", help="changes to the defaults")
         parser.add_argument("--json", action="store_true", help="print one JSON object")
+        parser.add_argument("--counting", action="store_true", help="add the Hi-Lo index plays")
 
-    def handle(self, *args: Any, rules: list[str], json: bool, **options: Any) -> None:
+    def handle(
+        self, *args: Any, rules: list[str], json: bool, counting: bool, **options: Any
+    ) -> None:
         chosen = changed(NEW_GAME, parse_settings(rules))
         odds = odds_for(chosen)
         if json:
             result = msgspec.structs.asdict(odds) | {"rules": chosen}
             del result["values"], result["insurance"]  # These are the coach's, and long.
+            if not counting:
+                del result["indices"]
             self.stdout.write(msgspec.json.encode(result).decode())
             return
         console = Console(highlight=False, no_color=options["no_color"] or None)
         with console.capture() as capture:
             _describe(console, odds)
+            if counting:
+                _list_indices(console, odds, chosen)
         self.stdout.write(capture.get())
 
 
@@ -63,3 +70,15 @@ def _describe(console: Console, odds: Odds) -> None:
     console.print(f"\nColumns are the dealer's up card.\n{key}.")
     console.print("A small letter is the move to make when the first is not allowed.")
     console.print("Take insurance." if odds.strategy.insure else "Never take insurance.")
+
+
+def _list_indices(console: Console, odds: Odds, rules: Rules) -> None:
+    headings = "Hand", "Up card", "True count", "At or above", "Below"
+    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
+    for index in odds.indices:
+        up, count = chart.card_label(index.up), f"{index.true_count:+}"
+        table.add_row(index.hand, up, count, index.move, index.otherwise)
+    console.print("", table)
+    console.print("\nThe true count is the Hi-Lo count for each deck left, rounded down.")
+    if not rules.penetration:
+        console.print("This game is shuffled after every round, so it cannot be counted.")

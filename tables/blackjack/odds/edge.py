@@ -10,6 +10,7 @@ from tables.blackjack.cards import ACE, add_points
 from tables.blackjack.hands import Hand
 from tables.blackjack.odds.basic_strategy import basic_strategy
 from tables.blackjack.odds.calculator import insurance_value
+from tables.blackjack.odds.counting import Index, indices_against, place_in_chart
 from tables.blackjack.odds.dealer import DealerOdds
 from tables.blackjack.odds.rulebook import DEALER_ENDINGS, hand_of, legal_moves, payouts
 from tables.blackjack.odds.strategy import Column, ColumnValues, Strategy
@@ -104,6 +105,7 @@ class Odds(Struct, frozen=True):
     strategy: Strategy
     values: dict[int, ColumnValues]  # With the same keys as the strategy's columns.
     insurance: float  # The expected net of insuring, as a share of the bet.
+    indices: list[Index]  # Where a Hi-Lo counter leaves the strategy.
 
     @property
     def return_percent(self) -> float:
@@ -114,10 +116,14 @@ class Odds(Struct, frozen=True):
 def odds_for(rules: Rules) -> Odds:
     """This takes seconds, so pages read a stored result instead of calling it."""
     columns, values, net, insurance = {}, {}, 0.0, 0.0
+    indices: list[Index] = []
     for up, chance, unseen in draws(fresh_shoe(rules.decks)):
         columns[up], values[up], expected = basic_strategy(rules, up, unseen)
         net += chance * expected
+        indices += indices_against(rules, up, columns[up], values[up])
         if up == ACE:
             insurance = insurance_value(rules, unseen)
     strategy = Strategy(columns, insurance > 0)
-    return Odds(-100 * net, *variance_and_covariance(rules, strategy), strategy, values, insurance)
+    indices.sort(key=place_in_chart)
+    spread = variance_and_covariance(rules, strategy)
+    return Odds(-100 * net, *spread, strategy, values, insurance, indices)

@@ -35,6 +35,16 @@ def shoe_counts(unseen: Unseen) -> bytes:
     return (unseen & _SHOE_MASK).to_bytes(10, "little")
 
 
+def shoe_of(counts: Iterable[int]) -> Unseen:
+    """A shoe with so many cards of each value, from aces to tens, and no discards."""
+    return int.from_bytes(bytes(counts), "little")
+
+
+def without(unseen: Unseen, *points: int) -> Unseen:
+    """Takes out cards that the shoe is known to hold."""
+    return unseen - sum(_IN_SHOE[each] for each in points)
+
+
 def for_dealer(unseen: Unseen) -> Unseen:
     """The cards from which the dealer's next one comes.
 
