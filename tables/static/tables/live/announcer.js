@@ -16,7 +16,8 @@ export function announce(text) {
 function templateKey(event) {
   const insured = event.type === "insurance_settled" ? event.paid > 0 : undefined;
   const closure = ["closed", "retired"].includes(event.scope) ? "closed" : undefined;
-  const variant = closure ?? event.why ?? event.outcome ?? event.blackjack ?? insured;
+  const kept = event.type === "member_restacked" && event.amount === 0 ? "kept" : undefined;
+  const variant = closure ?? kept ?? event.why ?? event.outcome ?? event.blackjack ?? insured;
   return variant === undefined ? event.type : `${event.type}:${variant}`;
 }
 
