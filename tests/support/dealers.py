@@ -1,7 +1,7 @@
 """Makes the cards of this process the same on every run, so that a failure can be played again."""
 
 from tables.blackjack.fair import KeyedDealer
-from tables.rooms import hosting
+from tables.rooms import committing, hosting, house
 from tables.writing import dealing
 
 
@@ -13,4 +13,5 @@ def deal_from(monkeypatch, key, fresh_nonce):
 
 def name_rooms(monkeypatch, new_id):
     """A table's cards depend on its id, which comes from its room's."""
-    monkeypatch.setattr(hosting, "new_room_id", new_id)
+    for module in (hosting, house, committing):
+        monkeypatch.setattr(module, "new_room_id", new_id)

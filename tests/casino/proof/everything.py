@@ -13,7 +13,7 @@ from ledger.wallets import commands
 from ledger.wallets.stream import WalletStream
 from tables import models
 from tables.blackjack.rules import Rules
-from tables.rooms import hosting
+from tables.rooms import bots, hosting, house
 from tables.rooms.stream import RoomStream
 from tables.rooms.views import room_view
 from tables.streams.casino import CasinoStream
@@ -23,7 +23,7 @@ from tables.writing import cashier, operating, protection, transfers
 from tests.support.dealers import deal_from, name_rooms
 from tests.support.gambler import Gambler
 from tests.support.joining import set_joining
-from tests.support.party import Party, keep_time
+from tests.support.party import HouseParty, Party, keep_time
 from tests.support.room_table import STACK, RoomTable
 
 ALL_TYPES = {
@@ -70,6 +70,8 @@ def make_history(wait, monkeypatch):
     _let_clocks_run_out(ann, bob, wait)
     _operate(ann, bob, wait)
     host_rooms(wait, monkeypatch)
+    host_the_houses_weeks(wait)
+    play_with_bots(wait, monkeypatch)
     Gambler(game="europeen").play_round()
     alone = Gambler(game="brisk")
     deal_until_a_decision(alone, wait)
@@ -120,6 +122,30 @@ def _host_a_room_without_an_end(wait):
     while room_view(room, bob)["status"] != "ended":
         wait(21)
         keep_time()
+
+
+def host_the_houses_weeks(wait):
+    """One week is played, and the next is stopped from repeating and called off."""
+    party = HouseParty(3, rounds=1, min_bet=500, name="friday", weekly=True, season="Winter")
+    house.order(party.id, "remove", None, "Barred", party.players.pop())
+    wait(60)
+    keep_time()
+    party.deal({party.players[0]: 500})
+    play_out(party, wait)
+    house.order(house.named("friday"), "stop_repeating", None, "Summer")
+    hosting.close_as_operator(house.named("friday"), None, "Summer")
+
+
+def play_with_bots(wait, monkeypatch):
+    monkeypatch.setattr(bots, "random", random.Random(21))
+    party = Party(1, rounds=2)
+    hosting.add_bots(party.id, party.host, 2)
+    party.start()
+    while party.view()["status"] != "ended":
+        wait(5)
+        bots.play()
+        keep_time()
+    assert [row["rounds_played"] for row in party.view()["standings"] if row["bot"]] == [2, 2]
 
 
 def _play_every_move(ann, bob, wait):

@@ -6,7 +6,8 @@ dated ahead of the clock, and numbered restores. format-1-closures.jsonl has clo
 games and an approved adjustment. format-1-transfers.jsonl has transfers, and format-1-rooms.jsonl
 has rooms. format-1-access.jsonl has a key's own protections, a revoked key, a change of rights and
 a closed account. format-1-invitations.jsonl has a withdrawn invitation, and
-format-1-joining.jsonl a change of who may join. Never write any of them again: add a file
+format-1-joining.jsonl a change of who may join. format-1-tournaments.jsonl has rooms of engine 2:
+a weekly tournament of the house, and one with bots. Never write any of them again: add a file
 beside them.
 """
 
@@ -27,6 +28,7 @@ from tables.reading import stored_rounds
 from tests.casino.proof.everything import ALL_TYPES
 from tests.support.dealers import deal_from
 from tests.support.gambler import Gambler, plain
+from tests.support.notes import keep_notes_in
 
 
 class Returning(Gambler):
@@ -55,11 +57,16 @@ LEDGERS = [
     Stored("format-1-access.jsonl", [(99_000, 1000), (0, 0)], 4, 1),
     Stored("format-1-invitations.jsonl", [(99_000, 1000)], 6, 1),
     Stored("format-1-joining.jsonl", [(99_000, 1000)], 6, 2),
+    Stored(
+        "format-1-tournaments.jsonl", [*[(100_000, 0)] * 4, (0, 0), (0, 0), (99_000, 1000)], 9, 1
+    ),
 ]
 
 
 @pytest.fixture(params=LEDGERS, ids=lambda stored: stored.file)
-def old_ledger(request, owner, monkeypatch, casino):
+def old_ledger(request, owner, monkeypatch, casino, tmp_path):
+    # Two of the ledgers begin alike, so each would take the other's journal for its own.
+    keep_notes_in(monkeypatch, tmp_path / "commits")
     for model in (Event, *(projection.model for projection in PROJECTIONS)):
         model.objects.all().delete()
     rows = request.param.rows
