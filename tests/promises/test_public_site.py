@@ -10,8 +10,6 @@ from tests.support import caddy
 from tests.support.live import Client, hear
 from tests.support.services import free_port, kill_tree, until
 
-CSRF = "a" * 32
-
 
 @pytest.fixture(scope="module")
 def site(make_site):
@@ -81,10 +79,20 @@ def test_a_keyed_call_that_crossed_the_internet_as_plain_http_is_not_answered(si
 def test_web_processes_share_one_count_of_attempts(site):
     until(lambda: call_directly(site.other_port, "GET", "/healthz", {}).ok)
     headers = {"Host": "localhost", "X-Forwarded-Proto": "https", "Origin": site.public}
-    headers |= {"Cookie": f"csrftoken={CSRF}", "X-CSRFToken": CSRF}
+
+    def play(port, letter):
+        token = {"Cookie": f"csrftoken={letter * 32}", "X-CSRFToken": letter * 32}
+        return call_directly(port, "POST", "/play", headers | token)
+
     ports = [site.port, site.other_port] * 3
-    answers = [call_directly(port, "POST", "/play", headers).status_code for port in ports]
-    assert answers == [302] * 3 + [429] * 3
+    answers = list(map(play, ports, "uvwxyz"))
+    assert [answer.status_code for answer in answers] == [302] * 3 + [429] * 3
+    # Asking again at the other process gives back the same guest's table, and never a new guest.
+    again = list(map(play, ports[1:] + ports[:1], "uvwxyz"))
+    assert [answer.status_code for answer in again] == [302] * 3 + [429] * 3
+    tables = [answer.headers["Location"] for answer in answers[:3]]
+    assert [answer.headers["Location"] for answer in again[:3]] == tables
+    assert len(set(tables)) == 3
 
 
 def test_caddy_logs_no_address_when_the_site_is_down(site, http):
