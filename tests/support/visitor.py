@@ -41,7 +41,7 @@ def visitors_to(browser, site):
     for visitor in visitors:
         visitor.context.close()
     for visitor in visitors:
-        assert visitor.errors == []
+        assert visitor.errors == [], visitor.errors
         assert {address.split("/")[2] for address in visitor.addresses} == {visitor.host}
 
 

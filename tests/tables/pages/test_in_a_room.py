@@ -186,8 +186,11 @@ def test_a_member_goes_out_gets_a_fresh_stack_reacts_is_paused_and_is_removed(ar
     host.order("resume")
     cy.sees("#prompt", "Choose a chip, then your circle")
     cy.sees("[aria-live]", "")
+    assert cy.errors == []
     host.order("remove", player=player)
     cy.sees(".notice:visible", "You are no longer in this room. Lobby")
+    # The table's socket is refused a few more times before it gives up, and each refusal is logged.
+    cy.page.close()
     cy.errors[:] = [each for each in cy.errors if "404" not in each and "WebSocket" not in each]
 
 
