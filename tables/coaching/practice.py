@@ -48,7 +48,7 @@ def own_mistakes(player: int, game: Game, odds: Odds) -> list[Exercise]:
 
 def close_calls(rules: Rules, odds: Odds) -> list[Exercise]:
     """One hand for each square that is a close call, with cards and order picked at random."""
-    situations = list(_two_card_hands(rules))
+    situations = list(two_card_hands(rules))
     random.shuffle(situations)
     found = {}
     for situation in situations:
@@ -59,7 +59,15 @@ def close_calls(rules: Rules, odds: Odds) -> list[Exercise]:
     return random.sample(list(found.values()), len(found))
 
 
-def _two_card_hands(rules: Rules) -> Iterator[Situation]:
+def chart_section(section: str, rules: Rules, odds: Odds) -> list[Exercise]:
+    """One hand for each square of a section of the chart, with its close calls first."""
+    hands = [Exercise(each, advise(odds, each)) for each in two_card_hands(rules)]
+    random.shuffle(hands)
+    found = {each.advice.square: each for each in (*close_calls(rules, odds), *hands)}
+    return [each for square, each in found.items() if square.section == section]
+
+
+def two_card_hands(rules: Rules) -> Iterator[Situation]:
     cards = defaultdict[int, list[Card]](list)
     for card in CARDS:
         cards[POINTS[card]].append(card)

@@ -1,6 +1,7 @@
 from tables.models.operations import (
     ApiToken,
     AttemptCount,
+    CourseResult,
     DatabaseIdentity,
     Heartbeat,
     Incident,
@@ -22,6 +23,7 @@ __all__ = [
     "AttemptCount",
     "CashierRollup",
     "Casino",
+    "CourseResult",
     "DatabaseIdentity",
     "Game",
     "GameRollup",

@@ -170,6 +170,20 @@ class ShareLink(models.Model):
         return self.round
 
 
+class CourseResult(models.Model):
+    """A set of questions that a player finished in the counting course."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    step = models.TextField()
+    right = models.IntegerField()
+    asked = models.IntegerField()
+    milliseconds = models.IntegerField()
+    at = models.BigIntegerField(default=clock.now)
+
+    def __str__(self) -> str:
+        return f"{self.step}: {self.right} of {self.asked}"
+
+
 class StoredOdds(models.Model):
     rules = models.TextField(primary_key=True)
     odds = models.TextField()

@@ -45,6 +45,11 @@ def in_practice() -> dict[str, str]:
         "played": _("At the table you chose “%(move)s”."),
         "progress": _("%(done)s of %(all)s"),
         "score": _("Right first time: %(right)s of %(all)s"),
+        "answer": _("The answer is: %(move)s."),
+        "askedAgain": _("This question will come back."),
+        "pace": _("%(pace)s for each answer."),
+        "before": _("Last time: %(pace)s, with %(share)s right."),
+        "unsaved": _("This result could not be saved."),
     }
 
 

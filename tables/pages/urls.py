@@ -5,6 +5,7 @@ from tables.pages import live, practice, replay, screen
 
 urlpatterns = [
     path("practice", in_lane(ODDS, practice.practice), name="practice"),
+    path("practice/results/<int:player>", practice.keep_result, name="course-result"),
     path("tables/<slug:table>", live.table, name="table"),
     path("tables/<slug:table>/still", live.still, name="table-still"),
     path("tables/<slug:table>/reasons", live.stop_reasons),

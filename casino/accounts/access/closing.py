@@ -16,7 +16,7 @@ from ledger.refusals import unless_already_so
 from ledger.wallets import commands
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import WalletStream
-from tables.models import ApiToken, Incident, ShareLink
+from tables.models import ApiToken, CourseResult, Incident, ShareLink
 from tables.writing.unit import unit_of_work
 
 STAFF_ACCOUNT = gettext_lazy("A staff account is managed in the console.")
@@ -57,7 +57,7 @@ def close_regardless(player: Player, actor: int | None) -> None:
             player.outside.delete()
         placeholder = f"closed-{secrets.token_hex(5)}"
         replace_in_logs(player, placeholder)
-        for model in (ApiToken, ShareLink, NameSkeleton, Note, WithdrawnName):
+        for model in (ApiToken, CourseResult, ShareLink, NameSkeleton, Note, WithdrawnName):
             model.objects.filter(player=player).delete()
         sign_ins.end_all(player)
         player.username, player.is_active, player.last_login = placeholder, False, None

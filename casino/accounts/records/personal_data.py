@@ -11,6 +11,7 @@ from ledger.codec import encode, published
 from ledger.models import Player, Stack
 from ledger.wallets.events import BreakTaken, LimitSet
 from ledger.wallets.stream import read_wallet_state, wallet_stream
+from tables.coaching import course
 from tables.models import Member, Seat, ShareLink
 from tables.reading import history
 
@@ -38,6 +39,7 @@ def document(player: Player) -> Iterator[bytes]:
         "balance": wallet_state.balance,
         "held": wallet_state.held,
         "tokens": list(player.tokens.values("label", "created")),
+        "course": course.results_of(player.pk),
         "shared_rounds": list(
             ShareLink.objects.filter(player=player).values_list("round", flat=True)
         ),

@@ -2,11 +2,10 @@
 
 import { recall, remember } from "../storage.js";
 
-const SET_SIZE = 10;
-const HANDS_BEFORE_RETRY = 3;
-
 export class Drill {
   #key;
+  #setSize;
+  #handsBeforeRetry;
   #mended;
   #waiting;
   #queue = [];
@@ -14,16 +13,19 @@ export class Drill {
   size = 0;
 
   /** `hands` has the player's own mistakes first. Those already put right in this browser are skipped. */
-  constructor(game, hands) {
+  constructor(game, hands, { setSize = 10, handsBeforeRetry = 3 } = {}) {
+    this.#setSize = setSize;
+    this.#handsBeforeRetry = handsBeforeRetry;
     this.#key = `mended:${game}`;
     const mended = recall(this.#key) ?? [];
     this.#mended = hands.map((hand) => hand.mistake).filter((mistake) => mended.includes(mistake));
     const fresh = hands.filter((hand) => !this.#mended.includes(hand.mistake));
-    this.#waiting = fresh.filter((hand) => hand === fresh.find((other) => other.square === hand.square));
+    const isFirstOfSquare = (hand) => hand === fresh.find((other) => other.square === hand.square);
+    this.#waiting = fresh.filter((hand) => !hand.square || isFirstOfSquare(hand));
   }
 
   startSet() {
-    this.#queue = this.#waiting.splice(0, SET_SIZE);
+    this.#queue = this.#waiting.splice(0, this.#setSize);
     this.size = this.#queue.length;
     this.#missed.clear();
     return this.size > 0;
@@ -50,7 +52,7 @@ export class Drill {
     const hand = this.#queue.shift();
     if (move !== hand.move) {
       this.#missed.add(hand);
-      this.#queue.splice(HANDS_BEFORE_RETRY, 0, hand);
+      this.#queue.splice(this.#handsBeforeRetry, 0, hand);
     } else if (hand.mistake) {
       this.#mended.push(hand.mistake);
       remember(this.#key, this.#mended);
