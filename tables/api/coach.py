@@ -12,27 +12,38 @@ from tables.api.schema import described
 from tables.blackjack import refusals
 from tables.blackjack.legality import Funds, options
 from tables.blackjack.odds.choices import Situation
-from tables.blackjack.odds.coach import Advice, Grade, advise
+from tables.blackjack.odds.coach import Grade, advise
 from tables.blackjack.state import Table
 from tables.coaching import reviews, stored_odds
 from tables.reading import access
+from tables.rooms import seasons
+from tables.rooms.refusals import NO_COACHING
 from tables.streams import money
 from tables.wording.advice import why
 from tables.writing.visiting import visit
 
 
-def hint(table: Table, player: int, funds: Funds) -> Advice:
+def hint(table: Table, player: int, funds: Funds) -> shapes.Hint:
     """Uses only the player's hand and the up card, so a hint tells nothing about the shoe."""
+    if seasons.includes(table.book):
+        raise RefusedError(NO_COACHING)
     if spot := table.unanswered(player):
         hand = spot.hands[0]
     elif (turn := table.turn) and turn[0].player == player:
-        hand = turn[0].hands[turn[1]]
+        spot, hand = turn[0], turn[0].hands[turn[1]]
     else:
         waiting = table.stage in ("insurance", "playing")
         raise RefusedError(refusals.NOT_YOUR_TURN if waiting else refusals.NO_HAND)
     legal, _ = options(table, player, funds)
     situation = Situation(hand.cards, table.dealer.cards[0], tuple(legal))
-    return advise(stored_odds.get_or_calculate(table.game.rules), situation)
+    advice = advise(stored_odds.get_or_calculate(table.game.rules), situation)
+    best = advice.values[advice.move]
+    mistakes = [
+        shapes.Mistake(move=move, cost=round(spot.bet * (best - share)))
+        for move, share in advice.values.items()
+        if move != advice.move
+    ]
+    return shapes.Hint(move=advice.move, why=why(advice), version=table.version, mistakes=mistakes)
 
 
 class HintEndpoint(APIView):
@@ -42,10 +53,7 @@ class HintEndpoint(APIView):
         player = caller(request)
         snapshot = visit(table, player)
         funds = money.funds_at(snapshot.table, snapshot.wallet_states[player], clock.now())
-        advice = hint(snapshot.table, player, funds)
-        return Response(
-            shapes.Hint(move=advice.move, why=why(advice), version=snapshot.table.version)
-        )
+        return Response(hint(snapshot.table, player, funds))
 
 
 class ReviewEndpoint(APIView):

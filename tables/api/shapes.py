@@ -183,10 +183,18 @@ class RoundRecord(Record):
     events: list[Event]
 
 
+class Mistake(TypedDict):
+    """A legal move that is not the chart's, and the cents that it loses on average."""
+
+    move: Play
+    cost: int
+
+
 class Hint(TypedDict):
     move: Play
     why: str
     version: int
+    mistakes: list[Mistake]
 
 
 class MoveValue(TypedDict):

@@ -54,6 +54,8 @@ SHORTCUTS = [
     ("T", _("Take the cashier’s top-up")),
     ("L", _("Replay the last round")),
     ("A", _("Hint")),
+    ("K", _("Hi-Lo count")),
+    ("Q", _("Answer the quiz")),
     ("F", _("Fast play")),
     ("M", _("Sound")),
     ("?", _("Keys")),

@@ -19,6 +19,7 @@ from tables.blackjack.events import BetsReturned
 from tables.blackjack.state import Table
 from tables.pages import rendering
 from tables.pages.controls import CONTROLS, SHORTCUTS
+from tables.pages.live_count import count_data
 from tables.pages.rendering import frameable, json_reply, page
 from tables.pages.turning_away import turn_away, was_removed
 from tables.reading import access, reasons, snapshots, stored_rounds
@@ -72,9 +73,17 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
         "last": last and rendering.ending_of(last),
         "automatic": _done_for(player, snapshot.table),
         "room": room,
+        "count": None if view["shared"] else count_data(),
         "parentOrigins": settings.ALLOWED_ORIGINS if tells_parent else [],
     }
-    context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": SHORTCUTS}
+    lacks = {
+        "T": room or tells_parent,
+        "A": room and room["season"],
+        "K": view["shared"],
+        "Q": view["shared"],
+    }
+    shortcuts = [(key, meaning) for key, meaning in SHORTCUTS if not lacks.get(key)]
+    context = {"view": view, "room": room, "controls": CONTROLS, "shortcuts": shortcuts}
     return page(request, "live.in_room" if room else "live", data, **context)
 
 

@@ -10,6 +10,7 @@ BAD_INVITATION = Refusal(
     "not_found", gettext_noop("This invitation is not valid. Ask the host for a new one.")
 )
 NO_SEASON = Refusal("not_found", gettext_noop("There is no such season."))
+NO_COACHING = Refusal("forbidden", gettext_noop("There are no hints in a season’s tournament."))
 NO_MEMBER = Refusal("not_found", gettext_noop("That player is not in this room."))
 NOT_HOST = Refusal("forbidden", gettext_noop("Only the host can do that."))
 REMOVED = Refusal("forbidden", gettext_noop("The host has removed you from this room."))

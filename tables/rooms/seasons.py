@@ -39,6 +39,11 @@ class SeasonTable(NamedTuple):
         return [line for line in self.standings if line["place"] == 1]
 
 
+def includes(book: str) -> bool:
+    """Whether a table with this book is played for a season's points."""
+    return bool(book) and models.Room.objects.filter(id=book, season__isnull=False).exists()
+
+
 def find(typed: str) -> Season | None:
     return None if "\0" in typed else Season.objects.filter(key=Season.key_of(typed)).first()
 

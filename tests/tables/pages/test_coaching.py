@@ -4,6 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.support.screens import layout_faults
 from tests.support.visitor import serious_findings
 
 SMALL_PHONE = {"width": 320, "height": 568}
@@ -66,3 +67,57 @@ def test_a_player_asks_for_hints_and_then_practises_their_mistake_until_it_is_ri
     page.reload()
     guest.sees("#kind", "A close call")
     assert len(guest.api("rounds")["results"]) == 1
+
+
+def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
+    guest = visit(viewport=SMALL_PHONE, locale="fr", has_touch=True).play_now()
+    page = guest.page
+    for key in "aak":
+        page.keyboard.press(key)
+    guest.sees("#count-says", "Compte 0 · réel 0 · jeux restants 6")
+    guest.site.stack("5S TH 4D 9C 2S")
+    guest.circle(1).click()
+    page.locator("[data-play=deal]").click()
+    page.locator("[data-play=hit]").click()
+    expect(page.locator(".seat .card")).to_have_count(3)
+    expect(page.locator("[data-play=stand]")).to_be_enabled()
+    expect(page.locator("#hint-says")).to_be_hidden()
+    expect(page.locator(".hinted")).to_have_count(0)
+    guest.sees("#count-says", re.compile(r"^Compte \+2 · réel 0 · jeux restants 5,9"))
+    with page.expect_response("**/hint"):
+        page.reload()
+    guest.sees("#count-says", re.compile(r"^Compte \+2 "))
+    page.locator("[data-play=stand]").click()
+    guest.sees("#hint-says", re.compile(r"^Le tableau dit .*Reste.* coûte \d"))
+    assert layout_faults(page) == {}
+
+    page.keyboard.press("k")
+    for _ in range(2):
+        expect(page.locator("#quiz-open")).to_be_hidden()
+        guest.site.stack("KS KH KD KC")
+        page.locator("[data-play=repeat]").click()
+        page.locator("[data-play=stand]").click()
+    expect(page.locator("#quiz-open")).to_be_visible()
+    expect(page.locator("#count-says")).to_be_hidden()
+    assert layout_faults(page) == {}
+    page.keyboard.press("q")
+    assert serious_findings(page) == []
+    page.keyboard.type("-5\n")
+    guest.sees("#count-says", "Le compte est de −6, et non de −5.")
+
+
+def test_the_count_waits_for_each_card_to_land(visit):
+    guest = visit(reduced_motion="no-preference").play_now()
+    guest.page.keyboard.press("k")
+    guest.page.evaluate("""() => {
+      window.counts = new Map();
+      const note = () => {
+        const cards = document.querySelectorAll(".felt .fan .card").length;
+        if (!counts.has(cards)) counts.set(cards, document.getElementById("count-says").textContent);
+      };
+      new MutationObserver(note).observe(document.getElementById("felt"), { childList: true, subtree: true });
+    }""")
+    guest.deal("2S 3H 4D 5C")
+    guest.sees("#count-says", re.compile(r"^Count \+3 "))
+    as_each_left_the_shoe = guest.page.evaluate("[1, 2, 3].map(n => counts.get(n).split(' ')[1])")
+    assert as_each_left_the_shoe == ["0", "+1", "+2"]

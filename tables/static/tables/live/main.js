@@ -8,6 +8,7 @@ import { delayReloadWhile, inMidHand } from "../upgrade.js";
 import { announce, announceEvent } from "./announcer.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
+import { Count } from "./count.js";
 import { offerFastPlay } from "./fast-play.js";
 import { Guard } from "./guard.js";
 import { Hint } from "./hint.js";
@@ -34,6 +35,7 @@ const drawing = new Drawing(byId("felt"), { player, isViewer: true, interactive:
 const status = new Status((view) => venue.prompt(view));
 const guard = new Guard(landed, () => pacer.busy || ask());
 const hint = new Hint();
+const count = data.count && new Count(landed);
 const results = new Results();
 const lastRound = new LastRound(data.last, player, () => pacer.busy || draw(landed));
 const pacer = new Pacer(landed, ({ frame, event, pause }) => (event ? play(event, frame, pause) : land(frame)));
@@ -83,6 +85,7 @@ function draw(frame, options) {
 function play(event, frame, pause) {
   lastRound.hear(event, frame);
   announceEvent(event, frame, player);
+  hint.hear(event, player);
   if (event.amount && event.why !== "replaced") sound("chip");
   if (event.type === "round_settled") tellResult(frame);
   if (event.type === "round_voided") results.load();
@@ -90,6 +93,7 @@ function play(event, frame, pause) {
   venue.dealing();
   if (event.card || event.type === "hole_dealt") sound("card");
   draw(frame, { travel: Math.max(pause, CHIPS_TRAVEL_MS) });
+  count?.dealing(frame);
   if (!frame.turn || frame.turn.player === player) status.show(null);
   if (frame.phase !== "insurance" || event.player === player) hint.show(null);
   controls.show(landed, true);
@@ -117,6 +121,7 @@ function land(view) {
   const turnCame = view.shared && view.turn?.player === player && landed.turn?.player !== player;
   landed = view;
   draw(view, { asked: askedSpot(view), travel: CHIPS_TRAVEL_MS });
+  count?.landed(view);
   guard.shown(view);
   ask();
   venue.landed(view);
