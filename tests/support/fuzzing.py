@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
@@ -24,3 +25,12 @@ def fuzz(site, secret, *options, examples=5, edges=False, **known):
     done = subprocess.run(command, cwd=site.folder, capture_output=True, text=True, check=False)
     print(done.stdout, done.stderr)
     assert done.returncode == 0
+
+
+def make_tournament(operator, name):
+    """Gives the fuzzer a real tournament to ask for, in a season called Winter."""
+    tomorrow = datetime.now(UTC) + timedelta(days=1)
+    terms = {"title": "Friday night", "game": "classic", "chips": 100_000, "rounds": 3}
+    terms |= {"starts_at": tomorrow.isoformat(), "season": "Winter", "weekly": True}
+    made = operator.call("PUT", f"operator/rooms/{name}", terms)
+    assert made.ok, made.text
