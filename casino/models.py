@@ -1,5 +1,6 @@
-"""The site's own settings, and when its upkeep was last done."""
+"""The site's own settings, when its upkeep was last done, and its daily ten."""
 
+from django.conf import settings
 from django.db import models
 
 from ledger import clock
@@ -68,3 +69,37 @@ class SiteImage(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class DailyHand(models.Model):
+    """One of a day's ten hands. Its counts are kept up as players answer, so no page sums them."""
+
+    day = models.DateField()
+    number = models.SmallIntegerField()
+    question = models.TextField()  # The rules, the hand and the coach's advice, as JSON.
+    answered = models.IntegerField(default=0)
+    right = models.IntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+        constraints = (models.UniqueConstraint(fields=["day", "number"], name="one_daily_hand"),)
+
+    def __str__(self) -> str:
+        return f"Hand {self.number} of {self.day}"
+
+
+class DailyResult(models.Model):
+    """A player's first tries at a day's hands, in order."""
+
+    player = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, db_index=False)
+    day = models.DateField(db_index=True)
+    moves = models.JSONField(default=list)
+    score = models.SmallIntegerField(default=0)
+    streak = models.IntegerField(default=0)  # Days in a row on which all ten were answered.
+
+    class Meta:
+        default_permissions = ()
+        constraints = (models.UniqueConstraint(fields=["player", "day"], name="one_daily_result"),)
+
+    def __str__(self) -> str:
+        return f"Player {self.player_id} on {self.day}"

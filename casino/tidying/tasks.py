@@ -20,7 +20,7 @@ from casino.console.access.failures import SIGN_IN_FAILED
 from casino.console.models import Alert, LogEntry, Look
 from casino.integration.feed import numbering
 from casino.integration.models import Delivery
-from casino.models import LastRun
+from casino.models import DailyHand, DailyResult, LastRun
 from casino.proof.models import AuditRun
 from ledger import clock
 from ledger.models import FeedItem
@@ -92,6 +92,8 @@ _ROUTINE_AUDITS = AuditRun.objects.filter(started_by=None).exclude(result=AuditR
 
 NIGHTLY: list[Rule] = [
     older_than(1, AccessAttempt.objects.all(), "attempt_time"),
+    older_than(30, DailyHand.objects.all(), "day"),
+    older_than(30, DailyResult.objects.all(), "day"),
     older_than(30, StoredChoices.objects.all(), "stored_at"),
     older_than(30, Review.objects.all(), "stored_at"),
     # These days must exceed OLDEST_ALARM_SENT, or the alarm would be sent again.

@@ -4,7 +4,7 @@ from django.views.i18n import set_language
 
 from casino.website.look import views as look
 from casino.website.rooms import actions, coming, entering, page, seasons, television
-from casino.website.views import games, header, history, manifest, seating, statement
+from casino.website.views import daily, games, header, history, manifest, seating, statement
 from tables.live.lanes import DOWNLOADS, ODDS, in_lane
 
 _fairness = TemplateView.as_view(template_name="website/fairness.html")
@@ -14,6 +14,7 @@ urlpatterns = [
     path("lobby", games.lobby, name="lobby"),
     path("games/", games.rules, name="rules"),
     path("games/<slug:name>", games.rules, name="rules"),
+    path("daily", daily.daily, name="daily"),
     path("fairness", _fairness, name="fairness"),
     path("header", header.parts, name="header"),
     path("play", seating.play, name="play"),
