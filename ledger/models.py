@@ -24,6 +24,8 @@ class Player(AbstractUser):
     is_bot = models.BooleanField(default=False)
     # Made by another product, which signs the player in and gives them all of their chips.
     is_outside = models.BooleanField(default=False, db_default=False)
+    # The player says so, and the coach then accepts a right index play.
+    counts_cards = models.BooleanField(default=False, db_default=False)
 
     objects = Players()  # type: ignore[misc]
 

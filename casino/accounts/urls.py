@@ -34,6 +34,7 @@ urlpatterns = [
     path("account/email", posts_in_lane(PASSWORDS, account.change_email), name="change_email"),
     path("account/tokens/<int:token>/revoke", account.revoke_token, name="revoke_token"),
     path("account/links/<slug:round>/revoke", account.revoke_link, name="revoke_link"),
+    path("account/counting", account.say_counting, name="say_counting"),
     path("account/top-up", account.top_up, name="top_up"),
     path("account/data", in_lane(DOWNLOADS, account.download), name="personal_data"),
     path("account/close", posts_in_lane(PASSWORDS, account.close), name="close_account"),

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from tables.blackjack.commands import Move
 from tables.blackjack.odds import chart
 from tables.blackjack.odds.coach import INSURANCE, Square
+from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.strategy import Cell, Strategy
 from tables.coaching.report import PlayedChart, Score
 from tables.wording.names import MOVES
@@ -38,12 +39,16 @@ def _advice(cell: Cell, language: str) -> Advice:
     return Advice(moves[0], "".join(letters[move] for move in moves).capitalize(), meaning)
 
 
+def _titles() -> dict[str, str]:
+    return {"hard": _("Hard totals"), "soft": _("Soft totals"), "pairs": _("Pairs")}
+
+
 def laid_out(strategy: Strategy) -> dict[str, Any]:
     sections = chart.sections(strategy)
     cells = {cell for rows in sections.values() for row in rows for cell in row.cells}
     language = get_language()
     advice = {cell: _advice(cell, language) for cell in cells}
-    titles = {"hard": _("Hard totals"), "soft": _("Soft totals"), "pairs": _("Pairs")}
+    titles = _titles()
     order = list(chart.LETTERS)
     return {
         "up_cards": [chart.card_label(points) for points in chart.UP_CARDS],
@@ -54,6 +59,34 @@ def laid_out(strategy: Strategy) -> dict[str, Any]:
         "legend": sorted(set(advice.values()), key=lambda a: (order.index(a.move), a.code)),
         "insure": strategy.insure,
     }
+
+
+class ShownIndex(NamedTuple):
+    above: Advice
+    at: str
+    below: Advice
+    meaning: str
+
+
+def index_plays(odds: Odds) -> dict[str, Any]:
+    """The rows of the chart in which the count changes a move, and the count to insure at."""
+    titles, insurance = _titles(), None
+    sections = defaultdict[str, dict[str, list[list[ShownIndex]]]](dict)
+    for index in odds.indices:
+        at = f"{index.true_count:+}".replace("-", "−") if index.true_count else "0"
+        if index.hand == "insurance":
+            insurance = at
+            continue
+        kind, row = index.hand.split()
+        name, label = _row_of(Square("pairs", int(row), 0)) if kind == "pair" else (kind, row)
+        cells = sections[titles[name]].setdefault(label, [[] for _up in chart.UP_CARDS])
+        above, below = [_advice((move,), get_language()) for move in (index.move, index.otherwise)]
+        names = {"move": above.meaning, "count": at, "other": below.meaning}
+        meaning = _("%(move)s at %(count)s or above, or else %(other)s.") % names
+        # A square's highest index goes on top, as the move for a higher count does.
+        cells[chart.UP_CARDS.index(index.up)].insert(0, ShownIndex(above, at, below, meaning))
+    rows = {title: list(section.items()) for title, section in sections.items()}
+    return {"sections": rows, "insurance": insurance}
 
 
 # These totals have no row of their own in the chart, so they are counted in another. Hard 4 and

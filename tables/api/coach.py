@@ -12,7 +12,7 @@ from tables.api.schema import described
 from tables.blackjack import refusals
 from tables.blackjack.legality import Funds, options
 from tables.blackjack.odds.choices import Situation
-from tables.blackjack.odds.coach import Grade, advise
+from tables.blackjack.odds.coach import Grade, advise, departure
 from tables.blackjack.state import Table
 from tables.coaching import reviews, stored_odds
 from tables.reading import access
@@ -24,7 +24,7 @@ from tables.writing.visiting import visit
 
 
 def hint(table: Table, player: int, funds: Funds) -> shapes.Hint:
-    """Uses only the player's hand and the up card, so a hint tells nothing about the shoe."""
+    """Uses only the player's hand and the up card, so the move tells nothing about the shoe."""
     if seasons.includes(table.book):
         raise RefusedError(NO_COACHING)
     if spot := table.unanswered(player):
@@ -36,12 +36,15 @@ def hint(table: Table, player: int, funds: Funds) -> shapes.Hint:
         raise RefusedError(refusals.NOT_YOUR_TURN if waiting else refusals.NO_HAND)
     legal, _ = options(table, player, funds)
     situation = Situation(hand.cards, table.dealer.cards[0], tuple(legal))
-    advice = advise(stored_odds.get_or_calculate(table.game.rules), situation)
+    odds = stored_odds.get_or_calculate(table.game.rules)
+    advice = advise(odds, situation)
+    _, true_count = reviews.hi_lo_at(table)
+    index_play = departure(odds, advice, true_count) if reviews.counts_cards(player) else None
     best = advice.values[advice.move]
     mistakes = [
         shapes.Mistake(move=move, cost=round(spot.bet * (best - share)))
         for move, share in advice.values.items()
-        if move != advice.move
+        if move not in (advice.move, index_play)
     ]
     return shapes.Hint(move=advice.move, why=why(advice), version=table.version, mistakes=mistakes)
 
@@ -61,11 +64,15 @@ class ReviewEndpoint(APIView):
     def get(self, request: Request, round: str) -> Response:
         """Your decisions in an ended round, graded by the game's chart."""
         ended, player = access.own_round(round, request)
-        return Response({"decisions": [_decision(each) for each in reviews.review(ended, player)]})
+        decisions = [_decision(each) for each in reviews.review(ended, player)]
+        if reviews.withholds_counts(ended):
+            for each in decisions:
+                each["running_count"] = each["true_count"] = None
+        return Response({"decisions": decisions})
 
 
 def _decision(grade: Grade) -> shapes.Decision:
-    choice, advice = grade
+    choice, advice, is_index_play = grade
     return {
         "step": choice.step,
         "spot": choice.spot,
@@ -77,6 +84,9 @@ def _decision(grade: Grade) -> shapes.Decision:
         "why": why(advice),
         "mistake": grade.mistake,
         "cost": grade.cost,
+        "index_play": is_index_play,
+        "running_count": choice.running_count,
+        "true_count": choice.true_count,
         "legal": [
             {"move": move, "share": share, "net": round(choice.bet * share)}
             for move, share in advice.values.items()

@@ -216,6 +216,9 @@ class Decision(TypedDict):
     why: str
     mistake: bool
     cost: int
+    index_play: bool
+    running_count: int | None
+    true_count: int | None
     legal: list[MoveValue]
 
 

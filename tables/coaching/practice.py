@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tables.blackjack.cards import ACE, CARDS, POINTS, Card
 from tables.blackjack.commands import Play
 from tables.blackjack.odds.choices import Situation
-from tables.blackjack.odds.coach import Advice, Square, advise
+from tables.blackjack.odds.coach import Advice, Square, advise, departure
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.rulebook import hand_of, legal_moves
 from tables.blackjack.odds.unseen import ALL_POINTS
@@ -34,6 +34,7 @@ def own_mistakes(player: int, game: Game, odds: Odds) -> list[Exercise]:
     """
     ended = [each for each, _ in reviews.recent_rounds(player) if each.game == game.name]
     choices, found = reviews.choices_made(ended, player), defaultdict[Square, list[Exercise]](list)
+    counting = reviews.counts_cards(player)
     for each in reversed(ended):
         for choice in choices[each.id]:
             hand = hand_of(*[POINTS[card] for card in choice.cards])
@@ -41,6 +42,8 @@ def own_mistakes(player: int, game: Game, odds: Odds) -> list[Exercise]:
             legal = tuple(play for play in choice.legal if play in allowed)
             situation = Situation(choice.cards, choice.up, legal)
             if choice.move in legal and (advice := advise(odds, situation)).move != choice.move:
+                if counting and choice.move == departure(odds, advice, choice.true_count):
+                    continue
                 name = f"{each.id}:{choice.step}"
                 found[advice.square].append(Exercise(situation, advice, name, choice.move))
     return [made[0] for made in sorted(found.values(), key=len, reverse=True)]

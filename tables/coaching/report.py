@@ -70,10 +70,13 @@ def report(player: int) -> Report | None:
         return None
     ended = [each for each, _ in recent]
     odds, choices = reviews.odds_of(ended), reviews.choices_made(ended, player)
+    counting = reviews.counts_cards(player)
     made = [
         (each, grade)
         for each in ended
-        for grade in reviews.graded(odds[each.game, each.game_version], choices[each.id])
+        for grade in reviews.graded(
+            odds[each.game, each.game_version], choices[each.id], counting=counting
+        )
         if len(grade.choice.legal) > 1  # A forced move says nothing about the player.
     ]
     bets = Counter[GameVersion]()

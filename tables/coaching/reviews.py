@@ -5,12 +5,13 @@ Only the choices are stored, on first use. Grades are looked up in the chart eac
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
 
 from ledger import store
+from ledger.models import Player
 from ledger.wallets.events import Payment
 from ledger.wallets.past import PastState, protected_states, states_since
 from ledger.wallets.state import WalletState
@@ -19,12 +20,15 @@ from tables.blackjack.commands import Play
 from tables.blackjack.events import RoundOpened
 from tables.blackjack.legality import Funds
 from tables.blackjack.odds.choices import Choice, choices_in
-from tables.blackjack.odds.coach import Count, Grade, advise
+from tables.blackjack.odds.coach import Count, Grade, advise, departure
+from tables.blackjack.odds.counting import true_count
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.record import Step
 from tables.blackjack.rules import Rules
+from tables.blackjack.state import Table
 from tables.coaching import calculator_process, stored_odds
 from tables.coaching.returns import GameVersion, rules_by_version
+from tables.coaching.running_count import count_at
 from tables.reading import history, stored_rounds
 from tables.streams import money
 from tables.streams.table import table_stream
@@ -127,11 +131,36 @@ def review(ended: models.Round, player: int) -> list[Grade]:
     if not (choices := choices_made([ended], player)[ended.id]):
         return []
     [odds] = odds_of([ended]).values()
-    return graded(odds, choices)
+    return graded(odds, choices, counting=counts_cards(player))
 
 
-def graded(odds: Odds, choices: Sequence[Choice]) -> list[Grade]:
-    return [Grade(choice, advise(odds, choice)) for choice in choices]
+def counts_cards(player: int) -> bool:
+    return Player.objects.filter(pk=player, counts_cards=True).exists()
+
+
+def graded(odds: Odds, choices: Sequence[Choice], *, counting: bool = False) -> list[Grade]:
+    """With `counting`, a right index play is as good as the chart's move."""
+    grades = []
+    for choice in choices:
+        advice = advise(odds, choice)
+        may_depart = counting and choice.move != advice.move
+        is_index_play = may_depart and choice.move == departure(odds, advice, choice.true_count)
+        grades.append(Grade(choice, advice, is_index_play))
+    return grades
+
+
+def hi_lo_at(table: Table) -> tuple[int, int] | tuple[None, None]:
+    """The running count and the true count. A game that is shuffled every round has neither."""
+    if not table.game.rules.penetration:
+        return None, None
+    running, cards_left = count_at(table)
+    return running, true_count(running, cards_left)
+
+
+def withholds_counts(ended: models.Round) -> bool:
+    """While a season's tournament runs, a replay's count would help with the next round."""
+    rooms = models.Room.objects.filter(id=ended.book, season__isnull=False, status="playing")
+    return bool(ended.book) and rooms.exists()
 
 
 def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[Choice]]:
@@ -141,7 +170,7 @@ def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[C
     if unread := [each for each in ended if each.id not in found]:
         missing = stored_rounds.steps_of_each(unread)
         funds = PastFunds(player, list(missing.values()))
-        fresh = {id: list(choices_in(steps, player, funds.before)) for id, steps in missing.items()}
+        fresh = {id: list(_counted(steps, player, funds)) for id, steps in missing.items()}
         new_rows = [
             models.StoredChoices(
                 round=id, player_id=player, choices=msgspec.json.encode(choices).decode()
@@ -153,6 +182,12 @@ def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[C
     return found
 
 
+def _counted(steps: Sequence[Step], player: int, funds: PastFunds) -> Iterator[Choice]:
+    for choice in choices_in(steps, player, funds.before):
+        running, true = hi_lo_at(steps[choice.step - 1].table)
+        yield msgspec.structs.replace(choice, running_count=running, true_count=true)
+
+
 class Remark(NamedTuple):
     step: int
     move: Play  # The counter's move, among those that were open to the player.
@@ -160,6 +195,8 @@ class Remark(NamedTuple):
 
 
 def remarks_on(ended: models.Round, player: int) -> list[Remark]:
+    if withholds_counts(ended):
+        return []
     counts = {c.version - ended.first_version: c.values for c in _counts(ended, player)}
     remarks = []
     for choice in choices_made([ended], player)[ended.id]:

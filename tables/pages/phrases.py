@@ -18,6 +18,10 @@ def _coach() -> dict[str, str]:
         "right": _("“%(move)s” is the chart’s move."),
         "wrong": _("The chart says “%(chart)s”; “%(move)s” costs %(cost)s on average."),
         "slight": _("The chart says “%(chart)s”, by a hair."),
+        "index": _(
+            "The chart says “%(chart)s”, but at this count “%(move)s” is the right index play."
+        ),
+        "count": _("Running count %(running)s, true count %(true)s."),
         "counter": _(
             "From the cards already seen, a card counter would choose “%(move)s”, "
             "for %(gain)s more on average."
@@ -27,6 +31,7 @@ def _coach() -> dict[str, str]:
         "nothing": _("You made no decision in this round."),
         "away": _("The coach cannot be reached just now."),
         "chart": pgettext("a move", "chart"),
+        "indexPlay": pgettext("a move", "index play"),
         "played": pgettext("a move", "played"),
         "mistake": pgettext("a move", "mistake"),
     }

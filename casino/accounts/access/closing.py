@@ -62,6 +62,7 @@ def close_regardless(player: Player, actor: int | None) -> None:
         sign_ins.end_all(player)
         player.username, player.is_active, player.last_login = placeholder, False, None
         player.email = player.first_name = player.last_name = ""
+        player.counts_cards = False
         player.set_unusable_password()
         player.save()
 

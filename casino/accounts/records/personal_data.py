@@ -40,6 +40,7 @@ def document(player: Player) -> Iterator[bytes]:
         "held": wallet_state.held,
         "tokens": list(player.tokens.values("label", "created")),
         "course": course.results_of(player.pk),
+        "counts_cards": player.counts_cards,
         "shared_rounds": list(
             ShareLink.objects.filter(player=player).values_list("round", flat=True)
         ),

@@ -6,6 +6,7 @@ from django.contrib import auth, messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -153,3 +154,11 @@ def close(request: HttpRequest) -> HttpResponse:
         messages.success(request, _("Your account is closed, and your name is erased."))
         return redirect("home")
     return base.form_page(request, "accounts/close.html", form)
+
+
+@base.personal
+def say_counting(request: HttpRequest) -> HttpResponse:
+    if request.method == "POST":
+        player = Player.objects.filter(pk=base.player_of(request).pk, is_active=True)
+        player.update(counts_cards=request.POST.get("counts") == "yes")
+    return redirect(reverse("history", fragment="coach"))

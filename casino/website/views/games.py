@@ -55,6 +55,7 @@ def rules(request: HttpRequest, name: str = "") -> HttpResponse:
         "rules": settings,
         "odds": odds,
         "chart": strategy_chart.laid_out(odds[settings].strategy) if odds else None,
+        "indices": odds and settings.penetration and strategy_chart.index_plays(odds[settings]),
         "explained": explanations(settings),
     }
     return render(request, "website/rules.html", context)

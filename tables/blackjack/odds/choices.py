@@ -27,6 +27,9 @@ class Choice(Situation, frozen=True, gc=False):
     hand: int
     bet: int
     move: Play
+    # The Hi-Lo counts just before the move, where they were worked out and the game has any.
+    running_count: int | None = None
+    true_count: int | None = None
 
 
 def decisions_in(steps: Sequence[Step], player: int) -> Iterator[tuple[int, Table, Spot, int]]:

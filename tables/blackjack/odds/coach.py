@@ -10,6 +10,7 @@ from tables.blackjack.commands import Play
 from tables.blackjack.hands import Hand
 from tables.blackjack.odds.calculator import Calculator, insurance_value
 from tables.blackjack.odds.choices import Choice, Situation, decisions_in
+from tables.blackjack.odds.counting import index_play
 from tables.blackjack.odds.dealer import DealerOdds
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.rulebook import hand_of
@@ -40,14 +41,17 @@ class Advice(NamedTuple):
 class Grade(NamedTuple):
     choice: Choice
     advice: Advice
+    is_index_play: bool = False  # A player who counts left the chart, as the count called for.
 
     @property
     def mistake(self) -> bool:
-        return self.choice.move != self.advice.move
+        return self.choice.move != self.advice.move and not self.is_index_play
 
     @property
     def cost(self) -> int:
         """What the move gives up on average, in cents. A slight mistake on a small bet is 0."""
+        if not self.mistake:
+            return 0
         values = self.advice.values
         return round(self.choice.bet * (values[self.advice.move] - values[self.choice.move]))
 
@@ -75,6 +79,17 @@ def advise(odds: Odds, situation: Situation) -> Advice:
         values = cast("dict[Play, float]", found)
     ranked = sorted(legal, key=lambda play: (play != move, -values[play]))
     return Advice(move, square, hand, {play: values[play] for play in ranked}, worth.dealer_busts)
+
+
+def departure(odds: Odds, advice: Advice, true_count: int | None) -> Play | None:
+    """The index play that takes the place of the chart's move at a true count, if there is one."""
+    if true_count is None:
+        return None
+    section, row, up = advice.square
+    hand = section if section == "insurance" else f"{section.removesuffix('s')} {row}"
+    indices = [index for index in odds.indices if index.up == up and index.hand == hand]
+    move = index_play(indices, advice.move, advice.values, true_count)
+    return None if move == advice.move else move
 
 
 class Count(Struct, frozen=True):

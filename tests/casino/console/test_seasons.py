@@ -188,3 +188,17 @@ def test_the_television_shows_the_table_between_games(people, tournament, outsid
     assert shown()
     coming.start()
     assert not shown()
+
+
+def test_a_replay_gives_no_count_until_the_tournament_ends(people, tournament, wait):
+    ann, bob, *_ = people
+    party, hers = tournament({ann: 9, bob: 5}, rounds=2), browser_of(ann)
+    played = models.Round.objects.get(book=party.id).id
+
+    def count():
+        [made] = hers.get(f"/api/v1/rounds/{played}/review").json()["decisions"]
+        return made["running_count"]
+
+    assert (count(), hers.get(f"/rounds/{played}/coach").json()) == (None, [])
+    play_out(party, wait)
+    assert count() == -4

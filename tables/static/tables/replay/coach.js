@@ -42,10 +42,12 @@ export class Coach {
     if (!decision) return;
     const { move, chart, cost, mistake } = decision;
     const names = { move: phrases.plays[move], chart: phrases.plays[chart], cost: chips(cost) };
-    const verdict = fill(!mistake ? words.right : cost ? words.wrong : words.slight, names);
+    const praise = decision.index_play ? words.index : words.right;
+    const verdict = fill(!mistake ? praise : cost ? words.wrong : words.slight, names);
     const hand = element("b", "", fill(words.hand, { cards: ranks(decision.cards), up: ranks([decision.up]) }));
-    const remark = element("span", "remark", this.#remarkOn(decision));
-    byId("coach-says").replaceChildren(hand, " ", verdict, " ", decision.why, " ", remark);
+    const remark = element("span", "remark", countAt(decision), " ", this.#remarkOn(decision));
+    const why = decision.index_play ? "" : decision.why;
+    byId("coach-says").replaceChildren(hand, " ", verdict, " ", why, " ", remark);
     byId("coach-moves").replaceChildren(...decision.legal.map((each) => moveElement(each, decision)));
   }
 
@@ -57,8 +59,14 @@ export class Coach {
   }
 }
 
-function mark({ mistake, cost }) {
-  if (!mistake) return element("b", "mark best", spoken(words.chart));
+const withSign = (count) => (count > 0 ? `+${count}` : String(count).replace("-", "−"));
+
+function countAt({ running_count: running, true_count: perDeck }) {
+  return running === null ? "" : fill(words.count, { running: withSign(running), true: withSign(perDeck) });
+}
+
+function mark({ mistake, cost, index_play: byIndex }) {
+  if (!mistake) return element("b", "mark best", spoken(byIndex ? words.indexPlay : words.chart));
   return element("b", "mark mistake", spoken(words.mistake), cost && signed(-cost));
 }
 
