@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 
 from casino.accounts.access import lockout, sign_ins
 from casino.accounts.models import NameSkeleton, Note, WithdrawnName
+from casino.models import DailyResult
 from ledger.models import Player, Stack
 from ledger.refusals import unless_already_so
 from ledger.wallets import commands
@@ -57,7 +58,15 @@ def close_regardless(player: Player, actor: int | None) -> None:
             player.outside.delete()
         placeholder = f"closed-{secrets.token_hex(5)}"
         replace_in_logs(player, placeholder)
-        for model in (ApiToken, CourseResult, ShareLink, NameSkeleton, Note, WithdrawnName):
+        for model in (
+            ApiToken,
+            DailyResult,
+            CourseResult,
+            ShareLink,
+            NameSkeleton,
+            Note,
+            WithdrawnName,
+        ):
             model.objects.filter(player=player).delete()
         sign_ins.end_all(player)
         player.username, player.is_active, player.last_login = placeholder, False, None

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
+from casino.models import DailyResult
 from casino.proof.database.snapshot import one_snapshot
 from ledger import clock, store
 from ledger.chain import Entry
@@ -28,6 +29,7 @@ def document(player: Player) -> Iterator[bytes]:
         places = Member.objects.filter(player=player).select_related("room").defer("room__state")
         rooms = [_room(place) for place in places.order_by("joined_at")]
         newest_seats = list(history.seats_of(player.pk)[:_ROWS_IN_A_PIECE])
+    daily_results = DailyResult.objects.filter(player=player).order_by("day")
     account = {
         "id": player.pk,
         "name": player.username,
@@ -41,6 +43,7 @@ def document(player: Player) -> Iterator[bytes]:
         "tokens": list(player.tokens.values("label", "created")),
         "course": course.results_of(player.pk),
         "counts_cards": player.counts_cards,
+        "daily_ten": list(daily_results.values("day", "moves", "score", "streak")),
         "shared_rounds": list(
             ShareLink.objects.filter(player=player).values_list("round", flat=True)
         ),
