@@ -18,6 +18,8 @@ export function cardName([rank, suit]) {
   return fill(phrases.suits[suit], { rank: phrases.ranks[rank] ?? rank.replace("T", "10") });
 }
 
+export const ranks = (cards) => cards.map(([rank]) => rank.replace("T", "10")).join(" ");
+
 export function totalText(total, soft) {
   return soft && total < 21 ? `${total - 10} / ${total}` : String(total);
 }

@@ -63,6 +63,7 @@ def test_a_private_table_fits_every_screen_from_its_first_bet_to_twelve_hands(vi
     expect(page.locator(".seat .hand:nth-of-type(4).active")).to_have_count(1)
     expect(guest.control("Reste")).to_be_enabled()
     page.locator("#hint").click()
+    page.locator("#count").click()
     expect(page.locator(".hinted")).to_have_count(1)
     assert layout_faults(page) == {}
     play(guest, ["stand"])

@@ -2,7 +2,7 @@
 // Its second mode fetches the same hint, but keeps it back unless the player then makes another move.
 
 import { byId, element, getJson } from "../page.js";
-import { chips, fill, phrases } from "../words.js";
+import { chips, fill, phrases, ranks } from "../words.js";
 import { ModeButton } from "./mode-button.js";
 
 const ASK_AGAIN_MS = 2000;
@@ -51,6 +51,7 @@ export class Hint {
     const asked = (this.#judging = move && this.#keptBack);
     this.#keptBack = null;
     this.#say();
+    const view = this.#view;
     const hint = await asked;
     if (!asked || asked !== this.#judging) return;
     // A hint that was worked out after the move is for another hand. Silence would pass for approval.
@@ -59,7 +60,10 @@ export class Hint {
     if (!mistake) return;
     const names = { move: phrases.plays[move], chart: phrases.plays[hint.move], cost: chips(mistake.cost) };
     const verdict = fill(mistake.cost ? phrases.coach.wrong : phrases.coach.slight, names);
-    this.#say(null, element("b", "mistaken", verdict), " ", hint.why);
+    // The hand is named, or the verdict could be taken for a hint on the next decision.
+    const { cards } = view.spots.find(({ spot }) => spot === event.spot).hands[event.hand ?? 0];
+    const hand = fill(phrases.coach.hand, { cards: ranks(cards), up: ranks(view.dealer) });
+    this.#say(null, hand, " ", element("b", "mistaken", verdict), " ", hint.why);
   }
 
   #switched() {
