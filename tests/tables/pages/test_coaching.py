@@ -74,7 +74,7 @@ def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
     page = guest.page
     for key in "aak":
         page.keyboard.press(key)
-    guest.sees("#count-says", "Compte 0 · réel 0 · jeux restants 6")
+    guest.sees("#count-says", "Compte 0, réel 0, jeux restants 6")
     guest.site.stack("5S TH 4D 9C 2S")
     guest.circle(1).click()
     page.locator("[data-play=deal]").click()
@@ -83,12 +83,16 @@ def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
     expect(page.locator("[data-play=stand]")).to_be_enabled()
     expect(page.locator("#hint-says")).to_be_hidden()
     expect(page.locator(".hinted")).to_have_count(0)
-    guest.sees("#count-says", re.compile(r"^Compte \+2 · réel 0 · jeux restants 5,9"))
+    guest.sees("#count-says", re.compile(r"^Compte \+2, réel 0, jeux restants 5,9"))
     with page.expect_response("**/hint"):
         page.reload()
-    guest.sees("#count-says", re.compile(r"^Compte \+2 "))
+    guest.sees("#count-says", re.compile(r"^Compte \+2,"))
+    second_tab = guest.new_tab()
+    second_tab.goto(page.url)
+    expect(second_tab.locator("#count-says")).to_have_text(re.compile(r"^Compte \+2,"))
+    second_tab.close()
     page.locator("[data-play=stand]").click()
-    guest.sees("#hint-says", re.compile(r"^Le tableau dit .*Reste.* coûte \d"))
+    guest.sees("#hint-says", re.compile(r"^5 4 2 contre 10\s: Le tableau dit .*Reste.* coûte \d"))
     assert layout_faults(page) == {}
 
     page.keyboard.press("k")
@@ -118,6 +122,15 @@ def test_the_count_waits_for_each_card_to_land(visit):
       new MutationObserver(note).observe(document.getElementById("felt"), { childList: true, subtree: true });
     }""")
     guest.deal("2S 3H 4D 5C")
-    guest.sees("#count-says", re.compile(r"^Count \+3 "))
-    as_each_left_the_shoe = guest.page.evaluate("[1, 2, 3].map(n => counts.get(n).split(' ')[1])")
+    guest.sees("#count-says", re.compile(r"^Count \+3,"))
+    as_each_left_the_shoe = guest.page.evaluate(
+        "[1, 2, 3].map(n => counts.get(n).split(/[ ,]/)[1])"
+    )
     assert as_each_left_the_shoe == ["0", "+1", "+2"]
+
+
+def test_a_game_that_is_shuffled_every_round_says_that_it_cannot_be_counted(visit, site):
+    site.run("game", "shuffled", "penetration=0")
+    guest = visit().play_game("shuffled")
+    guest.click("Hi-Lo count")
+    guest.sees("#count-says", "This game is shuffled after every round, so it cannot be counted.")

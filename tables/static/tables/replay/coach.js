@@ -1,10 +1,9 @@
 // Shows how the game's chart grades each of the viewer's decisions, and what a card counter would add.
 
 import { byId, data, element, getJson, spoken } from "../page.js";
-import { chips, fill, phrases, signed, signedPercent } from "../words.js";
+import { chips, fill, phrases, ranks, signed, signedPercent } from "../words.js";
 
 const words = phrases.coach;
-const ranks = (cards) => cards.map(([rank]) => rank.replace("T", "10")).join(" ");
 
 export class Coach {
   #decisions = [];
