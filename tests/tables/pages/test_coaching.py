@@ -117,9 +117,10 @@ def test_the_count_waits_for_each_card_to_land(visit):
       window.counts = new Map();
       const note = () => {
         const cards = document.querySelectorAll(".felt .fan .card").length;
-        if (!counts.has(cards)) counts.set(cards, document.getElementById("count-says").textContent);
+        const count = document.getElementById("count-says").textContent;
+        if (!counts.has(cards)) counts.set(cards, count);
       };
-      new MutationObserver(note).observe(document.getElementById("felt"), { childList: true, subtree: true });
+      new MutationObserver(note).observe(document.body, { childList: true, subtree: true });
     }""")
     guest.deal("2S 3H 4D 5C")
     guest.sees("#count-says", re.compile(r"^Count \+3,"))
