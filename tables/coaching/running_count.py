@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from tables.blackjack.cards import CARDS, POINTS, full_shoe, shoe_less
+from tables.blackjack.odds.counting import TAGS
 from tables.blackjack.state import Table
-
-HI_LO = {1: -1, 2: 1, 3: 1, 4: 1, 5: 1, 6: 1, 7: 0, 8: 0, 9: 0, 10: -1}
 
 
 class ShoeCount(NamedTuple):
@@ -23,5 +22,5 @@ def count_at(table: Table) -> ShoeCount:
     ran_out = table.cards_drawn > sum(table.shoe)
     unseen = shoe_less(full_shoe(table.game.rules.decks) if ran_out else table.shoe, table.face_up)
     # A full shoe's tags sum to zero, so the seen cards' sum is the opposite of the others'.
-    tags = sum(HI_LO[POINTS[card]] * left for card, left in zip(CARDS, unseen, strict=True))
+    tags = sum(TAGS[POINTS[card]] * left for card, left in zip(CARDS, unseen, strict=True))
     return ShoeCount(-tags, sum(unseen))
