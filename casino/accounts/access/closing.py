@@ -58,15 +58,7 @@ def close_regardless(player: Player, actor: int | None) -> None:
             player.outside.delete()
         placeholder = f"closed-{secrets.token_hex(5)}"
         replace_in_logs(player, placeholder)
-        for model in (
-            ApiToken,
-            DailyResult,
-            CourseResult,
-            ShareLink,
-            NameSkeleton,
-            Note,
-            WithdrawnName,
-        ):
+        for model in (ApiToken, DailyResult, ShareLink, NameSkeleton, Note, WithdrawnName):
             model.objects.filter(player=player).delete()
         sign_ins.end_all(player)
         player.username, player.is_active, player.last_login = placeholder, False, None
@@ -74,6 +66,8 @@ def close_regardless(player: Player, actor: int | None) -> None:
         player.counts_cards = False
         player.set_unusable_password()
         player.save()
+        # Results can arrive until the save has locked the player's row, so they go after it.
+        CourseResult.objects.filter(player=player).delete()
 
 
 def replace_in_logs(player: Player, name: str) -> None:
