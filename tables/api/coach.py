@@ -64,11 +64,7 @@ class ReviewEndpoint(APIView):
     def get(self, request: Request, round: str) -> Response:
         """Your decisions in an ended round, graded by the game's chart."""
         ended, player = access.own_round(round, request)
-        decisions = [_decision(each) for each in reviews.review(ended, player)]
-        if reviews.withholds_counts(ended):
-            for each in decisions:
-                each["running_count"] = each["true_count"] = None
-        return Response({"decisions": decisions})
+        return Response({"decisions": [_decision(each) for each in reviews.review(ended, player)]})
 
 
 def _decision(grade: Grade) -> shapes.Decision:

@@ -157,10 +157,12 @@ def hi_lo_at(table: Table) -> tuple[int, int] | tuple[None, None]:
     return running, true_count(running, cards_left)
 
 
-def withholds_counts(ended: models.Round) -> bool:
+def _with_counts_withheld(ended: Sequence[models.Round]) -> list[models.Round]:
     """While a season's tournament runs, a replay's count would help with the next round."""
-    rooms = models.Room.objects.filter(id=ended.book, season__isnull=False, status="playing")
-    return bool(ended.book) and rooms.exists()
+    books = {each.book for each in ended if each.book}
+    rooms = models.Room.objects.filter(id__in=books, season__isnull=False, status="playing")
+    running = set(rooms.values_list("id", flat=True))
+    return [each for each in ended if each.book in running]
 
 
 def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[Choice]]:
@@ -179,6 +181,12 @@ def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[C
         ]
         models.StoredChoices.objects.bulk_create(new_rows, ignore_conflicts=True)
         found |= fresh
+    # Grades come from these, so not even the praise of an index play tells a withheld count.
+    for each in _with_counts_withheld(ended):
+        found[each.id] = [
+            msgspec.structs.replace(choice, running_count=None, true_count=None)
+            for choice in found[each.id]
+        ]
     return found
 
 
@@ -195,7 +203,7 @@ class Remark(NamedTuple):
 
 
 def remarks_on(ended: models.Round, player: int) -> list[Remark]:
-    if withholds_counts(ended):
+    if _with_counts_withheld([ended]):
         return []
     counts = {c.version - ended.first_version: c.values for c in _counts(ended, player)}
     remarks = []

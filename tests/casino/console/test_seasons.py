@@ -202,3 +202,23 @@ def test_a_replay_gives_no_count_until_the_tournament_ends(people, tournament, w
     assert (count(), hers.get(f"/rounds/{played}/coach").json()) == (None, [])
     play_out(party, wait)
     assert count() == -4
+
+
+def test_a_grade_does_not_give_the_count_away_until_the_tournament_ends(db, stack, wait):
+    party = HouseParty(season=NAME, rounds=2)
+    Player.objects.update(counts_cards=True)
+    stack("KS KH 4H 2D QD 9C 9S 8H")  # Twelve against a 4, which a counter hits below zero.
+    party.start().deal(dict.fromkeys(party.players, 100))
+    [table] = party.tables()
+    first, second = (spot.player for spot in table.spots)
+    party.play(first, "hit")
+    party.play(second, "stand")
+    review = f"/api/v1/rounds/{models.Round.objects.get(book=party.id).id}/review"
+
+    def grade():
+        [made] = browser_of(first).get(review).json()["decisions"]
+        return made["index_play"], made["mistake"]
+
+    assert grade() == (False, True)
+    play_out(party, wait)
+    assert grade() == (True, False)
