@@ -15,7 +15,7 @@ from tables.blackjack.odds.coach import INSURANCE, Square
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.strategy import Cell, Strategy
 from tables.coaching.report import PlayedChart, Score
-from tables.wording.names import MOVES
+from tables.wording.names import MOVES, count_text
 
 _MOVE_OF = {letter: move for move, letter in chart.LETTERS.items()}
 
@@ -73,7 +73,7 @@ def index_plays(odds: Odds) -> dict[str, Any]:
     titles, insurance = _titles(), None
     sections = defaultdict[str, dict[str, list[list[ShownIndex]]]](dict)
     for index in odds.indices:
-        at = f"{index.true_count:+}".replace("-", "−") if index.true_count else "0"
+        at = count_text(index.true_count)
         if index.hand == "insurance":
             insurance = at
             continue

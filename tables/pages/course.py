@@ -17,7 +17,7 @@ from tables.blackjack.odds.rulebook import hand_of
 from tables.blackjack.rules import Rules
 from tables.coaching.practice import two_card_hands
 from tables.pages.controls import CONTROLS
-from tables.wording.names import total_text
+from tables.wording.names import count_text, total_text
 
 Question: TypeAlias = dict[str, Any]
 
@@ -53,10 +53,6 @@ def questions(step: str, rules: Rules, odds: Odds) -> list[Question]:
             return list(_insurance(rules, odds))
 
 
-def _signed(count: int) -> str:
-    return f"{count:+}".replace("-", "−") if count else "0"
-
-
 def _card_values() -> Iterator[Question]:
     for card in random.sample(CARDS, 40):
         yield {
@@ -74,8 +70,8 @@ def _running_counts() -> Iterator[Question]:
     for dealt in range(0, len(deck), _CARDS_AT_ONCE):
         cards, before = deck[dealt : dealt + _CARDS_AT_ONCE], running_count(deck[:dealt])
         words = {
-            "before": _signed(before),
-            "tags": ", ".join(_signed(running_count([card])) for card in cards),
+            "before": count_text(before),
+            "tags": ", ".join(count_text(running_count([card])) for card in cards),
         }
         with_reminder = _("The count was %(before)s. What is it now?") % words
         yield {
@@ -99,7 +95,7 @@ def _true_counts(decks: int) -> Iterator[Question]:
     ]
     for running, left in random.sample(shoes, 10):
         words = {
-            "running": _signed(running),
+            "running": count_text(running),
             "cards": left,
             "decks": localize(left / len(CARDS) if left % len(CARDS) else left // len(CARDS)),
         }
@@ -144,7 +140,7 @@ def _hands_by_name(rules: Rules) -> dict[tuple[str, int], list[Situation]]:
 def _at_count(index: Index, situation: Situation, count: int) -> Question:
     hand = hand_of(*[POINTS[card] for card in situation.cards])
     words = {
-        "index": _signed(index.true_count),
+        "index": count_text(index.true_count),
         "move": _PLAY_NAMES[index.move],
         "otherwise": _PLAY_NAMES[index.otherwise],
     }
@@ -152,7 +148,8 @@ def _at_count(index: Index, situation: Situation, count: int) -> Question:
         "cards": situation.cards,
         "up": situation.up,
         "total": total_text(hand.total, hand.soft),
-        "question": _("The true count is %(count)s. Which is better?") % {"count": _signed(count)},
+        "question": _("The true count is %(count)s. Which is better?")
+        % {"count": count_text(count)},
         "choices": [index.move, index.otherwise],
         "move": index.move if count >= index.true_count else index.otherwise,
         "why": _("At %(index)s or above: %(move)s. Below that: %(otherwise)s.") % words,

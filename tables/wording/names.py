@@ -111,3 +111,8 @@ def card_name(card: Card) -> str:
 
 def total_text(total: int, soft: bool) -> str:
     return f"{total - 10} / {total}" if soft and total < 21 else str(total)
+
+
+def count_text(count: int) -> str:
+    """A Hi-Lo count, with its sign."""
+    return f"{count:+}".replace("-", "−") if count else "0"

@@ -12,6 +12,7 @@ const percent = new Intl.NumberFormat(document.documentElement.lang, {
   signDisplay: "exceptZero",
 });
 export const signedPercent = (share) => percent.format(share).replace("-", "−");
+export const countText = (count) => (count > 0 ? `+${count}` : String(count).replace("-", "−"));
 export const fill = (template, values) => template.replace(/%\((\w+)\)s/g, (_, name) => values[name]);
 
 export function cardName([rank, suit]) {

@@ -1,16 +1,20 @@
 """The live table's scripts against the server's code, on generated play.
 
 To show cards one at a time, the page works out the table and a sentence after each event. Here
-both must equal what `evolve` and `sentence` give. Rules and events are found from their
-declarations, so a new one is tested, or else reported as never played.
+both must equal what `evolve` and `sentence` give, and the Hi-Lo count what `count_at` gives. Rules
+and events are found from their declarations, so a new one is tested, or reported as never played.
 """
 
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from ledger.codec import encode
 from tables.blackjack.events import EVENTS, TableOpened
+from tables.blackjack.odds.counting import true_count
+from tables.coaching.running_count import count_at
+from tables.pages.live_count import count_data
 from tables.pages.phrases import phrases
 from tables.pages.rendering import frame
 from tables.wording.events import sentence
@@ -29,6 +33,11 @@ PLAY_IN_THE_PAGE = """async (messages) => {
   for (const { before, events, view } of JSON.parse(messages)) new Pacer(before, note).add(events, view);
   return JSON.stringify(shown);
 }"""  # noqa: E501
+
+COUNT_IN_THE_PAGE = """async (frames) => {
+  const { countIn } = await import("/tables/live/count.js");
+  return JSON.stringify(JSON.parse(frames).map(countIn));
+}"""
 
 
 def comparable(frame):
@@ -91,3 +100,16 @@ def test_the_page_works_out_the_same_table_as_evolve(compared):
 def test_the_page_announces_the_same_sentence_as_the_replay(compared):
     for event, table, _, said in compared:
         assert said in {sentence(event, table, NAMES, reader) for reader in NAMES}
+
+
+def test_the_page_keeps_the_same_count_as_the_server(browser, played):
+    tables = [table for _, _, states in played for table in states][::5]
+    # In these, the shoe has run out in mid-round.
+    tables += [replace(each, shoe=(1,) + (0,) * 51) for each in tables if each.cards_drawn > 4]
+    page = bare_page(browser, {"phrases": phrases(), "count": count_data()})
+    shown = page.evaluate(COUNT_IN_THE_PAGE, encode([frame(t, NAMES) for t in tables]).decode())
+    page.close()
+    assert json.loads(shown) == [
+        {"running": running, "left": left, "perDeck": true_count(running, left)}
+        for running, left in map(count_at, tables)
+    ]

@@ -2,7 +2,7 @@
 // It is read off the frame on the felt, so it needs no request, and no memory that a reload could lose.
 
 import { byId, data } from "../page.js";
-import { fill } from "../words.js";
+import { countText, fill } from "../words.js";
 import { announce } from "./announcer.js";
 import { ModeButton } from "./mode-button.js";
 
@@ -11,15 +11,16 @@ const DECK = 52;
 const words = data.count?.words;
 const tags = new Map(data.count?.tags);
 const { lang } = document.documentElement;
-const signed = (count) => count.toLocaleString(lang, { signDisplay: "exceptZero" }).replace("-", "−");
 
-/** The same sum as the server's `count_at`. */
-function countIn({ shoe, rules, cards_drawn: drawn, dealer, spots }) {
+/** A test holds this to the server's `count_at` and `true_count`. */
+export function countIn({ shoe, rules, cards_drawn: drawn, dealer, spots }) {
   const sum = (numbers) => numbers.reduce((total, each) => total + each, 0);
   const opening = drawn > sum(shoe) ? shoe.map(() => rules.decks) : shoe;
   const faceUp = [...dealer, ...spots.flatMap((spot) => spot.hands.flatMap((hand) => hand.cards))];
   const unseenTags = sum([...tags.values()].map((tag, place) => tag * opening[place]));
-  return { running: sum(faceUp.map((card) => tags.get(card))) - unseenTags, left: sum(opening) - faceUp.length };
+  const running = sum(faceUp.map((card) => tags.get(card))) - unseenTags;
+  const left = sum(opening) - faceUp.length;
+  return { running, left, perDeck: Math.floor((running * DECK) / Math.max(left, 1)) };
 }
 
 export class Count {
@@ -59,7 +60,8 @@ export class Count {
   #mark(answer) {
     const { running } = countIn(this.#frame);
     this.#answered = this.#frame.round;
-    this.#remark = fill(answer === running ? words.right : words.wrong, { running: signed(running), answer: signed(answer) });
+    const counts = { running: countText(running), answer: countText(answer) };
+    this.#remark = fill(answer === running ? words.right : words.wrong, counts);
     this.#show(this.#frame, true);
   }
 
@@ -86,8 +88,8 @@ export class Count {
     if (!this.#button.mode) return "";
     if (this.#frame.rules.penetration === 0) return words.uncountable;
     if (this.#button.mode === "quiz") return this.#remark ?? "";
-    const { running, left } = countIn(this.#frame);
+    const { running, left, perDeck } = countIn(this.#frame);
     const decks = (left / DECK).toLocaleString(lang, { maximumFractionDigits: 1 });
-    return fill(words.shown, { running: signed(running), true: signed(Math.floor((running * DECK) / (left || 1))), decks });
+    return fill(words.shown, { running: countText(running), true: countText(perDeck), decks });
   }
 }

@@ -1,7 +1,7 @@
 // Shows how the game's chart grades each of the viewer's decisions, and what a card counter would add.
 
 import { byId, data, element, getJson, spoken } from "../page.js";
-import { chips, fill, phrases, ranks, signed, signedPercent } from "../words.js";
+import { chips, countText, fill, phrases, ranks, signed, signedPercent } from "../words.js";
 
 const words = phrases.coach;
 
@@ -58,10 +58,8 @@ export class Coach {
   }
 }
 
-const withSign = (count) => (count > 0 ? `+${count}` : String(count).replace("-", "−"));
-
 function countAt({ running_count: running, true_count: perDeck }) {
-  return running === null ? "" : fill(words.count, { running: withSign(running), true: withSign(perDeck) });
+  return running === null ? "" : fill(words.count, { running: countText(running), true: countText(perDeck) });
 }
 
 function mark({ mistake, cost, index_play: byIndex }) {
