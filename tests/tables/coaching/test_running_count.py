@@ -6,10 +6,12 @@ import random
 import pytest
 from msgspec.structs import replace
 
-from ledger import store
+from ledger import clock, packing, store
+from tables import models
 from tables.blackjack.hands import Hand
 from tables.blackjack.rules import Game, Rules
 from tables.blackjack.state import Table
+from tables.coaching import reviews
 from tables.coaching.running_count import count_at
 from tables.reading import stored_rounds
 from tables.streams.table import table_stream
@@ -51,6 +53,24 @@ def test_the_count_is_that_of_the_cards_shown_since_the_shuffle(peek):
             left = 52 * step.table.game.rules.decks - len(seen)
             assert count_at(step.table) == (sum(map(tag, seen)), left)
     assert shuffles > 4
+
+
+@pytest.mark.django_db
+def test_a_packed_round_at_a_shared_table_counts_everyones_cards(stack, pack_size):
+    operating.open_table("counted", "classic", None, "x")
+    ann, bob = Gambler("counted"), Gambler("counted")
+    for cards in ("2S 3S TH 4S 5S 9C", "6S KS TH 6D 2D 7C"):
+        stack(cards)
+        ann.bet(100)
+        bob.bet(100, first_spot=2)
+        for kind in ("deal", "stand"):
+            ann.play(kind)
+            bob.play(kind)
+    pack_size(7)
+    assert packing.pack_up_to(clock.now()).packs > 3
+    ended = models.Round.objects.filter(table="counted").order_by("number")
+    made = [reviews.review(each, bob.id)[0].choice for each in ended]
+    assert [choice.running_count for choice in made] == [3, 4]
 
 
 def test_the_discards_are_unseen_again_when_the_shoe_runs_out_in_a_round():

@@ -1,11 +1,14 @@
 import pytest
 
 from tables.blackjack.cards import CARDS
+from tables.blackjack.odds.basic_strategy import basic_strategy
 from tables.blackjack.odds.counting import Index, index_play, running_count, true_count
 from tables.blackjack.odds.edge import odds_for
+from tables.blackjack.odds.unseen import draws, shoe_of
 from tables.blackjack.rules import Rules
 
-# Schlesinger's Illustrious 18.
+# The Illustrious 18, from Don Schlesinger's Blackjack Attack, as they are quoted in
+# https://github.com/mhluska/blackjack-simulator (src/hi-lo-deviation-checker.ts).
 PUBLISHED = [
     ("insurance", 1, "insure", "pass", 3),
     ("hard 16", 10, "stand", "hit", 0),
@@ -44,6 +47,14 @@ def test_without_a_peek_no_count_doubles_ten_against_an_ace():
     assert {hand for hand, _, move, _ in found if move == "double"} == {
         "hard 9", "hard 10", "hard 11", "pair 5",
     }  # fmt: skip
+
+
+@pytest.mark.slow
+def test_a_point_of_true_count_is_worth_half_a_percent_as_the_rules_page_says(classic):
+    # In six decks, one card of each low rank gives way to a high one. That counts +10.
+    shoe, count = shoe_of([25, 23, 23, 23, 23, 23, 24, 24, 24, 100]), 10 / 6
+    net = sum(chance * basic_strategy(Rules(), up, left)[2] for up, chance, left in draws(shoe))
+    assert (100 * net + classic.house_edge_percent) / count == pytest.approx(0.5, abs=0.05)
 
 
 def test_a_deck_counts_to_zero_and_true_counts_are_rounded_down():
