@@ -76,8 +76,9 @@ def _list_indices(console: Console, odds: Odds, rules: Rules) -> None:
     headings = "Hand", "Up card", "True count", "At or above", "Below"
     table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False)
     for index in odds.indices:
-        up, count = chart.card_label(index.up), f"{index.true_count:+}"
-        table.add_row(index.hand, up, count, index.move, index.otherwise)
+        hand = "pair A" if index.hand == "pair 1" else index.hand
+        count = f"{index.true_count:+}" if index.true_count else "0"
+        table.add_row(hand, chart.card_label(index.up), count, index.move, index.otherwise)
     console.print("", table)
     console.print("\nThe true count is the Hi-Lo count for each deck left, rounded down.")
     if not rules.penetration:

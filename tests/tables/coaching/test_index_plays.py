@@ -102,5 +102,8 @@ def test_the_command_lists_indices_only_when_asked():
     assert json.loads(printed("--counting", "--json"))["indices"][0] == {
         "hand": "insurance", "up": 1, "move": "insure", "otherwise": "pass", "true_count": 3,
     }  # fmt: skip
-    assert "pair 10 5 +5 split stand" in " ".join(printed("--counting", "--no-color").split())
+    listed = " ".join(printed("--counting", "--no-color").split())
+    assert "pair 10 5 +5 split stand" in listed
+    assert "pair A A -4 split hit" in listed
+    assert "pair 3 2 0 split hit" in listed
     assert "cannot be counted" in printed("penetration=0", "--counting")
