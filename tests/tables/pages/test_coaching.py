@@ -106,7 +106,7 @@ def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
     assert layout_faults(page) == {}
     page.keyboard.press("q")
     assert serious_findings(page) == []
-    page.keyboard.type("-5\n")
+    page.keyboard.type("−5\n")
     guest.sees("#count-says", "Le compte est de −6, et non de −5.")
 
 

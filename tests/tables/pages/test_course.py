@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.visitor import serious_findings
@@ -45,3 +46,42 @@ def test_a_player_counts_cards_and_sees_their_results(visit):
     page.reload()
     expect(page.locator("#result-rows td").nth(1)).to_have_text("90%")
     check(page)
+
+
+def test_a_count_is_read_as_it_was_written(visit):
+    page = visit().page
+    page.goto("/practice?drill=true")
+    page.get_by_role("button", name="Begin").click()
+    field = page.get_by_role("spinbutton")
+    for written, read in {"+3": "3", "−2": "-2", " 3 ": "3", "1,5": "1.5"}.items():
+        field.clear()
+        field.press_sequentially(written)
+        assert field.input_value() == read
+    field.press("Enter")
+    expect(page.locator("#lesson")).to_be_empty()
+
+
+@pytest.mark.parametrize(
+    ("address", "opener"), [("/practice?drill=indices", "Begin"), ("/", "Try today’s ten")]
+)
+def test_the_second_half_of_a_double_click_answers_nothing(visit, address, opener):
+    page = visit().page
+    page.goto(address)
+    page.get_by_text(opener, exact=True).click()
+    expect(page.locator(".held .card").first).to_be_visible()
+    first, second, *_ = page.locator(".answers button:visible").all()
+    first.hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(second).to_be_enabled()
+    second.click()
+    expect(second).to_be_disabled()
+    assert "already answered" not in page.content()
+
+
+def test_the_up_cards_stay_in_sight_down_the_chart_of_indices(visit):
+    page = visit(viewport={"width": 320, "height": 568}).page
+    page.goto("/games/classic")
+    hard = page.locator(".indices table").first
+    hard.locator("tbody tr").last.evaluate("row => row.scrollIntoView({ block: 'center' })")
+    expect(hard.locator("thead th").first).to_be_in_viewport(ratio=1)

@@ -1,5 +1,6 @@
 // The daily ten works without scripts. This adds the table's cards, its keys, and copying the result.
 
+import { ignoreStrayClicks } from "../double-click.js";
 import { cardElement } from "../drawing/card.js";
 import { isShortcut } from "../own-keys.js";
 import { byId, copy } from "../page.js";
@@ -7,6 +8,7 @@ import { recall } from "../storage.js";
 
 for (const place of document.querySelectorAll("[data-draw]")) place.replaceChildren(cardElement(place.dataset.draw));
 
+ignoreStrayClicks();
 const moves = [...document.querySelectorAll(".answers button")];
 document.addEventListener("keydown", (event) => {
   if (event.repeat || !isShortcut(event) || recall("keys") === false) return;

@@ -2,6 +2,7 @@
 // It is read off the frame on the felt, so it needs no request, and no memory that a reload could lose.
 
 import { byId, data } from "../page.js";
+import { acceptAsWritten } from "../typed-count.js";
 import { countText, fill } from "../words.js";
 import { announce } from "./announcer.js";
 import { ModeButton } from "./mode-button.js";
@@ -37,6 +38,7 @@ export class Count {
       byId("quiz-form").reset();
       byId("quiz").showModal();
     });
+    acceptAsWritten(byId("quiz-answer"));
     byId("quiz-form").addEventListener("submit", () => this.#mark(byId("quiz-answer").valueAsNumber));
     byId("quiz-close").addEventListener("click", () => byId("quiz").close());
   }

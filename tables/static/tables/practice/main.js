@@ -1,9 +1,11 @@
 // The practice page: shows a hand or a counting question, takes an answer, and says what is right and why.
 
+import { ignoreStrayClicks } from "../double-click.js";
 import { FACE_DOWN, cardElement } from "../drawing/card.js";
 import { isShortcut } from "../own-keys.js";
 import { byId, data, element, spoken } from "../page.js";
 import { recall } from "../storage.js";
+import { acceptAsWritten } from "../typed-count.js";
 import { cardName, fill, phrases, signedPercent } from "../words.js";
 import { Drill } from "./drill.js";
 import { Stopwatch, keepResult, showResults } from "./results.js";
@@ -18,6 +20,8 @@ const drill = new Drill(data.game, data.hands, ORDERS[course?.step]);
 const stopwatch = course && new Stopwatch();
 const buttons = [...byId("answers").children];
 
+ignoreStrayClicks();
+acceptAsWritten(byId("number"));
 for (const button of buttons) button.addEventListener("click", () => answer(button.dataset.play));
 byId("typed").addEventListener("submit", (event) => {
   event.preventDefault();
