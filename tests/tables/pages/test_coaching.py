@@ -8,6 +8,18 @@ from tests.support.screens import layout_faults
 from tests.support.visitor import serious_findings
 
 SMALL_PHONE = {"width": 320, "height": 568}
+FIRST_LETTER_OF_EACH_LINE = """box => {
+  const texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+  const [range, lines] = [new Range(), {}];
+  for (let text; (text = texts.nextNode()); ) {
+    for (const word of text.data.matchAll(/[^ ]+/g)) {
+      range.setStart(text, word.index);
+      range.setEnd(text, word.index + 1);
+      lines[Math.round(range.getBoundingClientRect().top)] ??= word[0][0];
+    }
+  }
+  return Object.values(lines).join("");
+}"""
 
 
 def fits(page):
@@ -135,3 +147,12 @@ def test_a_game_that_is_shuffled_every_round_says_that_it_cannot_be_counted(visi
     guest = visit().play_game("shuffled")
     guest.click("Hi-Lo count")
     guest.sees("#count-says", "This game is shuffled after every round, so it cannot be counted.")
+
+
+def test_each_figure_of_the_count_stays_on_the_line_of_its_name(visit):
+    guest = visit(viewport=SMALL_PHONE).play_now()
+    guest.page.keyboard.press("k")
+    guest.deal("TS TH 6D 9C")
+    guest.sees("#count-says", "Count −1, true −1, decks left 5.9")
+    first_letters = guest.page.locator("#count-says").evaluate(FIRST_LETTER_OF_EACH_LINE)
+    assert first_letters in ("Ct", "Cd", "Ctd")

@@ -1,7 +1,7 @@
 // The Hi-Lo count at a private table: shown, or hidden with a quiz now and then. It is off until it is asked for.
 // It is read off the frame on the felt, so it needs no request, and no memory that a reload could lose.
 
-import { byId, data } from "../page.js";
+import { byId, data, element } from "../page.js";
 import { acceptAsWritten } from "../typed-count.js";
 import { countText, fill } from "../words.js";
 import { announce } from "./announcer.js";
@@ -22,6 +22,11 @@ export function countIn({ shoe, rules, cards_drawn: drawn, dealer, spots }) {
   const running = sum(faceUp.map((card) => tags.get(card))) - unseenTags;
   const left = sum(opening) - faceUp.length;
   return { running, left, perDeck: Math.floor((running * DECK) / Math.max(left, 1)) };
+}
+
+/** Lines break between clauses, so that a figure stays beside its name. */
+function clauses(text) {
+  return (text.match(/.+?(,(?= )|$)/g) ?? []).flatMap((each) => [" ", element("span", "", each.trim())]).slice(1);
 }
 
 export class Count {
@@ -74,7 +79,8 @@ export class Count {
     byId("quiz-notice").hidden = !asking;
     if (!asking) byId("quiz").close();
     const text = asking ? "" : this.#text();
-    Object.assign(byId("count-says"), { textContent: text, hidden: !text });
+    byId("count-says").replaceChildren(...clauses(text));
+    byId("count-says").hidden = !text;
     // A screen reader hears the count once the cards are down, and not after each of them.
     const news = asking ? words.asking : text;
     if (atRest && news !== this.#announced) announce((this.#announced = news));
