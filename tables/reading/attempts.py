@@ -14,7 +14,6 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from ledger import clock
-from tables.models import AttemptCount
 
 CODE = "rate_limited"
 WINDOW = 10 * clock.MINUTE
@@ -45,8 +44,13 @@ def allow_address(action: str, request: HttpRequest) -> None:
 
 def are_used_up(action: str, who: object) -> bool:
     """Use this with `count` where only failures are counted."""
-    current = AttemptCount.objects.filter(since__range=clock.not_passed(WINDOW, clock.now()))
-    return current.filter(key=_key(action, who), count__gte=settings.ATTEMPT_RATES[action]).exists()
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT count FROM tables_attemptcount WHERE key = %s AND since BETWEEN %s AND %s",
+            [_key(action, who), *clock.not_passed(WINDOW, clock.now())],
+        )
+        counted = sum(count for (count,) in cursor.fetchall())
+    return bool(counted and counted >= settings.ATTEMPT_RATES[action])
 
 
 def count(action: str, who: object) -> int:

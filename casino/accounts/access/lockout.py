@@ -31,6 +31,11 @@ class Handler(AxesDatabaseHandler):
             ahead.update(attempt_time=now)
         return bool(super().is_locked(request, credentials))
 
+    def user_logged_in(self, sender: object, request: HttpRequest, user: Player, **_: Any) -> None:
+        """A guest has no password and so no failures to clear, and guests arrive in crowds."""
+        if user.has_usable_password():
+            super().user_logged_in(sender, request, user)
+
 
 def clear(player: Player) -> None:
     reset(username=player.username.lower())
