@@ -25,8 +25,13 @@ _ARRIVAL = "arrival"  # In a session that has not been used yet, the digest that
 def note(request: HttpRequest, guest: Player) -> None:
     """Call it in the unit of work that makes the guest, and `sign_in` after that."""
     if digest := _digest(request):
-        arrival = {"answer": str(guest.pk), "answer_until": clock.now() + RETRY_WITHIN}
-        Submission.objects.update_or_create(digest=digest, defaults=arrival)
+        until = clock.now() + RETRY_WITHIN
+        Submission.objects.bulk_create(
+            [Submission(digest=digest, answer=str(guest.pk), answer_until=until)],
+            update_conflicts=True,
+            unique_fields=["digest"],
+            update_fields=["answer", "answer_until"],
+        )
 
 
 def sign_in(request: HttpRequest, guest: Player) -> None:

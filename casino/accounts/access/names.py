@@ -105,8 +105,11 @@ def give(player: Player, name: str) -> None:
     try:
         with transaction.atomic():
             Player.objects.filter(pk=player.pk).update(username=name)
-            NameSkeleton.objects.update_or_create(
-                player=player, defaults={"outline": skeleton(name)}
+            NameSkeleton.objects.bulk_create(
+                [NameSkeleton(player_id=player.pk, outline=skeleton(name))],
+                update_conflicts=True,
+                unique_fields=["player"],
+                update_fields=["outline"],
             )
     except IntegrityError as error:
         raise taken() from error

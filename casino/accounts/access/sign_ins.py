@@ -17,7 +17,8 @@ def record(request: HttpRequest, user: Player, **_: object) -> None:
     """Notes whose session this is. It is also the receiver of Django's `user_logged_in` signal."""
     if request.session.session_key is None:
         request.session.save()
-    SignIn.objects.get_or_create(session_id=request.session.session_key, player=user)
+    link = SignIn(session_id=request.session.session_key, player=user)
+    SignIn.objects.bulk_create([link], ignore_conflicts=True)
 
 
 def end_all(player: Player) -> None:
