@@ -54,7 +54,7 @@ def rows_for_none_of(rule_sets: Iterable[Rules]) -> QuerySet[models.StoredOdds]:
 
 
 def get_or_calculate(rules: Rules, calculate: Callable[[Rules], Odds] | None = None) -> Odds:
-    """Takes seconds if the odds are not stored yet, so a player's page must not call it."""
+    """Takes seconds if the odds are not stored yet, so a page that calls it needs a lane."""
     if odds := kept_odds([rules]).get(rules):
         return odds
     odds = (calculate or calculator_process.odds)(_without_irrelevant_keys(rules))

@@ -34,7 +34,7 @@ class Handler(AxesDatabaseHandler):
     def user_logged_in(self, sender: object, request: HttpRequest, user: Player, **_: Any) -> None:
         """A guest has no password and so no failures to clear, and guests arrive in crowds."""
         if user.has_usable_password():
-            super().user_logged_in(sender, request, user)
+            super().user_logged_in(sender, request, user)  # type: ignore[no-untyped-call]
 
 
 def clear(player: Player) -> None:

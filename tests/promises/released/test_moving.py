@@ -101,9 +101,10 @@ def refusal(site):
 
 def test_no_table_loses_a_row_and_no_id_is_given_out_twice(moved):
     stored = in_backup(moved, "SELECT name FROM sqlite_schema WHERE type = 'table'")
-    # The upgrade drops the stored odds, which are worked out again. The restore signs staff out,
-    # and the players' sessions have checks of their own.
-    dropped = {"sqlite_sequence", "tables_keptodds", "django_session", "accounts_signin"}
+    # The upgrade drops the stored odds and choices, which are worked out again. The restore signs
+    # staff out, and the players' sessions have checks of their own.
+    dropped = {"sqlite_sequence", "tables_keptodds", "tables_storedchoices"}
+    dropped |= {"django_session", "accounts_signin"}
     expected = Counter(console_logentry=1)  # The move itself is logged.
     for table in {name for (name,) in stored} - dropped:
         [(count,)] = in_backup(moved, f"SELECT count(*) FROM {table}")

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 from django.test import Client
 
+from tables.blackjack.cards import CARDS
 from tables.writing import operating
 from tests.support.gambler import Gambler
 from tests.support.page_client import browser_of
@@ -99,6 +100,7 @@ def test_a_round_has_no_replay_until_it_ends_and_no_page_holds_its_hole_card(sta
     table = data_in(browser_of(ann.player).get(f"/tables/{ann.table}"))
     still = data_in(console_client().get(f"/tables/{ann.table}/still"))
     assert table["view"]["dealer"] == still["frame"]["dealer"] == ["9H"]
+    assert [card for card, _ in table["count"].pop("tags")] == list(CARDS)  # Every card has a tag.
     assert '"QC"' not in json.dumps([table, still])
 
 
