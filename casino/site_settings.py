@@ -11,7 +11,6 @@ import msgspec
 from django.conf import settings
 from django.core.exceptions import SynchronousOnlyOperation
 from django.db import Error
-from django.utils import timezone
 
 from casino.models import SiteRecord
 from ledger import clock
@@ -38,11 +37,8 @@ class SiteSettings(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def banner_today(self) -> str:
-        return "" if self.banner_until and self.banner_until < today() else self.banner
-
-
-def today() -> str:
-    return timezone.localdate(clock.to_datetime(clock.now())).isoformat()
+        has_ended = self.banner_until and self.banner_until < clock.today().isoformat()
+        return "" if has_ended else self.banner
 
 
 class _Copy:

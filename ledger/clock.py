@@ -55,6 +55,10 @@ def local_day(at: int) -> str:
     return to_datetime(at).astimezone(get_default_timezone()).date().isoformat()
 
 
+def today() -> date:
+    return date.fromisoformat(local_day(now()))
+
+
 def midnight(day: date) -> int:
     """The moment at which a day starts in the site's time zone."""
     return from_datetime(datetime(day.year, day.month, day.day, tzinfo=get_default_timezone()))

@@ -8,7 +8,7 @@ from benchmarks.measures.pages import compare
 _REPORTS = """
 from django.db.models import Count
 from casino.console.forms.filters import PeriodFilter
-from casino.console.queries.totals import today
+from ledger.clock import today
 from tables.models import Seat
 from tests.casino.console.pages import address
 busiest = Seat.objects.values("player").annotate(n=Count("number")).latest("n")["player"]

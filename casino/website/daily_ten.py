@@ -8,7 +8,6 @@ import msgspec
 from django.db import transaction
 from django.db.models import F
 
-from casino import site_settings
 from casino.models import DailyHand, DailyResult
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.odds.coach import advise
@@ -20,10 +19,6 @@ from tables.reading import lobby
 from tables.writing.unit import unit_of_work
 
 HANDS = 10
-
-
-def today() -> date:
-    return date.fromisoformat(site_settings.today())
 
 
 def hands_of(day: date) -> list[DailyHand]:

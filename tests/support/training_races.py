@@ -9,6 +9,7 @@ from django.db import connection
 from casino.accounts.access import closing, sign_ins
 from casino.models import DailyResult
 from casino.website import daily_ten
+from ledger import clock
 from tables.coaching import course
 from tables.writing.players import enrol
 from tables.writing.unit import unit_of_work
@@ -28,7 +29,7 @@ def _meanwhile(threads, action, *arguments):
 
 
 def _two_answers(threads):
-    player, hand = enrol().pk, daily_ten.hands_of(daily_ten.today())[0]
+    player, hand = enrol().pk, daily_ten.hands_of(clock.today())[0]
     right, wrong, *_ = daily_ten.question_of(hand)[1].advice.values
     with unit_of_work():
         daily_ten.answer(player, hand, wrong)

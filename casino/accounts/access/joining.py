@@ -37,21 +37,21 @@ def admit(request: HttpRequest) -> SiteInvitation | None:
     return _require(request, site_settings.read(), site_invitations.spend)
 
 
+def why_not_join(request: HttpRequest) -> str:
+    """It is empty for a player, or for a visitor who may become one."""
+    try:
+        if not request.user.is_authenticated:
+            _require(request, site_settings.current(), _is_working)
+    except MayNotJoinError as error:
+        return str(error)
+    except Error:
+        pass  # An error page must still show while the database is away.
+    return ""
+
+
 def for_templates(request: HttpRequest) -> dict[str, Callable[[], str]]:
-    """A context processor. `why_not_join` is empty for a player, or a visitor who may be one."""
-
-    @cache
-    def why_not_join() -> str:
-        try:
-            if not request.user.is_authenticated:
-                _require(request, site_settings.current(), _is_working)
-        except MayNotJoinError as error:
-            return str(error)
-        except Error:
-            pass  # An error page must still show while the database is away.
-        return ""
-
-    return {"why_not_join": why_not_join}
+    """A context processor. The answer is worked out once, and only for a page that asks."""
+    return {"why_not_join": cache(lambda: why_not_join(request))}
 
 
 def _require(

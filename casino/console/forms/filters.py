@@ -7,8 +7,9 @@ from django.core.exceptions import ValidationError
 
 from casino.console.forms.fields import MomentField
 from casino.console.queries import significant
-from casino.console.queries.totals import Period, today
+from casino.console.queries.totals import Period
 from casino.website.history_form import DayField
+from ledger.clock import today
 from tables.reading import lobby
 
 USUAL_DAYS = 14

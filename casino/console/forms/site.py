@@ -16,6 +16,7 @@ from casino.console.forms.actions import Action
 from casino.console.models import LogEntry
 from casino.models import SiteRecord
 from casino.website.look import colours, logos
+from ledger import clock
 from ledger.models import Player
 from tables.streams.casino import CASINO, CasinoStream, JoiningChanged
 from tables.writing.unit import unit_of_work
@@ -158,7 +159,7 @@ class SiteForm(Action):
         wanted = {**self.initial, **typed}
         is_new = any(wanted[key] != self.initial[key] for key in _SECTIONS["Banner"])
         until = wanted["banner_until"]
-        if is_new and wanted["banner"] and until and until < site_settings.today():
+        if is_new and wanted["banner"] and until and until < clock.today().isoformat():
             raise ValidationError(f"The banner would never show, since its last day is {until}.")
 
     def revision(self) -> int:

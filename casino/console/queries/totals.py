@@ -46,10 +46,6 @@ class Period:
         return Sums(rollup, keys, amounts, self.start, self.end, only)
 
 
-def today() -> date:
-    return date.fromisoformat(clock.local_day(clock.now()))
-
-
 @dataclass(frozen=True)
 class Figures:
     rounds: int = 0

@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 
-from casino.console.queries.totals import today
 from casino.console.site import ConsoleRequest
 from casino.proof.bundle import bundle_pieces
 from casino.proof.checks.findings import UnusableError
@@ -16,6 +15,7 @@ from casino.proof.export import (
 )
 from casino.proof.tasks import start_audit
 from casino.serving.downloads import attachment
+from ledger.clock import today
 
 
 def start(request: ConsoleRequest) -> HttpResponse:

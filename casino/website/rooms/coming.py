@@ -33,7 +33,7 @@ def is_invited(request: HttpRequest) -> bool:
     """Whether listed tournaments are for this visitor: a player who may play, or could be one."""
     if request.user.pk is not None:
         return not read_wallet_state(request.user.pk).terms.excluded(clock.now())
-    return not joining.for_templates(request)["why_not_join"]()
+    return not joining.why_not_join(request)
 
 
 def invitation_to(room: Room) -> str:

@@ -18,4 +18,4 @@ def daily_invitation(context: template.Context) -> DailyResult | None:
     )
     if any(wallet.terms.excluded(clock.now()) for wallet in here):
         return None
-    return daily_ten.result_of(player, daily_ten.today())
+    return daily_ten.result_of(player, clock.today())

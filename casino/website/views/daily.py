@@ -15,7 +15,8 @@ from casino.accounts.access import newcomers
 from casino.accounts.views import base
 from casino.models import DailyHand
 from casino.website import daily_ten
-from tables.pages.controls import CONTROLS
+from ledger import clock
+from tables.pages.course import PLAYS
 from tables.pages.rendering import page
 from tables.wording.advice import why
 from tables.wording.names import total_text
@@ -28,7 +29,7 @@ from tables.wording.rules import explanations
 @base.may_make_player
 @base.remembers_player
 def daily(request: HttpRequest) -> HttpResponse:
-    day = daily_ten.today()
+    day = clock.today()
     if request.method == "POST":
         return _answer(request, daily_ten.hands_of(day))
     result = daily_ten.result_of(request.user.pk, day)
@@ -70,12 +71,11 @@ def _answer(request: HttpRequest, hands: list[DailyHand]) -> HttpResponse:
 
 def _asked(hand: DailyHand) -> dict[str, Any]:
     situation, advice, *_rest = daily_ten.question_of(hand)[1]
-    controls = [*CONTROLS["moves"], *CONTROLS["answers"]]
     return {
         "number": hand.number,
         "situation": situation,
         "total": total_text(advice.hand.total, advice.hand.soft),
-        "controls": [control for control in controls if control.play in situation.legal],
+        "controls": [control for control in PLAYS if control.play in situation.legal],
     }
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from casino.console import adjusting
-from casino.console.queries.totals import today
+from ledger.clock import today
 from tables.writing import cashier
 from tests.casino.console.pages import address, rows, spreadsheet, text
 from tests.casino.proof.owner import Owner

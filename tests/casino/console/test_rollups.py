@@ -96,8 +96,8 @@ def test_any_period_is_right_in_any_zone_however_far_rolling_up_has_got(crowd, s
         roll_up(days)
         for settings.TIME_ZONE in ZONES:
             clock.local_day.cache_clear()
-            first = totals.today() - timedelta(chance.randrange(160))
-            last = chance.choice([totals.today(), first + timedelta(chance.randrange(150))])
+            first = clock.today() - timedelta(chance.randrange(160))
+            last = chance.choice([clock.today(), first + timedelta(chance.randrange(150))])
             assert_reports_are_right(Period(first, last, chance.choice(["all", "people", "bots"])))
         assert_reports_are_right(all_time())
         assert faults() == []

@@ -17,6 +17,7 @@ from casino.accounts import tasks
 from casino.accounts.access import names
 from casino.console.models import LogEntry
 from casino.models import SiteRecord
+from ledger import clock
 from ledger.models import Player
 from tables.rooms import hosting
 from tests.casino.console.pages import address, filled, rows, send, text
@@ -231,7 +232,7 @@ def test_no_player_may_take_the_sites_name():
 
 @pytest.mark.sqlite_only
 def test_the_banner_ends_after_its_last_day(client, wait):
-    casino_site("banner=Final tonight", f"banner_until={site_settings.today()}")
+    casino_site("banner=Final tonight", f"banner_until={clock.today()}")
     assert "Final tonight" in client.get("/fairness").text
     wait(25 * 3600, sweep=False)
     assert "Final tonight" not in client.get("/fairness").text

@@ -8,9 +8,10 @@ from django.urls import reverse
 from casino.accounts.access import closing
 from casino.accounts.records import statement
 from casino.console.queries.statement import statement_for
-from casino.console.queries.totals import Period, today
+from casino.console.queries.totals import Period
 from casino.integration import keys, players
 from ledger import clock, feed, packing
+from ledger.clock import today
 from ledger.models import Event, Pack
 from ledger.wallets.decide import MOST_TRANSFERRED
 from ledger.wallets.stream import read_wallet_state

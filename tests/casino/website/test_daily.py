@@ -21,12 +21,12 @@ from tests.support.page_client import words
 
 
 def questions():
-    return [daily_ten.question_of(hand)[1] for hand in daily_ten.hands_of(daily_ten.today())]
+    return [daily_ten.question_of(hand)[1] for hand in daily_ten.hands_of(clock.today())]
 
 
 def answer(client, number, right=True, **changes):
     move = list(questions()[number - 1].advice.values)[0 if right else 1]
-    form = {"day": daily_ten.today().isoformat(), "hand": number, "move": move} | changes
+    form = {"day": clock.today().isoformat(), "hand": number, "move": move} | changes
     return words(client.post("/daily", form, follow=True))
 
 
@@ -39,8 +39,8 @@ def finish(client, wrong=()):
 @pytest.fixture
 def pass_days(monkeypatch):
     def skip(days):
-        later = daily_ten.today() + timedelta(days=days)
-        monkeypatch.setattr(daily_ten, "today", lambda: later)
+        later = clock.today() + timedelta(days=days)
+        monkeypatch.setattr(clock, "today", lambda: later)
 
     return skip
 
@@ -67,7 +67,7 @@ def test_only_the_first_try_at_the_next_hand_counts(hers):
 
 
 def test_a_tab_left_open_past_midnight_files_nothing(hers, pass_days):
-    yesterday = daily_ten.today().isoformat()
+    yesterday = clock.today().isoformat()
     pass_days(1)
     assert "was not counted" in answer(hers, 1, day=yesterday)
     assert not DailyResult.objects.exists()
@@ -128,4 +128,4 @@ def test_old_days_are_tidied(hers, pass_days, monkeypatch):
         pass_days(days)
         answer(hers, 1)
     tasks.tidy()
-    assert (DailyResult.objects.get().day, DailyHand.objects.count()) == (daily_ten.today(), 10)
+    assert (DailyResult.objects.get().day, DailyHand.objects.count()) == (clock.today(), 10)

@@ -6,9 +6,9 @@ from django.core.management import call_command
 from django.core.management.base import CommandError
 
 from casino.console.models import Look
-from casino.console.queries.totals import today
 from casino.integration.api.floor import reports, rounds
 from casino.proof.models import AuditRun
+from ledger.clock import today
 from ledger.models import Wallet
 from tables.writing import operating
 from tests.support.gambler import Gambler
