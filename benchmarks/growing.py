@@ -85,16 +85,17 @@ def give_veteran(rounds: int) -> None:
 
 
 def open_wallets(count: int) -> None:
-    """Opens this many wallets yesterday, and uses one in twenty of them again today."""
-    with time_machine.travel(time.time() - _DAY_SECONDS, tick=False):
+    """Opens this many wallets two days ago, and uses them all again yesterday and today."""
+    with time_machine.travel(time.time() - 2 * _DAY_SECONDS, tick=False) as traveller:
         grow_empty()
         guests = Player.objects.bulk_create(Player(username=f"p{n}") for n in range(count))
         with unit_of_work() as work:
-            for guest in guests:
-                wallet = work.begin(WalletStream, guest.pk)
+            wallets = [work.begin(WalletStream, guest.pk) for guest in guests]
+            for wallet in wallets:
                 wallet.holder = Holder(is_outside=False, is_closed=False)  # This saves a query.
                 work.run(wallet, Welcome(WELCOME_CENTS))
-    with unit_of_work() as work:
-        for wallet in work.take(WalletStream, [guest.pk for guest in guests[::20]]).values():
-            work.run(wallet, Adjust(100, None, "benchmark", None))
+            for _ in range(2):
+                traveller.shift(_DAY_SECONDS)
+                for wallet in wallets:
+                    work.run(wallet, Adjust(100, None, "benchmark", None))
     roll_up()

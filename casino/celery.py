@@ -34,6 +34,11 @@ _SCHEDULE = {
         "schedule": 60,
         "options": {"expires": 60},
     },
+    "chips owed": {
+        "task": "casino.console.tasks.store_chips_owed",
+        "schedule": 60,
+        "options": {"expires": 60},
+    },
     "daily jobs": {
         "task": "casino.management.tasks.start_daily_jobs",
         "schedule": 60,

@@ -67,12 +67,19 @@ from ledger import clock
 from ledger.models import Wallet
 from tests.support.console_tour import address
 pit = Player.objects.create_superuser("pit")
-opened = date.fromisoformat(clock.local_day(Wallet.objects.earliest("at").at))
-used = opened + timedelta(1)
-periods = {"both days": (opened, used), "the first day": (opened, opened), "the next": (used, used)}
+last = date.fromisoformat(clock.local_day(Wallet.objects.latest("at").at))
+first, middle = last - timedelta(2), last - timedelta(1)
 print(json.dumps([f"consoleid={session_of(pit, console=True)}", {
-    name: address("statement", first=first, last=last) for name, (first, last) in periods.items()
+    "all three days": address("statement", first=first, last=last),
+    "the middle day": address("statement", first=middle, last=middle),
+    "the middle day, people only": address("statement", first=middle, last=middle, crowd="people"),
+    "the last day": address("statement", first=last, last=last),
 }]))
+"""
+_STORE_MIDNIGHTS = """
+from benchmarks.meters import seconds
+from casino.console.queries.chips_owed import store_one_midnight
+print(max(seconds(store_one_midnight) for _ in range(2)))
 """
 _DOWNLOADS = """
 from tables.reading import history
@@ -134,8 +141,9 @@ def of_the_console(ledgers: Ledgers) -> Iterator[str]:
 
 
 def period_statement(ledgers: Ledgers) -> Iterator[str]:
-    """Times it with 100,000 wallets that were opened on one day, and 5,000 used on the next."""
+    """Times it with 100,000 wallets, each of which was used on three days in a row."""
     with ledgers.copy_of("wallets") as running:
+        yield f"storing a midnight: {float(running.site.python(_STORE_MIDNIGHTS)):.1f} s"
         visitor = Visitor(running, _STATEMENTS)
         for page in visitor.pages:
             times = [seconds(partial(visitor.fetch, page)) for _ in range(5)]

@@ -14,7 +14,13 @@ from tables.models.operations import (
     StoredOdds,
 )
 from tables.models.projections import AcceptedCommand, Casino, Game, Round, Seat, Table, Total
-from tables.models.rollups import CashierRollup, GameRollup, PlayerRollup, RollupProgress
+from tables.models.rollups import (
+    CashierRollup,
+    GameRollup,
+    OwedAtMidnight,
+    PlayerRollup,
+    RollupProgress,
+)
 from tables.models.rooms import Member, Reaction, Room, Season
 
 __all__ = [
@@ -32,6 +38,7 @@ __all__ = [
     "LastSweep",
     "LateCommand",
     "Member",
+    "OwedAtMidnight",
     "PlayerRollup",
     "Reaction",
     "Review",

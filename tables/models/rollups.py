@@ -64,6 +64,23 @@ class CashierRollup(RollupRow):
     amount = models.BigIntegerField()
 
 
+class OwedAtMidnight(models.Model):
+    """What the wallets' events say that people, or bots, were owed as a local day began.
+
+    It only saves the period statement a search, so any row may be deleted.
+    """
+
+    pk = models.CompositePrimaryKey("at", "is_bot")
+    at = models.BigIntegerField()
+    is_bot = models.BooleanField()
+    balance = models.BigIntegerField()
+    held = models.BigIntegerField()
+    is_whole = models.BooleanField()  # False if a damaged event was left out.
+
+    def __str__(self) -> str:
+        return f"Chips owed at {self.at}"
+
+
 class RollupProgress(models.Model):
     """How far the rollups can be trusted. There is at most one row.
 

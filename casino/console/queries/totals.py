@@ -38,11 +38,16 @@ class Period:
         return clock.midnight(self.last + timedelta(days=1))
 
     @property
+    def is_bot(self) -> bool | None:
+        """None if the period counts both people and bots."""
+        return None if self.crowd == "all" else self.crowd == "bots"
+
+    @property
     def players(self) -> Q:
-        return Q() if self.crowd == "all" else Q(player__is_bot=self.crowd == "bots")
+        return Q() if self.is_bot is None else Q(player__is_bot=self.is_bot)
 
     def sums(self, rollup: Rollup, keys: Sequence[str], amounts: Sequence[str]) -> Sums:
-        only = {} if self.crowd == "all" else {"is_bot": [self.crowd == "bots"]}
+        only = {} if self.is_bot is None else {"is_bot": [self.is_bot]}
         return Sums(rollup, keys, amounts, self.start, self.end, only)
 
 

@@ -13,7 +13,7 @@ from django.db.models import F
 
 from casino.proof.checks.findings import Findings
 from ledger import clock
-from tables.models import RollupProgress
+from tables.models import OwedAtMidnight, RollupProgress
 from tables.reading.rollups import ALL_TIME, ROLLUPS, SOURCE, Rollup, fetch, first_of
 from tables.reading.sums import VALID_UNTIL
 from tables.writing.pacing import giving_way
@@ -98,6 +98,7 @@ def repair_rollups(corrections: Findings) -> None:
         block.rewrite()
         corrections.fault("projection", str(block))
     roll_up()
+    OwedAtMidnight.objects.all().delete()  # Any of them may have been summed from a damaged row.
 
 
 def _wrong_blocks(days: Collection[int] | None) -> Iterator[_Block]:

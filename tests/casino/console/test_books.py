@@ -6,11 +6,18 @@ from datetime import date
 import pytest
 from django.db.models import F
 
+from casino.console.queries.statement import statement_for
+from casino.console.queries.totals import Period
+from casino.console.tasks import store_chips_owed
+from casino.proof.checks.findings import Findings
+from casino.proof.database.rollups import repair_rollups
+from ledger import clock
 from ledger.models import NotableEvent, Player, Wallet
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.coaching import returns, stored_odds, tasks
 from tables.writing import cashier, operating, protection
+from tables.writing.rolling_up import roll_up
 from tests.casino.console.pages import address, rows, spreadsheet, text
 from tests.support.gambler import Gambler
 
@@ -108,6 +115,62 @@ def test_the_statement_reconciles_with_chips_held_over_midnight(console, three_d
 def test_the_statement_shows_a_cent_out_of_place_in_any_source(model, column, console, three_days):
     model.objects.filter(player_id=three_days.id).update(**{column: F(column) + 1})
     assert "The books do not reconcile" in text(console.get(address("statement"), DAYS))
+
+
+MIDDLE_DAY = date(2099, 3, 29), date(2099, 3, 29)
+
+
+def store_midnights():
+    for _ in range(3):
+        store_chips_owed()
+
+
+@pytest.mark.parametrize("crowd", ["all", "people", "bots"])
+def test_stored_midnights_give_the_same_statement_and_no_wallet_is_read(three_days, crowd):
+    searched = statement_for(Period(*MIDDLE_DAY, crowd))
+    store_midnights()
+    roll_up()
+    Wallet.objects.all().delete()
+    assert statement_for(Period(*MIDDLE_DAY, crowd)) == searched
+
+
+@pytest.mark.parametrize(("model", "column"), [(models.Total, "net"), (NotableEvent, "amount")])
+def test_stored_midnights_hide_no_cent_out_of_place(model, column, three_days, ann):
+    store_midnights()
+    model.objects.filter(player_id=ann.id).update(**{column: F(column) + 1})
+    found = statement_for(Period(*MIDDLE_DAY))
+    assert (found.opening.total, found.closing.total) == (196_750, 198_500)
+    assert found.difference < 0
+
+
+def test_a_damaged_midnight_is_not_used_and_a_rebuild_drops_it(three_days):
+    searched = statement_for(Period(*MIDDLE_DAY))
+    store_midnights()
+    assert models.OwedAtMidnight.objects.update(balance=F("balance") + 1) == 6
+    assert statement_for(Period(*MIDDLE_DAY)) == searched
+    repair_rollups(Findings())
+    assert not models.OwedAtMidnight.objects.exists()
+
+
+def test_stored_midnights_follow_the_time_zone_and_the_clock(three_days, settings, go_to):
+    def stored():
+        moments = models.OwedAtMidnight.objects.values_list("at", flat=True)
+        return {clock.iso(at)[5:16] for at in moments}
+
+    store_midnights()
+    assert stored() == {"03-27T23:00", "03-28T23:00", "03-29T22:00"}
+    settings.TIME_ZONE = "Asia/Kathmandu"
+    clock.local_day.cache_clear()
+    searched = statement_for(Period(*MIDDLE_DAY))
+    store_midnights()
+    assert stored() == {"03-27T18:15", "03-28T18:15", "03-29T18:15"}
+    assert statement_for(Period(*MIDDLE_DAY)) == searched
+    go_to("03-28 12:00")
+    cashier.welcome(Player.objects.create(username="late").pk, 500)
+    found = statement_for(Period(*MIDDLE_DAY))
+    assert (found.opening.total, found.difference) == (searched.opening.total + 500, 0)
+    store_chips_owed()
+    assert max(stored()) == "03-27T18:15"
 
 
 def test_a_period_that_cannot_be_used_says_why_and_downloads_nothing(console):

@@ -3,6 +3,7 @@
 import pytest
 
 from casino.console import adjusting
+from casino.console.tasks import store_chips_owed
 from ledger.clock import today
 from tables.writing import cashier
 from tests.casino.console.pages import address, rows, spreadsheet, text
@@ -65,6 +66,7 @@ def test_statements_name_a_damaged_event_and_show_the_rest(console, ann, go_to):
     go_to("06-02 12:00")
     ann.bet()
     Owner().run(f"{EVENTS} 'junk' WHERE type = 'balance_adjusted'")
+    store_chips_owed()
     named = f"Event 2 of wallet:{ann.id} cannot be read"
     shown = text(console.get(address("statement", first=today())))
     assert named in shown
