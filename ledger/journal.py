@@ -40,13 +40,14 @@ class Progress(Struct):
 
 def line_for(entry: Entry) -> Line:
     fields = json.decode(entry.payload) | {"reason": ""}
+    fields.pop("command", None)  # A room's command may hold a reason too.
     return Line(entry.stream, entry.version, bytes(entry.hash).hex(), entry.type, fields)
 
 
 def subject_of(line: Line) -> Hashable:
     """What a line is about. A later line about the same thing replaces it."""
     # `until` is part of the subject, so that a shorter break never replaces a longer one.
-    parts = "account", "invitation", "setter", "kind", "until"
+    parts = "account", "invitation", "setter", "kind", "until", "revoked_label"
     return line.stream, line.type, *[line.fields.get(part) for part in parts]
 
 

@@ -19,13 +19,13 @@ log = logging.getLogger(__name__)
 _MOST_KEPT_LISTED = 50  # The rest are among the significant events.
 _ALWAYS_SAID = (
     "Open rounds were voided and refunded, and staff signed out. Other changes since the backup "
-    "are lost, such as new passwords, revoked tokens of players, and changes to webhooks and to "
-    "the site’s name and look."
+    "are lost, such as new names and passwords, revoked tokens of players, and changes to webhooks "
+    "and to the site’s name and look."
 )
 _NO_JOURNAL = (
     "This machine had no journal, so no revoked key, disabled member of staff, closed account, "
     "withdrawn invitation, break, suspension or limit since the backup could be kept. Check who "
-    "may join."
+    "may join, and renew the links of open rooms."
 )
 
 

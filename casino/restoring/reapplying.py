@@ -5,7 +5,7 @@ It only ever takes rights away. A line that gave some back serves to cancel the 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import msgspec
 
@@ -21,11 +21,17 @@ from casino.integration.models import ApiKey
 from ledger import clock, store
 from ledger.journal import Journal, Line, subject_of
 from ledger.models import Player
+from ledger.refusals import RefusedError
 from ledger.wallets import commands
 from ledger.wallets import events as e
 from ledger.wallets.state import Limit, is_looser
 from ledger.wallets.stream import WalletStream, player_of, read_wallet_state
+from tables.models import Room
 from tables.reading.reasons import KEPT_BY_RESTORE
+from tables.rooms import committing
+from tables.rooms import events as room_events
+from tables.rooms.commands import Command
+from tables.rooms.stream import RoomStream, room_stream
 from tables.streams.casino import (
     CASINO,
     ApiKeyRevoked,
@@ -36,8 +42,18 @@ from tables.streams.casino import (
 )
 from tables.wording.wallets import LIMIT_LABELS, limit_text
 from tables.writing import protection, rollbacks
+from tables.writing.unit import unit_of_work
 
-_KINDS = {kind.type: kind for kind in WalletStream.outlasts_restore + CasinoStream.outlasts_restore}
+_STREAMS = WalletStream, CasinoStream, RoomStream
+_KINDS = {kind.type: kind for stream in _STREAMS for kind in stream.outlasts_restore}
+
+_RoomOrder = Literal["renew", "stop_repeating", "close"]
+_ROOM_ORDERS: dict[str, tuple[_RoomOrder, str]] = {
+    # The links are new ones, since another machine may know that the lost ones were revoked too.
+    room_events.LinksRenewed.type: ("renew", "its links renewed"),
+    room_events.RepeatsStopped.type: ("stop_repeating", "its repeats stopped"),
+    room_events.RoomClosed.type: ("close", "closed"),
+}
 
 
 class _Remedy(NamedTuple):
@@ -54,6 +70,11 @@ def apply(journal: Journal) -> tuple[list[str], list[str]]:
         if isinstance(event, JoiningChanged | SiteInvitationWithdrawn):
             if what := _keep_strangers_out(event):
                 kept.append(what)
+            continue
+        if isinstance(event, room_events.Event):
+            order, what = _ROOM_ORDERS[line.type]
+            for room in _rooms_lacking(event, line):
+                (kept if _give_order(room, order) else not_kept).append(f"room {room}: {what}")
             continue
         account = line.fields["account"] if line.stream == CASINO else player_of(line.stream)
         remedy = _remedy(event, line)
@@ -90,6 +111,31 @@ def _keep_strangers_out(event: JoiningChanged | SiteInvitationWithdrawn) -> str:
         inviting.withdraw(standing, None, KEPT_BY_RESTORE)
         return f"invitation {standing.pk} withdrawn"
     return ""
+
+
+def _rooms_lacking(event: room_events.Event, line: Line) -> list[str]:
+    rooms = Room.objects.filter(ended_at=None, ending=None).values_list("id", flat=True)
+    own = rooms.filter(id=line.stream.removeprefix(room_stream("")))
+    match event:
+        case room_events.LinksRenewed(revoked_label=label):
+            # The label finds the room even if it was revoked by a later week, which is now lost.
+            return list(rooms.filter(watch_label=label))
+        case room_events.RepeatsStopped():
+            return list(own.filter(weekly=True))
+        case room_events.RoomClosed("host" | "operator"):
+            return list(own)
+    return []
+
+
+def _give_order(room: str, order: _RoomOrder) -> bool:
+    """Returns False if it was refused. A damaged table must not hold up the restore."""
+    command = Command(order, reason=KEPT_BY_RESTORE, after_restore=True)
+    try:
+        with unit_of_work() as work:
+            committing.run(work, committing.lock_room(work, room), command)
+    except RefusedError:
+        return False
+    return True
 
 
 def _remedy(event: Any, line: Line) -> _Remedy | None:

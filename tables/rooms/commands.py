@@ -64,10 +64,11 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     rematch: str | None = None  # The id that `rematch` gives the new room.
     # A rematch is created with the room that it follows, that room's watch label and its members.
     previous: str | None = None
-    watch_label: str | None = None
+    watch_label: str | None = None  # For `renew`, this is the new one.
     players: tuple[int, ...] = ()  # For `add_bots`, these are the bots.
     # These record the facts from outside the room on which the command was decided.
     tables: tuple[TableFacts, ...] = ()
     excluded: tuple[int, ...] = ()  # Members who are on a break, suspended or have no account.
     casino_paused_until: int = 0  # When its last pause ended, or now if it is paused.
     hindrance: Hindrance | None = None  # Why a tournament that is due cannot start.
+    after_restore: bool = False  # The site gives again a host's order that a restore lost.

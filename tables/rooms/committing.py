@@ -33,6 +33,9 @@ def run(work: Work, room: RoomStream, command: Command) -> None:
     """The caller has locked the room. Its tables are locked here."""
     lock_tables = partial(_lock_tables, work, room.state.tables)
     tables = waiting.until_free(room.name, lock_tables, wait=work.waits)
+    if command.type == "renew":
+        # After a restore, a counter would give a revoked label, and so its links, a second time.
+        command = replace(command, watch_label=f"{room.state.id}:{secrets.token_hex(8)}")
     happened = work.run(room, replace(command, tables=tables))
     if due := in_sequence([each for event, state in happened for each in orders_for(state, event)]):
         # With an arrival time of 0, no time-out runs before the order. The table is therefore still

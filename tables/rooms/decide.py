@@ -152,7 +152,7 @@ def _obey_host(steward: Steward, order: HostsOrder) -> None:
     is_host = room.host == (state.HOUSE if by_operator else _caller(steward).player)
     if order == "hand_over" and command.player == room.host:
         return
-    _refuse_if(not is_host, refusals.NOT_HOST)
+    _refuse_if(not (is_host or command.after_restore), refusals.NOT_HOST)
     is_repeated_start = order == "start" and room.tables
     _refuse_if(room.ending and order != "rematch" and not is_repeated_start, refusals.ENDED)
     match order:
@@ -161,7 +161,8 @@ def _obey_host(steward: Steward, order: HostsOrder) -> None:
         case "remove":
             _remove(steward)
         case "renew":
-            steward.emit(e.LinksRenewed())
+            label = command.watch_label
+            steward.emit(e.LinksRenewed(label, room.watch_label) if label else e.LinksRenewed())
         case "pause" | "resume":
             _refuse_if(room.status == "waiting", refusals.NOT_STARTED)
             if room.paused != (order == "pause"):

@@ -50,7 +50,11 @@ class HostChanged(Event):
 
 
 class LinksRenewed(Event):
+    """Release 0.2.0 gave neither label. It counted the renewals, which a restore can repeat."""
+
     type = "links_renewed"
+    watch_label: str | None = None
+    revoked_label: str | None = None
 
 
 class RoomStarted(Event):

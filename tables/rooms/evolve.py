@@ -31,7 +31,8 @@ def _step(room: Room, event: e.AnyEvent, at: int) -> Room:
             return replace(room, host=player)
         case e.LinksRenewed():
             number = room.invitation + 1
-            return replace(room, invitation=number, watch_label=f"{room.id}:{number}")
+            label = event.watch_label or f"{room.id}:{number}"
+            return replace(room, invitation=number, watch_label=label)
         case e.RoomStarted():
             return replace(room, status="playing", started_at=at if room.schedule else None)
         case e.TableAdded(table):

@@ -108,8 +108,11 @@ class Room(Struct, frozen=True, gc=False):
 
     @property
     def invitation_label(self) -> str:
-        """Each week hands its watch label on to the next, so one invitation serves them all."""
-        return self.watch_label if self.schedule else f"{self.id}:{self.invitation}"
+        """Each week hands its watch label on to the next, so one invitation serves them all.
+
+        A rematch is handed the watch label too, but starts with an invitation of its own.
+        """
+        return self.watch_label if self.schedule or self.invitation > 1 else f"{self.id}:1"
 
     def is_due_to_start(self, now: int) -> bool:
         return bool(self.schedule and self.status == "waiting" and self.schedule.starts_at <= now)

@@ -34,7 +34,7 @@ _ROOM_ORDERS = {
     "pause": "Tournament paused",
     "resume": "Tournament resumed",
     "remove": "Member removed",
-    "renew": "Tournament’s links renewed",
+    "renew": "Room’s links renewed",
     "stop_repeating": "Weekly tournament stopped",
     "close": "Room closed",
 }

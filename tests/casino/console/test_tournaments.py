@@ -73,7 +73,7 @@ def test_staff_have_the_hosts_controls_and_each_is_logged(console, boss):
     assert [(each.title, each.actor) for each in logged[1:]] == [
         (title, boss.pk)
         for title in (
-            "Member removed", "Tournament’s links renewed", "Tournament started",
+            "Member removed", "Room’s links renewed", "Tournament started",
             "Tournament paused", "Tournament resumed", "Weekly tournament stopped", "Room closed",
         )
     ]  # fmt: skip

@@ -16,6 +16,9 @@ from ledger.journal import Journal, Line
 from ledger.models import Event, Player
 from ledger.wallets.stream import read_wallet_state
 from tables.models import Incident
+from tables.reading import room_links
+from tables.rooms import hosting, house
+from tables.rooms.stream import read_room
 from tables.writing import operating, protection, rollbacks
 from tables.writing.players import enrol
 from tables.writing.unit import notice_rollback
@@ -255,3 +258,72 @@ def test_a_restore_takes_no_lock_of_postgresqls_own_for_each_player(undone, rest
     monkeypatch.setattr(waiting, "in_turn", lambda row, attempt: queued.append(row) or attempt())
     assert restore().count("a break until") == 3
     assert set(queued) == {"casino"}
+
+
+def secrets_of(room):
+    state = read_room(room)
+    invitation = room_links.invitation_secret(state.invitation_label)
+    return {invitation, room_links.watching_secret(state.watch_label)}
+
+
+def weekly_tournament():
+    return house.make("Friday", "classic", 10_000, 5, clock.now() + clock.DAY, weekly=True)
+
+
+def test_a_rooms_revoked_links_stay_revoked_however_often_it_renews_them(undone, restore):
+    host, revoked = enrol().pk, set()
+    room = hosting.create(host, "classic", 10_000, None)
+    with undone():
+        for _ in range(3):
+            revoked |= secrets_of(room)
+            hosting.renew(room, host)
+    alarm = restore()
+    for _ in range(3):
+        assert not secrets_of(room) & revoked
+        hosting.renew(room, host)
+    assert f"Kept: room {room}: its links renewed." in alarm
+
+
+def test_a_renewal_repeats_no_lost_link_even_without_a_journal(undone):
+    room = hosting.create(host := enrol().pk, "classic", 10_000, None)
+    with undone():
+        hosting.renew(room, host)
+        lost = secrets_of(room)
+    start_a_new_journal()
+    hosting.renew(room, host)
+    assert not secrets_of(room) & lost
+
+
+def test_links_that_a_lost_week_revoked_stay_revoked(undone, restore):
+    revoked = secrets_of(first := weekly_tournament())
+    with undone():
+        hosting.close_as_operator(first, None, "A holiday")
+        house.order(house.named(first), "renew", None, "Bob Smith posted it")
+    restore()
+    assert read_room(first).ending == "operator"
+    assert not secrets_of(house.named(first)) & revoked
+    [journal] = rollbacks.NOTES_FOLDER.glob("*/journal.jsonl")
+    assert "Smith" not in journal.read_text()
+
+
+def test_stopped_repeats_stay_stopped(undone, restore):
+    room = weekly_tournament()
+    with undone():
+        house.order(room, "stop_repeating", None, "The last one")
+    assert f"room {room}: its repeats stopped" in restore()
+    assert not read_room(room).repeats
+
+
+def test_a_room_is_closed_again_only_if_someone_closed_it(undone, restore):
+    host = Gambler()
+    closed, emptied = (hosting.create(host.id, "classic", 10_000, None) for _ in range(2))
+    hosting.start(closed, host.id)
+    host.table = read_room(closed).tables[0]
+    host.bet(1000)
+    with undone():
+        hosting.close(closed, host.id)
+        hosting.leave(emptied, host.id)
+    assert f"Kept: room {closed}: closed." in restore()
+    hosting.advance(closed)
+    assert [each.chips for each in read_room(closed).standings] == [10_000]
+    assert read_room(emptied).ending is None
