@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from statistics import median
 
 import aiohttp
+import uvloop
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.ledgers import Ledgers
@@ -15,6 +16,7 @@ from benchmarks.slow_network import ROUND_TRIP_SECONDS, SlowNetwork
 from tests.support.services import program
 
 VISITS, PHONES, READING_MS = 5, 70, 2000
+_LENGTH = re.compile(rb"\r\ncontent-length: (\d+)")
 _NOTE_TIMES = """new MutationObserver(() => {
   if (document.querySelector("[data-play=bet]:enabled")) window.lit ??= Date.now();
   if (document.querySelector("body[data-link=online]")) window.online ??= Date.now();
@@ -51,29 +53,60 @@ def _visit_twice(browser: Browser, network: SlowNetwork) -> list[float]:
         return [*first, *later, network.up.requests - before]
 
 
-class _Phone:
-    """Asks for what a browser with an empty cache would, on six connections."""
+class _FileFetcher:
+    """A connection for a page's files. aiohttp would take a quarter of the cores from the site."""
 
     def __init__(self, port: int, statuses: Counter[int]) -> None:
-        self.http = aiohttp.ClientSession(
-            f"http://127.0.0.1:{port}",
-            connector=aiohttp.TCPConnector(limit=6),
-            cookie_jar=aiohttp.CookieJar(unsafe=True),  # Otherwise it ignores an IP address's.
-        )
-        self._origin, self._statuses = f"http://127.0.0.1:{port}", statuses
+        self._port, self._statuses = port, statuses
+        self._ends: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+
+    async def fetch(self, addresses: set[str], headers: str) -> None:
+        """Takes addresses out of the set, and reads each one's whole reply, until none is left."""
+        while addresses:
+            request = f"GET {addresses.pop()} HTTP/1.1\r\n{headers}\r\n"
+            if self._ends is None or self._ends[0].at_eof():
+                self.close()
+                self._ends = await asyncio.open_connection("127.0.0.1", self._port)
+            reader, writer = self._ends
+            writer.write(request.encode())
+            head = await reader.readuntil(b"\r\n\r\n")
+            await reader.readexactly(int(_LENGTH.findall(head)[0]))
+            self._statuses[int(head.split()[1])] += 1
+
+    def close(self) -> None:
+        if self._ends:
+            self._ends[1].close()
+
+
+class _Phone:
+    """Asks for what a browser with an empty cache would, and for files on six connections."""
+
+    def __init__(self, port: int, statuses: Counter[int]) -> None:
+        self._host, self._statuses = f"127.0.0.1:{port}", statuses
+        self._origin = f"http://{self._host}"
+        # Unless the jar is "unsafe", it ignores an IP address's cookies.
+        self.http = aiohttp.ClientSession(self._origin, cookie_jar=aiohttp.CookieJar(unsafe=True))
+        self._fetchers = [_FileFetcher(port, statuses) for _ in range(6)]
         self.cached: set[str] = set()
 
-    async def _fetch(self, address: str, form: dict[str, str] | None = None) -> bytes:
+    async def open(self, address: str, form: dict[str, str] | None = None) -> str:
         async with self.http.request("POST" if form else "GET", address, data=form) as reply:
             self._statuses[reply.status] += 1
-            return await reply.read()
-
-    async def open(self, address: str, form: dict[str, str] | None = None) -> str:
-        page = (await self._fetch(address, form)).decode()
+            page = await reply.text()
         files = set(re.findall(r'/static/[^" ]+|/manifest.webmanifest', page)) - self.cached
         self.cached |= files
-        await asyncio.gather(*map(self._fetch, files))
+        cookies = "; ".join(f"{each.key}={each.coded_value}" for each in self.http.cookie_jar)
+        headers = (
+            f"Host: {self._host}\r\nAccept: */*\r\nAccept-Encoding: gzip, deflate\r\n"
+            f"User-Agent: {aiohttp.http.SERVER_SOFTWARE}\r\nCookie: {cookies}\r\n"
+        )
+        await asyncio.gather(*[fetcher.fetch(files, headers) for fetcher in self._fetchers])
         return page
+
+    async def close(self) -> None:
+        for fetcher in self._fetchers:
+            fetcher.close()
+        await self.http.close()
 
     async def hear(self, address: str) -> None:
         async with self.http.ws_connect(address, origin=self._origin) as socket:
@@ -111,7 +144,7 @@ async def _party(port: int) -> str:
     await host.send_form(f"/rooms/{room}", f"/rooms/{room}/do/start")
     await asyncio.gather(*[phone.sit(room) for phone in phones])
     seated = time.perf_counter() - start
-    await asyncio.gather(*[phone.http.close() for phone in phones])
+    await asyncio.gather(*[phone.close() for phone in phones])
     return (
         f"{PHONES} phones: in the room after {joined:.1f} s, at their tables after {seated:.1f} s, "
         f"replies by status {dict(statuses)}"
@@ -121,7 +154,7 @@ async def _party(port: int) -> str:
 def of_a_table(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as running:
         running.start()
-        yield asyncio.run(_party(running.site.port))
+        yield uvloop.run(_party(running.site.port))
         network = SlowNetwork(running.site.port)
         chromium = program("chromium-headless-shell", "chromium-headless-shell")
         with sync_playwright() as playwright:
