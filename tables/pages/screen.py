@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
@@ -33,7 +32,7 @@ def screen(request: HttpRequest, room: str) -> HttpResponse:
 def show(request: HttpRequest, view: RoomView, viewer: Viewer, showing: str = "") -> HttpResponse:
     """`showing` is the room's id if the page must move on by itself to the house's next room."""
     invitation = view["invite"] and room_links.for_other_devices(
-        request, reverse("join_room", args=[view["id"]], query={"invite": view["invite"]})
+        request, room_links.invitation_path(view["id"], view["invite"])
     )
     tables = _tables(view, viewer.player) if view["status"] == "playing" else []
     data = {"room": view, "tables": tables, "watch": viewer.watch, "showing": showing}

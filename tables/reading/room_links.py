@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.http import HttpRequest
 from django.http.request import split_domain_port
+from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 _LENGTH = 24  # These 24 hex digits hold 96 bits, and still make a QR code that is easy to scan.
@@ -18,6 +19,14 @@ def watching_secret(watch_label: str) -> str:
 
 def television_secret(label: str) -> str:
     return _secret("television", label)
+
+
+def invitation_path(room: str, secret: str) -> str:
+    return reverse("join_room", args=[room], query={"invite": secret})
+
+
+def watching_path(room: str, secret: str) -> str:
+    return reverse("room_screen", args=[room], query={"watch": secret})
 
 
 def matches(typed: str, secret: str) -> bool:

@@ -3,7 +3,6 @@
 from typing import Literal, TypedDict
 
 from django.http import HttpRequest
-from django.urls import reverse
 from msgspec.structs import replace
 
 from ledger import clock, waiting
@@ -111,14 +110,16 @@ def enter(name: str, player: int) -> str:
     return room.id
 
 
-def links(room: Room, request: HttpRequest) -> Links:
-    def link(page: str, **secret: str) -> str:
-        return room_links.for_other_devices(request, reverse(page, args=[room.id], query=secret))
+def invitation_to(room: Room) -> str:
+    return room_links.invitation_path(room.id, room_links.invitation_secret(room.invitation_label))
 
-    invitation = link("join_room", invite=room_links.invitation_secret(room.invitation_label))
+
+def links(room: Room, request: HttpRequest) -> Links:
+    invitation = room_links.for_other_devices(request, invitation_to(room))
+    watching = room_links.watching_path(room.id, room_links.watching_secret(room.watch_label))
     return Links(
         invite_url=invitation if room.takes_newcomers or room.repeats else None,
-        watch_url=link("room_screen", watch=room_links.watching_secret(room.watch_label)),
+        watch_url=room_links.for_other_devices(request, watching),
     )
 
 

@@ -17,6 +17,7 @@ from tables.pages.turning_away import turn_away
 from tables.reading import attempts, room_links
 from tables.rooms import hosting, refusals
 from tables.rooms.decide import objection_to_joining
+from tables.rooms.house import invitation_to
 from tables.rooms.state import Room
 from tables.rooms.stream import decode_room
 
@@ -34,11 +35,6 @@ def is_invited(request: HttpRequest) -> bool:
     if request.user.pk is not None:
         return not read_wallet_state(request.user.pk).terms.excluded(clock.now())
     return not joining.why_not_join(request)
-
-
-def invitation_to(room: Room) -> str:
-    secret = room_links.invitation_secret(room.invitation_label)
-    return reverse("join_room", args=[room.id], query={"invite": secret})
 
 
 def listings(request: HttpRequest) -> list[Listing]:

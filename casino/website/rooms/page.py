@@ -3,13 +3,11 @@
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from casino.accounts.views import base
-from casino.website.rooms.coming import invitation_to
 from casino.website.rooms.forms import is_nameless
 from casino.website.rooms.titles import title_of
 from ledger.refusals import RefusedError
@@ -18,6 +16,7 @@ from tables.pages import rendering
 from tables.pages.turning_away import shut_out
 from tables.reading import access, room_links
 from tables.reading.paging import Page, take
+from tables.rooms.house import invitation_to
 from tables.rooms.stream import read_room
 from tables.rooms.views import RoomView, look_at_room
 
@@ -31,10 +30,8 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         view, viewer = look_at_room(room, request, player)
     except RefusedError:
         return shut_out(request, room)
-
-    def link(name: str, **secret: str) -> str:
-        return room_links.for_other_devices(request, reverse(name, args=[room], query=secret))
-
+    invitation = view["invite"] and room_links.invitation_path(room, view["invite"])
+    watching = view["watch"] and room_links.watching_path(room, view["watch"])
     return rendering.page(
         request,
         "room_page",
@@ -46,8 +43,8 @@ def room(request: HttpRequest, room: str) -> HttpResponse:
         next_week=_next_week(view),
         is_host=view["you"] == view["host"],
         is_nameless=is_nameless(base.visitor_of(request)),
-        invitation=view["invite"] and link("join_room", invite=view["invite"]),
-        watching_link=view["watch"] and link("room_screen", watch=view["watch"]),
+        invitation=invitation and room_links.for_other_devices(request, invitation),
+        watching_link=watching and room_links.for_other_devices(request, watching),
         only_this_machine=room_links.serves_only_this_machine(),
     )
 
