@@ -11,9 +11,12 @@ import msgspec
 from django.conf import settings
 from django.core.exceptions import SynchronousOnlyOperation
 from django.db import Error
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from casino.models import SiteRecord
 from ledger import clock
+from ledger.prepared import Query, prepared
 
 KEPT_SECONDS = 0.25
 _KEPT_IN_AN_OUTAGE_SECONDS = 5
@@ -48,8 +51,13 @@ class _Copy:
 
 def read() -> SiteSettings:
     """Asks the database. Use it for a decision, such as whether someone may join."""
-    values = SiteRecord.objects.values_list("values", flat=True).first()
-    return msgspec.convert(values or {}, SiteSettings)
+    [(values,)] = _stored() or [("{}",)]
+    return msgspec.json.decode(values, type=SiteSettings)
+
+
+@prepared
+def _stored() -> Query:
+    return SiteRecord.objects.values_list(Cast("values", TextField()))[:1]
 
 
 def current() -> SiteSettings:

@@ -1,17 +1,29 @@
 """The ledger, its players, and the projections that need no knowledge of any game."""
 
 import secrets
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import AbstractUser, UserManager
 from django.db import models
 from django.db.models.functions import Lower
 
+from ledger.prepared import Argument, Query, prepared
+
 
 class Players(UserManager["Player"]):
-    def named(self, name: str) -> "models.QuerySet[Player]":
+    def get(self, *conditions: Any, **lookups: Any) -> "Player":
+        """Django finds each request's player by `get(pk=...)`, so that query is a prepared one."""
+        is_by_id = not conditions and len(lookups) == 1 and isinstance(lookups.get("pk"), int)
+        # A group's manager of its members is of this class too, and must keep to them.
+        if is_by_id and self is Player.objects and 0 < lookups["pk"] < 2**63:
+            for player in _by_id(lookups["pk"]):
+                return cast(Player, player)
+        return super().get(*conditions, **lookups)
+
+    def named(self, name: str | models.Expression) -> "models.QuerySet[Player]":
         """Finds a player by name in any letter case, using the index that keeps names unique."""
-        return self.alias(lower=Lower("username")).filter(lower=Lower(models.Value(name.strip())))
+        typed = models.Value(name.strip()) if isinstance(name, str) else name
+        return self.alias(lower=Lower("username")).filter(lower=Lower(typed))
 
     def get_by_natural_key(self, username: str | None) -> "Player":
         return self.named(username or "").get()
@@ -39,6 +51,11 @@ class Player(AbstractUser):
 
     def __str__(self) -> str:
         return self.username
+
+
+@prepared
+def _by_id(player: Argument) -> Query:
+    return Player.objects.filter(pk=player)
 
 
 def player_column(**options: Any) -> "models.ForeignKey[Any, Any]":

@@ -12,15 +12,23 @@ from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.backends import db
 from django.contrib.sessions.middleware import SessionMiddleware
+from django.contrib.sessions.models import Session
 from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
+from ledger.prepared import Argument, Query, prepared
 from tables.api import cookies
 from tables.live.lanes import READING_METHODS
 from tables.reading.access import has_console_session
 
 CONSOLE = "/admin/"
 RENEWAL_INTERVAL = timedelta(days=1)
+
+
+@prepared
+def _stored(key: Argument) -> Query:
+    return Session.objects.filter(pk=key)
 
 
 class SessionStore(db.SessionStore):
@@ -31,11 +39,16 @@ class SessionStore(db.SessionStore):
         # A cookie can hold a NUL, which PostgreSQL refuses even to compare.
         super().__init__(session_key if session_key and session_key.isalnum() else None)
 
+    def exists(self, session_key: str | None) -> bool:
+        return bool(session_key and _stored(session_key))
+
     def _get_session_from_db(self) -> Any:
-        row = super()._get_session_from_db()  # type: ignore[misc]
-        if row:
-            self.stored_until = row.expire_date
-        return row
+        for row in _stored(self.session_key):
+            if row.expire_date > timezone.now():
+                self.stored_until = row.expire_date
+                return row
+        self._session_key = None  # So that a save makes a new key, and never adopts the cookie's.
+        return None
 
     def renew_if_due(self) -> bool:
         """Writes only the expiry, so it cannot undo what another request has saved or deleted."""

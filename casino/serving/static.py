@@ -34,7 +34,7 @@ _compressed: dict[str, bytes] = {}
 
 class DigestStorage(StaticFilesStorage):
     def url(self, name: str | None) -> str:
-        # A table names 60 files, and Django's way of joining each would take a tenth of its time.
+        # A page names many files, and Django's way of joining each is slow.
         return f"{settings.STATIC_URL}{digest()}/{quote(name or '')}"
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from django.db.models import Sum
 
 from casino.accounts.records import statement
-from casino.website.rooms.titles import room_title
+from casino.website.rooms.titles import title_of
 from ledger import clock, store
+from ledger.prepared import Argument, Query, prepared
 from ledger.store import LAST_VERSION
 from ledger.wallets.events import Payment, StakeHeld
 from ledger.wallets.state import WalletState
@@ -56,14 +57,18 @@ class Tournaments(NamedTuple):
 
 
 def tournaments(player: int, path: str) -> Tournaments:
+    elsewhere = [(room, table) for room, table in _places(player) if room not in path.lower()]
+    return Tournaments(
+        {table: title_of(room) for room, table in elsewhere if table},
+        "".join(f"_{table or room}" for room, table in elsewhere),
+    )
+
+
+@prepared
+def _places(player: Argument) -> Query:
     places = models.Member.objects.filter(player=player, presence="present", place=None)
     places = places.filter(room__ending=None, room__rounds__isnull=False).order_by("room_id")
-    latest = places.select_related("room__host").defer("room__state")[:MOST_TOURNAMENTS]
-    elsewhere = [place for place in latest if place.room_id not in path.lower()]
-    return Tournaments(
-        {place.table: room_title(place.room) for place in elsewhere if place.table},
-        "".join(f"_{place.table or place.room_id}" for place in elsewhere),
-    )
+    return places.values_list("room", "table")[:MOST_TOURNAMENTS]
 
 
 REST = 2 * QUARTER_HOUR  # Two whole quarter-hours without a round end a sitting.
@@ -75,8 +80,10 @@ class Sitting(NamedTuple):
     net: int
 
 
-def current(player: int, now: int) -> Sitting:
-    totals = Total.objects.filter(player_id=player, quarter__gte=now - LONGEST)
+def current(wallet: WalletState, now: int) -> Sitting:
+    if wallet.version <= 1:  # Its first event brought its chips, so there has been no bet.
+        return Sitting(None, 0)
+    totals = Total.objects.filter(player_id=wallet.player, quarter__gte=now - LONGEST)
     quarters = totals.values_list("quarter").annotate(Sum("net")).order_by("-quarter")
     earliest, net = now - now % QUARTER_HOUR, 0
     for quarter, quarter_net in quarters:
@@ -84,7 +91,7 @@ def current(player: int, now: int) -> Sitting:
             break
         earliest, net = quarter, net + quarter_net
     # No round ended in the rest before `earliest`, so a bet placed then is this sitting's first.
-    stream = wallet_stream(player)
+    stream = wallet_stream(wallet.player)
     since = store.read(stream, store.version_at(stream, earliest - REST) + 1)
     began = next((entry.at for entry in since if entry.type == StakeHeld.type), None)
     return Sitting(None if began is None else max(0, now - began) // clock.SECOND, net)

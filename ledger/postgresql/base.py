@@ -37,7 +37,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         else:
             session.execute(_KEEPALIVES, prepare=False)
         # A cursor that runs the same statement again reuses its converters for values and rows.
-        self.cursor_for = lru_cache(maxsize=32)(lambda statement: RawCursor(session))
+        self.cursor_for = lru_cache(maxsize=64)(lambda statement: RawCursor(session))
         self.server_identity = ", ".join(map(self._unless_refused, _SERVER_IDENTITY))
         super().init_connection_state()
 

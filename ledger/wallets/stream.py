@@ -108,7 +108,7 @@ class WalletStream(Stream[WalletState, e.AnyEvent]):
 
 
 def holder_of(player: int) -> Holder:
-    account = Player.objects.only("is_outside", "is_active", "is_staff").get(pk=player)
+    account = Player.objects.get(pk=player)
     return Holder(account.is_outside, is_closed=not (account.is_active or account.is_staff))
 
 

@@ -65,12 +65,12 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
         return _after_the_end(room, player)
     if view["shared"] and not room and should_ask_for_name(request):
         return redirect("join", table)
-    last = models.Round.objects.filter(id=view["last_round"]).first()
+    last = view["last_round"] and models.Round.objects.filter(id=view["last_round"]).first()
     # Only an outside player's wallet is another product's business. A room's chips are not in it.
     tells_parent = request.user.is_authenticated and request.user.is_outside and not room
     data = {
         "view": view,
-        "last": last and rendering.ending_of(last),
+        "last": rendering.ending_of(last) if last else None,
         "automatic": _done_for(player, snapshot.table),
         "room": room,
         "count": None if view["shared"] else count_data(),

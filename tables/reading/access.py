@@ -16,6 +16,7 @@ from django.shortcuts import get_object_or_404
 from django_otp import DEVICE_ID_SESSION_KEY
 
 from ledger.models import Player
+from ledger.prepared import Argument, Query, prepared
 from tables import models
 from tables.blackjack.state import Table
 from tables.reading import history, room_links
@@ -44,7 +45,12 @@ def memberships() -> QuerySet[models.Member]:
 
 
 def is_member(room: str, player: int | None) -> bool:
-    return player is not None and memberships().filter(room=room, player=player).exists()
+    return player is not None and bool(_membership(room, player))
+
+
+@prepared
+def _membership(room: Argument, player: Argument) -> Query:
+    return memberships().filter(room=room, player=player).values_list("player")
 
 
 def _open_to_players() -> QuerySet[models.Room]:

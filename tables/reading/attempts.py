@@ -14,6 +14,8 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from ledger import clock
+from ledger.prepared import Argument, Query, prepared
+from tables.models import AttemptCount
 
 CODE = "rate_limited"
 WINDOW = 10 * clock.MINUTE
@@ -44,13 +46,15 @@ def allow_address(action: str, request: HttpRequest) -> None:
 
 def are_used_up(action: str, who: object) -> bool:
     """Use this with `count` where only failures are counted."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT count FROM tables_attemptcount WHERE key = %s AND since BETWEEN %s AND %s",
-            [_key(action, who), *clock.not_passed(WINDOW, clock.now())],
-        )
-        counted = sum(count for (count,) in cursor.fetchall())
-    return bool(counted and counted >= settings.ATTEMPT_RATES[action])
+    counts = _counts(_key(action, who), *clock.not_passed(WINDOW, clock.now()))
+    return any(count >= settings.ATTEMPT_RATES[action] for (count,) in counts)
+
+
+@prepared
+def _counts(key: Argument, earliest: Argument, latest: Argument) -> Query:
+    return AttemptCount.objects.filter(key=key, since__range=(earliest, latest)).values_list(
+        "count"
+    )
 
 
 def count(action: str, who: object) -> int:

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ledger import clock
 from ledger.models import NotableEvent
+from ledger.prepared import Argument, Query, prepared
 from tables import models
 from tables.blackjack.seating import ROOM_ENGINE
 from tables.rooms.commands import Command
@@ -61,5 +62,10 @@ def next_week(room: Room, now: int) -> Command:
 
 def latest_week(room_id: str) -> str:
     """The room that this one's invitation leads to now. Only a weekly tournament's is another."""
-    name = models.Room.objects.filter(id=room_id).values_list("name", flat=True).first()
+    [(name,)] = _name_of(room_id) or [("",)]
     return models.Room.objects.weeks_of(name).reverse()[0].id if name else room_id
+
+
+@prepared
+def _name_of(room: Argument) -> Query:
+    return models.Room.objects.filter(id=room).values_list("name")

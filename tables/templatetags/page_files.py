@@ -23,12 +23,17 @@ _IMPORTED = re.compile(r'(?:\bfrom |^import |\burl\()"([\w./-]+\.\w+)"', re.MULT
 @register.simple_tag(takes_context=True)
 def preload_scripts(context: template.Context) -> str:
     """Links to every script that this page imports."""
-    files = _files_of(cast(Any, context.template).name)
-    scripts = [[static(name)] for name in files if name.endswith(".js")]
+    return _preloads(cast(Any, context.template).name)
+
+
+@cache
+def _preloads(page: str) -> str:
+    scripts = [[static(name)] for name in _files_of(page) if name.endswith(".js")]
     return format_html_join("\n", '<link rel="modulepreload" href="{}">', scripts)
 
 
 @register.simple_tag
+@cache
 def fetch_ahead(page: str) -> str:
     """Fills the browser's cache for the template that the visitor is likely to see next."""
     files = " ".join(map(static, _files_of(page)))

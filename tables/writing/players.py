@@ -9,9 +9,10 @@ from django.contrib.auth.hashers import make_password
 from ledger import clock, sql
 from ledger.models import Player
 from ledger.refusals import RefusedError
+from ledger.wallets.commands import Welcome
 from ledger.wallets.decide import WELCOME_CENTS
 from ledger.wallets.state import WalletState
-from ledger.wallets.stream import read_wallet_state
+from ledger.wallets.stream import WalletStream, read_wallet_state
 from tables.models import ApiToken
 from tables.reading import lobby
 from tables.wording import stops
@@ -25,7 +26,7 @@ _TOKEN = re.compile(r"[0-9a-f]{40}")
 def enrol(kind: str = "guest", *, name: str | None = None, cents: int = WELCOME_CENTS) -> Player:
     """A new player with chips and no password. `kind` is guest, bot, player or outside."""
     prefix = "player" if kind == "outside" else kind
-    with unit_of_work():
+    with unit_of_work() as work:
         player = Player.objects.create(
             username=name or f"{prefix}-{secrets.token_hex(5)}",
             password=make_password(None),
@@ -33,7 +34,7 @@ def enrol(kind: str = "guest", *, name: str | None = None, cents: int = WELCOME_
             is_bot=kind == "bot",
             is_outside=kind == "outside",
         )
-        cashier.welcome(player.pk, cents)
+        work.run(work.begin(WalletStream, player.pk), Welcome(cents))
     return player
 
 

@@ -20,6 +20,7 @@ from django.dispatch import Signal
 from ledger import packs, sql, store
 from ledger.commit_notes import CommitNote, CommitNotes
 from ledger.journal import Journal
+from ledger.prepared import Query, prepared
 from ledger.work import Work
 from tables import models
 from tables.streams.casino import CASINO, CasinoStream, SiteRestored
@@ -161,12 +162,17 @@ def remember_on_commit(work: Work) -> None:
     if (entry := work.last_entry) and (notes := _notes()):
         last_restore = work.last_restore
         if last_restore is None:
-            last_restore = models.Casino.objects.values_list("last_restore", flat=True).first() or 0
+            [(last_restore,)] = _last_restore() or [(0,)]
         notes.hold_slot()
         note = CommitNote(last_restore, entry.stream, entry.version, entry.hash)
         transaction.on_commit(partial(notes.write, note))
     if work.journal_lines:
         write_to_journal(lambda journal: journal.add(work.journal_lines))
+
+
+@prepared
+def _last_restore() -> Query:
+    return models.Casino.objects.values_list("last_restore")[:1]
 
 
 def release_note() -> None:

@@ -17,6 +17,7 @@ from casino.accounts.access import sign_ins
 from casino.accounts.models import SignIn, Submission
 from ledger import clock
 from ledger.models import Player
+from ledger.prepared import Argument, Query, prepared
 
 RETRY_WITHIN = clock.HOUR  # For how long a browser that lost an answer may try again.
 _ARRIVAL = "arrival"  # In a session that has not been used yet, the digest that leads to its guest.
@@ -42,13 +43,17 @@ def sign_in(request: HttpRequest, guest: Player) -> None:
 
 
 def recover_guest(request: HttpRequest) -> None:
-    arrivals = Submission.objects.filter(answer_until__gt=clock.now())
-    if (digest := _digest(request)) and (arrival := arrivals.filter(pk=digest).first()):
+    if (digest := _digest(request)) and (noted := _noted(digest, clock.now())):
         has_not_signed_out = Q(last_login=None) | Q(pk__in=SignIn.objects.values("player"))
         guests = Player.objects.filter(has_not_signed_out, is_guest=True, is_active=True)
-        if guest := guests.filter(pk=int(arrival.answer)).first():
+        if guest := guests.filter(pk=int(noted[0].answer)).first():
             sign_ins.end_all(guest)  # So that two browsers can never come to share a guest.
             sign_in(request, guest)
+
+
+@prepared
+def _noted(digest: Argument, now: Argument) -> Query:
+    return Submission.objects.filter(pk=digest, answer_until__gt=now)
 
 
 def _digest(request: HttpRequest) -> str | None:

@@ -70,8 +70,10 @@ def wallets_here(request: HttpRequest) -> list[WalletState]:
 
 def has_outside_player(request: HttpRequest) -> bool:
     """Whether another product's player, whose account is still open, has played in this browser."""
-    here = Player.objects.filter(pk__in=_players_here(request))
-    return here.filter(is_outside=True, is_active=True).exists()
+    here = _players_here(request)
+    return (
+        bool(here) and Player.objects.filter(pk__in=here, is_outside=True, is_active=True).exists()
+    )
 
 
 def refuse_newcomer_during_break(earlier: list[WalletState]) -> None:

@@ -40,6 +40,8 @@ def _numbered(name: str, number: int) -> str:
 
 def was_withdrawn(player: Player | None, wanted: list[str]) -> bool:
     """Whether staff have taken any of these names, or one that looks like it, from this player."""
+    if player is None:
+        return False
     # These are compared here, since a name may still hold a NUL, which PostgreSQL refuses.
     withdrawn = WithdrawnName.objects.filter(player=player).values_list("outline", flat=True)
-    return bool(player and set(withdrawn) & set(map(spelling.skeleton, wanted)))
+    return bool(set(withdrawn) & set(map(spelling.skeleton, wanted)))

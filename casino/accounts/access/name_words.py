@@ -56,15 +56,18 @@ def entries(player: int, name: str) -> list[str]:
     return [f"{word}00{player:012}" for word in _findable_words(name)]
 
 
-def store(player: Player) -> None:
-    NameWord.objects.filter(player=player).delete()
+def store(player: Player, *, is_new: bool = False) -> None:
+    if not is_new:
+        NameWord.objects.filter(player=player).delete()
     words = entries(player.pk, player.username)
     NameWord.objects.bulk_create(NameWord(player=player, word=word) for word in words)
 
 
-def on_save(instance: Player, update_fields: frozenset[str] | None, raw: bool, **_: Any) -> None:
+def on_save(
+    instance: Player, update_fields: frozenset[str] | None, raw: bool, created: bool, **_: Any
+) -> None:
     if not raw and (update_fields is None or "username" in update_fields):
-        store(instance)
+        store(instance, is_new=created)
 
 
 def candidates(typed: str) -> QuerySet[NameWord]:

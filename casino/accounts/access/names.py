@@ -14,6 +14,7 @@ from casino.accounts.access import name_words
 from casino.accounts.access.spelling import is_well_formed, mixes_alphabets, skeleton, tidy
 from casino.accounts.models import NameSkeleton
 from ledger.models import Player
+from ledger.prepared import Argument, Query, prepared
 from tables.wording.names import STAND_INS
 from tables.writing.players import has_generated_name
 
@@ -31,8 +32,22 @@ def chosen_by(player: Player | None) -> str:
 
 def holder(typed: str) -> Player | None:
     """Finds the player with this name, or else with one that looks like it, such as É for é."""
-    exact = Player.objects.named(tidy(typed)).first()
-    return exact or Player.objects.filter(name_skeleton__outline=skeleton(typed)).first()
+    return next(iter(_named(tidy(typed)) or _named_alike(skeleton(typed))), None)
+
+
+@prepared
+def _named(name: Argument) -> Query:
+    return Player.objects.named(name)
+
+
+@prepared
+def _named_alike(outline: Argument) -> Query:
+    return Player.objects.filter(name_skeleton__outline=outline)
+
+
+@prepared
+def _staff_names() -> Query:
+    return Player.objects.filter(is_staff=True).values_list("username")
 
 
 def as_stored(typed: str) -> str:
@@ -64,7 +79,7 @@ def check(name: str, player: Player | None) -> None:
     _check_spelling(name)
     # Staff names are compared here too, because a member of staff has no stored skeleton if an
     # older name already looked like theirs.
-    staff = Player.objects.filter(is_staff=True).values_list("username", flat=True)
+    staff = [username for (username,) in _staff_names()]
     wanted = skeleton(name)
     reserved = map(skeleton, [*_RESERVED, site_settings.current().name, *staff])
     is_reserved = wanted in reserved or _GENERATED_SKELETON.fullmatch(wanted)

@@ -25,6 +25,7 @@ from django.utils.translation import gettext as _
 
 from casino.accounts.models import Submission
 from ledger import clock, waiting
+from ledger.prepared import Argument, Query, prepared
 
 
 class Browser(msgspec.Struct):
@@ -183,7 +184,14 @@ def _record(request: HttpRequest, response: HttpResponseBase) -> None:
 
 
 def _erase_old_answers() -> None:
-    old = Submission.objects.filter(answer_until__lt=clock.now())
-    if old.exists():
+    if _an_old_answer(now := clock.now()):
+        old = Submission.objects.filter(answer_until__lt=now)
         old.filter(reloadable=False).delete()
         old.filter(reloadable=True).update(answer="", answer_until=None)
+
+
+@prepared
+def _an_old_answer(now: Argument) -> Query:
+    # The order keeps PostgreSQL to the index, though it plans this without knowing the time.
+    old = Submission.objects.filter(answer_until__lt=now).order_by("answer_until")
+    return old.values_list("answer_until")[:1]

@@ -2,19 +2,28 @@
 
 from django.utils.translation import gettext as _
 
+from ledger.prepared import Argument, Query, prepared
 from tables.models import Room
-from tables.writing.players import has_generated_name
+from tables.wording.names import GENERATED_NAME
 
 
 def room_title(room: Room) -> str:
-    host, rounds = room.host, room.rounds
-    if host is None:
-        return room.title
-    if has_generated_name(host):
-        return _("Tournament") if rounds else _("Private room")
-    title = _("%(host)s’s tournament") if rounds else _("%(host)s’s room")
-    return title % {"host": host.username}
+    return _title(room.title, room.rounds, room.host.username if room.host else None)
 
 
 def title_of(room_id: str) -> str:
-    return room_title(Room.objects.select_related("host").defer("state").get(id=room_id))
+    return _title(*_terms(room_id)[0])
+
+
+@prepared
+def _terms(room: Argument) -> Query:
+    return Room.objects.filter(id=room).values_list("title", "rounds", "host__username")
+
+
+def _title(given: str, rounds: int | None, host: str | None) -> str:
+    if host is None:
+        return given
+    if GENERATED_NAME.fullmatch(host.lower()):
+        return _("Tournament") if rounds else _("Private room")
+    title = _("%(host)s’s tournament") if rounds else _("%(host)s’s room")
+    return title % {"host": host}

@@ -31,7 +31,7 @@ register.simple_tag(reasons.of_table_pause, name="table_pause_reasons")
 @register.inclusion_tag("website/meter.html")
 def meter(wallet_state: WalletState) -> dict[str, Any]:
     """The balance, time played and net result, which every page shows."""
-    seconds, net = reminders.current(wallet_state.player, clock.now())
+    seconds, net = reminders.current(wallet_state, clock.now())
     minutes = (seconds or 0) // 60
     return {
         "wallet_state": wallet_state,

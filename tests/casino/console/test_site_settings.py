@@ -8,7 +8,7 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import OperationalError
 from django.template.loader import render_to_string
 from PIL import ExifTags, Image
 
@@ -17,7 +17,7 @@ from casino.accounts import tasks
 from casino.accounts.access import names
 from casino.console.models import LogEntry
 from casino.models import SiteRecord
-from ledger import clock
+from ledger import clock, sql
 from ledger.models import Player
 from tables.rooms import hosting
 from tests.casino.console.pages import address, filled, rows, send, text
@@ -86,8 +86,8 @@ def test_a_copy_is_kept_for_a_moment_and_while_the_database_is_away(monkeypatch)
     now.monotonic = lambda: 11
     assert site_settings.current().name == "Club"
     now.monotonic = lambda: 12
-    with connection.execute_wrapper(away):
-        assert site_settings.current().name == "Club"
+    monkeypatch.setattr(sql, "fetch", away)
+    assert site_settings.current().name == "Club"
 
 
 def picture(size=(60, 20), format="PNG", mode="RGB", colour="red", **options):

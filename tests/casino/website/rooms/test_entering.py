@@ -98,3 +98,19 @@ def test_making_a_room_again_after_a_lost_answer_gives_the_same_room(
     # This answer arrived, so the same terms now make another room.
     send(client, "/rooms/new", fields)
     assert models.Room.objects.count() == 2
+
+
+@pytest.mark.sqlite_only
+def test_a_newcomer_reaches_a_table_in_few_queries(db, client, django_assert_num_queries):
+    """A whole party does this at once. Prepared queries are cheap, and are not counted."""
+    party = Party(1)
+    invitation = f"/rooms/{party.id}/join?invite={party.invite()}"
+    with django_assert_num_queries(0):
+        form = form_token(client.get(invitation))
+    with django_assert_num_queries(31):
+        assert client.post(invitation, form | {"username": "Maud"}).status_code == 302
+    with django_assert_num_queries(4):
+        assert client.get(f"/rooms/{party.id}").status_code == 200
+    table = party.start().tables()[0].id
+    with django_assert_num_queries(1):
+        assert client.get(f"/tables/{table}").status_code == 200
