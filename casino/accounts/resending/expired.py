@@ -28,6 +28,8 @@ ACTIONS = {
     "account": _("Create a token"),
     "revoke_token": _("Revoke the token"),
     "revoke_link": _("Revoke the link"),
+    "daily": _("Send my answer"),
+    "say_counting": _("I count cards"),
     "top_up": _("Top up"),
     "limits": _("Save limits"),
     "take_break": _("Start my break"),
@@ -64,6 +66,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     action = match and ACTIONS.get(match.kwargs.get("action") or match.view_name)
     if "against_bots" in request.POST:  # The other button of the form that makes a room.
         action = _("Play against bots")
+    if request.POST.get("counts") == "no":  # The other button of `say_counting`.
+        action = _("Grade me by the chart alone")
     context = {
         # The console's forms carry their titles, which also say whom or what they are about.
         "action": action or request.POST.get("form_title"),

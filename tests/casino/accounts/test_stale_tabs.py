@@ -5,10 +5,12 @@ import re
 
 import pytest
 from django.test import Client
+from django.urls import get_resolver, resolve
 
 from casino.accounts.resending import expired
 from casino.website.rooms import actions
 from tables.writing import players
+from tests.casino.test_every_address import routes
 from tests.support.page_client import PASSWORD, browser_of, form_token, sign_in, who, words
 
 pytestmark = pytest.mark.sqlite_only
@@ -53,10 +55,36 @@ def test_the_button_that_sends_it_on_names_the_action(stale, path, action):
     assert f">{action}</button>" in client.post(path, token, headers=HERE).text
 
 
-def test_a_form_with_two_buttons_is_named_after_the_one_that_was_pressed(stale):
+@pytest.mark.parametrize(
+    ("path", "pressed", "action"),
+    [
+        ("/rooms/new", {"against_bots": ""}, "Play against bots"),
+        ("/account/counting", {"counts": "yes"}, "I count cards"),
+        ("/account/counting", {"counts": "no"}, "Grade me by the chart alone"),
+    ],
+)
+def test_a_form_with_two_buttons_is_named_after_the_one_pressed(stale, path, pressed, action):
     client, token = stale
-    page = client.post("/rooms/new", token | {"against_bots": ""}, headers=HERE)
-    assert ">Play against bots</button>" in page.text
+    assert f">{action}</button>" in client.post(path, token | pressed, headers=HERE).text
+
+
+# No form is sent to these. They answer a POST as they do a GET, or only scripts post to them.
+ONLY_SHOW = {"home", "lobby", "rules", "history", "coach_report", "statement", "statement_csv"}
+ONLY_SHOW |= {"site_invitation", "move_guest", "personal_data", "favicon.ico"}
+FOR_SCRIPTS = {"course-result", "share-round", "revoke-share"}
+
+
+@pytest.mark.slow
+def test_every_address_that_takes_a_form_has_a_name(db):
+    unnamed = set()
+    for route in routes(get_resolver().url_patterns):
+        if route.startswith(("/api/", "/^")):
+            continue
+        match = resolve(path := re.sub(r"<.*?>", "1", route))
+        is_named = match.url_name in expired.ACTIONS
+        if not is_named and browser_of(players.enrol()).post(path).status_code != 405:
+            unnamed.add(match.url_name or match.route)
+    assert unnamed == ONLY_SHOW | FOR_SCRIPTS | {"room_action"}  # Its names are tested below.
 
 
 def test_every_action_in_a_room_has_a_name():
