@@ -50,7 +50,7 @@ def search(typed: str) -> list[Match]:
     return [
         *[_match(kind, id, f"tables_{kind.lower()}", id) for kind in exists if exists[kind]],
         *[_match("Game", name, "tables_game", name) for name in games_called(word)],
-        *[_match("Player", str(each), "ledger_player", each.pk) for each in players_called(word)],
+        *[_match(f"Player #{p.pk}", str(p), "ledger_player", p.pk) for p in players_called(word)],
     ]
 
 

@@ -26,10 +26,11 @@ def test_one_box_finds_a_round_a_player_or_a_table(console, ann, play):
 
 
 def test_the_box_lists_the_matches_when_there_are_several(console):
-    for name in ("classic", "classical", "other"):
-        players.enrol("player", name=name)
-    listed = rows(console.get(address("search"), {"q": "classic"}))
-    assert listed == ["classic Table", "classic Game", "classic Player", "classical Player"]
+    one, two, _ = (players.enrol(name=name).pk for name in ("classic", "classical", "other"))
+    page = console.get(address("search"), {"q": "classic"})
+    people = [f"classic Player #{one}", f"classical Player #{two}"]
+    assert rows(page) == ["classic Table", "classic Game", *people]
+    assert "Matches for “<bdi>classic</bdi>”" in page.text
     titled = console.get(address("search"), {"q": "À la lettre"})
     assert titled.url == address("game", "a-la-lettre")
     assert len(rows(console.get(address("games"), {"q": "À la lettre"}))) == 1
@@ -38,7 +39,8 @@ def test_the_box_lists_the_matches_when_there_are_several(console):
 def test_no_match_is_dropped_in_silence(console, search_window):
     for name in ("Jean-Luc", "Jean", *[f"bot {number}" for number in range(20)]):
         players.enrol("player", name=name)
-    assert rows(console.get(address("search"), {"q": "jean"})) == ["Jean Player", "Jean-Luc Player"]
+    jeans = rows(console.get(address("search"), {"q": "jean"}))
+    assert [row.split()[0] for row in jeans] == ["Jean", "Jean-Luc"]
     *listed, last = rows(console.get(address("search"), {"q": "bot"}))
     assert (len(listed), last) == (15, "There are more. See every player who matches")
     assert len(every_page(console, address("players"), q="bot")[0]) == 20
