@@ -81,6 +81,27 @@ def test_a_player_asks_for_hints_and_then_practises_their_mistake_until_it_is_ri
     assert len(guest.api("rounds")["results"]) == 1
 
 
+def test_a_right_index_play_gets_no_remark_from_the_card_counter(visit):
+    guest = visit().play_now()
+    page = guest.page
+    guest.deal("TS TH TD TC")
+    guest.finish_round()
+    guest.site.stack("KS 4H 2D 9C 9S 8H")  # The chart stands on 12, and a counter hits below zero.
+    page.locator("[data-play=repeat]").click()
+    guest.click("Hit")
+    expect(page.locator("#results a")).to_have_count(2)
+    replay = f"/rounds/{guest.api('rounds')['results'][0]['id']}"
+    page.goto("/history/coach")
+    guest.click("I count cards")
+    expect(page.get_by_role("button", name="Grade me by the chart alone")).to_be_visible()
+    with page.expect_response(f"**{replay}/coach") as remarks:
+        page.goto(replay)
+    assert [remark["move"] for remark in remarks.value.json()] == ["hit"]
+    page.keyboard.press("End")
+    guest.sees("#coach-says", re.compile("“Hit” is the right index play"))
+    assert "card counter" not in page.locator("#coach-says").inner_text()
+
+
 def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
     guest = visit(viewport=SMALL_PHONE, locale="fr", has_touch=True).play_now()
     page = guest.page

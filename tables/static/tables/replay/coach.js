@@ -50,8 +50,9 @@ export class Coach {
     byId("coach-moves").replaceChildren(...decision.legal.map((each) => moveElement(each, decision)));
   }
 
-  /** A sentence, if the cards already seen made another move better than the chart's. */
-  #remarkOn({ step, chart }) {
+  /** A sentence, if the cards already seen made another move better than the chart's. A right index play needs none. */
+  #remarkOn({ step, chart, index_play: byIndex }) {
+    if (byIndex) return "";
     const remark = this.#remarks.find((each) => each.step === step);
     const gain = remark && remark.cents[remark.move] - remark.cents[chart];
     return gain ? fill(words.counter, { move: phrases.plays[remark.move], gain: chips(gain) }) : "";
