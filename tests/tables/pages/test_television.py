@@ -86,11 +86,16 @@ def test_an_evening_needs_no_click(site, visit):
     expect(page.locator("#gathered li")).to_have_count(8)
 
 
-CUT_SHORT = """[...document.querySelectorAll("bdi")]
+CUT_SHORT = """[...document.querySelectorAll("bdi, bdi span")]
     .filter((name) => name.scrollWidth > name.clientWidth + 1).map((name) => name.textContent)"""
 TOO_SMALL = """[...document.querySelectorAll(".screen :is(h1, h2, bdi, b, .total, .eyebrow)")]
     .filter((node) => node.offsetWidth && parseFloat(getComputedStyle(node).fontSize) < 11)
     .map((node) => node.outerHTML)"""
+COVERED = """link => [...document.querySelectorAll("h1, .paged, .placard, .name, .qr-code")]
+    .filter((node) => {
+        const [a, b] = [link.getBoundingClientRect(), node.getBoundingClientRect()];
+        return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+    }).map((node) => node.textContent)"""
 
 
 def party_of(size, site, member, name):
@@ -130,8 +135,23 @@ def test_a_phone_can_read_all_tables_and_go_back(site, visit, size):
         assert page.evaluate(TOO_SMALL) == []
         assert page.evaluate("document.documentElement.scrollWidth") == width
     assert serious_findings(page) == []
-    page.get_by_role("link", name="Back to your table").click()
+    way_back = page.get_by_role("link", name="Back to your table")
+    for screen in (FULL_HD, HD, {"width": 1024, "height": 768}, PHONE):
+        page.set_viewport_size(screen)
+        assert way_back.evaluate(COVERED) == []
+    way_back.click()
     page.wait_for_url("**/tables/room-*")
+
+
+def test_a_small_phone_tells_the_bots_apart(visit):
+    page = visit(viewport={"width": 320, "height": 568}).page
+    page.goto("/rooms/new")
+    page.get_by_role("button", name="Play against bots").click()
+    expect(page.locator(".ready")).to_have_count(3)
+    names = page.locator(".seat:has(.ready) .name bdi").all()
+    assert [name.evaluate("name => name.scrollWidth - name.clientWidth") for name in names] == [
+        0
+    ] * 3
 
 
 CROWD = """async () => {

@@ -7,6 +7,12 @@ import { drawHands } from "./hands.js";
 
 const sum = (hands, amount) => hands.reduce((total, hand) => total + amount(hand), 0);
 
+/** Where "Bot 12" has no room, the word is cut and not the number, which tells one bot from another. */
+function nameElement(name) {
+  const [, word, number] = name?.match(/^(.+)( \d{1,6})$/) ?? [];
+  return number ? element("bdi", "numbered", element("span", "", word), number) : element("bdi", "", name);
+}
+
 export class Seat {
   played; // The spot whose cards are in sight, if any.
   #amount = 0;
@@ -65,6 +71,6 @@ export class Seat {
   #showName(name, ready) {
     this.name.hidden = !name;
     this.name.style.setProperty("--letters", name?.length ?? 1);
-    this.name.replaceChildren(element("bdi", "", name), ready ? element("span", "ready", spoken(phrases.ready)) : "");
+    this.name.replaceChildren(nameElement(name), ready ? element("span", "ready", spoken(phrases.ready)) : "");
   }
 }
