@@ -64,7 +64,9 @@ class _Remedy(NamedTuple):
 
 def apply(journal: Journal) -> tuple[list[str], list[str]]:
     """Returns phrases for what was applied, and for what could not be."""
-    kept, not_kept, given_up = [], [], []
+    kept: list[str] = []
+    not_kept: list[str] = []
+    given_up = []
     for line in _lacking(journal.read()):
         event = msgspec.convert(line.fields, _KINDS[line.type])
         if isinstance(event, JoiningChanged | SiteInvitationWithdrawn):
