@@ -4,6 +4,7 @@ Importing them is two thirds of what a short command costs. The project's own co
 are still loaded afresh each time, and a plain `Site` always starts a whole new interpreter.
 """
 
+import atexit
 import gc
 import json
 import os
@@ -26,16 +27,19 @@ from setproctitle import getproctitle
 
 # None of these reads Django's settings, or the environment of a site, as it is imported.
 LIBRARIES = """
-    a2wsgi aiohttp celery.app.base celery.apps.worker celery.beat celery.result
-    cryptography.fernet cryptography.hazmat.primitives.serialization django.contrib.admin
+    a2wsgi aiohttp celery.app.base celery.apps.worker celery.beat celery.concurrency.solo
+    celery.result celery.worker.components celery.worker.consumer cryptography.fernet
+    cryptography.hazmat.primitives.serialization django.contrib.admin django.contrib.postgres.fields
     django.core.handlers.wsgi django.core.mail django.core.management
-    django.db.backends.sqlite3.base django.db.migrations.executor django.db.migrations.autodetector
-    django.template.defaulttags django.test django.views.generic environ kombu.transport.redis
-    msgspec psycopg rich.progress segno starlette.routing time_machine uvicorn uvloop websockets
-    yaml zstandard
+    django.db.backends.sqlite3.base django.db.migrations.autodetector django.db.migrations.executor
+    django.db.models.sql.compiler django.template.defaulttags django.test django.views.generic
+    environ kombu.transport.redis markdown msgspec PIL.Image platformdirs psycopg requests
+    rich.progress segno starlette.routing time_machine uvicorn.protocols.http.httptools_impl
+    uvicorn.protocols.websockets.websockets_sansio_impl uvloop websockets yaml zstandard
 """
 _LONGEST_REQUEST = 2**20
 _asking = threading.Lock()
+_has_succeeded = threading.Event()
 
 
 class Forked:
@@ -133,7 +137,16 @@ def _serve() -> tuple[list[str], dict[str, str], str]:
     sys.exit()
 
 
+def _skip_teardown() -> None:
+    """Freeing every object, as Python does last of all, is a quarter of a short command's cost."""
+    if _has_succeeded.is_set():
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)
+
+
 if __name__ == "__main__":
+    atexit.register(_skip_teardown)  # What is registered later still runs, before it.
     sys.argv, environment, folder = _serve()
     os.environ.clear()
     os.environ.update(environment)
@@ -143,3 +156,4 @@ if __name__ == "__main__":
         if (customisation := Path(path, "sitecustomize.py")).exists():
             runpy.run_path(str(customisation))  # Python itself would have run it as it started.
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    _has_succeeded.set()
