@@ -173,17 +173,22 @@ def test_overload_is_refused_from_a_bounded_queue(embedded):
 
 def test_time_while_the_site_was_down_does_not_count_against_a_player(either):
     site = either.site
-    site.run("game", "patient", "private_turn_seconds=5")
     site.stack(STANDING_WIN)
-    player = site.client().sit("patient")
-    deadline = player.deal()["view"]["seconds_left"] + time.monotonic()
-    for process in either.web.values():
-        kill_tree(process)
-    until(lambda: time.monotonic() > deadline)
-    either.web = {site.port: site.serve()}
+    # If the turn ran out before the kill, the machine was slow, and a longer turn is tried.
+    for seconds in (2, 8, 32):
+        site.run("game", "patient", f"private_turn_seconds={seconds}")
+        player, began = site.client().sit("patient"), time.monotonic()
+        player.deal()
+        for process in either.web.values():
+            kill_tree(process)
+        killed = time.monotonic()
+        until(lambda over=killed + seconds: time.monotonic() > over)
+        either.web = {site.port: site.serve()}
+        if killed < began + seconds:
+            break
     round_id = until(lambda: player.look()["last_round"])
     events = {event["type"]: event for event in player.get(f"rounds/{round_id}")["events"]}
     restarted, stood = (
         datetime.fromisoformat(events[t]["at"]) for t in ("clock_restarted", "hand_stood")
     )
-    assert (stood - restarted).total_seconds() >= 5
+    assert (stood - restarted).total_seconds() >= seconds

@@ -6,6 +6,7 @@ import time
 from email.utils import formatdate
 from itertools import pairwise
 
+import aiohttp
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -192,20 +193,25 @@ def test_a_failure_is_retried_soon_and_then_less_often(receiver, sender, publish
     assert Delivery.objects.get().problem.startswith(f"It answered {status}")
 
 
-@pytest.mark.parametrize(
-    ("start", "state"),
-    [
-        (b"HTTP/1.1 200 OK\r\nX-Slow: ", "waiting"),
-        (b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n", "delivered"),
-    ],
-)
-def test_a_dripping_answer_is_cut_off(receiver, sender, publish, monkeypatch, start, state):
-    # Headers that do come are given long enough for a busy machine.
-    monkeypatch.setattr(posting, "TIME_LIMIT_SECONDS", 4 if state == "delivered" else 0.5)
-    receiver.dripping = start
+def test_dripping_headers_are_cut_off(receiver, sender, publish, monkeypatch):
+    monkeypatch.setattr(posting, "TIME_LIMIT_SECONDS", 0.5)
+    receiver.dripping = b"HTTP/1.1 200 OK\r\nX-Slow: "
     publish()
     sender.take_turn()
-    assert Delivery.objects.values_list("state", "attempts").get() == (state, 1)
+    assert Delivery.objects.values_list("state", "attempts").get() == ("waiting", 1)
+
+
+def test_a_dripping_body_is_cut_off_and_its_status_counts(receiver, sender, publish, monkeypatch):
+    """On the sender's clock, each read of the body takes a quarter of the time limit."""
+    reads, read = [], aiohttp.StreamReader.readany
+    monkeypatch.setattr(posting, "TIME_LIMIT_SECONDS", 4000)
+    monkeypatch.setattr(posting.Loop, "time", lambda _: time.monotonic() + 1000 * len(reads))
+    monkeypatch.setattr(aiohttp.StreamReader, "readany", lambda body: reads.append(1) or read(body))
+    receiver.dripping = b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n"
+    publish()
+    step_until(sender, Delivery.objects.filter(attempts__gt=0).exists)
+    assert Delivery.objects.values_list("state", "attempts").get() == ("delivered", 1)
+    assert len(reads) >= 4
 
 
 def test_a_receiver_that_hangs_holds_up_no_other(new_receiver, sender, publish):
