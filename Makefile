@@ -4,7 +4,7 @@ PYTHON ?= python3
 RUN := .venv-run/bin
 DEV := .venv/bin
 LOWEST := .venv-lowest/bin
-SIDE_BY_SIDE := -q -n 4 --dist loadfile --no-loadscope-reorder
+SIDE_BY_SIDE := -q -n 4 --dist loadfile --no-loadscope-reorder --unpainted
 
 .PHONY: run run-full quick test test-passes test-browsers test-lowest lint translations bench soak constraints
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from django.conf import settings as django_settings
 from django.core.cache import cache
-from django.db import transaction
+from django.db import connection, transaction
 from django.test import Client
 from django.utils import translation
 from playwright.sync_api import sync_playwright
@@ -35,8 +35,20 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(scope="session")
-def django_db_modify_db_settings_xdist_suffix():
-    """Each worker has its own database already. With a suffix, SQLite's would not be in memory."""
+def django_db_modify_db_settings(request):
+    """Each worker has a database of its own. This fills it, so Django finds nothing to migrate."""
+    name = connection.creation._get_test_db_name()
+    if server := request.config.postgresql:
+        schema.copy_into_postgresql(server.new_database(name))
+        yield
+    else:
+        with schema.copied_into_memory(name):
+            yield
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    return True
 
 
 @pytest.fixture(autouse=True)
@@ -191,10 +203,13 @@ def site(make_site):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def browser(request):
     # The whole browser would draw its own toolbars for each context, for 40% more CPU time.
     chromium = program("chromium-headless-shell", "chromium-headless-shell")
-    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    flags = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    if request.config.getoption("unpainted"):
+        # With no memory for pixels, it lays out and animates pages but leaves them blank.
+        flags += ["--force-gpu-mem-available-mb=1", "--log-level=3"]
     with sync_playwright() as playwright:
         lan = f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=chromium, args=[*quiet, lan])
+        yield playwright.chromium.launch(executable_path=chromium, args=[*flags, lan])

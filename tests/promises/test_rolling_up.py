@@ -3,6 +3,7 @@
 import psycopg
 import pytest
 
+from tests.support import schema
 from tests.support.services import PostgreSQL
 from tests.support.site import Site
 
@@ -26,7 +27,7 @@ def postgresql():
 def test_rolling_up_waits_for_a_write_that_is_under_way(tmp_path, postgresql):
     address = postgresql.new_database()
     site = Site(tmp_path, DATABASE_URL=address)
-    site.run("migrate", "tables")  # With an app's name it rolls nothing up.
+    schema.copy_into(site)  # `casino migrate` would also roll up.
     with psycopg.connect(address) as writer:
         writer.execute(
             'INSERT INTO tables_total ("table", game, quarter, player_id, game_version, rounds,'

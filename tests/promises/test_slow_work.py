@@ -14,6 +14,7 @@ import pytest
 
 from ledger.processes import allow_many_sockets
 from tables.live import lanes
+from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import descendants, until
 from tests.support.site import SIGN_IN
@@ -107,7 +108,8 @@ def mail_server():
 
 @contextmanager
 def slow_site(folder, **settings):
-    StackedSite(folder).run("migrate")
+    schema.copy_into(plain := StackedSite(folder))
+    plain.run("migrate", "--skip-checks")
     site = SlowSite(folder, **settings)
     try:
         yield site

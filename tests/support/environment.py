@@ -21,6 +21,11 @@ def pytest_addoption(parser):
         help="leave out the tests that start a site or a browser, and those marked slow",
     )
     parser.addoption(
+        "--unpainted",
+        action="store_true",
+        help="spare Chromium painting pixels, which no test reads; screenshots are then blank",
+    )
+    parser.addoption(
         "--postgresql",
         action="store_true",
         help="run the tests that use a database, and only those, on a throwaway PostgreSQL",

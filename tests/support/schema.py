@@ -1,12 +1,15 @@
-"""Gives a new site the tables that `migrate` would make, from a copy that is made once.
+"""Gives a new database the tables that `migrate` would make, from a copy that is made once.
 
 The copy holds no event, so each site still installs its own keys, games and ledger.
 """
 
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from tests.support.once import FOLDER_VARIABLE, once_per_run
@@ -29,12 +32,27 @@ def copy_into(site: Site) -> None:
     if FOLDER_VARIABLE not in os.environ:
         return
     if url := site.environment.get("DATABASE_URL"):
-        load = [program("psql", "postgresql"), "-X1q", "--set=ON_ERROR_STOP=1", url]
-        subprocess.run(load, input=_migrated_postgresql(), check=True, capture_output=True)
+        copy_into_postgresql(url)
     else:
         data = Path(site.environment["CASINO_DATA_DIR"])
         data.mkdir(mode=0o700)
         (data / "casino.sqlite3").write_bytes(_migrated_sqlite())
+
+
+def copy_into_postgresql(url: str) -> None:
+    load = [program("psql", "postgresql"), "-X1q", "--set=ON_ERROR_STOP=1", url]
+    subprocess.run(load, input=_migrated_postgresql(), check=True, capture_output=True)
+
+
+@contextmanager
+def copied_into_memory(uri: str) -> Iterator[None]:
+    """A database in memory lasts only while someone is connected to it."""
+    with closing(sqlite3.connect(uri, uri=True)) as memory:
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "copy")).write_bytes(_migrated_sqlite())
+            with closing(sqlite3.connect(file)) as source:
+                source.backup(memory)
+        yield
 
 
 @once_per_run

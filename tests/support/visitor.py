@@ -14,6 +14,7 @@ PLAY_GAME = """(form, value) => {
   form.append(Object.assign(document.createElement("input"), { name: "game", value }));
   form.submit();
 }"""
+SAVE_DATA = "Object.defineProperty(navigator.connection, 'saveData', { value: true })"
 
 
 def serious_findings(page):
@@ -46,12 +47,15 @@ def visitors_to(browser, site):
 
 
 class Visitor:
-    def __init__(self, browser, site, **options):
+    def __init__(self, browser, site, *, fetches_ahead=False, **options):
+        """By default they save data, since fetching a table's files ahead doubles the requests."""
         usual = {"viewport": DESKTOP, "reduced_motion": "reduce", "locale": "en-GB"}
         options = usual | {"base_url": site.url} | options
         self.site, self.host = site, options["base_url"].removeprefix("http://")
         self.context = browser.new_context(**options)
         self.context.set_default_timeout(60_000)
+        if not fetches_ahead:
+            self.context.add_init_script(SAVE_DATA)
         self.errors, self.addresses = [], []
         self.context.on("weberror", lambda error: self.errors.append(error.error.stack))
         self.context.on("console", lambda m: m.type == "error" and self.errors.append(m.text))

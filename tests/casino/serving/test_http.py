@@ -13,6 +13,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from ledger.processes import allow_many_sockets
+from tests.support import schema
 from tests.support.live import StackedSite, hear
 from tests.support.services import free_port, kill_tree, program, until
 from tests.support.site import SIGN_IN
@@ -124,7 +125,8 @@ class ProxiedSite(StackedSite):
         self.public_port = free_port()
         self.origin = f"https://localhost:{self.public_port}"
         super().__init__(folder, CASINO_PUBLIC_URL=self.origin, CASINO_PROXIES="127.0.0.1")
-        self.run("migrate")
+        schema.copy_into(self)
+        self.run("migrate", "--skip-checks")
         session, self.round = self.python(SIGN_IN + PLAYED).split()
         self.headers = CSRF | {"Cookie": f"{CSRF['Cookie']}; sessionid={session}"}
         certify = "req -x509 -newkey ed25519 -nodes -subj /CN=localhost -keyout key.pem -out"

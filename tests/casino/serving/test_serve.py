@@ -8,6 +8,7 @@ import requests
 
 from casino.management.installation import SHIPPED_GAMES
 from casino.serving.site import lan_admits
+from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import Redis
 from tests.support.site import Site
@@ -76,6 +77,7 @@ def test_a_proxy_that_is_no_address_or_network_is_named(tmp_path, proxies):
 
 
 def test_a_lost_key_stops_the_site_and_replacing_it_refunds_open_rounds(fresh):
+    schema.copy_into(fresh)
     fresh.serve()
     fresh.stack("TS 9H TD 8C")
     player = fresh.client().sit()
@@ -95,6 +97,7 @@ def test_a_lost_key_stops_the_site_and_replacing_it_refunds_open_rounds(fresh):
 
 
 def test_a_backup_of_a_running_site_restores_with_its_open_rounds_voided(fresh):
+    schema.copy_into(fresh)
     fresh.serve()
     player = fresh.client().sit()
     player.send("bet", bets={"1": 1000})
@@ -121,6 +124,7 @@ def test_a_backup_of_a_running_site_restores_with_its_open_rounds_voided(fresh):
 
 def test_a_public_site_is_strict_and_believes_only_its_proxy(tmp_path, http):
     site = StackedSite(tmp_path, CASINO_METRICS_TOKEN="sesame", **PUBLIC)
+    schema.copy_into(site)
     assert "no issues" in site.run("check", "--deploy", "--fail-level", "WARNING")
     forwarded = {"Host": "casino.example", "X-Forwarded-Proto": "https"}
     try:
@@ -152,6 +156,7 @@ def test_on_a_lan_the_network_may_play_and_only_this_machine_operates(client, pl
 def test_several_web_processes_serve_one_port_and_add_up_their_metrics(tmp_path, http):
     redis = Redis()
     site = StackedSite(tmp_path, REDIS_URL=redis.url, CASINO_METRICS_TOKEN="sesame")
+    schema.copy_into(site)
     try:
         site.serve("--workers", 2)
         for _ in range(6):

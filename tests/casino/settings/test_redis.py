@@ -6,6 +6,7 @@ import subprocess
 import pytest
 import redis
 
+from tests.support import schema
 from tests.support.certificates import certify
 from tests.support.live import StackedSite
 from tests.support.services import Redis, free_port, kill_tree, program, until
@@ -53,7 +54,8 @@ def secure(tmp_path_factory):
 @pytest.fixture(scope="module")
 def stocked(tmp_path_factory):
     site = StackedSite(tmp_path_factory.mktemp("stocked"))
-    site.run("migrate")
+    schema.copy_into(site)
+    site.run("migrate", "--skip-checks")
     return site
 
 
@@ -128,6 +130,7 @@ def test_each_site_and_each_database_number_has_its_own_news(stocked, plain, tmp
         StackedSite(stocked.folder, REDIS_URL=plain.url.replace("/0", "/1")),
         StackedSite(tmp_path, REDIS_URL=plain.url),
     ]
+    schema.copy_into(sites[-1])
     try:
         for site in sites:
             site.serve()

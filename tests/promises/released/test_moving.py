@@ -12,6 +12,7 @@ from tests.promises.released import checks, sites
 from tests.promises.released.plan import RELEASES_AND_CHECKS
 from tests.promises.released.releases import FIRST, RELEASES, name_of
 from tests.promises.released.visiting import Browser
+from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import PostgreSQL, kill_tree, until
 from tests.support.site import Site
@@ -33,6 +34,7 @@ def server():
 def migrated(server, tmp_path_factory):
     """The name of a database that was set up as the manual says, with keys of its own."""
     site = Site(tmp_path_factory.mktemp("migrated"), DATABASE_URL=server.new_database("migrated"))
+    schema.copy_into(site)
     site.run("migrate")
     site.operator()
     return "migrated"
@@ -228,7 +230,7 @@ def test_a_packed_site_moves_with_every_event(make_target, tmp_path):
 
 
 def test_a_site_old_enough_to_have_rollups_is_restored_on_either_database(server, tmp_path):
-    site = StackedSite(tmp_path)
+    schema.copy_into(site := StackedSite(tmp_path))
     site.python("from benchmarks.growing import grow_old; grow_old(events=400, days=3)")
     site.run("backup", "backup")
     for database in ("", server.new_database("aged")):

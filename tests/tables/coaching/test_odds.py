@@ -24,6 +24,7 @@ def pieces(line):
 
 
 @pytest.mark.slow
+@pytest.mark.sqlite_only
 def test_the_shipped_odds_are_the_calculated_ones(tmp_path):
     rule_sets = dict.fromkeys(map(stored_odds._without_irrelevant_keys, SHIPPED_GAMES.values()))
     right = tmp_path / stored_odds.SHIPPED_FILE.name

@@ -31,7 +31,7 @@ def excuse_the_404(visitor):
 
 
 def test_the_front_page_fetches_all_of_the_tables_files_and_they_are_kept(visit):
-    guest = visit()
+    guest = visit(fetches_ahead=True)
     page = guest.page
     page.goto("/")
     page.wait_for_function(ALL_FETCHED_AHEAD)
@@ -47,7 +47,8 @@ def test_the_front_page_fetches_all_of_the_tables_files_and_they_are_kept(visit)
     assert len(fetched) <= 4  # The socket is the fifth request.
 
 
-def test_every_script_of_the_table_is_named_in_its_head(guest):
+def test_every_script_of_the_table_is_named_in_its_head(visit):
+    guest = visit(fetches_ahead=True).play_now()
     until_online(guest.page)
     named = guest.page.evaluate(
         "[...document.querySelectorAll('[rel=modulepreload]')].map((link) => link.href)"

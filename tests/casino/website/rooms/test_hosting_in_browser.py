@@ -15,7 +15,7 @@ def faults(page):
 
 def test_a_friend_joins_live_and_the_start_takes_both_to_their_table(site, browser):
     with visitors_to(browser, site) as arrive:
-        host, friend = arrive().page, arrive(locale="fr", viewport=SMALLEST).page
+        host, friend = arrive(fetches_ahead=True).page, arrive(locale="fr", viewport=SMALLEST).page
         host.goto("/")
         host.get_by_role("link", name="Start a tournament").click()
         assert faults(host) == []
