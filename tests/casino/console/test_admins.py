@@ -151,7 +151,7 @@ def test_a_row_is_found_by_its_exact_name_and_a_bad_name_is_not_found(console):
 
 
 def test_the_docs_example_adds_a_column_and_a_filter(console, ann, play, monkeypatch):
-    guide = (Path(console_tour.__file__).parents[2] / "docs/operate/console.md").read_text()
+    guide = (Path(console_tour.__file__).parents[2] / "docs/develop/extending.md").read_text()
     scope = dict(vars(rounds))
     example = re.search(r"```python\n(.*?)```", guide, re.S)[1].replace("..., ", "")
     exec(example, scope)
