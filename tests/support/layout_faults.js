@@ -9,7 +9,8 @@
   const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 3 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
   const within = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
   const apart = (these, those, related = (a, b) => a === b) => {
-    for (const a of all(these)) for (const b of all(those)) if (!related(a, b) && overlap(box(a), box(b))) faults.add(`${name(a)} covers ${name(b)}`);
+    const others = all(those);
+    for (const a of all(these)) for (const b of others) if (!related(a, b) && overlap(box(a), box(b))) faults.add(`${name(a)} covers ${name(b)}`);
   };
   const screen = new DOMRect(0, 0, innerWidth, innerHeight);
   const live = document.body.matches(".live");
