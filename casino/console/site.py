@@ -48,9 +48,9 @@ _SECTIONS = {
     ],
 }
 # Each of these pages is left out of the sidebar until its model has a row.
+# A page on which staff make the first row, such as Rooms, must not be among them.
 _FILLED_BY = {
     "Rounds": "tables.Round",
-    "Rooms": "tables.Room",
     "Seasons": "tables.Season",
     "Approvals": "console.AdjustmentRequest",
     "Reports": "tables.Total",

@@ -150,6 +150,11 @@ def test_a_page_joins_the_sidebar_once_it_has_something_in_it(console, ann, play
     assert rounds in menu()
 
 
+def test_a_new_sites_sidebar_leads_to_its_first_tournament(console):
+    assert f'href="{address("rooms")}"' in console.get(address("players")).text
+    assert address("make-tournament") in console.get(address("rooms")).text
+
+
 def test_a_form_sent_while_signed_out_is_said_not_to_be_done(client, boss, ann):
     for path in (address("adjust", ann.id), address("start-audit")):
         sign_in = client.post(path, FILLED).url
