@@ -11,6 +11,7 @@ from benchmarks.measures import (
     books,
     checkpoints,
     commands,
+    costs,
     crowd,
     feed,
     forms,
@@ -27,6 +28,9 @@ from tests.support.services import PostgreSQL
 
 MEASURES = {
     "commands": commands.against_baseline,
+    "full-table": costs.at_a_full_table,
+    "slow-disk": costs.on_a_slow_disk,
+    "written": costs.in_bytes_written,
     "large": commands.on_a_large_ledger,
     "crowd": crowd.at_shared_tables,
     "rooms": crowd.in_rooms,

@@ -80,7 +80,7 @@ def _download_until(stop: Event, port: int, path: str, cookies: str) -> int:
     return received
 
 
-def _load(target: LoadTarget) -> Callable[[], dict[str, float]]:
+def under_load(target: LoadTarget) -> Callable[[], dict[str, float]]:
     return lambda: asyncio.run(load.measure(*target))
 
 
@@ -91,13 +91,13 @@ def _load_while_downloading(target: LoadTarget, cookies: str) -> dict[str, float
             threads.submit(_download_until, stop, target.port, path, cookies) for path in _DOWNLOADS
         ]
         try:
-            figures = _load(target)()
+            figures = under_load(target)()
         finally:
             stop.set()
     return figures | {"downloaded_bytes": sum(each.result() for each in downloads)}
 
 
-def _in_turn(*measures: Callable[[], dict[str, float]]) -> list[dict[str, float]]:
+def in_turn(*measures: Callable[[], dict[str, float]]) -> list[dict[str, float]]:
     """Each one's median figures. They take turns, so a slow minute affects them all."""
     runs = [[measure() for measure in measures] for _ in range(RUNS)]
     return [
@@ -105,7 +105,7 @@ def _in_turn(*measures: Callable[[], dict[str, float]]) -> list[dict[str, float]
     ]
 
 
-def _versus(what: str, ours: dict[str, float], theirs: dict[str, float], key: str) -> str:
+def versus(what: str, ours: dict[str, float], theirs: dict[str, float], key: str = _RATE) -> str:
     return f"{what}: {ours[key]:g} against {theirs[key]:g} {key}, {ours[key] / theirs[key]:.2f}x"
 
 
@@ -117,28 +117,30 @@ def against_baseline(ledgers: Ledgers) -> Iterator[str]:
     ):
         ours, on_two = ready_for_load(running), ready_for_load(doubled, "--workers=2")
         sessions, cookies = json.loads(running.site.python(SIGN_IN + _SESSIONS))
-        base, by_socket, by_two, downloading, by_token, by_cookie, base_alone, alone = _in_turn(
-            _load(textbook),
-            _load(ours),
-            _load(on_two),
+        base, by_socket, by_two, downloading, by_token, by_cookie, base_alone, alone = in_turn(
+            under_load(textbook),
+            under_load(ours),
+            under_load(on_two),
             partial(_load_while_downloading, ours, cookies),
-            _load(ours._replace(mode="rest")),
-            _load(ours._replace(mode="cookie", tokens=sessions)),
-            _load(textbook._replace(clients=1)),
-            _load(ours._replace(clients=1)),
+            under_load(ours._replace(mode="rest")),
+            under_load(ours._replace(mode="cookie", tokens=sessions)),
+            under_load(textbook._replace(clients=1)),
+            under_load(ours._replace(clients=1)),
         )
-    yield _versus("socket, 64 players", by_socket, base, _RATE)
-    yield _versus("REST with a token, 64 players", by_token, base, _RATE)
-    yield _versus("REST with a cookie, 64 players", by_cookie, base, _RATE)
-    yield _versus("socket, --workers 2", by_two, base, _RATE)
-    yield _versus("socket, --workers 2 and 1", by_two, by_socket, _RATE)
+    yield versus("socket, 64 players", by_socket, base)
+    yield versus("REST with a token, 64 players", by_token, base)
+    yield versus("REST with a cookie, 64 players", by_cookie, base)
+    yield versus("socket, --workers 2", by_two, base)
+    yield versus("socket, --workers 2 and 1", by_two, by_socket)
     megabytes = downloading["downloaded_bytes"] / 10**6
     what = f"socket, with two downloads ({megabytes:.1f} MB came) and none"
-    yield _versus(what, downloading, by_socket, _RATE)
-    yield _versus("socket, one player", alone, base_alone, "p50_ms")
+    yield versus(what, downloading, by_socket)
+    yield versus("socket, one player", alone, base_alone, "p50_ms")
 
 
 def on_a_large_ledger(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as empty, ledgers.copy_of("5m") as large:
-        on_empty, on_large = _in_turn(_load(ready_for_load(empty)), _load(ready_for_load(large)))
-    yield _versus("socket, 5,000,000 events and none", on_large, on_empty, _RATE)
+        on_empty, on_large = in_turn(
+            under_load(ready_for_load(empty)), under_load(ready_for_load(large))
+        )
+    yield versus("socket, 5,000,000 events and none", on_large, on_empty)

@@ -80,8 +80,6 @@ async def _follow_room(http: aiohttp.ClientSession, place: _Place) -> None:
 
 async def _gather(running: Stack, places: list[_Place]) -> str:
     timings, tasks = _Timings(), []
-    servers = [service for service in (running.postgresql, running.redis) if service]
-    pids = [p.pid for p in (*running.site.processes, *[server.process for server in servers])]
     async with client(running.site.port) as http:
         seats_at = Counter(place.table for place in places)
         for place in places:
@@ -97,7 +95,7 @@ async def _gather(running: Stack, places: list[_Place]) -> str:
         timings.refused = 0
         for _ in range(SECONDS // 10):
             await asyncio.sleep(10)
-            memory = max(memory, await asyncio.to_thread(megabytes, pids))
+            memory = max(memory, await asyncio.to_thread(megabytes, running.pids))
         end = time.perf_counter()
         await asyncio.sleep(2)
         gc.enable()

@@ -75,9 +75,8 @@ async def _compare(sites: list[Stack], tokens: list[list[str]], key: str) -> str
 
 
 async def _turn(running: Stack, seats: list[ApiPlayer], reader: _Reader | None) -> float:
-    """Microseconds of CPU for each command, in the site and in PostgreSQL."""
-    pids = [process.pid for process in running.site.processes]
-    pids += [running.postgresql.process.pid] if running.postgresql else []
+    """Microseconds of CPU for each command, in the site and its services."""
+    pids = running.pids
     before = cpu_seconds(pids)
     playing = asyncio.create_task(load.drive(seats, TURN_SECONDS))
     while not playing.done():

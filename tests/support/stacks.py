@@ -24,6 +24,12 @@ class Stack:
     def name(self) -> str:
         return "PostgreSQL + Redis" if self.postgresql else "SQLite"
 
+    @property
+    def pids(self) -> list[int]:
+        """The processes from which all of the site's, and of its services', descend."""
+        services = [service.process for service in (self.postgresql, self.redis) if service]
+        return [process.pid for process in (*self.site.processes, *services)]
+
     def start(self, web: int = 1, workers: int = 1, options: Sequence[str] = ()) -> None:
         """Starts the site's processes. An embedded site has just one, whatever is asked for."""
         self.workers = [self.site.spawn("worker") for _ in range(workers if self.redis else 0)]
