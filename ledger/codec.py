@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 import msgspec
@@ -88,3 +88,10 @@ def published(entries: Iterable[Entry]) -> msgspec.Raw:
         for _, version, kind, at, payload, _ in entries
     ]
     return msgspec.Raw(f"[{','.join(objects)}]")
+
+
+def joined(lists: Sequence[msgspec.Raw]) -> msgspec.Raw:
+    """Several lists that `published` gave, as one."""
+    if len(lists) == 1:
+        return lists[0]
+    return msgspec.Raw(b"[%b]" % b",".join([bytes(each)[1:-1] for each in lists if len(each) > 2]))

@@ -17,7 +17,7 @@ def reply(
     command_id: str | None,
     events: Raw,
     refusal: Refusal | None,
-    view: dict[str, Any] | None,
+    view: dict[str, Any] | Raw | None,
 ) -> dict[str, Any]:
     if refusal is None:
         return {"id": command_id, "events": events, "view": view}

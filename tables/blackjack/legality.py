@@ -56,7 +56,11 @@ def is_stale(table: Table, player: int, play: Play, version: int) -> bool:
 
 def options(table: Table, player: int, funds: Funds) -> tuple[list[Play], dict[Play, int]]:
     """The plays that would be accepted now, and the price of those that cost chips."""
-    legal, prices = [], {}
+    legal: list[Play] = []
+    prices: dict[Play, int] = {}
+    turn = table.turn
+    if turn and turn[0].player != player:
+        return legal, prices  # Most views at a shared table end here, which saves five checks.
     for play in _CANDIDATES.get(table.stage, ()):
         verdict = price_or_objection(table, player, play, funds)
         if isinstance(verdict, int):

@@ -10,13 +10,13 @@ from typing import TypeVar
 from django.db import Error
 
 from ledger import sql
-from tables.blackjack.view import table_view
 from tables.live import credentials
 from tables.live.follower import Follower, read_news
 from tables.live.handshake import SHUT_OUT, SIGNED_OUT, TRY_AGAIN
-from tables.live.watcher import ViewedUpdate, Watcher
+from tables.live.watcher import Watcher
 from tables.reading import access, snapshots
 from tables.reading.off_loop import off_loop
+from tables.reading.snapshots import SharedView
 from tables.rooms import reactions
 from tables.writing.wire import Update
 
@@ -63,8 +63,9 @@ class Hub:
     def deliver(self, update: Update) -> None:
         """Passes a result from the writer to the table's watchers, and to whoever asked."""
         sender = update.request and update.request.sender
-        if update.before and update.before.id in self.watchers:
-            self._post(update, self.watchers[update.before.id])
+        changed = update.snapshot.table.id if update.snapshot and update.since is not None else ""
+        if changed in self.watchers:
+            self._post(update, self.watchers[changed])
         elif isinstance(sender, Watcher):
             self._post(update, [sender])
         if isinstance(sender, asyncio.Future) and not sender.done():
@@ -101,7 +102,7 @@ class Hub:
         seen = [(watcher.table.version, watcher.wallet_state.version) for watcher in watchers]
         tables, wallets, revoked = await off_loop(_versions_and_revoked, ids, held)
         # A private table shows no name, so most sockets cost nothing here.
-        shown = {each for w in watchers if w.table.owner is None for each in w.names.items()}
+        shown = {each for w in watchers if w.table.owner is None for each in w.view.names.items()}
         renamed = await off_loop(_out_of_date, shown) if shown else set()
         in_rooms = {watcher.viewer for watcher in watchers if watcher.viewer}
         shut_out = await off_loop(access.shut_out, in_rooms) if in_rooms else ()
@@ -117,7 +118,7 @@ class Hub:
             elif (
                 table > watcher.table.version
                 or wallet > watcher.wallet_state.version
-                or (renamed and not renamed.isdisjoint(watcher.names.items()))
+                or (renamed and not renamed.isdisjoint(watcher.view.names.items()))
             ):
                 self.nudge([watcher.table.id])
 
@@ -142,15 +143,13 @@ class Hub:
 
     def _post(self, update: Update, watchers: Iterable[Watcher]) -> None:
         snapshot = update.snapshot
-        viewed = ViewedUpdate(
-            update, None if snapshot is None else table_view(snapshot.table, snapshot.names)
-        )
+        view = None if snapshot is None else SharedView(snapshot.table, snapshot.names)
         for watcher in watchers:
             if snapshot and snapshot.table.last_restore > watcher.table.last_restore:
                 # After a restore, these events may not follow on from those the client already has.
                 watcher.drop(TRY_AGAIN)
             else:
-                watcher.post(viewed)
+                watcher.post((update, view))
 
 
 @contextmanager

@@ -3,27 +3,24 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
 
 from django.db import Error
 from django.utils import translation
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from ledger import store
-from ledger.chain import Entry
-from ledger.codec import published
+from ledger.codec import joined, published
 from ledger.refusals import Refusal
 from tables.api import replies
 from tables.blackjack.state import Table
-from tables.blackjack.view import table_view
 from tables.live.credentials import Credential
 from tables.live.frames import Frames
 from tables.live.handshake import SUSPENDED, TRY_AGAIN, Client
-from tables.reading import snapshots
+from tables.models.table_states import fold_state
 from tables.reading.access import Viewer
 from tables.reading.off_loop import off_loop
-from tables.reading.snapshots import TableSnapshot
+from tables.reading.snapshots import SharedView, TableSnapshot
 from tables.streams.table import table_stream
 from tables.writing.wire import NO_EVENTS, Update
 
@@ -33,13 +30,11 @@ OUTBOX_LIMIT = 256
 GAP_LIMIT = 2000
 
 
-class ViewedUpdate(NamedTuple):
-    update: Update
-    # The view of the update's table, which is worked out once for all of its watchers.
-    public_view: dict[str, Any] | None
+# An update, with the view of its table if it has one. All of the table's watchers share both.
+ViewedUpdate = tuple[Update, SharedView | None]
 
 
-class EarlyRefusal(NamedTuple):
+class EarlyRefusal(Struct):
     """A command that was refused before it reached the writer."""
 
     command_id: str | None
@@ -56,17 +51,22 @@ class Watcher(Client):
         viewer: Viewer | None = None,
     ) -> None:
         super().__init__(frames, credential, viewer)
-        self.table = snapshot.table
+        self.view = SharedView(snapshot.table, snapshot.names)
         self.wallet_state = snapshot.wallet_states[credential.player]
         self.on_answer: Callable[[], None] = lambda: None
         self._language = language
-        self._public_view = table_view(snapshot.table, snapshot.names)
         # Items wait here only while the events that come before them are read from the ledger.
         self._outbox: deque[ViewedUpdate | EarlyRefusal] = deque()
         self._filling: asyncio.Task[None] | None = None
+        # What others did in one batch is sent as one message, which needs only one view.
+        self._news: list[Raw] = []
+
+    @property
+    def table(self) -> Table:
+        return self.view.table
 
     def greet(self) -> None:
-        self.send({"view": self._view()})
+        self.send({"view": self.view.seen_by(self.wallet_state)})
 
     def post(self, item: ViewedUpdate | EarlyRefusal) -> None:
         if len(self._outbox) >= OUTBOX_LIMIT:
@@ -78,37 +78,38 @@ class Watcher(Client):
     def _empty_outbox(self) -> None:
         try:
             while self._outbox and not (self._filling or self.close_code):
-                if isinstance(item := self._outbox.popleft(), ViewedUpdate):
-                    self._tell(item)
+                if isinstance(item := self._outbox.popleft(), EarlyRefusal):
+                    self._send_news()
+                    self._answer(item.command_id, NO_EVENTS, item.refusal, has_view=True)
                 else:
-                    self._answer(item.command_id, NO_EVENTS, item.refusal, self._view())
+                    self._tell(*item)
                 if self.wallet_state.terms.suspended:
+                    self._send_news()
                     self.drop(SUSPENDED)
         except Exception:
-            log.exception("A socket at table %s could not be told of a change", self.table.id)
-            self.drop(TRY_AGAIN)
+            self._give_up()
 
-    def _tell(self, item: ViewedUpdate) -> None:
-        update, public_view = item
+    def _tell(self, update: Update, view: SharedView | None) -> None:
         request, snapshot = update.request, update.snapshot
-        mine = request is not None and request.sender is self
-        if snapshot is not None and public_view is not None:
-            if (reached := update.before or snapshot.table).version > self.table.version:
-                self._outbox.appendleft(item)
-                if reached is snapshot.table:
+        if mine := request is not None and request.sender is self:
+            self._send_news()
+        if snapshot is not None and view is not None:
+            seen, version = self.view.table.version, view.table.version
+            if (reached := version if update.since is None else update.since) > seen:
+                self._outbox.appendleft((update, view))
+                if reached == version:
                     self._adopt_wallet_state(snapshot)
-                self._filling = asyncio.create_task(self._fill_gap(reached, snapshot.names))
+                self._filling = asyncio.create_task(self._fill_gap(reached, snapshot))
                 return
             wallet_changed = self._adopt_wallet_state(snapshot)
-            if snapshot.table.version > self.table.version:
-                self.table, self._public_view = snapshot.table, public_view
-                if not mine:
-                    self._push(update.events)
-            elif (self._adopt_names(public_view) or wallet_changed) and not mine:
-                self._push(NO_EVENTS)
+            # A rename is no event, so it is the one way that two views of one version can differ.
+            view_changed = version > seen or (version == seen and view.names != self.view.names)
+            if view_changed:
+                self.view = view
+            if (view_changed or wallet_changed) and not mine:
+                self._add_news(update.events if version > seen else NO_EVENTS)
         if mine and request and request.command:
-            view = None if snapshot is None else self._view()
-            self._answer(request.command.id, update.events, update.refusal, view)
+            self._answer(request.command.id, update.events, update.refusal, view is not None)
 
     def _adopt_wallet_state(self, snapshot: TableSnapshot) -> bool:
         """Takes the player's wallet from the snapshot if it is newer, and says whether it was."""
@@ -118,44 +119,36 @@ class Watcher(Client):
         self.wallet_state = wallet_state
         return True
 
-    @property
-    def names(self) -> dict[int, str | None]:
-        """The players whom this socket last saw at the table, with their names."""
-        return _names_in(self._public_view)
-
-    def _adopt_names(self, public_view: dict[str, Any]) -> bool:
-        """A rename is no event, so it is the one way that two views of one version can differ."""
-        if public_view["version"] != self.table.version or _names_in(public_view) == self.names:
-            return False
-        self._public_view = public_view
-        return True
-
-    async def _fill_gap(self, table: Table, names: Mapping[int, str]) -> None:
+    async def _fill_gap(self, last: int, snapshot: TableSnapshot) -> None:
         """Reads from the ledger the events that this socket has missed, and sends them."""
         try:
-            entries, public_view = await _read_gap(self.table.version + 1, table, names)
-            self.table, self._public_view = table, public_view
-            self._push(published(entries))
-        except Exception as error:
-            if not isinstance(error, OverflowError | Error):
-                log.exception("A socket at table %s could not catch up", table.id)
+            events, self.view = await _read_gap(self.table.version + 1, last, snapshot)
+            self._add_news(events)
+        except (OverflowError, Error):
             self.drop(TRY_AGAIN)
+        except Exception:
+            self._give_up()
         self._filling = None
         self._empty_outbox()
 
-    def _view(self) -> dict[str, Any]:
-        return snapshots.view_for(self.table, self._public_view, self.wallet_state)
+    def _add_news(self, events: Raw) -> None:
+        if not self._news:
+            asyncio.get_running_loop().call_soon(self._send_news)
+        self._news.append(events)
 
-    def _push(self, events: Raw) -> None:
-        self.send({"events": events, "view": self._view()})
+    def _send_news(self) -> None:
+        if not self._news:
+            return
+        news, self._news = self._news, []
+        try:
+            self.send({"events": joined(news), "view": self.view.seen_by(self.wallet_state)})
+        except Exception:
+            self._give_up()
 
     def _answer(
-        self,
-        command_id: str | None,
-        events: Raw,
-        refusal: Refusal | None,
-        view: dict[str, Any] | None,
+        self, command_id: str | None, events: Raw, refusal: Refusal | None, has_view: bool
     ) -> None:
+        view = self.view.seen_by(self.wallet_state) if has_view else None
         if refusal is None:
             reply = replies.reply(command_id, events, None, view)
         else:
@@ -164,33 +157,31 @@ class Watcher(Client):
         self.send(reply)
         self.on_answer()
 
-
-def _names_in(view: dict[str, Any]) -> dict[int, str | None]:
-    return {spot["player"]: spot["name"] for spot in view["spots"] + view["reserved"]}
-
-
-class _Gap(NamedTuple):
-    entries: list[Entry]
-    public_view: dict[str, Any]  # The table's view after those events.
+    def _give_up(self) -> None:
+        log.exception("A socket at table %s could not be told of a change", self.table.id)
+        self.drop(TRY_AGAIN)
 
 
+_Gap = tuple[Raw, SharedView]  # Events, and the view that they lead to.
 # Watchers that missed the same events share one read. Finished reads need not be kept, because all
 # of a table's watchers hear of a change in one turn of the event loop, before any read can end.
 _reads: dict[tuple[str, int, int], asyncio.Task[_Gap]] = {}
 
 
-async def _read_gap(first: int, table: Table, names: Mapping[int, str]) -> _Gap:
-    """The events from version `first` up to the table's current version."""
-    if table.version - first > GAP_LIMIT:
+async def _read_gap(first: int, last: int, snapshot: TableSnapshot) -> _Gap:
+    if last - first > GAP_LIMIT:
         raise OverflowError("too far behind to catch up")
-    key = table.id, first, table.version
+    key = snapshot.table.id, first, last
     if key not in _reads:
-        _reads[key] = asyncio.create_task(_read(first, table, names))
+        _reads[key] = asyncio.create_task(off_loop(_read, first, last, snapshot))
         _reads[key].add_done_callback(lambda _: _reads.pop(key))
     # The shield keeps a socket that closes from cancelling the read for the others.
     return await asyncio.shield(_reads[key])
 
 
-async def _read(first: int, table: Table, names: Mapping[int, str]) -> _Gap:
-    entries = await off_loop(list, store.read(table_stream(table.id), first, table.version))
-    return _Gap(entries, table_view(table, names))
+def _read(first: int, last: int, snapshot: TableSnapshot) -> _Gap:
+    table = snapshot.table
+    if last < table.version:
+        table = fold_state(table.id, last)
+    events = published(store.read(table_stream(table.id), first, last))
+    return events, SharedView(table, snapshot.names)

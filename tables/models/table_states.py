@@ -43,6 +43,11 @@ def decode_state(table: str, version: int, text: str) -> Table:
             return state
     except msgspec.DecodeError:
         pass
+    return fold_state(table, version)
+
+
+def fold_state(table: str, version: int) -> Table:
+    """The table at `version`, from the events of the round that was then open."""
     entries = store.read_from_last(f"table:{table}", OPENINGS, version)
     events = [(CODEC.decode(entry.type, entry.payload), entry.at) for entry in entries]
     *_, last = fold(table, entries[0].version, events)

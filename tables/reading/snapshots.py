@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from ledger import clock, sql
+from ledger.codec import encode
 from ledger.wallets.state import WalletState
 from ledger.wallets.stream import WalletStream
 from tables.blackjack.state import Table
@@ -35,14 +36,30 @@ def read_snapshots(
     return {table.id: TableSnapshot(table, wallet_states, names) for table in states}
 
 
-def view_for(table: Table, public_view: dict[str, Any], wallet: WalletState) -> dict[str, Any]:
-    """Adds one player's own part to `public_view`, which is the same for all who watch."""
+def view(snapshot: TableSnapshot, player: int) -> dict[str, Any]:
+    table = snapshot.table
+    return table_view(table, snapshot.names) | _own_part(table, snapshot.wallet_states[player])
+
+
+class SharedView:
+    """A table at one version, for many viewers. What they all see is encoded only once."""
+
+    __slots__ = ("_json", "_names", "table")
+
+    def __init__(self, table: Table, names: Mapping[int, str]) -> None:
+        self.table, self._names, self._json = table, names, encode(table_view(table, names))
+
+    @property
+    def names(self) -> dict[int, str | None]:
+        """The players whom the view shows, with their names."""
+        return {player: self._names.get(player) for player in self.table.holders.values()}
+
+    def seen_by(self, wallet: WalletState) -> Raw:
+        """The JSON of `view`, for this wallet's player."""
+        return Raw(b"%b,%b" % (self._json[:-1], encode(_own_part(self.table, wallet))[1:]))
+
+
+def _own_part(table: Table, wallet: WalletState) -> dict[str, Any]:
     now = clock.now()
     funds, held = money.funds_at(table, wallet, now), money.held_at(table, wallet)
-    return public_view | own_view(table, wallet.player, funds, held, now)
-
-
-def view(snapshot: TableSnapshot, player: int) -> dict[str, Any]:
-    return view_for(
-        snapshot.table, table_view(snapshot.table, snapshot.names), snapshot.wallet_states[player]
-    )
+    return own_view(table, wallet.player, funds, held, now)

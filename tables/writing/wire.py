@@ -32,7 +32,7 @@ class Update(Struct, gc=False):
     snapshot: TableSnapshot | None = None
     events: Raw = NO_EVENTS
     refusal: Refusal | None = None
-    before: Table | None = None
+    since: int | None = None  # The table's version before `events`, or None if nothing is new.
 
 
 class Updates(NamedTuple):
@@ -70,7 +70,7 @@ class Metrics(NamedTuple):
 
 _encode = msgpack.Encoder().encode
 _decode = msgpack.Decoder(
-    tuple[Table | None, dict[int, WalletState], list[Entry], bytes | None, Table | None]
+    tuple[Table | None, dict[int, WalletState], list[Entry], bytes | None, int | None]
 ).decode
 # Commands are sent as JSON, not pickled. msgspec omits a default only if the field holds that very
 # object, and pickle copies strings, so a pickled command would be stored with its defaults.
@@ -83,13 +83,14 @@ def pack_update(result: WriteResult) -> bytes:
     snapshot = result.snapshot
     table, wallet_states = (snapshot.table, snapshot.wallet_states) if snapshot else (None, {})
     refusal = _pack_refusal(result.refusal)
-    return _encode((table, wallet_states, result.entries, refusal, result.before))
+    since = result.before.version if result.before else None
+    return _encode((table, wallet_states, result.entries, refusal, since))
 
 
 def unpack_update(packed: bytes, names: Mapping[int, str], request: Request | None) -> Update:
-    table, wallet_states, entries, refusal, before = _decode(packed)
+    table, wallet_states, entries, refusal, since = _decode(packed)
     snapshot = TableSnapshot(table, wallet_states, names) if table else None
-    return Update(request, snapshot, published(entries), _unpack_refusal(refusal), before)
+    return Update(request, snapshot, published(entries), _unpack_refusal(refusal), since)
 
 
 def names_in(results: Sequence[WriteResult]) -> dict[int, str]:

@@ -12,7 +12,7 @@ from tables.writing.wire import Update
 
 def update_of(result):
     events = published(result.entries)
-    return Update(result.request, result.snapshot, events, result.refusal, result.before)
+    return Update(result.request, result.snapshot, events, result.refusal)
 
 
 def post_command(client, table, body, content_type="application/json", **options):
