@@ -50,9 +50,11 @@ def test_a_watcher_gets_every_event_in_order_with_a_view_of_their_own(site):
     with watcher.socket("VEGAS") as socket:
         first = hear(socket)
         assert list(first) == ["view"]
-        player.deal()
-        player.send("stand")
-        messages = [hear(socket) for _ in range(3)]
+        player.send("bet", bets={"1": 1000})
+        messages = [hear(socket)]
+        for play in ("deal", "stand"):
+            player.send(play)
+            messages.append(hear(socket))
     versions = [event["version"] for message in messages for event in message["events"]]
     assert versions == list(range(first["view"]["version"] + 1, player.view["version"] + 1))
     assert messages[1]["view"]["spots"][0]["name"] == player.get("me")["name"]

@@ -1,4 +1,18 @@
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+from django.db import connections
+
+from tables.live.credentials import Credential
+from tables.live.handshake import SUSPENDED
+from tables.live.hub import Hub
+from tables.live.watcher import Watcher
+from tables.writing import protection, wire, writer
+from tables.writing.visiting import visit
+from tests.support.gambler import Gambler, event_types
 
 CROWD = """
 import asyncio, json
@@ -40,3 +54,85 @@ def test_a_thousand_watchers_share_one_read_of_what_another_process_committed(ma
     site = make_site()
     site.run("migrate")
     assert json.loads(site.python(CROWD)) == {"reads": 1, "told": 999}
+
+
+@pytest.fixture
+def players(db, monkeypatch):
+    """Three players at one shared table. Sockets read through the test's own connection."""
+    database = connections["default"]
+
+    async def in_the_tests_transaction(read, *arguments):
+        connections["default"] = database
+        return read(*arguments)
+
+    monkeypatch.setattr("tables.live.watcher.off_loop", in_the_tests_transaction)
+    database.inc_thread_sharing()
+    yield [Gambler("classic") for _ in range(3)]
+    database.dec_thread_sharing()
+
+
+def heard_by(player, batch):
+    """What the player's socket is sent, and how it is closed, when the writer commits `batch`.
+
+    `batch` takes the socket, and returns the requests.
+    """
+    messages = []
+    frames = SimpleNamespace(send_text=messages.append, unsent_bytes=0)
+    watcher = Watcher(frames, Credential(player.id), "en", visit("classic", player.id))
+    results = writer.submit(batch(watcher))
+
+    async def deliver():
+        hub, names = Hub(), wire.names_in(results)
+        with hub.watching(watcher):
+            for result in results:
+                hub.deliver(wire.unpack_update(wire.pack_update(result), names, result.request))
+            await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+            await asyncio.sleep(0)
+
+    with ThreadPoolExecutor() as thread:  # A browser test may have left a loop on this one.
+        thread.submit(asyncio.run, deliver()).result()
+    return [json.loads(message) for message in messages], watcher.close_code
+
+
+def bets(players, sender=None, by=None):
+    requests = [each.request("bet", bets={spot: 1000}) for spot, each in enumerate(players, 1)]
+    if by is not None:
+        requests[by].sender = sender
+    return requests
+
+
+def test_what_others_did_in_one_batch_is_one_message_with_the_view_that_rest_gives(players):
+    [news], _ = heard_by(players[0], lambda _: bets(players))
+    assert event_types(news) == ["bet_placed"] * 3
+    assert news["view"] | {"seconds_left": 0} == players[0].view | {"seconds_left": 0}
+
+
+def test_a_reply_keeps_its_place_among_the_news_of_its_batch(players):
+    messages, _ = heard_by(players[1], lambda socket: bets(players, socket, by=1))
+    assert ["id" in message for message in messages] == [False, True, False]
+    for number, message in enumerate(messages, 1):
+        [event] = message["events"]
+        assert (event["spot"], event["version"]) == (number, message["view"]["version"])
+    assert [message["view"]["you"]["held"] for message in messages] == [0, 1000, 1000]
+
+
+def test_missed_events_come_before_a_reply_with_the_view_that_they_led_to(players):
+    def after_a_missed_bet(socket):
+        players[2].bet(first_spot=5)
+        return bets(players[:1], socket, by=0)
+
+    (missed, reply), _ = heard_by(players[0], after_a_missed_bet)
+    assert [spot["name"] for spot in missed["view"]["spots"]] == [players[2].player.username]
+    assert missed["events"][0]["version"] == missed["view"]["version"]
+    assert reply["events"][0]["version"] == missed["view"]["version"] + 1
+
+
+def test_a_suspended_players_socket_is_sent_its_news_before_it_is_closed(players):
+    players[0].bet(first_spot=5)
+
+    def after_a_suspension(_):
+        protection.set_suspended(players[0].id, True, None, "asked for it")
+        return bets(players[1:2])
+
+    [news], close_code = heard_by(players[0], after_a_suspension)
+    assert (event_types(news), close_code) == (["bet_placed"], SUSPENDED)
