@@ -23,14 +23,17 @@ function show(fresh) {
     const shown = document.getElementById(part.id);
     if (!shown.isEqualNode(part)) shown.replaceWith(part);
   }
+  list.dataset.mark = fresh.dataset.mark;
   if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
 }
 
 async function refresh() {
   try {
-    const reply = await fetch(location.href, { signal: AbortSignal.timeout(10_000) });
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if (reply.ok) show(page.getElementById(list.id));
+    const address = new URL(location.href);
+    address.searchParams.set("since", list.dataset.mark);
+    const reply = await fetch(address, { signal: AbortSignal.timeout(10_000) });
+    const parts = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (reply.status === 200) show(parts.getElementById(list.id));
     offline.hidden = reply.ok;
   } catch {
     offline.hidden = false;

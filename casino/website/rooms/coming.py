@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q, Subquery
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from casino.accounts.access import joining
 from ledger import clock
+from ledger.prepared import Argument, Query, prepared
 from ledger.refusals import RefusedError
 from ledger.wallets.stream import read_wallet_state
 from tables import models
@@ -44,16 +45,31 @@ def listings(request: HttpRequest) -> list[Listing]:
     """
     if not is_invited(request):
         return []
-    player = request.user.pk
-    rooms = models.Room.objects.filter(starts_at__gt=clock.now() - clock.DAY).order_by("starts_at")
-    seated = Q(members__table__isnull=False)
-    unplayed = rooms.exclude(id__in=rooms.filter(seated).values("id"))
-    own = unplayed.filter(members__player=player, members__presence="present") if player else []
+    player, since = request.user.pk, clock.now() - clock.DAY
+    rows = {*_joined(since, player or 0), *_listed(since)}
+    ordered = sorted(rows, key=lambda row: (bool(row.ending), row.starts_at, row.id))
+    return [each for row in ordered if (each := _listing(decode_room(row.state), player))]
+
+
+def _unplayed(since: Argument) -> Query:
+    seated = models.Member.objects.filter(room=OuterRef("id"), table__isnull=False)
+    return models.Room.objects.filter(Q(status="waiting") | ~Exists(seated), starts_at__gt=since)
+
+
+@prepared
+def _joined(since: Argument, player: Argument) -> Query:
+    # With a join, the database would start from every room that the player was ever in.
+    own = models.Member.objects.filter(room=OuterRef("id"), player=player)
+    return (
+        _unplayed(since).alias(presence=Subquery(own.values("presence"))).filter(presence="present")
+    )
+
+
+@prepared
+def _listed(since: Argument) -> Query:
     # Staff close a tournament that they made by mistake, which is news only to its members.
-    listed = unplayed.filter(listed=True).exclude(ending="operator")
-    listed = listed.order_by(F("ended_at").desc(nulls_first=True), "starts_at")[:MOST_IN_THE_LOBBY]
-    rows = sorted({*own, *listed}, key=lambda row: (bool(row.ending), row.starts_at, row.id))
-    return [each for row in rows if (each := _listing(decode_room(row.state), player))]
+    listed = _unplayed(since).filter(listed=True).exclude(ending="operator")
+    return listed.order_by(F("ended_at").desc(nulls_first=True), "starts_at")[:MOST_IN_THE_LOBBY]
 
 
 def _listing(room: Room, player: int | None) -> Listing | None:

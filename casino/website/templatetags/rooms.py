@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django import template
 from django.utils.translation import gettext_lazy as _
 
-from casino.website.rooms import coming, page
+from casino.website.rooms import page
 from casino.website.rooms.titles import room_title
 from casino.website.views.history import SIZE, amount_ticks
 from ledger import clock
@@ -33,11 +33,6 @@ def start_time(at: int | str, ending: str | None = None) -> dict[str, Any]:
     if isinstance(at, str):
         at = clock.from_datetime(datetime.fromisoformat(at))
     return {"at": at, "datetime": clock.iso(at), "counts": not ending}
-
-
-@register.inclusion_tag("rooms/coming.html", takes_context=True)
-def coming_tournaments(context: template.Context) -> dict[str, Any]:
-    return {"listings": coming.listings(context["request"])}
 
 
 @register.inclusion_tag("rooms/your_open_rooms.html")

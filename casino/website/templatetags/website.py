@@ -24,8 +24,6 @@ from tables.wording.rules import highlights
 from tables.wording.times import duration, moment
 
 register = template.Library()
-register.simple_tag(reasons.of_casino_pause, name="casino_pause_reasons")
-register.simple_tag(reasons.of_table_pause, name="table_pause_reasons")
 
 
 @register.inclusion_tag("website/meter.html")
