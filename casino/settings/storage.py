@@ -38,7 +38,7 @@ def _database() -> dict[str, Any]:
 
 DATABASES = {"default": _database() | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
-# The cache holds only rooms' results, which processes need not share.
+# The cache holds only rooms' results and seasons' sums, which processes need not share.
 CACHES = {
     "default": {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",

@@ -3,13 +3,19 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from typing import NamedTuple, TypedDict
+from hashlib import sha256
+from typing import NamedTuple, TypeAlias, TypedDict, cast
 
+from django.core.cache import cache
 from django.db.models import QuerySet
 
 from ledger import sql
 from tables import models
 from tables.models import Season
+
+_KEPT_SECONDS = 24 * 3600
+# Each player with their points and the number of tournaments in which they scored, the best first.
+_Scores: TypeAlias = list[tuple[int, int, int]]
 
 
 class Result(NamedTuple):
@@ -74,23 +80,32 @@ def results(rooms: Collection[str]) -> list[Result]:
 
 def table_of(season: Season) -> SeasonTable:
     """The most points come first, and equals share a place. Names are today's."""
-    rooms = list(counted(season).values_list("id", flat=True))
+    heads = dict(counted(season).values_list("id", "hash"))
+    # The rooms' hashes cover their results, so a sum that is kept under them is never out of date.
+    key = f"season:{sha256(b''.join(heads.values())).hexdigest()}"
+    scores = cast(_Scores, cache.get_or_set(key, lambda: _add_up(list(heads)), _KEPT_SECONDS))
+    players = [player for player, _, _ in scores]
+    names = dict(sql.look_up("id, username", "ledger_player WHERE id {keys}", players))
+    lines: list[SeasonStanding] = []
+    for player, points, tournaments in scores:
+        is_tied = lines and lines[-1]["points"] == points
+        lines.append(
+            SeasonStanding(
+                player=player,
+                name=names[player],
+                points=points,
+                place=lines[-1]["place"] if is_tied else len(lines) + 1,
+                tournaments=tournaments,
+            )
+        )
+    return SeasonTable(season, list(heads), lines)
+
+
+def _add_up(rooms: list[str]) -> _Scores:
     points: Counter[int] = Counter()
     tournaments: Counter[int] = Counter()
     for result in results(rooms):
         points[result.player] += result.points
         tournaments[result.player] += 1
-    names = dict(sql.look_up("id, username", "ledger_player WHERE id {keys}", list(points)))
-    lines: list[SeasonStanding] = []
-    for player in sorted(points, key=lambda each: (-points[each], each)):
-        is_tied = lines and lines[-1]["points"] == points[player]
-        lines.append(
-            SeasonStanding(
-                player=player,
-                name=names[player],
-                points=points[player],
-                place=lines[-1]["place"] if is_tied else len(lines) + 1,
-                tournaments=tournaments[player],
-            )
-        )
-    return SeasonTable(season, rooms, lines)
+    ranked = sorted(points, key=lambda player: (-points[player], player))
+    return [(player, points[player], tournaments[player]) for player in ranked]

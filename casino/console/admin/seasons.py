@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.contrib import admin
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 
 from casino.console.access.rights import RUN_FLOOR
@@ -12,10 +13,12 @@ from casino.console.forms.actions import Action
 from casino.console.models import LogEntry
 from casino.console.site import ConsoleRequest, site
 from casino.console.times import moment_text
+from casino.website.rooms.seasons import LINES_ON_A_PAGE
 from ledger import clock
 from ledger.models import Player
 from ledger.refusals import RefusedError, already
-from tables.models import Season
+from tables.models import Room, Season
+from tables.reading.paging import SIZE, Walk, page_along
 from tables.rooms import seasons
 from tables.writing.unit import unit_of_work
 
@@ -62,8 +65,13 @@ class SeasonAdmin(ConsoleAdmin):
         return moment_text(row.ended_at) if row.ended_at else "not yet"
 
     def details(self, request: ConsoleRequest, row: Season) -> dict[str, Any]:
-        rooms = row.rooms.defer("state").order_by("-starts_at")
-        return {"table": seasons.table_of(row), "rooms": rooms}
+        table, walk = seasons.table_of(row), Walk(row.rooms.order_by("-starts_at", "-id"))
+        before = request.GET.get("before", "")
+        return {
+            "table": table,
+            "lines": Paginator(table.standings, LINES_ON_A_PAGE).get_page(request.GET.get("page")),
+            "page": page_along(walk, Room.objects.defer("state"), before, SIZE),
+        }
 
     def hidden_actions(self, request: ConsoleRequest, row: Season | None) -> Collection[str]:
         return self.actions_detail if row and row.ended_at else ()

@@ -1,6 +1,7 @@
 """A season's table for players, on a page and as CSV."""
 
 from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.formats import get_format
@@ -41,9 +42,8 @@ def tournaments(request: HttpRequest, name: str, player: int) -> HttpResponse:
     table = _table(name)
     if (line := next((each for each in table.standings if each["player"] == player), None)) is None:
         raise Http404
-    rooms = seasons.counted(table.season).filter(
-        id__in=seasons.played().filter(player=player).values("room")
-    )
+    scored = Exists(seasons.played().filter(room=OuterRef("id"), player=player))
+    rooms = seasons.counted(table.season).filter(scored)
     page = Paginator(rooms, TOURNAMENTS_ON_A_PAGE).get_page(request.GET.get("page"))
     results = seasons.results([room.id for room in page])
     own = {result.room: result for result in results if result.player == player}

@@ -9,6 +9,7 @@ from casino.accounts.access import closing
 from ledger.models import Player
 from tables import models
 from tables.reading import access
+from tables.reading.paging import SIZE
 from tables.rooms import hosting, house
 from tables.writing.players import enrol
 from tests.casino.console.pages import address, filled, rows, send, spreadsheet, text
@@ -162,6 +163,18 @@ def test_ending_names_the_winners_and_fixes_the_table(people, tournament, consol
     starts_at = models.Room.objects.get(id=weekly.id).starts_at
     terms = "Friday night", "classic", 10_000, 3, starts_at
     assert house.make(*terms, name="friday", season=NAME, weekly=True) == house.named("friday")
+
+
+def test_the_console_pages_a_long_season(people, tournament, console, monkeypatch):
+    monkeypatch.setattr("casino.console.admin.seasons.LINES_ON_A_PAGE", 1)
+    tournament({people[0]: 20, people[1]: 10})
+    coming = [HouseParty(0, seconds=3600 + n, season=NAME).id for n in range(SIZE + 1)]
+    first = console.get(address("season", NAME))
+    later = console.get(address("season", NAME, page=2, before=first.context["page"].next))
+    assert [["<bdi>bob" in each.text, coming[0] in each.text] for each in (first, later)] == [
+        [False, False],
+        [True, True],
+    ]
 
 
 def test_a_form_that_named_another_winner_ends_nothing(people, tournament, console):
