@@ -48,9 +48,15 @@ class _Source(NamedTuple):
     time: str = "at"
     ties: tuple[str, ...] = ("-id",)  # The order of rows that share a time.
     fetch: Callable[[QuerySet[Any]], list[Any]] = list
+    merges: bool = False  # Its index gives the order of time only within each of several types.
 
     def newest(self, since: int, until: int, count: int) -> list[EventSummary]:
-        rows = self.rows.filter(**{f"{self.time}__range": (since, until)})
+        period = f"{self.time}__range"
+        rows = self.rows.filter(**{period: (since, until)})
+        if self.merges:
+            # SQLite stops early in each type only if it has no ties to break, so times come first.
+            times = rows.order_by(f"-{self.time}").values_list(self.time, flat=True)[:count]
+            rows = self.rows.filter(**{period: (min(times, default=until), until)})
         newest = rows.order_by(f"-{self.time}", *self.ties)[:count]
         return list(map(self.summarise, self.fetch(newest)))
 
@@ -80,8 +86,8 @@ def _with_details(rows: QuerySet[NotableEvent]) -> list[NotableEvent]:
 
 
 def _events(*types: str) -> _Source:
-    rows = NotableEvent.objects.filter(type__in=types)
-    return _Source(rows, of_notable_event, ties=("stream", "-version"), fetch=_with_details)
+    rows, ties = NotableEvent.objects.filter(type__in=types), ("stream", "-version")
+    return _Source(rows, of_notable_event, ties=ties, fetch=_with_details, merges=len(types) > 1)
 
 
 def _incidents(wanted: Q) -> _Source:

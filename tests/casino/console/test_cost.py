@@ -16,7 +16,7 @@ from casino.console.site import site
 from casino.integration import keys
 from casino.proof import runs
 from casino.proof.models import AuditRun
-from ledger.models import Player
+from ledger.models import NotableEvent, Player
 from tables.blackjack.rules import Rules
 from tables.models import Round, Season
 from tables.writing import cashier, operating
@@ -113,6 +113,19 @@ def test_no_list_of_significant_events_works_harder_with_a_longer_log(console):
     large = log_and_measure(["session_given"], 1000, 3000)
     assert {kind: large[kind][0] for kind in large} == {kind: small[kind][0] for kind in small}
     assert [kind for kind in small if large[kind][1] > 1.5 * small[kind][1] + 100] == []
+
+
+def test_no_list_of_significant_events_works_harder_with_more_tournaments(console):
+    def add_and_measure(first, last):
+        NotableEvent.objects.bulk_create(
+            NotableEvent(stream=f"room:{at}", version=version, type=type, at=at, amount=0)
+            for at in range(first, last)
+            for version, type in enumerate(["room_created", "room_started"], 1)
+        )
+        return cost(console, address("significant", kind="rooms"))
+
+    small, large = add_and_measure(0, 40), add_and_measure(40, 1000)
+    assert large[1] <= 1.5 * small[1] + 100
 
 
 def test_the_last_page_of_a_long_list_costs_no_more_than_the_first(console, ann, search_window):
