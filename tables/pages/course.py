@@ -15,6 +15,7 @@ from tables.blackjack.odds.counting import Index, running_count, true_count
 from tables.blackjack.odds.edge import Odds
 from tables.blackjack.odds.rulebook import hand_of
 from tables.blackjack.rules import Rules
+from tables.coaching import stored_odds
 from tables.coaching.practice import two_card_hands
 from tables.pages.controls import CONTROLS
 from tables.wording.names import count_text, total_text
@@ -38,7 +39,7 @@ _PLAY_NAMES = {control.play: control.name for control in PLAYS}
 _CARDS_AT_ONCE = 5
 
 
-def questions(step: str, rules: Rules, odds: Odds) -> list[Question]:
+def questions(step: str, rules: Rules) -> list[Question]:
     """A question's `move` is its right answer. One with no `choices` is answered with a number."""
     match step:
         case "values":
@@ -48,9 +49,9 @@ def questions(step: str, rules: Rules, odds: Odds) -> list[Question]:
         case "true":
             return list(_true_counts(rules.decks))
         case "indices":
-            return list(_index_plays(rules, odds))
+            return list(_index_plays(rules, stored_odds.get_or_calculate(rules)))
         case _:
-            return list(_insurance(rules, odds))
+            return list(_insurance(rules, stored_odds.get_or_calculate(rules)))
 
 
 def _card_values() -> Iterator[Question]:

@@ -12,7 +12,6 @@ from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST, require_safe
 
 from tables import models
-from tables.blackjack.odds.edge import Odds
 from tables.blackjack.rules import Game
 from tables.coaching import stored_odds
 from tables.coaching.course import RESULTS_KEPT, Result, keep, results_of
@@ -43,7 +42,6 @@ def practice(request: HttpRequest) -> HttpResponse:
     drill, titles = request.GET.get("drill", "").strip().lower(), SECTIONS | course.STEPS
     if drill not in titles:
         raise Http404
-    odds = stored_odds.get_or_calculate(game.rules)
     data: dict[str, Any] = {
         "game": game.name,
         "holeCard": game.rules.has_hole_card,
@@ -51,10 +49,10 @@ def practice(request: HttpRequest) -> HttpResponse:
         "title": str(titles[drill]) if drill else None,
     }
     if drill in course.STEPS:
-        data["hands"] = course.questions(drill, game.rules, odds)
+        data["hands"] = course.questions(drill, game.rules)
         data["course"] = _progress(drill, player)
     else:
-        data["hands"] = [_described(each) for each in _exercises(drill, player, game, odds)]
+        data["hands"] = [_described(each) for each in _exercises(drill, player, game)]
     return page(
         request,
         "practice",
@@ -82,7 +80,8 @@ def keep_result(request: HttpRequest, player: int) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-def _exercises(section: str, player: int | None, game: Game, odds: Odds) -> list[Exercise]:
+def _exercises(section: str, player: int | None, game: Game) -> list[Exercise]:
+    odds = stored_odds.get_or_calculate(game.rules)
     mistakes = own_mistakes(player, game, odds) if player else []
     if not section:
         return [*mistakes, *close_calls(game.rules, odds)]
