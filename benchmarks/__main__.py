@@ -23,6 +23,7 @@ from benchmarks.measures import (
     running,
     webhooks,
 )
+from benchmarks.stopping import stop_everything_on_a_signal
 from ledger.processes import allow_many_sockets
 from tests.support.services import PostgreSQL
 
@@ -42,6 +43,7 @@ MEASURES = {
     "new-audit": books.of_new_play,
     "player": pages.of_a_player,
     "console": pages.of_the_console,
+    "club": pages.of_a_club,
     "ageing": ageing.of_reports,
     "statement": pages.period_statement,
     "forms": forms.of_players,
@@ -77,7 +79,9 @@ def main() -> None:
         print(f"The grown sites are {chosen.scale:g} times the sizes that are named below.")
     for database in [chosen.only] if chosen.only else ["sqlite", "postgresql"]:
         with ExitStack() as cleanup:
-            home = chosen.keep or Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+            scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+            stop_everything_on_a_signal(scratch)
+            home = chosen.keep or scratch
             folder = home.resolve() / f"{database}-{chosen.scale:g}"
             folder.mkdir(parents=True, exist_ok=True)
             postgresql = None

@@ -29,7 +29,7 @@ PLAYERS_AT_A_SITTING = 4
 ROUNDS_A_MINUTE = 4 * PLAYERS_AT_A_SITTING
 MOST_MINUTES_AT_A_SITTING = 8
 _TURN_SECONDS = 3
-_DAY_SECONDS = 24 * 60 * 60
+DAY_SECONDS = 24 * 60 * 60
 
 
 def grow_empty() -> None:
@@ -46,10 +46,10 @@ def grow_old(events: int, days: int) -> None:
     """
     rounds, chance = events // EVENTS_PER_ROUND, random.Random(0)
     sittings = max(rounds // (ROUNDS_A_MINUTE * MOST_MINUTES_AT_A_SITTING), min(days, rounds))
-    opened, interval = time.time() - days * _DAY_SECONDS, days * _DAY_SECONDS / sittings
+    opened, interval = time.time() - days * DAY_SECONDS, days * DAY_SECONDS / sittings
     with time_machine.travel(opened, tick=False) as traveller:
         grow_empty()
-        _stop_waiting_for_the_disk()
+        stop_waiting_for_the_disk()
         regulars = bots.enrol(REGULARS, rounds // REGULARS)
         for sitting in range(sittings):
             traveller.move_to(max(opened + (sitting + chance.random() / 2) * interval, time.time()))
@@ -64,7 +64,7 @@ def grow_old(events: int, days: int) -> None:
     roll_up()
 
 
-def _stop_waiting_for_the_disk() -> None:
+def stop_waiting_for_the_disk() -> None:
     """This lasts only as long as the connection, so no measure runs with it."""
     sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
@@ -86,7 +86,7 @@ def give_veteran(rounds: int) -> None:
 
 def open_wallets(count: int) -> None:
     """Opens this many wallets two days ago, and uses them all again yesterday and today."""
-    with time_machine.travel(time.time() - 2 * _DAY_SECONDS, tick=False) as traveller:
+    with time_machine.travel(time.time() - 2 * DAY_SECONDS, tick=False) as traveller:
         grow_empty()
         guests = Player.objects.bulk_create(Player(username=f"p{n}") for n in range(count))
         with unit_of_work() as work:
@@ -95,7 +95,7 @@ def open_wallets(count: int) -> None:
                 wallet.holder = Holder(is_outside=False, is_closed=False)  # This saves a query.
                 work.run(wallet, Welcome(WELCOME_CENTS))
             for _ in range(2):
-                traveller.shift(_DAY_SECONDS)
+                traveller.shift(DAY_SECONDS)
                 for wallet in wallets:
                     work.run(wallet, Adjust(100, None, "benchmark", None))
     roll_up()

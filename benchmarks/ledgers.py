@@ -32,6 +32,8 @@ RECIPES = {
     "5m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 5_000_000),
     "10m": Recipe(None, f"grow_old({{size}}, {TWO_YEARS})", 10_000_000),
     "wallets": Recipe(None, "open_wallets({size})", 100_000),
+    "new_club": Recipe(None, "grow_club({size})", 25),
+    "old_club": Recipe(None, "grow_club({size})", 500),
     "newcomer": Recipe("empty", "give_veteran({size})", 1_000),
     "regular": Recipe("newcomer", "give_veteran({size})", 10_000),
     "veteran": Recipe("newcomer", "give_veteran({size})", 100_000),
@@ -72,7 +74,8 @@ class Ledgers:
         print(f"(growing the {name} site)", file=sys.stderr, flush=True)
         site = self._clone(parent, name, {})
         growth = call.format(size=math.ceil(size * self.scale))
-        site.python(f"from benchmarks.growing import *; {growth}")
+        imports = "from benchmarks.growing import *; from benchmarks.growing_a_club import *"
+        site.python(f"{imports}; {growth}")
         site.run("checkpoint")  # A site that had been running would have signed one.
         if self.postgresql:
             self.postgresql.query("VACUUM ANALYZE", f"site_{name}")

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from http.client import HTTPConnection
 from statistics import median
 
@@ -19,7 +20,7 @@ def _calls(turn: int) -> dict[str, tuple[str, str, object]]:
     player = f"players/user-{turn}"
     return {
         "make a player": ("PUT", player, {"name": f"User {turn}"}),
-        "rename a player": ("PUT", player, {"name": f"Member {turn}"}),
+        "rename a player": ("PUT", player, {"name": f"Client {turn}"}),
         "read a player": ("GET", player, None),
         "first session": ("POST", f"{player}/sessions", {"game": "classic"}),
         "later session": ("POST", f"{player}/sessions", {"game": "classic"}),
@@ -28,6 +29,23 @@ def _calls(turn: int) -> dict[str, tuple[str, str, object]]:
         "transfer out": ("POST", f"{player}/transfers", {"id": f"out-{turn}", "amount": -100}),
         "look up a transfer": ("GET", f"transfers/in-{turn}", None),
         **_floor_calls(turn, player),
+        **_club_calls(turn, player),
+    }
+
+
+def _club_calls(turn: int, player: str) -> dict[str, tuple[str, str, object]]:
+    name, tomorrow = f"bench-{turn}", (datetime.now(UTC) + timedelta(days=1)).isoformat()
+    terms = {"title": "Bench", "game": "classic", "chips": 100_000, "rounds": 10}
+    leaver = f"players/leaver-{turn}"
+    return {
+        "make a tournament": ("PUT", f"rooms/{name}", terms | {"starts_at": tomorrow}),
+        "read a tournament": ("GET", f"rooms/{name}", None),
+        "a session in a tournament": ("POST", f"{player}/sessions", {"room": name}),
+        "list players": ("GET", "players", None),
+        "sign a player out": ("DELETE", f"{player}/sessions", None),
+        "start a break": ("PUT", f"{player}/break", {"until": tomorrow}),
+        "fit a name that is taken": ("PUT", leaver, {"name": f"Client {turn}", "fit_name": True}),
+        "close an account": ("DELETE", leaver, None),
     }
 
 
@@ -64,7 +82,7 @@ def _seconds(site: HTTPConnection, secret: str, method: str, path: str, body: ob
 
 
 def of_each_call(ledgers: Ledgers) -> Iterator[str]:
-    for size in ("100k", "1m"):
+    for size in ("100k", "1m", "new_club", "old_club"):
         yield from _on_site(ledgers, size)
 
 
@@ -84,4 +102,4 @@ def _on_site(ledgers: Ledgers, size: str) -> Iterator[str]:
                     )
     plain = median(times[_PLAIN_READ])
     for label, each in times.items():
-        yield f"{label}, {size} events: {median(each) * 1000:.1f} ms, {median(each) / plain:.1f}x"
+        yield f"{label}, {size}: {median(each) * 1000:.1f} ms, {median(each) / plain:.1f}x"

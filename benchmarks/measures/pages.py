@@ -61,6 +61,58 @@ print(json.dumps([f"sessionid={session_of(player)}", {
     "API lobby": "/api/v1/tables",
 }]))
 """
+_CLUB = """
+from casino.accounts.models import SiteInvitation
+from tables.rooms import house
+from tests.support.console_tour import address
+player, pit = Player.objects.get(username="veteran"), Player.objects.create_superuser("pit")
+ended, coming, season = house.named("night-0"), house.named("coming-0"), "Season%201"
+invitation = SiteInvitation.objects.latest("made_at")
+cookies = f"sessionid={session_of(player)}; consoleid={session_of(pit, console=True)}"
+lobby = Client(HTTP_HOST="127.0.0.1", HTTP_COOKIE=cookies).get("/lobby").text
+mark = lobby.partition('data-mark="')[2].partition('"')[0]
+drills = ("hard", "values", "running", "true", "indices", "insurance")
+print(json.dumps([cookies, {
+    "front page": "/",
+    "lobby": "/lobby",
+    "open lobby, changed": "/lobby?since=earlier",
+    "open lobby, unchanged": f"/lobby?since={mark}",
+    "header": f"/header?player={player.pk}",
+    "history": "/history",
+    "past rooms": "/history/rooms",
+    "account": "/account",
+    "a player's data": "/account/data",
+    "coming tournament": f"/rooms/{coming}",
+    "its calendar file": f"/rooms/{coming}/calendar.ics",
+    "ended tournament": f"/rooms/{ended}",
+    "its rounds": f"/rooms/{ended}/rounds",
+    "television": "/screen",
+    "season": f"/seasons/{season}",
+    "season, one line": f"/seasons/{season}/players/{player.pk}",
+    "season as CSV": f"/seasons/{season}/table.csv",
+    "daily ten": "/daily",
+    **{f"practice, {drill}": f"/practice?drill={drill}" for drill in drills},
+    "chart with index plays": "/games/classic",
+    "manifest": "/manifest.webmanifest",
+    "colours": "/site/0b3d2e-d4af37.css",
+    "API rooms": "/api/v1/rooms",
+    "API room": f"/api/v1/rooms/{ended}",
+    "API season": f"/api/v1/seasons/{season}",
+    **{f"console, {name}": address(name) for name in (
+        "index", "players", "rooms", "seasons", "invitations", "site", "significant"
+    )},
+    "console, a member": address("player", player.pk),
+    "console, the house's rooms": address("rooms", house="on"),
+    "console, rooms by title": address("rooms", q="night"),
+    "console, a member's rooms": address("rooms", player="veteran"),
+    "console, a tournament": address("room", ended),
+    "console, a season": address("season", "Season 1"),
+    "console, ending a season": address("end-season", "Season 1"),
+    "console, an invitation": address("invitation", invitation.pk),
+    "console, search for a common word": address("search", q="member"),
+    "console, search for two words": address("search", q="mem 4"),
+}]))
+"""
 _STATEMENTS = """
 from datetime import date, timedelta
 from ledger import clock
@@ -110,7 +162,7 @@ class Visitor:
         response = connection.getresponse()
         response.read()
         connection.close()
-        if response.status != 200:
+        if response.status != (204 if page.endswith("unchanged") else 200):
             raise RuntimeError(f"{self.pages[page]} answered {response.status}")
 
 
@@ -138,6 +190,11 @@ def downloads(ledgers: Ledgers) -> Iterator[str]:
 def of_the_console(ledgers: Ledgers) -> Iterator[str]:
     """Times the console's pages on a site of 100,000 events, then of 1,000,000."""
     yield from compare(ledgers, "100k", "1m", _CONSOLE)
+
+
+def of_a_club(ledgers: Ledgers) -> Iterator[str]:
+    """Times a club's pages, its console's too, after 25 tournaments and then after 500."""
+    yield from compare(ledgers, "new_club", "old_club", _CLUB)
 
 
 def period_statement(ledgers: Ledgers) -> Iterator[str]:
