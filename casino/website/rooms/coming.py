@@ -59,10 +59,9 @@ def _unplayed(since: Argument) -> Query:
 @prepared
 def _joined(since: Argument, player: Argument) -> Query:
     # With a join, the database would start from every room that the player was ever in.
-    own = models.Member.objects.filter(room=OuterRef("id"), player=player)
-    return (
-        _unplayed(since).alias(presence=Subquery(own.values("presence"))).filter(presence="present")
-    )
+    own = models.Member.objects.filter(room=OuterRef("id"), player=player).values("presence")
+    rooms: Query = _unplayed(since).alias(presence=Subquery(own))
+    return rooms.filter(presence="present")
 
 
 @prepared
