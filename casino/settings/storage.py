@@ -12,6 +12,9 @@ BACKUP_DIR = Path(_BACKUP_DIR).expanduser().resolve() if _BACKUP_DIR else None
 BACKUPS_KEPT = environment.whole_number("CASINO_BACKUPS_KEPT", 7)
 
 _SQLITE_PRAGMAS = (
+    # A command changes a few bytes in each of about ten pages, and SQLite writes pages whole. This
+    # comes first, because only an empty file takes it.
+    "page_size=1024",
     "journal_mode=WAL",
     "synchronous=FULL",
     "fullfsync=ON",  # Without it, macOS leaves a commit in the drive's cache.
