@@ -47,3 +47,13 @@ def test_no_one_can_restart_the_log_while_a_checkpoint_begins(database, tmp_path
     write(database, 1)
     write(database, 33)
     assert restarts == [False]
+
+
+def test_a_new_file_has_small_pages_and_an_older_one_keeps_its_own(database, tmp_path):
+    assert database.cursor().execute("PRAGMA page_size").fetchone() == (1024,)
+    with closing(sqlite3.connect(tmp_path / "older.sqlite3")) as older:
+        older.executescript("PRAGMA page_size=4096; CREATE TABLE kept AS SELECT 21")
+    settings = connection.settings_dict | {"NAME": tmp_path / "older.sqlite3"}
+    with closing(ConnectionHandler({"default": settings})["default"]) as reopened:
+        found = reopened.cursor().execute("SELECT * FROM kept, pragma_page_size")
+        assert found.fetchall() == [(21, 4096)]
