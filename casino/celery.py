@@ -62,8 +62,8 @@ _SCHEDULE = {
     },
     "lost audits": {
         "task": "casino.proof.tasks.restart_audits",
-        "schedule": 10,
-        "options": {"expires": 10},
+        "schedule": 2,
+        "options": {"expires": 2},
     },
 }
 _ALERTS_SCHEDULE = {

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import date
 
 from django.db import DatabaseError, IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from casino.proof.audit import audit
 from casino.proof.checking import ProgressCallback
@@ -62,10 +62,12 @@ def register(
         return None
 
 
-def silent_runs() -> QuerySet[AuditRun]:
-    """The background audits that have lost their process, and may be started again."""
-    since = clock.now() - SILENCE_BEFORE_A_RESTART
-    return running().filter(in_background=True, alive_at__lt=since, attempts__lt=MOST_ATTEMPTS)
+def unattended() -> QuerySet[AuditRun]:
+    """The background audits that no worker has taken up, or that have lost their process."""
+    # The nightly job takes up its own audit.
+    never_begun = Q(attempts=0) & ~Q(origin=AuditRun.Origin.NIGHTLY)
+    silent = Q(alive_at__lt=clock.now() - SILENCE_BEFORE_A_RESTART)
+    return running().filter(never_begun | silent, in_background=True, attempts__lt=MOST_ATTEMPTS)
 
 
 def claim(run: int, attempts: int) -> bool:

@@ -73,8 +73,8 @@ def _perform(run: int) -> None:
 
 @shared_task
 def restart_audits() -> None:
-    """Takes over an audit whose worker was lost."""
-    for run in runs.silent_runs():
+    """Takes over an audit whose worker or task was lost. Without Redis, a page's task always is."""
+    for run in runs.unattended():
         run_audit(run.pk, run.attempts)
 
 

@@ -73,6 +73,16 @@ def test_a_silent_audit_is_started_again_by_one_worker_and_only_so_often(db, chi
         assert len(children) == started
 
 
+def test_an_audit_whose_task_reached_no_worker_is_started_once_and_without_a_wait(db, children):
+    """Without Redis, a task never leaves the process that sent it."""
+    run = start_audit(None)
+    tasks.restart_audits()
+    assert len(children) == 1
+    tasks.restart_audits()
+    tasks.run_audit(run.pk)
+    assert len(children) == 1
+
+
 def test_a_nightly_audit_whose_process_died_is_tried_again(db, children, wait):
     runs.register(AuditRun.Origin.NIGHTLY, night=timezone.localdate())
     assert not tasks.nightly_audit()
