@@ -79,12 +79,14 @@ def test_a_dispute_is_settled_from_the_search_box(tab, player):
     assert player.get("me")["balance"] == before + 250
 
 
+@pytest.mark.sqlite_only
 def test_a_list_grows_in_place(tab, player):
     tab.goto(f"/admin/rounds/?table={player.view['table']}")
     tab.get_by_text("Show more").click()
     expect(tab.locator("#result_list th.field-round")).to_have_count(26, timeout=PATIENCE)
 
 
+@pytest.mark.sqlite_only
 def test_a_list_is_filtered_from_its_sheet_and_a_filter_is_removed_by_its_tag(tab, player):
     tab.goto("/admin/rounds/")
     tab.get_by_text("Filters").first.click()
@@ -114,6 +116,7 @@ def test_the_button_runs_an_audit_and_the_page_shows_how_it_ends(tab, player):
         assert found.violations_count == 0, found.generate_report()
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_main_pages_are_accessible_and_fit_a_phone(scheme, tab, player):
     tab.emulate_media(color_scheme=scheme)
