@@ -97,6 +97,7 @@ class Watcher(Client):
             seen, version = self.view.table.version, view.table.version
             if (reached := version if update.since is None else update.since) > seen:
                 self._outbox.appendleft((update, view))
+                self._send_news()  # It must not go out with the wallet that later events led to.
                 if reached == version:
                     self._adopt_wallet_state(snapshot)
                 self._filling = asyncio.create_task(self._fill_gap(reached, snapshot))
@@ -124,7 +125,7 @@ class Watcher(Client):
         try:
             events, self.view = await _read_gap(self.table.version + 1, last, snapshot)
             self._add_news(events)
-        except (OverflowError, Error):
+        except (_CannotCatchUpError, Error):
             self.drop(TRY_AGAIN)
         except Exception:
             self._give_up()
@@ -162,6 +163,10 @@ class Watcher(Client):
         self.drop(TRY_AGAIN)
 
 
+class _CannotCatchUpError(Exception):
+    """The socket's client must connect again, and start from a new view."""
+
+
 _Gap = tuple[Raw, SharedView]  # Events, and the view that they lead to.
 # Watchers that missed the same events share one read. Finished reads need not be kept, because all
 # of a table's watchers hear of a change in one turn of the event loop, before any read can end.
@@ -170,7 +175,7 @@ _reads: dict[tuple[str, int, int], asyncio.Task[_Gap]] = {}
 
 async def _read_gap(first: int, last: int, snapshot: TableSnapshot) -> _Gap:
     if last - first > GAP_LIMIT:
-        raise OverflowError("too far behind to catch up")
+        raise _CannotCatchUpError
     key = snapshot.table.id, first, last
     if key not in _reads:
         _reads[key] = asyncio.create_task(off_loop(_read, first, last, snapshot))
@@ -181,7 +186,9 @@ async def _read_gap(first: int, last: int, snapshot: TableSnapshot) -> _Gap:
 
 def _read(first: int, last: int, snapshot: TableSnapshot) -> _Gap:
     table = snapshot.table
+    entries = list(store.read(table_stream(table.id), first, last))
+    if len(entries) < last - first + 1:
+        raise _CannotCatchUpError  # The database has gone back.
     if last < table.version:
         table = fold_state(table.id, last)
-    events = published(store.read(table_stream(table.id), first, last))
-    return events, SharedView(table, snapshot.names)
+    return published(entries), SharedView(table, snapshot.names)

@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import pytest
-from django.db import connections
+from django.db import connections, transaction
 
 from tables.live.credentials import Credential
-from tables.live.handshake import SUSPENDED
+from tables.live.handshake import SUSPENDED, TRY_AGAIN
 from tables.live.hub import Hub
 from tables.live.watcher import Watcher
 from tables.writing import protection, wire, writer
@@ -71,21 +71,31 @@ def players(db, monkeypatch):
     database.dec_thread_sharing()
 
 
-def heard_by(player, batch):
-    """What the player's socket is sent, and how it is closed, when the writer commits `batch`.
+def committed(requests):
+    """The updates that a play process gets when the writer commits these as one batch."""
+    results = writer.submit(requests)
+    names = wire.names_in(results)
+    return [wire.unpack_update(wire.pack_update(each), names, each.request) for each in results]
 
-    `batch` takes the socket, and returns the requests.
+
+def heard_by(player, happen):
+    """What the player's socket is sent, and how it is closed.
+
+    `happen` takes the socket, and returns updates, which all arrive in one turn of the event loop.
     """
     messages = []
     frames = SimpleNamespace(send_text=messages.append, unsent_bytes=0)
     watcher = Watcher(frames, Credential(player.id), "en", visit("classic", player.id))
-    results = writer.submit(batch(watcher))
+    updates = happen(watcher)
 
     async def deliver():
-        hub, names = Hub(), wire.names_in(results)
+        hub = Hub()
         with hub.watching(watcher):
-            for result in results:
-                hub.deliver(wire.unpack_update(wire.pack_update(result), names, result.request))
+            for update in updates:
+                if update.request:
+                    hub.deliver(update)
+                else:
+                    hub._post(update, [watcher])  # As it does with what it finds in the database.
             await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
             await asyncio.sleep(0)
 
@@ -98,7 +108,7 @@ def bets(players, sender=None, by=None):
     requests = [each.request("bet", bets={spot: 1000}) for spot, each in enumerate(players, 1)]
     if by is not None:
         requests[by].sender = sender
-    return requests
+    return committed(requests)
 
 
 def test_what_others_did_in_one_batch_is_one_message_with_the_view_that_rest_gives(players):
@@ -136,3 +146,24 @@ def test_a_suspended_players_socket_is_sent_its_news_before_it_is_closed(players
 
     [news], close_code = heard_by(players[0], after_a_suspension)
     assert (event_types(news), close_code) == (["bet_placed"], SUSPENDED)
+
+
+def test_news_is_not_sent_with_a_wallet_from_events_that_are_still_being_read(players):
+    def before_a_bet_elsewhere(_):
+        updates = bets(players[1:2])
+        players[0].bet(first_spot=5)
+        return [*updates, wire.Update(None, visit("classic", players[0].id))]
+
+    messages, _ = heard_by(players[0], before_a_bet_elsewhere)
+    assert [message["view"]["you"]["held"] for message in messages] == [0, 1000]
+
+
+def test_a_socket_is_closed_if_the_database_has_lost_the_events_that_it_missed(players):
+    def before_a_rollback(_):
+        with transaction.atomic():
+            players[2].bet(first_spot=5)
+            updates = bets(players[1:2])
+            transaction.set_rollback(True)
+        return updates
+
+    assert heard_by(players[0], before_a_rollback) == ([], TRY_AGAIN)
