@@ -6,6 +6,9 @@ and events are found from their declarations, so a new one is tested, or reporte
 """
 
 import json
+import random
+from copy import deepcopy
+from itertools import islice
 
 import pytest
 from msgspec.structs import replace
@@ -42,13 +45,14 @@ COUNT_IN_THE_PAGE = """async (frames) => {
 
 def comparable(frame):
     """Leaves out what only the rules can tell, which the page takes from the message's view."""
+    frame = deepcopy(frame)
     for key in ("turn", "phase", "closed", "last_round"):
         del frame[key]
     if not frame["seating"]:
         del frame["reserved"]
     for spot in frame["spots"]:
         spot.pop("netSoFar", None)
-        del spot["name"]
+        spot.pop("name", None)
         for hand in spot["hands"]:
             del hand["done"]
             if hand["split"] and len(hand["cards"]) == 1:
@@ -60,6 +64,18 @@ def comparable(frame):
 def played():
     commands = [*generated_play(50, 45), *generated_room_play(30, 40)]
     return [command[:3] for command in commands if command[0].version]
+
+
+def in_messages(played):
+    """Joins some of a table's commands to those before them, as a socket does with a batch's."""
+    chance, messages = random.Random(21), []
+    for before, events, states in played:
+        if messages and messages[-1][2][-1] == before and chance.random() < 0.5:
+            first, earlier_events, earlier_states = messages.pop()
+            messages.append((first, [*earlier_events, *events], [*earlier_states, *states]))
+        else:
+            messages.append((before, events, states))
+    return messages
 
 
 @pytest.fixture(scope="module")
@@ -74,7 +90,7 @@ def compared(browser, played):
             ],
             "view": frame(states[-1], NAMES),
         }
-        for before, events, states in played
+        for before, events, states in in_messages(played)
     ]
     page = bare_page(browser, {"phrases": phrases()})
     shown = json.loads(page.evaluate(PLAY_IN_THE_PAGE, encode(messages).decode()))
@@ -90,6 +106,15 @@ def test_the_play_has_every_event_and_every_value_of_every_rule(played):
         assert {getattr(table.game.rules, name) for table in dealt} == set(values), name
     hands = [spot.hands for table in dealt for spot in table.spots]
     assert any(len(each) > 2 and each[0].split_ace for each in hands)
+
+
+def test_a_player_who_leaves_within_a_message_is_named_until_they_have_left(played, compared):
+    steps = iter(compared)
+    for before, events, _ in in_messages(played):
+        for _, _, shown, _ in islice(steps, len(events)):
+            for spot in shown["spots"]:
+                if spot["player"] in before.holders.values():
+                    assert spot.get("name") == NAMES[spot["player"]]
 
 
 def test_the_page_works_out_the_same_table_as_evolve(compared):

@@ -41,8 +41,10 @@ export class Pacer {
     const share = this.fast ? FAST : 1;
     const due = performance.now() + share * (view.seconds_left === null ? WITHOUT_A_CLOCK_MS : WITH_A_CLOCK_MS);
     let frame = this.#latest;
+    // A player may bet and leave within one message, so the view before it is asked for names too.
+    const holders = [view, frame].flatMap(({ spots, reserved }) => [...spots, ...reserved]);
     for (const event of events[0]?.version === frame.version + 1 ? events : []) {
-      const { name } = [...view.spots, ...view.reserved].find(({ player }) => player === event.player) ?? {};
+      const { name } = holders.find(({ player }) => player === event.player) ?? {};
       frame = advance(frame, { name, ...event });
       this.#waiting.push({ frame, event, due, pause: share * (PAUSES[event.type] ?? 0) });
     }
