@@ -13,7 +13,7 @@ from ledger import sql
 from tables import models
 from tables.models import Season
 
-_KEPT_SECONDS = 24 * 3600
+_KEPT_SECONDS = 5 * 60  # A rebuild can repair a result without changing its room's hash.
 # Each player with their points and the number of tournaments in which they scored, the best first.
 _Scores: TypeAlias = list[tuple[int, int, int]]
 
@@ -81,7 +81,7 @@ def results(rooms: Collection[str]) -> list[Result]:
 def table_of(season: Season) -> SeasonTable:
     """The most points come first, and equals share a place. Names are today's."""
     heads = dict(counted(season).values_list("id", "hash"))
-    # The rooms' hashes cover their results, so a sum that is kept under them is never out of date.
+    # The rooms' hashes cover their results, so no event makes a kept sum out of date.
     key = f"season:{sha256(b''.join(heads.values())).hexdigest()}"
     scores = cast(_Scores, cache.get_or_set(key, lambda: _add_up(list(heads)), _KEPT_SECONDS))
     players = [player for player, _, _ in scores]

@@ -1,11 +1,14 @@
 """A season from its scoring to its end, as programs, players and staff see it."""
 
+import time
 from urllib.parse import quote
 
 import pytest
+import time_machine
 from django.test import Client
 
 from casino.accounts.access import closing
+from casino.proof.rebuild import rebuild
 from ledger.models import Player
 from tables import models
 from tables.reading import access
@@ -163,6 +166,15 @@ def test_ending_names_the_winners_and_fixes_the_table(people, tournament, consol
     starts_at = models.Room.objects.get(id=weekly.id).starts_at
     terms = "Friday night", "classic", 10_000, 3, starts_at
     assert house.make(*terms, name="friday", season=NAME, weekly=True) == house.named("friday")
+
+
+def test_a_running_site_soon_shows_what_a_rebuild_repaired(people, tournament, outsider):
+    tournament({people[0]: 20, people[1]: 10})
+    models.Member.objects.filter(player=people[0]).update(place=3)
+    assert [name for _, name, _, _ in lines(outsider)] == ["bob", "ann"]
+    rebuild()
+    with time_machine.travel(time.time() + 5 * 60 + 1):
+        assert [name for _, name, _, _ in lines(outsider)] == ["ann", "bob"]
 
 
 def test_the_console_pages_a_long_season(people, tournament, console, monkeypatch):
