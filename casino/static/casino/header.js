@@ -1,7 +1,7 @@
 // Keeps the header's balance, net result and time played current, with the links to open hands and
 // tournaments, and the offer of a top-up.
 
-const language = document.documentElement.lang; // Read once, since a browser's translator changes it.
+export const language = document.documentElement.lang; // Read once, since a browser's translator changes it.
 const balance = document.getElementById("header-balance");
 const net = document.getElementById("session-net");
 const clock = document.getElementById("session-clock");
@@ -40,7 +40,7 @@ function showNet(cents) {
 
 /** Updates the links and the offer, and returns the server's fresh parts. There are none if the wallet is still `since`. */
 async function fetchParts(since = "") {
-  const query = new URLSearchParams({ player, since, path: location.pathname });
+  const query = new URLSearchParams({ player, since, path: location.pathname, page_language: language });
   const asked = fetch(`${url}?${query}`, { signal: AbortSignal.timeout(10_000) });
   const text = await asked.then((reply) => (reply.ok ? reply.text() : "")).catch(() => "");
   const parts = new DOMParser().parseFromString(text, "text/html");

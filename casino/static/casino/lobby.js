@@ -1,6 +1,7 @@
 // Keeps the games' cards and the house's tournaments current, touching only what changed.
 
 import { showStarts } from "./countdown.js";
+import { language } from "./header.js";
 
 const REFRESH_MILLISECONDS = 2000;
 const list = document.getElementById("shared-tables");
@@ -31,6 +32,7 @@ async function refresh() {
   try {
     const address = new URL(location.href);
     address.searchParams.set("since", list.dataset.mark);
+    address.searchParams.set("page_language", language);
     const reply = await fetch(address, { signal: AbortSignal.timeout(10_000) });
     const parts = new DOMParser().parseFromString(await reply.text(), "text/html");
     if (reply.status === 200) show(parts.getElementById(list.id));

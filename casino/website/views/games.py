@@ -10,6 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 
 from casino.accounts.access import joining
+from casino.serving.languages import use_open_pages_language
 from casino.website import strategy_chart
 from casino.website.rooms import coming
 from ledger.codec import encode
@@ -34,6 +35,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @never_cache
 def lobby(request: HttpRequest) -> HttpResponse:
     """The open page keeps asking with `since`, and gets its live parts, or 204 if none changed."""
+    use_open_pages_language(request)
     after = request.GET.get("after", "")
     tables, more = listings.listings(after if re.fullmatch(operating.NAME, after) else "")
     games, casino_pause = listings.games(), reasons.of_casino_pause()

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from casino.serving.languages import use_open_pages_language
 from casino.website import reminders
 from ledger.wallets.stream import read_wallet_state
 
@@ -13,6 +14,7 @@ from ledger.wallets.stream import read_wallet_state
 @never_cache
 def parts(request: HttpRequest) -> HttpResponse:
     """Is empty if nothing has changed, or if the page's player is no longer the one signed in."""
+    use_open_pages_language(request)
     player = request.user.pk
     if player is None or request.GET.get("player") != str(player):
         return HttpResponse(status=204)

@@ -3,6 +3,7 @@
 import ast
 import io
 import re
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
@@ -162,6 +163,16 @@ def test_a_page_offers_a_way_in_only_to_those_who_may_take_it(invitation, client
     offer = re.compile(r'>Play (now|alone|this)|"/signup"|"/rooms/new"|/join"|[Nn]o account')
     assert not offer.search(client.get(path).text)
     assert offer.search(invited(invitation).get(path).text)
+
+
+@pytest.mark.sqlite_only
+def test_the_buttons_that_an_open_lobby_gains_with_an_invitation_work(invitation):
+    client = Client(enforce_csrf_checks=True)
+    form = re.search(r'id="play".*?</form>', client.get("/lobby").text, re.DOTALL)[0]
+    client.get(site_invitations.path_of(invitation))
+    assert 'form="play"' in client.get("/lobby?since=earlier").text
+    sent = form_token(SimpleNamespace(text=form)) | {"game": "vegas"}
+    assert client.post("/play", sent).status_code == 302
 
 
 @pytest.mark.sqlite_only

@@ -87,6 +87,24 @@ def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit)
     expect(page.locator("#join-vegas")).to_be_focused()
 
 
+def test_an_open_lobby_keeps_its_language_when_another_tab_changes_it(site, visit):
+    page = visit("/")
+    page.get_by_role("button", name="Play now").click()
+    page.wait_for_url("/tables/*")
+    page.goto("/lobby")
+    other_tab = page.context.new_page()
+    other_tab.goto("/fairness")
+    other_tab.get_by_role("button", name="Français").click()
+    expect(other_tab.locator("html")).to_have_attribute("lang", "fr", timeout=PATIENCE)
+    other = site.client()
+    other.look("europeen")
+    other.send("bet", bets={"1": 1000})
+    expect(page.locator("#table-europeen")).to_contain_text("6 ", timeout=PATIENCE)
+    assert "6 free spots" in page.locator("#table-europeen").inner_text()
+    header = page.wait_for_event("response", lambda reply: "/header?" in reply.url)
+    assert header.headers["content-language"] == "en"
+
+
 def test_the_header_keeps_up_with_the_back_button_and_ignores_the_devices_clock(site, visit):
     page = visit("/", "fr")
     page.get_by_role("button", name="Jouer maintenant").click()
