@@ -12,7 +12,10 @@ from ledger.prepared import Argument, Query, prepared
 
 class Players(UserManager["Player"]):
     def get(self, *conditions: Any, **lookups: Any) -> "Player":
-        """Django finds each request's player by `get(pk=...)`, so that query is a prepared one."""
+        """Django finds each request's player by `get(pk=...)`, so that query is a prepared one.
+
+        A sign-in backend of our own would end every stored session, since each names its backend.
+        """
         is_by_id = not conditions and len(lookups) == 1 and isinstance(lookups.get("pk"), int)
         # A group's manager of its members is of this class too, and must keep to them.
         if is_by_id and self is Player.objects and 0 < lookups["pk"] < 2**63:

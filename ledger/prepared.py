@@ -51,7 +51,10 @@ def prepared(build: Callable[..., Query]) -> Callable[..., list[Any]]:
 
         compiler, statement, parameters, converters = compiled()
         values = [arguments[p.position] if isinstance(p, _Slot) else p for p in parameters]
-        connections["default"].close_if_health_check_failed()  # As Django does before a query.
+        # Django makes both of these checks before a query of its own.
+        database = connections["default"]
+        database.validate_no_broken_transaction()
+        database.close_if_health_check_failed()
         rows = compiler.apply_converters(sql.fetch(statement, values), converters)
         if not compiler.query.default_cols:
             return list(map(tuple, rows))

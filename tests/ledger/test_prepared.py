@@ -1,7 +1,10 @@
 """A prepared query answers as its queryset would, on whichever database the tests use."""
 
+from contextlib import suppress
+
 import pytest
 from django.contrib.auth.models import Group
+from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from ledger.models import Player
@@ -48,3 +51,12 @@ def test_finding_by_id_still_obeys_every_condition():
     ):
         with pytest.raises(Player.DoesNotExist):
             find()
+
+
+def test_nothing_is_read_from_a_transaction_that_must_roll_back():
+    with transaction.atomic():
+        ann = Player.objects.create(username="ann")
+        with suppress(IntegrityError):
+            Player.objects.create(username="ann")
+        with pytest.raises(transaction.TransactionManagementError):
+            Player.objects.get(pk=ann.pk)
