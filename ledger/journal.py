@@ -47,7 +47,7 @@ def line_for(entry: Entry) -> Line:
 def subject_of(line: Line) -> Hashable:
     """What a line is about. A later line about the same thing replaces it."""
     # `until` is part of the subject, so that a shorter break never replaces a longer one.
-    parts = "account", "invitation", "setter", "kind", "until", "revoked_label"
+    parts = "account", "invitation", "setter", "kind", "until", "revoked_label", "player"
     return line.stream, line.type, *[line.fields.get(part) for part in parts]
 
 

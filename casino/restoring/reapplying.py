@@ -5,7 +5,7 @@ It only ever takes rights away. A line that gave some back serves to cancel the 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
 import msgspec
 
@@ -15,6 +15,7 @@ from casino.accounts.models import SiteInvitation
 from casino.console import inviting
 from casino.console.access import staff
 from casino.console.forms.site import SiteForm
+from casino.console.queries.stored import DAMAGE
 from casino.console.times import moment_text
 from casino.integration import keys
 from casino.integration.models import ApiKey
@@ -26,7 +27,7 @@ from ledger.wallets import commands
 from ledger.wallets import events as e
 from ledger.wallets.state import Limit, is_looser
 from ledger.wallets.stream import WalletStream, player_of, read_wallet_state
-from tables.models import Room
+from tables.models import Member, Room
 from tables.reading.reasons import KEPT_BY_RESTORE
 from tables.rooms import committing
 from tables.rooms import events as room_events
@@ -47,14 +48,6 @@ from tables.writing.unit import unit_of_work
 _STREAMS = WalletStream, CasinoStream, RoomStream
 _KINDS = {kind.type: kind for stream in _STREAMS for kind in stream.outlasts_restore}
 
-_RoomOrder = Literal["renew", "stop_repeating", "close"]
-_ROOM_ORDERS: dict[str, tuple[_RoomOrder, str]] = {
-    # The links are new ones, since another machine may know that the lost ones were revoked too.
-    room_events.LinksRenewed.type: ("renew", "its links renewed"),
-    room_events.RepeatsStopped.type: ("stop_repeating", "its repeats stopped"),
-    room_events.RoomClosed.type: ("close", "closed"),
-}
-
 
 class _Remedy(NamedTuple):
     what: str
@@ -74,8 +67,7 @@ def apply(journal: Journal) -> tuple[list[str], list[str]]:
                 kept.append(what)
             continue
         if isinstance(event, room_events.Event):
-            order, what = _ROOM_ORDERS[line.type]
-            for room in _rooms_lacking(event, line):
+            for room, order, what in _orders_lacking(event, line):
                 (kept if _give_order(room, order) else not_kept).append(f"room {room}: {what}")
             continue
         account = line.fields["account"] if line.stream == CASINO else player_of(line.stream)
@@ -115,27 +107,35 @@ def _keep_strangers_out(event: JoiningChanged | SiteInvitationWithdrawn) -> str:
     return ""
 
 
-def _rooms_lacking(event: room_events.Event, line: Line) -> list[str]:
-    rooms = Room.objects.filter(ended_at=None, ending=None).values_list("id", flat=True)
-    own = rooms.filter(id=line.stream.removeprefix(room_stream("")))
+def _orders_lacking(event: room_events.Event, line: Line) -> list[tuple[str, Command, str]]:
+    """Each is a room, the order that it must be given again, and a phrase for that."""
+    rooms = Room.objects.filter(ended_at=None).values_list("id", flat=True)
+    own = rooms.filter(id=line.stream.removeprefix(room_stream("")), ending=None)
     match event:
+        case room_events.MemberLeft(player, "removed"):
+            members = Member.objects.filter(room__in=own, player=player).exclude(presence="removed")
+            order = Command("remove", player=player)
+            return [(member.room_id, order, f"#{player} removed") for member in members]
         case room_events.LinksRenewed(revoked_label=label):
             # The label finds the room even if it was revoked by a later week, which is now lost.
-            return list(rooms.filter(watch_label=label))
+            # It gets new links, since another machine may know that the lost ones were revoked too.
+            exposed = rooms.filter(watch_label=label)
+            return [(room, Command("renew"), "its links renewed") for room in exposed]
         case room_events.RepeatsStopped():
-            return list(own.filter(weekly=True))
+            weekly = own.filter(weekly=True)
+            return [(room, Command("stop_repeating"), "its repeats stopped") for room in weekly]
         case room_events.RoomClosed("host" | "operator"):
-            return list(own)
+            return [(room, Command("close"), "closed") for room in own]
     return []
 
 
-def _give_order(room: str, order: _RoomOrder) -> bool:
-    """Returns False if it was refused. A damaged table must not hold up the restore."""
-    command = Command(order, reason=KEPT_BY_RESTORE, after_restore=True)
+def _give_order(room: str, order: Command) -> bool:
+    """Returns False if it failed. A damaged room, table or game must not hold up the restore."""
+    command = msgspec.structs.replace(order, reason=KEPT_BY_RESTORE, after_restore=True)
     try:
         with unit_of_work() as work:
             committing.run(work, committing.lock_room(work, room), command)
-    except RefusedError:
+    except (RefusedError, *DAMAGE):
         return False
     return True
 

@@ -154,7 +154,9 @@ def _obey_host(steward: Steward, order: HostsOrder) -> None:
         return
     _refuse_if(not (is_host or command.after_restore), refusals.NOT_HOST)
     is_repeated_start = order == "start" and room.tables
-    _refuse_if(room.ending and order != "rematch" and not is_repeated_start, refusals.ENDED)
+    # A week that is ending has yet to hand its links on, so a restore may still renew them.
+    is_in_time = not room.ending or order == "rematch" or command.after_restore
+    _refuse_if(not (is_in_time or is_repeated_start), refusals.ENDED)
     match order:
         case "start":
             _start(steward)

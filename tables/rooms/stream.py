@@ -26,7 +26,7 @@ def room_stream(room: str) -> str:
 class RoomStream(Stream[Room, e.AnyEvent]):
     codec = Codec(get_args(e.AnyEvent))
     head_model = models.Room
-    outlasts_restore = (e.LinksRenewed, e.RepeatsStopped, e.RoomClosed)
+    outlasts_restore = (e.MemberLeft, e.LinksRenewed, e.RepeatsStopped, e.RoomClosed)
 
     @classmethod
     def blank(cls, key: str, writes: sql.Writes) -> Self:

@@ -13,10 +13,12 @@ from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.seating import Member, Seating
 from tables.rooms import committing, hosting, house
+from tables.rooms.commands import Command as RoomCommand
 from tables.rooms.commands import facts_of
 from tables.rooms.stream import read_room
 from tables.writing import operating, protection, writer
 from tables.writing.messages import Request
+from tables.writing.unit import unit_of_work
 from tests.casino.proof.everything import host_rooms, play_out
 from tests.support.party import HouseParty, Party, keep_time
 from tests.support.room_table import STACK, RoomTable
@@ -178,6 +180,19 @@ def test_a_command_that_the_room_refuses_is_caught(table, both, owner):
     owner.rehash(event.stream)
     for ran in both():
         assert ran.names(f"version {event.version}", "The room refuses this `renew`"), ran.out
+
+
+def test_a_renewal_as_release_0_2_0_stored_it_keeps_its_links_and_passes(db, both):
+    party = Party()
+    with unit_of_work() as work:
+        work.run(committing.lock_room(work, party.id), RoomCommand("renew", party.host))
+    assert json.loads(last_event(party.id).payload) == {
+        "command": {"type": "renew", "actor": party.host}
+    }
+    room = read_room(party.id)
+    assert room.invitation_label == room.watch_label == f"{party.id}:2"
+    hosting.renew(party.id, party.host)
+    assert [ran.status for ran in both()] == [0, 0]
 
 
 def test_another_game_than_the_rooms_is_caught(db, both, monkeypatch):

@@ -15,9 +15,9 @@ from ledger import clock, waiting
 from ledger.journal import Journal, Line
 from ledger.models import Event, Player
 from ledger.wallets.stream import read_wallet_state
-from tables.models import Incident
+from tables.models import Incident, Room
 from tables.reading import room_links
-from tables.rooms import hosting, house
+from tables.rooms import hosting, house, refusals
 from tables.rooms.stream import read_room
 from tables.writing import operating, protection, rollbacks
 from tables.writing.players import enrol
@@ -25,6 +25,7 @@ from tables.writing.unit import notice_rollback
 from tests.support.gambler import Gambler
 from tests.support.joining import set_joining
 from tests.support.notes import keep_notes_in
+from tests.support.party import HouseParty, Party, refusal_of
 
 
 @pytest.fixture(params=["noticed", "casino restore"])
@@ -327,3 +328,70 @@ def test_a_room_is_closed_again_only_if_someone_closed_it(undone, restore):
     hosting.advance(closed)
     assert [each.chips for each in read_room(closed).standings] == [10_000]
     assert read_room(emptied).ending is None
+
+
+def test_a_member_whom_the_host_removed_stays_out(undone, restore):
+    party = Party(3, rounds=None).start()
+    _, removed, leaver = party.players
+    party.deal(dict.fromkeys(party.players, 1000))
+    with undone():
+        hosting.remove(party.id, party.host, removed)
+        hosting.leave(party.id, leaver)
+    assert f"Kept: room {party.id}: #{removed} removed." in restore()
+    hosting.advance(party.id)
+    assert read_room(party.id).present == [party.host, leaver]
+    assert refusal_of(hosting.join, party.id, removed, party.invite()) == refusals.REMOVED
+
+
+def test_a_member_who_was_removed_and_invited_back_can_use_the_new_link(undone, restore):
+    party = Party()
+    with undone():
+        hosting.remove(party.id, party.host, guest := party.players[1])
+        hosting.renew(party.id, party.host)
+        hosting.join(party.id, guest, party.invite())
+    restore()
+    hosting.join(party.id, guest, party.invite())
+    with undone():
+        enrol()
+    assert "Kept" not in restore()
+
+
+def test_a_rooms_orders_are_kept_through_two_restores_of_one_backup(undone, restore):
+    party = Party()
+    revoked = secrets_of(party.id)
+    with undone():
+        hosting.renew(party.id, party.host)
+        hosting.remove(party.id, party.host, party.players[1])
+    with undone():
+        restore()
+        revoked |= secrets_of(party.id)
+        hosting.renew(party.id, party.host)
+    restore()
+    assert not secrets_of(party.id) & revoked
+    assert read_room(party.id).present == [party.host]
+
+
+def test_a_week_that_closes_with_cards_out_hands_on_no_revoked_link(undone, stack):
+    stack("TS TH 9S KS 7H TS")
+    party = HouseParty(weekly=True).start()
+    party.deal(dict.fromkeys(party.players, 1000))
+    hosting.close_as_operator(party.id, None, "A holiday")
+    revoked = secrets_of(party.id)
+    with undone():
+        for player in party.players:
+            party.play(player, "stand")
+        hosting.advance(party.id)
+        house.order(house.named(party.id), "renew", None, "It was posted")
+    notice_rollback()  # Not `restore`, whose audit would find the stacked cards.
+    hosting.advance(party.id)
+    assert (next_week := house.named(party.id)) != party.id
+    assert not secrets_of(next_week) & revoked
+
+
+def test_a_damaged_room_does_not_hold_up_the_restore(undone):
+    party = Party().start()
+    with undone():
+        hosting.close(party.id, party.host)
+    Room.objects.update(state="junk")
+    notice_rollback()
+    assert f"Could not be kept: room {party.id}: closed." in Incident.objects.latest("id").detail
