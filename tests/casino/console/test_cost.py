@@ -3,7 +3,6 @@
 import pytest
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import resolve
 
 from casino.accounts.access import name_words
@@ -24,6 +23,7 @@ from tests.casino.console.pages import add_deliveries, address
 from tests.support import console_tour
 from tests.support.gambler import Gambler
 from tests.support.party import Party
+from tests.support.statements import statements
 
 pytestmark = pytest.mark.slow
 
@@ -40,7 +40,7 @@ def cost(console, path):
     steps = []
     if connection.vendor == "sqlite":
         connection.connection.set_progress_handler(lambda: steps.append(10), 10)
-    with CaptureQueriesContext(connection) as queries:
+    with statements() as queries:
         assert console.get(path).status_code == 200, path
     if connection.vendor == "sqlite":
         connection.connection.set_progress_handler(None, 0)

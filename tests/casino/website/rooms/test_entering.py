@@ -10,6 +10,7 @@ from tables import models
 from tables.rooms.stream import read_room
 from tests.support.page_client import form_token, who
 from tests.support.party import Party
+from tests.support.statements import statements
 
 TERMS = {"game": "classic", "chips": "1,000", "rounds": "10"}
 
@@ -101,16 +102,17 @@ def test_making_a_room_again_after_a_lost_answer_gives_the_same_room(
 
 
 @pytest.mark.sqlite_only
-def test_a_newcomer_reaches_a_table_in_few_queries(db, client, django_assert_num_queries):
-    """A whole party does this at once. Prepared queries are cheap, and are not counted."""
+def test_a_newcomer_reaches_a_table_in_few_queries(db, client):
+    """A whole party does this at once."""
     party = Party(1)
     invitation = f"/rooms/{party.id}/join?invite={party.invite()}"
-    with django_assert_num_queries(0):
+    with statements() as invited:
         form = form_token(client.get(invitation))
-    with django_assert_num_queries(31):
+    with statements() as joining:
         assert client.post(invitation, form | {"username": "Maud"}).status_code == 302
-    with django_assert_num_queries(4):
+    with statements() as waiting:
         assert client.get(f"/rooms/{party.id}").status_code == 200
     table = party.start().tables()[0].id
-    with django_assert_num_queries(1):
+    with statements() as seated:
         assert client.get(f"/tables/{table}").status_code == 200
+    assert [len(each) for each in (invited, joining, waiting, seated)] == [5, 62, 13, 12]
