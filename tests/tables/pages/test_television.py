@@ -122,6 +122,20 @@ def test_a_long_name_is_shown_whole_where_there_is_room(site, visit):
     assert member.page.evaluate(CUT_SHORT) == []
 
 
+def test_a_lone_table_keeps_its_arc_in_a_low_or_an_upright_window(site, visit):
+    member = visit(viewport=HD)
+    page = member.page
+    room, [host, *_] = party_of(7, site, member, "Seventh")
+    host.call("POST", f"{room}/start", {})
+    page.goto(f"/{room}/screen")
+    expect(page.locator(".name:visible")).to_have_count(7)
+    for width, height in ((900, 501), (1024, 1366)):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate(CUT_SHORT) == []
+        for name in page.locator(".name").all():
+            assert name.evaluate(COVERED) == [name.text_content()]
+
+
 @pytest.mark.parametrize("size", [3, 13])
 def test_a_phone_can_read_all_tables_and_go_back(site, visit, size):
     member = visit(viewport=PHONE, has_touch=True)
