@@ -22,7 +22,7 @@ FIXED = [f"/{url.pattern}" for url in URLS if not url.pattern.converters]
 PAGES = [*FIXED, "/games/classic", "/games/a-la-lettre", "/tables/vegas/join", "/reset/x/y", "/no"]
 PRIVATE = [path for path in FIXED if path.startswith(("/account", "/history", "/statement"))]
 SAME_IN_FRENCH = re.compile(
-    r"[^a-z]*|\w{1,2}|alice@example.org|casino (verify|serve).*|HMAC.*"
+    r"[^a-z]*|\w{1,2}|alice@example.org|casino (verify|serve).*|make run.*|HMAC.*"
     r"|Alice|Vingt-et-un|(, )?(Vegas|À la lettre|Européen)|Menu|Table|Push|Bust|public-key\.pem"
 )
 

@@ -211,3 +211,9 @@ def test_the_host_is_told_what_a_fresh_stack_gave(db, stack):
     stack("TS TH 9D TD 7C 9C")
     party.deal({ann: 500, bob: 1000})
     assert "after this round, or nothing if" in restack()
+
+
+def test_a_link_that_no_phone_can_open_comes_with_both_ways_to_start_the_site(db):
+    party = Party(1)
+    page = browser_of(Player.objects.get(pk=party.host)).get(f"/rooms/{party.id}")
+    assert "<code>make run ARGS=--lan</code> or <code>casino serve --lan</code>" in page.text
