@@ -10,6 +10,7 @@ from django.db import connection
 
 from casino.proof.checkpoints.signing import sign_checkpoint
 from ledger.models import Player
+from ledger.refusals import unless_already_so
 from ledger.wallets.commands import Adjust, Welcome
 from ledger.wallets.decide import WELCOME_CENTS, Holder
 from ledger.wallets.stream import WalletStream
@@ -77,8 +78,9 @@ def give_veteran(rounds: int) -> None:
     strategy = cache(lambda rules: stored_odds.get_or_calculate(rules, odds_for).strategy)
     seats = []
     for number in range(32):
-        game = operating.save_game(f"side-{number}", Rules(shuffle_seconds=0), None, "benchmark")
-        table = operating.open_private_table(player.pk, game.name)
+        with unless_already_so():  # A larger veteran's site is grown from a smaller one's.
+            operating.save_game(f"side-{number}", Rules(shuffle_seconds=0), None, "benchmark")
+        table = operating.open_private_table(player.pk, f"side-{number}")
         seats.append(bots.Bot(player.pk, [table], strategy, random.Random(number)))
     played = models.Seat.objects.filter(player=player).count()
     bots.play_with(seats, rounds - played, lambda done: None)
