@@ -92,6 +92,10 @@ def player_name(player: int, names: Mapping[int, str]) -> str:
     return names.get(player) or _(NAMELESS) % {"player": player}
 
 
+def is_generated(name: str) -> bool:
+    return bool(GENERATED_NAME.fullmatch(name.lower()))
+
+
 def shown_name(player: int, name: str) -> str:
     """What players see: the name that was chosen, or words in place of one that was made up."""
     generated = GENERATED_NAME.fullmatch(name)

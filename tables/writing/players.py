@@ -16,7 +16,7 @@ from ledger.wallets.stream import WalletStream, read_wallet_state
 from tables.models import ApiToken
 from tables.reading import lobby
 from tables.wording import stops
-from tables.wording.names import GENERATED_NAME
+from tables.wording.names import is_generated
 from tables.writing import cashier
 from tables.writing.unit import unit_of_work
 
@@ -39,7 +39,7 @@ def enrol(kind: str = "guest", *, name: str | None = None, cents: int = WELCOME_
 
 
 def has_generated_name(player: Player) -> bool:
-    return bool(GENERATED_NAME.fullmatch(player.username.lower()))
+    return is_generated(player.username)
 
 
 def top_up(player: int) -> WalletState:

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 
 from ledger.prepared import Argument, Query, prepared
 from tables.models import Room
-from tables.wording.names import GENERATED_NAME
+from tables.wording.names import is_generated
 
 
 def room_title(room: Room) -> str:
@@ -23,7 +23,7 @@ def _terms(room: Argument) -> Query:
 def _title(given: str, rounds: int | None, host: str | None) -> str:
     if host is None:
         return given
-    if GENERATED_NAME.fullmatch(host.lower()):
+    if is_generated(host):
         return _("Tournament") if rounds else _("Private room")
     title = _("%(host)s’s tournament") if rounds else _("%(host)s’s room")
     return title % {"host": host}
