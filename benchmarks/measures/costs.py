@@ -13,6 +13,7 @@ from statistics import median
 from benchmarks import load, slow_disk_casino
 from benchmarks.ledgers import Ledgers
 from benchmarks.measures.commands import in_turn, ready_for_load, under_load, versus
+from benchmarks.measures.crowd import open_shared_tables
 from benchmarks.meters import cpu_seconds
 from benchmarks.slow_disk_casino import SYNC_MICROSECONDS
 from tables.blackjack.rules import SHARED_SPOTS
@@ -25,7 +26,7 @@ FULL_TABLES = 9
 TURNS, TURN_SECONDS = 5, 3
 
 
-class Neighbour(ApiPlayer):
+class _Neighbour(ApiPlayer):
     """One of the seven at a full table, who reads every message and acts as soon as they may."""
 
     spot: int
@@ -48,7 +49,7 @@ class Neighbour(ApiPlayer):
                 awaited = None
 
 
-async def play_at_full_tables(seats: Sequence[Neighbour], seconds: float) -> int:
+async def _play_at_full_tables(seats: Sequence[_Neighbour], seconds: float) -> int:
     """Returns how many commands were accepted."""
     before, end = sum(seat.accepted for seat in seats), time.perf_counter() + seconds
     players = [asyncio.create_task(seat.play_until(end)) for seat in seats]
@@ -63,12 +64,8 @@ async def play_at_full_tables(seats: Sequence[Neighbour], seconds: float) -> int
 def at_a_full_table(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as running:
         tokens = ready_for_load(running).tokens
-        running.site.python(
-            "from tables.writing.operating import open_table\n"
-            f"for n in range({FULL_TABLES}):\n"
-            "    open_table(f'full-{n}', 'bench', None, 'benchmark')"
-        )
-        _, *turns = asyncio.run(_take_turns(running, tokens))
+        tables = open_shared_tables(running, FULL_TABLES, "bench")
+        _, *turns = asyncio.run(_take_turns(running, tokens, tables))
     private, shared = map(median, zip(*turns, strict=True))
     ratio = median(at_full / at_private for at_private, at_full in turns)
     yield (
@@ -77,21 +74,24 @@ def at_a_full_table(ledgers: Ledgers) -> Iterator[str]:
     )
 
 
-async def _take_turns(running: Stack, tokens: list[str]) -> list[tuple[float, float]]:
+async def _take_turns(
+    running: Stack, tokens: list[str], tables: list[str]
+) -> list[tuple[float, float]]:
     """For each turn, the site's microseconds for a private command and for a shared one."""
     pids, turns = running.pids, []
     async with client(running.site.port) as http:
         alone = [await ApiPlayer(http, token).sit(game="bench", socket=True) for token in tokens]
         together = []
-        for number, token in enumerate(running.site.run("tokens", 63, "--chips", 10**5).split()):
+        others = running.site.run("tokens", len(tables) * SHARED_SPOTS, "--chips", 100_000)
+        for number, token in enumerate(others.split()):
             table, place = divmod(number, SHARED_SPOTS)
-            together.append(await Neighbour(http, token).sit(table=f"full-{table}", socket=True))
+            together.append(await _Neighbour(http, token).sit(table=tables[table], socket=True))
             together[-1].spot = place + 1
         for _ in range(1 + TURNS):
             start = cpu_seconds(pids)
             private = (await load.drive(alone, TURN_SECONDS))["commands"]
             middle = cpu_seconds(pids)
-            shared = await play_at_full_tables(together, TURN_SECONDS)
+            shared = await _play_at_full_tables(together, TURN_SECONDS)
             end = cpu_seconds(pids)
             turns.append(((middle - start) / private * 1e6, (end - middle) / shared * 1e6))
     return turns
@@ -99,13 +99,13 @@ async def _take_turns(running: Stack, tokens: list[str]) -> list[tuple[float, fl
 
 def on_a_slow_disk(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as quick, ledgers.copy_of("empty", "slowed") as slow:
-        slow_down_syncs(slow)
+        _slow_down_syncs(slow)
         on_slow, on_quick = in_turn(*[under_load(ready_for_load(each)) for each in (slow, quick)])
     what = f"socket, with {SYNC_MICROSECONDS / 1000:g} ms added to each fsync and without"
     yield versus(what, on_slow, on_quick)
 
 
-def slow_down_syncs(running: Stack) -> None:
+def _slow_down_syncs(running: Stack) -> None:
     if running.postgresql:
         # With no siblings required, PostgreSQL sleeps this long before each flush of its log.
         for setting in (f"commit_delay = {SYNC_MICROSECONDS}", "commit_siblings = 0"):
@@ -121,12 +121,12 @@ def in_bytes_written(ledgers: Ledgers) -> Iterator[str]:
     if ledgers.postgresql:
         return
     with ledgers.copy_of("empty") as running:
-        port, tokens = ready_for_load(running)[1:3]
-        written, commands = asyncio.run(_play_counting_bytes(running, port, tokens))
+        tokens = ready_for_load(running).tokens
+        written, commands = asyncio.run(_play_counting_bytes(running, tokens))
     yield f"written to SQLite's files for a command: {written / commands / 1000:.1f} KB"
 
 
-async def _play_counting_bytes(running: Stack, port: int, tokens: list[str]) -> tuple[int, float]:
+async def _play_counting_bytes(running: Stack, tokens: list[str]) -> tuple[int, float]:
     # Sockets are sent to, and not written to, so the writer's count of bytes is of files alone.
     [counts] = [
         Path(f"/proc/{pid}/io")
@@ -137,7 +137,7 @@ async def _play_counting_bytes(running: Stack, port: int, tokens: list[str]) -> 
     def written() -> int:
         return int(re.findall(r"wchar: (\d+)", counts.read_text())[0])
 
-    async with client(port) as http:
+    async with client(running.site.port) as http:
         seats = [await ApiPlayer(http, token).sit(game="bench", socket=True) for token in tokens]
         await load.drive(seats, TURN_SECONDS)
         before = written()

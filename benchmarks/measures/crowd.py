@@ -119,17 +119,23 @@ async def _gather(running: Stack, places: list[_Place]) -> str:
     )
 
 
+def open_shared_tables(running: Stack, count: int, game: str) -> list[str]:
+    tables = [f"crowd-{number}" for number in range(count)]
+    running.site.python(
+        "from tables.writing.operating import open_table\n"
+        f"for table in {tables}:\n"
+        f"    open_table(table, {game!r}, None, 'benchmark')"
+    )
+    return tables
+
+
 def at_shared_tables(ledgers: Ledgers) -> Iterator[str]:
     with ledgers.copy_of("empty") as running:
-        running.site.python(
-            "from tables.writing.operating import open_table\n"
-            f"for n in range({-(-PLAYERS // SPOTS)}):\n"
-            "    open_table(f'crowd-{n}', 'classic', None, 'benchmark')"
-        )
+        tables = open_shared_tables(running, -(-PLAYERS // SPOTS), "classic")
         tokens = running.site.run("tokens", PLAYERS).split()
         running.start()
         places = [
-            _Place(token, f"crowd-{number // SPOTS}", number % SPOTS + 1)
+            _Place(token, tables[number // SPOTS], number % SPOTS + 1)
             for number, token in enumerate(tokens)
         ]
         yield asyncio.run(_gather(running, places))
