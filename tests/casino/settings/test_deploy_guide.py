@@ -1,4 +1,4 @@
-"""The files and the shorthand in docs/operate/deploy.md, given to the programs that read them."""
+"""The manual's configuration files and shorthand, given to the programs that read them."""
 
 import configparser
 import json
@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from casino.management import cli
-from tests.support.nginx import GUIDE, blocks, configure
+from tests.support.nginx import blocks, configure
 from tests.support.services import free_port, program
-from tests.support.site import Site
+from tests.support.site import ROOT, Site
 
 pytestmark = pytest.mark.slow
 
@@ -35,7 +35,8 @@ LINES = {
 def test_the_shorthand_gives_commands_the_settings_that_systemd_gives_the_services(tmp_path):
     settings = tmp_path / "casino.env"
     settings.write_text("# A comment's quote\n; B=no\n\n" + "\n".join(LINES))
-    [shorthand] = re.findall(r"^casino\(\) .*", GUIDE, re.MULTILINE)
+    guide = (ROOT / "docs/operate/README.md").read_text()
+    [shorthand] = re.findall(r"^casino\(\) .*", guide, re.MULTILINE)
     shorthand = shorthand.replace("runuser -u casino -- ", "")
     shorthand = shorthand.replace("/opt/casino/bin/casino", CASINO)
     shorthand = shorthand.replace("/etc/casino.env", str(settings))
