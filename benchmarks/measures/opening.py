@@ -1,4 +1,9 @@
-"""How soon a table opens: for one phone on a slow network, and for a whole party at once."""
+"""How soon a table opens: for one phone on a slow network, and for a whole party at once.
+
+The party's phones are scripts, the host's among them. Each fetches every file that its pages name,
+sends the form, and waits for its sockets' first messages. It reads each file whole, but does not
+decompress it.
+"""
 
 import asyncio
 import re

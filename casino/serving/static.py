@@ -2,6 +2,7 @@
 
 Their addresses start with a digest of them all, so a browser may keep them for ever. They are read
 once, with the digest, so an upgrade on disk cannot change what an address holds.
+Another release's digest gets a 404, which is how an open page learns of an upgrade.
 """
 
 import asyncio

@@ -40,7 +40,10 @@ def is_looser(value: int | None, before: int | None) -> bool:
 
 
 class Terms(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What decides whether a player may stake, other than their balance."""
+    """What decides whether a player may stake, other than their balance.
+
+    Give a new field a default that is right for every stored wallet, or set it in a migration.
+    """
 
     day: str = ""
     day_staked: int = 0

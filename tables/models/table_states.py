@@ -11,6 +11,7 @@ from tables.blackjack.record import fold
 from tables.blackjack.state import Table
 
 # Raise this when the state's shape or meaning changes. Older rows are then folded again.
+# A new last field needs no new version, if its default is right for every stored table.
 VERSION = 2
 Stored = tuple[int, Table]
 
