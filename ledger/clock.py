@@ -21,14 +21,14 @@ def now() -> int:
 def has_passed(period: int, since: int, now: int) -> bool:
     """Whether something that lasts for `period`, and began at `since`, is over.
 
-    If `since` is as far in the future, the clock was wrong then. That counts as over too, or the
-    wait would last until the clock reached that date.
+    If `since` is a whole period or more in the future, the clock was wrong then. That counts as
+    over too, or the wait would last until the clock reached that date.
     """
     return abs(now - since) >= period
 
 
 def not_passed(period: int, now: int, *, ends: bool = False) -> tuple[int, int]:
-    """`has_passed` for a query: the first and the last `since` for which it is false.
+    """The first and the last `since` for which `has_passed` is false, for a `__range` filter.
 
     Pass `ends` for a column that holds when the period ends, and not when it began.
     """

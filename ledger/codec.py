@@ -91,7 +91,7 @@ def published(entries: Iterable[Entry]) -> msgspec.Raw:
 
 
 def joined(lists: Sequence[msgspec.Raw]) -> msgspec.Raw:
-    """Several lists that `published` gave, as one."""
+    """Joins several results of `published` into one JSON list."""
     if len(lists) == 1:
         return lists[0]
     return msgspec.Raw(b"[%b]" % b",".join([bytes(each)[1:-1] for each in lists if len(each) > 2]))

@@ -1,7 +1,7 @@
 """Writes the feed's items, each in the transaction of what it reports.
 
-They have no place in the feed yet: `casino.integration.feed` numbers them once they have committed.
-Items are no projection, so a rebuild or an audit neither writes nor reads them.
+A new item has no number yet: `casino.integration.feed` numbers them once they have committed. Items
+are not a projection, so a rebuild or an audit neither writes nor reads them.
 """
 
 import os
@@ -18,7 +18,7 @@ WEBHOOK_READER = "webhook:"  # The name of a reader that is a webhook starts wit
 
 
 def add_item(writes: sql.Writes, kind: str, at: int, data: Mapping[str, object]) -> None:
-    """The caller has found, in this transaction, that the feed has readers."""
+    """Queues an item. The caller must have checked, in this transaction, that there are readers."""
     # The id is random, because a restored database would give out a counted one a second time.
     writes.rows[NewFeedItem].append((os.urandom(12).hex(), kind, at, encode(data).decode()))
 
@@ -33,7 +33,10 @@ def publish(kind: str, at: int, data: Mapping[str, object]) -> None:
 
 
 def hold_off_first_reader() -> None:
-    """Call it before asking whether the feed has readers. `sql.tune_transaction` does the same."""
+    """Keeps the feed from being switched on until this transaction ends.
+
+    Call it before asking whether the feed has readers. `sql.tune_transaction` takes the same lock.
+    """
     waiting.lock_name(sql.FEED_SWITCH, shared=True)
 
 

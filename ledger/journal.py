@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from ledger.chain import Entry
 
 _PROGRESS_BYTES = 96  # The record is padded to this size, so that one write replaces all of it.
-_NOT_APPLIED = -1  # No restore has this number, so a journal that has it is still to be applied.
+_NOT_APPLIED = -1  # No restore has this number, so it marks a journal as not yet applied.
 
 
 class Line(Struct, omit_defaults=True):

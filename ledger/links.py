@@ -39,14 +39,14 @@ class Unpacker:
 class PolledLink:
     """One end of a link, for a process that has a selector and no event loop. It never waits.
 
-    What the socket will not take is kept, so the owner must send less while `is_behind`.
+    Bytes that the socket cannot take yet are kept, so the owner must send less while `is_behind`.
     """
 
     def __init__(self, end: socket.socket, selector: selectors.BaseSelector) -> None:
         self._end, self._selector = end, selector
         self._unpacker, self._unsent = Unpacker(), bytearray()
         end.setblocking(False)
-        # What does not fit waits for the owner's next look at the selector, so a batch should fit.
+        # The buffer should hold a whole batch, or the rest would wait for the owner's next select.
         with suppress(OSError):
             end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _BUFFER_BYTES)
         selector.register(end, selectors.EVENT_READ, self)
@@ -60,7 +60,7 @@ class PolledLink:
         self._flush()
 
     def attend(self, events: int) -> list[Any]:
-        """Does what the selector found possible, and returns the messages that have arrived."""
+        """Writes and reads as the selector's `events` allow. Returns the messages that arrived."""
         if events & selectors.EVENT_WRITE:
             self._flush()
         if events & selectors.EVENT_READ:

@@ -17,7 +17,7 @@ class Players(UserManager["Player"]):
         A sign-in backend of our own would end every stored session, since each names its backend.
         """
         is_by_id = not conditions and len(lookups) == 1 and isinstance(lookups.get("pk"), int)
-        # A group's manager of its members is of this class too, and must keep to them.
+        # `group.user_set` is of this class too, and must find only the group's members.
         if is_by_id and self is Player.objects and 0 < lookups["pk"] < 2**63:
             for player in _by_id(lookups["pk"]):
                 return cast(Player, player)
@@ -37,9 +37,10 @@ class Player(AbstractUser):
 
     is_guest = models.BooleanField(default=False)
     is_bot = models.BooleanField(default=False)
-    # Made by another product, which signs the player in and gives them all of their chips.
+    # An outside player belongs to another product, which signs them in and supplies their chips.
     is_outside = models.BooleanField(default=False, db_default=False)
-    # The player says so, and the coach then accepts a right index play.
+    # The player sets this. The coach then accepts a correct index play in place of the chart's
+    # move.
     counts_cards = models.BooleanField(default=False, db_default=False)
 
     objects = Players()  # type: ignore[misc]

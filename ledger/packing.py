@@ -1,7 +1,8 @@
 """Moves old events from rows into packs, in short transactions that may run beside play.
 
-A stream's first and last events stay rows. The first keeps a writer that has lost the stream's
-head from starting it again, and the last is the one that play and the commit notes look for.
+A stream's first and last events stay rows. The first event's primary key stops a writer from
+starting the stream again if its head is lost, and the last is the one that play and the commit
+notes look for.
 """
 
 from collections.abc import Callable, Iterator

@@ -18,7 +18,7 @@ from ledger.chain import Entry, link
 from ledger.codec import encode
 
 MOST_EVENTS = 1000  # Readers and triggers look no further back than this for a pack's start.
-MOST_BYTES = 2**26  # Before compression. A forged pack cannot ask for more memory than this.
+MOST_BYTES = 2**26  # The limit on a pack's uncompressed size, so a forged one cannot fill memory.
 # Each event of a pack that cannot be opened is read as this type, which no codec knows.
 DAMAGED = "damaged_pack"
 _LEVEL = 16

@@ -18,7 +18,7 @@ from django.db import connections
 from django.db.models import Expression, Field, QuerySet
 
 Query: TypeAlias = QuerySet[Any, Any]
-# It stands for a string or an integer, which reaches the database as it is given.
+# A query's argument is a string or an integer, which reaches the database unconverted.
 Argument: TypeAlias = Any
 
 
@@ -32,7 +32,9 @@ class _Slot(Expression):
 
 
 def prepared(build: Callable[..., Query]) -> Callable[..., list[Any]]:
-    """The result takes `build`'s arguments, and returns tuples for a `values_list`, or else models.
+    """Turns a function that builds a queryset into one that returns the queryset's rows.
+
+    The rows are tuples for a `values_list`, and otherwise models.
 
     `build` runs only once, so all that varies, such as the time, must be an argument. Its queryset
     may not use `select_related`, or select a JSON field.
@@ -47,7 +49,7 @@ def prepared(build: Callable[..., Query]) -> Callable[..., list[Any]]:
         return compiler, statement, parameters, converters
 
     def read(*arguments: str | int) -> list[Any]:
-        from ledger import sql  # It imports the models, which import this module.
+        from ledger import sql  # Imported late: `sql` imports the models, which import this module.
 
         compiler, statement, parameters, converters = compiled()
         values = [arguments[p.position] if isinstance(p, _Slot) else p for p in parameters]

@@ -142,7 +142,7 @@ def _serve(pipe: Connection, lifeline: Connection, set_up: Callable[[], None] | 
     end_with(lifeline)
     if set_up:
         set_up()
-    with suppress(EOFError, OSError):  # The owner has gone.
+    with suppress(EOFError, OSError):  # These mean that the pool's owner has gone.
         while True:
             job = pipe.recv_bytes()
             try:
@@ -153,9 +153,9 @@ def _serve(pipe: Connection, lifeline: Connection, set_up: Callable[[], None] | 
 
 
 def _block_ctrl_c() -> None:
-    """This thread's children inherit this, so Ctrl-C prints no traceback while they start."""
+    """Blocks Ctrl-C in this thread and so in its children, which then start without a traceback."""
     if sys.platform != "win32":
-        resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+        resource_tracker.ensure_running()  # Starting the tracker later would unblock the signal.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 

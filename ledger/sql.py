@@ -33,7 +33,8 @@ def lock_number(name: str) -> int:
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), signed=True)
 
 
-# Each transaction that may write to the feed shares this lock, and its first reader waits for it.
+# Each transaction that may write to the feed shares this lock. Adding the feed's first reader takes
+# it exclusively, and so waits for them all.
 FEED_SWITCH = "the feed's switch"
 _TUNING = f"SELECT pg_advisory_xact_lock_shared({lock_number(FEED_SWITCH)})::text, " + ", ".join(
     f"set_config('{name}', '{value}', true)" for name, value in _TRANSACTION_SETTINGS.items()

@@ -29,10 +29,12 @@ class Work:
         self.queues = True
         self.writes = sql.Writes()
         self.is_stale = False
-        # These are remembered outside the database, once the unit has committed.
+        # Once the unit has committed, its last entry and its journal lines are saved outside the
+        # database.
         self.last_entry: Entry | None = None
         self.journal_lines: list[Line] = []
-        self.last_restore: int | None = None  # A batch sets it, which saves a query.
+        # A batch has read this already, and sets it to save a query.
+        self.last_restore: int | None = None
         self._streams: list[Stream[Any, Any]] = []
 
     @cached_property
@@ -67,7 +69,7 @@ class Work:
         return waiting.until_free(blank.name, attempt, wait=self.waits)
 
     def expect(self, seen: int | None, revision: int) -> None:
-        """Refuses the unit as stale unless `seen` is None or `revision`. Lock before reading that.
+        """Refuses the unit as stale unless `seen` is None or `revision`. Read that under the lock.
 
         The refusal waits until the unit ends. A repeated change is always stale, and the wait lets
         it be refused as `already` instead, which callers take for a success.

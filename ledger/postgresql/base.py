@@ -9,9 +9,10 @@ from typing import Any
 from django.db.backends.postgresql import base
 from psycopg import RawCursor, errors
 
-# Without these, the locks of a machine that vanished in mid-commit are held for two hours.
+# Without keepalives, the locks of a machine that vanished in mid-commit are held for two hours.
 _KEEPALIVES = "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1"
-# These tell one cluster, and one timeline of it, from another. A promotion changes the timeline.
+# These two values tell one cluster, and one timeline of it, from another. A promotion changes the
+# timeline.
 _SERVER_IDENTITY = (
     "(pg_control_system()).system_identifier",
     "left(pg_walfile_name(pg_current_wal_lsn()), 8)",
@@ -36,13 +37,16 @@ class DatabaseWrapper(base.DatabaseWrapper):
             session.prepare_threshold = None
         else:
             session.execute(_KEEPALIVES, prepare=False)
-        # A cursor that runs the same statement again reuses its converters for values and rows.
+        # Each statement keeps its own cursor, which then reuses its converters for values and rows.
         self.cursor_for = lru_cache(maxsize=64)(lambda statement: RawCursor(session))
         self.server_identity = ", ".join(map(self._unless_refused, _SERVER_IDENTITY))
         super().init_connection_state()
 
     def _unless_refused(self, expression: str) -> str:
-        """Some hosts refuse these functions. Aurora does unless its `wal_level` is logical."""
+        """The SQL `expression`, or '?' if the server refuses to run it.
+
+        Aurora, for one, refuses unless its `wal_level` is logical.
+        """
         # A standby refuses too, but only until it is promoted, so it is not asked.
         query = f"SELECT {expression} WHERE NOT pg_is_in_recovery()"
         try:

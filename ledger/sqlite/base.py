@@ -20,7 +20,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def init_connection_state(self) -> None:
         super().init_connection_state()
         self.connection.execute("PRAGMA wal_autocheckpoint=0")
-        # A restart cuts the file back to this size, so a larger file means that the log is long.
+        # Restarting the log cuts its file back to this size, so a larger file means that the log is
+        # long.
         self.connection.execute(f"PRAGMA journal_size_limit={_LONGEST_LOG_BYTES}")
         self._next_look = 0
 

@@ -13,7 +13,7 @@ M = TypeVar("M", e.ChipsIssued, e.BalanceAdjusted, e.ChipsTransferred)
 WELCOME_CENTS = 100_000
 TOP_UP_INTERVAL = clock.HOUR
 MOST_CENTS = 10**14
-# The sum of nine million wallets that each hold this much still fits in 64 bits.
+# Transfers may fill a wallet to this. Nine million such wallets still add up within 64 bits.
 MOST_TRANSFERRED = 10**12
 
 _CLOSED = "That account is closed, so chips can only be taken out."
