@@ -45,7 +45,7 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def sets_shared_game(self) -> bool:
-        """Whether it gives a game to one of the lobby's shared tables."""
+        """Whether the command gives a game to one of the lobby's shared tables."""
         return self.game is not None and self.owner is None and self.seating is None
 
 

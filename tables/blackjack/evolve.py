@@ -17,7 +17,7 @@ _STEPS: dict[type[e.Event], _Step[Any]] = {}
 
 
 def evolve(table: Table, event: e.Event, at: int) -> Table:
-    """The table after an event. Timers start at `at - event.ahead`, which the clock then read."""
+    """The table after an event. Timers start at the real clock's time, `at - event.ahead`."""
     return _STEPS[type(event)](replace(table, version=table.version + 1), event, at - event.ahead)
 
 

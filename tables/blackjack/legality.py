@@ -60,7 +60,7 @@ def options(table: Table, player: int, funds: Funds) -> tuple[list[Play], dict[P
     prices: dict[Play, int] = {}
     turn = table.turn
     if turn and turn[0].player != player:
-        return legal, prices  # Most views at a shared table end here, which saves five checks.
+        return legal, prices  # Most viewers of a shared table are not on turn, so this saves time.
     for play in _CANDIDATES.get(table.stage, ()):
         verdict = price_or_objection(table, player, play, funds)
         if isinstance(verdict, int):
@@ -104,7 +104,7 @@ def largest_bets(table: Table, player: int, funds: Funds) -> dict[int, int]:
     bets, spare = _own_bets(table, player), funds.spendable // CHIP * CHIP
     groups = [[spot] for spot in bets]
     if free := _free_spots(table, player, bets):
-        groups.append(free)  # Free spots are alike, so checking one of them saves every view time.
+        groups.append(free)  # Free spots are alike, so one check serves for all of them.
     largest: dict[int, int] = {}
     for spots in groups:
         most = min(bets.get(spots[0], 0) + spare, table.game.rules.max_bet)
@@ -123,7 +123,7 @@ def _free_spots(table: Table, player: int, bets: Collection[int]) -> list[int]:
 
 
 def doubled_bets(table: Table, player: int, funds: Funds) -> dict[int, int]:
-    """Twice the player's bets, or else twice their last. It is empty if they would be refused."""
+    """Twice the player's bets, or twice their last round's. Empty if those would be refused."""
     bets = _own_bets(table, player) or last_bets(table, player)
     doubled = {spot: 2 * amount for spot, amount in bets.items()}
     return {} if bets_objection(table, player, doubled, funds) else doubled

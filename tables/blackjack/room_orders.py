@@ -103,7 +103,10 @@ def _has_cards(croupier: Croupier, member: Member) -> bool:
 
 
 def _play_for(croupier: Croupier, member: Member) -> None:
-    """No one waits for a member who has gone. If their turn is still to come, they stand then."""
+    """Passes insurance and stands for a member who has left, so that no one waits for them.
+
+    If their turn is still to come, the croupier stands for them when it does.
+    """
     if spot := croupier.table.unanswered(member.player):
         croupier.emit(e.InsurancePassed(member.player, spot.number, automatic=True))
         croupier.start_play_if_answered()

@@ -15,7 +15,7 @@ class Member(Struct, frozen=True, omit_defaults=True, gc=False):
     player: int
     stack: int  # It includes the chips that are staked, so it changes only when they are settled.
     fresh_stacks: int = 0
-    # What the room ordered while the member had cards, to be done when the round ends.
+    # These two hold what the room ordered while the member had cards, until the round ends.
     leaving: bool = False
     next_stack: int | None = None
     rounds_played: int = 0  # The settled rounds in which they placed their own bet.
@@ -23,7 +23,7 @@ class Member(Struct, frozen=True, omit_defaults=True, gc=False):
 
 class Seating(Struct, frozen=True, gc=False):
     room: str
-    rounds_left: int | None  # It counts the open round. None in a room without an end.
+    rounds_left: int | None  # This includes the open round. It is None in a room with no end.
     members: tuple[Member, ...] = ()  # In spot order.
     waiting: bool = False  # No round opens until the room says `go_on`.
     engine: int = 1

@@ -31,7 +31,7 @@ class Spot(Struct, frozen=True, array_like=True, gc=False):
     # Players answer insurance at the same time, so each has a version and a clock of their own.
     asked_version: int = 0
     asked_at: int = 0
-    automatic: bool = False  # The table plays it, for a member who did not bet or has left.
+    automatic: bool = False  # The table plays this spot, for a member who did not bet or has left.
 
     @property
     def staked(self) -> int:

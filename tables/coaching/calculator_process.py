@@ -20,7 +20,7 @@ _unwanted: ContextVar[threading.Event | None] = ContextVar("unwanted", default=N
 
 
 class AbandonedError(BaseException):
-    """No one waits for the answer any more. Django would log an Exception as a fault."""
+    """The caller has gone. This is a BaseException, so that Django does not log it as a fault."""
 
 
 def odds(rules: Rules) -> edge.Odds:
@@ -33,7 +33,7 @@ def counts(steps: Sequence[Step], player: int) -> list[Count]:
 
 @contextmanager
 def abandoned_when(unwanted: threading.Event) -> Iterator[None]:
-    """Within this, a calculation is killed as soon as the event is set."""
+    """A calculation started in this block is killed as soon as `unwanted` is set."""
     token = _unwanted.set(unwanted)
     try:
         yield

@@ -11,16 +11,16 @@ from tables.models import CourseResult
 
 Step: TypeAlias = Literal["values", "running", "true", "indices", "insurance"]
 
-RESULTS_KEPT = 10  # For each player and step.
+RESULTS_KEPT = 10  # This many are kept for each player and step.
 
 
 class Result(Struct):
     """A finished set of questions."""
 
     step: Step
-    right: Annotated[int, Meta(ge=0)]  # At the first try.
+    right: Annotated[int, Meta(ge=0)]  # Questions answered right at the first try.
     asked: Annotated[int, Meta(ge=1, le=100)]
-    milliseconds: Annotated[int, Meta(ge=0, lt=2**31)]  # Spent on first tries.
+    milliseconds: Annotated[int, Meta(ge=0, lt=2**31)]  # The time spent on first tries.
 
     def __post_init__(self) -> None:
         if self.right > self.asked:
@@ -38,7 +38,7 @@ def keep(player: int, result: Result) -> None:
 
 
 def results_of(player: int) -> list[dict[str, object]]:
-    """Oldest first."""
+    """A player's results, oldest first."""
     rows = CourseResult.objects.filter(player=player).order_by("pk")
     fields = rows.values("step", "right", "asked", "milliseconds", "at")
     return [{**row, "at": clock.iso(row["at"])} for row in fields]

@@ -68,10 +68,11 @@ def _tallies(sums: Sums) -> Iterator[tuple[tuple[Any, ...], Tally]]:
 
 
 def by_game() -> dict[GameVersion, list[tuple[int, Assessment]]]:
-    """For each version, running assessments, each with the start of the last UTC day in it.
+    """Each version's running assessments, oldest first, each with the start of its last UTC day.
 
-    The last of each list is the current one. There is one for each day of play, unless the version
-    is so old that a chart could not show them all. There is then one for every 8 or 64 days.
+    The last assessment of each list is the current one. There is one for each day of play, unless
+    the version is so old that a chart could not show them all. There is then one for every 8 or 64
+    days.
     """
     odds, so_far = odds_by_version(), defaultdict[GameVersion, Tally](Tally)
     series, earlier = defaultdict[GameVersion, dict[int, Assessment]](dict), same_rules_as()

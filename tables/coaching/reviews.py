@@ -59,7 +59,7 @@ class PastFunds:
         }
 
     def _read(self, player: int, since: int, paying: Sequence[Step]) -> bool:
-        """Returns whether every payment was found."""
+        """Reads the wallet from `since`. Returns whether it found every payment of `paying`."""
         awaited = {(step.table.id, step.table.version) for step in paying}
         self._past: list[PastState] = []
         # For each table: the version of each event that paid, and that payment's place in `_past`.
@@ -139,7 +139,7 @@ def counts_cards(player: int) -> bool:
 
 
 def graded(odds: Odds, choices: Sequence[Choice], *, counting: bool = False) -> list[Grade]:
-    """With `counting`, a right index play is as good as the chart's move."""
+    """Grades each choice. With `counting`, a correct index play is as good as the chart's move."""
     grades = []
     for choice in choices:
         advice = advise(odds, choice)
@@ -158,7 +158,10 @@ def hi_lo_at(table: Table) -> tuple[int, int] | tuple[None, None]:
 
 
 def _with_counts_withheld(ended: Sequence[models.Round]) -> list[models.Round]:
-    """While a season's tournament runs, a replay's count would help with the next round."""
+    """The rounds of a season's tournaments that are still being played.
+
+    Their counts are withheld, because they would help with the next round.
+    """
     books = {each.book for each in ended if each.book}
     rooms = models.Room.objects.filter(id__in=books, season__isnull=False, status="playing")
     running = set(rooms.values_list("id", flat=True))
@@ -181,7 +184,8 @@ def choices_made(ended: Sequence[models.Round], player: int) -> dict[str, list[C
         ]
         models.StoredChoices.objects.bulk_create(new_rows, ignore_conflicts=True)
         found |= fresh
-    # Grades come from these, so not even the praise of an index play tells a withheld count.
+    # Grades are made from these choices. Without its count no move is marked as an index play,
+    # which would hint at the count.
     for each in _with_counts_withheld(ended):
         found[each.id] = [
             msgspec.structs.replace(choice, running_count=None, true_count=None)

@@ -22,7 +22,7 @@ from tables.coaching.report import Score
 from tables.reading import stored_rounds
 from tables.streams.table import table_stream
 
-# Chips and accuracy look no further back at each table, so that a room without an end costs no
+# Chips and accuracy cover this many rounds at each table, so that a room without an end costs no
 # more than a tournament.
 RECENT_ROUNDS = 100
 _KEPT_SECONDS = 3600
@@ -38,7 +38,7 @@ class Win(NamedTuple):
 
 
 class Results(NamedTuple):
-    """Each dictionary is by player, and leaves out those of whom it has nothing to say."""
+    """Each dictionary is keyed by player, and leaves out a player who has no such result."""
 
     # A player's chips after each round, by how many rounds their table had settled by then.
     chips: dict[int, dict[int, int]]
@@ -79,7 +79,7 @@ def _work_out(tables: Sequence[str]) -> tuple[Results, bool]:
 
 
 def _recent_rounds(table: str) -> Iterator[tuple[int, list[Step]]]:
-    """Oldest first, each with its place among the table's settled rounds, counting from 1."""
+    """A table's recent settled rounds, oldest first, each with its position among all, from 1."""
     settled = models.Round.objects.filter(table=table, voided=False)
     recent = list(settled.order_by("-number")[:RECENT_ROUNDS])[::-1]
     spans = [store.Span(table_stream(table), r.first_version, r.last_version) for r in recent]
@@ -99,7 +99,7 @@ def _score(steps: Sequence[Step], player: int, odds: Odds) -> Score:
 
 
 def _biggest_wins(tables: Sequence[str]) -> dict[int, Win]:
-    """Of two equal wins, the earlier counts."""
+    """Each player's biggest win. Of two equal wins, the earlier counts."""
     rank = Window(RowNumber(), partition_by="player", order_by=["-net", "ended_at"])
     wins = models.Seat.objects.filter(table__in=tables, net__gt=0)
     best = wins.annotate(rank=rank).filter(rank=1)

@@ -9,14 +9,15 @@ from tables.blackjack.state import Table
 
 class ShoeCount(NamedTuple):
     running: int
-    cards_left: int  # Those not seen yet, so a face-down hole card is one of them.
+    cards_left: int  # The cards not yet seen, which include a face-down hole card.
 
 
 def count_at(table: Table) -> ShoeCount:
     """The count in any state of a table, such as a `Step`'s. It reads no earlier round.
 
     A round opens with the full shoe less every card shown since the shuffle. No card is burnt, and
-    a void or a change of rules brings a shuffle. A shared table's cards count whoever was watching.
+    a void or a change of rules brings a shuffle. At a shared table, every card that was shown
+    counts, whether or not the player was there.
     """
     # If the shoe runs out in mid-round, the discards are shuffled and are unseen again.
     ran_out = table.cards_drawn > sum(table.shoe)

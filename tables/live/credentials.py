@@ -60,7 +60,7 @@ def _holder_of(digest: str) -> Credential | None:
 def revoked(credentials: Collection[Credential]) -> set[Credential]:
     digests = [each.token_digest for each in credentials if each.token_digest]
     keys = [each.session_key for each in credentials if each.session_key]
-    # None always stands, because a room's watching link needs neither a token nor a session.
+    # A room's watching link has neither a token nor a session, so None counts as valid.
     standing: set[str | None] = {None, *(players.token_holders(digests) if digests else ())}
     if keys:
         sessions = Session.objects.filter(session_key__in=keys, expire_date__gt=timezone.now())
@@ -89,7 +89,8 @@ class RevocationCheck:
             try:
                 ended = await off_loop(revoked, asked)
             except Error:
-                ended = asked  # This is the safe answer, as it only has the caller checked again.
+                # This is safe: such callers are only sent through Django's checks again.
+                ended = asked
             for credential, answer in waiting:
                 if not answer.done():
                     answer.set_result(credential in ended)

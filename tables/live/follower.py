@@ -34,7 +34,8 @@ class Follower(Client):
     ) -> None:
         super().__init__(frames, credential, viewer)
         self.view = view
-        self.progress: Progress | None = None  # It is read before `view`, so no change is missed.
+        # The progress is always read before the view, so that no change is missed.
+        self.progress: Progress | None = None
         self.checked_at = time.monotonic()
 
     def greet(self) -> None:
@@ -95,7 +96,7 @@ def read_news(audiences: Audiences) -> News:
 
 
 def _progress_of(audiences: Audiences) -> dict[str, Progress]:
-    """Counts ended rounds and not the tables' versions, as only an end changes the standings."""
+    """Counts ended rounds, not tables' versions, as only a round's end changes the standings."""
     tables = {room: [t["id"] for t in own[0].view["tables"]] for room, own in audiences.items()}
     versions = dict(sql.look_up("id, version", "tables_room WHERE id {keys}", list(audiences)))
     rounds = dict(

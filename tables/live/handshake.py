@@ -62,7 +62,7 @@ class Client:
             self._frames.send_text(encode(message))
 
     def drop(self, code: int) -> None:
-        """Has the socket closed. If it is dropped twice, the client is told the first reason."""
+        """Asks for the socket to be closed. If this is called twice, the first code is sent."""
         self.close_code = self.close_code or code
         self.dropped.set()
 
@@ -156,7 +156,7 @@ async def _stay(socket: WebSocket, client: Client, attending: AbstractContextMan
         left = asyncio.create_task(socket.receive())
         dropped = asyncio.create_task(client.dropped.wait())
         await asyncio.wait([left, dropped], return_when=asyncio.FIRST_COMPLETED)
-    client.drop(TRY_AGAIN)  # Nothing more is sent or played for it, whichever side ended it.
+    client.drop(TRY_AGAIN)  # Whichever side ended the socket, nothing more is sent or played.
     dropped.cancel()
     if left.cancel():
         with suppress(TimeoutError, RuntimeError):

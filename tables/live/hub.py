@@ -94,8 +94,8 @@ class Hub:
     async def _check_watchers(self, watchers: Sequence[Watcher]) -> None:
         """Closes sockets whose credentials were revoked, or that their room has shut out.
 
-        It also finds changes that no process announced, so live updates work without Redis, and
-        players who have been renamed.
+        It also finds renamed players, and changes that no process announced. Live updates therefore
+        work without Redis.
         """
         held = {watcher.credential for watcher in watchers}
         ids = {watcher.table.id for watcher in watchers}
@@ -169,7 +169,7 @@ async def _patrol(
     at_once: int,
     seconds: float,
 ) -> None:
-    """Checks all that is listed once in every `seconds`.
+    """Calls `check` on everything that `listing` gives, once in every `seconds`.
 
     It takes a few at a time, spread over the period, so that no one read holds up play for long.
     """

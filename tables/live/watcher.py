@@ -97,13 +97,14 @@ class Watcher(Client):
             seen, version = self.view.table.version, view.table.version
             if (reached := version if update.since is None else update.since) > seen:
                 self._outbox.appendleft((update, view))
-                self._send_news()  # It must not go out with the wallet that later events led to.
+                # Earlier news must go out before the wallet is replaced by a later one.
+                self._send_news()
                 if reached == version:
                     self._adopt_wallet_state(snapshot)
                 self._filling = asyncio.create_task(self._fill_gap(reached, snapshot))
                 return
             wallet_changed = self._adopt_wallet_state(snapshot)
-            # A rename is no event, so it is the one way that two views of one version can differ.
+            # A rename writes no event, so two views of one version can differ in their names.
             view_changed = version > seen or (version == seen and view.names != self.view.names)
             if view_changed:
                 self.view = view

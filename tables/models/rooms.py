@@ -11,13 +11,13 @@ from ledger.models import Head, Row, player_column
 
 
 class Season(models.Model):
-    """A run of the house's tournaments. Their events name it, so its name never changes."""
+    """A series of the house's tournaments. Their events hold its name, so that never changes."""
 
     name = models.TextField(primary_key=True)
     key = models.TextField(unique=True)  # Names that differ only in case or spacing share one.
     created_at = models.BigIntegerField(default=clock.now)
     ended_at = models.BigIntegerField(null=True)
-    # Once it has ended, these are the ids of the tournaments that count.
+    # The ids of the tournaments that count. They are stored when the season ends.
     final_rooms = models.JSONField(null=True)
 
     def __str__(self) -> str:
@@ -30,7 +30,7 @@ class Season(models.Model):
 
 class RoomQuerySet(models.QuerySet["Room"]):
     def weeks_of(self, name: str) -> Self:
-        """The rooms of the house's tournament of this name, earliest first. Most have one."""
+        """The rooms of one of the house's tournaments, earliest first. A weekly one has many."""
         return self.filter(name=name).order_by("starts_at")
 
 
@@ -48,7 +48,8 @@ class Room(Head):
     state = models.TextField()
     maker = player_column(null=True)
     paused = models.BooleanField()
-    # These are the schedule of one of the house's tournaments, and are empty for any other room.
+    # The remaining fields hold the schedule of one of the house's tournaments, and are empty for
+    # any other room.
     name = models.TextField(default="")
     title = models.TextField(default="")
     starts_at = models.BigIntegerField(null=True)
@@ -95,7 +96,7 @@ class Member(Row):
     table = models.TextField(null=True)  # noqa: DJ001 (It mirrors the state, where it may be None.)
     chips = models.BigIntegerField(null=True)
     place = models.IntegerField(null=True)
-    rounds_played = models.IntegerField(null=True)  # A room of engine 1 has no count.
+    rounds_played = models.IntegerField(null=True)  # It is null in a room of engine 1.
 
     class Meta:
         indexes = [

@@ -13,7 +13,8 @@ from tables.blackjack.commands import Play
 
 
 class Control(NamedTuple):
-    play: Play | Literal["twice", "repeat"]  # These two are made of other commands.
+    # "twice" and "repeat" are buttons that send other plays.
+    play: Play | Literal["twice", "repeat"]
     name: Promise
     key: str
     sign: str = ""  # Shown in place of a name that is too long for its button.

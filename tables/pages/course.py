@@ -40,7 +40,7 @@ _CARDS_AT_ONCE = 5
 
 
 def questions(step: str, rules: Rules) -> list[Question]:
-    """A question's `move` is its right answer. One with no `choices` is answered with a number."""
+    """One step's questions. `move` is the right answer, a number if there are no `choices`."""
     match step:
         case "values":
             return list(_card_values())

@@ -66,7 +66,8 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
     if view["shared"] and not room and should_ask_for_name(request):
         return redirect("join", table)
     last = view["last_round"] and models.Round.objects.filter(id=view["last_round"]).first()
-    # Only an outside player's wallet is another product's business. A room's chips are not in it.
+    # The page tells the product that frames it about an outside player's wallet. A room's chips are
+    # not in that wallet.
     tells_parent = request.user.is_authenticated and request.user.is_outside and not room
     data = {
         "view": view,
@@ -88,7 +89,7 @@ def table(request: HttpRequest, table: str) -> HttpResponse:
 
 
 def _after_the_end(room: RoomView, player: int) -> HttpResponse:
-    """Leads to the podium, or to the rematch if the player is already expected there."""
+    """Redirects to the ended room's results, or to its rematch if the player is in that."""
     places = models.Member.objects.filter(room=room["rematch"], room__ending=None)
     place = places.filter(player=player, presence="present").first()
     if place and place.table:

@@ -92,7 +92,7 @@ def phrases() -> Mapping[str, object]:
 
 @cache
 def _phrases_in(language: str) -> Mapping[str, object]:
-    """`language` is the active one. It only keeps each language's results apart in the cache."""
+    """The phrases in the active language. `language` names it, only to key the cache."""
     told_at_the_table = TEMPLATES | OWN_TEMPLATES
     return {
         "events": {key: _(text) for key, text in told_at_the_table.items()},
@@ -188,7 +188,7 @@ def verify_phrases() -> dict[str, object]:
         },
         "findings": _record_findings() | _draw_findings() | _play_findings() | _note_findings(),
         "fields": _fields(),
-        # Verify words each event again, as it is told of a player who is not the viewer.
+        # Verify words each event again, in the third person.
         "events": {key: _(text) for key, text in TEMPLATES.items()},
     }
 

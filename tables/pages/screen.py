@@ -30,7 +30,7 @@ def screen(request: HttpRequest, room: str) -> HttpResponse:
 
 
 def show(request: HttpRequest, view: RoomView, viewer: Viewer, showing: str = "") -> HttpResponse:
-    """`showing` is the room's id if the page must move on by itself to the house's next room."""
+    """Draws the television. With `showing`, the room's id, it moves on to the house's next room."""
     invitation = view["invite"] and room_links.for_other_devices(
         request, room_links.invitation_path(view["id"], view["invite"])
     )

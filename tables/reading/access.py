@@ -54,7 +54,7 @@ def _membership(room: Argument, player: Argument) -> Query:
 
 
 def _open_to_players() -> QuerySet[models.Room]:
-    """A season's ended tournaments. Any player may read its table, and so check it."""
+    """The ended tournaments of seasons. Any player may see them, to check a season's points."""
     return models.Room.objects.filter(season__isnull=False, ended_at__isnull=False)
 
 
@@ -203,7 +203,7 @@ def _played(round: models.Round, player: int) -> bool:
 def share(round: models.Round, player: int) -> str:
     """The key of the round's share link, which is made the first time that it is asked for."""
     if round.book:
-        raise Http404  # Only its host can open a room to others, and only by the watching link.
+        raise Http404  # A room is opened to others only by its host, with the watching link.
     defaults = {"key": secrets.token_urlsafe(16), "player_id": player}
     seats = models.Seat.objects.filter(table=round.table, number=round.number)
     with transaction.atomic():

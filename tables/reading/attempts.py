@@ -45,7 +45,7 @@ def allow_address(action: str, request: HttpRequest) -> None:
 
 
 def are_used_up(action: str, who: object) -> bool:
-    """Use this with `count` where only failures are counted."""
+    """Whether the limit is reached. It counts nothing, so a caller can `count` only failures."""
     counts = _counts(_key(action, who), *clock.not_passed(WINDOW, clock.now()))
     return any(count >= settings.ATTEMPT_RATES[action] for (count,) in counts)
 

@@ -22,7 +22,7 @@ def in_room(seats: BookQuerySet[Seat], room_id: str) -> BookQuerySet[Seat]:
     room = Room.objects.filter(id=room_id).first() if room_id.isprintable() else None
     if room is None:
         return seats.none()
-    # The date spares a search of all older rounds. It has a margin for a clock that was set back.
+    # The date keeps older rounds out of the search, with a margin for a clock that was set back.
     return seats.filter(book=room.id, ended_at__gte=room.created_at - clock.DAY)
 
 

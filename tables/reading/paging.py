@@ -20,7 +20,7 @@ from ledger.store import LAST_VERSION
 SIZE = 25  # The length of a page, for the lists that have no reason to choose their own.
 # A filter that no index serves is tried on this many rows, and the next page searches on.
 WINDOW = 2000
-# Given many more keys than this in one query, PostgreSQL scans a middling table instead.
+# With many more keys in one query, PostgreSQL scans a middling table and not its index.
 _KEYS_AT_ONCE = 200
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Page(Generic[T]):
 
 
 class Walk(NamedTuple):
-    """Ordered rows that an index gives. If they are another model's, `pk` names the listed row."""
+    """Rows in the order of an index. For another model's rows, `pk` is the listed row's column."""
 
     rows: QuerySet[Any]
     pk: str = "pk"

@@ -76,7 +76,7 @@ def of_stop(wallet: WalletState, stop: Any, now: int) -> list[str]:
 
 
 def _of_suspension(wallet: WalletState) -> list[str]:
-    """The reason for the latest suspension that its own side has not lifted."""
+    """The reason for the latest suspension still in force. Staff and keys each lift their own."""
     lifted = set()
     for event in _newest(wallet_stream(wallet.player), [SuspensionChanged.type]):
         setter = event.get("setter", "operator")
@@ -104,6 +104,6 @@ def _latest(stream: str, types: Collection[str], *marks: str) -> dict[str, Any]:
 
 
 def _said(about: str, reason: str | None) -> list[str]:
-    if reason == KEPT_BY_RESTORE:  # The site wrote this one, so it can be translated.
+    if reason == KEPT_BY_RESTORE:  # The site wrote this reason, so it has a translation.
         reason = _(KEPT_BY_RESTORE)
     return [_(_SENTENCES[about]) % {"reason": reason}] if reason else []

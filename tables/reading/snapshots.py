@@ -55,7 +55,7 @@ class SharedView:
         return {player: self._names.get(player) for player in self.table.holders.values()}
 
     def seen_by(self, wallet: WalletState) -> Raw:
-        """The JSON of `view`, for this wallet's player."""
+        """The same JSON as the function `view` would give this wallet's player."""
         return Raw(b"%b,%b" % (self._json[:-1], encode(_own_part(self.table, wallet))[1:]))
 
 

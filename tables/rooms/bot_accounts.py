@@ -7,8 +7,8 @@ from ledger import sql, waiting
 from ledger.models import Player
 from tables.writing import players
 
-# Once this many are in open rooms, each plays in several. That is only a last resort, since tables
-# that share a bot also share the lock on its wallet.
+# Once this many accounts are in open rooms, they are shared between rooms. That is a last resort,
+# since tables that share a bot also share the lock on its wallet.
 MOST_ACCOUNTS = 500
 # No person can take a name of this form, and players see it as "Bot 12".
 _NAMES = [f"bot-{number:010x}" for number in range(1, MOST_ACCOUNTS + 1)]

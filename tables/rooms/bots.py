@@ -34,7 +34,7 @@ UNITS_IN_A_BET = (1, 1, 1, 2, 2, 3)
 def play() -> None:
     """Makes the moves that are due. One that is refused or lost is found again by the next run."""
     ids = _rooms_in_play()
-    # They are drawn at random, so that on a crowded site every room still gets its turn.
+    # Rooms are drawn at random, so that on a crowded site each still gets its turn.
     rooms = read_rooms(random.sample(ids, min(len(ids), MOST_ROOMS_AT_ONCE))) if ids else {}
     rule_sets = {table.game.rules for each in rooms.values() for table in each.tables}
     odds, now = stored_odds.kept_odds({Rules(), *rule_sets}) if rooms else {}, clock.now()

@@ -21,12 +21,13 @@ class TableFacts(Struct, frozen=True, omit_defaults=True, gc=False):
     round: int
     opened_at: int  # When that round opened.
     seating: Seating
-    players_in: tuple[int, ...]  # They can pay the minimum bet, and are not leaving.
+    players_in: tuple[int, ...]  # The members who can pay the minimum bet, and are not leaving.
     at_stake: dict[int, int]  # What each player has on cards that are dealt and not yet settled.
     finished: bool = False
     idle: bool = False  # No clock is running, and that is not because the casino is paused.
     retired: bool = False
-    bettors: tuple[int, ...] = ()  # Those whose dealt cards are on a bet that they placed.
+    # The players who have cards on a bet that they placed themselves.
+    bettors: tuple[int, ...] = ()
 
 
 def facts_of(table: Table) -> TableFacts:
@@ -69,6 +70,6 @@ class Command(Struct, frozen=True, omit_defaults=True, gc=False):
     # These record the facts from outside the room on which the command was decided.
     tables: tuple[TableFacts, ...] = ()
     excluded: tuple[int, ...] = ()  # Members who are on a break, suspended or have no account.
-    casino_paused_until: int = 0  # When its last pause ended, or now if it is paused.
+    casino_paused_until: int = 0  # When the casino's last pause ended, or now if it is paused.
     hindrance: Hindrance | None = None  # Why a tournament that is due cannot start.
-    after_restore: bool = False  # The site gives again a host's order that a restore lost.
+    after_restore: bool = False  # True if the site is repeating a host's order that a restore lost.

@@ -30,11 +30,12 @@ def lock_room(work: Work, room_id: str) -> RoomStream:
 
 
 def run(work: Work, room: RoomStream, command: Command) -> None:
-    """The caller has locked the room. Its tables are locked here."""
+    """Locks the room's tables and runs the command. The caller has locked the room."""
     lock_tables = partial(_lock_tables, work, room.state.tables)
     tables = waiting.until_free(room.name, lock_tables, wait=work.waits)
     if command.type == "renew":
-        # After a restore, a counter would give a revoked label, and so its links, a second time.
+        # The label is random, because after a restore a counter would repeat a revoked label, and
+        # so bring its links back.
         command = replace(command, watch_label=f"{room.state.id}:{secrets.token_hex(8)}")
     happened = work.run(room, replace(command, tables=tables))
     if due := in_sequence([each for event, state in happened for each in orders_for(state, event)]):
@@ -47,7 +48,10 @@ def run(work: Work, room: RoomStream, command: Command) -> None:
 
 
 def _lock_tables(work: Work, ids: tuple[str, ...]) -> tuple[TableFacts, ...] | None:
-    """None if a table is busy. The other locks can be kept, since the writer skips locked rows."""
+    """Each table's facts, or None if one is locked by another transaction.
+
+    The locks that were taken can be kept meanwhile, since the writer skips locked rows.
+    """
     tables = work.take(TableStream, ids) if ids else {}
     if any(table.busy for table in tables.values()):
         return None

@@ -86,7 +86,8 @@ def _create(steward: Steward) -> None:
     rounds = command.rounds
     _refuse_if(command.chips > state.MOST_CHIPS, refusals.BAD_CHIPS)
     _refuse_if(rounds is not None and not 1 <= rounds <= state.MOST_ROUNDS, refusals.BAD_ROUNDS)
-    # The week before must be able to end, so next week's game is judged only when it starts.
+    # Next week's room is made as this week's ends, so a refusal here would keep this week's from
+    # ending. Its game is therefore checked only when it starts.
     is_next_week = command.schedule and command.previous
     game = steward.game() if is_next_week else steward.fitting_game(command.chips)
     label = command.watch_label or f"{room.id}:1"
@@ -154,7 +155,8 @@ def _obey_host(steward: Steward, order: HostsOrder) -> None:
         return
     _refuse_if(not (is_host or command.after_restore), refusals.NOT_HOST)
     is_repeated_start = order == "start" and room.tables
-    # A week that is ending has yet to hand its links on, so a restore may still renew them.
+    # A restore may give orders to a room that is ending, because a weekly room has yet to hand its
+    # links on to the next week.
     is_in_time = not room.ending or order == "rematch" or command.after_restore
     _refuse_if(not (is_in_time or is_repeated_start), refusals.ENDED)
     match order:
@@ -284,7 +286,7 @@ def _advance(steward: Steward) -> None:
     if steward.room.schedule and steward.room.status == "waiting":
         if steward.room.is_due_to_start(steward.now):
             _keep_schedule(steward, steward.room.schedule.starts_at)
-        return  # It may wait for weeks, and is never idle meanwhile.
+        return  # A scheduled room may wait for weeks, so it is never closed as idle.
     if any(table.retired for table in steward.tables):
         steward.close("retired")
         return

@@ -50,7 +50,7 @@ class HostChanged(Event):
 
 
 class LinksRenewed(Event):
-    """Release 0.2.0 gave neither label. It counted the renewals, which a restore can repeat."""
+    """Release 0.2.0 stored no labels. It derived them from a count, which a restore can repeat."""
 
     type = "links_renewed"
     watch_label: str | None = None

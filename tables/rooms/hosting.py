@@ -31,7 +31,7 @@ from tables.writing.unit import unit_of_work
 def create(
     host: int, game: str, chips: int, rounds: int | None, min_bet: int = 0, key: str | None = None
 ) -> str:
-    """Returns the room's id. Money is in cents. A host's repeated `key` gives the same room."""
+    """Makes a room and returns its id. If the host repeats a `key`, they get the same room."""
     room_id = new_room_id() if key is None else _id_for(host, key)
     with unit_of_work():
         _lock_rooms_of(host)
@@ -70,7 +70,7 @@ def join(room_id: str, player: int, invite: str, address: str | None = None) -> 
         return
     with unit_of_work() as work:
         room = lock_room(work, room_id)
-        if not _invites(room.state, invite):  # It was renewed a moment ago.
+        if not _invites(room.state, invite):  # The invitation was renewed since the check.
             raise RefusedError(refusals.BAD_INVITATION)
         game = _game(room.state.game) if room.state.tables else None
         run(work, room, Command("join", player, game=game))
@@ -99,7 +99,8 @@ def start(room_id: str, host: int) -> None:
         if state.status == "waiting" and host == state.host:
             _require_allowed_to_play(host)
             if state.rounds is None:
-                # These tables will follow their game, so a change of its rules must know of them.
+                # A room without an end takes up changes to its game's rules. Such a change holds
+                # the casino's lock, and must be checked against these tables.
                 work.lock(CasinoStream, CASINO)
             command = Command("start", host, game=_game(state.game), excluded=excluded_in(state))
         run(work, room, command)
@@ -114,7 +115,7 @@ def remove(room_id: str, host: int, player: int) -> None:
 
 
 def renew(room_id: str, host: int) -> None:
-    """Replaces the invitation, and the watching link too, since a television shows the first."""
+    """Replaces the invitation and the watching link, since the watching link reveals the other."""
     _send(room_id, Command("renew", host))
 
 
@@ -211,7 +212,7 @@ def _lock_rooms_of(maker: int) -> None:
 
 
 def _id_for(maker: int, key: str) -> str:
-    """It depends on the site's secret, so that no one can aim at the id of another's room."""
+    """The id depends on the site's secret, so no one can choose a key that gives another's room."""
     return salted_hmac("room id", f"{maker} {key}", algorithm="sha256").hexdigest()[:10]
 
 

@@ -48,9 +48,10 @@ def make(
     actor: int | None = None,
     reason: str = "",
 ) -> str:
-    """Returns the room's id. The same `name` and terms again make no second tournament.
+    """Makes a tournament and returns its room's id. Repeating a `name` and its terms makes none.
 
-    With `unless_alike`, nor do the terms of any open one, such as from a form that is sent twice.
+    With `unless_alike`, an open tournament with the same terms is returned whatever its name. That
+    guards a form that is sent twice.
     """
     room_id, title = new_room_id(), _tidy_words(title, "a title")
     name = room_id if name is None else tidy_name(name)
@@ -133,7 +134,7 @@ def _tidy_words(typed: str, what: str) -> str:
 
 
 def _season_named(typed: str) -> models.Season:
-    """Makes the season if there is none of that name."""
+    """The season of that name, which is made if there is none."""
     name = _tidy_words(typed, "a season's name")
     if "/" in name or not name.strip("."):
         raise bad_input("a season's name is part of its address, so it has no / and not only dots")

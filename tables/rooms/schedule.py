@@ -40,7 +40,8 @@ def next_week(room: Room, now: int) -> Command:
     """The command that makes the room which follows this one. Weeks that have passed get none."""
     schedule = room.schedule
     assert schedule
-    # Counting from the first week keeps an hour that summer time once skipped from shifting.
+    # Weeks are counted from the first one. Counted from the last, a start that summer time once
+    # moved would stay moved.
     first = models.Room.objects.weeks_of(schedule.name).values_list("starts_at", flat=True)[0]
     moment = clock.to_datetime(first or 0).astimezone(get_default_timezone())
     while clock.from_datetime(moment) <= max(now, schedule.starts_at):
@@ -61,7 +62,7 @@ def next_week(room: Room, now: int) -> Command:
 
 
 def latest_week(room_id: str) -> str:
-    """The room that this one's invitation leads to now. Only a weekly tournament's is another."""
+    """Where this room's invitation now leads: to itself, or to its tournament's latest week."""
     [(name,)] = _name_of(room_id) or [("",)]
     return models.Room.objects.weeks_of(name).reverse()[0].id if name else room_id
 

@@ -13,7 +13,8 @@ from ledger import sql
 from tables import models
 from tables.models import Season
 
-_KEPT_SECONDS = 5 * 60  # A rebuild can repair a result without changing its room's hash.
+# Cached sums expire, because a rebuild can repair a result without changing its room's hash.
+_KEPT_SECONDS = 5 * 60
 # Each player with their points and the number of tournaments in which they scored, the best first.
 _Scores: TypeAlias = list[tuple[int, int, int]]
 
@@ -61,12 +62,12 @@ def counted(season: Season) -> QuerySet[models.Room]:
 
 
 def played() -> QuerySet[models.Member]:
-    """Those who placed a bet and stayed to the end, and so lead their room's final standings."""
+    """The members who placed a bet and stayed to the end. Only they score."""
     return models.Member.objects.filter(presence="present", rounds_played__gt=0)
 
 
 def results(rooms: Collection[str]) -> list[Result]:
-    """Whoever played scores a point, and another for each one who played and has a worse place."""
+    """Each player's points in each room: one, plus one for each player who finished below them."""
     rows = played().filter(room__in=rooms).order_by("place").values_list("room", "player", "place")
     places = defaultdict(list)
     for room, _, place in rows:
@@ -79,9 +80,9 @@ def results(rooms: Collection[str]) -> list[Result]:
 
 
 def table_of(season: Season) -> SeasonTable:
-    """The most points come first, and equals share a place. Names are today's."""
+    """The season's table, under today's names. Most points come first, and equals share a place."""
     heads = dict(counted(season).values_list("id", "hash"))
-    # The rooms' hashes cover their results, so no event makes a kept sum out of date.
+    # The key holds the rooms' hashes, so any new event in a room gives a new key.
     key = f"season:{sha256(b''.join(heads.values())).hexdigest()}"
     scores = cast(_Scores, cache.get_or_set(key, lambda: _add_up(list(heads)), _KEPT_SECONDS))
     players = [player for player, _, _ in scores]

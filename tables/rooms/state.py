@@ -22,7 +22,8 @@ IDLE_IN_PLAY = 3600 * SECOND
 
 HOUSE = 0  # The host of the house's tournaments. No player has this id.
 FEWEST_ENTRANTS = 2  # In one of the house's tournaments.
-# A hindered start waits this long. After that, those who came on time have probably gone.
+# A tournament that cannot start waits this long. After that, those who came on time have probably
+# gone.
 LATEST_START = 15 * 60 * SECOND
 
 
@@ -43,7 +44,8 @@ class Member(Struct, frozen=True, omit_defaults=True, gc=False):
     joined_at: int
     presence: Presence = "present"
     table: str | None = None  # The last table that they sat at. They keep it after they go.
-    # While they are seated, their table counts these two. Leaving adds its counts to them.
+    # While a member is seated, their table counts these two. Its counts are added here when they
+    # leave.
     fresh_stacks: int = 0
     rounds_played: int = 0
     kept_chips: int = 0  # What they left with, and get back if they return.
@@ -59,9 +61,9 @@ class Standing(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Schedule(Struct, frozen=True, omit_defaults=True, gc=False):
-    """What the house's tournaments have and other rooms lack."""
+    """The name, title and starting time of one of the house's tournaments."""
 
-    name: str  # The operator's own name for it, or else the id of its first room.
+    name: str  # The operator's name for the tournament, or else the id of its first room.
     title: str
     starts_at: int
     listed: bool = False  # Whether the lobby shows it.
@@ -92,7 +94,7 @@ class Room(Struct, frozen=True, gc=False):
     changed_at: int = 0
     ended_at: int | None = None
     engine: int = 1
-    min_bet: int = 0  # It raises the game's minimum. 0 leaves that as it is.
+    min_bet: int = 0  # The room's own minimum bet, or 0 to use the game's.
     schedule: Schedule | None = None
     repeats_stopped: bool = False
     started_at: int | None = None  # It is kept only for a room with a schedule.
@@ -108,9 +110,10 @@ class Room(Struct, frozen=True, gc=False):
 
     @property
     def invitation_label(self) -> str:
-        """Each week hands its watch label on to the next, so one invitation serves them all.
+        """The label from which the invitation's secret is derived.
 
-        A rematch is handed the watch label too, but starts with an invitation of its own.
+        Each week of a weekly tournament inherits the watch label, so one invitation serves them
+        all. A rematch inherits the watch label too, but starts with an invitation of its own.
         """
         return self.watch_label if self.schedule or self.invitation > 1 else f"{self.id}:1"
 

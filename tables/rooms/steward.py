@@ -83,7 +83,7 @@ class Steward:
     def carry_on(self) -> None:
         """After members have gone, finds the room a host if it needs one, or closes it."""
         if self.room.schedule and self.room.status == "waiting":
-            return  # Others may still come before its time.
+            return  # Others may still join before the starting time.
         people = self.room.people
         if not people:
             self.close("empty")

@@ -23,9 +23,11 @@ from tables.writing.tasks import SWEEP_LIMIT, TASK_EXPIRY_SECONDS, sweep_tables
 
 log = logging.getLogger(__name__)
 
-# The next sweep finds the rest again, and meanwhile the tables' clocks get their turn on the queue.
+# One task advances this many rooms, so that tables' clocks get their turn on the queue. The next
+# sweep finds the rest.
 MOST_ADVANCED_AT_ONCE = 32
-# Cards are played out during a pause, which can end a tournament. The patrol looks for this long.
+# Dealt cards are played out during a pause, which can end a tournament. So the patrol checks a
+# paused room for this long after one of its tables has changed.
 LATELY = 15 * clock.SECOND
 _CASINO_IS_PAUSED = "(SELECT paused FROM tables_floor WHERE id = 1)"
 _ITS_TABLES = "SELECT 1 FROM tables_table t WHERE t.book = r.id AND t.book > ''"
@@ -33,7 +35,7 @@ _ITS_TABLES = "SELECT 1 FROM tables_table t WHERE t.book = r.id AND t.book > ''"
 
 @shared_task
 def sweep() -> None:
-    """One task looks at both tables and rooms, because it is sent five times a second."""
+    """Finds the tables and rooms that are due. One task does both, to halve the tasks sent."""
     sweep_tables()
     if rooms := stopped_rooms():
         advance_rooms.apply_async((rooms,), expires=TASK_EXPIRY_SECONDS)
@@ -64,7 +66,7 @@ def advance_rooms(ids: list[str]) -> None:
         due = _due(ids)
     except Exception:  # Trying the rooms one by one shows which is at fault, and spares the rest.
         due = ids
-    # They are drawn at random, so that rooms which keep failing cannot crowd the others out.
+    # Rooms are drawn at random, so that those which keep failing cannot crowd the others out.
     for room in random.sample(due, min(len(due), MOST_ADVANCED_AT_ONCE)):
         try:
             with suppress(waiting.RowBusyError):

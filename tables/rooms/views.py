@@ -138,8 +138,8 @@ def public_view(snapshot: RoomSnapshot) -> PublicView:
 def own_view(snapshot: RoomSnapshot, viewer: int | None, *, watching: bool = False) -> OwnView:
     """The part of the view that depends on the viewer. `watching` means by the watching link.
 
-    That link reveals the invitation, for a television to show. So of the members, only the host is
-    given it.
+    The watching link reveals the invitation, for a television to show. So the host is the only
+    member who is given that link.
     """
     room = snapshot.room
     member = room.member(viewer) if viewer in room.present else None

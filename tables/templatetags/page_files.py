@@ -1,4 +1,4 @@
-"""Tags that fetch a page's files early. A browser would find each import a round trip later."""
+"""Tags that fetch a page's files early. Otherwise each level of imports costs a round trip."""
 
 import posixpath
 import re

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django.utils.translation import get_supported_language_variant
 from django.utils.translation.trans_real import parse_accept_lang_header
 
-# The project sets this as it starts, since this package may not import the site's settings.
+# `casino/apps.py` sets this function, since this package may not import the site's settings.
 default: Callable[[], str] | None = None
 
 

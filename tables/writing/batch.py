@@ -52,7 +52,7 @@ class _Batch:
         commands = [r.command for r in requests if r.command and r.table not in busy]
         plays = [command for command in commands if command.id is not None]
         players = {play.actor for play in plays if play.actor is not None}
-        # A member who is about to be seated is not yet a holder, and the view needs their name.
+        # A member who is about to be seated has no spot yet, but the view needs their name.
         players.update([command.player for command in commands if command.player])
         for stream in self.tables.values():
             if not stream.busy:

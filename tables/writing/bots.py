@@ -26,7 +26,7 @@ MOST_MISTAKES = 0.15  # The share of decisions that the worst of bots takes at r
 
 
 class Bot:
-    """A player with a private table for each game, who picks one afresh when theirs shuffles."""
+    """A player with a private table for each game, who picks a table at random at each shuffle."""
 
     def __init__(
         self,

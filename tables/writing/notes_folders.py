@@ -51,8 +51,8 @@ def sources_of(folder: Path) -> list[Path]:
 def twins_of(folder: Path) -> list[Path]:
     """The folders that this database has under its other addresses, such as a pooler's.
 
-    Each folder is marked with the runs of the server that it has met. A copy of the server's files
-    has the same identity, but it was started at another moment, so it shares no mark.
+    Each folder is marked with the start times of the servers that it was used with. A copy of a
+    server's files has the same identity but another start time, so it shares no mark.
     """
     if connection.vendor == "sqlite":
         return []

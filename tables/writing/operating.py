@@ -74,7 +74,7 @@ def offered(game: models.Game) -> Game:
 def save_game(
     name: str, rules: Rules, actor: int | None, reason: str, seen: int | None = None
 ) -> Game:
-    """Creates the game if there is none of that name."""
+    """Changes a game's rules, or creates the game if there is none of that name."""
     name = tidy_name(name)
     tables = models.Table.objects.filter(game=name)
     with unit_of_work() as work:
@@ -156,7 +156,7 @@ def set_table_paused(
 def set_table_closed(
     table: str, closed: bool, actor: int | None, reason: str, seen: int | None = None
 ) -> None:
-    """As in a pause, undealt bets go back and a dealt round is played out."""
+    """Closes or reopens a table. Closing returns undealt bets, and lets a dealt round finish."""
     if re.fullmatch(_PRIVATE_ID, table):
         raise bad_input("a private table closes only when its game is retired")
     _leave_to_its_room(table)
@@ -250,7 +250,7 @@ def catch_up(tables: QuerySet[models.Table]) -> None:
 def _in_use(tables: TableQuerySet) -> QuerySet[models.Table]:
     """The tables that someone may be looking at. The rest catch up when their player returns."""
     recently = clock.now() - clock.HOUR
-    # Each of these has an index, but SQLite would read every table to answer them joined by OR.
+    # Each condition has an index, but SQLite would read every table if they were joined by OR.
     open_rooms = models.Room.objects.filter(ended_at=None)
     in_open_room = Q(book__gt="", book__in=open_rooms.values("id"))
     reasons = in_open_room, Q(deadline__isnull=False), Q(at__gt=recently)

@@ -43,7 +43,7 @@ def has_generated_name(player: Player) -> bool:
 
 
 def top_up(player: int) -> WalletState:
-    """Raises a RefusedError that says when a top-up will be possible, if it is not now."""
+    """Tops a player up. If that is refused, the refusal says when it will be possible."""
     try:
         return cashier.top_up(player, lobby.lowest_minimum_bet())
     except RefusedError as error:

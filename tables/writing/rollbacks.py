@@ -52,7 +52,8 @@ restore_noticed = Signal()
 
 class _ThisThread(threading.local):
     notes: CommitNotes | None = None
-    twins: list[CommitNotes] = []  # These are only read.
+    # The notes of this database's other addresses, which are only read.
+    twins: list[CommitNotes] = []
     twins_found_for: object = None
     journal: Journal | None = None
     applied_restore: int | None = None  # The journal's `restore`, as this thread last read it.
@@ -129,7 +130,7 @@ def investigate(work: Work) -> bool:
 
 
 def record_restore(work: Work, casino: CasinoStream, reason: str) -> int:
-    """Returns the version of the restore's event."""
+    """Records a restore and applies the journal. Returns the version of the restore's event."""
     # The database may have lost earlier restores too. The new number must be above every note's, so
     # that none of those notes raises the alarm again.
     number = 1 + max([casino.state.last_restore, *[note.last_restore for note in _read_notes()]])
@@ -235,7 +236,8 @@ def _store_identity(signs: _Signs) -> None:
 def _read_notes() -> list[CommitNote]:
     if not (notes := _notes()):
         return []
-    # A server that is put back drops its connections, so twins are looked for at each new one.
+    # Restoring a server drops its connections, so the folders of its other addresses are looked for
+    # again at each new connection.
     connection.ensure_connection()
     if _this_thread.twins_found_for != (session := (notes, connection.connection)):
         try:

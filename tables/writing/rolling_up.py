@@ -20,7 +20,7 @@ _LONGEST_WAIT = "100ms"
 
 
 def roll_up(most_days: int = ALL_TIME // clock.DAY) -> None:
-    """Rolls up the days before today. If it is overtaken, it leaves the rest to the next call."""
+    """Rolls up the days before today. If the rows change meanwhile, the next call does the rest."""
     today = _day_of(clock.now())
     progress, _ = RollupProgress.objects.get_or_create(id=1)
     if progress.watched_until < today:
@@ -75,7 +75,7 @@ def _next_day(since: int, target: int) -> int | None:
 def _add_changes(writes: sql.Writes, rollup: Rollup, day: int, *, is_past: bool) -> None:
     """Takes the day's old sums out of every span, and puts its new ones in.
 
-    A day that is not past has old sums only if the clock has gone back, and gets no new ones.
+    Today or a later day has old sums only if the clock has gone back, and it gets no new ones.
     """
     shortest, width = rollup.spans[0], 1 + len(rollup.keys)
     changes = writes.sums[rollup.model]

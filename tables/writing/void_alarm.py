@@ -1,4 +1,4 @@
-"""Raises an alarm when one actor voids many dealt rounds, which lets them choose the results."""
+"""Raises an alarm when one actor voids many dealt rounds, which is a way to choose results."""
 
 import logging
 
@@ -19,7 +19,7 @@ _KIND = "many_voids"
 
 
 def raise_if_due(table: str, number: int, actor: int | None) -> None:
-    """Call it after `actor` has voided this round. It reads only the last 24 hours' voids."""
+    """Raises the alarm if this void is one too many in 24 hours. Call it after the void commits."""
     subject = "command line" if actor is None else f"#{actor}"
     try:
         if Incident.was_reported(_KIND, subject):

@@ -1,4 +1,4 @@
-"""A process's link to the writer. All but `submit` and `metrics` runs on the event loop."""
+"""A process's link to the writer. Only `submit` and `metrics` are called off the event loop."""
 
 import asyncio
 import itertools

@@ -203,8 +203,8 @@ class Writer:
             if not peer.is_behind:
                 peer.send(everything)
                 continue
-            # It gets only its own answers, of which its link allows a fixed number. Its hub will
-            # find the other changes in the database.
+            # A process that is behind gets only its own answers, of which its link allows a fixed
+            # number. Its hub will find the other changes in the database.
             senders = [result.request.sender for result in results if result.request]
             tickets = {s.ticket for s in senders if isinstance(s, _Sender) and s.peer is peer}
             if own := [each for each in posted if each[0] in tickets]:
@@ -238,7 +238,7 @@ class Writer:
             self._can_commit, self._starting = False, True
 
     def _record_beat(self) -> bool:
-        """Returns whether an outage has just ended. If the row is locked, this beat is skipped."""
+        """Records a heartbeat, unless its row is locked. Returns whether an outage just ended."""
         try:
             # Opening a unit checks for a rollback, so even an idle site notices one.
             with unit_of_work(wait=False):

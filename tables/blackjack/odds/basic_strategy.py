@@ -102,7 +102,8 @@ def _moves_for_totals(
             any_cards = _averages(dealer, both, dealt[total], drawn[total])
             two_cards = _averages(dealer, first, dealt[total])
             # The chart picks hit or stand by the average over all hands of this total. If two-card
-            # hands alone favour the other, they show that average, to agree with it.
+            # hands alone favour the other move, they are given that average too, so that the values
+            # shown agree with the chart.
             agrees = ranked(first)[-1] == plain
             values.two_cards[values.key(hand)] = two_cards if agrees else two_cards | any_cards
             values.more_cards[values.key(hand)] = any_cards

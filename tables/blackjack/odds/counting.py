@@ -20,7 +20,8 @@ TAGS = {ACE: -1, 2: 1, 3: 1, 4: 1, 5: 1, 6: 1, 7: 0, 8: 0, 9: 0, TEN: -1}  # By 
 LOWEST_INDEX, HIGHEST_INDEX = -6, 8
 DECK = len(CARDS)
 
-# Two cards for each row of the chart. Other totals are played alike at every count listed.
+# The two cards that stand for each row of the chart. The rows that are left out have no index
+# between the lowest and the highest.
 _HANDS = {
     **{f"hard {total}": (total // 2 - 1, total - total // 2 + 1) for total in range(7, 12)},
     **{f"hard {total}": (total - TEN, TEN) for total in range(12, 20)},
@@ -103,8 +104,8 @@ def indices_against(rules: Rules, up: int, column: Column, worth: ColumnValues) 
 
 
 def _shoes(decks: int) -> list[Unseen]:
-    """Full shoes typical of a low, a level and a high count: low cards give way to high ones."""
-    moved = ceil(decks * 2 / 3)  # Of each rank, which makes true counts of about 7.
+    """Three full shoes with a low, a level and a high count, made by trading low and high cards."""
+    moved = ceil(decks * 2 / 3)  # Moving this many of each rank gives true counts of about ±7.
     return [
         shoe_of([(4 * decks - shift * TAGS[p]) * (4 if p == TEN else 1) for p in ALL_POINTS])
         for shift in (-moved, 0, moved)

@@ -105,7 +105,7 @@ class Odds(Struct, frozen=True):
     strategy: Strategy
     values: dict[int, ColumnValues]  # With the same keys as the strategy's columns.
     insurance: float  # The expected net of insuring, as a share of the bet.
-    indices: list[Index]  # Where a Hi-Lo counter leaves the strategy.
+    indices: list[Index]  # The true counts at which a Hi-Lo counter leaves the strategy.
 
     @property
     def return_percent(self) -> float:
