@@ -25,8 +25,9 @@ class LastRun(models.Model):
     finished_at = models.BigIntegerField(null=True)  # A run that fails does not count.
     # No worker starts the job before this, because another has it or it has just failed.
     held_until = models.BigIntegerField(default=0)
-    detail = models.TextField(default="")  # For saved keys, it tells which keys they were.
-    added_at = models.BigIntegerField(default=0)  # It is only kept until the first run finishes.
+    detail = models.TextField(default="")  # For `casino save-keys`, a digest of the keys saved.
+    # When the job was first scheduled. The first finished run resets it to 0.
+    added_at = models.BigIntegerField(default=0)
 
     class Meta:
         default_permissions = ()

@@ -29,14 +29,14 @@ class SiteSettings(msgspec.Struct, frozen=True, omit_defaults=True):
     name: str = "Vingt-et-un"
     joining: Joining = "open"
     language: str = "en"
-    logo: str = ""  # The digest of its images.
+    logo: str = ""  # The digest of the logo's images.
     felt: str = "#0f5a3c"
     accent: str = "#c9a45c"
     contact: str = ""
     house_rules: str = ""
     privacy: str = ""
     banner: str = ""
-    banner_until: str = ""  # Its last day, such as 2030-12-31.
+    banner_until: str = ""  # The banner's last day, such as 2030-12-31.
 
     @property
     def banner_today(self) -> str:
@@ -50,7 +50,7 @@ class _Copy:
 
 
 def read() -> SiteSettings:
-    """Asks the database. Use it for a decision, such as whether someone may join."""
+    """Reads the settings from the database. Use it to decide things such as who may join."""
     [(values,)] = _stored() or [("{}",)]
     return msgspec.json.decode(values, type=SiteSettings)
 
@@ -61,7 +61,7 @@ def _stored() -> Query:
 
 
 def current() -> SiteSettings:
-    """This process's copy. The last one serves while the database is away, as for an error page."""
+    """This process's recent copy of the settings. It is kept while the database is away."""
     if (now := time.monotonic()) >= _Copy.kept_until:
         try:
             _Copy.settings, _Copy.kept_until = read(), now + KEPT_SECONDS

@@ -80,7 +80,7 @@ class ResetMail(models.Model):
     player = models.OneToOneField(
         settings.AUTH_USER_MODEL, models.CASCADE, primary_key=True, related_name="+"
     )
-    site = models.TextField()  # The scheme and host of its link.
+    site = models.TextField()  # The scheme and host of the link in the mail.
     language = models.TextField()
     tries = models.IntegerField()
     tried_at = models.BigIntegerField()

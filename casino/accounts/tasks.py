@@ -27,7 +27,7 @@ MOST_TRIES = 45
 
 
 def send_reset_mail(player: Player, site: str) -> None:
-    """`site` is the start of the link. This replaces any mail that still waits for the player."""
+    """Replaces any mail that waits for the player. `site` is the link's scheme and host."""
     language = translation.get_language()
     fresh = {"site": site, "language": language, "tries": 1, "tried_at": clock.now()}
     _try(ResetMail.objects.update_or_create(player=player, defaults=fresh)[0])
@@ -41,7 +41,8 @@ def retry_reset_mails() -> None:
     for mail in due.select_related("player").order_by("tried_at"):
         mail.tries += 1
         untouched = ResetMail.objects.filter(pk=mail.pk, tried_at=mail.tried_at)
-        if untouched.update(tries=mail.tries, tried_at=clock.now()):  # Or another worker has it.
+        # This fails if another worker has taken the mail.
+        if untouched.update(tries=mail.tries, tried_at=clock.now()):
             _try(mail)
 
 
@@ -58,7 +59,7 @@ def _try(mail: ResetMail) -> None:
 
 
 def _send(mail: ResetMail) -> str | None:
-    """Returns the reason if the mail did not leave."""
+    """Sends the mail. Returns the reason if that failed, and otherwise None."""
     if not mail_is_on():
         return "the worker has no EMAIL_URL"
     player, token = mail.player, ResetTokens().make_token(mail.player)

@@ -42,7 +42,7 @@ CHECKPOINT_FILE = "checkpoint.jsonl"
 # for them, and Pushover drops all but pictures and still reports success.
 _KEEPS_FILES = re.compile(r"\s*(mailto|json|xml|form|discord|tgram)s?:", re.I)
 _USES_BASIC_AUTHENTICATION = re.compile(r"\s*(json|xml|form|ntfy)s?:", re.I)
-# Apprise's own limits are not always the server's: it sends ntfy nearly twice what that takes.
+# Apprise's limit on a message is not always the server's. For ntfy it is nearly twice too high.
 LONGEST_CHECKPOINT_TEXT = 1000
 # Apprise says why it failed only in its log, which quotes the address. So the log is searched for
 # these signs, and none of it is passed on.
@@ -62,7 +62,7 @@ def _receivers(address: str) -> Any:
     # Apprise takes about a second to load, so it is imported only by a site that sends alerts.
     import apprise
 
-    # It logs the cause of a failure only at this level. The settings keep its log out of ours.
+    # Apprise logs a failure's cause only at this level. The settings keep its log out of ours.
     logging.getLogger("apprise").setLevel(logging.DEBUG)
     found = apprise.Apprise()
     try:
@@ -114,7 +114,7 @@ def _send_checkpoint(site: str) -> str:
 
 
 def _notify(title: str, text: str, attached: str = "", **options: str) -> str:
-    """Returns why the message did not arrive, or nothing if it did."""
+    """Sends a message. Returns why it did not arrive, or "" if it did."""
     receivers = _receivers(settings.ALERT_URL)
     service = receivers[0]
     with ExitStack() as cleanup:

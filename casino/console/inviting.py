@@ -30,7 +30,7 @@ def make(uses: int, days: int, actor: int | None, reason: str) -> SiteInvitation
 
 
 def withdraw(invitation: SiteInvitation, actor: int | None, reason: str) -> None:
-    """It is an event too, so that the journal keeps it through a restore."""
+    """Withdraws an invitation by an event, so that the journal keeps it so through a restore."""
     with unit_of_work() as work:
         casino = work.lock(CasinoStream, CASINO)
         standing = SiteInvitation.objects.filter(pk=invitation.pk, withdrawn_at=None)

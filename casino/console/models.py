@@ -45,7 +45,8 @@ class LogEntry(models.Model):
         GUEST_LINK_GIVEN = "guest_link_given", "Guest’s link given"
         RENAMED_BY_STAFF = "renamed_by_staff", "Player renamed"
         NAME_FREED = "name_freed", "Name freed"
-        # Who caused an event and why, if the event has no room for that. It is listed as the event.
+        # Who caused a ledger event and why, if the event has no field for that. It is shown as part
+        # of the event.
         REASON_GIVEN = "reason_given", "Reason given"
         ALARM_ACKNOWLEDGED = "alarm_acknowledged", "Alarm acknowledged"
         WEBHOOK_RESENT = "webhook_resent", "Webhook resent"  # data: what

@@ -156,7 +156,8 @@ def _telling_the_signed_out(view: View) -> View:
     def telling(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if not site.has_permission(request):
             if "HX-Request" in request.headers:
-                # A panel would be swapped for a part that the sign-in page lacks, and so vanish.
+                # htmx would replace a panel with a part that the sign-in page lacks, so it must
+                # reload the page.
                 return HttpResponse(status=204, headers={"HX-Refresh": "true"})
             response = view(request, **arguments)
             is_dropped = request.method == "POST" and response.status_code == 302

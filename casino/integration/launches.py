@@ -31,7 +31,8 @@ from tables.writing.players import issue_token, token_digest
 
 TOKEN_LIFE = 30 * clock.DAY
 LINK_LIFE = 10 * clock.MINUTE
-# A reload can lose the answer that signed a browser in, so that browser alone may ask again.
+# A reload can lose the response that signed a browser in, so that one browser may use the link
+# again for this long.
 REPEAT_WITHIN = clock.MINUTE
 SESSIONS_KEPT = 10
 
@@ -52,7 +53,7 @@ def tidy_language(typed: str) -> str:
 
 
 def tidy_return_url(typed: str) -> str:
-    """Django's URLValidator would refuse a host with no dot, as on a home network."""
+    """Checks the address by hand, as Django's URLValidator refuses a host with no dot."""
     url = typed.strip()
     with suppress(ValueError):
         parts = urlsplit(url)
@@ -76,7 +77,8 @@ def give_session(
 ) -> Secrets:
     link, now = secrets.token_hex(20), clock.now()
     with still_open(player):
-        # Links that come alone are counted apart, so that they never displace a token in use.
+        # Sessions whose token was never told are counted separately, so they never displace a token
+        # in use.
         given = player.tokens.filter(launch__token_is_told=tell_token).order_by("-id")
         oldest = list(given.values_list("id", flat=True)[SESSIONS_KEPT - 1 :])
         ApiToken.objects.filter(id__in=oldest).delete()

@@ -87,7 +87,8 @@ class Webhook(models.Model):
     sealed_address = models.TextField()
     # A signing secret is derived from a salt and the site's secret key.
     salt = models.TextField()
-    former_salts = models.JSONField(default=dict)  # Each has the time when it was replaced.
+    # Each earlier salt, with the time when it was replaced.
+    former_salts = models.JSONField(default=dict)
     cursor = models.TextField()  # Every item up to here has been given a delivery.
     # One worker holds this lease and sends. Each of its writes changes the value, so it also serves
     # as the row's version.

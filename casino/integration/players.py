@@ -70,7 +70,7 @@ def put(outside_id: str, name: str | None, actor: int, *, fit: bool = False) -> 
 
 
 def _needs_renaming(player: Player, name: str, fit: bool) -> bool:
-    """A product may send the name at every sign-in, which must not undo what staff did."""
+    """Whether to apply a name. A product may send it at each sign-in, and must not undo staff."""
     wanted = free_names.versions(name, player) if fit else [name]
     return bool(wanted) and not (
         player.username in wanted or free_names.was_withdrawn(player, wanted)
@@ -94,7 +94,7 @@ def _make_named(outside_id: str, name: str | None, actor: int, fit: bool) -> Pla
 def _give_name(player: Player, name: str, fit: bool) -> None:
     if fit:
         for free in free_names.close_to(name, player):
-            with suppress(ValidationError):  # Someone took it just now.
+            with suppress(ValidationError):  # Someone else has just taken this name.
                 return names.give(player, free)
         raise RefusedError(Refusal("name_taken", names.taken().messages[0]))
     if len(name) > names.LONGEST:

@@ -82,7 +82,8 @@ def new_file(target: Path) -> Iterator[Path]:
             cause = getattr(error, "strerror", None) or error
             raise OSError(f"{target} could not be saved: {cause}") from error
         raise
-    # Any other draft was left by a kill, or is about to be refused.
+    # Any other draft for this name was left by a killed command, or belongs to one that will now be
+    # refused.
     for path in target.parent.glob(drafts):
         with suppress(OSError):
             path.unlink()

@@ -26,7 +26,7 @@ UNUSABLE_INPUT = 2
 
 class CasinoCommand(BaseCommand):
     needs_database = True
-    # It is true of the commands that can set up a site before its first start.
+    # True for the commands that can set up a site before its first start.
     may_create_site = False
     needs_dealing_key = False
     requires_system_checks = []

@@ -70,7 +70,7 @@ def _run(name: str, arguments: list[str]) -> None:
 
 
 def _set_up_django() -> None:
-    """What is loaded here is never freed, so the collector is kept from searching it."""
+    """Loads Django. That memory is never freed, so the garbage collector is told to skip it."""
     gc.disable()
     django.setup()
     gc.freeze()

@@ -1,7 +1,7 @@
 """Runs the daily jobs that are overdue, so that a site which is off at night still does them.
 
-A worker holds a job by a time in its row, which it keeps moving on. If the worker is killed, that
-time passes and the job starts again, so every job must be safe to cut short.
+A worker claims a job by setting `held_until` in its row, and keeps moving that time forward. If the
+worker is killed, that time passes and the job starts again, so every job must be safe to cut short.
 """
 
 import logging
@@ -68,7 +68,7 @@ def run_overdue() -> None:
 
 
 def _if_overdue(daily: _Daily) -> QuerySet[LastRun]:
-    """The job's row, if it may start. Times from a clock that was ahead hold nothing up."""
+    """The job's row, if the job may start. Times from a clock that was ahead are ignored."""
     job, hour, now = daily.job, daily.hour, clock.now()
     local = timezone.localtime(clock.to_datetime(now), timezone.get_default_timezone())
     day = local.date() - timedelta(days=local.time() < hour)

@@ -1,7 +1,8 @@
 """Puts a backup into PostgreSQL: one of its own dumps, or an embedded site's.
 
-For an embedded site's, PostgreSQL is first given the schema of the release that made the backup, so
-that the rows copy column for column. They are then upgraded like those of any other site.
+For an embedded site's backup, PostgreSQL is first given the schema of the release that made the
+backup, so that the rows copy column for column. They are then upgraded like those of any other
+site.
 """
 
 import sqlite3
@@ -30,7 +31,7 @@ _DROP_FUNCTIONS = (
 
 
 def move(backup: Path, on_progress: ProgressCallback) -> None:
-    """The caller holds a transaction, so a move that fails or is killed changes nothing."""
+    """Copies an embedded site's backup. Call it in a transaction, so a failure changes nothing."""
     with closing(backups.read_only(backup)) as source:
         source.execute("BEGIN")  # Read one snapshot, in case something still writes to the file.
         _drop_unused_site()
@@ -43,7 +44,7 @@ def move(backup: Path, on_progress: ProgressCallback) -> None:
 
 
 def replace(dump: Path, kept: Path) -> None:
-    """Replaces the database's site with the dump's. If it has players, it is first saved."""
+    """Replaces the database's site with the dump's. One with players is first saved as `kept`."""
     applied = {(row["app"], row["name"]) for row in dumps.rows_of(dump, _MIGRATIONS_TABLE)}
     _refuse_later_release(applied, dump)
     tables = _tables_of_stopped_site()

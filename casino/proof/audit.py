@@ -44,7 +44,7 @@ def audit(
     on_progress: ProgressCallback = lambda done, total: None,
     kind: str = AuditRun.Kind.COMPLETE,
 ) -> Findings:
-    """Any kind of audit becomes a complete one if it cannot start from the mark, and says why."""
+    """Runs an audit. One that cannot start from the last audit's mark is complete, and says why."""
     why_complete = ""
     if kind != AuditRun.Kind.COMPLETE and kept:
         why_complete = "a kept checkpoint or a receipt is held against the whole ledger"
@@ -211,7 +211,7 @@ class _Audit:
 
 
 def _key_for_marks() -> Ed25519PrivateKey | None:
-    """An audit needs no key to check everything, so one that is lost does not stop it."""
+    """The key that signs marks, or None. A complete audit needs none, so a lost key is no error."""
     with suppress(UnusableError, OSError):
         # A site's first signing key is made only beside its dealing key, and so never in a data
         # folder that was mistyped.

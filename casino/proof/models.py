@@ -83,7 +83,8 @@ class AuditRun(models.Model):
 
     result = models.TextField(choices=Result, default=Result.RUNNING)
     origin = models.TextField(choices=Origin)
-    # Until the audit finishes, it is the kind that was asked for.
+    # This is the kind that was asked for. At the end it changes to complete, if the audit had to
+    # check everything.
     kind = models.TextField(choices=Kind, default=Kind.COMPLETE)
     attempts = models.IntegerField(default=0)  # How often a worker has started it.
     started_by = player_column(null=True)

@@ -38,7 +38,7 @@ def in_child(work: Callable[..., Result], *arguments: object) -> Result:
 
 
 def in_background(work: Callable[..., object], *arguments: object) -> None:
-    """Returns at once, so that the worker can go on signing checkpoints."""
+    """Runs `work` in a child and returns at once, so the worker can go on signing checkpoints."""
     threading.Thread(target=in_child, args=[work, *arguments], name="long job", daemon=True).start()
 
 

@@ -40,7 +40,7 @@ def register(
     kind: str = AuditRun.Kind.COMPLETE,
     reason: str = "",
 ) -> AuditRun | None:
-    """Returns None if a background audit would overlap another, or `night` has had its audit."""
+    """Records a new audit. Returns None if a background one is running, or `night` has had one."""
     now = clock.now()
     alive = clock.not_passed(LONGEST_SILENCE, now)
     abandon(running().exclude(alive_at__range=alive), "Its process stopped.")

@@ -42,7 +42,7 @@ def checkpoint() -> None:
 
 
 def checkpoint_every_stream() -> None:
-    """Finds any head that was changed without getting a new date."""
+    """Signs a checkpoint from every head, which finds any that changed without a new date."""
     _sign(recent=False)
 
 
@@ -52,7 +52,7 @@ def _sign(*, recent: bool, most_events: int | None = None) -> None:
 
 
 def nightly_audit() -> bool:
-    """Returns whether today has had its audit. It has not if another audit is in the way."""
+    """Runs today's audit, and returns whether it is done. It is not if another is in the way."""
     night, kind = timezone.localdate(), AuditRun.Kind.ROLLING
     run = runs.register(AuditRun.Origin.NIGHTLY, night=night, kind=kind)
     if run and runs.claim(run.pk, 0):
@@ -73,7 +73,11 @@ def _perform(run: int) -> None:
 
 @shared_task
 def restart_audits() -> None:
-    """Takes over an audit whose worker or task was lost. Without Redis, a page's task always is."""
+    """Takes over an audit whose worker or task was lost.
+
+    Without Redis, this is how every audit that a request asks for starts, since a task cannot reach
+    another process.
+    """
     for run in runs.unattended():
         run_audit(run.pk, run.attempts)
 
@@ -86,7 +90,7 @@ def nightly_packing() -> None:
 def start_audit(
     actor: int | None, origin: str = AuditRun.Origin.CONSOLE, reason: str = ""
 ) -> AuditRun | None:
-    """Returns None if an audit is already running, and an abandoned run if the broker is down."""
+    """Queues an audit. Returns None if one is running, or an abandoned run if Celery is down."""
     run = runs.register(origin, actor, reason=reason)
     if run:
         try:

@@ -30,7 +30,8 @@ _IMPOSED = e.LimitSet.type, e.SuspensionChanged.type
 def give_keys_their_protections() -> None:
     """Assigns to keys the limits and suspensions that a key was the last to change.
 
-    Release 0.2.0 kept a single set for staff and keys together, and it reads as the staff's.
+    Release 0.2.0 kept a single set for staff and keys together, which this release would otherwise
+    take for the staff's.
     """
     keys = set(ApiKey.objects.values_list("pk", flat=True))
     rows = NotableEvent.objects.filter(type__in=_IMPOSED, player__is_outside=True)

@@ -52,7 +52,10 @@ def apply_journal(journal: Journal | None, cause: str | None, **_: object) -> No
 
 
 def refund_open_rounds(**_: object) -> None:
-    """Every table with stakes has a deadline. The others void their round when next used."""
+    """Makes each table that has stakes void its round now. The others do so when next used.
+
+    Every table with stakes has a deadline, which is how they are found.
+    """
     staked = Table.objects.filter(deadline__isnull=False).values_list("id", flat=True)
     writer.submit([Request(table) for table in staked], wait=False)
 

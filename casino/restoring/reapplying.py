@@ -56,7 +56,7 @@ class _Remedy(NamedTuple):
 
 
 def apply(journal: Journal) -> tuple[list[str], list[str]]:
-    """Returns phrases for what was applied, and for what could not be."""
+    """Applies the journal. Returns phrases for what was applied, and for what could not be."""
     kept: list[str] = []
     not_kept: list[str] = []
     given_up = []
@@ -108,7 +108,7 @@ def _keep_strangers_out(event: JoiningChanged | SiteInvitationWithdrawn) -> str:
 
 
 def _orders_lacking(event: room_events.Event, line: Line) -> list[tuple[str, Command, str]]:
-    """Each is a room, the order that it must be given again, and a phrase for that."""
+    """The orders that a restore lost: each with its room, and a phrase for the alarm."""
     rooms = Room.objects.filter(ended_at=None).values_list("id", flat=True)
     own = rooms.filter(id=line.stream.removeprefix(room_stream("")), ending=None)
     match event:
@@ -117,8 +117,9 @@ def _orders_lacking(event: room_events.Event, line: Line) -> list[tuple[str, Com
             order = Command("remove", player=player)
             return [(member.room_id, order, f"#{player} removed") for member in members]
         case room_events.LinksRenewed(revoked_label=label):
-            # The label finds the room even if it was revoked by a later week, which is now lost.
-            # It gets new links, since another machine may know that the lost ones were revoked too.
+            # The room is found by its revoked label, since the renewal may have been made in a
+            # later week's room that is now lost. It gets new links and not the lost ones, which
+            # another machine may know to be revoked too.
             exposed = rooms.filter(watch_label=label)
             return [(room, Command("renew"), "its links renewed") for room in exposed]
         case room_events.RepeatsStopped():
@@ -130,7 +131,7 @@ def _orders_lacking(event: room_events.Event, line: Line) -> list[tuple[str, Com
 
 
 def _give_order(room: str, order: Command) -> bool:
-    """Returns False if it failed. A damaged room, table or game must not hold up the restore."""
+    """Gives the order, and returns whether that worked. Damage must not hold up the restore."""
     command = msgspec.structs.replace(order, reason=KEPT_BY_RESTORE, after_restore=True)
     try:
         with unit_of_work() as work:
@@ -199,8 +200,8 @@ def _revoke(sign_out: bool, account: Player) -> bool:
 
 
 def _restrict(lost: RightsChanged, member: Player, *, is_guessed: bool) -> bool:
-    # A guessed line has no event, and only tells how things stood at the upgrade. Any change of
-    # rights that the database holds is therefore newer.
+    # A line with no event was made when the journal began, from the rights as they then stood. Any
+    # change of rights that the database holds is therefore newer.
     if is_guessed and staff.revision(member.pk):
         return False
     return staff.restrict(member, lost.roles, active=lost.active)

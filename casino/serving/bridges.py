@@ -65,7 +65,7 @@ class PagesLink(Link):
                 self.send((number, "left"))  # No one will take the rest of this reply.
 
     async def pass_on(self, request: Passed, receive: Receive, send: Send) -> None:
-        """Has Django answer. Each piece is made only once the client has taken the one before."""
+        """Sends Django's reply. Each piece is made only once the client has taken the last."""
         if self.is_silent:
             return await _too_busy(request.scope)(request.scope, receive, send)
         number, watching, has_begun = next(self._numbers), None, False

@@ -18,7 +18,7 @@ from tables.api import cookies
 # partitioned like the others, says so for every later request from inside the frame.
 _IN_FRAME = "in_frame"
 _IN_FRAME_SECONDS = 400 * 86_400
-# The name of both the cookie and the query's field with which `_try_a_cookie` asks its question.
+# `_try_a_cookie` sets a cookie of this name, and adds a query field of the same name.
 _TRIAL = "cookie_trial"
 
 

@@ -15,6 +15,6 @@ class LanguageMiddleware(LocaleMiddleware):
 
 
 def use_open_pages_language(request: HttpRequest) -> None:
-    """For fresh parts of an open page, whose language another tab may have changed since."""
+    """Activates the language of the page that is polling, since another tab may have changed it."""
     if (language := request.GET.get("page_language", "")) in dict(settings.LANGUAGES):
         translation.activate(language)

@@ -47,7 +47,7 @@ class SessionStore(db.SessionStore):
             if row.expire_date > timezone.now():
                 self.stored_until = row.expire_date
                 return row
-        self._session_key = None  # So that a save makes a new key, and never adopts the cookie's.
+        self._session_key = None  # A save then makes a new key, and never adopts the cookie's.
         return None
 
     def renew_if_due(self) -> bool:

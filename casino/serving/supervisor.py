@@ -28,12 +28,14 @@ from ledger.processes import end_with
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 GRACE_SECONDS = 1.5
-_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # At Python's 700, each batch would start a few.
+# At Python's default of 700, each of the writer's batches would start a few collections.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 class Part(NamedTuple):
     name: str
-    function: str  # It is a dotted path, because its module may need Django to be set up first.
+    # A dotted path, because the function's module may need Django to be set up first.
+    function: str
     arguments: tuple[object, ...]  # Sockets and plain data.
     # Whether it is asked to stop, and given time to answer its clients. The others are then killed.
     has_clients: bool = False

@@ -11,7 +11,7 @@ from casino.settings import environment
 
 LANGUAGE_CODE = "en"
 _OWNERS = environment.data_dir() / "locale"
-# `makemessages` writes to the first.
+# `makemessages` writes to the first of these folders.
 LOCALE_PATHS = [Path(__file__).resolve().parent.parent / "locale", _OWNERS]
 
 
@@ -19,7 +19,7 @@ def _catalogues(folder: Path) -> list[Path]:
     try:
         return list(folder.glob("*/LC_MESSAGES/django.mo"))
     except PermissionError:
-        return []  # A command that needs the data folder says so itself, and more helpfully.
+        return []  # A command that needs the data folder gives a clearer error itself.
 
 
 def _own_name(code: str) -> str:

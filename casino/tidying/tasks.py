@@ -70,7 +70,10 @@ def clock_is_trusted() -> bool:
 
 
 def _trusted_time() -> int | None:
-    """A site that is never up for long goes by its last tidying, once the clock has passed that."""
+    """The time now, if the clock has run steadily.
+
+    A site that is never up for that long uses the time of its last tidying, once that is well past.
+    """
     if clock_is_trusted():
         return clock.now()
     last = LastRun.latest_of(LastRun.Job.TIDYING)

@@ -22,7 +22,7 @@ HANDS = 10
 
 
 def hands_of(day: date) -> list[DailyHand]:
-    """The day's first visitor has them picked. They keep their rules and answers from then on."""
+    """A day's hands, picked on its first visit and stored with their rules and answers."""
     hands = DailyHand.objects.filter(day=day).order_by("number")
     if not hands.exists():
         # The default rules' odds are shipped, so the page never waits for a calculation.

@@ -52,7 +52,7 @@ MOST_TOURNAMENTS = 30
 class Tournaments(NamedTuple):
     """A player's open tournaments, except the one whose page they are on."""
 
-    started: dict[str, str]  # Each one's title, by the player's table.
+    started: dict[str, str]  # The title of each that has started, by the player's table there.
     mark: str  # It changes when one of them starts or ends, and is empty if there are none.
 
 
@@ -81,7 +81,7 @@ class Sitting(NamedTuple):
 
 
 def current(wallet: WalletState, now: int) -> Sitting:
-    if wallet.version <= 1:  # Its first event brought its chips, so there has been no bet.
+    if wallet.version <= 1:  # A wallet's first event is its welcome, so there has been no bet.
         return Sitting(None, 0)
     totals = Total.objects.filter(player_id=wallet.player, quarter__gte=now - LONGEST)
     quarters = totals.values_list("quarter").annotate(Sum("net")).order_by("-quarter")

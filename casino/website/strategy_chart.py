@@ -28,7 +28,7 @@ class Advice(NamedTuple):
 
 @cache
 def _advice(cell: Cell, language: str) -> Advice:
-    """`language` is the active one. It only keeps each language's results apart in the cache."""
+    """A cell's advice in the active language. `language` names it, only to key the cache."""
     initials = pgettext("initials of hit, stand, double, split, surrender", "HSDPR")
     letters = dict(zip(chart.LETTERS, initials, strict=True))
     moves = [_MOVE_OF[letter] for letter in chart.code(cell).upper()]

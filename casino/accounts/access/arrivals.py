@@ -1,7 +1,8 @@
-"""Gives a new guest back to a browser that never got the answer that made them.
+"""Gives a new guest back to a browser that never received the response which signed it in.
 
-That answer replaces the CSRF cookie, so the old cookie points to the guest. Someone else may know
-a CSRF cookie, so it leads only to a guest who has not been used, and only at the form's address.
+Signing in replaces the CSRF cookie, so a browser that still sends the old one has missed the
+response. A digest of the old cookie is stored with the guest's id. Someone else may know that
+cookie, so it works only until the guest's session is first used, and only at the same address.
 """
 
 from collections.abc import Callable
@@ -19,12 +20,16 @@ from ledger import clock
 from ledger.models import Player
 from ledger.prepared import Argument, Query, prepared
 
-RETRY_WITHIN = clock.HOUR  # For how long a browser that lost an answer may try again.
-_ARRIVAL = "arrival"  # In a session that has not been used yet, the digest that leads to its guest.
+RETRY_WITHIN = clock.HOUR  # A browser that missed the response may try again for this long.
+# This key of a new guest's session holds the digest, until the session is used.
+_ARRIVAL = "arrival"
 
 
 def note(request: HttpRequest, guest: Player) -> None:
-    """Call it in the unit of work that makes the guest, and `sign_in` after that."""
+    """Stores the digest that leads to a new guest.
+
+    Call it in the unit of work that makes the guest, and call `sign_in` after that unit.
+    """
     if digest := _digest(request):
         until = clock.now() + RETRY_WITHIN
         Submission.objects.bulk_create(
@@ -36,7 +41,7 @@ def note(request: HttpRequest, guest: Player) -> None:
 
 
 def sign_in(request: HttpRequest, guest: Player) -> None:
-    digest = _digest(request)  # Signing in replaces the cookie that it is made from.
+    digest = _digest(request)  # The digest is made from the CSRF cookie, which signing in replaces.
     sign_ins.sign_in(request, guest)
     if digest:
         request.session[_ARRIVAL] = digest
@@ -47,7 +52,7 @@ def recover_guest(request: HttpRequest) -> None:
         has_not_signed_out = Q(last_login=None) | Q(pk__in=SignIn.objects.values("player"))
         guests = Player.objects.filter(has_not_signed_out, is_guest=True, is_active=True)
         if guest := guests.filter(pk=int(noted[0].answer)).first():
-            sign_ins.end_all(guest)  # So that two browsers can never come to share a guest.
+            sign_ins.end_all(guest)  # Two browsers must never come to share a guest.
             sign_in(request, guest)
 
 
@@ -64,7 +69,7 @@ def _digest(request: HttpRequest) -> str | None:
 
 
 class ArrivedMiddleware:
-    """Makes the old cookie worthless as soon as a request brings the new guest's session."""
+    """Deletes a new guest's digest as soon as a request arrives with their session."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
         self.get_response = get_response
@@ -74,7 +79,7 @@ class ArrivedMiddleware:
         session = request.session
         came_back = session.session_key == request.COOKIES.get(settings.SESSION_COOKIE_NAME)
         if came_back and session.accessed and _ARRIVAL in session:
-            # The request has been served, and the next one will try again.
+            # A failure is ignored, since the request has been served and the next will try again.
             with suppress(DatabaseError):
                 Submission.objects.filter(pk=session[_ARRIVAL]).delete()
                 del session[_ARRIVAL]

@@ -66,12 +66,13 @@ def close_regardless(player: Player, actor: int | None) -> None:
         player.counts_cards = False
         player.set_unusable_password()
         player.save()
-        # Results can arrive until the save has locked the player's row, so they go after it.
+        # A course result can arrive until the save locks the player's row, so these are deleted
+        # last.
         CourseResult.objects.filter(player=player).delete()
 
 
 def replace_in_logs(player: Player, name: str) -> None:
-    """Call this before the player's name changes, since these rows are found by the old one."""
+    """Replaces the player's name in logs. Call it before renaming, since it finds the old name."""
     lockout.clear(player)
     Incident.objects.filter(subject=player.username).update(subject=name)
     LogEntry.objects.filter(

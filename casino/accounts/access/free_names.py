@@ -24,10 +24,10 @@ def close_to(typed: str, player: Player | None) -> Iterator[str]:
 
 
 def versions(typed: str, player: Player | None) -> list[str]:
-    """The name made well formed, and then with numbers. A player always gets the same list."""
+    """The typed name made well formed, and then with numbers added. A player's list is fixed."""
     if not (name := spelling.made_well_formed(typed, names.LONGEST)):
         return []
-    # Each player goes on from a number of their own, so a common name needs no long search.
+    # After 2 to 9, each player tries numbers of their own, so a common name needs no long search.
     own = 100 + (player.pk if player else secrets.randbelow(100_000))
     numbers = [*range(2, 10), *range(own, own + _FURTHER_TRIES)]
     return [name, *[_numbered(name, number) for number in numbers]]
@@ -42,6 +42,6 @@ def was_withdrawn(player: Player | None, wanted: list[str]) -> bool:
     """Whether staff have taken any of these names, or one that looks like it, from this player."""
     if player is None:
         return False
-    # These are compared here, since a name may still hold a NUL, which PostgreSQL refuses.
+    # The names are compared in Python, since a typed one may hold a NUL, which PostgreSQL refuses.
     withdrawn = WithdrawnName.objects.filter(player=player).values_list("outline", flat=True)
     return bool(set(withdrawn) & set(map(spelling.skeleton, wanted)))

@@ -1,7 +1,7 @@
 """A reset link for a guest, who has no password: it moves them to the browser that uses it.
 
 Nothing is stored. The link is signed together with the guest's unusable password, which is random,
-so replacing that spends the link and all of their others.
+so replacing that password ends all of the guest's links.
 """
 
 from django.contrib.auth.hashers import make_password

@@ -1,6 +1,6 @@
 """Decides whether a visitor may become a player.
 
-The operator's API and the command line do not ask, because they act for the site's owner.
+The operator's API and the command line skip this check, because they act for the site's owner.
 """
 
 from collections.abc import Callable
@@ -24,21 +24,21 @@ _ONLY_INVITED = _("New players join by invitation. If you have one, open its lin
 
 
 class MayNotJoinError(Exception):
-    """Its argument is a sentence for the visitor."""
+    """The visitor may not become a player. The error's text is a sentence that tells them why."""
 
 
 def check(request: HttpRequest) -> None:
-    """Raises what `admit` would, but spends nothing."""
+    """Raises MayNotJoinError if `admit` would, but spends no invitation."""
     _require(request, site_settings.read(), _is_working)
 
 
 def admit(request: HttpRequest) -> SiteInvitation | None:
-    """Returns the invitation that it spent, if any. Call it in the unit that makes the player."""
+    """Lets a visitor join, in the unit that makes the player. Returns any invitation spent."""
     return _require(request, site_settings.read(), site_invitations.spend)
 
 
 def why_not_join(request: HttpRequest) -> str:
-    """It is empty for a player, or for a visitor who may become one."""
+    """Why the visitor may not become a player. It is empty if they may, or already are one."""
     try:
         if not request.user.is_authenticated:
             _require(request, site_settings.current(), _is_working)
@@ -64,7 +64,8 @@ def _require(
         return invitation
     if site.joining == "invitation":
         raise MayNotJoinError(why_not_working(invitation) if invitation else _ONLY_INVITED)
-    # Their product hands out their chips, so signing out must not be a way to get free ones.
+    # An outside player's chips come from their product, so signing out must not be a way to get
+    # free ones.
     if earlier_players.has_outside_player(request):
         raise MayNotJoinError(_CAME_FROM_OUTSIDE)
     return None
@@ -79,5 +80,5 @@ def why_not_working(invitation: SiteInvitation) -> str:
         return gettext("This invitation was withdrawn. Ask for a new one.")
     if invitation.state == "expired":
         return gettext("This invitation has expired. Ask for a new one.")
-    # One that still looks as if it works has just lost its last use in a race.
+    # An invitation whose state is still "working" has just lost its last use in a race.
     return gettext("This invitation has been used up. Ask for a new one.")

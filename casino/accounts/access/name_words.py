@@ -46,7 +46,7 @@ def _findable_words(name: str) -> list[str]:
 
 
 def is_in(typed: str, name: str) -> bool:
-    """What `match` asks of the database, for a name that is not a player's."""
+    """Whether each typed word starts a word of `name`. It is `match` for a name in memory."""
     wanted, words = _typed_words(typed), _findable_words(name)
     return bool(wanted) and all(any(word.startswith(w) for word in words) for w in wanted)
 

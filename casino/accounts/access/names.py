@@ -57,7 +57,7 @@ def as_stored(typed: str) -> str:
 
 
 def stand_in_number(typed: str) -> int:
-    """The 12 in Guest 12, or in any name that passes for a nameless player's. Otherwise 0."""
+    """The number in a name that looks like a nameless player's, such as Guest 12. Otherwise 0."""
     # A skeleton has the letters o and l for the digits 0 and 1.
     words, _space, number = skeleton(typed).rpartition(" ")
     if words in _stand_in_words() and re.fullmatch("[ol2-9]{1,18}", number):
@@ -89,7 +89,7 @@ def check(name: str, player: Player | None) -> None:
 
 
 def create_staff(typed: str, *, is_superuser: bool = False) -> Player:
-    """Staff may also have a reserved name, such as admin, or an e-mail address for a name."""
+    """Makes a member of staff, whose name may be reserved, such as admin, or an e-mail address."""
     name = tidy(typed)
     if len(name) > LONGEST_FOR_STAFF:
         raise ValidationError(f"A name has at most {LONGEST_FOR_STAFF} characters.")

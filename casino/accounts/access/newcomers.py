@@ -40,7 +40,7 @@ def admitting(request: HttpRequest, name: str | None = None) -> Iterator[Player]
 
 
 def sign_up(request: HttpRequest, name: str, email: str, password: str) -> None:
-    """A guest becomes the account, and so keeps their chips, history and limits."""
+    """Makes an account. A guest becomes that account, and keeps their chips, history and limits."""
     attempts.allow_address("sign_up", request)
     hashed = make_password(password)  # Hashing is slow, so it is done before any lock is taken.
     with unit_of_work():

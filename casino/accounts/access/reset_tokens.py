@@ -8,7 +8,7 @@ from tables.models import Casino
 
 
 class ResetTokens(PasswordResetTokenGenerator):
-    """A restore ends them all. It may bring back the old password, and with it a spent link."""
+    """Tokens that a restore ends. It could bring back an old password, and so a spent link."""
 
     def _make_hash_value(self, user: Any, timestamp: int) -> str:
         restore = Casino.objects.values_list("last_restore", flat=True).first()

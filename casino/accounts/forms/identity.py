@@ -56,7 +56,7 @@ class OffersFreeName(forms.Form):
     """Answers a name that is taken by filling in a free one, so that sending again accepts it."""
 
     name_field = "username"
-    player: Any = None  # Whom the name is for. It stays None for someone new.
+    player: Any = None  # The player who wants the name, or None for a newcomer.
 
     def add_error(self, field: str | None, error: Any) -> None:
         # The error has no field if someone took the name just after it was checked.

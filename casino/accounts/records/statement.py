@@ -62,7 +62,7 @@ def movements(player: int, before: int, count: int) -> Page[Entry]:
 
 
 def newest(player: int, before: int, count: int) -> Page[StatementLine]:
-    """It leaves out any line that cannot be read."""
+    """A page of the statement, newest first, without any line that cannot be read."""
     page = movements(player, before, count)
     return Page(list(_lines(page.rows)), page.next)
 

@@ -1,4 +1,4 @@
-"""Makes every form say which player it was shown to, so that it is never sent on as another.
+"""Makes every form name the player who was shown it, so it is never resent as someone else.
 
 The settings load this as a built-in library, so its `csrf_token` tag stands in for Django's.
 """

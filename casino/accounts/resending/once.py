@@ -165,7 +165,7 @@ def _answer_copy(request: HttpRequest, first: Submission) -> HttpResponse | None
         messages.info(request, _("That was already done, so it was not done again."))
         return HttpResponseRedirect(request.get_full_path())
     if first.answer:
-        return None  # It is from another browser or sign-in, so the usual checks apply.
+        return None  # The copy is from another browser or sign-in, so the usual checks apply.
     reason = _("That form was already sent. Check whether it took effect before you try again.")
     return render(request, "accounts/refusal.html", {"reason": reason}, status=503)
 

@@ -95,7 +95,7 @@ def top_up(request: HttpRequest) -> HttpResponse:
 
 
 def _has_lost_name(player: Player) -> bool:
-    """Whether they sign in with a generated name. Whoever has no password signs in with none."""
+    """Whether the player has a password but no chosen name, because staff have freed theirs."""
     return player.has_usable_password() and not (player.is_staff or names.chosen_by(player))
 
 

@@ -61,7 +61,7 @@ def sign_in_again(request: HttpRequest, then: str) -> HttpResponse:
 
 
 def as_the_same_player(view: View) -> View:
-    """For a form that visitors may send too. A player's copy is not carried out as a new guest."""
+    """Refuses a form from a player who has signed out, so it is not carried out as a new guest."""
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
@@ -94,7 +94,7 @@ def for_account_holders(view: View) -> View:
 def may_make_player(view: View) -> View:
     """Tells a visitor who may not join how to ask, before they fill in a form for nothing.
 
-    A browser that lost this form's answer first gets back the guest whom it made.
+    First, a browser that missed the response to this form is signed in as the guest that it made.
     """
 
     @wraps(view)

@@ -11,7 +11,7 @@ from casino.accounts.views import base
 
 @never_cache
 def welcome(request: HttpRequest, secret: str) -> HttpResponse:
-    """It spends nothing, so a chat program that fetches the link for a preview leaves it whole."""
+    """Only sets a cookie, so a chat program that fetches the link for a preview spends no use."""
     if request.user.is_authenticated:
         return redirect("lobby")
     invitation = site_invitations.find(secret)

@@ -27,7 +27,7 @@ def move(request: HttpRequest) -> HttpResponse:
 @never_cache
 @base.remembers_player
 def arrive(request: HttpRequest, player: int, token: str) -> HttpResponse:
-    """Only the form spends the link, so a preview or a mail scanner leaves it whole."""
+    """Only a POST spends the link, so a preview or a mail scanner cannot use it up."""
     guest, visitor = guest_links.holder(player, token), base.visitor_of(request)
     if visitor and visitor.pk == player:
         messages.info(request, _("Your chips are in this browser already."))

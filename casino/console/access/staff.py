@@ -163,7 +163,7 @@ FIRST_OPERATOR = "admin"
 
 
 def create_first_operator() -> str | None:
-    """Returns their password, or None if the site has had an operator."""
+    """Makes the first operator and returns their password, or None if the site has had one."""
     taken = Player.objects.filter(is_superuser=True) | Player.objects.named(FIRST_OPERATOR)
     if taken.exists():
         return None

@@ -30,7 +30,8 @@ from ledger.models import Player, Wallet
 from ledger.wallets.stream import read_wallet_state
 from tables.reading.paging import Walk
 
-# These have buttons in the page's body, because more in the header would hide the player's name.
+# These actions have buttons in the page's body, because more buttons in the header would hide the
+# player's name.
 _IN_THE_BODY = ("note", "reset_link", "rename", "free_name", "close")
 
 

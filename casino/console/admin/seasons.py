@@ -36,7 +36,7 @@ class EndSeason(Action):
         return len(self.table.rooms)
 
     def perform(self, actor: Player, reason: str) -> str:
-        """It fixes the very table that the form showed, whichever tournament ends meanwhile."""
+        """Ends the season with the tournaments that the form showed, even if another ends now."""
         season, rooms = self.table.season, self.table.rooms
         with unit_of_work() as work:
             work.expect(self.revision_seen, self.revision())

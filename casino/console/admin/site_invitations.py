@@ -93,7 +93,7 @@ class SiteInvitationAdmin(ConsoleAdmin):
     def hidden_actions(
         self, request: ConsoleRequest, row: SiteInvitation | None
     ) -> Collection[str]:
-        # One that is used up can still be withdrawn, since a restore could give its uses back.
+        # An invitation that is used up can still be withdrawn, as a restore could return its uses.
         return self.actions_detail if row is None or row.withdrawn_at else ()
 
     @action(description="Make an invitation", permissions=[INVITE], variant=ActionVariant.PRIMARY)

@@ -33,7 +33,8 @@ _SECTIONS = {
     "Links in the footer": ("contact", "house_rules", "privacy"),
     "Banner": ("banner", "banner_until"),
 }
-# The server turns a far larger file away unread, and so could not show the form again.
+# The browser checks the logo's size too. The server turns a far larger upload away unread, and so
+# could not show the form again.
 _CHECK_SIZE = (
     f"setCustomValidity(files[0]?.size > {site_settings.LOGO_BYTES} ? "
     f"'That file has more than {site_settings.LOGO_BYTES:,} bytes.' : ''); reportValidity()"
@@ -175,7 +176,10 @@ class SiteForm(Action):
     def save(
         self, reason: str, *, actor: Player | None = None, user: str = "", seen: int | None = None
     ) -> bool:
-        """Stores and logs what differs, and says if anything did. `user` is the system's."""
+        """Stores and logs any changes, and returns whether there were any.
+
+        `user` is the name of the system's user who ran `casino site`.
+        """
         with unit_of_work() as work:
             casino = work.lock(CasinoStream, CASINO)
             record, _ = SiteRecord.objects.get_or_create(pk=1)
@@ -191,7 +195,8 @@ class SiteForm(Action):
             if after["logo"] != before["logo"]:
                 logos.replace(self._new_logo)
             if after["joining"] != before["joining"]:
-                # It is an event too, so that the journal keeps a stricter one through a restore.
+                # This change is also an event, so that the journal can keep a stricter setting
+                # through a restore.
                 work.run(casino, JoiningChanged(actor.pk if actor else None, "", after["joining"]))
             data = {"changes": changes, "user": user}
             kind = LogEntry.Kind.SITE_CHANGED

@@ -34,7 +34,7 @@ _TIME_TO_COMMIT = 5 * clock.MINUTE  # An event that is dated before midnight may
 class ChipsOwed(Struct):
     balance: int = 0
     held: int = 0
-    unreadable: list[str] = []  # The events that would have stated a wallet's chips.
+    unreadable: list[str] = []  # Damaged events, whose wallets are missing from the sums.
 
     @property
     def total(self) -> int:
@@ -42,7 +42,10 @@ class ChipsOwed(Struct):
 
 
 def owed_before(moment: int, is_bot: bool | None) -> ChipsOwed:
-    """With None for `is_bot`, it covers people and bots. Call this in `one_snapshot`."""
+    """The chips owed just before `moment`.
+
+    With None for `is_bot`, it covers people and bots. Call this in `one_snapshot`.
+    """
     crowds = [False, True] if is_bot is None else [is_bot]
     rows = OwedAtMidnight.objects.filter(at=moment, is_bot__in=crowds, is_whole=True)
     if len(rows) == len(crowds):
@@ -55,7 +58,8 @@ def owed_before(moment: int, is_bot: bool | None) -> ChipsOwed:
 def store_one_midnight() -> None:
     """Stores the latest midnight that is missing. It does only one, since each may take seconds."""
     due, stored = set(_past_midnights()), set(OwedAtMidnight.objects.values_list("at", flat=True))
-    # These were stored in another time zone, or while the clock was ahead.
+    # A stored time that is not a past midnight came from another time zone, or a clock that was
+    # ahead.
     if strays := stored - due:
         with giving_way():
             OwedAtMidnight.objects.filter(at__in=strays).delete()
@@ -84,7 +88,7 @@ def _past_midnights() -> Iterator[int]:
 
 
 def _moved_before(moment: int, is_bot: bool | None) -> int:
-    """All that the cashier and the tables say that players had gained by then."""
+    """The chips that players had gained before `moment`, by the cashier's and tables' sums."""
     only = {} if is_bot is None else {"is_bot": [is_bot]}
     [[given]] = Sums(BY_CASHIER, (), ("amount",), until=moment, only=only).read()
     [[won]] = Sums(BY_GAME, (), ("net",), until=moment, only=only).read()
@@ -98,7 +102,8 @@ def _search(moment: int, is_bot: bool | None) -> ChipsOwed:
     held nothing, so only the others' events are searched.
     """
     if connection.vendor == "postgresql":
-        # It overrates each search of the wallets, and would spend longer compiling than running it.
+        # PostgreSQL overrates the cost of these searches, and would spend longer compiling each
+        # than running it.
         with connection.cursor() as cursor:
             cursor.execute("SET LOCAL jit = off")
     wallets = Wallet.objects.all()

@@ -69,7 +69,7 @@ def player_number(typed: str) -> int:
 
 
 def players_called(typed: str) -> list[Player]:
-    """Whoever has that number or whole name, and then just over SHOWN who have those words."""
+    """The player with that number or name, then up to SHOWN + 1 whose names have those words."""
     found = list(Player.objects.filter(id=player_number(typed)))
     if not typed.startswith("#"):
         ids = name_words.candidates(typed).values_list("player", flat=True)[: paging.WINDOW]

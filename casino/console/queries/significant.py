@@ -48,7 +48,8 @@ class _Source(NamedTuple):
     time: str = "at"
     ties: tuple[str, ...] = ("-id",)  # The order of rows that share a time.
     fetch: Callable[[QuerySet[Any]], list[Any]] = list
-    merges: bool = False  # Its index gives the order of time only within each of several types.
+    # True if the rows are of several types, whose times the index orders only within each.
+    merges: bool = False
 
     def newest(self, since: int, until: int, count: int) -> list[EventSummary]:
         period = f"{self.time}__range"

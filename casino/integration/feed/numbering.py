@@ -43,7 +43,7 @@ def number_some() -> bool:
 
 
 def number_all(seconds: float) -> None:
-    """Numbers all that waits, or as much as it can in this long."""
+    """Numbers every waiting item, or as many as it can in `seconds`."""
     stop_at, more = time.monotonic() + seconds, True
     while more and time.monotonic() < stop_at:
         with giving_way():

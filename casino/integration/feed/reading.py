@@ -43,7 +43,7 @@ class Cursor(NamedTuple):
     site: str  # The start of the hash of the ledger's first event.
     restore: int  # The number of the latest restore when the cursor was given out.
     number: int  # The number of the last item read.
-    # This is the start of that item's id. The number alone would not do, because a restored
+    # The stamp is the start of that item's id. The number alone would not do, because a restored
     # database gives it to another item.
     stamp: str = ""
 

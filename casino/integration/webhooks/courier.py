@@ -24,7 +24,7 @@ FIRST_AT_ONCE, MOST_AT_ONCE = 4, 64
 # time limit to spare.
 LONGEST_WAIT_SECONDS = 2.0
 _ANSWERS_BEFORE_TRIAL = 32
-MOST_QUEUED = 500  # New items fill the queue up to this. Retries go ahead of them.
+MOST_QUEUED = 500  # New items fill the queue up to this length. Retries go ahead of them.
 
 
 class Message(NamedTuple):

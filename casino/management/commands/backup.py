@@ -13,7 +13,7 @@ from casino.models import LastRun
 
 class Command(CasinoCommand):
     help = "Makes a checked copy of the database, even while the site runs."
-    # It must not migrate, or a backup could not be the way back from an upgrade.
+    # This command must not migrate, or a backup could not be the way back from an upgrade.
     needs_database = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:

@@ -29,12 +29,13 @@ class Command(CasinoCommand):
             # A new site would otherwise make this key a minute from now, too late to be saved.
             keys.read_or_create(folder, stored.KEY_NAME)
         if not Session.objects.exists():
-            keys.read_or_create(folder, "secret")  # Its first visitor would otherwise make it.
+            # The site's first visitor would otherwise make this key.
+            keys.read_or_create(folder, "secret")
         with backups.new_file(file) as draft, ZipFile(draft, "w", strict_timestamps=False) as saved:
             for name in keys.NAMES:
                 path = keys.path_for(folder, name)
                 if key := keys.read(folder, name):
-                    saved.writestr(path.name, f"{key}\n")  # It is unpacked with the mode 0600.
+                    saved.writestr(path.name, f"{key}\n")  # `writestr` gives it the mode 0600.
                 else:
                     self.stderr.write(f"There is no {path}, so it is not saved.")
             for path in sorted(folder.joinpath(NOTES_FOLDER).glob("*/*")):

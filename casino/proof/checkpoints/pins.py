@@ -116,7 +116,7 @@ def _between(since: str, until: str | None) -> tuple[str, list[str]]:
 
 
 def _hash_at(version: int, fold: Fold, start: int) -> bytes | None:
-    """A new checkpoint may sign an event from before the fold's start, which is looked up."""
+    """The stream's hash at `version`. One from before the fold's start is read from the ledger."""
     if version < start:
         return next((entry.hash for entry in store.read(fold.name, version, version)), None)
     return fold.hash if version == fold.version else None

@@ -50,10 +50,11 @@ class _MovedHead(NamedTuple):
 def sign_checkpoint(
     *, most_events: int | None = None, new_key: bool = False, recent: bool = False
 ) -> Checkpoint | None:
-    """Returns None if nothing moved or another worker signed first. A refusal is an incident.
+    """Signs a checkpoint. Returns None if no stream moved, or if another worker signed first.
 
-    With `recent`, it looks only at heads dated since the last checkpoint, so idle streams cost
-    nothing. It still looks at them all if it has reason to doubt the dates.
+    A refusal is also recorded as an incident. With `recent`, it looks only at heads dated since the
+    last checkpoint, so idle streams cost nothing. It still looks at them all if it has reason to
+    doubt the dates.
     """
     try:
         return _sign(most_events, new_key, recent)
@@ -141,7 +142,8 @@ def _key(last: Checkpoint | None, new_key: bool) -> Ed25519PrivateKey:
 def _recent_moves(last: Checkpoint, now: int) -> list[_MovedHead] | None:
     """Returns the heads dated since `last`, or None if the dates cannot be trusted.
 
-    They cannot if the clock went back, or if `last` should have signed an event that it did not.
+    The dates are in doubt if the clock went back, or if `last` should have signed an event that it
+    did not.
     """
     if now < last.at:
         return None

@@ -69,7 +69,8 @@ class Books(Struct):
     ties: Ties = field(default_factory=Ties)
 
     games: set[Game] = set()
-    games_played: dict[tuple[Game, int], Place] = {}  # With a room's own minimum bet, or 0.
+    # Each key is a game and a room's own minimum bet, or 0.
+    games_played: dict[tuple[Game, int], Place] = {}
     keys: set[str] = set()
     keys_used: dict[str, Place] = {}
     keys_replaced: set[str] = set()

@@ -60,7 +60,7 @@ class Findings(Struct):
     events: int = 0
     signed_events: int = 0
     rounds: int = 0  # Rounds that were dealt again from their seeds, with the same result.
-    receipts: int = 0  # Those whose rounds are in the ledger as they were signed.
+    receipts: int = 0  # Receipts whose rounds are in the ledger as they were signed.
     cards: CardCounts = field(default_factory=CardCounts)
     # Rounds voided after the deal, by SITE, COMMAND_LINE or the number of an account.
     voids: Counter[str] = field(default_factory=Counter)

@@ -96,7 +96,7 @@ class Redeal:
     ) -> None:
         """With `one_round`, the round's opening is taken on trust.
 
-        Without `from_seed`, so are the cards that were shown.
+        With `from_seed=False`, the cards that were shown are taken on trust.
         """
         self._fold, self._books = fold, books
         self._one_round, self._from_seed = one_round, from_seed

@@ -149,7 +149,7 @@ class RoomTableNotes:
         self._digest: bytes | None = None
 
     def after(self, command: Command | None, first: int, last: int, table: Table) -> None:
-        """`first` and `last` are the versions of the command's events, which gave `table`."""
+        """Notes one command, whose events run from version `first` to `last` and gave `table`."""
         if command and _is_a_rooms_order(command, table):
             self._orders += 1
             if first > self._fold.booked_version:

@@ -29,8 +29,9 @@ class Cut(NamedTuple):
 
     name: str
     version: int
-    events: int  # How many are to be read.
-    # A later audit compares this text of the version and head row, to see whether the stream moved.
+    events: int  # The number of events to read.
+    # The stream's version and head row as text. A later audit compares it, to see whether the
+    # stream moved.
     stamp: str
     mark: StreamMark | None = None
 
@@ -77,7 +78,7 @@ class Plan:
 
 
 def cut_ledger(*, with_projections: bool) -> AbstractContextManager[Plan]:
-    """`with_projections` adds, as empty streams, those that only a projection's rows name."""
+    """Plans the whole ledger. `with_projections` adds streams that only projected rows name."""
     sources = [f"SELECT stream, version, events, '', '', '' FROM ({store.SIZES_SQL}) sizes"]
     if with_projections:
         sources += [*head_sources(), *orphan_sources()]

@@ -194,7 +194,8 @@ def differences(
 ) -> Iterator[Difference]:
     """Compares the rows between two sets of edges. Heads are compared only with no `until`.
 
-    With `outdated`, it also gives the rows that are right but in an earlier release's words.
+    With `outdated`, it also gives the rows that are right but spelled as an earlier release wrote
+    them.
     """
     for projection in PROJECTIONS:
         owners = projection.owners_among(folds)

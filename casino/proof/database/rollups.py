@@ -1,7 +1,7 @@
 """Checks and repairs the rollups.
 
-Each one's shortest span is compared with its source, which the rest of an audit compares with the
-events, and each longer span with the one before it.
+Each rollup's shortest span is compared with its source, which the rest of an audit compares with
+the events, and each longer span with the one before it.
 """
 
 from collections.abc import Collection, Iterable, Iterator
@@ -98,7 +98,7 @@ def repair_rollups(corrections: Findings) -> None:
         block.rewrite()
         corrections.fault("projection", str(block))
     roll_up()
-    OwedAtMidnight.objects.all().delete()  # Any of them may have been summed from a damaged row.
+    OwedAtMidnight.objects.all().delete()  # Any of these sums may have come from a damaged row.
 
 
 def _wrong_blocks(days: Collection[int] | None) -> Iterator[_Block]:

@@ -18,7 +18,8 @@ from tables.rooms.stream import room_stream
 
 # The nightly audits must cover the whole ledger in 30 nights. This leaves two to spare.
 SLICES = 28
-# This slice also looks for rows that belong to no stream, which takes a pass over their tables.
+# The slice with this number also looks for rows that belong to no stream, which takes a pass over
+# their tables.
 SURVEY = 0
 _CHECKPOINTS_IN_A_BLOCK = 1000
 
@@ -85,7 +86,7 @@ def _room_of(stream: str) -> str | None:
 
 
 def complete_coverage(why: str) -> list[str]:
-    """`why` is empty if a complete audit was asked for."""
+    """A line that says why the audit became complete. `why` is empty if that was asked for."""
     return [f"Checked the whole ledger, and took nothing on trust, because {why}."] if why else []
 
 

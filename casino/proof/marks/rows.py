@@ -35,7 +35,7 @@ class Seal:
         self.total = 0
 
     def add(self, stream: str, stamp: str, digest: str) -> int:
-        """Returns what the row adds to `total`."""
+        """Adds a row to the sum, and returns what it added to `total`."""
         term = self._keyed.copy()
         term.update(f"{stream}\0{stamp}\0{digest}".encode())
         self.total += (value := int.from_bytes(term.digest()))

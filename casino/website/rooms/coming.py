@@ -27,7 +27,7 @@ MOST_IN_THE_LOBBY = 12
 
 class Listing(NamedTuple):
     room: Room
-    link: str  # It is empty if the reader has nowhere to go.
+    link: str  # The room's page or its invitation. It is empty if the reader cannot join.
     has_joined: bool
 
 
@@ -66,7 +66,8 @@ def _joined(since: Argument, player: Argument) -> Query:
 
 @prepared
 def _listed(since: Argument) -> Query:
-    # Staff close a tournament that they made by mistake, which is news only to its members.
+    # A tournament that staff closed was probably made by mistake, so only its members are told of
+    # it.
     listed = _unplayed(since).filter(listed=True).exclude(ending="operator")
     return listed.order_by(F("ended_at").desc(nulls_first=True), "starts_at")[:MOST_IN_THE_LOBBY]
 

@@ -23,7 +23,8 @@ from tables.rooms.stream import read_room
 from tables.rooms.views import room_view
 
 BOTS_TO_PLAY_AGAINST = 3
-_LAST_MADE = "last_room_made"  # A cookie, which shows that the form's answer arrived.
+# This cookie holds the room's id, and so shows that the browser received the response.
+_LAST_MADE = "last_room_made"
 
 
 @never_cache

@@ -46,7 +46,7 @@ def _is_key(typed: str) -> bool:
 @gzip_page
 @never_cache
 def television(request: HttpRequest) -> HttpResponse:
-    """The open page keeps asking with `showing`, and gets 204 for as long as that is right."""
+    """The open page polls with the room's id in `showing`, and gets 204 until it changes."""
     key = request.GET.get("key")
     if not (is_invited(request) if key is None else _is_key(key)):
         context = {
@@ -86,6 +86,6 @@ def _on_air(now: int, *, only_listed: bool) -> str:
         When(status="ended", then=2),
         default=3,
     )
-    # One that was called off ahead of its time is no news to a room full of people.
+    # A tournament that was called off before its starting time is never shown.
     due = rooms.filter(has_started | Q(starts_at__lte=now) | Q(ending=None))
     return due.order_by(turn, "starts_at", "id").values_list("id", flat=True).first() or ""

@@ -24,7 +24,7 @@ def image(look: SiteSettings, name: str) -> str:
 def stylesheet(look: SiteSettings) -> str:
     if (look.felt, look.accent) == (_USUAL.felt, _USUAL.accent):
         return ""
-    # Another release may work out other shades.
+    # The release's digest is in the address, since another release may work out other shades.
     return f"{reverse('site_colours', args=[look.felt[1:], look.accent[1:]])}?{digest()}"
 
 

@@ -21,7 +21,7 @@ def player_name(line: seasons.SeasonStanding) -> str:
 
 @register.inclusion_tag("seasons/latest.html")
 def latest_seasons() -> dict[str, Any]:
-    """A season whose tournaments are all reached by their links is reached through them."""
+    """The lobby's seasons. One with no listed tournament is left out, as its tournaments are."""
     listed = Season.objects.filter(Exists(Room.objects.filter(season=OuterRef("pk"), listed=True)))
     return {"seasons": listed.order_by("-created_at")[:MOST_IN_THE_LOBBY]}
 

@@ -1,4 +1,4 @@
-"""The daily ten's page. It is plain forms, so an answer stays on the server until it is earned."""
+"""The daily ten's page. It uses plain forms, so no answer reaches the browser before a try."""
 
 from typing import Any
 

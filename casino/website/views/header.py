@@ -13,7 +13,7 @@ from ledger.wallets.stream import read_wallet_state
 @require_safe
 @never_cache
 def parts(request: HttpRequest) -> HttpResponse:
-    """Is empty if nothing has changed, or if the page's player is no longer the one signed in."""
+    """Answers 204 if nothing has changed, or if the page's player is no longer signed in."""
     use_open_pages_language(request)
     player = request.user.pk
     if player is None or request.GET.get("player") != str(player):

@@ -1,6 +1,6 @@
 """What a key may see: the shared tables, and the private tables of this API's own players.
 
-Rooms are closed to it, with their tables and rounds. The feed reports only how each one ended.
+A key cannot see rooms, or their tables and rounds. The feed reports only how each one ended.
 """
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
