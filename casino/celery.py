@@ -20,62 +20,33 @@ _PACKAGES_WITH_TASKS = [
     "tables.writing", "tables.rooms", "tables.coaching", "casino.proof", "casino.console",
     "casino.integration", "casino.tidying", "casino.management", "casino.accounts",
 ]  # fmt: skip
+
+
+def _every(seconds: float, task: str, **options: object) -> dict[str, Any]:
+    """An entry for beat. By default, a task that has not begun when the next is due is dropped."""
+    return {"task": task, "schedule": seconds, "options": {"expires": seconds, **options}}
+
+
 _SCHEDULE = {
-    "sweep": {
-        "task": "tables.rooms.tasks.sweep",
-        "schedule": SWEEP_SECONDS,
-        "options": {"expires": TASK_EXPIRY_SECONDS},
-    },
-    "rooms": {"task": "tables.rooms.tasks.patrol_rooms", "schedule": 2, "options": {"expires": 2}},
-    "bots": {"task": "tables.rooms.tasks.play_bots", "schedule": 0.5, "options": {"expires": 1}},
-    "logs": {"task": "casino.tidying.tasks.tidy_logs", "schedule": 60, "options": {"expires": 60}},
-    "rollups": {
-        "task": "tables.writing.tasks.roll_up_past_days",
-        "schedule": 60,
-        "options": {"expires": 60},
-    },
-    "chips owed": {
-        "task": "casino.console.tasks.store_chips_owed",
-        "schedule": 60,
-        "options": {"expires": 60},
-    },
-    "daily jobs": {
-        "task": "casino.management.tasks.start_daily_jobs",
-        "schedule": 60,
-        "options": {"expires": 60},
-    },
-    "odds": {"task": "tables.coaching.tasks.keep_odds", "schedule": 2, "options": {"expires": 2}},
-    "returns": {
-        "task": "tables.coaching.tasks.watch_returns",
-        "schedule": 600,
-        "options": {"expires": 600},
-    },
-    "checkpoint": {
-        "task": "casino.proof.tasks.checkpoint",
-        "schedule": 60,
-        "options": {"expires": 60},
-    },
-    "mail": {
-        "task": "casino.accounts.tasks.retry_reset_mails",
-        "schedule": 10,
-        "options": {"expires": 10},
-    },
-    "lost audits": {
-        "task": "casino.proof.tasks.restart_audits",
-        "schedule": 2,
-        "options": {"expires": 2},
-    },
+    "sweep": _every(SWEEP_SECONDS, "tables.rooms.tasks.sweep", expires=TASK_EXPIRY_SECONDS),
+    "rooms": _every(2, "tables.rooms.tasks.patrol_rooms"),
+    "bots": _every(0.5, "tables.rooms.tasks.play_bots", expires=1),
+    "logs": _every(60, "casino.tidying.tasks.tidy_logs"),
+    "rollups": _every(60, "tables.writing.tasks.roll_up_past_days"),
+    "chips owed": _every(60, "casino.console.tasks.store_chips_owed"),
+    "daily jobs": _every(60, "casino.management.tasks.start_daily_jobs"),
+    "odds": _every(2, "tables.coaching.tasks.keep_odds"),
+    "returns": _every(600, "tables.coaching.tasks.watch_returns"),
+    "checkpoint": _every(60, "casino.proof.tasks.checkpoint"),
+    "mail": _every(10, "casino.accounts.tasks.retry_reset_mails"),
+    "lost audits": _every(2, "casino.proof.tasks.restart_audits"),
 }
-_ALERTS_SCHEDULE = {
-    "alerts": {"task": "casino.console.tasks.send_alerts", "schedule": 2, "options": {"expires": 2}}
-}
+_ALERTS_SCHEDULE = {"alerts": _every(2, "casino.console.tasks.send_alerts")}
 # Webhooks have a beat of their own, so that a site without any pays nothing for them.
 WEBHOOKS_SCHEDULE = {
-    "webhooks": {
-        "task": "casino.integration.tasks.send_webhooks",
-        "schedule": 0.25,
-        "options": {"expires": 1, "queue": WEBHOOKS_QUEUE},
-    }
+    "webhooks": _every(
+        0.25, "casino.integration.tasks.send_webhooks", expires=1, queue=WEBHOOKS_QUEUE
+    )
 }
 
 
