@@ -35,9 +35,7 @@ def send_reset_mail(player: Player, site: str) -> None:
 
 @shared_task
 def retry_reset_mails() -> None:
-    now = clock.now()
-    # A time far in the future came from a clock that was ahead.
-    due = ResetMail.objects.exclude(tried_at__range=(now - BETWEEN_TRIES, now + BETWEEN_TRIES))
+    due = ResetMail.objects.exclude(tried_at__range=clock.not_passed(BETWEEN_TRIES, clock.now()))
     for mail in due.select_related("player").order_by("tried_at"):
         mail.tries += 1
         untouched = ResetMail.objects.filter(pk=mail.pk, tried_at=mail.tried_at)

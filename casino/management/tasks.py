@@ -76,7 +76,7 @@ def _if_overdue(daily: _Daily) -> QuerySet[LastRun]:
     due_at = clock.from_datetime(datetime.combine(day, hour, local.tzinfo))
     due_at -= clock.DAY * (due_at > now)
     row = LastRun.objects.filter(job=job).exclude(finished_at__range=(due_at, now + clock.HOUR))
-    return row.exclude(held_until__range=(now, now + 2 * RETRY_AFTER))
+    return row.exclude(held_until__range=clock.not_passed(RETRY_AFTER, now, ends=True))
 
 
 def _run(job: Job, work: Callable[[], bool | None]) -> None:
