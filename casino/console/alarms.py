@@ -20,7 +20,7 @@ from django.urls import reverse
 from casino import site_settings
 from casino.console.models import Alert
 from casino.console.queries.event_summaries import of_incident
-from casino.console.times import local, moment_text
+from casino.console.times import moment_text
 from casino.proof.checkpoints import signing, stored
 from casino.serving import outgoing
 from ledger import clock
@@ -169,7 +169,7 @@ def _queue_alerts() -> None:
     """Several workers may do this at once, and the unique columns keep one row for each alert."""
     new = raised().filter(alert=None, at__gt=clock.now() - OLDEST_ALARM_SENT)
     alerts = [Alert(alarm=alarm) for alarm in new.order_by("id")]
-    today = local(clock.now()).date()
+    today = clock.today()
     if stored.newest_number() and not Alert.objects.filter(day=today).exists():
         alerts.append(Alert(day=today))
     Alert.objects.bulk_create(alerts, ignore_conflicts=True)

@@ -135,14 +135,14 @@ def use(launch: Launch, browser: str) -> bool:
 def launch(request: HttpRequest, link: str) -> HttpResponseBase:
     found = find(link)
     if found is None:
-        return _spent(request)
+        return base.spent_link(request)
     if found.language:
         translation.activate(found.language)
     is_here = request.user == found.token.player
     if is_here and request.method == "POST" and use(found, _browser(request)):
         return _seat(request, found)
     if not is_usable(found, _browser(request)):
-        return _lead_in(found) if is_here else _spent(request)
+        return _lead_in(found) if is_here else base.spent_link(request)
     visitor = base.visitor_of(request)
     # A guest has no password to come back with, so they must agree to give up their chips.
     must_confirm = bool(visitor and visitor.is_guest)
@@ -159,7 +159,7 @@ def launch(request: HttpRequest, link: str) -> HttpResponseBase:
 @csrf_protect
 def _sign_in(request: HttpRequest, found: Launch) -> HttpResponse:
     if not use(found, _browser(request)):
-        return _spent(request)
+        return base.spent_link(request)
     earlier = base.visitor_of(request)
     sign_ins.sign_in(request, found.token.player)
     if earlier:
@@ -194,8 +194,3 @@ def _lead_in(found: Launch) -> HttpResponse:
 
 def _browser(request: HttpRequest) -> str:
     return str(request.META.get("CSRF_COOKIE", ""))
-
-
-def _spent(request: HttpRequest) -> HttpResponse:
-    reason = _("This link was already used, or is too old. Get a new one where you got this one.")
-    return render(request, "accounts/refusal.html", {"reason": reason}, status=410)

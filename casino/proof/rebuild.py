@@ -23,7 +23,7 @@ from casino.proof.database.projections import (
 )
 from casino.proof.database.reconciling import Reconciler
 from casino.proof.database.rollups import repair_rollups
-from ledger import clock, sql, waiting
+from ledger import sql, waiting
 from tables import models
 from tables.writing.pacing import giving_way
 
@@ -113,9 +113,7 @@ class _Repairer(Reconciler):
         if stream not in self._lost_tails:
             return False
         detail = f"{loss} An operator rebuilt it as it is."
-        models.Incident.objects.create(
-            at=clock.now(), kind="loss_accepted", subject=stream, detail=detail
-        )
+        models.Incident.record("loss_accepted", stream, detail)
         return True
 
 

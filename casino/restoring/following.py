@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.db.models import Max
 
 from casino.restoring import earlier_releases, reapplying
-from ledger import clock, sql
+from ledger import sql
 from ledger.journal import Journal
 from ledger.models import Player
 from tables.models import Incident, Table
@@ -95,5 +95,5 @@ def _listed(heading: str, things: list[str], count: int = 0) -> list[str]:
 
 def _raise_alarm(*sentences: str) -> None:
     detail = " ".join(sentences)
-    Incident.objects.create(at=clock.now(), kind="database_went_back", subject="", detail=detail)
+    Incident.record("database_went_back", "", detail)
     transaction.on_commit(lambda: log.error("%s", detail))

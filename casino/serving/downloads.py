@@ -10,6 +10,7 @@ from itertools import chain, islice
 from tempfile import TemporaryFile
 
 from django.http import StreamingHttpResponse
+from django.utils.formats import get_format
 from django.utils.http import content_disposition_header
 
 
@@ -33,14 +34,14 @@ def csv_response(
     header: Sequence[str],
     rows: Iterable[Sequence[object]],
     *,
-    decimal_comma: bool = False,
     from_cursor: bool = False,
 ) -> StreamingHttpResponse:
-    """Streams the rows as CSV. With `decimal_comma`, fields are separated by semicolons.
+    """Streams the rows as CSV. In a language with a decimal comma, semicolons separate fields.
 
     With `from_cursor`, all the rows are read before any is sent. An open cursor holds a snapshot,
     so SQLite's log would grow for as long as the client paused.
     """
+    decimal_comma = get_format("DECIMAL_SEPARATOR") == ","
     chunks = _chunks(chain([header], rows), decimal_comma)
     pieces = _through_file(chunks) if from_cursor else chunks
     return attachment(filename, pieces, "text/csv; charset=utf-8")

@@ -98,11 +98,5 @@ def session_player_id(request: HttpRequest) -> int | None:
 def _renew(request: HttpRequest, response: HttpResponse) -> None:
     session = cast(SessionStore, request.session)
     if session.renew_if_due() or not cookies.has_own(request, settings.SESSION_COOKIE_NAME):
-        response.set_cookie(
-            settings.SESSION_COOKIE_NAME,
-            session.session_key or "",
-            max_age=session.get_expiry_age(),
-            secure=settings.SESSION_COOKIE_SECURE,
-            httponly=True,
-            samesite="Lax",
-        )
+        key, seconds = session.session_key or "", session.get_expiry_age()
+        cookies.set_private(response, settings.SESSION_COOKIE_NAME, key, seconds)

@@ -131,3 +131,5 @@ AnyMovement = ChipsIssued | BalanceAdjusted | ChipsTransferred | AnyPayment
 AnyProtection = LimitSet | BreakTaken | SuspensionChanged | AssignedToKey | AccountClosed
 AnyEvent = AnyMovement | AnyProtection
 EVENTS: tuple[type[Event], ...] = get_args(AnyEvent)
+MOVEMENT_TYPES = [kind.type for kind in get_args(AnyMovement)]
+PROTECTION_TYPES = [kind.type for kind in get_args(AnyProtection)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,8 +12,6 @@ from ledger.wallets import events as e
 from ledger.wallets.state import WalletState, evolve
 from ledger.wallets.stream import WalletStream, wallet_stream
 
-_PROTECTIONS = [kind.type for kind in get_args(e.AnyProtection)]
-_MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
 # Daily limits count over one date, which a change of time zone can stretch to this long.
 _LONGEST_DAY = 51 * clock.HOUR
 
@@ -34,7 +32,7 @@ def states_since(player: int, moment: int) -> Iterator[PastState]:
     kinds = _protections(stream)
     if e.LimitSet.type in kinds.values():
         moment -= _LONGEST_DAY
-    lead = store.read_from_last(stream, _MOVEMENTS, store.version_at(stream, moment - 1))
+    lead = store.read_from_last(stream, e.MOVEMENT_TYPES, store.version_at(stream, moment - 1))
     state, first = WalletState(player), 1
     if lead:
         moved, first = WalletStream.codec.decode(lead[0].type, lead[0].payload), lead[0].version + 1
@@ -60,5 +58,5 @@ def protected_states(player: int) -> Iterator[PastState]:
 
 def _protections(stream: str) -> dict[int, str]:
     """The type of each protection event, by its version and in order."""
-    rows = NotableEvent.objects.filter(stream=stream, type__in=_PROTECTIONS)
+    rows = NotableEvent.objects.filter(stream=stream, type__in=e.PROTECTION_TYPES)
     return dict(rows.order_by("version").values_list("version", "type"))

@@ -4,8 +4,9 @@ Browsers send a host's cookies to all of its ports, so two sites on one host wou
 The rest of the code uses plain names, such as `sessionid`. A browser holds `sessionid-SUFFIX`.
 """
 
+from django.conf import settings
 from django.contrib.messages.storage.cookie import CookieStorage
-from django.http import HttpRequest, parse_cookie
+from django.http import HttpRequest, HttpResponseBase, parse_cookie
 from django.utils.crypto import salted_hmac
 
 
@@ -41,3 +42,9 @@ def use_plain_names(request: HttpRequest) -> None:
         # reading it, so its messages would show on every page.
         sent.pop(CookieStorage.cookie_name, None)
         request.COOKIES = sent | own
+
+
+def set_private(response: HttpResponseBase, name: str, value: str, seconds: int) -> None:
+    """Sets a cookie with the session cookie's protections, so no script can read it."""
+    secure = settings.SESSION_COOKIE_SECURE
+    response.set_cookie(name, value, max_age=seconds, secure=secure, httponly=True, samesite="Lax")

@@ -10,7 +10,6 @@ from django.core.cache import cache
 from django.db.models import Window
 from django.db.models.functions import RowNumber
 
-from ledger import store
 from tables import models
 from tables.blackjack.legality import Funds
 from tables.blackjack.odds.choices import choices_in
@@ -20,7 +19,6 @@ from tables.blackjack.seating import Seating
 from tables.coaching import reviews, stored_odds
 from tables.coaching.report import Score
 from tables.reading import stored_rounds
-from tables.streams.table import table_stream
 
 # Chips and accuracy cover this many rounds at each table, so that a room without an end costs no
 # more than a tournament.
@@ -82,10 +80,8 @@ def _recent_rounds(table: str) -> Iterator[tuple[int, list[Step]]]:
     """A table's recent settled rounds, oldest first, each with its position among all, from 1."""
     settled = models.Round.objects.filter(table=table, voided=False)
     recent = list(settled.order_by("-number")[:RECENT_ROUNDS])[::-1]
-    spans = [store.Span(table_stream(table), r.first_version, r.last_version) for r in recent]
     first = settled.count() - len(recent) + 1
-    for count, entries in enumerate(store.read_spans(spans, hashed=False), first):
-        yield count, stored_rounds.steps_of(table, entries)
+    return enumerate(stored_rounds.steps_of_each(recent).values(), first)
 
 
 def _score(steps: Sequence[Step], player: int, odds: Odds) -> Score:

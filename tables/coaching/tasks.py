@@ -2,7 +2,6 @@
 
 from celery import shared_task
 
-from ledger import clock
 from tables.blackjack.odds.alarm import Assessment
 from tables.coaching import returns, stored_odds
 from tables.models import Incident
@@ -32,4 +31,4 @@ def _record_incident_once(kind: str, subject: str, assessment: Assessment) -> No
             f"Returned {assessment.actual_percent:.2f}% over {assessment.rounds:,} rounds, where "
             f"chance allows at most {assessment.high_percent:.2f}%."
         )
-        Incident.objects.create(at=clock.now(), kind=kind, subject=subject, detail=detail)
+        Incident.record(kind, subject, detail)

@@ -109,6 +109,10 @@ class Incident(models.Model):
             super().save(*args, **options)
 
     @classmethod
+    def record(cls, kind: str, subject: str, detail: str) -> None:
+        cls.objects.create(at=clock.now(), kind=kind, subject=subject, detail=detail)
+
+    @classmethod
     def was_reported(cls, kind: str, subject: str, since: int = 0) -> bool:
         """Whether such an incident was recorded after `since` and in the last day."""
         now = clock.now()
@@ -123,7 +127,7 @@ class Incident(models.Model):
         """Tells operators of something that lasts, without repeating it more than once a day."""
         if not cls.was_reported(kind, subject, since):
             log.error("%s", detail)
-            cls.objects.create(at=clock.now(), kind=kind, subject=subject, detail=detail)
+            cls.record(kind, subject, detail)
 
 
 class AttemptCount(models.Model):

@@ -41,8 +41,7 @@ def of_table_pause(table: str, scope: str = "table") -> list[str]:
 def of_last_void(table: Table) -> list[str]:
     """The reason for voiding the table's last ended round, if an operator did."""
     command = _latest(table_stream(table.id), ["void"]).get("command", {})
-    last_ended = table.round if table.stage == "ended" else table.round - 1
-    return _said("void", command["reason"]) if command.get("round") == last_ended else []
+    return _said("void", command["reason"]) if command.get("round") == table.last_round else []
 
 
 def of_commands(commands: Iterable[Command | None]) -> list[str]:

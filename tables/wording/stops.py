@@ -46,9 +46,7 @@ def explained(refusal: Refusal, wallet: WalletState, now: int) -> Refusal:
     """The same refusal with its details, if it is for a limit, a break or a suspension."""
     if refusal.code == "limit_reached":
         return _over_limit(wallet, now)
-    if refusal.code != "excluded":
-        return refusal
-    if wallet.terms.closed:
+    if refusal.code != "excluded" or wallet.terms.closed:
         return refusal
     if wallet.terms.suspended:
         return _stop("excluded", "suspension", _SUSPENDED, None)

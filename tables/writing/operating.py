@@ -9,7 +9,14 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from ledger import clock, keys
-from ledger.refusals import Refusal, RefusedError, already, bad_input, gettext_noop
+from ledger.refusals import (
+    Refusal,
+    RefusedError,
+    already,
+    bad_input,
+    gettext_noop,
+    unless_already_so,
+)
 from ledger.stream import last_notable
 from ledger.work import Work
 from tables import models
@@ -127,11 +134,8 @@ def open_private_table(player: int, game_name: str) -> str:
     game = game_named(game_name)
     table = private_table_id(player, game)
     if not models.Table.objects.filter(id=table).exists():
-        try:
+        with unless_already_so():
             writer.order(table, private_opening(player, game))
-        except RefusedError as error:
-            if error.refusal.code != "illegal_move":  # That code means it is already open.
-                raise
     return table
 
 

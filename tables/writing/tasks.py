@@ -85,7 +85,7 @@ def _count_failure(table: str) -> None:
     if row.failures == FAILURES_BEFORE_SETTING_ASIDE:
         detail = "Its clock keeps failing, so it is tried once a minute. The log has the cause."
         log.error("Table %s is set aside. %s", table, detail)
-        Incident.objects.create(at=clock.now(), kind="set_aside", subject=table, detail=detail)
+        Incident.record("set_aside", table, detail)
 
 
 @shared_task

@@ -5,7 +5,6 @@ response. A digest of the old cookie is stored with the guest's id. Someone else
 cookie, so it works only until the guest's session is first used, and only at the same address.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from django.conf import settings
@@ -13,6 +12,7 @@ from django.db import DatabaseError
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
 
 from casino.accounts.access import sign_ins
 from casino.accounts.models import SignIn, Submission
@@ -68,14 +68,12 @@ def _digest(request: HttpRequest) -> str | None:
     return None
 
 
-class ArrivedMiddleware:
+class ArrivedMiddleware(MiddlewareMixin):
     """Deletes a new guest's digest as soon as a request arrives with their session."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(
+        self, request: HttpRequest, response: HttpResponseBase
+    ) -> HttpResponseBase:
         session = request.session
         came_back = session.session_key == request.COOKIES.get(settings.SESSION_COOKIE_NAME)
         if came_back and session.accessed and _ARRIVAL in session:

@@ -4,12 +4,13 @@ A separate cookie lists who has played in the browser. It survives signing out a
 account.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponseBase
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -48,14 +49,12 @@ def remember(request: HttpRequest, response: HttpResponseBase, players: Iterable
         )
 
 
-class RenewCookieMiddleware:
+class RenewCookieMiddleware(MiddlewareMixin):
     """Sets the cookie again once a day, so that it does not expire while the browser is in use."""
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(
+        self, request: HttpRequest, response: HttpResponseBase
+    ) -> HttpResponseBase:
         is_recent = request.get_signed_cookie(COOKIE, None, max_age=RENEWAL_INTERVAL)
         if COOKIE not in response.cookies and not (is_recent and cookies.has_own(request, COOKIE)):
             remember(request, response, filter(None, [session_player_id(request)]))

@@ -4,7 +4,6 @@ The link's secret follows from the site's key, so the console can show it again 
 backup holds it. It is a long run of hex digits, which the log's filter hides.
 """
 
-from django.conf import settings
 from django.db.models import F
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
@@ -12,6 +11,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from casino.accounts.models import SiteInvitation
 from ledger import clock
+from tables.api import cookies
 
 COOKIE = "site_invitation"
 _SIGNATURE_DIGITS = 24
@@ -39,14 +39,8 @@ def held_by(request: HttpRequest) -> SiteInvitation | None:
 
 
 def remember(response: HttpResponseBase, invitation: SiteInvitation) -> None:
-    response.set_cookie(
-        COOKIE,
-        secret_of(invitation.pk),
-        max_age=(invitation.expires_at - clock.now()) // clock.SECOND,
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
-    )
+    seconds = (invitation.expires_at - clock.now()) // clock.SECOND
+    cookies.set_private(response, COOKIE, secret_of(invitation.pk), seconds)
 
 
 def spend(invitation: SiteInvitation) -> bool:

@@ -13,7 +13,6 @@ from tables.reading.paging import Page, first_of
 from tables.wording.wallets import movement_kind, movement_note
 
 PAGE = 50
-MOVEMENTS = [kind.type for kind in e.EVENTS if issubclass(kind, e.Movement)]
 
 
 class StatementLine(NamedTuple):
@@ -58,7 +57,7 @@ def _lines(entries: Iterable[Entry]) -> Iterator[StatementLine]:
 
 def movements(player: int, before: int, count: int) -> Page[Entry]:
     """A page of the events that moved chips, newest first."""
-    return first_of(store.read_back(wallet_stream(player), before - 1, MOVEMENTS), count)
+    return first_of(store.read_back(wallet_stream(player), before - 1, e.MOVEMENT_TYPES), count)
 
 
 def newest(player: int, before: int, count: int) -> Page[StatementLine]:

@@ -10,7 +10,6 @@ passes it through `done`.
 
 import time
 from base64 import urlsafe_b64encode
-from collections.abc import Callable
 from typing import Any, cast
 
 import msgspec
@@ -21,6 +20,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpRespons
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.shortcuts import render
 from django.utils.crypto import salted_hmac
+from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from casino.accounts.models import Submission
@@ -112,17 +112,15 @@ def done(page: HttpResponse) -> HttpResponse:
     return page
 
 
-class OnceMiddleware:
+class OnceMiddleware(MiddlewareMixin):
     """This must come before all middleware that sets cookies, so that a copy gets them too.
 
     It must also come before the CSRF check, which a copy of a sign-in form would fail.
     """
 
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponseBase:
-        response = self.get_response(request)
+    def process_response(
+        self, request: HttpRequest, response: HttpResponseBase
+    ) -> HttpResponseBase:
         if request.META.get(_IS_FIRST):
             _record(request, response)
         return response

@@ -21,7 +21,6 @@ from casino.serving.downloads import attachment
 from casino.settings.addresses import mail_is_on
 from ledger.models import Player
 from ledger.refusals import RefusedError
-from tables.api import replies
 from tables.models import ApiToken
 from tables.pages import replay
 from tables.reading import access
@@ -85,7 +84,7 @@ def top_up(request: HttpRequest) -> HttpResponse:
         try:
             wallet_state = players.top_up(base.player_of(request).pk)
         except RefusedError as error:
-            messages.error(request, replies.error(error.refusal)["message"])
+            messages.error(request, error.refusal.worded(_))
         else:
             sentence = _("The cashier has topped you up to %(chips)s chips.")
             messages.success(

@@ -151,3 +151,8 @@ def refusal_page(request: HttpRequest, error: ValidationError) -> HttpResponse:
 def how_to_join(request: HttpRequest, reason: str, status: int = 403) -> HttpResponse:
     context = {"reason": reason, "then": request.get_full_path()}
     return render(request, "accounts/how_to_join.html", context, status=status)
+
+
+def spent_link(request: HttpRequest) -> HttpResponse:
+    reason = _("This link was already used, or is too old. Get a new one where you got this one.")
+    return render(request, "accounts/refusal.html", {"reason": reason}, status=410)

@@ -33,19 +33,14 @@ def arrive(request: HttpRequest, player: int, token: str) -> HttpResponse:
         messages.info(request, _("Your chips are in this browser already."))
         return redirect("lobby")
     if guest is None:
-        return _spent(request)
+        return base.spent_link(request)
     name = shown_name(guest.pk, guest.username)
     # The form names the player it warned about, since another may have signed in meanwhile.
     is_warned = visitor is None or request.POST.get("replacing") == str(visitor.pk)
     if request.method != "POST" or not is_warned:
         return render(request, "accounts/arrive.html", {"name": name})
     if not guest_links.spend(guest):
-        return _spent(request)
+        return base.spent_link(request)
     sign_ins.sign_in(request, guest)
     messages.success(request, _("You are now playing as %(name)s.") % {"name": name})
     return redirect("lobby")
-
-
-def _spent(request: HttpRequest) -> HttpResponse:
-    reason = _("This link was already used, or is too old. Get a new one where you got this one.")
-    return render(request, "accounts/refusal.html", {"reason": reason}, status=410)

@@ -7,7 +7,6 @@ from django.http import HttpRequest
 
 from casino.accounts.access import names
 from casino.serving.sessions import CONSOLE
-from ledger import clock
 from tables.models import Incident
 
 SIGN_IN_FAILED = "sign_in_failed"
@@ -16,12 +15,9 @@ SIGN_IN_FAILED = "sign_in_failed"
 def record(request: HttpRequest, account: int | None, what: str) -> None:
     """Stores only the account's id, since a typed name may be a password or need erasing."""
     place = "the console" if request.path_info.startswith(CONSOLE) else "the players’ site"
-    Incident.objects.create(
-        at=clock.now(),
-        kind=SIGN_IN_FAILED,
-        subject=f"#{account}" if account else "",
-        detail=f"{what} at {place}, from {request.META.get('REMOTE_ADDR', 'an unknown address')}.",
-    )
+    address = request.META.get("REMOTE_ADDR", "an unknown address")
+    subject = f"#{account}" if account else ""
+    Incident.record(SIGN_IN_FAILED, subject, f"{what} at {place}, from {address}.")
 
 
 def on_login_failed(

@@ -14,7 +14,6 @@ from casino.accounts.access import lockout, names, sign_ins
 from casino.accounts.access.spelling import tidy
 from casino.console.access.rights import GROUPS
 from casino.console.models import LogEntry, StaffMember
-from ledger import clock
 from ledger.models import Player
 from ledger.refusals import bad_input
 from ledger.stream import last_notable
@@ -192,12 +191,7 @@ def create_or_reset(name: str) -> tuple[Player, str]:
             raise bad_input(f"{name!r} is a player's name; choose another for the operator")
         set_rights(operator, roles_of(operator), None, active=True)
         reset_credentials(operator, password)
-        Incident.objects.create(
-            at=clock.now(),
-            kind="operator_reset",
-            subject=operator.username,
-            detail=detail,
-        )
+        Incident.record("operator_reset", operator.username, detail)
     return operator, password.text
 
 

@@ -15,12 +15,12 @@ from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
 from unfold import admin, decorators
 
 from casino.accounts.views.base import posted
-from casino.console.forms.actions import Action, act
+from casino.console.forms.actions import Action, act, ask
 from casino.console.queries.stored import Stored
 from casino.console.site import ConsoleRequest, guarded
 from casino.console.views.errors import cell_or_tag, page_or_stored
@@ -193,6 +193,12 @@ class ConsoleAdmin(ModelAdmin):  # type: ignore[misc]
         """Asks for or performs an action on the row, and then goes back to the row's page."""
         row = self.found(request)
         return act(request, form(posted(request), row, **options), self.address(row.pk))
+
+    def make_row(self, request: ConsoleRequest, form: Action) -> HttpResponse:
+        """Asks for or performs an action that returns a new row's id, and then opens that row."""
+        if made := form.attempt(request.user):
+            return redirect(self.address(made))
+        return ask(request, form, self.address())
 
     def has_add_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

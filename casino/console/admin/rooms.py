@@ -5,7 +5,6 @@ from django import forms
 from django.contrib import admin
 from django.db.models import Q
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from unfold.enums import ActionVariant
 
 from casino.accounts.access import name_words
@@ -14,7 +13,6 @@ from casino.console.access import looks
 from casino.console.access.rights import RUN_FLOOR
 from casino.console.admin.base import ConsoleAdmin, action, by
 from casino.console.admin.rounds import RECENT
-from casino.console.forms.actions import ask
 from casino.console.forms.fields import PlayerField
 from casino.console.forms.floor import CloseRoom
 from casino.console.forms.tournaments import GiveOrder, MakeTournament
@@ -156,10 +154,7 @@ class RoomAdmin(ConsoleAdmin):
 
     @action(description="Make a tournament", permissions=[RUN_FLOOR], variant=ActionVariant.PRIMARY)
     def make(self, request: ConsoleRequest) -> HttpResponse:
-        form = MakeTournament(posted(request))
-        if made := form.attempt(request.user):
-            return redirect(self.address(made))
-        return ask(request, form, self.address())
+        return self.make_row(request, MakeTournament(posted(request)))
 
     @action(description="Start now", permissions=[RUN_FLOOR])
     def start(self, request: ConsoleRequest, object_id: str) -> HttpResponse:

@@ -6,7 +6,6 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from unfold.enums import ActionVariant
 
 from casino import site_settings
@@ -16,7 +15,7 @@ from casino.accounts.views.base import posted
 from casino.console import inviting
 from casino.console.access.rights import INVITE
 from casino.console.admin.base import ConsoleAdmin, action
-from casino.console.forms.actions import Action, ask
+from casino.console.forms.actions import Action
 from casino.console.queries.search import names_of
 from casino.console.site import ConsoleRequest, site
 from casino.console.templatetags.console import tags
@@ -98,10 +97,7 @@ class SiteInvitationAdmin(ConsoleAdmin):
 
     @action(description="Make an invitation", permissions=[INVITE], variant=ActionVariant.PRIMARY)
     def make(self, request: ConsoleRequest) -> HttpResponse:
-        form = MakeSiteInvitation(posted(request))
-        if made := form.attempt(request.user):
-            return redirect(self.address(made))
-        return ask(request, form, self.address())
+        return self.make_row(request, MakeSiteInvitation(posted(request)))
 
     @action(description="Withdraw", permissions=[INVITE])
     def withdraw(self, request: ConsoleRequest, object_id: str) -> HttpResponse:

@@ -7,11 +7,11 @@ from django import forms
 from casino.accounts.forms.protection import ChipsField
 from casino.console.forms.actions import Action
 from casino.console.forms.fields import MomentField
+from casino.console.forms.filters import game_choices
 from casino.console.queries.search import names_of
 from ledger.models import Player
 from tables import models
 from tables.blackjack.rules import CHIP
-from tables.reading import lobby
 from tables.rooms import house
 from tables.rooms.state import MOST_ROUNDS, usual_min_bet
 from tables.rooms.stream import decode_room
@@ -30,7 +30,7 @@ class MakeTournament(Action):
     starts_at.widget.attrs["step"] = 60
     weekly = forms.BooleanField(label="Every week, at the same local time", required=False)
     listed = forms.BooleanField(label="List it in the lobby", required=False, initial=True)
-    game = forms.ChoiceField(choices=lambda: [(each.name, each.name) for each in lobby.games()])
+    game = forms.ChoiceField(choices=game_choices)
     chips = ChipsField(label="Starting stack", initial=1000 * CHIP)
     rounds = forms.IntegerField(initial=10, min_value=1, max_value=MOST_ROUNDS)
     min_bet = ChipsField(

@@ -13,13 +13,12 @@ from django.db import connection
 from django.db.models import Min, Sum
 from msgspec import Struct
 
-from casino.accounts.records.statement import MOVEMENTS
 from casino.console.queries.stored import DAMAGE
 from casino.proof.database.snapshot import one_snapshot
 from ledger import clock, store
 from ledger.chain import Entry
 from ledger.models import NotableEvent, Wallet
-from ledger.wallets.events import ChipsIssued, ChipsTransferred
+from ledger.wallets.events import MOVEMENT_TYPES, ChipsIssued, ChipsTransferred
 from ledger.wallets.stream import WalletStream, wallet_stream
 from tables.models import OwedAtMidnight
 from tables.reading.rollups import BY_CASHIER, BY_GAME
@@ -129,7 +128,7 @@ def _search(moment: int, is_bot: bool | None) -> ChipsOwed:
 def _last_movements(streams: list[str], moment: int) -> Iterator[Entry]:
     versions = store.versions_at([(stream, moment - 1) for stream in streams])
     for last in store.read_each(zip(streams, versions, strict=True)):
-        if last.type in MOVEMENTS:
+        if last.type in MOVEMENT_TYPES:
             yield last
         else:
-            yield from islice(store.read_back(last.stream, last.version, MOVEMENTS), 1)
+            yield from islice(store.read_back(last.stream, last.version, MOVEMENT_TYPES), 1)

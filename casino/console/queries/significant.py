@@ -23,7 +23,7 @@ from casino.console.queries.event_summaries import (
 from casino.proof.models import AuditRun
 from ledger import store
 from ledger.models import NotableEvent
-from ledger.wallets.events import AnyProtection, ChipsIssued, ChipsTransferred
+from ledger.wallets.events import PROTECTION_TYPES, ChipsIssued, ChipsTransferred
 from ledger.wallets.stream import wallet_stream
 from tables.blackjack.events import RoundOpened
 from tables.models import Incident, Seat
@@ -38,7 +38,6 @@ _FLOOR_ACTIONS = (
     "casino_paused", "casino_resumed", "key_installed", "site_restored",
     "game_retired", "game_reinstated",
 )  # fmt: skip
-_PROTECTIONS = [kind.type for kind in get_args(AnyProtection)]
 _OPERATOR_RESET = "operator_reset"
 
 
@@ -127,7 +126,7 @@ KINDS: dict[str, tuple[str, list[_Source]]] = {
     "alarms": ("Alarms", [_ALARMS, _logged(Kind.ALARM_ACKNOWLEDGED)]),
     "floor": ("Games and tables", [_events(*_FLOOR_ACTIONS)]),
     "adjustments": ("Adjustments", [_events("balance_adjusted"), _REQUESTS, _REFUSALS]),
-    "protection": ("Limits, breaks, suspensions and closings", [_events(*_PROTECTIONS)]),
+    "protection": ("Limits, breaks, suspensions and closings", [_events(*PROTECTION_TYPES)]),
     "accounts": ("Names and one-time links", [_logged(kind) for kind in _ON_ACCOUNTS]),
     "invitations": (
         "Invitations",

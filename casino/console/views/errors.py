@@ -10,6 +10,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.template.loader import render_to_string
 from django.utils import translation
+from django.utils.deprecation import MiddlewareMixin
 
 from casino.console.queries.stored import DAMAGE, Stored
 from casino.console.site import ConsoleRequest, show, site
@@ -28,12 +29,8 @@ _ERRORS = {
 }
 
 
-class ErrorPagesMiddleware:
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+class ErrorPagesMiddleware(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if (
             response.status_code in _ERRORS
             and request.path_info.startswith(CONSOLE)

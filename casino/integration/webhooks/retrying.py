@@ -142,4 +142,4 @@ def _jittered(wait: int) -> int:
 
 def _alarm(kind: str, webhook: Webhook, detail: str) -> None:
     log.warning("%s: %s", webhook, detail)
-    Incident.objects.create(at=clock.now(), kind=kind, subject=str(webhook), detail=detail)
+    Incident.record(kind, str(webhook), detail)

@@ -8,6 +8,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from django.conf import settings
+from django.db.models import QuerySet
 from django.db.models.functions import Left
 
 from casino.proof import models
@@ -18,27 +19,25 @@ from ledger.checkpoints import key_name
 _PAGE = 100
 
 
+def _newest_first() -> QuerySet[models.StoredCheckpoint]:
+    return models.StoredCheckpoint.objects.order_by("-number")
+
+
 def newest() -> models.StoredCheckpoint | None:
-    return models.StoredCheckpoint.objects.order_by("-number").first()
+    return _newest_first().first()
 
 
 def newest_number() -> int:
-    return (
-        models.StoredCheckpoint.objects.order_by("-number").values_list("pk", flat=True).first()
-        or 0
-    )
+    return _newest_first().values_list("pk", flat=True).first() or 0
 
 
 def newest_time() -> int:
-    return (
-        models.StoredCheckpoint.objects.order_by("-number").values_list("at", flat=True).first()
-        or 0
-    )
+    return _newest_first().values_list("at", flat=True).first() or 0
 
 
 def newest_names_key(key: str) -> bool:
     """Reads only the start of the line, which has the key, since its heads may be many."""
-    starts = models.StoredCheckpoint.objects.order_by("-number").values_list(Left("line", 400))
+    starts = _newest_first().values_list(Left("line", 400))
     return any(key in start for (start,) in starts[:1])
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -16,6 +15,7 @@ from casino.website.rooms.titles import title_of
 from ledger import clock
 from ledger.refusals import RefusedError
 from tables import models
+from tables.api import cookies
 from tables.pages.turning_away import turn_away
 from tables.reading import attempts
 from tables.rooms import hosting, refusals, schedule
@@ -43,10 +43,7 @@ def new_room(request: HttpRequest) -> HttpResponse:
                     hosting.add_bots(room, host.pk, BOTS_TO_PLAY_AGAINST, up_to=True)
                     hosting.start(room, host.pk)
             response = to_table_or_room(room, host.pk)
-            response.set_cookie(
-                _LAST_MADE, room, secure=settings.SESSION_COOKIE_SECURE, httponly=True,
-                max_age=arrivals.RETRY_WITHIN // clock.SECOND, samesite="Lax",
-            )  # fmt: skip
+            cookies.set_private(response, _LAST_MADE, room, arrivals.RETRY_WITHIN // clock.SECOND)
             return response
         except ValidationError as error:
             form.add_error(None, error)

@@ -4,7 +4,6 @@ from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils.formats import get_format
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -66,5 +65,4 @@ def download(request: HttpRequest, name: str) -> StreamingHttpResponse:
         ]
         for line in table.standings
     ]
-    decimal_comma = get_format("DECIMAL_SEPARATOR") == ","
-    return csv_response(f"{table.season}.csv", header, rows, decimal_comma=decimal_comma)
+    return csv_response(f"{table.season}.csv", header, rows)

@@ -21,7 +21,7 @@ from tables.wording import stops
 from tables.wording.amounts import percent, tone
 from tables.wording.names import MOVES, card_face, card_name, game_title, shown_name
 from tables.wording.rules import highlights
-from tables.wording.times import duration, moment
+from tables.wording.times import moment
 
 register = template.Library()
 
@@ -112,5 +112,4 @@ register.filter("percent", percent)
 register.filter("titled", game_title)
 register.filter("highlights", highlights)
 register.filter("moment", moment)
-register.filter("duration", duration)
 register.filter("when", clock.to_datetime)

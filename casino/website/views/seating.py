@@ -3,6 +3,7 @@
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from casino.accounts.access import newcomers
@@ -10,7 +11,6 @@ from casino.accounts.forms.identity import NameForm
 from casino.accounts.views import base
 from ledger.refusals import Refusal, RefusedError
 from tables import models
-from tables.api import replies
 from tables.blackjack.refusals import CLOSED
 from tables.pages.live import DECLINED_NAME, should_ask_for_name
 from tables.reading import lobby
@@ -38,7 +38,7 @@ def play(request: HttpRequest) -> HttpResponse:
 
 
 def _turn_away(request: HttpRequest, refusal: Refusal) -> HttpResponse:
-    error = ValidationError(replies.error(refusal)["message"], refusal.code)
+    error = ValidationError(refusal.worded(gettext), refusal.code)
     return base.refusal_page(request, error)
 
 

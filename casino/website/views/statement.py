@@ -5,7 +5,6 @@ from datetime import timedelta, timezone
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils.formats import get_format
 from django.utils.timezone import get_default_timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.gzip import gzip_page
@@ -35,11 +34,10 @@ def statement(request: HttpRequest) -> HttpResponse:
 
 @base.personal
 def download(request: HttpRequest) -> StreamingHttpResponse:
-    decimal_comma = get_format("DECIMAL_SEPARATOR") == ","
     money = [_("Amount"), _("Balance"), _("Held")]
     header = [_("Time"), _("Entry"), _("Round"), *money, _("Note"), _("Time zone")]
     rows = _rows(base.player_of(request).pk)
-    return csv_response("statement.csv", header, rows, decimal_comma=decimal_comma)
+    return csv_response("statement.csv", header, rows)
 
 
 def _rows(player: int) -> Iterator[list[object]]:
