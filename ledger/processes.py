@@ -142,7 +142,7 @@ def _serve(pipe: Connection, lifeline: Connection, set_up: Callable[[], None] | 
     end_with(lifeline)
     if set_up:
         set_up()
-    with suppress(EOFError, OSError):  # These mean that the pool's owner has gone.
+    with suppress(EOFError, OSError):  # Either error means that the pool's owner has gone.
         while True:
             job = pipe.recv_bytes()
             try:

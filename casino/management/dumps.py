@@ -75,7 +75,7 @@ def _environment() -> dict[str, str]:
     """Gives the site's connection as variables, since any user can read a program's arguments."""
     connection.ensure_connection()
     if getattr(connection, "behind_pooler", False):
-        # These programs empty their session's search path, and a pooler would then hand that
+        # pg_dump and pg_restore empty their session's search path. A pooler would then hand that
         # session to the site, which would find no tables.
         raise bad_input(
             "DATABASE_URL leads to a pooler, which PostgreSQL's backup programs would disturb. "

@@ -59,7 +59,7 @@ def replace(dump: Path, kept: Path) -> None:
                 "You can restore into an empty database instead."
             ) from error
     dumps.load(dump, _dropping(tables))
-    connection.close()  # Its prepared statements were made for the tables that are now gone.
+    connection.close()  # The connection's prepared statements name tables that are now gone.
     call_command("migrate", verbosity=0, skip_checks=True)
     _run(f"ANALYZE {_listed(_tables())}")
 

@@ -47,7 +47,7 @@ def checkpoint_every_stream() -> None:
 
 
 def _sign(*, recent: bool, most_events: int | None = None) -> None:
-    with suppress(SigningRefusedError):  # It is already recorded as an incident.
+    with suppress(SigningRefusedError):  # The refusal is already recorded as an incident.
         sign_checkpoint(most_events=most_events, recent=recent)
 
 

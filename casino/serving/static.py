@@ -51,7 +51,7 @@ def _files() -> dict[str, bytes]:
 
 @cache
 def digest() -> str:
-    """It covers the release's number too, since open pages learn of an upgrade by its change."""
+    """A digest of the files and the release's number. Its change tells a page of an upgrade."""
     whole = hashlib.sha256(__version__.encode())
     for name, content in sorted(_files().items()):
         whole.update(f"{name} {len(content)} ".encode() + content)

@@ -99,7 +99,7 @@ NIGHTLY: list[Rule] = [
     older_than(30, DailyResult.objects.all(), "day"),
     older_than(30, StoredChoices.objects.all(), "stored_at"),
     older_than(30, Review.objects.all(), "stored_at"),
-    # These days must exceed OLDEST_ALARM_SENT, or the alarm would be sent again.
+    # A sent alert must be kept for longer than OLDEST_ALARM_SENT, or its alarm would be sent again.
     older_than(30, Alert.objects.filter(due_at=None), "alarm__at"),
     older_than(30, Alert.objects.all(), "day"),
     older_than(30, FeedItem.objects.all(), "at"),

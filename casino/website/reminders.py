@@ -53,7 +53,7 @@ class Tournaments(NamedTuple):
     """A player's open tournaments, except the one whose page they are on."""
 
     started: dict[str, str]  # The title of each that has started, by the player's table there.
-    mark: str  # It changes when one of them starts or ends, and is empty if there are none.
+    mark: str  # It changes when a tournament starts or ends, and is empty if there are none.
 
 
 def tournaments(player: int, path: str) -> Tournaments:

@@ -140,7 +140,7 @@ def _card_dealt(table: Table, event: e.CardDealt, at: int) -> Table:
     def take(hand: Hand) -> list[Hand]:
         hand = hand.taking(event.card)
         if hand.split_ace:
-            # It can take no more cards, but has a decision left if it may be split again.
+            # A split ace can take no more cards, but has a decision left if it may be split again.
             hands_on_spot = len(_find(table, event.spot)[1].hands)
             hand = replace(hand, done=not hand.may_split(table.game.rules, hands_on_spot))
         return [hand]

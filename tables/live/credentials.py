@@ -89,7 +89,7 @@ class RevocationCheck:
             try:
                 ended = await off_loop(revoked, asked)
             except Error:
-                # This is safe: such callers are only sent through Django's checks again.
+                # Saying "revoked" is safe, since Django then checks the caller again.
                 ended = asked
             for credential, answer in waiting:
                 if not answer.done():

@@ -56,7 +56,7 @@ class RightsChanged(Event):
 
 class SiteInvitationWithdrawn(Event):
     type: ClassVar[str] = "site_invitation_withdrawn"
-    invitation: str  # Its id, which is not enough to make its link.
+    invitation: str  # The invitation's id, which is not enough to make its link.
 
 
 class JoiningChanged(Event):

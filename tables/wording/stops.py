@@ -18,7 +18,8 @@ from tables.streams import money
 from tables.wording.amounts import chips
 from tables.wording.times import moment
 
-# These are lazy because the writer makes refusals without knowing the player's language.
+# Amounts and times are worded lazily, because the writer makes refusals without knowing the
+# player's language.
 _chips, _moment = lazy(chips, str), lazy(moment, str)
 
 _SUSPENDED = gettext_noop("The casino has suspended your account, so you cannot bet.")

@@ -38,7 +38,8 @@ class Command(CasinoCommand):
         odds = odds_for(chosen)
         if json:
             result = msgspec.structs.asdict(odds) | {"rules": chosen}
-            del result["values"], result["insurance"]  # These are the coach's, and long.
+            # The moves' values are long, and only the coach needs them.
+            del result["values"], result["insurance"]
             if not counting:
                 del result["indices"]
             self.stdout.write(msgspec.json.encode(result).decode())

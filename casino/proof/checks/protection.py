@@ -134,7 +134,8 @@ class ProtectionCheck:
         limit = before.terms.set_by(change.setter, change.kind)
         in_force, soonest = limit.at(now), now + LOOSENING_DELAY
         if limit.waits(now) and not is_looser(change.value, limit.value):
-            soonest = min(soonest, limit.effective_at)  # It replaces a rise that was due by then.
+            # The change replaces a rise that was already waiting, and keeps its time.
+            soonest = min(soonest, limit.effective_at)
         name = f"The {change.setter}'s {change.kind} limit"
         # Two events of one moment are one change, such as a first limit that is lower until
         # midnight. It is looser only if it is looser than what came before both.

@@ -62,8 +62,8 @@ ROUNDS_ON_A_PAGE = 50
 def open_rooms(player: int) -> list[models.Member]:
     """The player's open rooms, newest first. The house's are listed apart until they start."""
     places = _places(player).filter(presence="present", place=None, room__ended_at=None)
-    # These are sorted in Python. To sort them, the database would walk through every room that the
-    # player was ever in.
+    # Python sorts the rooms, because the database would walk through every room that the player was
+    # ever in.
     found = places.exclude(room__host=None, room__status="waiting").order_by()
     return sorted(found, key=lambda place: -place.joined_at)[:ROOMS_ON_A_PAGE]
 
