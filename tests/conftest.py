@@ -202,6 +202,12 @@ def site(make_site):
     return site
 
 
+@pytest.fixture
+def clock_stopped(site):
+    with site.clock_stopped():
+        yield
+
+
 @pytest.fixture(scope="session")
 def browser(request):
     # The whole browser would draw its own toolbars for each context, for 40% more CPU time.

@@ -4,6 +4,8 @@ import base64
 
 import pytest
 
+from casino.console.alarms import LONGEST_SENDING
+from ledger import clock
 from tests.support.alert_receiver import SECRET, AlertReceiver
 from tests.support.services import Redis, until
 
@@ -49,9 +51,10 @@ def test_alerts_outlast_a_dead_receiver_and_a_restart_and_arrive_once(make_site,
         redis.kill()
         redis.start()
         receiver.status = 200
+        site.skip(LONGEST_SENDING // clock.SECOND)  # An attempt that was cut short waits this long.
         site.spawn("worker")
         site.spawn("worker")
-        until(lambda: len(receiver.taken) >= 6, 180)  # An attempt that was cut short waits 120 s.
+        until(lambda: len(receiver.taken) >= 6)
         site.stop()
 
     assert sorted(receiver.titles()) == ["Checkpoint 1"] + ["Table set aside"] * 5

@@ -3,12 +3,14 @@
 import json
 import os
 import signal
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
 
+from ledger import clock
+from tables.writing.heartbeat import CLOCKS_STOPPED_AFTER
+from tests.promises.test_rollbacks import rows
 from tests.support.live import StackedSite, has_event, hear
 from tests.support.parts import all_of, frozen, has_ended, parts_of
 from tests.support.services import kill_tree, until
@@ -42,6 +44,11 @@ def until_stopped(site, *names):
     until(is_said)
 
 
+def until_next_heartbeat(running):
+    now = running.site.now()
+    until(lambda: rows(running, "SELECT beat_at FROM tables_pulse")[0][0] > now)
+
+
 def staff_cookies(site):
     code = "print(session_of(Player.objects.get(username='admin'), console=True))"
     return {"consoleid": site.python(SIGN_IN + code).strip()}
@@ -51,7 +58,7 @@ def test_frozen_pages_are_refused_after_a_bounded_wait_and_recover(embedded):
     site = embedded.site
     parts, player = parts_of(site.server.pid), site.client()
     until_stopped(site)
-    with frozen(parts["pages"], parts["downloads"]), ThreadPoolExecutor() as pool:
+    with site.impatient(), frozen(parts["pages"], parts["downloads"]), ThreadPoolExecutor() as pool:
         page, call = pool.submit(get, site, "/lobby"), pool.submit(player.call, "GET", "me")
         assert (page.result().status_code, page.result().headers["Retry-After"]) == (503, "5")
         assert call.result().json()["error"]["code"] == "unavailable"
@@ -65,25 +72,32 @@ def test_frozen_pages_are_refused_after_a_bounded_wait_and_recover(embedded):
 
 def test_a_frozen_writer_stops_bets_but_not_pages_or_metrics(embedded):
     site, cookies = embedded.site, staff_cookies(embedded.site)
-    with frozen(parts_of(site.server.pid)["writer"]):
-        assert "casino_deadlines_overdue" in get(site, "/metrics", cookies=cookies).text
-        until(lambda: "bets" in get(site, "/healthz/all").json().get("stopped", ()))
-        assert get(site, "/static/casino/coach.js").status_code == 200
+    with site.impatient():
+        # Each heartbeat vouches for the writer for as long as the site's patience then lasts.
+        for _ in range(2):
+            until_next_heartbeat(embedded)
+        with frozen(parts_of(site.server.pid)["writer"]):
+            assert "casino_deadlines_overdue" in get(site, "/metrics", cookies=cookies).text
+            until(lambda: "bets" in get(site, "/healthz/all").json().get("stopped", ()))
+            assert get(site, "/static/casino/coach.js").status_code == 200
     until_stopped(site)
 
 
 def test_a_turn_that_no_one_could_reach_starts_again(either):
     site = either.site
-    site.run("game", "patient", "private_turn_seconds=4")
+    site.run("game", "patient", "private_turn_seconds=7")
     site.stack(STANDING_WIN)
     player = site.client().sit("patient")
-    plays = all_of("play", site.server.pid)
-    deadline = player.deal()["view"]["seconds_left"] + time.monotonic()
-    with frozen(*plays):
-        until(lambda: time.monotonic() > deadline + 1)
-    round_id = until(lambda: player.look()["last_round"])
-    kinds = [event["type"] for event in player.get(f"rounds/{round_id}")["events"]]
-    assert "clock_restarted" in kinds[: kinds.index("hand_stood")]
+    with site.clock_stopped():
+        player.deal()
+        over = site.now() + 8 * clock.SECOND
+        # A skip would itself be an outage. At this pace, heartbeats that went on would show no gap.
+        with frozen(*all_of("play", site.server.pid)), site.clock_at(3):
+            until(lambda: site.now() > over)
+        until(lambda: player.look()["last_round"] or player.view["seconds_left"])
+        assert "error" not in player.send("stand")
+    events = player.get(f"rounds/{player.view['last_round']}")["events"]
+    assert "clock_restarted" in [event["type"] for event in events]
 
 
 def test_a_frozen_worker_and_a_frozen_play_are_named_and_the_other_play_goes_on(full):
@@ -108,8 +122,10 @@ def test_a_frozen_worker_and_a_frozen_play_are_named_and_the_other_play_goes_on(
                         assert "error" not in reply
                         player.view = reply["view"]
             player.send("deal")
-            until_stopped(site, "clocks", "play")
-            assert get(site, "/healthz").status_code == 200
+            with site.impatient():
+                site.skip(CLOCKS_STOPPED_AFTER // clock.SECOND)
+                until_stopped(site, "clocks", "play")
+                until(lambda: get(site, "/healthz").ok)
             assert NOTICE in get(site, "/admin/", cookies=cookies).text
         hear(left_behind, has_event("hole_dealt"))
     until_stopped(site)
@@ -125,7 +141,9 @@ def test_a_killed_worker_and_a_killed_play_are_named_and_the_other_play_goes_on(
         os.kill(one, signal.SIGKILL)
     kill_tree(full.workers[0])
     with socket:
-        until_stopped(site, "clocks", "downloads", "pages", "play")
+        with site.impatient():
+            site.skip(CLOCKS_STOPPED_AFTER // clock.SECOND)
+            until_stopped(site, "clocks", "downloads", "pages", "play")
         socket.send(json.dumps(player.command("bet", bets={"1": 100})))
         assert "error" not in hear(socket, lambda message: "id" in message)
     assert get(site, "/lobby").status_code == 200

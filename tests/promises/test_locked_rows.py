@@ -14,13 +14,14 @@ import psycopg
 import pytest
 import requests
 
+from ledger import clock
 from tables.writing.writer_process import LIMIT_PER_TABLE
 from tests.support.live import Client, has_event, hear
 from tests.support.services import until
 
 STANDING_WIN = "TS 9H TD 8C"
 FLOOD = 20  # More than there are threads of any kind.
-HEARTBEAT_MISSED = "SELECT extract(epoch FROM now()) - beat_at / 1e6 > 1 FROM tables_pulse"
+LAST_HEARTBEAT = "SELECT beat_at FROM tables_pulse"
 
 
 @contextmanager
@@ -128,7 +129,8 @@ def test_the_wait_and_the_number_who_wait_are_bounded(full, start, others_are_se
         until(lambda: len(answered(pending)) >= FLOOD)
         others_are_served()
         assert len(answered(pending)) == FLOOD
-        assert {code_of(http) for http in pending} == {"unavailable"}
+        with full.site.impatient():
+            assert {code_of(http) for http in pending} == {"unavailable"}
     assert "error" not in stuck.send("bet", bets={"1": 100})
 
 
@@ -176,11 +178,13 @@ def test_the_sweep_passes_a_locked_table_by_and_comes_back_to_it(full):
     full.site.run("game", "hurried", "private_turn_seconds=2")
     full.site.stack(STANDING_WIN)
     stuck, free = full.site.client().sit("hurried"), full.site.client().sit("hurried")
-    stuck.deal()
-    with locked(full, table_row(stuck)), free.socket() as socket:
-        free.deal()
-        hear(socket, has_event("round_settled"))
-        assert full.postgresql.query("SELECT * FROM tables_setaside", "casino") == []
+    with full.site.clock_stopped():
+        stuck.deal()
+        with locked(full, table_row(stuck)), free.socket() as socket:
+            free.deal()
+            full.site.skip(2)
+            hear(socket, has_event("round_settled"))
+            assert full.postgresql.query("SELECT * FROM tables_setaside", "casino") == []
     until(lambda: stuck.look()["last_round"])
 
 
@@ -207,7 +211,8 @@ def test_a_locked_total_holds_up_only_the_round_that_adds_to_it(full, start, oth
 def test_play_needs_no_lock_on_the_rows_that_everyone_shares(full, others_are_served, rows):
     with locked(full, rows):
         if rows == "tables_pulse":  # Until a heartbeat has met the lock.
-            until(lambda: full.postgresql.query(HEARTBEAT_MISSED, "casino")[0][0])
+            [(beat_at,)] = full.postgresql.query(LAST_HEARTBEAT, "casino")
+            until(lambda: full.site.now() > beat_at + clock.SECOND)
         others_are_served()
 
 

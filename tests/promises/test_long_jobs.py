@@ -1,10 +1,14 @@
 """On SQLite, a running site gets its turns at the write lock while a long job goes on."""
 
+import json
 import sqlite3
 from contextlib import closing
-from itertools import groupby
+from datetime import datetime
 
 import pytest
+
+from ledger import clock
+from tests.support.live import hear
 
 MANY_TABLES = """
 from django.db import transaction
@@ -30,18 +34,21 @@ def crowded(embedded):
     ],
 )
 def test_bets_are_committed_all_through_a_long_job(crowded, job, event):
-    player = crowded.client().sit()
-    process = crowded.spawn(*job.split())
-    while process.poll() is None:
-        for bets in ({"1": 100}, {}):
-            assert "error" not in player.send("bet", bets=bets)
+    player, waits = crowded.client().sit(), []
+    began, process = clock.now(), crowded.spawn(*job.split())
+    with player.socket() as socket:
+        while process.poll() is None:
+            for bets in ({"1": 100}, {}):
+                socket.send(json.dumps(player.command("bet", bets=bets)))
+                sent = clock.now()
+                reply = hear(socket, lambda message: "id" in message)
+                made = clock.from_datetime(datetime.fromisoformat(reply["events"][0]["at"]))
+                waits.append((sent, made))
     assert process.returncode == 0
-    own = f"table:{player.view['table']}"
+
+    # Only what overtook a waiting bet counts, so it does not matter how often this test bets.
     with closing(sqlite3.connect(crowded.folder / "data/casino.sqlite3")) as database:
-        in_order = database.execute(
-            "SELECT stream = :own FROM ledger_event WHERE (stream = :own OR type = :event)"
-            " AND at > (SELECT min(at) FROM ledger_event WHERE stream = :own) ORDER BY at",
-            {"own": own, "event": event},
-        )
-        uninterrupted = [len(list(run)) for (is_bet,), run in groupby(in_order) if not is_bet]
-    assert max(uninterrupted) <= sum(uninterrupted) / 3
+        query = "SELECT at FROM ledger_event WHERE type = ? AND at > ?"
+        done = [at for (at,) in database.execute(query, (event, began))]
+    assert len(done) >= 600
+    assert max(sum(sent < at < made for at in done) for sent, made in waits) <= len(done) / 3

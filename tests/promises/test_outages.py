@@ -3,7 +3,6 @@ import resource
 import signal
 import socket as tcp
 import sqlite3
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -88,7 +87,7 @@ def test_without_redis_bets_go_on_and_timers_return_by_themselves(full, quick_ga
     redis, time_outs = full.redis, full.site.log.count(TIMED_OUT)
     full.site.stack(STANDING_WIN)
     player = full.site.client().sit(quick_game)
-    with through_other_process(full, player).socket() as socket:
+    with full.site.clock_stopped(), through_other_process(full, player).socket() as socket:
         hear(socket)
         if fault == "stopped":
             redis.kill()
@@ -99,6 +98,7 @@ def test_without_redis_bets_go_on_and_timers_return_by_themselves(full, quick_ga
         try:
             assert player.deal()["view"]["phase"] == "playing"
             hear(socket, has_event("hole_dealt"))
+            full.site.skip(2)
             if fault == "frozen":
                 until(lambda: full.site.log.count(TIMED_OUT) > time_outs)
         finally:
@@ -174,21 +174,19 @@ def test_overload_is_refused_from_a_bounded_queue(embedded):
 def test_time_while_the_site_was_down_does_not_count_against_a_player(either):
     site = either.site
     site.stack(STANDING_WIN)
-    # If the turn ran out before the kill, the machine was slow, and a longer turn is tried.
-    for seconds in (2, 8, 32):
-        site.run("game", "patient", f"private_turn_seconds={seconds}")
-        player, began = site.client().sit("patient"), time.monotonic()
+    site.run("game", "patient", "private_turn_seconds=2")
+    player = site.client().sit("patient")
+    with site.clock_stopped():
         player.deal()
         for process in either.web.values():
             kill_tree(process)
-        killed = time.monotonic()
-        until(lambda over=killed + seconds: time.monotonic() > over)
+        site.skip(2)
         either.web = {site.port: site.serve()}
-        if killed < began + seconds:
-            break
-    round_id = until(lambda: player.look()["last_round"])
+        until(lambda: player.look()["last_round"] or player.view["seconds_left"])
+        site.skip(2)
+        round_id = until(lambda: player.look()["last_round"])
     events = {event["type"]: event for event in player.get(f"rounds/{round_id}")["events"]}
     restarted, stood = (
         datetime.fromisoformat(events[t]["at"]) for t in ("clock_restarted", "hand_stood")
     )
-    assert (stood - restarted).total_seconds() >= seconds
+    assert (stood - restarted).total_seconds() >= 2

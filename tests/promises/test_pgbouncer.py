@@ -58,17 +58,21 @@ def pooled(servers, tmp_path_factory):
 
 def test_players_play_and_clocks_run(pooled):
     pooled.run("game", "quick", "private_turn_seconds=1")
+    players = [pooled.client().sit("quick") for _ in range(4)]
 
     def play(player):
         for chips in range(1, 11):
             assert "error" not in player.send("bet", bets={"1": chips * 100})
-        with player.socket() as socket:
-            hear(socket)
-            player.send("deal")
-            hear(socket, has_event("round_settled"))
+        hear(socket := sockets.enter_context(player.socket()))
+        assert "error" not in player.send("deal")
+        return socket
 
-    with ThreadPoolExecutor() as threads:
-        list(threads.map(play, [pooled.client().sit("quick") for _ in range(4)]))
+    with ExitStack() as sockets:
+        with pooled.clock_stopped(), ThreadPoolExecutor() as threads:
+            dealt = list(threads.map(play, players))
+            pooled.skip(1)
+        for socket in dealt:
+            hear(socket, has_event("round_settled"))
     assert "ERROR" not in pooled.log
 
 

@@ -108,7 +108,8 @@ print(room)
 
 
 def test_the_houses_tournament_starts_once_though_its_clock_is_killed(either):
-    room = either.site.python(MAKE_FOR_THE_HOUSE).strip()
+    with either.site.clock_stopped():
+        room = either.site.python(MAKE_FOR_THE_HOUSE).strip()
 
     def starts():
         return json.loads(either.site.python(EVENT_TYPES % room)).count("room_started")

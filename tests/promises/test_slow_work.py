@@ -158,7 +158,7 @@ def test_a_paused_report_lets_the_log_be_emptied_and_is_still_whole(site):
         response = connection.getresponse()
         beginning = response.read(100_000)
         site.client().sit().deal()
-        until(lambda: not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0], 20)
+        until(lambda: not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0])
         rows = list(csv.reader((beginning + response.read()).decode().splitlines()))
     assert len(rows) == len(["the header", "Alice's real table"]) + REPORT_LINES
 

@@ -4,6 +4,8 @@ import signal
 
 import pytest
 
+from casino.integration.webhooks.courier import LEASE
+from ledger import clock
 from tests.support.services import Redis, until
 from tests.support.webhook_receiver import WebhookReceiver
 
@@ -40,10 +42,12 @@ def test_items_in_the_hands_of_a_killed_worker_are_sent_by_the_next(make_site):
             site.stop()
             receiver.answer = lambda item: 500  # What the killed worker sent counts for nothing.
             receiver.answering.set()
+            site.skip(LEASE // clock.SECOND)
             worker = site.spawn("worker")
             killed = len(receiver.posts)
             until(lambda: len(receiver.posts) > killed)
             receiver.answer = lambda item: 204
+            site.skip(30)  # What it refused is now due again.
             until(lambda: len(set(receiver.ids())) == 20)
             worker.send_signal(signal.SIGINT)
             assert worker.wait(60) == 0  # The other receiver still has not answered.

@@ -4,23 +4,26 @@ import json
 import subprocess
 import sys
 import uuid
+from contextlib import contextmanager
 from socket import create_connection
 
 import requests
 from websockets.sync.client import connect
 
+from ledger import clock
 from tests.support import nginx
 from tests.support.services import free_port, until
 from tests.support.site import ROOT, Site
 
 
 class StackedSite(Site):
-    """A site whose cards a test can choose. It deals fairly until `stack` is called."""
+    """A site whose cards and clock a test can set. It deals fairly until `stack` is called."""
 
     def __init__(self, folder, **settings):
-        command = (sys.executable, "-m", "tests.support.stacked_casino")
+        command = (sys.executable, "-m", "tests.support.timed_casino")
         super().__init__(folder, command, PYTHONPATH=str(ROOT), **settings)
         self._tokens = []
+        self._since, self._shown_then, self._pace = 0, 0, 1
 
     def stack(self, cards=""):
         """Makes every round begin with these cards, in the order in which they are drawn.
@@ -28,6 +31,41 @@ class StackedSite(Site):
         That order is a card to each spot, the up card, a second card to each spot, the hole card.
         """
         (self.folder / "stack").write_text(cards)
+
+    def now(self):
+        """The time by the clock that dates the site's events and deadlines."""
+        return self._shown_then + int((clock.now() - self._since) * self._pace)
+
+    def skip(self, seconds):
+        """Moves that clock on. Three seconds or more are an outage, which restarts every turn."""
+        self._set_clock(self.now() + seconds * clock.SECOND, self._pace)
+
+    @contextmanager
+    def clock_at(self, pace):
+        usual = self._pace
+        self._set_clock(self.now(), pace)
+        try:
+            yield
+        finally:
+            self._set_clock(self.now(), usual)
+
+    def clock_stopped(self):
+        """No deadline passes but by `skip`. The clock still creeps, so events keep their order."""
+        return self.clock_at(0.001)
+
+    def _set_clock(self, shown, pace):
+        self._since, self._shown_then, self._pace = setting = clock.now(), shown, pace
+        (draft := self.folder / "next-pace").write_text(json.dumps(setting))
+        draft.replace(self.folder / "pace")
+
+    @contextmanager
+    def impatient(self):
+        """The site soon gives up on a locked row or a silent process. Usually it waits minutes."""
+        (self.folder / "impatient").touch()
+        try:
+            yield
+        finally:
+            (self.folder / "impatient").unlink()
 
     def put_behind_https(self):
         """Call this before `serve`. From then on, `url` is the public address."""

@@ -17,10 +17,12 @@ def test_a_hand_left_alone_is_stood_by_celery_and_its_absent_player_is_paid(site
     site.run("game", "quick", "private_turn_seconds=2")
     site.stack("TS 9H TD 8C")
     player = site.client().sit("quick")
-    with player.socket() as socket:
+    with site.clock_stopped(), player.socket() as socket:
         hear(socket)
         socket.send(json.dumps(player.command("bet", bets={"1": 1000})))
         socket.send(json.dumps(player.command("deal")))
+        hear(socket, has_event("hole_dealt"))
+        site.skip(2)
         message = hear(socket, has_event("round_settled"))
     assert message["events"][0]["type"] == "hand_stood"
     assert message["events"][0]["automatic"]
@@ -47,7 +49,7 @@ def test_a_watcher_gets_every_event_in_order_with_a_view_of_their_own(site):
     site.stack("TS 9H TD 8C")
     player, watcher = site.client(), site.client()
     player.look("Vegas")
-    with watcher.socket("VEGAS") as socket:
+    with site.clock_stopped(), watcher.socket("VEGAS") as socket:
         first = hear(socket)
         assert list(first) == ["view"]
         player.send("bet", bets={"1": 1000})
