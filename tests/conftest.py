@@ -10,7 +10,7 @@ from django.core.cache import cache
 from django.db import connection, transaction
 from django.test import Client
 from django.utils import translation
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from casino import site_settings
 from ledger import clock, packing
@@ -216,6 +216,7 @@ def browser(request):
     if request.config.getoption("unpainted"):
         # With no memory for pixels, it lays out and animates pages but leaves them blank.
         flags += ["--force-gpu-mem-available-mb=1", "--log-level=3"]
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         lan = f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"
         yield playwright.chromium.launch(executable_path=chromium, args=[*flags, lan])

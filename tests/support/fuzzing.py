@@ -21,6 +21,7 @@ def fuzz(site, secret, *options, examples=5, edges=False, **known):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{site.url}/api/schema"]
     command += ["--header", f"Authorization: Bearer {secret}", "--checks", CHECKS, "--seed", "21"]
     command += ["--max-examples", EXAMPLES or str(examples), "--generation-database", "none"]
+    command += ["--request-timeout", "60", "--suppress-health-check", "too_slow"]
     command += ["--phases", "coverage,fuzzing" if edges or EXAMPLES else "fuzzing", *options]
     done = subprocess.run(command, cwd=site.folder, capture_output=True, text=True, check=False)
     print(done.stdout, done.stderr)

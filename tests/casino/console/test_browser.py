@@ -7,7 +7,6 @@ from axe_playwright_python.sync_playwright import Axe
 from django_otp.oath import totp
 from playwright.sync_api import expect
 
-PATIENCE = 60_000
 pytestmark = pytest.mark.postgresql_too
 
 
@@ -25,7 +24,7 @@ def tab(site, browser):
     page = browser.new_page(
         base_url=site.url, viewport={"width": 1440, "height": 900}, ignore_https_errors=True
     )
-    page.set_default_timeout(PATIENCE)
+    page.set_default_timeout(60_000)
     page.errors = []
     page.on("pageerror", lambda error: page.errors.append(error))
     page.on("response", lambda reply: reply.status >= 400 and page.errors.append(reply.url))
@@ -56,7 +55,7 @@ def player(site):
 
 
 def sees(locator):
-    expect(locator.first).to_be_visible(timeout=PATIENCE)
+    expect(locator.first).to_be_visible()
 
 
 def test_a_dispute_is_settled_from_the_search_box(tab, player):
@@ -83,7 +82,7 @@ def test_a_dispute_is_settled_from_the_search_box(tab, player):
 def test_a_list_grows_in_place(tab, player):
     tab.goto(f"/admin/rounds/?table={player.view['table']}")
     tab.get_by_text("Show more").click()
-    expect(tab.locator("#result_list th.field-round")).to_have_count(26, timeout=PATIENCE)
+    expect(tab.locator("#result_list th.field-round")).to_have_count(26)
 
 
 @pytest.mark.sqlite_only

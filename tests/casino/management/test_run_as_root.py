@@ -47,4 +47,4 @@ def test_what_root_restores_is_the_services_and_nothing_else_is(site):
 def test_a_server_that_root_runs_hands_its_files_over_without_waiting_to_stop(site):
     site.serve()
     assert (site.folder / "data/casino.sqlite3").exists()
-    until(lambda: not not_the_services(site), 20)
+    until(lambda: not not_the_services(site))

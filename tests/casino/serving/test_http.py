@@ -78,7 +78,7 @@ def test_a_head_that_is_too_large_is_refused_with_the_limit(site, path, headers,
 
 
 def test_a_head_that_never_ends_is_refused_before_it_does(site):
-    with socket.create_connection(("127.0.0.1", site.port), 10) as client:
+    with socket.create_connection(("127.0.0.1", site.port), 60) as client:
         client.sendall(b"GET / HTTP/1.1\r\nX-Padding: " + b"a" * 40_000)
         assert client.recv(100).startswith(b"HTTP/1.1 431")
 

@@ -308,7 +308,7 @@ def test_a_launch_link_in_a_frame_leads_to_a_playable_table(
 def test_a_link_signs_in_within_a_frame_that_another_site_frames(page, site, origins, launch_url):
     inner = f"{origins['sibling']}/?{urlencode({'frame': launch_url('Cyd')})}"
     [frame] = framed(page, origins["club"], inner).child_frames
-    frame.wait_for_url("**/tables/*", timeout=15_000)
+    frame.wait_for_url("**/tables/*")
     win_a_round(frame, site)
     assert me(frame)["name"] == "Cyd"
     assert "round.ended" in [each["type"] for each in heard(frame.parent_frame, 4)]

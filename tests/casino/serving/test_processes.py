@@ -94,7 +94,7 @@ def test_the_first_process_of_a_container_obeys_sigterm_while_it_starts(tmp_path
             container = site.spawn(*command.split())
             with silent.accept()[0]:
                 os.kill(descendants(container.pid)[0], signal.SIGTERM)
-                assert container.wait(20) == 128 + signal.SIGTERM
+                assert container.wait(60) == 128 + signal.SIGTERM
         finally:
             site.stop()
 

@@ -8,15 +8,7 @@ from tests.support.page_client import PASSWORD
 from tests.support.services import until
 from tests.support.visitor import DESKTOP, PHONE, serious_findings, visitors_to
 
-PATIENCE = 60_000
 SCREENS = {"en": DESKTOP, "fr": PHONE}
-
-
-@pytest.fixture(scope="module")
-def site(make_site):
-    site = make_site()
-    site.serve()
-    return site
 
 
 @pytest.fixture
@@ -32,7 +24,7 @@ def visit(site, browser):
 
 
 def sign_up_by_keyboard(page, name):
-    expect(page.locator("[name=username]")).to_be_focused(timeout=PATIENCE)
+    expect(page.locator("[name=username]")).to_be_focused()
     for text in (name, "", PASSWORD, PASSWORD):
         page.keyboard.insert_text(text)
         page.keyboard.press("Tab")
@@ -48,14 +40,14 @@ def test_a_guest_signs_up_changes_language_and_signs_out_by_keyboard(visit):
     sign_up_by_keyboard(page, "Camille")
     expect(page.get_by_text("Welcome, Camille.")).to_be_visible()
     page.get_by_role("button", name="Français").press("Enter")
-    expect(page.locator("#header-balance")).to_have_text("1\u00a0000", timeout=PATIENCE)
+    expect(page.locator("#header-balance")).to_have_text("1\u00a0000")
     menu, sign_out = page.locator("summary"), page.get_by_role("button", name="Se déconnecter")
     menu.press("Enter")
     sign_out.press("Escape")
     expect(menu).to_be_focused()
     menu.press("Enter")
     sign_out.press("Enter")
-    expect(page.get_by_role("link", name="Se connecter")).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_role("link", name="Se connecter")).to_be_visible()
 
 
 @pytest.mark.parametrize("language", SCREENS)
@@ -77,16 +69,18 @@ def test_play_now_is_on_the_first_screen_of_every_phone(visit, path, language):
         assert box["y"] + box["height"] <= height, (width, height)
 
 
+@pytest.mark.usefixtures("clock_stopped")
 def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit):
     page = visit("/lobby")
     page.locator("#join-vegas").focus()
     other = site.client()
     other.look("vegas")
     other.send("bet", bets={"1": 500, "2": 500})
-    expect(page.locator("#table-vegas")).to_contain_text("5 free spots", timeout=PATIENCE)
+    expect(page.locator("#table-vegas")).to_contain_text("5 free spots")
     expect(page.locator("#join-vegas")).to_be_focused()
 
 
+@pytest.mark.usefixtures("clock_stopped")
 def test_an_open_lobby_keeps_its_language_when_another_tab_changes_it(site, visit):
     page = visit("/")
     page.get_by_role("button", name="Play now").click()
@@ -95,11 +89,11 @@ def test_an_open_lobby_keeps_its_language_when_another_tab_changes_it(site, visi
     other_tab = page.context.new_page()
     other_tab.goto("/fairness")
     other_tab.get_by_role("button", name="Français").click()
-    expect(other_tab.locator("html")).to_have_attribute("lang", "fr", timeout=PATIENCE)
+    expect(other_tab.locator("html")).to_have_attribute("lang", "fr")
     other = site.client()
     other.look("europeen")
     other.send("bet", bets={"1": 1000})
-    expect(page.locator("#table-europeen")).to_contain_text("6 ", timeout=PATIENCE)
+    expect(page.locator("#table-europeen")).to_contain_text("6 ")
     assert "6 free spots" in page.locator("#table-europeen").inner_text()
     header = page.wait_for_event("response", lambda reply: "/header?" in reply.url)
     assert header.headers["content-language"] == "en"
@@ -115,16 +109,16 @@ def test_the_header_keeps_up_with_the_back_button_and_ignores_the_devices_clock(
     site.stack("TS 9H TD 8C")
     page.locator(".circle").first.click()
     page.locator("[data-play=deal]").click()
-    expect(page.locator("[data-play=stand]")).to_be_enabled(timeout=PATIENCE)
+    expect(page.locator("[data-play=stand]")).to_be_enabled()
 
     page.evaluate("Date.now = () => 0")
     played = page.locator("#session-clock")
-    expect(played).not_to_have_text(played.inner_text(), timeout=PATIENCE)
+    expect(played).not_to_have_text(played.inner_text())
     assert played.inner_text().startswith("0:")
 
     page.go_back()
     way_back = page.get_by_role("link", name="Reprendre votre main")
-    expect(way_back).to_be_visible(timeout=PATIENCE)
+    expect(way_back).to_be_visible()
     expect(page.locator("#header-balance")).to_have_text("990")
     assert serious_findings(page) == []
     page.goto("/games/classic")
@@ -133,7 +127,7 @@ def test_the_header_keeps_up_with_the_back_button_and_ignores_the_devices_clock(
 
 
 def findings(page):
-    page.wait_for_selector("[aria-busy]", state="detached", timeout=PATIENCE)
+    page.wait_for_selector("[aria-busy]", state="detached")
     # Axe is slow, so on a phone it looks only at the pages whose parts change there.
     examined = page.viewport_size == SCREENS["en"] or page.url.endswith(("/history", "/statement"))
     found = [(page.url, *each) for each in serious_findings(page)] if examined else []

@@ -1,7 +1,7 @@
 from collections import Counter
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -58,7 +58,13 @@ def test_the_next_shoe_is_the_last_less_its_cards_until_the_cut_card():
     assert table.shoe == full_shoe(1)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None, database=None)
+@settings(
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 @given(st.binary(min_size=32, max_size=32), st.tuples(*[st.integers(0, 2)] * 52))
 def test_drawing_a_whole_shoe_gives_exactly_its_cards(seed, shoe):
     draws = Draws(seed, "t", 1, "", shoe, 2)

@@ -1,9 +1,6 @@
 import pytest
-from playwright.sync_api import expect
 
 from tests.support.visitor import visitors_to
-
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.screens import layout_faults
@@ -17,13 +18,16 @@ from tables.rooms import house
 house.order(house.named("friday"), "start", None, "Everyone is here")"""
 
 
+@pytest.mark.usefixtures("clock_stopped")
 def test_a_player_joins_from_the_lobby_and_is_called_from_another_table(site, visit):
     television = visit()
+    television.page.clock.install()
     television.page.goto("/screen")
     television.sees("h1", "No tournament is announced")
     ann = visit(viewport={"width": 320, "height": 568}, timezone_id="Asia/Tokyo", has_touch=True)
     ann.page.goto("/lobby")
     site.python(MAKE)
+    television.page.clock.fast_forward(5000)  # It asks for news this often.
     television.sees("h1", "<i>Friday</i> night")
 
     def check_start():

@@ -147,6 +147,7 @@ def test_a_tournament_of_two_tables_from_making_the_room_to_the_podium(arrive, s
     ann.sees("#results a", ["+15"])
 
 
+@pytest.mark.usefixtures("clock_stopped")
 def test_a_member_goes_out_gets_a_fresh_stack_reacts_is_paused_and_is_removed(arrive, site):
     host = Program(site)
     cy = join(arrive(has_touch=True), host.host("party", 10, None), "Cy")
@@ -246,18 +247,26 @@ def test_standings_say_when_they_may_be_stale(arrive, site):
     host.order("start")
     gus.sees("#room-stack", "100")
     gus.page.route_web_socket("**/ws/rooms/*", sockets.append)  # These never answer.
+    gus.page.clock.install()
     gus.page.reload()
+    gus.page.clock.fast_forward(6000)  # The page waits this long for a greeting.
     stale = gus.page.get_by_text("The standings may be out of date.")
     expect(stale).to_be_visible()
     gus.page.route_web_socket("**/ws/rooms/*", lambda socket: socket.connect_to_server())
+    gus.page.clock.fast_forward(6000)
     expect(stale).to_be_hidden()
 
 
 def test_a_rematch_called_during_the_last_look_takes_everyone_along(arrive, site):
     host = Program(site)
-    hal = join(arrive(), host.host("party", 100, 3), "Hal")
+    hal = arrive()
+    hal.page.clock.install(time=0)
+    hal.page.clock.pause_at(3600)
+    join(hal, host.host("party", 100, 3), "Hal")
     host.order("start")
     hal.sees("#room-stack", "100")
     host.order("close")
     hal.sees("#prompt", "Play has ended")
-    hal.page.wait_for_url(f"**/rooms/{host.order('rematch')['id']}")
+    rematch = host.order("rematch")
+    hal.page.clock.fast_forward(5000)  # The last look lasts this long.
+    hal.page.wait_for_url(f"**/rooms/{rematch['id']}")

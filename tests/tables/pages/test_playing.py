@@ -13,6 +13,16 @@ FRENCH = [
     "Parier", "Parier encore", "Jouer", "Carte", "Reste", "Doubler", "Partager", "Assurance",
     "Passe",
 ]  # fmt: skip
+# The second tap comes before the answer to the first, which would have put the button out.
+# A refusal is in sight for only a few seconds, so it is read as it appears.
+REFUSAL_OF_TWO_TAPS = """button => new Promise((resolve) => {
+  const refusal = document.getElementById("refusal");
+  new MutationObserver(() => refusal.hidden || resolve(refusal.textContent))
+    .observe(refusal, { childList: true });
+  setTimeout(resolve, 60_000);
+  button.click();
+  button.click();
+})"""
 
 
 def enabled(visitor):
@@ -79,9 +89,10 @@ def test_french_covers_the_felt_the_numbers_and_the_refusals(visit):
     visitor.sees("#header-balance", re.compile(r"^1\s037,50$"))
     visitor.page.get_by_role("radio", name="Jeton de 500").check()
     expect(visitor.control("Parier")).to_be_enabled()
-    # The second tap comes before the answer to the first, which would have put the button out.
-    visitor.control("Parier").evaluate("button => [button.click(), button.click()]")
-    visitor.sees("#refusal", "Ici, la mise va de 1 à 500 jetons par case.")
+    assert (
+        visitor.control("Parier").evaluate(REFUSAL_OF_TWO_TAPS)
+        == "Ici, la mise va de 1 à 500 jetons par case."
+    )
 
 
 def test_chips_add_up_in_the_circles_and_can_be_undone_and_cleared(guest):

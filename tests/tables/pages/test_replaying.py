@@ -4,6 +4,7 @@ import copy
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.services import until
@@ -108,8 +109,9 @@ def test_verify_passes_on_fair_rounds_and_the_downloaded_record_passes_too(guest
     assert site.attempt("verify", download.value.path()).returncode == 0
 
 
+@pytest.mark.usefixtures("clock_stopped")
 def test_aces_split_again_without_a_hole_card_and_a_fair_round_of_that_game_verifies(visit, site):
-    site.run("game", "europeen", "resplit_aces=true", "max_hands=3", "turn_seconds=600")
+    site.run("game", "europeen", "resplit_aces=true", "max_hands=3")
     guest = visit().join("europeen", "Zoé")
     guest.deal("AS KH AD AH AC 9C TD AS")
     expect(guest.control("Split")).to_be_enabled()

@@ -42,13 +42,14 @@ def stand(members):
         waiting.remove(member)
 
 
+@pytest.mark.usefixtures("clock_stopped")
 def test_an_evening_needs_no_click(site, visit):
     site.stack(CARDS)
     members = host, *guests = [site.client() for _ in range(8)]
     made = host.call("POST", "rooms", {"game": "classic", "chips": 10_000, "rounds": 1}).json()
     room, television = f"rooms/{made['id']}", visit(viewport=HD)
     page = television.page
-    page.clock.install()
+    page.clock.install(time=0)
     page.goto(f"/{room}/screen?watch={made['watch']}")
     expect(page.get_by_role("img", name="Scan to join")).to_be_visible()
     for guest in guests:
@@ -71,6 +72,10 @@ def test_an_evening_needs_no_click(site, visit):
     expect(page.locator("#offline, #paused").filter(visible=True)).to_have_count(0)
     television.excuse_failed_connections()
     check_looks(page)
+    # What follows is in sight for only a few seconds. The pause's jump drops the room's socket.
+    page.clock.pause_at(3600)
+    page.evaluate("dispatchEvent(new Event('online'))")
+    expect(page.locator("#offline")).to_be_hidden()
     host.call("POST", f"{room}/reactions", {"reaction": "clap"})
     expect(page.locator(".seat .reaction")).to_be_visible()
 
@@ -78,6 +83,7 @@ def test_an_evening_needs_no_click(site, visit):
     expect(page.locator(".outcome[data-outcome=win]")).to_have_count(2)
     television.sees("h1", "Ended")
     page.clock.fast_forward(6000)  # The last cards stay in sight for that long.
+    page.clock.resume()
     television.sees("h1", "A tie for first place")
     check_looks(page)
 
@@ -157,10 +163,13 @@ def test_a_phone_can_read_all_tables_and_go_back(site, visit, size):
     page.wait_for_url("**/tables/room-*")
 
 
-def test_a_small_phone_tells_the_bots_apart(visit):
+@pytest.mark.usefixtures("clock_stopped")
+def test_a_small_phone_tells_the_bots_apart(site, visit):
     page = visit(viewport={"width": 320, "height": 568}).page
     page.goto("/rooms/new")
     page.get_by_role("button", name="Play against bots").click()
+    page.wait_for_url("**/tables/*")
+    site.skip(1)  # Bots pause before they bet.
     expect(page.locator(".ready")).to_have_count(3)
     names = page.locator(".seat:has(.ready) .name bdi").all()
     assert [name.evaluate("name => name.scrollWidth - name.clientWidth") for name in names] == [

@@ -15,7 +15,7 @@ from tables.rooms import house
 from tables.writing import operating
 operating.save_game("slow", Rules(min_bet=500, bet_seconds=600, turn_seconds=600), None, "Test")
 operating.set_casino_paused(True, None, "Doors open")
-house.make("Friday night", "slow", 100_000, 1, clock.now() + 3 * clock.SECOND, season="Winter")
+house.make("Friday night", "slow", 100_000, 1, clock.now() + clock.SECOND, season="Winter")
 """
 RESUME = """
 from tables.writing import operating
@@ -24,7 +24,8 @@ operating.set_casino_paused(False, None, "Everyone is here")
 
 
 def test_from_the_lobby_to_the_seasons_table(site, browser):
-    site.python(SCHEDULE)
+    with site.clock_stopped():
+        site.python(SCHEDULE)
     site.stack("TS TH 9D TD 7C 9C")
     with visitors_to(browser, site) as arrive:
         ann, bob = arrive(), arrive(locale="fr", viewport={"width": 320, "height": 568})

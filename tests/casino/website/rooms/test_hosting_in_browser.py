@@ -1,5 +1,6 @@
 """A host and a friend in Chromium, from the front page to their table."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.live import Client
@@ -13,6 +14,7 @@ def faults(page):
     return serious_findings(page) + (["wider than the screen"] if spill > 0 else [])
 
 
+@pytest.mark.usefixtures("clock_stopped")
 def test_a_friend_joins_live_and_the_start_takes_both_to_their_table(site, browser):
     with visitors_to(browser, site) as arrive:
         host, friend = arrive(fetches_ahead=True).page, arrive(locale="fr", viewport=SMALLEST).page
@@ -27,7 +29,7 @@ def test_a_friend_joins_live_and_the_start_takes_both_to_their_table(site, brows
         friend.get_by_role("textbox").fill("W" * 32)
         friend.keyboard.press("Enter")
         for page in (host, friend):
-            expect(page.locator("#gathered li")).to_have_count(2, timeout=60_000)
+            expect(page.locator("#gathered li")).to_have_count(2)
             assert faults(page) == []
 
         host.get_by_role("button", name="Start the tournament").click()
@@ -41,7 +43,7 @@ def test_a_friend_joins_live_and_the_start_takes_both_to_their_table(site, brows
         host.wait_for_url("**/hand-over?*")
         host.get_by_role("button", name="Make host").press("Enter")
         friend.get_by_role("button", name="Mettre en pause").click()
-        expect(host.get_by_text("The host has paused the room.")).to_be_visible(timeout=60_000)
+        expect(host.get_by_text("The host has paused the room.")).to_be_visible()
         resume = friend.get_by_role("button", name="Reprendre le jeu")
         resume.wait_for()
         assert faults(friend) == []
@@ -58,7 +60,7 @@ def test_a_full_waiting_room_lists_everyone_in_one_screen_of_a_phone(site, brows
         address, invite = link[link.index("rooms/") :].split("?invite=")
         for token in site.run("tokens", 69).split():
             assert Client(site.port, token).call("POST", address, {"invite": invite}).ok
-        expect(host.locator("#gathered li")).to_have_count(70, timeout=60_000)
+        expect(host.locator("#gathered li")).to_have_count(70)
         assert host.locator("#gathered").bounding_box()["height"] < PHONE["height"]
         host.reload()  # Names that have just come are still fading in.
         assert faults(host) == []
