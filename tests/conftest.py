@@ -1,4 +1,5 @@
 import gc
+import time
 from contextlib import contextmanager
 from functools import partial
 from itertools import count
@@ -84,13 +85,25 @@ def stack(monkeypatch):
 
 
 @pytest.fixture
-def wait(monkeypatch):
-    """`wait(21)` moves the clock on 21 seconds, and then acts on deadlines as Celery would.
+def stopped_clock(monkeypatch):
+    """The clock moves only a microsecond at each reading, however slow the machine is."""
+    readings = count(time.time_ns(), 1000)
+    monkeypatch.setattr(clock, "time", SimpleNamespace(time_ns=lambda: next(readings)))
 
-    Otherwise the clock moves only a microsecond at each reading, however slow the machine is.
-    """
-    readings, skipped = count(clock.now()), [0]
-    monkeypatch.setattr(clock, "now", lambda: next(readings) + skipped[0])
+
+@pytest.fixture(autouse=True)
+def _no_deadline_passes_by_itself(request):
+    """Tests that set the machine's clock, or share the time with a real site, keep the true one."""
+    has_database = "db" in request.fixturenames or request.node.get_closest_marker("django_db")
+    if has_database and {"time_machine", "make_site"}.isdisjoint(request.fixturenames):
+        request.getfixturevalue("stopped_clock")
+
+
+@pytest.fixture
+def wait(stopped_clock, monkeypatch):
+    """`wait(21)` moves the clock on 21 seconds, and then acts on deadlines as Celery would."""
+    now, skipped = clock.now, [0]
+    monkeypatch.setattr(clock, "now", lambda: now() + skipped[0])
 
     def skip(seconds, *, sweep=True):
         skipped[0] += int(seconds * clock.SECOND)
@@ -130,6 +143,12 @@ def pack_size(monkeypatch):
 def odds(db, monkeypatch):
     """Works odds out in this process, where each rule set's are remembered for the whole run."""
     monkeypatch.setattr(calculator_process, "odds", odds_for)
+
+
+@pytest.fixture
+def no_calculator(db, monkeypatch):
+    """The test fails if anything waits for odds or counts to be worked out."""
+    monkeypatch.setattr(calculator_process, "calculate", lambda *_: pytest.fail("It calculated."))
 
 
 @pytest.fixture
@@ -203,7 +222,7 @@ def site(make_site):
 
 
 @pytest.fixture
-def clock_stopped(site):
+def site_clock_stopped(site):
     with site.clock_stopped():
         yield
 

@@ -72,18 +72,6 @@ def test_no_one_reads_or_acts_on_what_is_not_theirs(db, console_client, stack, w
     assert readable == (set() if who in ("stranger", "player") else STAFF_MAY_READ)
 
 
-def test_signing_in_to_the_console_leaves_the_guest_their_chips(db, client):
-    client.post("/play")
-    guest = client.get("/api/v1/me").json()
-    Player.objects.create_superuser("pit", password="long enough to pass")
-    client.post("/admin/login/", {"username": "pit", "password": "long enough to pass"})
-    assert client.get("/admin/").status_code == 200
-    assert client.get("/api/v1/me").json() == guest
-    client.post("/admin/logout/")
-    assert client.get("/admin/").status_code == 302
-    assert client.get("/api/v1/me").json() == guest
-
-
 def test_a_players_session_never_opens_the_console(db, client):
     client.force_login(Player.objects.create_superuser("pit"), BACKEND)
     client.cookies["consoleid"] = client.cookies["sessionid"].value

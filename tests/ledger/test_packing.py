@@ -1,4 +1,5 @@
 import random
+from contextlib import contextmanager
 
 import pytest
 from django.db import DatabaseError, connection, transaction
@@ -88,16 +89,13 @@ def test_no_row_goes_if_its_pack_reads_back_altered(entries, monkeypatch):
     assert (len(rows()), Pack.objects.count()) == (40, 0)
 
 
-def test_packing_goes_on_from_where_another_process_got_to(entries, monkeypatch):
-    commit = packing._commit
-
-    def after_a_rival(step):
-        monkeypatch.setattr(packing, "_commit", commit)
+def test_packing_goes_on_from_where_another_process_got_to(entries):
+    @contextmanager
+    def after_a_rival():
         packing.pack_up_to(115)
-        commit(step)
+        yield
 
-    monkeypatch.setattr(packing, "_commit", after_a_rival)
-    packing.pack_up_to(clock.NEVER)
+    packing.pack_up_to(clock.NEVER, around_step=after_a_rival)
     assert (rows(), list(store.read(STREAM))) == ([1, 40], entries)
 
 

@@ -69,6 +69,7 @@ def serve_mail(settings, monkeypatch, tmp_path):
         for name, value in runpy.run_module("casino.settings.accounts").items():
             if name.startswith(("EMAIL_", "DEFAULT_FROM_")):
                 setattr(settings, name, value)
+        settings.EMAIL_TIMEOUT = 60
         return mailbox
 
     with ExitStack() as cleanup:

@@ -76,18 +76,19 @@ def test_a_reset_link_names_the_public_address(alice, client, mailoutbox, settin
     assert "\nhttps://casino.example.org/reset/" in mailoutbox[0].body
 
 
+class RefusingBackend(locmem.EmailBackend):
+    def send_messages(self, mails):
+        if self.errors:
+            raise self.errors[0](f"{mails[0].to} {mails[0].body}")
+        return super().send_messages(mails)
+
+
 @pytest.fixture
-def refusing(monkeypatch):
+def refusing(settings):
     """A mail server that quotes each mail as it refuses it, until `refusing.clear()`."""
-    errors, send = [smtplib.SMTPException], locmem.EmailBackend.send_messages
-
-    def refuse(backend, mails):
-        if errors:
-            raise errors[0](f"{mails[0].to} {mails[0].body}")
-        return send(backend, mails)
-
-    monkeypatch.setattr(locmem.EmailBackend, "send_messages", refuse)
-    return errors
+    settings.EMAIL_BACKEND = f"{__name__}.RefusingBackend"
+    RefusingBackend.errors = [smtplib.SMTPException]
+    return RefusingBackend.errors
 
 
 @pytest.mark.parametrize("error", [smtplib.SMTPException, TimeoutError])

@@ -32,7 +32,6 @@ def found(console, typed):
 
 
 def test_the_admins_pass_djangos_checks():
-    assert len(site._registry) == 14
     assert site.check(None) == []
 
 

@@ -3,9 +3,10 @@ import re
 import pytest
 from django.db import OperationalError
 
+from casino.accounts.models import Submission
 from casino.accounts.resending import once
 from casino.console.queries import floor
-from tests.casino.console.pages import address, words
+from tests.casino.console.pages import address, filled, words
 from tests.support.page_client import form_token
 
 pytestmark = pytest.mark.sqlite_only
@@ -63,6 +64,9 @@ def test_an_expired_form_keeps_what_was_typed(french):
 
 
 def test_a_copy_of_a_form_that_is_still_running_gets_the_consoles_page(french, monkeypatch):
-    monkeypatch.setattr(once, "_claim_or_await", lambda digest: once.Submission())
-    copy = french.post(address("open-table"), {"csrfmiddlewaretoken": "a" * 64})
-    assert "check whether it took effect" in shown(copy, 503)
+    monkeypatch.setattr(once, "LONGEST_WAIT_SECONDS", 0)
+    path = address("pause-casino")
+    form = filled(page := french.get(path)) | form_token(page) | {"reason": "Busy"}
+    assert french.post(path, form).status_code == 302
+    Submission.objects.update(answer="")  # As it was while the first one ran.
+    assert "check whether it took effect" in shown(french.post(path, form), 503)

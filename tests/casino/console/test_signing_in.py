@@ -151,12 +151,14 @@ def test_a_password_typed_as_the_name_is_stored_nowhere(client, db):
 
 def test_signing_in_and_out_leaves_the_guest_in_the_same_browser_alone(client, boss):
     client.post("/play")
-    guest = client.get("/api/v1/me").json()["name"]
+    guest = client.get("/api/v1/me").json()
+    assert guest["balance"] == 100_000
     give_password(client)
-    assert client.get("/api/v1/me").json()["name"] == guest
+    assert is_in(client)
+    assert client.get("/api/v1/me").json() == guest
     client.post(address("logout"))
     assert not is_in(client)
-    assert client.get("/api/v1/me").json()["name"] == guest
+    assert client.get("/api/v1/me").json() == guest
 
 
 def test_an_operator_changes_their_own_password(client, boss):

@@ -212,8 +212,7 @@ def test_the_name_links_and_colours_reach_pages_as_text(client):
 
 
 @pytest.mark.sqlite_only
-def test_mail_has_the_name_as_it_was_typed(monkeypatch, mailoutbox):
-    monkeypatch.setattr(tasks, "mail_is_on", lambda: True)
+def test_mail_has_the_name_as_it_was_typed(mailoutbox):
     casino_site("name=Zoë & Co’s\r\nBcc: a@example.org")
     tasks.send_reset_mail(Player.objects.create_user("ann", email="ann@example.org"), "https://x")
     [mail] = mailoutbox

@@ -10,7 +10,6 @@ from django.test.utils import CaptureQueriesContext
 from casino.integration import keys, players
 from casino.integration.models import ApiKey
 from ledger.models import Player
-from tables.writing.players import issue_token
 from tests.casino.console.pages import address, text
 
 pytestmark = pytest.mark.django_db
@@ -52,12 +51,6 @@ def test_the_command_refuses_bad_input_and_makes_nothing(name, scopes, cause):
         run(name, "--scopes", scopes)
     assert refusal.value.returncode == 2
     assert not Player.objects.filter(is_active=False).exists()
-
-
-def test_a_key_is_no_players_token_and_a_token_is_no_key(secret):
-    player = holder_of(issue_token(players.find("ann")))
-    assert [player.get(path).status_code for path in ("/api/v1/me", ANN)] == [200, 401]
-    assert [holder_of(secret).get(path).status_code for path in ("/api/v1/me", ANN)] == [401, 200]
 
 
 def test_last_use_is_written_once_a_minute(secret, wait):

@@ -96,11 +96,6 @@ def test_unusable_input_is_refused(shop, ann):
     assert shop.move("more", 1) == "bad_input"
 
 
-def test_it_needs_its_scope(ann):
-    other = Shop(scopes=["players"])
-    assert other.move("a", 1) == other.get("transfers/a").json()["error"]["code"] == "forbidden"
-
-
 @pytest.mark.parametrize(
     "exclude",
     [

@@ -28,7 +28,6 @@ def folder(db, settings, tmp_path, monkeypatch, wait):
     settings.BACKUP_DIR, settings.BACKUPS_KEPT = tmp_path / "backups", 2
     monkeypatch.setattr(backups, "save", save)
     monkeypatch.setattr(tasks, "in_background", lambda work: work())
-    monkeypatch.setattr(tasks.proof, "nightly_audit", lambda: True)
     return settings.BACKUP_DIR
 
 

@@ -207,12 +207,11 @@ def test_an_idle_wallet_cannot_be_given_chips(played, owner, casino):
     assert ran.names("[chain]", played.wallet)
 
 
-def test_a_new_stake_is_held_to_a_suspension_from_before_the_mark(played, casino, monkeypatch):
+def test_a_new_stake_is_held_to_a_suspension_from_before_the_mark(played, casino):
     protection.set_suspended(played.id, True, None, "Under review")
     casino("audit")
-    with monkeypatch.context() as patch:
-        patch.setattr("ledger.wallets.state.Terms.excluded", lambda *_: False)
-        played.play_round()
+    Wallet.objects.update(terms="{}")
+    played.play_round()
     ran = casino("audit", "--new")
     assert started_from_the_mark(ran)
     assert ran.names("[limit]", "suspended")

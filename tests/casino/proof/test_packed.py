@@ -1,7 +1,6 @@
 """A packed site reads, plays and proves as it did before."""
 
 import re
-from unittest.mock import Mock
 
 import pytest
 from django.test import Client
@@ -157,12 +156,13 @@ def test_a_noted_event_that_is_packed_is_not_lost_until_the_database_goes_back(
     assert not rollbacks.all_is_well()
 
 
-@pytest.mark.parametrize(("days", "ages"), [(None, []), (30, [30])])
-def test_the_site_packs_each_night_only_if_it_is_told_to(settings, monkeypatch, days, ages):
-    settings.PACK_AFTER_DAYS, start = days, Mock()
-    monkeypatch.setattr(tasks, "pack_up_to", start)
-    tasks.nightly_packing()
-    assert [(clock.now() - call.args[0]) // clock.DAY for call in start.call_args_list] == ages
+def test_the_site_packs_each_night_only_what_it_is_told_to(played, settings, wait):
+    wait(30 * 86_400 + 1, sweep=False)
+    for settings.PACK_AFTER_DAYS in (None, 31, 30):
+        tasks.nightly_packing()
+        assert Pack.objects.filter(stream=played.stream).exists() == (
+            settings.PACK_AFTER_DAYS == 30
+        )
 
 
 def test_the_audit_reports_a_gap_that_took_a_tables_first_shoe(casino, owner, stack):

@@ -100,12 +100,10 @@ def test_audit_and_verify_report_on_every_card_and_the_run_keeps_it(played, both
     assert drawn["spades"] == sum(card[1] == "S" for card in cards)
 
 
-def test_a_biased_dealer_is_found_from_the_ledger(played, casino, monkeypatch):
-    def highest_left(dealer, table, index):
-        return [card for card, held in zip(CARDS, table.shoe, strict=True) if held][-1 - index]
-
-    monkeypatch.setattr("tables.blackjack.fair.KeyedDealer.card", highest_left)
+def test_a_biased_dealer_is_found_from_the_ledger(played, casino, stack):
     for _ in range(20):
+        left = [card for card, held in zip(CARDS, played.view["shoe"], strict=True) if held]
+        stack(" ".join(reversed(left)))
         played.play_round(100)
     assert "Chance does not explain these" in casino("audit", "--randomness").out
     assert "suits" in last_finished_audit().randomness.suspect

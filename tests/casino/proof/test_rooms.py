@@ -39,6 +39,13 @@ def last_event(room):
     return Event.objects.filter(stream=f"room:{room}").latest("version")
 
 
+def edit_row(room, **changes):
+    """The site goes by a room's row, where the audit goes by its events."""
+    row = models.Room.objects.get(id=room)
+    row.state = json.dumps(json.loads(row.state) | changes)
+    row.save()
+
+
 def lie(monkeypatch, change):
     """Makes a site that misreports its tables to their rooms, and is otherwise consistent."""
     monkeypatch.setattr(committing, "facts_of", lambda table: change(facts_of(table)))
@@ -165,9 +172,8 @@ def test_facts_from_a_version_that_never_was_are_caught(table, both, monkeypatch
         assert ran.names("[room]", "does not follow"), ran.out
 
 
-def test_a_table_left_out_of_the_standings_is_caught(party, both, monkeypatch):
-    lock = committing._lock_tables
-    monkeypatch.setattr(committing, "_lock_tables", lambda work, ids: lock(work, ids[:1]))
+def test_a_table_left_out_of_the_standings_is_caught(party, both):
+    edit_row(party.id, tables=read_room(party.id).tables[:1])
     hosting.close(party.id, party.host)
     for ran in both():
         assert ran.names("[room]", "exactly the room's own tables"), ran.out
@@ -195,9 +201,9 @@ def test_a_renewal_as_release_0_2_0_stored_it_keeps_its_links_and_passes(db, bot
     assert [ran.status for ran in both()] == [0, 0]
 
 
-def test_another_game_than_the_rooms_is_caught(db, both, monkeypatch):
-    party, vegas = Party(), models.Game.objects.get(name="vegas").current
-    monkeypatch.setattr(hosting, "_game", lambda name: vegas)
+def test_another_game_than_the_rooms_is_caught(db, both):
+    party = Party()
+    edit_row(party.id, game="vegas")
     party.start()
     for ran in both():
         assert ran.names("[room]", "another game"), ran.out

@@ -31,7 +31,7 @@ def receiver(played, monkeypatch):
 def test_a_service_that_keeps_no_files_gets_one_short_message_that_vouches_for_all(
     receiver, settings, played, casino, both, save, url
 ):
-    settings.ALERT_URL = url.format(receiver.server_port)
+    settings.ALERT_URL = url.format(receiver.server_port) + "?rto=60"
     alarms.send_due()
     (message,) = receiver.taken
     assert len(message["message"]) < 450
@@ -56,7 +56,7 @@ def test_a_service_that_keeps_files_gets_the_whole_checkpoint(receiver, settings
 @pytest.mark.slow
 def test_a_site_that_cannot_sign_sends_the_long_one_in_parts(receiver, settings, monkeypatch):
     monkeypatch.setenv("CASINO_SIGNING_KEY", "0" * 64)
-    settings.ALERT_URL = f"pover://{'v' * 30}@{'t' * 30}"
+    settings.ALERT_URL = f"pover://{'v' * 30}@{'t' * 30}?rto=60"
     alarms.send_due()
     assert len(receiver.taken) > 1
     assert "".join(each["message"] for each in receiver.taken) == stored.newest().line

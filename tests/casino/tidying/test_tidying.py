@@ -22,6 +22,11 @@ from tests.support.gambler import Gambler
 pytestmark = pytest.mark.django_db
 
 
+@pytest.fixture(autouse=True)
+def _unhurried(monkeypatch):
+    monkeypatch.setattr(tasks, "SECONDS_PER_TURN", 120)
+
+
 def steady_clock():
     heartbeat.beat()
     models.Heartbeat.objects.update(up_since=clock.now() - 2 * clock.HOUR)

@@ -69,7 +69,7 @@ def test_play_now_is_on_the_first_screen_of_every_phone(visit, path, language):
         assert box["y"] + box["height"] <= height, (width, height)
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit):
     page = visit("/lobby")
     page.locator("#join-vegas").focus()
@@ -80,7 +80,7 @@ def test_the_lobby_keeps_current_without_losing_the_keyboards_place(site, visit)
     expect(page.locator("#join-vegas")).to_be_focused()
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_an_open_lobby_keeps_its_language_when_another_tab_changes_it(site, visit):
     page = visit("/")
     page.get_by_role("button", name="Play now").click()

@@ -16,6 +16,7 @@ from ledger.models import Player
 from ledger.wallets.commands import TakeBreak
 from tables.models import Game
 from tables.writing import protection
+from tests.casino.tidying.test_tidying import steady_clock
 from tests.support.joining import set_joining
 from tests.support.page_client import words
 
@@ -37,10 +38,10 @@ def finish(client, wrong=()):
 
 
 @pytest.fixture
-def pass_days(monkeypatch):
+def pass_days(wait):
     def skip(days):
-        later = clock.today() + timedelta(days=days)
-        monkeypatch.setattr(clock, "today", lambda: later)
+        noon = clock.midnight(clock.today() + timedelta(days=days)) + 12 * clock.HOUR
+        wait((noon - clock.now()) / clock.SECOND, sweep=False)
 
     return skip
 
@@ -122,10 +123,10 @@ def test_results_are_in_the_download_and_go_with_the_account(alice, hers):
     assert not DailyResult.objects.exists()
 
 
-def test_old_days_are_tidied(hers, pass_days, monkeypatch):
-    monkeypatch.setattr(tasks, "clock_is_trusted", lambda: True)
+def test_old_days_are_tidied(hers, pass_days):
     for days in (-40, 40):
         pass_days(days)
         answer(hers, 1)
+    steady_clock()
     tasks.tidy()
     assert (DailyResult.objects.get().day, DailyHand.objects.count()) == (clock.today(), 10)

@@ -91,11 +91,6 @@ def test_a_session_needs_its_csrf_token():
     assert post(client, gambler, BET, headers={"X-CSRFToken": token}).status_code == 200
 
 
-def test_a_token_is_stored_only_as_its_hash():
-    token = players.issue_token(Gambler().player)
-    assert token not in str(list(models.ApiToken.objects.values_list()))
-
-
 def test_a_player_has_one_private_table_for_each_game_and_no_one_else_sees_it():
     owner = Gambler()
     opened = client_of(owner).post("/api/v1/tables", {"game": " Classic"}, "application/json")

@@ -11,9 +11,8 @@ from django.test import Client
 from ledger import clock
 from tables import models
 from tables.blackjack.cards import CARDS
-from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.rules import Rules
-from tables.coaching import calculator_process, reviews
+from tables.coaching import reviews
 from tables.coaching.report import report
 from tables.coaching.reviews import PastFunds
 from tables.reading import stored_rounds
@@ -21,15 +20,10 @@ from tables.writing import cashier, operating, protection
 from tests.support.gambler import Gambler
 from tests.support.page_client import browser_of, words
 
-pytestmark = pytest.mark.django_db
+pytestmark = pytest.mark.usefixtures("no_calculator")
 
 ELEVEN = "5S 6H 6D TC 9S 9H"  # Against a 6, where the chart doubles.
 SIXTEEN = "TS TH 6D 9C 5S"  # Against a ten, where the chart hits.
-
-
-@pytest.fixture(autouse=True)
-def _chart_without_a_calculator(db, monkeypatch):
-    monkeypatch.setattr(calculator_process, "calculate", lambda *_: pytest.fail("It calculated."))
 
 
 def api(gambler, path):
@@ -54,13 +48,13 @@ def practice(client, query=""):
 
 
 @pytest.mark.slow
-def test_a_player_who_takes_every_hint_makes_no_mistake_however_short_of_chips(monkeypatch):
+def test_a_player_who_takes_every_hint_makes_no_mistake_however_short_of_chips(stack):
     shoe = random.Random(21).choices(CARDS, k=1000)
-    monkeypatch.setattr(KeyedDealer, "card", lambda _, table, n: shoe[table.round * 20 + n])
     gambler, offered, short = Gambler(cents=2000), [], 0
     for number in range(24):
         if change := (2000, 2500, 3000, 9000)[number % 4] - gambler.wallet_state.balance:
             cashier.adjust(gambler.id, change, None, "test", None)
+        stack(" ".join(shoe[20 * (number + 1) :]))
         view = gambler.deal(1000, 1000)["view"]
         while view["phase"] in ("insurance", "playing"):
             offered.append(sorted(view["you"]["legal"]))

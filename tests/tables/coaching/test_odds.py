@@ -9,7 +9,7 @@ from ledger.models import Player
 from tables import models
 from tables.blackjack.odds.edge import odds_for
 from tables.blackjack.rules import Rules
-from tables.coaching import calculator_process, returns, stored_odds, tasks
+from tables.coaching import returns, stored_odds, tasks
 from tables.coaching.report import report
 from tables.writing import operating
 from tests.support.gambler import Gambler
@@ -35,8 +35,7 @@ def test_the_shipped_odds_are_the_calculated_ones(tmp_path):
     assert is_same, f"If the change is meant, copy {right} to {stored_odds.SHIPPED_FILE}."
 
 
-def test_a_new_site_has_no_odds_to_work_out(monkeypatch):
-    monkeypatch.setattr(calculator_process, "odds", lambda _: pytest.fail("It calculated."))
+def test_a_new_site_has_no_odds_to_work_out(no_calculator):
     tasks.keep_odds()
     assert set(stored_odds.kept_odds(SHIPPED_GAMES.values())) == set(SHIPPED_GAMES.values())
 

@@ -60,7 +60,7 @@ def refusal(listen, *arguments, **options):
     return refused.value.response.status_code
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_members_and_a_television_follow_joining_play_and_reactions(site, listen):
     host, friend = site.client(), site.client()
     path, room = new_room(host)

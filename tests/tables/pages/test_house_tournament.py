@@ -18,7 +18,7 @@ from tables.rooms import house
 house.order(house.named("friday"), "start", None, "Everyone is here")"""
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_a_player_joins_from_the_lobby_and_is_called_from_another_table(site, visit):
     television = visit()
     television.page.clock.install()

@@ -147,7 +147,7 @@ def test_a_tournament_of_two_tables_from_making_the_room_to_the_podium(arrive, s
     ann.sees("#results a", ["+15"])
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_a_member_goes_out_gets_a_fresh_stack_reacts_is_paused_and_is_removed(arrive, site):
     host = Program(site)
     cy = join(arrive(has_touch=True), host.host("party", 10, None), "Cy")

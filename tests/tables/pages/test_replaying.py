@@ -109,7 +109,7 @@ def test_verify_passes_on_fair_rounds_and_the_downloaded_record_passes_too(guest
     assert site.attempt("verify", download.value.path()).returncode == 0
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_aces_split_again_without_a_hole_card_and_a_fair_round_of_that_game_verifies(visit, site):
     site.run("game", "europeen", "resplit_aces=true", "max_hands=3")
     guest = visit().join("europeen", "Zoé")

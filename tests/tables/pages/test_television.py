@@ -42,7 +42,7 @@ def stand(members):
         waiting.remove(member)
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_an_evening_needs_no_click(site, visit):
     site.stack(CARDS)
     members = host, *guests = [site.client() for _ in range(8)]
@@ -163,7 +163,7 @@ def test_a_phone_can_read_all_tables_and_go_back(site, visit, size):
     page.wait_for_url("**/tables/room-*")
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_a_small_phone_tells_the_bots_apart(site, visit):
     page = visit(viewport={"width": 320, "height": 568}).page
     page.goto("/rooms/new")

@@ -1,5 +1,7 @@
 """What a room's second engine mended, its own minimum bet, and what pauses and limits count."""
 
+import re
+
 import pytest
 from django.core.management import call_command
 from msgspec.structs import replace
@@ -10,6 +12,7 @@ from tables.rooms.views import room_view
 from tables.writing import operating
 from tables.writing.players import enrol
 from tests.support.party import Party, keep_time, refusal_of
+from tests.support.statements import statements
 
 FIRST_WINS = "TS TH 9D TD 7C 9C"
 
@@ -112,7 +115,7 @@ def test_a_pause_of_the_casino_is_not_idleness(elapse, started):
 
 
 @pytest.mark.parametrize("by", ["host", "casino"])
-def test_a_paused_tournament_is_not_polled(wait, monkeypatch, by):
+def test_a_paused_tournament_is_not_polled(wait, by):
     party = Party().start()
     if by == "host":
         hosting.pause(party.id, party.host)
@@ -120,10 +123,10 @@ def test_a_paused_tournament_is_not_polled(wait, monkeypatch, by):
         operating.set_casino_paused(True, None, "test")
     assert tasks.stopped_rooms() == []
     wait(20 if by == "host" else 7200)
-    looked_at = []
-    monkeypatch.setattr(tasks, "advance_rooms", looked_at.extend)
-    tasks.patrol_rooms()
-    assert looked_at == []
+    with statements() as texts:
+        tasks.patrol_rooms()
+    assert texts
+    assert not [text for text in texts if re.search(r"\bstate\b", text)]
 
 
 def test_a_tournament_whose_last_cards_are_played_in_a_pause_ends(stack):

@@ -1,16 +1,14 @@
 """Retries, stale versions and refusals, through the real write path."""
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from ledger import sql
 from ledger.models import Event
 from tables import models
-from tables.blackjack.fair import KeyedDealer
 from tables.writing import writer
 from tables.writing.messages import Request
 from tests.support.gambler import Gambler, event_types
+from tests.support.statements import statements
 
 pytestmark = pytest.mark.django_db
 
@@ -134,10 +132,10 @@ def test_another_players_private_table_does_not_exist():
     assert "view" not in reply
 
 
-def test_a_fault_in_one_command_costs_only_that_command(monkeypatch):
+def test_a_fault_in_one_command_costs_only_that_command(stack):
     unlucky, lucky = Gambler(), Gambler()
     unlucky.bet()
-    monkeypatch.setattr(KeyedDealer, "card", lambda *_: 1 / 0)
+    stack("no-such-card")
     failed, done = writer.submit([unlucky.request("deal"), lucky.request("bet", bets={1: 100})])
     assert (failed.refusal.code, failed.snapshot) == ("unavailable", None)
     assert done.refusal is None
@@ -165,16 +163,13 @@ def test_a_commit_that_fails_shows_no_card_and_spares_the_rest_of_its_batch(monk
 def test_a_batch_takes_as_many_statements_for_many_players_as_for_one(monkeypatch, stack):
     stack("AS 9H KD 8C")
     monkeypatch.setattr(sql, "_SQLITE_ROWS", 1000)
-    statements, run = [], sql._run
-    monkeypatch.setattr(sql, "_run", lambda *given: statements.append(given) or run(*given))
 
     def cost(players):
         gamblers = [Gambler() for _ in range(players)]
         writer.submit([gambler.request("bet", bets={1: 100}) for gambler in gamblers])
         deals = [gambler.request("deal") for gambler in gamblers]
-        statements.clear()
-        with CaptureQueriesContext(connection) as by_the_orm:
+        with statements() as texts:
             assert not any(outcome.refusal for outcome in writer.submit(deals))
-        return len(statements) + len(by_the_orm)
+        return len(texts)
 
     assert cost(12) == cost(1)

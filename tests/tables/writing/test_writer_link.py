@@ -2,12 +2,12 @@
 
 import pickle
 import socket
+import time
 from operator import call
 from unittest.mock import Mock
 
 import msgspec
 import pytest
-import time_machine
 
 from ledger import links
 from ledger.codec import encode
@@ -66,18 +66,18 @@ def test_a_command_that_the_writer_could_not_read_is_never_sent(loop):
     assert not loop.mock_calls
 
 
-def test_a_result_gives_the_same_reply_after_crossing(db):
+def test_a_result_gives_the_same_reply_after_crossing(db, time_machine):
+    time_machine.move_to(time.time(), tick=False)
     gambler = Gambler("classic")
     for cents in (10**30, 100):
         [result] = writer.submit([gambler.request("bet", bets={1: cents})])
         crossed = wire.unpack_update(
             wire.pack_update(result), wire.names_in([result]), result.request
         )
-        with time_machine.travel(0, tick=False):
-            here, there = (
-                encode(command_reply("a", update, gambler.id))
-                for update in (update_of(result), crossed)
-            )
+        here, there = (
+            encode(command_reply("a", update, gambler.id))
+            for update in (update_of(result), crossed)
+        )
         assert here == there
     assert gambler.player.username.encode() in there
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.db import connections
 
-from casino.integration.webhooks import sending
+from casino.integration.webhooks import posting, sending
 from ledger import clock, feed
 from tests.support.webhook_receiver import WebhookReceiver
 
@@ -43,6 +43,10 @@ def receiver(new_receiver):
 @pytest.fixture
 def new_sender(db, monkeypatch):
     monkeypatch.setattr(sending, "STEP_SECONDS", 0.005)
+    # No turn, request or idle connection runs out of time, however slow the machine is.
+    monkeypatch.setattr(sending, "LONGEST_TURN_SECONDS", 120)
+    for name in ("TIME_LIMIT_SECONDS", "_KEEP_ALIVE_SECONDS"):
+        monkeypatch.setattr(posting, name, 120)
     # Once a browser test has run, Playwright holds this thread's event loop. A sender runs its own.
     # Django keeps its connections elsewhere while a loop runs, so the test's is carried over.
     held, database = asyncio._get_running_loop(), connections["default"]

@@ -21,8 +21,6 @@ from tables.models import Casino
 from tests.support.services import free_port
 from tests.support.webhook_receiver import PATH
 
-pytestmark = pytest.mark.usefixtures("wait")
-
 
 def step_until(sender, done):
     for _ in range(5000):

@@ -8,7 +8,6 @@ from django.db import connection
 from ledger import clock
 from ledger.models import Player
 from tables.blackjack.rules import Rules
-from tables.coaching import calculator_process
 from tables.models import Member, Room
 from tables.rooms import hosting
 from tables.writing import operating
@@ -88,7 +87,6 @@ def test_an_open_lobby_is_sent_its_live_parts_only_when_they_change(
 
 @pytest.mark.sqlite_only
 @pytest.mark.parametrize("step", ["values", "running", "true"])
-def test_the_courses_first_steps_do_not_wait_for_a_new_games_odds(hers, monkeypatch, step):
+def test_the_courses_first_steps_do_not_wait_for_a_new_games_odds(hers, no_calculator, step):
     operating.save_game("odd", Rules(decks=5), None, "Test")
-    monkeypatch.delattr(calculator_process, "odds")
     assert hers.get("/practice", {"game": "odd", "drill": step}).status_code == 200

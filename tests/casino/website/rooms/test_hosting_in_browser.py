@@ -14,7 +14,7 @@ def faults(page):
     return serious_findings(page) + (["wider than the screen"] if spill > 0 else [])
 
 
-@pytest.mark.usefixtures("clock_stopped")
+@pytest.mark.usefixtures("site_clock_stopped")
 def test_a_friend_joins_live_and_the_start_takes_both_to_their_table(site, browser):
     with visitors_to(browser, site) as arrive:
         host, friend = arrive(fetches_ahead=True).page, arrive(locale="fr", viewport=SMALLEST).page
