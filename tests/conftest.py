@@ -14,7 +14,7 @@ from django.utils import translation
 from playwright.sync_api import expect, sync_playwright
 
 from casino import site_settings
-from ledger import clock, packing
+from ledger import clock, packing, store
 from ledger.models import Player
 from tables import models
 from tables.blackjack.fair import KeyedDealer
@@ -131,6 +131,24 @@ def search_window(monkeypatch):
 def history_page(monkeypatch):
     """`history_page(2)` puts two rows on each page of a player's history."""
     return partial(monkeypatch.setattr, history, "PAGE")
+
+
+@pytest.fixture
+def ledger_page(monkeypatch):
+    """`ledger_page(3)` makes the ledger's reader fetch three events at a time."""
+    return partial(monkeypatch.setattr, store, "PAGE")
+
+
+@pytest.fixture
+def failing_tables(monkeypatch):
+    """No round can end at a table while its id is in this set."""
+    failing, seed = set(), KeyedDealer.seed
+    monkeypatch.setattr(
+        KeyedDealer,
+        "seed",
+        lambda dealer, table: 1 / 0 if table.id in failing else seed(dealer, table),
+    )
+    return failing
 
 
 @pytest.fixture

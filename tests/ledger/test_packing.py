@@ -12,10 +12,10 @@ STREAM = "room:of-a-later-release"
 
 
 @pytest.fixture
-def entries(db, monkeypatch, pack_size):
+def entries(db, ledger_page, pack_size):
     """A stream of a kind that no code knows, in which several events share each time."""
     pack_size(7)
-    monkeypatch.setattr(store, "PAGE", 5)
+    ledger_page(5)
     made, head = [], GENESIS
     for version in range(1, 41):
         kind, at, payload = f"kind{version % 6}", 100 + version // 3 * 10, f'{{"é" : {version}}}\n'

@@ -53,8 +53,8 @@ def test_time_never_goes_back_within_a_stream(db, wait):
         assert times == sorted(times)
 
 
-def test_a_stream_is_found_at_any_moment_and_read_across_pages(db, monkeypatch):
-    monkeypatch.setattr(store, "PAGE", 3)
+def test_a_stream_is_found_at_any_moment_and_read_across_pages(db, ledger_page):
+    ledger_page(3)
     gambler = Gambler()
     gambler.play_round()
     stream = f"table:{gambler.table}"

@@ -1,9 +1,11 @@
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
 import pytest
 from django.contrib.auth.models import Group
 
+from casino.console.queries import floor
 from ledger import clock
 from ledger.models import Player
 from tests.support.gambler import Gambler
@@ -54,6 +56,12 @@ def play(stack, wait):
         return gambler.play_round(cents)
 
     return one_round
+
+
+@pytest.fixture
+def rounds_read(monkeypatch):
+    """`rounds_read(5)` makes each page of a table's shoes read only five rounds."""
+    return partial(monkeypatch.setattr, floor, "ROUNDS_READ")
 
 
 @pytest.fixture

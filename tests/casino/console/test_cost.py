@@ -10,7 +10,7 @@ from casino.accounts.models import NameWord
 from casino.console import inviting
 from casino.console.access import looks
 from casino.console.models import AdjustmentRequest, LogEntry, Look
-from casino.console.queries import floor, round_lists, significant
+from casino.console.queries import round_lists, significant
 from casino.console.site import site
 from casino.integration import keys
 from casino.proof import runs
@@ -68,10 +68,10 @@ def test_the_tour_visits_every_page(console, ann, play):
 
 
 def test_no_page_works_harder_after_ten_times_the_play(
-    console, boss, ann, stack, go_to, monkeypatch, search_window
+    console, boss, ann, stack, go_to, monkeypatch, search_window, rounds_read
 ):
     search_window(30)
-    monkeypatch.setattr(floor, "ROUNDS_READ", 30)
+    rounds_read(30)
     monkeypatch.setattr(round_lists, "WINS_SEARCHED", 30)
     stack("AS 9H KD 8C")
     operating.save_game("classic", Rules(penetration=0, shuffle_seconds=0), None, "No waiting")

@@ -15,7 +15,6 @@ from casino.proof.models import AuditRun
 from casino.proof.tasks import checkpoint
 from ledger.models import Player, Wallet
 from tables import models
-from tables.blackjack.fair import KeyedDealer
 from tables.writing import cashier, operating, tasks
 from tests.casino.console.pages import address, every_page, rows, text
 from tests.support import console_tour
@@ -33,11 +32,11 @@ def test_a_win_is_large_from_500_chips(console, ann, play):
     assert row.endswith(f"Large win ann {round} Won 500 chips, having staked 500.")
 
 
-def test_a_table_that_is_set_aside_is_reported(console, stack, wait, monkeypatch):
+def test_a_table_that_is_set_aside_is_reported(console, stack, wait, failing_tables):
     stack("TS 9H TD 8C")
     broken = Gambler()
     broken.deal()
-    monkeypatch.setattr(KeyedDealer, "seed", lambda dealer, table: 1 / 0)
+    failing_tables.add(broken.table)
     for _ in range(tasks.FAILURES_BEFORE_SETTING_ASIDE):
         wait(301)
     assert f"Table set aside {broken.table}" in significant(console, kind="alarms")[0]

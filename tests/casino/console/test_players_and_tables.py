@@ -2,7 +2,6 @@ import re
 
 import pytest
 
-from casino.console.queries import floor
 from tables.blackjack.rules import Rules
 from tables.writing import operating, protection
 from tests.casino.console.pages import address, every_page, rows, text
@@ -74,12 +73,12 @@ def test_the_live_view_is_sent_again_only_when_the_table_has_moved(console, ann)
     assert console.get(address("table", ann.table), seen).status_code == 200
 
 
-def test_shoes_run_from_shuffle_to_shuffle_across_pages(console, play, monkeypatch):
+def test_shoes_run_from_shuffle_to_shuffle_across_pages(console, play, rounds_read):
     operating.save_game("short", Rules(decks=2, penetration=10, shuffle_seconds=0), None, "Test")
     bob = Gambler(game="short")
     for outcome in ("win", "lose", "push", "lose", "win", "push", "lose"):
         play(bob, outcome)  # Four cards each, so the cut card comes out in every third round.
-    monkeypatch.setattr(floor, "ROUNDS_READ", 5)
+    rounds_read(5)
     found, pages = every_page(console, address("shoes", bob.table))
     told = [(shoe.first.number, shoe.last.number, shoe.staked, shoe.revenue) for shoe in found]
     assert (told, pages) == ([(7, 7, 1000, 1000), (4, 6, 3000, 0), (1, 3, 3000, 0)], 2)

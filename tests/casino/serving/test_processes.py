@@ -37,6 +37,12 @@ def site(make_site):
     return make_site(CASINO_METRICS_TOKEN="sesame")
 
 
+@pytest.fixture
+def run_as(site, monkeypatch):
+    """Until the test ends, the site's `casino` is this command."""
+    return lambda *command: monkeypatch.setattr(site, "command", command)
+
+
 def started(site):
     site.serve()
     return until(lambda: len(found := parts_of(site.server.pid)) == len(KINDS) and found)
@@ -62,17 +68,17 @@ def test_when_one_process_ends_they_all_do(site, kind, number, status, last_word
         assert not (site.folder / "data/casino.sqlite3-wal").exists()
 
 
-def test_a_system_that_cannot_fork_runs_the_same_processes(site, monkeypatch):
+def test_a_system_that_cannot_fork_runs_the_same_processes(site, run_as):
     (launcher := site.folder / "not_forked.py").write_text(NOT_FORKED)
-    monkeypatch.setattr(site, "command", (sys.executable, str(launcher)))
+    run_as(sys.executable, str(launcher))
     started(site)
     assert "error" not in site.client().sit().send("bet", bets={"1": 100})
     site.server.terminate()
     assert site.server.wait(30) == 0
 
 
-def test_ctrl_c_on_windows_is_an_ordinary_stop(site, monkeypatch):
-    monkeypatch.setattr(site, "command", (sys.executable, "-c", WAITS_LIKE_WINDOWS))
+def test_ctrl_c_on_windows_is_an_ordinary_stop(site, run_as):
+    run_as(sys.executable, "-c", WAITS_LIKE_WINDOWS)
     assert site.spawn("serve", "--port", site.port).wait(60) == 0
     assert site.log.endswith("Stopped.\n")
 
@@ -108,13 +114,11 @@ def unshared(*options):
 
 
 @pytest.mark.parametrize("fault", ["full", "cleaned"])
-def test_the_temporary_folder_matters_to_neither_play_nor_metrics(site, monkeypatch, fault):
+def test_the_temporary_folder_matters_to_neither_play_nor_metrics(site, run_as, monkeypatch, fault):
     (small := site.folder / fault).mkdir()
     mount = f'mount -t tmpfs -o size=256k tmpfs {small} && TMPDIR={small} exec "$@"'
     player = site.client()
-    monkeypatch.setattr(
-        site, "command", (*unshared("--mount"), "sh", "-c", mount, "-", *site.command)
-    )
+    run_as(*unshared("--mount"), "sh", "-c", mount, "-", *site.command)
     monkeypatch.setitem(site.environment, "PROMETHEUS_MULTIPROC_DIR", str(small))
     started(site)
     inside = Path(f"/proc/{site.server.pid}/root{small}")

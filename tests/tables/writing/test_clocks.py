@@ -4,7 +4,6 @@ import pytest
 
 from ledger import clock
 from tables import models
-from tables.blackjack.fair import KeyedDealer
 from tables.blackjack.referee import answer
 from tables.blackjack.rules import Rules
 from tables.reading import stored_rounds
@@ -130,18 +129,15 @@ def test_a_worker_waits_for_a_heartbeat_to_show_that_the_site_outlived_the_deadl
     assert gambler.wallet_state.balance == 101_000
 
 
-def test_a_table_that_keeps_failing_is_set_aside_and_the_others_go_on(stack, wait, monkeypatch):
+def test_a_table_that_keeps_failing_is_set_aside_and_the_others_go_on(stack, wait, failing_tables):
     stack("TS 9H TD 8C")
     broken, sound = Gambler(), Gambler()
     broken.deal()
     sound.deal()
-    seed = KeyedDealer.seed
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            KeyedDealer, "seed", lambda d, t: 1 / 0 if t.id == broken.table else seed(d, t)
-        )
-        for seconds in (301, 0, 0):
-            wait(seconds)
+    failing_tables.add(broken.table)
+    for seconds in (301, 0, 0):
+        wait(seconds)
+    failing_tables.clear()
     assert sound.wallet_state.balance == 101_000
     assert tasks.due_tables(clock.now()) == []
     assert models.Incident.objects.get(kind="set_aside").subject == broken.table
