@@ -4,9 +4,9 @@ PYTHON ?= python3
 RUN := .venv-run/bin
 DEV := .venv/bin
 LOWEST := .venv-lowest/bin
-SIDE_BY_SIDE := -q -n 4 --dist loadfile --no-loadscope-reorder --unpainted
+BY_FILE := -q --dist loadfile --no-loadscope-reorder --unpainted
 
-.PHONY: run run-full quick test test-passes test-browsers test-lowest lint translations bench soak constraints
+.PHONY: run run-full quick test test-sqlite test-postgresql test-browsers test-lowest lint translations bench soak constraints
 
 run: .venv-run/installed
 	@$(RUN)/casino serve $(ARGS)
@@ -19,22 +19,26 @@ quick: .venv/installed
 	$(DEV)/ruff format --check .
 	$(DEV)/pytest -q -n 2 --dist loadfile --quick $(ARGS)
 
-# mypy uses one core, so it runs beside the tests.
-# The two passes share a folder of results: see tests/support/once.py.
+# The passes run side by side, so that no core idles while one of them ends. There are more workers
+# than cores because many tests wait for a site. They share results: see tests/support/once.py.
 test: .venv/installed
 	@shared=$$(mktemp -d) && trap 'rm -r "$$shared"' EXIT && \
-	TEST_RUN_FOLDER=$$shared $(MAKE) --no-print-directory --jobs=2 lint test-passes
+	TEST_RUN_FOLDER=$$shared $(MAKE) --no-print-directory --jobs=3 lint test-sqlite test-postgresql
 
-test-passes: .venv/installed
-	$(DEV)/pytest $(SIDE_BY_SIDE)
-	$(DEV)/pytest $(SIDE_BY_SIDE) --postgresql
+test-sqlite: .venv/installed
+	$(DEV)/pytest $(BY_FILE) -n 4
+
+# Its report is held back until it is whole, or it would be mixed up with the other pass's.
+test-postgresql: .venv/installed
+	@report=$$($(DEV)/pytest $(BY_FILE) -n 2 --postgresql 2>&1); status=$$?; \
+	printf '\nOn PostgreSQL:\n%s\n' "$$report"; exit $$status
 
 test-browsers: .venv/installed
 	$(DEV)/pytest -q tests/browsers/main_flows.py $(ARGS)
 
 test-lowest: .venv-lowest/installed
-	$(LOWEST)/pytest $(SIDE_BY_SIDE) $(ARGS)
-	$(LOWEST)/pytest $(SIDE_BY_SIDE) --postgresql $(ARGS)
+	$(LOWEST)/pytest $(BY_FILE) -n 4 $(ARGS)
+	$(LOWEST)/pytest $(BY_FILE) -n 4 --postgresql $(ARGS)
 
 lint: .venv/installed
 	$(DEV)/ruff check .
