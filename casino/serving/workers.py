@@ -108,6 +108,10 @@ class _PunctualScheduler(Scheduler):
             self.populate_heap()
         return super().tick(*arguments, **options)
 
+    def schedules_equal(self, old_schedules: object, new_schedules: object) -> bool:
+        """The schedule never changes, so no tick need compare every entry with its copy."""
+        return True
+
     def adjust(self, n: float, drift: float = 0) -> float:
         """Celery would wake 10 ms early and spin, which at five sweeps a second is 5% of a core."""
         return n
