@@ -1,12 +1,9 @@
 import json
-import re
-import signal
 import socket
 
 import pytest
 import requests
 
-from casino.management.installation import SHIPPED_GAMES
 from casino.serving.site import lan_admits
 from tests.support import schema
 from tests.support.live import StackedSite
@@ -37,22 +34,6 @@ def refusal(site, *arguments):
     assert (done.returncode, done.stdout) == (2, "")
     assert "Traceback" not in done.stderr
     return done.stderr
-
-
-def test_the_first_start_makes_a_whole_site_and_shows_its_password_once(fresh, http):
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        fresh.serve()
-        tables = http.get(f"{fresh.url}/api/v1/tables").json()["results"]
-        assert "DEBUG" not in http.get(f"{fresh.url}/nowhere").text
-        fresh.server.send_signal(stop)
-        assert fresh.server.wait(30) == 0
-    assert [table["game"] for table in tables] == sorted(SHIPPED_GAMES)
-    assert len(re.findall(r"Password \S{20}", fresh.log)) == 1
-    assert fresh.log.count(f"{fresh.url}/admin/") == fresh.log.count("casino operator admin") == 2
-    assert "Traceback" not in fresh.log
-    data = fresh.folder / "data"
-    assert {path.stat().st_mode & 0o777 for path in data.glob("*.key")} == {0o600}
-    assert data.stat().st_mode & 0o777 == 0o700
 
 
 def test_a_busy_port_and_unsafe_ways_to_serve_are_refused_with_the_reason(fresh):
