@@ -5,6 +5,9 @@ import os
 import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from tests.support.once import FOLDER_VARIABLE
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
@@ -12,6 +15,8 @@ CHECKS = (
 )
 # Set this for a longer search, which also tries the edges of every field.
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
+# A second run with known segments would only repeat its requests to a path that has none.
+ONLY_PATHS_WITH_SEGMENTS = "--exclude-path-regex", "^[^{]*$"
 
 
 def fuzz(site, secret, *options, examples=5, edges=False, **known):
@@ -23,7 +28,11 @@ def fuzz(site, secret, *options, examples=5, edges=False, **known):
     command += ["--max-examples", EXAMPLES or str(examples), "--generation-database", "none"]
     command += ["--request-timeout", "60", "--suppress-health-check", "too_slow"]
     command += ["--phases", "coverage,fuzzing" if edges or EXAMPLES else "fuzzing", *options]
-    done = subprocess.run(command, cwd=site.folder, capture_output=True, text=True, check=False)
+    # Hypothesis keeps its Unicode tables there, and takes two seconds to make them.
+    storage = {"HYPOTHESIS_STORAGE_DIRECTORY": str(Path(os.environ[FOLDER_VARIABLE], "hypothesis"))}
+    done = subprocess.run(
+        command, cwd=site.folder, env=os.environ | storage, capture_output=True, text=True
+    )
     print(done.stdout, done.stderr)
     assert done.returncode == 0
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from casino.integration.keys import SCOPES
-from tests.support.fuzzing import fuzz, make_tournament
+from tests.support.fuzzing import ONLY_PATHS_WITH_SEGMENTS, fuzz, make_tournament
 from tests.support.live import Client
 from tests.support.services import kill_tree, until
 from tests.support.site import ROOT
@@ -110,8 +110,8 @@ def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site, operat
     make_tournament(operator, "friday")
     known = {"outside_id": "bo", "transfer_id": "first", "game": "classic", "name": "friday"}
     known |= {"table": bob.view["table"], "round": bob.view["last_round"]}
-    for segments in (known, {}):
-        fuzz(site, operator.token, "--include-tag", "operator", **segments)
+    fuzz(site, operator.token, "--include-tag", "operator", *ONLY_PATHS_WITH_SEGMENTS, **known)
+    fuzz(site, operator.token, "--include-tag", "operator")
     site.run("audit")
 
 

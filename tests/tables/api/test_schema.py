@@ -13,7 +13,7 @@ from tables.api.errors import status_of
 from tables.blackjack.events import EVENTS
 from tables.blackjack.hands import Hand
 from tables.rooms.views import RoomStanding, RoomTable, RoomView
-from tests.support.fuzzing import fuzz, make_tournament
+from tests.support.fuzzing import ONLY_PATHS_WITH_SEGMENTS, fuzz, make_tournament
 from tests.support.live import Client
 from tests.support.site import ROOT
 
@@ -35,8 +35,9 @@ def test_schemathesis_finds_no_500_and_no_departure_from_the_schema(site):
     key = site.run("key", "club", "--scopes", "rooms").strip()
     make_tournament(Client(site.port, key, "Bearer"), "friday")
     others = "--exclude-tag", "operator", "--exclude-tag", "rooms"
-    for known in ({}, {"table": player.view["table"], "round": round_id, "name": "Winter"}):
-        fuzz(site, player.token, *others, examples=15, edges=True, **known)
+    fuzz(site, player.token, *others, examples=15, edges=True)
+    known = {"table": player.view["table"], "round": round_id, "name": "Winter"}
+    fuzz(site, player.token, *others, *ONLY_PATHS_WITH_SEGMENTS, examples=15, edges=True, **known)
     room = player.call("POST", "rooms", {"game": "classic", "chips": 5000, "rounds": None}).json()
     fuzz(site, player.token, "--include-tag", "rooms", room=room["id"])
 
