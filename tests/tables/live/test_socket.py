@@ -165,12 +165,14 @@ def test_a_socket_that_is_never_read_delays_no_one_and_is_dropped(site):
     player, idle = site.client(), site.client()
     narrow = tcp.socket()
     narrow.setsockopt(tcp.SOL_SOCKET, tcp.SO_RCVBUF, 2048)
+    # The kernel sizes the site's buffer by the segment, and on loopback would give it megabytes.
+    narrow.setsockopt(tcp.IPPROTO_TCP, tcp.TCP_MAXSEG, 536)
     narrow.connect(("127.0.0.1", site.port))
     player.look("busy")
     with idle.socket("busy", sock=narrow, max_queue=1) as unread, player.socket() as socket:
         hear(socket)
         bets = {"1": 100, "2": 100, "3": 100}
-        for _ in range(sent := 3000):
+        for _ in range(sent := 600):
             socket.send(json.dumps(player.command("bet", bets=bets, client_seed="s" * 64)))
             assert "error" not in hear(socket, lambda message: "id" in message)
         heard = []
