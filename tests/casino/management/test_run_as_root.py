@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import until
 
@@ -16,8 +17,6 @@ __test__ = os.geteuid() == 0
 @pytest.fixture
 def site(tmp_path):
     site = StackedSite(tmp_path)
-    (tmp_path / "data").mkdir(mode=0o700)
-    os.chown(tmp_path / "data", SERVICE, SERVICE)
     yield site
     site.stop()
 
@@ -30,6 +29,8 @@ def not_the_services(site):
 @pytest.mark.slow
 def test_what_root_restores_is_the_services_and_nothing_else_is(site):
     data, elsewhere = site.folder / "data", site.folder / "elsewhere"
+    schema.copy_into(site)
+    os.chown(data, SERVICE, SERVICE)
     for path in (data / "notes.txt", elsewhere):
         path.touch()
     (data / "soft.key").symlink_to(elsewhere)
@@ -45,6 +46,8 @@ def test_what_root_restores_is_the_services_and_nothing_else_is(site):
 
 @pytest.mark.slow
 def test_a_server_that_root_runs_hands_its_files_over_without_waiting_to_stop(site):
+    (site.folder / "data").mkdir(mode=0o700)
+    os.chown(site.folder / "data", SERVICE, SERVICE)
     site.serve()
     assert (site.folder / "data/casino.sqlite3").exists()
     until(lambda: not not_the_services(site))

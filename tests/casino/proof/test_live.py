@@ -8,10 +8,8 @@ from contextlib import closing
 import psycopg
 import pytest
 
+from tests.support.live import StackedSite
 from tests.support.services import Redis, until
-from tests.support.site import Site
-
-pytestmark = pytest.mark.postgresql_too
 
 IN_TWO_PROCESSES = """
 from django.core.management import call_command
@@ -48,6 +46,7 @@ def play_until(stop, client, trouble):
             trouble.append(reply["error"])
 
 
+@pytest.mark.postgresql_too
 def test_audit_rebuild_and_export_are_safe_while_people_play(site, tmp_path):
     site.run("game", "classic", "shuffle_seconds=0")
     stop, trouble = threading.Event(), []
@@ -69,7 +68,7 @@ def test_audit_rebuild_and_export_are_safe_while_people_play(site, tmp_path):
         for thread in threads:
             thread.join()
     assert trouble == []
-    outsider = Site(tmp_path / "outsider")
+    outsider = StackedSite(tmp_path / "outsider")
     assert "OK: " in outsider.run("verify", export)
     assert not (outsider.folder / "data").exists()
 

@@ -9,8 +9,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from casino.proof.checkpoints.stored import current_key
 from casino.proof.spreading import check_part, seal, unseal
 from tests.casino.proof.test_live import query
-from tests.support.services import kill_tree, until
-from tests.support.site import Site
+from tests.support.live import StackedSite
+from tests.support.services import Redis, kill_tree, until
 from tests.support.stacks import stack
 
 LEAD = """
@@ -46,7 +46,7 @@ KEY = Ed25519PrivateKey.generate()
 
 @pytest.fixture
 def site(tmp_path):
-    with stack(tmp_path / "leader", full=True) as made:
+    with stack(tmp_path / "leader", full=True, make_site=StackedSite) as made:
         made.site.environment["MACHINE"] = "leader"
         yield made.site
 
@@ -54,7 +54,7 @@ def site(tmp_path):
 def another_machine(site, folder, name):
     """Its data folder has copies of the keys, and nothing else."""
     shared = {key: site.environment[key] for key in ("DATABASE_URL", "REDIS_URL")}
-    machine = Site(folder / name, MACHINE=name, **shared)
+    machine = StackedSite(folder / name, MACHINE=name, **shared)
     (machine.folder / "data").mkdir(0o700)
     for key in (site.folder / "data").glob("*.key"):
         shutil.copy(key, machine.folder / "data")
@@ -86,7 +86,10 @@ def test_an_audit_is_shared_by_workers_and_survives_losing_one(site, tmp_path, r
 
 
 @pytest.mark.slow
-def test_the_leader_finishes_alone_when_redis_is_lost(site):
+def test_the_leader_finishes_alone_when_redis_is_lost(make_site, request):
+    request.addfinalizer((redis := Redis()).kill)
+    site = make_site(REDIS_URL=redis.url)
+    site.run("migrate", "--skip-checks")
     assert site.python(LOSE_REDIS).strip() == "True"
 
 

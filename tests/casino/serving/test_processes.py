@@ -70,9 +70,10 @@ def test_when_one_process_ends_they_all_do(site, kind, number, status, last_word
 
 def test_a_system_that_cannot_fork_runs_the_same_processes(site, run_as):
     (launcher := site.folder / "not_forked.py").write_text(NOT_FORKED)
+    player = site.client()
     run_as(sys.executable, str(launcher))
     started(site)
-    assert "error" not in site.client().sit().send("bet", bets={"1": 100})
+    assert "error" not in player.sit().send("bet", bets={"1": 100})
     site.server.terminate()
     assert site.server.wait(30) == 0
 
@@ -113,9 +114,8 @@ def unshared(*options):
     return command
 
 
-@pytest.mark.parametrize("fault", ["full", "cleaned"])
-def test_the_temporary_folder_matters_to_neither_play_nor_metrics(site, run_as, monkeypatch, fault):
-    (small := site.folder / fault).mkdir()
+def test_the_temporary_folder_matters_to_neither_play_nor_metrics(site, run_as, monkeypatch):
+    (small := site.folder / "small").mkdir()
     mount = f'mount -t tmpfs -o size=256k tmpfs {small} && TMPDIR={small} exec "$@"'
     player = site.client()
     run_as(*unshared("--mount"), "sh", "-c", mount, "-", *site.command)
@@ -123,11 +123,9 @@ def test_the_temporary_folder_matters_to_neither_play_nor_metrics(site, run_as, 
     started(site)
     inside = Path(f"/proc/{site.server.pid}/root{small}")
     try:
-        if fault == "full":
-            with pytest.raises(OSError, match="No space left"):
-                (inside / "filler").write_bytes(bytes(2**20))
-        else:
-            assert not list(inside.iterdir())  # So there is nothing to clean, or to leave behind.
+        assert not list(inside.iterdir())  # So there is nothing to clean, or to leave behind.
+        with pytest.raises(OSError, match="No space left"):
+            (inside / "filler").write_bytes(bytes(2**20))
         with player.sit().socket() as watching:
             hear(watching)
             assert "error" not in player.send("bet", bets={"1": 100})

@@ -15,8 +15,9 @@ import requests
 import yaml
 
 from tests.support import nginx
+from tests.support.live import StackedSite
 from tests.support.services import PostgreSQL, free_port, kill_tree, program, until
-from tests.support.site import ROOT, Site
+from tests.support.site import ROOT
 
 COMPOSE = (ROOT / "compose.yaml").read_text()
 IMAGE = dict(line.split(" ", 1) for line in (ROOT / "Dockerfile").read_text().splitlines())
@@ -89,7 +90,7 @@ def test_the_services_make_a_site_that_answers_behind_a_proxy(tmp_path):
             for name, value in services["web"]["environment"].items()
         }
         settings["CASINO_PROXIES"] += ",127.0.0.1"
-        cleanup.callback((site := Site(tmp_path, **settings)).stop)
+        cleanup.callback((site := StackedSite(tmp_path, **settings)).stop)
         site.run(*services["migrate"]["command"])
         site.spawn(*services["worker"]["command"])
         web = [word.replace("0.0.0.0", "127.0.0.1") for word in json.loads(IMAGE["CMD"])]

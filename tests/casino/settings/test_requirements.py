@@ -6,8 +6,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from tests.support.live import StackedSite
 from tests.support.services import PostgreSQL
-from tests.support.site import Site
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,7 @@ def test_an_old_sqlite_is_refused_by_name(db, monkeypatch, command):
 def test_a_postgresql_database_that_is_not_utf_8_is_refused_by_name(postgresql, tmp_path, encoding):
     name = encoding.lower()
     postgresql.query(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE template0")
-    site = Site(tmp_path, DATABASE_URL=postgresql.url(name))
+    site = StackedSite(tmp_path, DATABASE_URL=postgresql.url(name))
     for command in (["migrate"], ["serve", "--port", site.port]):
         done = site.attempt(*command)
         assert done.returncode == 2
