@@ -11,6 +11,9 @@ from psycopg import RawCursor, errors
 
 # Without keepalives, the locks of a machine that vanished in mid-commit are held for two hours.
 _KEEPALIVES = "SET tcp_keepalives_idle = 5; SET tcp_keepalives_interval = 1"
+# PostgreSQL can overrate the cost of a query that workers repeat. It then spends far longer
+# compiling that query, each time, than running it.
+_NO_JIT = "SET jit = off"
 # These two values tell one cluster, and one timeline of it, from another. A promotion changes the
 # timeline.
 _SERVER_IDENTITY = (
@@ -36,7 +39,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if self.behind_pooler:
             session.prepare_threshold = None
         else:
-            session.execute(_KEEPALIVES, prepare=False)
+            session.execute(f"{_KEEPALIVES}; {_NO_JIT}", prepare=False)
         # Each statement keeps its own cursor, which then reuses its converters for values and rows.
         self.cursor_for = lru_cache(maxsize=64)(lambda statement: RawCursor(session))
         self.server_identity = ", ".join(map(self._unless_refused, _SERVER_IDENTITY))

@@ -17,8 +17,8 @@ from tables.reading import snapshots
 snapshots.read_snapshots(["classic"])
 with connection.cursor() as cursor:
     cursor.execute(
-        "SELECT count(*) > 0, current_setting('tcp_keepalives_idle') = '5'"
-        " FROM pg_prepared_statements"
+        "SELECT count(*) > 0, current_setting('tcp_keepalives_idle') = '5',"
+        " current_setting('jit') = 'off' FROM pg_prepared_statements"
     )
     print(*cursor.fetchone())
 """
@@ -93,9 +93,9 @@ def test_a_long_read_outlives_a_change_of_session(pooled):
 
 def test_only_a_direct_connection_prepares_statements_and_changes_its_session(pooled, servers):
     postgresql, pooler = servers
-    assert pooled.python(SESSION) == "False False\n"
+    assert pooled.python(SESSION) == "False False False\n"
     direct = StackedSite(pooled.folder, DATABASE_URL=postgresql.url("casino"))
-    assert direct.python(SESSION) == "True True\n"
+    assert direct.python(SESSION) == "True True True\n"
     with psycopg.connect(pooler.url("casino")) as other:
         assert other.execute("SHOW lock_timeout").fetchall() == [("0",)]
 
