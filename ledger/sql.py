@@ -59,7 +59,8 @@ def select(query: str, keys: Sequence[object] | None = None, *, lock: str = "") 
 def look_up(columns: str, source: str, keys: Sequence[object] = (), *, lock: str = "") -> list[Any]:
     """A faster `select` for the write path, which reads few rows by plain keys.
 
-    With `lock`, rows that another transaction has locked are left out.
+    With `lock`, rows that another transaction has locked are left out. Each text is kept and
+    prepared for good, so it must hold no value that changes.
     """
     vendor = connections["default"].vendor
     query, listed = _look_up_query(vendor, columns, source, lock), encode(keys).decode()

@@ -30,7 +30,7 @@ MOST_ADVANCED_AT_ONCE = 32
 # paused room for this long after one of its tables has changed.
 LATELY = 15 * clock.SECOND
 _CASINO_IS_PAUSED = "(SELECT paused FROM tables_floor WHERE id = 1)"
-_ITS_TABLES = "SELECT 1 FROM tables_table t WHERE t.book = r.id AND t.book > ''"
+_ITS_TABLES = "FROM tables_table t WHERE t.book = r.id AND t.book > ''"
 
 
 @shared_task
@@ -53,7 +53,7 @@ def stopped_rooms() -> list[str]:
             "SELECT r.id FROM tables_room r WHERE r.ended_at IS NULL AND NOT r.paused"
             " AND r.status = 'playing'"
             f" AND (r.ending IS NOT NULL OR r.rounds IS NOT NULL AND NOT {_CASINO_IS_PAUSED})"
-            f" AND EXISTS ({_ITS_TABLES} AND (t.deadline IS NULL OR t.deadline <= %s))"
+            f" AND EXISTS (SELECT 1 {_ITS_TABLES} AND (t.deadline IS NULL OR t.deadline <= %s))"
             " ORDER BY random() LIMIT %s",
             [clock.now(), SWEEP_LIMIT],
         )
@@ -85,20 +85,21 @@ def patrol_rooms() -> None:
     now = clock.now()
     rooms = sql.look_up(
         "r.id, r.status, r.at, r.starts_at, g.retired AND r.rounds IS NULL,"
-        f" (r.paused OR {_CASINO_IS_PAUSED})"
-        f" AND EXISTS ({_ITS_TABLES} AND t.at >= r.at AND t.at > {now - LATELY})",
+        f" CASE WHEN r.paused OR {_CASINO_IS_PAUSED}"
+        f" THEN (SELECT max(t.at) {_ITS_TABLES} AND t.at >= r.at) END",
         "tables_room r JOIN tables_game g ON g.name = r.game WHERE r.ended_at IS NULL",
     )
     if not rooms:
         return
     suspects, paused_until = rooms_with_excluded_members(now), hosting.casino_paused_until()
-    for room, status, changed_at, starts_at, retired, moved_in_a_pause in rooms:
+    for room, status, changed_at, starts_at, retired, moved_at in rooms:
         if starts_at and status == "waiting":
             if starts_at <= now:
                 suspects.add(room)
             continue
         allowed = state.IDLE_WHILE_WAITING if status == "waiting" else state.IDLE_IN_PLAY
         may_be_idle = now - max(changed_at, paused_until) >= allowed
+        moved_in_a_pause = moved_at is not None and moved_at > now - LATELY
         if may_be_idle or moved_in_a_pause or (retired and status == "playing"):
             suspects.add(room)
     if suspects:

@@ -4,7 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from casino.accounts.access import closing
-from ledger import clock, store
+from ledger import clock, sql, store
 from ledger.models import Player
 from tables.blackjack.commands import Command
 from tables.rooms import hosting, tasks
@@ -56,6 +56,15 @@ def test_the_clock_stakes_nothing_for_them_and_deals_once_the_room_has_looked(wa
     assert staked_since(table) == [ann, cat]
     assert party.view()["rounds_left"] == 2
     call_command("audit")
+
+
+def test_a_patrol_leaves_no_new_statement_in_the_workers_memory(wait):
+    Party(3).start()
+    tasks.patrol_rooms()
+    kept = sql._look_up_query.cache_info().currsize
+    wait(2, sweep=False)
+    tasks.patrol_rooms()
+    assert sql._look_up_query.cache_info().currsize == kept
 
 
 def test_another_members_late_command_stakes_nothing_for_them(wait, exclude):
