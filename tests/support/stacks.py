@@ -1,12 +1,17 @@
 """A test site with its services: embedded on SQLite, or on PostgreSQL with Redis."""
 
+import os
+import sqlite3
 import subprocess
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tests.support import schema
+from tests.support.once import FOLDER_VARIABLE, once_per_run
 from tests.support.services import PostgreSQL, Redis, free_port, kill_tree, until
 from tests.support.site import Site
 
@@ -29,6 +34,12 @@ class Stack:
         """The processes from which all of the site's, and of its services', descend."""
         services = [service.process for service in (self.postgresql, self.redis) if service]
         return [process.pid for process in (*self.site.processes, *services)]
+
+    def query(self, statement: str) -> list[tuple[Any, ...]]:
+        if self.postgresql:
+            return self.postgresql.query(statement, "casino")
+        with closing(sqlite3.connect(self.site.folder / "data/casino.sqlite3", 30)) as database:
+            return database.execute(statement).fetchall()
 
     def start(self, web: int = 1, workers: int = 1, options: Sequence[str] = ()) -> None:
         """Starts the site's processes. An embedded site has just one, whatever is asked for."""
@@ -56,17 +67,40 @@ class Stack:
 def stack(folder: Path, *, full: bool, make_site: Callable[..., Site] = Site) -> Iterator[Stack]:
     with ExitStack() as cleanup:
         if full:
-            postgresql = PostgreSQL()
+            postgresql = postgresql_with_schema()
             cleanup.callback(postgresql.remove)
             redis = Redis()
             cleanup.callback(redis.kill)
-            url = postgresql.new_database("casino")
+            url = postgresql.url("casino")
             made = Stack(
                 make_site(folder, DATABASE_URL=url, REDIS_URL=redis.url), postgresql, redis
             )
         else:
             made = Stack(make_site(folder))
+            schema.copy_into(made.site)
         cleanup.callback(made.site.stop)
-        schema.copy_into(made.site)
         made.site.run("migrate", "--skip-checks")
         yield made
+
+
+def postgresql_with_schema() -> PostgreSQL:
+    """A new server whose database `casino` has the site's tables. Outside pytest, it is empty."""
+    if FOLDER_VARIABLE not in os.environ:
+        (server := PostgreSQL()).new_database("casino")
+        return server
+    folder = Path(tempfile.mkdtemp(prefix="casino-postgresql-"))
+    subprocess.run(["cp", "-a", f"{_files_of_a_server()}/.", folder], check=True)
+    return PostgreSQL(folder)
+
+
+@once_per_run
+def _files_of_a_server() -> Path:
+    """Copying these costs a tenth as much as `initdb` and loading the schema."""
+    server, kept = PostgreSQL(), Path(os.environ[FOLDER_VARIABLE], "postgresql-with-schema")
+    try:
+        schema.copy_into_postgresql(server.new_database("casino"))
+        server.stop()
+        subprocess.run(["cp", "-a", server.folder, kept], check=True)
+    finally:
+        server.remove()
+    return kept
