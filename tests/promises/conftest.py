@@ -19,6 +19,7 @@ def embedded(tmp_path_factory):
         yield running
 
 
-@pytest.fixture(params=["embedded", "full"])
+@pytest.fixture(scope="module", params=["embedded", "full"])
 def either(request):
+    """Its scope makes pytest run the embedded cases first, so that the dearer stack idles less."""
     return request.getfixturevalue(request.param)

@@ -36,7 +36,6 @@ def redis():
 def test_alerts_outlast_a_dead_receiver_and_a_restart_and_arrive_once(make_site, redis, tmp_path):
     with AlertReceiver() as receiver:
         site = make_site(CASINO_ALERT_URL=receiver.url, REDIS_URL=redis.url)
-        site.run("migrate")
         site.python(RAISE_ALARMS)
         receiver.answering.clear()
         receiver.status = 503

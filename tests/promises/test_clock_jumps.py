@@ -13,9 +13,7 @@ def test_play_and_clocks_go_on_as_the_clock_jumps_and_is_corrected(tmp_path, ful
         running.start()
         with ThreadPoolExecutor() as thread:  # Playwright may hold this thread's event loop.
             report = thread.submit(soak, running, 0, seed=21, clock_steps=len(OFFSETS)).result()
-        assert '"ahead":' in running.site.python(
-            "from ledger.models import Event; print(*Event.objects.values_list('payload'))"
-        )
+        assert running.query("""SELECT 1 FROM ledger_event WHERE payload LIKE '%"ahead":%'""")
     assert len(report.absent_turn_seconds) == len(OFFSETS)
     assert min(report.absent_turn_seconds) >= TURN_SECONDS
     assert (report.lost, report.doubled_or_unanswered) == (0, 0)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.promises.test_rollbacks import restores, rows
+from tests.promises.test_rollbacks import restores
 from tests.support.live import StackedSite
 from tests.support.services import PgBouncer, PostgreSQL, kill_tree, until
 from tests.support.stacks import stack
@@ -66,8 +66,8 @@ def test_overdue_jobs_run_once_after_a_kill_and_among_several_workers(live, tmp_
     live.postgresql.query("UPDATE casino_lastrun SET held_until = 0", "casino")  # Time passes.
     assert [each.wait() for each in [worker.spawn("shell", "-c", TICK) for _ in "ab"]] == [0, 0]
     assert [path.suffix for path in folder.iterdir()] == [".dump"]
-    assert rows(live, "SELECT origin, result FROM proof_auditrun") == [("nightly", "passed")]
-    done = rows(live, "SELECT job FROM casino_lastrun WHERE finished_at > 0 ORDER BY job")
+    assert live.query("SELECT origin, result FROM proof_auditrun") == [("nightly", "passed")]
+    done = live.query("SELECT job FROM casino_lastrun WHERE finished_at > 0 ORDER BY job")
     assert done == [("audit",), ("backup",), ("checkpoint",), ("tidying",)]
 
 

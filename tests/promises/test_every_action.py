@@ -35,7 +35,6 @@ def test_a_repeat_a_race_a_kill_and_a_rollback(found, name):
 @pytest.mark.postgresql_only
 def test_overlapping_daily_answers_count_once_and_no_course_result_outlives_a_closing(make_site):
     site = make_site()
-    site.run("migrate", "--skip-checks")
     answers, left = json.loads(site.python("from tests.support.training_races import main; main()"))
     assert answers == {"kept the first": True, "answered": 1, "right": 0}
     assert left == []

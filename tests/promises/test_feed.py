@@ -4,12 +4,13 @@ import json
 
 import pytest
 
+from tests.support.live import StackedSite
 from tests.support.stacks import stack
 
 
 @pytest.fixture(scope="module")
 def races(tmp_path_factory):
-    with stack(tmp_path_factory.mktemp("feed"), full=True) as running:
+    with stack(tmp_path_factory.mktemp("feed"), full=True, make_site=StackedSite) as running:
         running.site.run("game", "classic", "shuffle_seconds=0")
         return json.loads(running.site.python("from tests.support.feed_races import main; main()"))
 

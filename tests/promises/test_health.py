@@ -10,7 +10,6 @@ import requests
 
 from ledger import clock
 from tables.writing.heartbeat import CLOCKS_STOPPED_AFTER
-from tests.promises.test_rollbacks import rows
 from tests.support.live import StackedSite, has_event, hear
 from tests.support.parts import all_of, frozen, has_ended, parts_of
 from tests.support.services import kill_tree, until
@@ -46,7 +45,7 @@ def until_stopped(site, *names):
 
 def until_next_heartbeat(running):
     now = running.site.now()
-    until(lambda: rows(running, "SELECT beat_at FROM tables_pulse")[0][0] > now)
+    until(lambda: running.query("SELECT beat_at FROM tables_pulse")[0][0] > now)
 
 
 def staff_cookies(site):

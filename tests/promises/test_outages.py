@@ -51,17 +51,6 @@ def test_any_process_serves_any_table_and_tells_the_others(full):
     assert here.send("stand")["view"]["you"]["balance"] == 101_000
 
 
-def test_of_two_all_in_bets_sent_at_once_to_two_tables_exactly_one_is_accepted(either):
-    for _ in range(10):
-        one = either.site.client().sit("classic")
-        two = through_other_process(either, one).sit("vegas")
-        with ThreadPoolExecutor() as both:
-            all_in = {"1": 50_000, "2": 50_000}
-            replies = list(both.map(lambda c, bets=all_in: c.send("bet", bets=bets), [one, two]))
-        codes = sorted(reply.get("error", {}).get("code", "") for reply in replies)
-        assert codes == ["", "insufficient_funds"]
-
-
 def test_two_tables_cannot_slip_past_one_limit(full):
     for _ in range(5):
         one = full.site.client().sit("classic")
@@ -169,6 +158,17 @@ def test_overload_is_refused_from_a_bounded_queue(embedded):
         assert waiting.recv(100).startswith(b"HTTP/1.1 503")
         assert (status(site, "/healthz"), status(site, "/lobby")) == (503, 200)
     until(lambda: player.call("GET", "me").status_code == 200)
+
+
+def test_of_two_all_in_bets_sent_at_once_to_two_tables_exactly_one_is_accepted(either):
+    for _ in range(10):
+        one = either.site.client().sit("classic")
+        two = through_other_process(either, one).sit("vegas")
+        with ThreadPoolExecutor() as both:
+            all_in = {"1": 50_000, "2": 50_000}
+            replies = list(both.map(lambda c, bets=all_in: c.send("bet", bets=bets), [one, two]))
+        codes = sorted(reply.get("error", {}).get("code", "") for reply in replies)
+        assert codes == ["", "insufficient_funds"]
 
 
 def test_time_while_the_site_was_down_does_not_count_against_a_player(either):

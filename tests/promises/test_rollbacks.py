@@ -2,15 +2,15 @@
 
 import json
 import shutil
-import sqlite3
 import subprocess
-import sys
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tables.writing.rollbacks import DATABASE_REPLACED
+from tests.support import schema
+from tests.support.clock_steps import set_clock, steppable_site
 from tests.support.live import Client, StackedSite, hear
 from tests.support.rollbacks import copy_sqlite, file_put_back, standby_promoted
 from tests.support.services import kill_tree, program, until
@@ -24,17 +24,10 @@ for row in Table.objects.filter(deadline__isnull=False):
 """
 
 
-def rows(running, query):
-    if running.postgresql:
-        return running.postgresql.query(query, "casino")
-    with closing(sqlite3.connect(running.site.folder / "data/casino.sqlite3")) as database:
-        return database.execute(query).fetchall()
-
-
 def restores(running):
     """The payload of each restore in the ledger."""
     query = "SELECT payload FROM ledger_event WHERE type = 'site_restored' ORDER BY version"
-    return [json.loads(payload) for (payload,) in rows(running, query)]
+    return [json.loads(payload) for (payload,) in running.query(query)]
 
 
 def answer(player, kind, **extra):
@@ -81,7 +74,7 @@ def test_a_file_copied_back_voids_dealt_rounds_and_those_that_were_in_betting(em
         assert "error" not in bettor.send("deal")
     assert bettor.get("me")["balance"] == 100_000  # Refunded without a visit to the table.
     assert bettor.look()["commitment"] != sealed
-    assert ("database_went_back",) in rows(embedded, "SELECT kind FROM tables_incident")
+    assert ("database_went_back",) in embedded.query("SELECT kind FROM tables_incident")
 
 
 def test_one_card_seen_is_enough_and_open_sockets_start_again(embedded):
@@ -109,29 +102,46 @@ def test_a_seed_from_the_command_line_counts_and_so_does_a_second_rollback(embed
 
 
 def test_casino_restore_voids_with_a_clock_that_is_an_hour_slow(embedded, tmp_path):
-    site, offset = embedded.site, tmp_path / "offset"
-    offset.write_text("-3600")
+    site = embedded.site
+    slow = steppable_site(tmp_path, CASINO_DATA_DIR=site.environment["CASINO_DATA_DIR"])
+    set_clock(slow, -3600)
     with round_is_voided_once(embedded):
         site.run("backup", tmp_path / "backup")
         site.stop()
-        slow = [
-            sys.executable,
-            "-m",
-            "tests.support.stepped_casino",
-            "restore",
-            tmp_path / "backup",
-        ]
-        subprocess.run(slow, env=site.environment | {"CASINO_TEST_CLOCK": str(offset)}, check=True)
+        slow.run("restore", "backup")
         embedded.start()
 
 
 def test_a_new_site_in_an_old_folder_raises_no_alarm(embedded, tmp_path):
+    schema.copy_into(site := StackedSite(tmp_path))
     unwanted = shutil.ignore_patterns("casino.sqlite3*")
-    shutil.copytree(embedded.site.folder / "data", tmp_path / "data", ignore=unwanted)
-    assert "site_restored" not in StackedSite(tmp_path).python(
+    old = embedded.site.folder / "data"
+    shutil.copytree(old, tmp_path / "data", ignore=unwanted, dirs_exist_ok=True)
+    assert "site_restored" not in site.python(
         "from django.core.management import call_command as run\n"
         "run('migrate', verbosity=0); run('export')"
     )
+
+
+def test_a_lost_withdrawal_is_noticed_and_a_revoked_key_stays_revoked(embedded):
+    site, before = embedded.site, len(restores(embedded))
+    kept, leaked = (
+        Client(site.port, site.run("key", name, "--scopes", "players,transfers").strip(), "Bearer")
+        for name in ("kept", "leaked")
+    )
+    kept.call("PUT", "operator/players/ann", {})
+    kept.call("POST", "operator/players/ann/transfers", {"id": "in", "amount": 50_000})
+    with file_put_back(embedded):
+        kept.call("POST", "operator/players/ann/transfers", {"id": "out", "amount": -50_000})
+    assert len(restores(embedded)) == before + 1
+    with file_put_back(embedded):
+        lost = kept.call("PUT", "operator/players/bob", {}).json()["id"]
+        site.python(
+            "from casino.integration import keys\n"
+            f"keys.revoke(keys.find({leaked.token!r}), None, 'test', sign_out=True)"
+        )
+    assert leaked.call("GET", "operator/players/ann").status_code == 401
+    assert kept.call("PUT", "operator/players/carol", {}).json()["id"] > lost
 
 
 def test_kills_and_restarts_raise_no_alarm(full):
@@ -157,7 +167,7 @@ def test_a_seed_that_another_machine_published_counts(full, tmp_path, rollback):
     server, url = full.postgresql, full.site.environment["DATABASE_URL"]
     # If an earlier test's clock ran out after the dump, this site would lose an event of its own.
     full.site.python(VOID_OPEN_ROUNDS)
-    assert not rows(full, "SELECT id FROM tables_table WHERE deadline IS NOT NULL")
+    assert not full.query("SELECT id FROM tables_table WHERE deadline IS NOT NULL")
     key = (full.site.folder / "data/dealing.key").read_text()
     elsewhere = StackedSite(tmp_path, DATABASE_URL=url, CASINO_DEALING_KEY=key)
 
@@ -188,24 +198,3 @@ def test_a_cold_copy_of_postgresql_is_noticed_although_its_identity_is_the_same(
         server.remove()
         copy.rename(server.folder)
         server.start()
-
-
-def test_a_lost_withdrawal_is_noticed_and_a_revoked_key_stays_revoked(embedded):
-    site, before = embedded.site, len(restores(embedded))
-    kept, leaked = (
-        Client(site.port, site.run("key", name, "--scopes", "players,transfers").strip(), "Bearer")
-        for name in ("kept", "leaked")
-    )
-    kept.call("PUT", "operator/players/ann", {})
-    kept.call("POST", "operator/players/ann/transfers", {"id": "in", "amount": 50_000})
-    with file_put_back(embedded):
-        kept.call("POST", "operator/players/ann/transfers", {"id": "out", "amount": -50_000})
-    assert len(restores(embedded)) == before + 1
-    with file_put_back(embedded):
-        lost = kept.call("PUT", "operator/players/bob", {}).json()["id"]
-        site.python(
-            "from casino.integration import keys\n"
-            f"keys.revoke(keys.find({leaked.token!r}), None, 'test', sign_out=True)"
-        )
-    assert leaked.call("GET", "operator/players/ann").status_code == 401
-    assert kept.call("PUT", "operator/players/carol", {}).json()["id"] > lost

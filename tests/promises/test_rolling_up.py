@@ -3,9 +3,8 @@
 import psycopg
 import pytest
 
-from tests.support import schema
-from tests.support.services import PostgreSQL
-from tests.support.site import Site
+from tests.support.live import StackedSite
+from tests.support.stacks import postgresql_with_schema
 
 REPORT = """
 from tables.models import GameRollup
@@ -19,15 +18,14 @@ print(*Sums(BY_GAME, (), ("rounds",)).read(), GameRollup.objects.exists())
 
 @pytest.fixture
 def postgresql():
-    server = PostgreSQL()
+    server = postgresql_with_schema()  # `casino migrate` would also roll up.
     yield server
     server.remove()
 
 
 def test_rolling_up_waits_for_a_write_that_is_under_way(tmp_path, postgresql):
-    address = postgresql.new_database()
-    site = Site(tmp_path, DATABASE_URL=address)
-    schema.copy_into(site)  # `casino migrate` would also roll up.
+    address = postgresql.url("casino")
+    site = StackedSite(tmp_path, DATABASE_URL=address)
     with psycopg.connect(address) as writer:
         writer.execute(
             'INSERT INTO tables_total ("table", game, quarter, player_id, game_version, rounds,'

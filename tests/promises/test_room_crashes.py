@@ -1,7 +1,6 @@
 """A tournament of two tables, with processes killed at its start, in play and at its end."""
 
 import asyncio
-import json
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -20,11 +19,11 @@ from tests.support.soak import (
 )
 
 MEMBERS, ROUNDS, STACK = 8, 3, 100_000
-EVENT_TYPES = """
-import json
-from ledger import store
-print(json.dumps([entry.type for entry in store.read("room:%s")]))
-"""
+
+
+def events_of(running, room):
+    rows = running.query(f"SELECT type FROM ledger_event WHERE stream = 'room:{room}'")
+    return Counter(kind for (kind,) in rows)
 
 
 async def insist(player, method, path, body=None):
@@ -83,13 +82,13 @@ def test_kills_leave_one_start_one_result_and_every_chip(either):
         playing = thread.submit(asyncio.run, play_a_tournament(either, tokens, report))
         room, histories = playing.result()
 
-    events = Counter(json.loads(site.python(EVENT_TYPES % room["id"])))
+    events = events_of(either, room["id"])
     assert (events["room_started"], events["room_ended"]) == (1, 1)
     assert {len(rounds) for rounds in histories.values()} == {ROUNDS}
     assert {each["player"]: each["chips"] for each in room["standings"]} == {
         player: STACK + sum(each["net"] for each in rounds) for player, rounds in histories.items()
     }
-    check_ledger(site, report)
+    check_ledger(either, report)
     assert (report.lost, report.doubled_or_unanswered) == (0, 0)
 
 
@@ -112,7 +111,7 @@ def test_the_houses_tournament_starts_once_though_its_clock_is_killed(either):
         room = either.site.python(MAKE_FOR_THE_HOUSE).strip()
 
     def starts():
-        return json.loads(either.site.python(EVENT_TYPES % room)).count("room_started")
+        return events_of(either, room)["room_started"]
 
     clocks = "worker" if either.postgresql else "celery"
     kill_and_restart(either, clocks, random.Random(21))

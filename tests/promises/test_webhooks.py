@@ -32,7 +32,6 @@ def test_items_in_the_hands_of_a_killed_worker_are_sent_by_the_next(make_site):
     try:
         with WebhookReceiver() as receiver, WebhookReceiver() as hanging:
             site = make_site(REDIS_URL=redis.url)
-            site.run("migrate")
             for each in (receiver, hanging):
                 each.secret = site.run("webhook", each.url)
                 each.answering.clear()

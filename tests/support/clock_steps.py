@@ -1,15 +1,11 @@
 """Sets the wall clock of a running site that was started through `stepped_casino`."""
 
-import json
+import asyncio
 import sys
 import time
-import uuid
 from pathlib import Path
-from typing import Any
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
 
-from tests.support.services import until
+from tests.support.api_client import ApiPlayer
 from tests.support.site import ROOT, Site
 
 DAY = 86_400
@@ -34,37 +30,21 @@ def set_clock(site: Site, offset_seconds: int) -> None:
     draft.replace(site.environment["CASINO_TEST_CLOCK"])
 
 
-class AbsentPlayer:
-    """A player who is dealt a hand at a private table, and then lets their time run out."""
+class AbsentPlayer(ApiPlayer):
+    """A player who is dealt a hand over a socket, and then lets their time run out."""
 
-    def __init__(self, site: Site) -> None:
-        site.run("game", "absent", f"private_turn_seconds={TURN_SECONDS}")
-        self._site, self._token = site, site.run("tokens", 1, "--chips", 10**6).strip()
-        self._path = f"tables/{self._call('tables', {'game': 'absent'})['table']}"
+    async def begin_turn(self) -> None:
+        while self.view["phase"] not in ("insurance", "playing"):
+            self._began = time.monotonic()
+            bet = {"type": "bet", "bets": {"1": 100}}
+            # A refusal, as during a shuffle, also brings the table as it now is.
+            await self.send({"type": "deal"} if self.view["spots"] else bet)
 
-    def seconds_until_stood_after(self, offset_seconds: int) -> float:
-        """Sets the clock during a turn, and returns how long the turn lasted.
-
-        It raises TimeoutError if the turn never ends.
-        """
-        while (view := self._call(self._path))["phase"] not in ("insurance", "playing"):
-            began = time.monotonic()
-            play = {"type": "deal"} if view["spots"] else {"type": "bet", "bets": {"1": 100}}
-            play |= {"id": uuid.uuid4().hex, "version": view["version"]}
-            self._call(f"{self._path}/commands", play)
-        set_clock(self._site, offset_seconds)
-        until(lambda: self._call(self._path)["last_round"] != view["last_round"], _PATIENCE_SECONDS)
-        return time.monotonic() - began
-
-    def _call(self, path: str, body: object = None) -> Any:
-        """The API's answer, even a refusal, after which the caller reads the table again."""
-        request = Request(
-            f"{self._site.url}/api/v1/{path}",
-            None if body is None else json.dumps(body).encode(),
-            {"Authorization": f"Token {self._token}", "Content-Type": "application/json"},
-        )
-        try:
-            with build_opener(ProxyHandler({})).open(request, timeout=30) as response:
-                return json.load(response)
-        except HTTPError as refusal:
-            return json.load(refusal)
+    async def seconds_until_stood(self) -> float:
+        """How long the turn lasted. It raises TimeoutError if the turn never ends."""
+        assert self.socket
+        last_round = self.view["last_round"]
+        async with self.socket, asyncio.timeout(_PATIENCE_SECONDS):
+            while self.view["last_round"] == last_round:
+                self.view = (await self.socket.receive_json()).get("view") or self.view
+        return time.monotonic() - self._began

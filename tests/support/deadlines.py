@@ -4,20 +4,23 @@ Run it with `casino shell`, beside a running site: it prints what it found as JS
 """
 
 import json
+import secrets
 from collections import Counter
 from unittest.mock import patch
 
-from django.db import transaction
-
 from ledger import clock
-from ledger.models import Event
+from ledger.models import Event, Player
+from ledger.wallets.commands import Welcome
+from ledger.wallets.decide import WELCOME_CENTS
+from ledger.wallets.stream import WalletStream
 from tables import models
 from tables.blackjack.commands import Command
 from tables.blackjack.rules import Rules
 from tables.reading import lobby
 from tables.streams.table import table_stream
-from tables.writing import operating, players, writer
+from tables.writing import operating, writer
 from tables.writing.messages import Request
+from tables.writing.unit import unit_of_work
 from tests.support.services import until
 
 TURN_SECONDS = 4
@@ -27,10 +30,12 @@ def _open_tables(count: int) -> dict[str, int]:
     game = operating.save_game("due", Rules(private_turn_seconds=TURN_SECONDS), None, "benchmark")
     row, owners = operating.game_named("due"), dict[str, int]()
     while len(owners) < count:
-        with transaction.atomic():
-            for _ in range(min(50, count - len(owners))):
-                player = players.enrol("bot").pk
-                owners[lobby.private_table_id(player, row)] = player
+        names = [f"bot-{secrets.token_hex(5)}" for _ in range(min(50, count - len(owners)))]
+        with unit_of_work() as work:  # In bulk, since `enrol` would be most of the cost.
+            bots = [Player(username=name, is_bot=True) for name in names]
+            for player in Player.objects.bulk_create(bots):
+                work.run(work.begin(WalletStream, player.pk), Welcome(WELCOME_CENTS))
+                owners[lobby.private_table_id(player.pk, row)] = player.pk
     writer.submit([Request(t, Command("open", game=game, owner=p)) for t, p in owners.items()])
     return owners
 

@@ -16,27 +16,24 @@ from pathlib import Path
 import aiohttp
 
 from tests.support.api_client import ApiPlayer, Json, client
-from tests.support.clock_steps import OFFSETS, TURN_SECONDS, AbsentPlayer, steppable_site
+from tests.support.clock_steps import OFFSETS, TURN_SECONDS, AbsentPlayer, set_clock, steppable_site
 from tests.support.parts import KINDS, has_ended, parts_of
 from tests.support.rollbacks import undone
 from tests.support.services import until
-from tests.support.site import Site
 from tests.support.stacks import Stack, stack
 
 PLAYERS = 8
 PATIENCE_SECONDS = 120
-# Prints [table, version, player, id] for each command in the ledger.
+# How long a player waits before each command.
+BRISK_SECONDS, LEISURELY_SECONDS = 0.01, 0.4
+# How long a player who has no move waits before looking again.
+LOOK_SECONDS = 0.05
 _COMMANDS_IN_LEDGER = """
-import json
-from ledger.models import Event
-rows = Event.objects.filter(stream__startswith="table:", payload__contains='"id":')
-for stream, version, payload in rows.values_list("stream", "version", "payload").iterator():
-    command = json.loads(payload)["command"]
-    print(json.dumps([stream.removeprefix("table:"), version, command["actor"], command["id"]]))
+SELECT stream, version, payload FROM ledger_event
+WHERE stream LIKE 'table:%' AND payload LIKE '%"id":%'
 """
 _RESTORES_IN_LEDGER = """
-from ledger.models import Event
-print(Event.objects.filter(stream="casino", type="site_restored").count())
+SELECT count(*) FROM ledger_event WHERE stream = 'casino' AND type = 'site_restored'
 """
 
 
@@ -62,6 +59,8 @@ class SoakReport:
 class PersistentPlayer(ApiPlayer):
     """Sends each command again, to any web process, until it has an answer."""
 
+    pause = BRISK_SECONDS
+
     def __init__(
         self, sessions: list[aiohttp.ClientSession], token: str, report: SoakReport
     ) -> None:
@@ -71,8 +70,9 @@ class PersistentPlayer(ApiPlayer):
     async def play(self, spot: int, by_socket: bool, stop: asyncio.Event) -> None:
         table, player = self.view["table"], self.view["you"]["player"]
         while not stop.is_set():
-            await asyncio.sleep(0.01)
+            await asyncio.sleep(self.pause)
             if not self.has_decision():
+                await asyncio.sleep(LOOK_SECONDS)
                 with suppress(aiohttp.ClientError, KeyError):
                     self.http = random.choice(self._sessions)
                     view = await self.call("GET", f"tables/{table}")
@@ -132,9 +132,9 @@ async def _play_through(
     victims = list(KINDS)
     if running.postgresql:
         victims = ["worker", "postgresql", *[kind for kind in KINDS if kind != "celery"]]
-    tokens = running.site.run("tokens", PLAYERS, "--chips", 10**6).split()
-    absent = AbsentPlayer(running.site) if clock_steps else None
+    absent_token, *tokens = running.site.run("tokens", 1 + PLAYERS, "--chips", 10**6).split()
     sessions = [client(port) for port in running.web]
+    seats = [PersistentPlayer(sessions, token, report) for token in tokens]
 
     async def everyone_moves_on() -> None:
         seen = len(report.answered)
@@ -154,14 +154,24 @@ async def _play_through(
 
     async def step_clock_up_to(count: int) -> None:
         turns = report.absent_turn_seconds
-        while absent and len(turns) < count:
-            offset = OFFSETS[len(turns) % len(OFFSETS)]
-            turns.append(await asyncio.to_thread(absent.seconds_until_stood_after, offset))
+        while len(turns) < count:
+            absent = await AbsentPlayer(sessions[0], absent_token).sit(game="absent", socket=True)
+            await absent.begin_turn()
+            set_clock(running.site, OFFSETS[len(turns) % len(OFFSETS)])
+            turn = asyncio.create_task(absent.seconds_until_stood())
+            # Play is brisk as the step reaches each process. The rest of the turn is only a wait.
+            for _ in range(3):
+                await everyone_moves_on()
+            for seat in seats:
+                seat.pause = LEISURELY_SECONDS
+            turns.append(await turn)
+            for seat in seats:
+                seat.pause = BRISK_SECONDS
             await everyone_moves_on()
 
     async with asyncio.TaskGroup() as players:
-        for number, token in enumerate(tokens):
-            seat, shared = PersistentPlayer(sessions, token, report), number < 3
+        for number, seat in enumerate(seats):
+            shared = number < 3
             await seat.sit(game="soak", table="soak" if shared else "")
             players.create_task(seat.play(number + 1 if shared else 1, number % 2 == 0, stop))
         for number in range(kills):
@@ -186,22 +196,27 @@ def soak(
     """Runs the soak. For `clock_steps`, the site must have been made by `steppable_site`."""
     site, report = running.site, SoakReport()
     site.run("game", "soak", "bet_seconds=1", "turn_seconds=2", "shuffle_seconds=1")
+    if clock_steps:
+        site.run("game", "absent", f"private_turn_seconds={TURN_SECONDS}")
     site.run("table", "soak", "--game", "soak")
     asyncio.run(_play_through(running, kills, rollbacks, clock_steps, seed, report))
-    check_ledger(site, report)
+    check_ledger(running, report)
     return report
 
 
-def check_ledger(site: Site, report: SoakReport) -> None:
+def check_ledger(running: Stack, report: SoakReport) -> None:
     """Looks for each answered command in the ledger, audits it, and notes what it finds."""
-    lines = site.python(_COMMANDS_IN_LEDGER).splitlines()
     answered, ours = set(report.answered), {each[2] for each in report.answered}
-    stored = Counter(each for line in lines if (each := tuple(json.loads(line)))[2] in ours)
+    stored = Counter(
+        (stream.removeprefix("table:"), version, command["actor"], command["id"])
+        for stream, version, payload in running.query(_COMMANDS_IN_LEDGER)
+        if (command := json.loads(payload)["command"])["actor"] in ours
+    )
     report.lost = len(answered - set(stored) - report.undone)
     report.doubled_or_unanswered = stored.total() - len(answered & set(stored))
     report.seeds_played_again = len(report.settlements) - len(dict(report.settlements))
-    report.restores_recorded = int(site.python(_RESTORES_IN_LEDGER))
-    report.audit = site.run("audit").strip()
+    [(report.restores_recorded,)] = running.query(_RESTORES_IN_LEDGER)
+    report.audit = running.site.run("audit").strip()
 
 
 if __name__ == "__main__":
