@@ -248,14 +248,15 @@ def _installation(reason: str) -> KeyInstalled:
 
 def catch_up(tables: QuerySet[models.Table]) -> None:
     """Makes each table apply what is due now, so that its watchers see the change at once."""
-    submit_in_steps([Request(table) for table in tables.values_list("id", flat=True)])
+    submit_in_steps([Request(table) for table in sorted(set(tables.values_list("id", flat=True)))])
 
 
 def _in_use(tables: TableQuerySet) -> QuerySet[models.Table]:
     """The tables that someone may be looking at. The rest catch up when their player returns."""
     recently = clock.now() - clock.HOUR
     # Each condition has an index, but SQLite would read every table if they were joined by OR.
+    # Newer SQLites would also do so to drop a union's repeats, so a table may be listed twice.
     open_rooms = models.Room.objects.filter(ended_at=None)
     in_open_room = Q(book__gt="", book__in=open_rooms.values("id"))
     reasons = in_open_room, Q(deadline__isnull=False), Q(at__gt=recently)
-    return tables.shared().union(*(tables.filter(reason) for reason in reasons))
+    return tables.shared().union(*(tables.filter(reason) for reason in reasons), all=True)

@@ -85,10 +85,10 @@ def walk(chosen: Mapping[str, Any]) -> Walk:
     elif chosen["table"] and not player:
         rows = rows.filter(table=chosen["table"].lower()).order_by("-number")
     else:
-        bounds = [
-            CONDITIONS[end](chosen[end]) for end in ("since", "until") if chosen[end] is not None
-        ]
-        rows = rows.filter(*bounds).order_by(*ORDER)
+        # With no bound on the time, newer SQLites leave its index aside and sort every round.
+        rows = rows.filter(ended_at__gte=chosen["since"] or 0).order_by(*ORDER)
+        if chosen["until"] is not None:
+            rows = rows.filter(ended_at__lte=chosen["until"])
     round = Concat("table", Value("-"), "number", output_field=CharField())
     return Walk(rows.annotate(round=round), "round")
 

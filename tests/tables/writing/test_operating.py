@@ -128,4 +128,5 @@ def test_a_change_finds_the_tables_in_use_without_reading_the_idle_ones():
     if connection.vendor == "postgresql":  # It would rightly read so small a table whole.
         connection.cursor().execute("SET LOCAL enable_seqscan = off")
     plan = operating._in_use(models.Table.objects.all()).values_list("id").explain()
-    assert not re.search("Seq Scan|SCAN tables_table$", plan, re.MULTILINE), plan
+    whole = "Seq Scan|SCAN tables_table(?! USING (COVERING )?INDEX table_shared)"
+    assert not re.search(whole, plan), plan
