@@ -11,6 +11,7 @@ from ledger import clock, feed, sql, waiting
 from ledger.chain import Entry
 from ledger.journal import Line, line_for
 from ledger.models import Event, FeedReader
+from ledger.prepared import Query, prepared
 from ledger.refusals import Refusal, RefusedError
 from ledger.stream import Stream
 
@@ -19,6 +20,11 @@ T = TypeVar("T", bound=Stream[Any, Any])
 OVERTAKEN = Refusal(
     "stale", "That is not the latest revision, so nothing was done. Read it again, and then decide."
 )
+
+
+@prepared
+def _any_feed_reader() -> Query:
+    return FeedReader.objects.values_list("name")[:1]
 
 
 class Work:
@@ -39,7 +45,7 @@ class Work:
 
     @cached_property
     def feed_has_readers(self) -> bool:
-        return FeedReader.objects.exists()
+        return bool(_any_feed_reader())
 
     def take(self, kind: type[T], keys: Collection[Any]) -> dict[Any, T]:
         """Locks streams without waiting. One that another transaction holds is marked `busy`."""

@@ -1,11 +1,13 @@
 """The admin site: who may enter it, and where its models' pages are."""
 
-from functools import wraps
+from collections.abc import Callable
+from functools import cache, wraps
 from typing import Any, cast
 
 from django.apps import apps
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import Value
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import include, path, reverse
@@ -16,6 +18,7 @@ from unfold.sites import UnfoldAdminSite
 from casino.console.access import looks, rights, second_factor
 from casino.serving.sessions import CONSOLE
 from ledger.models import Player
+from ledger.prepared import prepared
 from tables.live.lanes import View
 
 _SECTIONS = {
@@ -71,10 +74,10 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
 
 
 def _item(request: HttpRequest, title: str, icon: str, name: str, right: str) -> dict[str, Any]:
-    link = reverse(f"admin:{name}")
+    link = _link(name)
     active = request.path == link if name == "index" else request.path.startswith(link)
     may_open, model = request.user.has_perm(right), _FILLED_BY.get(title)
-    is_empty = may_open and model and not (active or apps.get_model(model).objects.exists())
+    is_empty = may_open and model and not (active or _any_row(model)())
     return {
         "title": title,
         "icon": icon,
@@ -83,6 +86,16 @@ def _item(request: HttpRequest, title: str, icon: str, name: str, right: str) ->
         "is_empty": is_empty,
         "has_permission": may_open and not is_empty,  # Unfold shows an item only if this is set.
     }
+
+
+@cache
+def _link(name: str) -> str:
+    return reverse(f"admin:{name}")
+
+
+@cache
+def _any_row(model: str) -> Callable[[], list[Any]]:
+    return prepared(lambda: apps.get_model(model).objects.order_by().values_list(Value(1))[:1])
 
 
 def empty_pages(request: HttpRequest) -> list[dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from ledger.prepared import Query, prepared
 from tables import models
 from tables.blackjack.rules import Rules
 from tables.blackjack.state import Phase, Table
@@ -35,7 +36,12 @@ def damaged_games() -> list[str]:
 
 def all_games() -> list[models.Game]:
     """Every game, including the retired ones, whose rounds are still in the history."""
-    return list(models.Game.objects.order_by("number"))
+    return _all_games()
+
+
+@prepared
+def _all_games() -> Query:
+    return models.Game.objects.order_by("number")
 
 
 def private_table_id(player: int, game: models.Game) -> str:

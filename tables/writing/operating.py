@@ -9,6 +9,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from ledger import clock, keys
+from ledger.prepared import Argument, Query, prepared
 from ledger.refusals import (
     Refusal,
     RefusedError,
@@ -56,13 +57,17 @@ def tidy_name(typed: str) -> str:
     return name
 
 
+@prepared
+def _game(name: Argument) -> Query:
+    return models.Game.objects.filter(name=name)
+
+
 def game_named(name: str) -> models.Game:
-    game = models.Game.objects.filter(name=tidy_name(name)).first()
-    if game is None:
+    if not (found := _game(tidy_name(name))):
         known = ", ".join(each.name for each in games())
         cause = gettext_noop("there is no game named %(name)s; the games are %(known)s")
         raise bad_input(cause, name=repr(name), known=known)
-    return readable(game)
+    return readable(found[0])
 
 
 def readable(game: models.Game) -> models.Game:

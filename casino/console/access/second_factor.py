@@ -14,14 +14,21 @@ from django_otp.plugins.otp_totp.models import TOTPDevice
 from casino.accounts.access import sign_ins
 from ledger import clock
 from ledger.models import Player
+from ledger.prepared import Argument, Query, prepared
 
 CODE_WAIT = 10 * clock.MINUTE
 _CLOCK_WAS_WRONG = timedelta(seconds=30)  # Synchronised clocks differ by less than this.
 _WAITING = "awaiting_code"
 
 
+@prepared
+def _confirmed_devices(member: Argument) -> Query:
+    devices: Query = TOTPDevice.objects.filter(user=member, confirmed=True)
+    return devices.values_list("id")
+
+
 def is_enrolled(member: Player) -> bool:
-    return bool(TOTPDevice.objects.filter(user=member, confirmed=True).exists())
+    return bool(_confirmed_devices(member.pk))
 
 
 def is_required(member: Player) -> bool:

@@ -56,7 +56,9 @@ class _Source(NamedTuple):
         if self.merges:
             # SQLite stops early in each type only if it has no ties to break, so times come first.
             times = rows.order_by(f"-{self.time}").values_list(self.time, flat=True)[:count]
-            rows = self.rows.filter(**{period: (min(times, default=until), until)})
+            if not times:
+                return []
+            rows = self.rows.filter(**{period: (min(times), until)})
         newest = rows.order_by(f"-{self.time}", *self.ties)[:count]
         return list(map(self.summarise, self.fetch(newest)))
 
@@ -96,7 +98,10 @@ def _incidents(wanted: Q) -> _Source:
 
 def _logged(kind: Kind) -> _Source:
     """Each kind is read by itself, since the index gives the order of time only within a kind."""
-    return _Source(LogEntry.objects.filter(kind=kind).select_related("alarm"), of_log_entry)
+    rows = LogEntry.objects.filter(kind=kind)
+    if kind == Kind.ALARM_ACKNOWLEDGED:
+        rows = rows.select_related("alarm")
+    return _Source(rows, of_log_entry)
 
 
 _LARGE_WINS = _Source(
