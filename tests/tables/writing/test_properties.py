@@ -9,6 +9,7 @@ import pytest
 from django.core.management import call_command
 from django.db import transaction
 from django.db.models import Sum
+from django.test import TestCase
 
 from ledger import clock, store
 from ledger.codec import published
@@ -97,12 +98,25 @@ def follow(drawn, event):
             spot["hands"].insert(index + 1, [event["amount"], spot["hands"][index].pop()])
 
 
-def accepted(gambler, play, version):
-    """Tries the command for real, and takes it back."""
+def accepted(gambler, plays, version):
+    """Tries the commands for real, in one batch, and takes them back."""
+    requests = [
+        gambler.request(play, version=version, **({"bets": {}} if play == "bet" else {}))
+        for play in plays
+    ]
     with transaction.atomic():
-        reply = gambler.send(play, version=version, **({"bets": {}} if play == "bet" else {}))
+        results = writer.submit(requests)
         transaction.set_rollback(True)
-    return "error" not in reply
+    return [play for play, result in zip(plays, results, strict=True) if not result.refusal]
+
+
+def check_legal_moves(gambler, view):
+    """A refused command changes nothing, so those that should be refused can share a batch."""
+    legal = view["you"]["legal"]
+    others = [play for play in get_args(Play) if play not in legal]
+    assert accepted(gambler, others, view["version"]) == []
+    alone = [play for play in get_args(Play) if play not in others]
+    assert [play for play in alone if accepted(gambler, [play], view["version"])] == legal
 
 
 def act(chance, gambler, sent, wait):
@@ -161,7 +175,8 @@ def go_back(chance, gamblers, sent, wait, undone):
         while played.count() == event_count:
             act(chance, chance.choice(gamblers), sent, wait)
     reopened = [row.current for row in models.Table.objects.filter(game="random")]
-    writer.submit([Request(chance.choice(gamblers).table)])
+    with TestCase.captureOnCommitCallbacks(execute=True):  # The journal learns of the restore.
+        writer.submit([Request(chance.choice(gamblers).table)])
     assert restores.count() == restore_count + 1
     assert not Wallet.objects.exclude(held=0).exists()
     for table in reopened:
@@ -225,8 +240,7 @@ def test_the_invariants_hold_whatever_happens(undone, wait, monkeypatch, seed):
             follow(drawn, event)
         assert drawn == drawing(view)
         if step % 3 == 0:
-            tried = [play for play in get_args(Play) if accepted(gambler, play, view["version"])]
-            assert tried == view["you"]["legal"]
+            check_legal_moves(gambler, view)
     assert models.Round.objects.filter(voided=False).count() >= 3
     check_cards()
     before = projections()
