@@ -173,6 +173,7 @@ def no_calculator(db, monkeypatch):
 def ready_database(monkeypatch):
     """Commands trust that the database is migrated, since checking would take most of each run."""
     monkeypatch.setattr("casino.management.base.prepare_database", lambda **_: None)
+    monkeypatch.setattr("casino.management.base.require_site", lambda: None)
 
 
 @pytest.fixture

@@ -56,6 +56,7 @@ def test_a_browser_that_holds_someone_else_is_warned_even_from_an_older_tab(gues
     assert who(other) == player
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("since", ["an hour", "signing up", "closing"])
 def test_a_link_ends(guest, link, since, time_machine):
     if since == "an hour":

@@ -170,6 +170,7 @@ def test_names_stored_by_the_first_release_stay_protected_and_sign_in():
     assert [names.holder(name).username for name in stored] == list(stored)
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("name", ["Guest 12", "guest l2", "INVITE 3", "Former player 40", "Bot 7"])
 def test_no_one_may_choose_the_words_that_stand_for_a_nameless_player(name):
     assert is_refused(name)

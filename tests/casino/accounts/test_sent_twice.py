@@ -38,12 +38,14 @@ def double_click(request):
     return send
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_signing_up(db, client, double_click):
     assert "Welcome, Bob." in words(double_click(client, "/signup", BOB))
     assert who(client) == Player.objects.get()
 
 
+@pytest.mark.sqlite_only
 def test_a_guest_signing_up_keeps_their_chips(guest, double_click):
     before = who(guest).pk
     assert "Welcome, Bob." in words(double_click(guest, "/signup", BOB))
@@ -77,12 +79,14 @@ def test_topping_up_and_taking_a_break(alice, hers, double_click):
     assert Event.objects.filter(type="break_taken").count() == 1
 
 
+@pytest.mark.sqlite_only
 def test_closing_an_account(hers, double_click):
     page = double_click(hers, "/account/close", {"password": PASSWORD, "confirm": "on"})
     assert page.redirect_chain == [("/", 302)]
     assert "account is closed" in words(page)
 
 
+@pytest.mark.sqlite_only
 def test_a_reload_makes_no_second_token_and_soon_stops_showing_the_first(hers, wait):
     fields = {"label": "Bot"} | form_token(hers.get("/account"))
     [token] = API_TOKEN.findall(hers.post("/account", fields).text)

@@ -28,6 +28,7 @@ def logged(console, kind="accounts"):
     ]
 
 
+@pytest.mark.sqlite_only
 def test_a_rude_name_leaves_every_page_and_no_event_changes(console, play):
     rude = Gambler("classic", name="Rudolph")
     round, party = play(rude, "win"), Party()
@@ -72,6 +73,7 @@ def test_staff_can_give_a_withdrawn_name_back(console, ann):
     assert sign_up(browser_of(ann.player), "ann").status_code == 302
 
 
+@pytest.mark.sqlite_only
 def test_an_account_whose_name_is_freed_stays_usable_and_chooses_another(console):
     sign_up(bobs := Client(), "Bob")
     bob = who(bobs)
@@ -95,6 +97,7 @@ def test_a_product_that_sends_the_name_again_does_not_undo_staff(console, fit):
     assert players.put("u1", "Kind", key, fit=fit).username == "Kind"
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("action", ["rename", "free-name", "close-account"])
 def test_a_stale_tab_does_nothing_and_a_double_click_acts_once(console, ann, action):
     path, typed = address(action, ann.id), {"username": "Civil", "reason": "Rude"}
@@ -120,6 +123,7 @@ def test_staff_and_keys_are_out_of_reach(console, boss, member, action):
         assert name_of(account) == account.username
 
 
+@pytest.mark.sqlite_only
 def test_closing_waits_for_the_hand_and_is_listed_once_with_its_reason(console, ann, stack):
     stack("TS 9H TD 8C")
     hers, path = browser_of(ann.player), address("close-account", ann.id)
@@ -144,6 +148,7 @@ def test_closing_never_frees_an_outside_player_from_a_break(console):
     assert players.find("u1") == player
 
 
+@pytest.mark.sqlite_only
 def test_staff_bring_a_guest_back_in_another_browser(console, guest):
     player = who(guest)
     assert "Give a link to their chips" in text(console.get(address("player", player.pk)))

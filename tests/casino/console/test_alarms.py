@@ -85,6 +85,7 @@ def test_a_checkpoint_is_sent_once_a_day(receiver, ann, go_to):
         assert receiver.titles() == ["Checkpoint 1"] * sent
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("scheme", ["json", "ntfy", "gotify"])
 @pytest.mark.parametrize("status", [301, 307, 403])
 def test_a_redirect_or_refusal_is_a_failure_with_its_cause(receiver, settings, scheme, status):

@@ -53,6 +53,7 @@ def test_a_large_adjustment_waits_is_paid_once_and_names_both(
         assert "approved by boss" in text(console.get(address(*page))), page
 
 
+@pytest.mark.sqlite_only
 def test_no_approval_is_promised_that_no_one_can_give(console, member, ann):
     assert "made at once" in text(console.get(address("adjust", ann.id)))
     cleo = member("Cashier")
@@ -84,6 +85,7 @@ def test_a_refusal_moves_nothing_and_is_significant(console, cashier, ann):
     assert ann.wallet_state.balance == 100_000
 
 
+@pytest.mark.sqlite_only
 def test_one_member_is_enough_where_no_other_may_approve(console, member, cleo, settings):
     settings.APPROVAL_CHIPS = 5
     member("Auditor")

@@ -173,6 +173,7 @@ def test_stored_midnights_follow_the_time_zone_and_the_clock(three_days, setting
     assert max(stored()) == "03-27T18:15"
 
 
+@pytest.mark.sqlite_only
 def test_a_period_that_cannot_be_used_says_why_and_downloads_nothing(console):
     cases = [
         ({"first": "2030-01-02", "last": "2030-01-01"}, "ends before it begins"),

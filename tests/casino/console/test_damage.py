@@ -13,23 +13,27 @@ from tests.support.page_client import browser_of, downloaded, words
 
 EVENTS = "UPDATE ledger_event SET payload ="
 TABLE_LOST = f"UPDATE tables_table SET state = 'junk'; {EVENTS} 'junk' WHERE type = 'round_opened'"
+DAMAGE = [
+    (TABLE_LOST, "round", "Event 3 cannot be read: JSON is malformed"),
+    ("DELETE FROM ledger_event WHERE type = 'stake_held'", "player", "Event 2 is missing"),
+]
+# These bring no statement that the others do not, so one database is enough.
+MORE_DAMAGE = [
+    ("DELETE FROM tables_round", "round", "Its row in tables_round is missing"),
+    ("UPDATE tables_round SET first_version = 900", "round", "Chain fails"),
+    (f"{EVENTS} substr(payload, 2) WHERE type = 'balance_adjusted'", "round", "Reading it"),
+    (f"{EVENTS} '[1]' WHERE type = 'balance_adjusted'", "player", "Event 4 cannot be read"),
+    (f"{EVENTS} 'junk' WHERE type = 'stake_held'", "player", "Event 2 cannot be read"),
+    ("DELETE FROM ledger_event WHERE type = 'balance_adjusted'", "player", "4 is missing"),
+    ("UPDATE ledger_wallet SET terms = 'junk'", "player", "terms cannot be read"),
+    ("DELETE FROM ledger_wallet", "player", "Its row in ledger_wallet is missing"),
+]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("damage", "page", "problem"),
-    [
-        ("DELETE FROM tables_round", "round", "Its row in tables_round is missing"),
-        ("UPDATE tables_round SET first_version = 900", "round", "Chain fails"),
-        (TABLE_LOST, "round", "Event 3 cannot be read: JSON is malformed"),
-        (f"{EVENTS} substr(payload, 2) WHERE type = 'balance_adjusted'", "round", "Reading it"),
-        (f"{EVENTS} '[1]' WHERE type = 'balance_adjusted'", "player", "Event 4 cannot be read"),
-        (f"{EVENTS} 'junk' WHERE type = 'stake_held'", "player", "Event 2 cannot be read"),
-        ("DELETE FROM ledger_event WHERE type = 'stake_held'", "player", "Event 2 is missing"),
-        ("DELETE FROM ledger_event WHERE type = 'balance_adjusted'", "player", "4 is missing"),
-        ("UPDATE ledger_wallet SET terms = 'junk'", "player", "terms cannot be read"),
-        ("DELETE FROM ledger_wallet", "player", "Its row in ledger_wallet is missing"),
-    ],
+    [*DAMAGE, *[pytest.param(*case, marks=pytest.mark.sqlite_only) for case in MORE_DAMAGE]],
 )
 def test_damage_is_named_and_every_list_still_opens(damage, page, problem, console, ann, play):
     round = play(ann, "win")

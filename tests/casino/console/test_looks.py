@@ -23,6 +23,7 @@ def logged():
     return set(Look.objects.values_list("member__username", "what", "player_id", "subject"))
 
 
+@pytest.mark.sqlite_only
 def test_every_view_of_a_player_is_logged(console, ann, play):
     play(ann, "win")
     round = play(ann, "lose")
@@ -46,6 +47,7 @@ def test_every_view_of_a_player_is_logged(console, ann, play):
         assert logged() == {("boss", what, ann.id, subject)}, path
 
 
+@pytest.mark.sqlite_only
 def test_pages_about_no_one_and_refused_pages_are_not_logged(console, console_client, member, ann):
     for path in ("index", "rounds", "players", "reports", "looks"):
         assert console.get(address(path)).status_code == 200
@@ -121,6 +123,7 @@ def link_in(response):
     return html.unescape(re.search(r'id="link">([^<]*)', response.text)[1])
 
 
+@pytest.mark.sqlite_only
 def test_a_reset_link_lets_a_locked_out_player_in_once(console, ann_account):
     player = Client()
     for _ in range(6):
@@ -162,6 +165,7 @@ def test_the_link_names_the_address_that_players_use(console, ann_account, setti
     assert link.startswith("https://casino.example.org/reset/")
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("change", "refusal"),
     [

@@ -53,6 +53,7 @@ def test_pages_miss_and_repeat_nothing_when_many_events_share_a_time(console, an
     assert len(significant(console, since="2001-01-01T00:00")) == len(found) - 60
 
 
+@pytest.mark.sqlite_only
 def test_a_failed_audit_shows_on_every_page_that_should_tell_of_it(console, ann):
     Wallet.objects.update(balance=F("balance") + 1)
     with pytest.raises(CommandError):
@@ -94,6 +95,7 @@ def test_the_evidence_passes_the_command_on_the_page(console, ann, tmp_path, mon
     assert "\nOK" in capsys.readouterr().out
 
 
+@pytest.mark.sqlite_only
 def test_an_audit_shows_its_kind_and_what_it_took_on_trust(console, ann):
     for _ in range(2):
         call_command("audit", "--new", verbosity=0)

@@ -66,6 +66,7 @@ def test_a_room_shows_its_standings_tables_rounds_and_events(console, ended):
     assert {look.player_id for look in looked} == set(ended.players)
 
 
+@pytest.mark.sqlite_only
 def test_every_event_and_ending_has_its_words(console, wait, monkeypatch):
     assert set(ENDINGS) == set(get_args(Ending))
     host_rooms(wait, monkeypatch)
@@ -74,12 +75,14 @@ def test_every_event_and_ending_has_its_words(console, wait, monkeypatch):
         assert len(page.context["events"]) == room.version
 
 
+@pytest.mark.sqlite_only
 def test_older_events_are_a_page_away(console):
     party = Party(30)
     events, pages = every_page(console, address("room", party.id))
     assert ([entry.version for entry, _ in events], pages) == (list(range(31, 0, -1)), 2)
 
 
+@pytest.mark.sqlite_only
 def test_no_page_shows_an_invitation_even_to_a_host_on_the_staff(console_client):
     party = Party(rounds=None).start()
     view, host = party.view(), Player.objects.get(pk=party.host)
@@ -99,6 +102,7 @@ def test_no_page_shows_an_invitation_even_to_a_host_on_the_staff(console_client)
         assert view["watch"] not in page.text
 
 
+@pytest.mark.sqlite_only
 def test_closing_needs_a_reason_and_is_a_significant_event(console_client, member):
     party, console = Party().start(), console_client(member("Floor manager", name="flo"))
     path = address("close-room", party.id)
@@ -132,6 +136,7 @@ def test_a_damaged_room_is_listed_and_shown_as_stored(console, ended):
     assert "room_ended" in text(console.get(address("room", ended.id)))
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_no_page_of_rooms_works_harder_with_more_rooms_or_rounds(
     console, wait, monkeypatch, search_window

@@ -189,6 +189,7 @@ def test_the_console_pages_a_long_season(people, tournament, console, monkeypatc
     ]
 
 
+@pytest.mark.sqlite_only
 def test_a_form_that_named_another_winner_ends_nothing(people, tournament, console):
     tournament({people[0]: 9, people[1]: 5})
     opened = filled(console.get(address("end-season", NAME)))
@@ -199,6 +200,7 @@ def test_a_form_that_named_another_winner_ends_nothing(people, tournament, conso
     assert models.Season.objects.get().ended_at is None
 
 
+@pytest.mark.sqlite_only
 def test_the_television_shows_the_table_between_games(people, tournament, outsider, wait):
     def shown():
         page = outsider.get("/screen").text

@@ -40,6 +40,7 @@ def enrolled(boss):
     return TOTPDevice.objects.create(user=boss, name="Console")
 
 
+@pytest.mark.sqlite_only
 def test_a_password_is_enough_on_loopback_and_a_second_factor_is_offered(client, boss):
     response = give_password(client, " BOSS ")
     assert response.url == address("index")
@@ -47,6 +48,7 @@ def test_a_password_is_enough_on_loopback_and_a_second_factor_is_offered(client,
     assert is_in(client)
 
 
+@pytest.mark.sqlite_only
 def test_a_public_site_enrols_a_second_factor_at_the_first_sign_in(client, boss, settings):
     settings.STAFF_NEED_SECOND_FACTOR = True
     step = give_password(client, path=f"{LOGIN}?next=/admin/staff/").url
@@ -61,6 +63,7 @@ def test_a_public_site_enrols_a_second_factor_at_the_first_sign_in(client, boss,
     assert TOTPDevice.objects.get().confirmed
 
 
+@pytest.mark.sqlite_only
 def test_once_enrolled_a_code_is_always_asked_and_the_key_never_shown(client, enrolled):
     page = client.get(give_password(client).url)
     assert "key" not in page.context
@@ -69,6 +72,7 @@ def test_once_enrolled_a_code_is_always_asked_and_the_key_never_shown(client, en
     assert is_in(client)
 
 
+@pytest.mark.sqlite_only
 def test_enrolling_by_choice_ends_the_sessions_that_a_password_alone_opened(client, boss):
     other = Client()
     for each in (client, other):
@@ -161,6 +165,7 @@ def test_signing_in_and_out_leaves_the_guest_in_the_same_browser_alone(client, b
     assert client.get("/api/v1/me").json() == guest
 
 
+@pytest.mark.sqlite_only
 def test_an_operator_changes_their_own_password(client, boss):
     other, new = Client(), "a quite different phrase"
     for each in (client, other):

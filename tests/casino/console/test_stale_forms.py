@@ -51,6 +51,7 @@ def test_a_stale_form_does_not_lift_a_newer_suspension(console, ann, boss):
     assert ann.wallet_state.terms.suspended
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("action", ["add-staff", "reset-staff"])
 def test_a_form_sent_twice_makes_one_password_and_shows_it_both_times(action, console, member):
     path = address(action, *([member(name="ines").pk] if action == "reset-staff" else []))
@@ -63,6 +64,7 @@ def test_a_form_sent_twice_makes_one_password_and_shows_it_both_times(action, co
     assert LogEntry.objects.filter(kind="staff_changed").count() == 1
 
 
+@pytest.mark.sqlite_only
 def test_enabling_a_member_revives_no_session(console, member, settings):
     tom, signed_in, halfway = member("Cashier", name="tom"), Client(), Client()
     password = {"username": "tom", "password": "a long password"}
@@ -86,6 +88,7 @@ def test_a_stale_form_does_not_undo_a_change_of_game(console, boss):
     assert Table.objects.get(id="classic").current.game.name == "vegas"
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("table", [["classic"], []])
 def test_a_stale_form_does_not_end_a_newer_pause(table, console):
     scope = "table" if table else "casino"

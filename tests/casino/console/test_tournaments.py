@@ -33,6 +33,7 @@ def test_staff_make_one_and_find_it_with_its_links(console, console_client, memb
         assert "the house" in row
 
 
+@pytest.mark.sqlite_only
 def test_the_form_sent_twice_makes_one_tournament(console):
     first = make(console, weekly="on").url
     assert make(console, weekly="on").url == first
@@ -43,6 +44,7 @@ def test_the_form_sent_twice_makes_one_tournament(console):
     assert make(console, weekly="on").url != first
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("typed", "words"),
     [
@@ -57,6 +59,7 @@ def test_bad_terms_are_named_and_make_nothing(console, typed, words):
     assert (models.Room.objects.count(), models.Season.objects.count()) == (0, 0)
 
 
+@pytest.mark.sqlite_only
 def test_staff_have_the_hosts_controls_and_each_is_logged(console, boss):
     party = HouseParty(1, weekly=True, name="friday")
     assert "needs two players" in text(send(console, address("start-room", party.id), reason="x"))

@@ -38,6 +38,7 @@ def alarms():
     return list(Incident.objects.filter(kind="many_voids").values_list("subject", flat=True))
 
 
+@pytest.mark.sqlite_only
 def test_the_fourth_void_in_the_console_raises_one_alarm_that_is_shown_fed_and_sent(
     console, boss, settings
 ):
@@ -58,6 +59,7 @@ def test_the_fourth_void_in_the_console_raises_one_alarm_that_is_shown_fed_and_s
     assert detail in receiver.taken[0]["message"]
 
 
+@pytest.mark.sqlite_only
 def test_a_key_raises_it_too_and_its_repeats_do_not_count(client):
     secret = keys.make("shop", ["rounds:void"])
     for count in range(1, 5):
@@ -93,6 +95,7 @@ def test_the_command_line_is_an_actor_but_the_site_is_not():
     assert alarms() == ["command line"]
 
 
+@pytest.mark.sqlite_only
 def test_an_actor_who_goes_on_raises_it_again_the_next_day(boss, wait):
     for days in (1, 2):
         void(boss.pk, 5)

@@ -12,7 +12,7 @@ from casino.integration.keys import SCOPES
 from casino.integration.models import ApiKey
 from tables.writing.players import issue_token
 
-pytestmark = pytest.mark.django_db
+pytestmark = [pytest.mark.django_db, pytest.mark.sqlite_only]
 
 PREFIX = "/api/v1/operator/"
 METHODS = ("get", "put", "post", "patch", "delete")

@@ -104,6 +104,7 @@ def test_a_key_reaches_no_one_else(shop, alice):
     assert shop.session(table=alice.table)["error"]["code"] == "bad_input"
 
 
+@pytest.mark.sqlite_only
 def test_there_is_no_top_up_and_the_pages_say_where_chips_come_from(shop, anns):
     assert anns.post("/api/v1/me/top-up").json()["error"]["reason"] == "outside"
     anns.post("/account/top-up")
@@ -125,6 +126,7 @@ def test_signing_out_and_tokens_are_left_to_the_product(shop, anns):
     assert [each.pk for each in Player.objects.get(pk=shop.ann["id"]).tokens.all()] == [token]
 
 
+@pytest.mark.sqlite_only
 def test_the_latest_links_return_url_leads_back_from_an_empty_wallet(shop, anns):
     anns.post(shop.session(return_url='https://club.example/?a="&b')["launch_url"])
     link = 'href="https://club.example/?a=&quot;&amp;b" target="_top">Back to club.example<'
@@ -233,6 +235,7 @@ def test_a_session_can_be_at_a_shared_table(shop):
         assert shop.session(**place)["error"]["code"] == "bad_input"
 
 
+@pytest.mark.sqlite_only
 def test_links_that_come_alone_displace_no_token_and_are_bounded_too(shop):
     holder = Client(headers={"Authorization": f"Bearer {shop.session()['token']}"})
     alone = [shop.session(token=False) for _ in range(launches.SESSIONS_KEPT + 1)]
@@ -250,6 +253,7 @@ def test_a_link_can_wait_for_a_click(shop):
     assert name_in(browser) == "Ann"
 
 
+@pytest.mark.sqlite_only
 def test_a_link_sets_the_language_even_for_a_browser_that_is_signed_in(shop, anns):
     for browser in (Client(), anns):
         link = shop.session(language=" FR_ca")["launch_url"]

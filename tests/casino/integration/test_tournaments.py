@@ -67,6 +67,7 @@ def test_bad_terms_are_refused(club, change):
     assert club.call("GET", "rooms/friday")["error"]["code"] == "not_found"
 
 
+@pytest.mark.sqlite_only
 def test_a_launch_link_joins_and_leads_to_the_room_and_later_to_the_table(club, wait):
     room = club.put()["id"]
     session, ann = club.launch("ann"), Client()

@@ -176,6 +176,7 @@ def test_the_players_statement_has_them_in_both_languages(shop, ann, client):
         assert all(each in page for each in words)
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_the_console_shows_them_without_burying_the_rest(shop, ann, console_client):
     console = console_client()

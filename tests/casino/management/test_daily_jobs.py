@@ -35,6 +35,7 @@ def numbers(folder):
     return sorted(int(path.name.split("-")[2]) for path in folder.glob("casino-????????-*"))
 
 
+@pytest.mark.sqlite_only
 def test_the_latest_are_kept_whatever_the_clock_says_and_no_other_file_is_touched(folder, wait):
     folder.mkdir()
     others = [folder / name for name in ("casino-backup.sqlite3", "notes.partial", "old.dump")]
@@ -97,6 +98,7 @@ def test_a_disk_that_is_not_mounted_is_named_and_the_backup_goes_stale(folder, s
     assert "backup_overdue" in alarms
 
 
+@pytest.mark.sqlite_only
 def test_the_dashboard_tells_of_backups_and_keys(console_client, wait, settings, monkeypatch):
     def dashboard():
         return console.get("/admin/").text.replace("\xa0", " ")

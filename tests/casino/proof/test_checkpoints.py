@@ -123,6 +123,7 @@ def test_lost_signed_heads_are_worked_out_again_from_the_checkpoints(played, kee
     assert [head[0] for head in signed()[1]["heads"]] == [played.stream, played.wallet]
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("content", "said"),
     [(None, "is missing"), ("ab" * 32, "is not the one"), ("nonsense", "not 64 hexadecimal")],
@@ -141,6 +142,7 @@ def test_a_lost_or_different_key_is_reported_and_not_replaced(
     assert (len(signed()), key_file.exists()) == (1, bool(content))
 
 
+@pytest.mark.sqlite_only
 def test_a_new_key_carries_the_chain_on(played, keep, key_file, casino, both, save):
     old = keep()
     key_file.unlink()
@@ -167,6 +169,7 @@ def test_checkpoints_signed_afresh_with_another_key_fail_the_audit(
     assert casino("audit").names("not signed with this site's signing key")
 
 
+@pytest.mark.sqlite_only
 def test_one_kept_checkpoint_vouches_for_streams_that_only_earlier_ones_list(
     played, owner, keep, casino, both
 ):
@@ -184,6 +187,7 @@ def test_one_kept_checkpoint_vouches_for_streams_that_only_earlier_ones_list(
         assert ran.names("Checkpoint 2, which was kept, is not among the ledger's own")
 
 
+@pytest.mark.sqlite_only
 def test_damaged_and_missing_stored_checkpoints_are_named(played, owner, keep, both, casino):
     for _ in range(4):
         keep()
@@ -196,6 +200,7 @@ def test_damaged_and_missing_stored_checkpoints_are_named(played, owner, keep, b
     assert "Checkpoint 4 is damaged" in casino("checkpoint").out
 
 
+@pytest.mark.sqlite_only
 def test_a_kept_checkpoint_newer_than_a_restored_backup_says_so(played, keep, both):
     keep()
     with transaction.atomic():
@@ -208,6 +213,7 @@ def test_a_kept_checkpoint_newer_than_a_restored_backup_says_so(played, keep, bo
         assert "checkpoints signed between that backup and then rightly do not match" in ran.out
 
 
+@pytest.mark.sqlite_only
 def test_kept_files_may_have_been_through_windows_and_a_pretty_printer(played, keep, both, save):
     keep()
     played.play_round()
@@ -225,6 +231,7 @@ def test_a_kept_checkpoint_that_was_edited_fails(keep, both, save):
         assert ran.names("signature of kept checkpoint 1")
 
 
+@pytest.mark.sqlite_only
 def test_unusable_kept_files_are_refused_with_the_cause(keep, both, save):
     _, checkpoint, _, key = keep()
     for checkpoints, public_key, cause in [

@@ -108,6 +108,7 @@ def test_a_rule_that_was_left_out_keeps_its_meaning():
     }  # fmt: skip
 
 
+@pytest.mark.sqlite_only
 def test_a_new_default_reaches_new_games_and_nothing_stored(old_ledger, casino, monkeypatch):
     before = [game.current for game in models.Game.objects.order_by("name")]
     events = list(Event.objects.order_by("stream", "version").values_list("payload", "hash"))
@@ -122,6 +123,7 @@ def test_a_new_default_reaches_new_games_and_nothing_stored(old_ledger, casino, 
     assert list(kept.values_list("payload", "hash")) == events
 
 
+@pytest.mark.sqlite_only
 def test_its_rounds_still_give_records_that_verify(old_ledger, casino, save):
     records = [plain(stored_rounds.record_of(round)) for round in models.Round.objects.all()]
     assert [casino("verify", save(record)).status for record in records] == [0] * old_ledger.rounds

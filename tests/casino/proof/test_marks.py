@@ -294,6 +294,7 @@ MARK_FORGERIES = {
 }
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("forge", MARK_FORGERIES)
 def test_a_mark_that_was_tampered_with_hides_nothing(marked, owner, casino, forge):
     earlier = mark_rows()
@@ -331,6 +332,7 @@ def test_the_mark_of_another_ledger_with_the_same_key_is_not_used(marked, owner,
     assert "because the mark is that of another ledger" in casino("audit", "--new").out
 
 
+@pytest.mark.sqlite_only
 def test_a_restore_a_new_signing_key_or_release_means_one_complete_audit(
     marked, casino, settings, monkeypatch, tmp_path, keep
 ):

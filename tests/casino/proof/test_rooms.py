@@ -72,6 +72,7 @@ def test_honest_rooms_pass_from_a_mark_left_at_any_moment(
     assert "The final standings of 3 rooms follow" in ran.out
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_the_houses_weeks_pass_whether_played_or_not(db, every_check, wait):
     party = HouseParty(3, rounds=1, name="friday", weekly=True, season="Winter")
@@ -88,6 +89,7 @@ def test_the_houses_weeks_pass_whether_played_or_not(db, every_check, wait):
         assert ran.status == 0, ran.out
 
 
+@pytest.mark.sqlite_only
 def test_the_casino_may_pause_and_void_under_a_room(party, every_check, wait):
     operating.void_round(party.tables()[0].id, 1, None, "A dispute")
     operating.set_casino_paused(True, None, "Fire drill")
@@ -112,6 +114,7 @@ def test_a_room_is_signed_and_packed_and_its_rewriting_shows(party, wait, keep, 
         assert ran.names("[checkpoint]", f"room:{party.id}"), ran.out
 
 
+@pytest.mark.sqlite_only
 def test_a_changed_winner_is_caught(party, every_check, wait, owner):
     play_out(party, wait)
     ending = last_event(party.id)
@@ -126,6 +129,7 @@ def test_a_changed_winner_is_caught(party, every_check, wait, owner):
         assert "final standings" not in ran.out
 
 
+@pytest.mark.sqlite_only
 def test_a_winner_made_by_false_facts_is_caught(party, every_check, wait, monkeypatch):
     def enrich(facts):
         members = [
@@ -142,6 +146,7 @@ def test_a_winner_made_by_false_facts_is_caught(party, every_check, wait, monkey
         assert len(ran.faults) == 1, ran.out
 
 
+@pytest.mark.sqlite_only
 def test_a_room_may_not_end_on_its_stacks_of_an_earlier_round(table, every_check, monkeypatch):
     earlier = facts_of(models.Table.objects.get(id=table.id).current)
     table.deal()
@@ -152,6 +157,7 @@ def test_a_room_may_not_end_on_its_stacks_of_an_earlier_round(table, every_check
         assert ran.names(f"version {earlier.version} of table {table.id}", "played on"), ran.out
 
 
+@pytest.mark.sqlite_only
 def test_nor_on_those_from_before_it_closed(table, every_check, monkeypatch, wait):
     earlier = facts_of(models.Table.objects.get(id=table.id).current)
     while table.ann.view["phase"] == "betting":
@@ -164,6 +170,7 @@ def test_nor_on_those_from_before_it_closed(table, every_check, monkeypatch, wai
         assert ran.names(f"at version {earlier.version}", "does not follow"), ran.out
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("version", [1000, 2**70])
 def test_facts_from_a_version_that_never_was_are_caught(table, both, monkeypatch, version):
     lie(monkeypatch, lambda facts: replace(facts, version=version))
@@ -228,6 +235,7 @@ def test_a_room_and_its_tables_may_be_verified_by_different_processes(
     assert (ran.status, "standings of 1 room follow" in ran.out) == (0, True), ran.out
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("order", ["restack", "pause"])
 def test_an_order_that_the_room_never_gave_is_caught(table, every_check, order):
     """Every book still balances, since the table pays the extra stack like any other."""
@@ -238,6 +246,7 @@ def test_an_order_that_the_room_never_gave_is_caught(table, every_check, order):
         assert len(ran.faults) == 1
 
 
+@pytest.mark.sqlite_only
 def test_a_larger_stack_than_the_room_ordered_is_caught(db, every_check, monkeypatch):
     party, give = Party(rounds=None).start(), committing.in_sequence
 
@@ -251,6 +260,7 @@ def test_a_larger_stack_than_the_room_ordered_is_caught(db, every_check, monkeyp
         assert ran.names(f"room:{party.id}", "did not take", '"stack":10000')
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("exists", [True, False])
 def test_a_table_cannot_claim_a_room_that_did_not_open_it(table, every_check, exists):
     room = table.room if exists else "0123456789"

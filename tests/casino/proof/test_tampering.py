@@ -36,6 +36,7 @@ def test_a_changed_card_breaks_the_chain_and_the_proof(played, owner, both):
         assert len(ran.faults) == 2
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("kind", ["card_dealt", "dealer_drew", "hole_turned"])
 def test_a_changed_card_is_caught_with_every_hash_recomputed(played, owner, both, kind):
     event = played.event(kind)
@@ -113,6 +114,7 @@ def test_a_cut_off_tail_is_caught_by_its_head_row_and_by_the_wallet(played, owne
     assert verify.names("[payment]", played.place(bet, 3), played.wallet)
 
 
+@pytest.mark.sqlite_only
 def test_a_tail_cut_off_with_every_trace_is_caught_by_a_kept_checkpoint(
     played, owner, both, keep, casino
 ):
@@ -127,6 +129,7 @@ def test_a_tail_cut_off_with_every_trace_is_caught_by_a_kept_checkpoint(
         assert ran.names("[checkpoint]", played.place(bet, 3), "cut off", "restored from a backup")
 
 
+@pytest.mark.sqlite_only
 def test_a_history_rewritten_so_that_it_plays_out_is_caught_between_two_checkpoints(
     played, owner, both, keep, casino
 ):

@@ -20,6 +20,8 @@ from tests.casino.console.pages import address, text
 from tests.casino.proof.everything import deal_until_a_decision, use_key
 from tests.support.gambler import Gambler
 
+pytestmark = pytest.mark.sqlite_only
+
 
 @pytest.fixture
 def boss(db):

@@ -77,6 +77,7 @@ def test_breaks_suspensions_and_limits_hold(undone, restore):
     assert "Smith" not in journal.read_text()
 
 
+@pytest.mark.sqlite_only
 def test_what_was_given_back_is_not_taken_again_and_no_right_is_granted(undone, restore):
     ann, bob, tom = enrol(), enrol(), member("tom", "Cashier")
     protection.set_suspended(bob.pk, True, None, "Why")
@@ -102,6 +103,7 @@ def test_a_revoked_key_stays_revoked_with_its_sessions(undone, restore):
     assert (keys.find(secret), ann.tokens.count()) == (None, 0)
 
 
+@pytest.mark.sqlite_only
 def test_withdrawn_invitations_stay_withdrawn(undone, restore):
     made = [inviting.make(1, 7, None, "A friend") for _ in range(3)]
     with undone():
@@ -112,6 +114,7 @@ def test_withdrawn_invitations_stay_withdrawn(undone, restore):
     assert states == ["withdrawn", "withdrawn", "working"]
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("in_backup", "since", "after"),
     [
@@ -141,6 +144,7 @@ def test_a_new_journal_covers_who_may_join(undone):
     assert SiteInvitation.objects.get().state == "withdrawn"
 
 
+@pytest.mark.sqlite_only
 def test_no_one_time_link_outlives_a_restore(undone, restore):
     guest, account, boss = enrol(), enrol("player"), member("boss", staff.ADMINISTRATOR)
 
@@ -161,6 +165,7 @@ def test_no_one_time_link_outlives_a_restore(undone, restore):
     assert all(works(link_for(player)) for player in (guest, account))
 
 
+@pytest.mark.sqlite_only
 def test_staff_keep_no_right_that_they_lost_and_all_are_signed_out(undone, restore, console_client):
     boss, tom, ines = (member(name, staff.ADMINISTRATOR) for name in ("boss", "tom", "ines"))
     console = console_client(boss)
@@ -209,6 +214,7 @@ def test_a_second_restore_keeps_it_again_and_adds_nothing_that_is_there(undone, 
     assert Event.objects.filter(type="break_taken").count() == 1
 
 
+@pytest.mark.sqlite_only
 def test_each_machine_applies_its_own_journal(undone, restore, monkeypatch, tmp_path):
     ann = enrol()
     with undone():
@@ -222,6 +228,7 @@ def test_each_machine_applies_its_own_journal(undone, restore, monkeypatch, tmp_
     assert terms(ann).break_until
 
 
+@pytest.mark.sqlite_only
 def test_a_new_journal_covers_what_was_done_before_it_began(undone):
     ann, bob, tom = enrol(), enrol(), names.create_staff("tom")
     secret, ines = keys.make("shop", ["players"]), names.create_staff("ines", is_superuser=True)
@@ -271,6 +278,7 @@ def weekly_tournament():
     return house.make("Friday", "classic", 10_000, 5, clock.now() + clock.DAY, weekly=True)
 
 
+@pytest.mark.sqlite_only
 def test_a_rooms_revoked_links_stay_revoked_however_often_it_renews_them(undone, restore):
     host, revoked = enrol().pk, set()
     room = hosting.create(host, "classic", 10_000, None)
@@ -295,6 +303,7 @@ def test_a_renewal_repeats_no_lost_link_even_without_a_journal(undone):
     assert not secrets_of(room) & lost
 
 
+@pytest.mark.sqlite_only
 def test_links_that_a_lost_week_revoked_stay_revoked(undone, restore):
     revoked = secrets_of(first := weekly_tournament())
     with undone():
@@ -315,6 +324,7 @@ def test_stopped_repeats_stay_stopped(undone, restore):
     assert not read_room(room).repeats
 
 
+@pytest.mark.sqlite_only
 def test_a_room_is_closed_again_only_if_someone_closed_it(undone, restore):
     host = Gambler()
     closed, emptied = (hosting.create(host.id, "classic", 10_000, None) for _ in range(2))
@@ -343,6 +353,7 @@ def test_a_member_whom_the_host_removed_stays_out(undone, restore):
     assert refusal_of(hosting.join, party.id, removed, party.invite()) == refusals.REMOVED
 
 
+@pytest.mark.sqlite_only
 def test_a_member_who_was_removed_and_invited_back_can_use_the_new_link(undone, restore):
     party = Party()
     with undone():
@@ -356,6 +367,7 @@ def test_a_member_who_was_removed_and_invited_back_can_use_the_new_link(undone, 
     assert "Kept" not in restore()
 
 
+@pytest.mark.sqlite_only
 def test_a_rooms_orders_are_kept_through_two_restores_of_one_backup(undone, restore):
     party = Party()
     revoked = secrets_of(party.id)

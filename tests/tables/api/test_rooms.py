@@ -96,6 +96,7 @@ def test_ten_make_two_tables_of_five_and_play_by_the_usual_calls(stack):
     assert code(neighbour.play(room["table"], "bet", bets={7: 1000})) != "not_found"
 
 
+@pytest.mark.sqlite_only
 def test_every_action_of_the_host():
     party = Party(3)
     host, heir, other = party.members

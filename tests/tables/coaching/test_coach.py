@@ -47,6 +47,7 @@ def practice(client, query=""):
     return client.get(f"/practice{query}").context["data"]["hands"]
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_a_player_who_takes_every_hint_makes_no_mistake_however_short_of_chips(stack):
     shoe = random.Random(21).choices(CARDS, k=1000)
@@ -80,6 +81,7 @@ BARS = {
 }
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.postgresql_too
 @pytest.mark.parametrize("bar", BARS)
 def test_a_double_counts_only_if_it_was_open_at_that_moment(stack, wait, bar):

@@ -46,6 +46,7 @@ def mistakes(gambler):
     return decision(gambler)["mistake"], report(gambler.id).score.wrong, to_practise
 
 
+@pytest.mark.sqlite_only
 def test_a_right_index_play_is_no_mistake_for_as_long_as_the_player_says_they_count(stack):
     gambler = Gambler()
     stack(FOUR_TENS)
@@ -96,6 +97,7 @@ def printed(*arguments):
     return out.getvalue()
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_the_command_lists_indices_only_when_asked():
     assert "indices" not in json.loads(printed("--json"))

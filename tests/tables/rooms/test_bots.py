@@ -62,6 +62,7 @@ def test_bots_play_a_tournament_of_two_tables_out_and_it_audits(think, ready_dat
     call_command("audit", verbosity=0)
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("rules", [Rules(), Rules(decks=3)])
 def test_a_bot_pauses_and_then_follows_the_chart_even_without_stored_odds(think, stack, rules):
     operating.save_game("cup", rules, None, "test")
@@ -78,6 +79,7 @@ def test_a_bot_pauses_and_then_follows_the_chart_even_without_stored_odds(think,
     assert [each.type for each in commands_of(party, bot)] == ["bet", "deal", "hit", "stand"]
 
 
+@pytest.mark.sqlite_only
 def test_bets_vary_within_the_limits(think):
     party = with_bots(34, chips=100_000).start()
     think()

@@ -42,6 +42,7 @@ def test_a_fresh_stack_never_lowers_a_stack_that_won_meanwhile(stack, engine):
     assert (row["chips"], row["fresh_stacks"]) == {1: (10_000, 1), 2: (14_000, 0)}[engine]
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("dealer", ["9D", "AD"])
 @pytest.mark.parametrize("leaver", [0, 1])
 def test_no_one_waits_for_a_member_who_left_with_cards(stack, engine, leaver, dealer):
@@ -57,6 +58,7 @@ def test_no_one_waits_for_a_member_who_left_with_cards(stack, engine, leaver, de
     assert party.table_of(stayer).last_round == {1: 0, 2: 1}[engine]
 
 
+@pytest.mark.sqlite_only
 def test_those_who_never_bet_or_left_come_last(stack, elapse, engine):
     party = Party(4, rounds=1).start()
     loser, broke, _idle, leaver = party.players

@@ -70,6 +70,7 @@ def test_a_tournament_keeps_its_rules_and_does_not_stop_a_change():
     assert party.tables()[0].game.rules.decks == 6
 
 
+@pytest.mark.sqlite_only
 def test_a_host_has_only_so_many_rooms():
     host = enrol().pk
     rooms = [hosting.create(host, "classic", 1000, 1) for _ in range(state.MOST_OPEN_ROOMS)]

@@ -56,6 +56,7 @@ def test_no_member_has_the_hosts_controls_and_staff_have_them_in_no_other_room()
     assert refusal_of(house.order, private, "renew", None, "x") is refusals.NOT_HOST
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("size", "change", "late", "ending"),
     [

@@ -16,6 +16,7 @@ def results(party):
     return [(row["player"], row["chips"], row["place"]) for row in party.view()["standings"]]
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("size", "tables"), [(1, [1]), (7, [7]), (8, [4, 4]), (10, [5, 5]), (17, [6, 6, 5])]
 )
@@ -23,6 +24,7 @@ def test_members_are_spread_evenly_over_the_fewest_tables(size, tables):
     assert [len(table.holders) for table in Party(size).start().tables()] == tables
 
 
+@pytest.mark.sqlite_only
 def test_a_room_holds_seventy():
     party = Party(70)
     assert refusal_of(party.admit) is refusals.FULL
@@ -51,6 +53,7 @@ def test_a_stack_counts_what_is_on_the_felt_and_equal_stacks_share_a_place(stack
     assert results(party) == [(ann, 10_500, 1), (bob, 10_500, 1), (cat, 9100, 3)]
 
 
+@pytest.mark.sqlite_only
 def test_tables_wait_for_each_other_before_the_last_round(stack):
     stack(ALL_PUSH)
     party = Party(8, rounds=2).start()
@@ -115,6 +118,7 @@ def test_a_started_tournament_takes_no_one_and_gives_no_fresh_stack():
     assert refusal_of(hosting.restack, party.id, party.host, party.host) is refusals.NO_FRESH_STACKS
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     "exclude",
     [

@@ -69,6 +69,7 @@ def bet_while_ahead(gambler, step, seconds=DAY):
     step(-seconds)
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("ahead", [20, 300, DAY])
 def test_a_turn_that_began_while_the_clock_was_ahead_lasts_its_time(stack, step, wait, ahead):
     stack(STANDING_WIN)
@@ -85,6 +86,7 @@ def test_a_turn_that_began_while_the_clock_was_ahead_lasts_its_time(stack, step,
     assert_all_is_proved()
 
 
+@pytest.mark.sqlite_only
 def test_every_later_clock_at_that_table_lasts_its_time(stack, step):
     stack("TS AH TD 8C")
     operating.save_game("slow", Rules(penetration=0, shuffle_seconds=30), None, "test")
@@ -104,6 +106,7 @@ def test_every_later_clock_at_that_table_lasts_its_time(stack, step):
     assert_all_is_proved()
 
 
+@pytest.mark.sqlite_only
 def test_spots_kept_while_the_clock_was_ahead_are_released_on_time(stack, step):
     stack(STANDING_WIN)
     gambler = Gambler("classic")

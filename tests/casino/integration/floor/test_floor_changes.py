@@ -36,6 +36,7 @@ CHANGES = [
 ]
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(("thing", "path", "do", "undo"), CHANGES)
 def test_a_change_names_its_key_repeats_harmlessly_and_overwrites_nothing(
     shop, floor, thing, path, do, undo

@@ -49,6 +49,7 @@ def test_each_item_is_posted_once_signed_and_over_a_kept_connection(receiver, se
     assert not [query for query in idle if query["sql"].startswith(("UPDATE", "INSERT"))]
 
 
+@pytest.mark.sqlite_only
 def test_a_backlog_is_sent_over_a_bounded_number_of_connections(receiver, sender, publish):
     publish(count := courier.MOST_QUEUED + 100)
     sender.take_turn()
@@ -56,6 +57,7 @@ def test_a_backlog_is_sent_over_a_bounded_number_of_connections(receiver, sender
     assert len({post.connection for post in receiver.posts}) <= courier.MOST_AT_ONCE
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_a_receiver_that_takes_one_at_a_time_is_not_sent_a_crowd(
     receiver, sender, publish, monkeypatch
@@ -100,6 +102,7 @@ def test_the_pace_of_a_very_slow_receiver_recovers_from_an_outage():
     assert pace.at_once == courier.MOST_AT_ONCE
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("typed", "sent"),
     [("p%40ss", b"p@ss"), ("5€", "5€".encode()), ("5%E2%82%AC", "5€".encode()), ("é", b"\xe9")],
@@ -113,6 +116,7 @@ def test_a_password_in_the_address_is_sent_as_basic_authentication(
     assert base64.b64decode(receiver.posts[0].headers["authorization"][6:]) == b"ann:" + sent
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("path", ["/a%3Ab%2fc/../%7E;x?sig=a%2Fb%3A%3d+%20&&[]=|", "/?a", "/é?é"])
 def test_the_address_is_posted_to_as_it_was_typed(receiver, sender, publish, command, path):
     command("--move", Webhook.objects.get().pk, receiver.origin + path)
@@ -121,6 +125,7 @@ def test_the_address_is_posted_to_as_it_was_typed(receiver, sender, publish, com
     assert receiver.posts[0].path == path.replace("é", "%C3%A9")
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize(("seconds", "as_date"), [(120, False), (120, True), (7200, False)])
 def test_nothing_is_posted_before_retry_after(
     receiver, new_sender, publish, wait, seconds, as_date
@@ -175,6 +180,7 @@ def test_items_that_failed_together_are_not_retried_together(receiver, sender, p
     assert len({row.due_at - row.tried_at for row in Delivery.objects.all()}) > 2
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("status", [307, 400, 500])
 def test_a_failure_is_retried_soon_and_then_less_often(receiver, sender, publish, wait, status):
     receiver.answer = lambda item: status
@@ -191,6 +197,7 @@ def test_a_failure_is_retried_soon_and_then_less_often(receiver, sender, publish
     assert Delivery.objects.get().problem.startswith(f"It answered {status}")
 
 
+@pytest.mark.sqlite_only
 def test_dripping_headers_are_cut_off(receiver, sender, publish, monkeypatch):
     monkeypatch.setattr(posting, "TIME_LIMIT_SECONDS", 0.5)
     receiver.dripping = b"HTTP/1.1 200 OK\r\nX-Slow: "
@@ -237,6 +244,7 @@ def test_a_name_is_looked_up_on_a_thread_that_an_exit_does_not_wait_for(
     assert (daemons, Webhook.objects.get().problem) == ([True], "Its name was not found")
 
 
+@pytest.mark.sqlite_only
 @pytest.mark.slow
 def test_a_dead_receiver_raises_one_alarm_and_loses_nothing(
     receiver, sender, publish, wait, caplog

@@ -26,6 +26,7 @@ def showing(client, address="/screen"):
     return client.get(address).context["data"]["showing"]
 
 
+@pytest.mark.sqlite_only
 def test_the_lobby_leads_into_a_listed_tournament_and_hides_the_others(guest):
     listed, hidden = HouseParty(), HouseParty(listed=False)
     page = guest.get("/lobby")
@@ -135,6 +136,7 @@ def test_no_number_of_other_tournaments_hides_the_televisions_own(db, client):
     assert showing(client) == party.id
 
 
+@pytest.mark.sqlite_only
 def test_tournaments_that_were_not_played_leave_the_lobby_room_for_the_next(guest, wait):
     for _ in range(MOST_IN_THE_LOBBY):
         HouseParty(0)
