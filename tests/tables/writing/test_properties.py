@@ -164,6 +164,11 @@ def protect(chance, gambler):
             protection.set_limits(gambler.id, limit, chance.choice(get_args(Setter)), None)
 
 
+def committed():
+    """Lets the journal note that it was applied, or every later command would apply it again."""
+    return TestCase.captureOnCommitCallbacks(execute=True)
+
+
 def go_back(chance, gamblers, sent, wait, undone):
     """Loses some play. No round that the database then holds open may be played on."""
     restores, played = (
@@ -175,7 +180,7 @@ def go_back(chance, gamblers, sent, wait, undone):
         while played.count() == event_count:
             act(chance, chance.choice(gamblers), sent, wait)
     reopened = [row.current for row in models.Table.objects.filter(game="random")]
-    with TestCase.captureOnCommitCallbacks(execute=True):  # The journal learns of the restore.
+    with committed():
         writer.submit([Request(chance.choice(gamblers).table)])
     assert restores.count() == restore_count + 1
     assert not Wallet.objects.exclude(held=0).exists()
@@ -221,7 +226,8 @@ def projections():
 def test_the_invariants_hold_whatever_happens(undone, wait, monkeypatch, seed):
     chance = random.Random(seed)
     deal_from(monkeypatch, chance.randbytes(32), lambda: chance.randbytes(16).hex())
-    operating.replace_key("test")
+    with committed():
+        operating.replace_key("test")
     operating.save_game("random", random_rules(chance), None, "test")
     operating.open_table("random", "random", None, "test")
     gamblers = [Gambler("random", cents=CHIPS) for _ in range(3)]

@@ -15,6 +15,7 @@ from tests.casino.website.test_cost import repeat, work_for
 from tests.support.gambler import Gambler
 from tests.support.page_client import browser_of, words
 from tests.support.party import HouseParty
+from tests.support.statements import statements
 
 
 def add_past_tournaments(party, first, last):
@@ -59,9 +60,7 @@ def test_a_season_is_added_up_once_for_each_tournament_that_ends(ended, member):
 
 
 @pytest.mark.sqlite_only
-def test_an_open_lobby_is_sent_its_live_parts_only_when_they_change(
-    hers, django_assert_num_queries
-):
+def test_an_open_lobby_is_sent_its_live_parts_only_when_they_change(hers):
     def mark_in(reply):
         return re.search(r'data-mark="(\w+)"', reply.text)[1]
 
@@ -74,8 +73,9 @@ def test_an_open_lobby_is_sent_its_live_parts_only_when_they_change(
         "from 7 to": lambda: operating.save_game("extra", Rules(min_bet=700), None, "Test"),
     }
     mark = mark_in(hers.get("/lobby"))
-    with django_assert_num_queries(3):
+    with statements() as sent:
         assert hers.get("/lobby", {"since": mark}).status_code == 204
+    assert len(sent) == 8, sent
     for news, change in changes.items():
         change()
         parts = hers.get("/lobby", {"since": mark})
