@@ -14,7 +14,7 @@ from tables.writing import protection
 from tables.writing.tasks import due_tables
 from tests.support.party import Party, refusal_of
 
-pytestmark = [pytest.mark.postgresql_too, pytest.mark.sqlite_only]
+pytestmark = pytest.mark.postgresql_too
 
 
 def take_break(player):
