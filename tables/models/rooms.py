@@ -77,6 +77,11 @@ class Room(Head):
                 condition=models.Q(starts_at__isnull=False),
                 name="room_scheduled",
             ),
+            models.Index(
+                fields=["ended_at"],
+                condition=models.Q(season__isnull=False, ended_at__isnull=False),
+                name="room_of_last_season",  # For the television.
+            ),
         ]
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from django.db import connection
+from django.urls import reverse
 
 from ledger import clock
 from ledger.models import Player
@@ -18,10 +19,11 @@ from tests.support.party import HouseParty
 from tests.support.statements import statements
 
 
-def add_past_tournaments(party, first, last):
+def add_past_tournaments(party, first, last, season="Winter"):
     """Copies an ended tournament, with its members, to each of those days in the past."""
     id, then = "'past' || n", f"{clock.now()} - (n + 1) * {clock.DAY}"
-    repeat(Room, f"id = '{party.id}'", first, last, id=id, starts_at=then, ended_at=then)
+    changes = {"id": id, "starts_at": then, "ended_at": then, "season_id": f"'{season}'"}
+    repeat(Room, f"id = '{party.id}'", first, last, **changes)
     repeat(Member, f"room_id = '{party.id}'", first, last, room_id=id, joined_at=then)
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")  # As autovacuum would have.
@@ -47,6 +49,17 @@ def test_the_lobby_costs_the_same_after_years_of_tournaments(ended, member):
     young = {path: work_for(member, path) for path in ("/", "/lobby")}
     add_past_tournaments(ended, 201, 1000)
     assert [path for path in young if work_for(member, path) > 1.5 * young[path]] == []
+
+
+@pytest.mark.slow
+def test_an_idle_television_costs_the_same_after_years_of_tournaments(ended, member, wait):
+    Member.objects.update(rounds_played=1)
+    wait(3600)
+    add_past_tournaments(ended, 1, 200, season="Autumn")
+    assert "Winter" in member.get(path := reverse("television")).text
+    young = work_for(member, path)
+    add_past_tournaments(ended, 201, 1000, season="Autumn")
+    assert work_for(member, path) < 1.5 * young
 
 
 @pytest.mark.slow
