@@ -69,10 +69,11 @@ export class Status {
   #tick() {
     const [node, clock] = [byId("countdown"), this.#clock];
     const left = clock && Math.max(clock.ends - performance.now(), 0) / 1000;
-    node.hidden = !clock || left > clock.whole;
-    if (node.hidden) return;
-    node.textContent = fill(phrases.seconds, { seconds: Math.ceil(left) });
-    node.style.setProperty("--left", left / clock.whole);
+    // Only what has changed is written, since any write makes the browser draw a new frame.
+    if (node.toggleAttribute("hidden", !clock || left > clock.whole)) return;
+    const text = fill(phrases.seconds, { seconds: Math.ceil(left) });
+    if (node.textContent !== text) node.textContent = text;
+    node.style.setProperty("--left", (left / clock.whole).toFixed(2));
     const hurry = left <= HURRY_SECONDS;
     if (hurry && clock.mine && !node.classList.contains("hurry")) announce(phrases.hurry);
     node.classList.toggle("hurry", hurry);
