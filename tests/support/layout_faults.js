@@ -1,8 +1,9 @@
 // Lists what is wrong with the table's layout at the window's present size. `touch` also measures the buttons.
 (touch) => {
   const faults = new Set();
-  const box = (node) => node.getBoundingClientRect();
-  const clipped = (node) => node && (getComputedStyle(node).clipPath === "inset(50%)" || clipped(node.parentElement));
+  const remembering = (work, known = new Map()) => (node) => (known.has(node) ? known : known.set(node, work(node))).get(node);
+  const box = remembering((node) => node.getBoundingClientRect().toJSON());
+  const clipped = remembering((node) => node && (getComputedStyle(node).clipPath === "inset(50%)" || clipped(node.parentElement)));
   const seen = (node) => node.checkVisibility({ visibilityProperty: true }) && box(node).width > 0 && !clipped(node);
   const all = (selector) => [...document.querySelectorAll(selector)].filter(seen);
   const name = (node) => `${node.id || node.dataset.play || node.getAttribute("class") || node.tagName} ${node.closest(".seat")?.dataset.spot ?? ""}`.trim();
@@ -10,7 +11,7 @@
   const within = (a, b) => a.left >= b.left - 1 && a.right <= b.right + 1 && a.top >= b.top - 1 && a.bottom <= b.bottom + 1;
   const apart = (these, those, related = (a, b) => a === b) => {
     const others = all(those);
-    for (const a of all(these)) for (const b of others) if (!related(a, b) && overlap(box(a), box(b))) faults.add(`${name(a)} covers ${name(b)}`);
+    for (const a of all(these)) for (const b of others) if (overlap(box(a), box(b)) && !related(a, b)) faults.add(`${name(a)} covers ${name(b)}`);
   };
   const screen = new DOMRect(0, 0, innerWidth, innerHeight);
   const live = document.body.matches(".live");
@@ -18,8 +19,10 @@
   const { scrollWidth, scrollHeight } = document.documentElement;
   if (scrollWidth > innerWidth || (live && scrollHeight > innerHeight)) faults.add("the page scrolls");
 
-  for (const node of all(".felt *")) {
-    if (![...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && /\d/.test(child.data))) continue;
+  const texts = document.createTreeWalker(document.querySelector(".felt"), NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const node = texts.currentNode.parentElement;
+    if (!/\d/.test(texts.currentNode.data) || !seen(node)) continue;
     const matrix = node.getScreenCTM?.();
     const size = parseFloat(getComputedStyle(node).fontSize) * (matrix ? Math.hypot(matrix.a, matrix.b) : 1);
     if (size < 10.95) faults.add(`${name(node)} is ${size.toFixed(1)}px high`);
