@@ -251,9 +251,13 @@ def browser(request):
     # The whole browser would draw its own toolbars for each context, for 40% more CPU time.
     chromium = program("chromium-headless-shell", "chromium-headless-shell")
     flags = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    # Fewer processes pass fewer messages. And no page lives long enough to repay V8 for optimising
+    # it, or for tidying it on other threads.
+    flags += ["--disable-gpu", "--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+    flags += ["--js-flags=--no-maglev --no-turbofan --no-concurrent-sparkplug --single-threaded-gc"]
     if request.config.getoption("unpainted"):
         # With no memory for pixels, it lays out and animates pages but leaves them blank.
-        flags += ["--force-gpu-mem-available-mb=1", "--log-level=3"]
+        flags += ["--force-gpu-mem-available-mb=0", "--log-level=3"]
     expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         lan = f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1"
