@@ -1,29 +1,38 @@
 """A person in a browser, who finds things by role and name as an outside program would."""
 
 import re
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
+
+from tests.support import tabs
 
 DESKTOP = {"width": 1440, "height": 900}
 PHONE = {"width": 390, "height": 844}
 # The tests' browser finds this name on the same machine, but gives it no secure context.
 LAN_HOST = "lan.test"
-PLAY_GAME = """(form, value) => {
-  form.append(Object.assign(document.createElement("input"), { name: "game", value }));
+PLAY = """(value) => {
+  const form = document.querySelector("form[action='/play']");
+  if (value) form.append(Object.assign(document.createElement("input"), { name: "game", value }));
   form.submit();
 }"""
 SAVE_DATA = "Object.defineProperty(navigator.connection, 'saveData', { value: true })"
+IS_NOT_DISABLED = """(name) => ![...document.querySelectorAll(".control:disabled")]
+  .some((button) => [button.dataset.play, button.firstChild.textContent].includes(name))"""
+# Each of axe's rules has a fixed impact, so the slight ones need not be run.
+SERIOUS_FINDINGS = """async () => {
+  const slight = axe._audit.rules.filter(({ impact }) => ["minor", "moderate"].includes(impact));
+  const rules = Object.fromEntries(slight.map(({ id }) => [id, { enabled: false }]));
+  const { violations } = await axe.run({ rules, resultTypes: ["violations"], selectors: false });
+  return violations.map(({ id, nodes }) => [id, nodes.map((node) => node.html)]);
+}"""
 
 
 def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
-    return [
-        (each["id"], [node["html"] for node in each["nodes"]])
-        for each in violations
-        if each["impact"] in ("serious", "critical")
-    ]
+    if page.evaluate("!window.axe"):
+        page.evaluate(AXE_SCRIPT)
+    return page.evaluate(SERIOUS_FINDINGS)
 
 
 @contextmanager
@@ -40,43 +49,73 @@ def visitors_to(browser, site):
 
     yield arrive
     for visitor in visitors:
-        visitor.context.close()
+        visitor.leave()
     for visitor in visitors:
         assert visitor.errors == [], visitor.errors
         assert {address.split("/")[2] for address in visitor.addresses} == {visitor.host}
 
 
 class Visitor:
-    def __init__(self, browser, site, *, fetches_ahead=False, **options):
-        """By default they save data, since fetching a table's files ahead doubles the requests."""
-        usual = {"viewport": DESKTOP, "reduced_motion": "reduce", "locale": "en-GB"}
-        options = usual | {"base_url": site.url} | options
+    def __init__(
+        self,
+        browser,
+        site,
+        *,
+        viewport=DESKTOP,
+        reduced_motion="reduce",
+        fresh=False,
+        fetches_ahead=False,
+        **options,
+    ):
+        """By default they save data, since fetching a table's files ahead doubles the requests.
+
+        Their tab may have the site's files from an earlier test. Ask for a `fresh` one to start
+        with an empty cache, or to add an init script.
+        """
+        options = {"locale": "en-GB", "base_url": site.url} | options
         self.site, self.host = site, options["base_url"].removeprefix("http://")
-        self.context = browser.new_context(**options)
-        self.context.set_default_timeout(60_000)
-        if not fetches_ahead:
-            self.context.add_init_script(SAVE_DATA)
-        self.errors, self.addresses = [], []
-        self.context.on("weberror", lambda error: self.errors.append(error.error.stack))
-        self.context.on("console", lambda m: m.type == "error" and self.errors.append(m.text))
-        self.context.on("request", lambda request: self.addresses.append(request.url))
-        self.page = self.new_tab()
+        self._viewport, self._reduced_motion = viewport, reduced_motion
+        self.errors, self.addresses, self._listeners = [], [], ExitStack()
+        get_tab = tabs.new if fresh else tabs.borrow
+        self._first_tab = get_tab(browser, script="" if fetches_ahead else SAVE_DATA, **options)
+        self.context = self._first_tab.context
+        self._listen(self.context, "weberror", lambda error: self.errors.append(error.error.stack))
+        self._listen(self.context, "console", self._note_error)
+        self._listen(self.context, "request", self._note_address)
+        self.page = self._set_up(self._first_tab)
 
     def new_tab(self):
-        page = self.context.new_page()
-        page.on("websocket", lambda socket: self.addresses.append(socket.url))
-        return page
+        return self._set_up(self.context.new_page())
+
+    def leave(self):
+        self.context.cookies()  # Any call first delivers the events that are on their way.
+        self._listeners.close()
+        tabs.give_back(self._first_tab)
+
+    def _set_up(self, tab):
+        tab.set_viewport_size(self._viewport)
+        tab.emulate_media(reduced_motion=self._reduced_motion)
+        self._listen(tab, "websocket", self._note_address)
+        return tab
+
+    def _listen(self, source, event, listener):
+        source.on(event, listener)
+        self._listeners.callback(source.remove_listener, event, listener)
+
+    def _note_error(self, message):
+        if message.type == "error":
+            self.errors.append(message.text)
+
+    def _note_address(self, request):
+        self.addresses.append(request.url)
 
     def play_now(self):
-        self.page.goto("/")
-        self.page.get_by_role("button", name=re.compile("^(Play now|Jouer maintenant)$")).click()
-        self.page.wait_for_url("**/tables/*")
-        return self
+        return self.play_game(None)
 
     def play_game(self, game):
-        """Opens a private table, by giving the front page's form another game."""
+        """Opens a private table by sending the front page's form, with any other game put in."""
         self.page.goto("/")
-        self.page.locator("form[action='/play']").first.evaluate(PLAY_GAME, game)
+        self.page.evaluate(PLAY, game)
         self.page.wait_for_url("**/tables/*")
         return self
 
@@ -93,7 +132,18 @@ class Visitor:
 
     def click(self, *names):
         for name in names:
+            self._wait_while_disabled(name)
             self.control(name).click()
+
+    def play(self, *plays):
+        """Clicks the table's controls by their commands, such as `stand`, in any language."""
+        for play in plays:
+            self._wait_while_disabled(play)
+            self.page.locator(f"[data-play={play}]").click()
+
+    def _wait_while_disabled(self, control):
+        # A click would wait too, but it draws two frames at each try, and soon tries only seldom.
+        self.page.wait_for_function(IS_NOT_DISABLED, arg=control, polling=40)
 
     def circle(self, spot):
         return self.page.locator(f".circle[data-spot='{spot}']")
@@ -122,7 +172,9 @@ class Visitor:
         return " ".join(found.evaluate_all("cards => cards.map(card => card.dataset.card)"))
 
     def sees(self, selector, text):
-        expect(self.page.locator(selector)).to_have_text(text)
+        # Given a list, Playwright does not describe the whole page at each try that fails.
+        texts = text if isinstance(text, list) else [text]
+        expect(self.page.locator(selector)).to_have_text(texts)
 
     def open_replay(self):
         self.page.locator("#last-replay").click()

@@ -3,7 +3,7 @@
 from base64 import b32decode
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.sync_playwright import DEFAULT_OPTIONS, Axe
 from django_otp.oath import totp
 from playwright.sync_api import expect
 
@@ -111,7 +111,7 @@ def test_the_button_runs_an_audit_and_the_page_shows_how_it_ends(tab, player):
     sees(tab.locator(".verdict.good"))
     for path in ("audits/", "audits/1/"):
         tab.goto(f"/admin/{path}")
-        found = Axe().run(tab, options={"runOnly": ["region", "landmark-unique"]})
+        found = Axe().run(tab, options=DEFAULT_OPTIONS | {"runOnly": ["region", "landmark-unique"]})
         assert found.violations_count == 0, found.generate_report()
 
 
@@ -123,6 +123,6 @@ def test_the_main_pages_are_accessible_and_fit_a_phone(scheme, tab, player):
     for path in ("", "rounds/?outcome=lose", f"rounds/{player.view['last_round']}/", "games/_new/"):
         tab.goto(f"/admin/{path}")
         sees(tab.locator("main"))
-        found = Axe().run(tab, context="main", options={"iframes": False})
+        found = Axe().run(tab, context="main", options=DEFAULT_OPTIONS | {"iframes": False})
         assert found.violations_count == 0, found.generate_report()
         assert tab.evaluate("document.documentElement.scrollWidth") <= 390, path

@@ -35,7 +35,7 @@ def test_racing_requests_make_one_player_and_no_log_names_them(site, call):
     assert "racer-" not in site.log
 
 
-def test_a_link_seats_a_browser_with_no_click_but_asks_a_guest(site, browser, call, tmp_path):
+def test_a_link_seats_a_browser_with_no_click_but_asks_a_guest(site, browser, call):
     call("PUT", "ann", name="Ann")
     with visitors_to(browser, site) as arrive:
         ann, guest = arrive(), arrive(viewport={"width": 360, "height": 740})
@@ -46,8 +46,6 @@ def test_a_link_seats_a_browser_with_no_click_but_asks_a_guest(site, browser, ca
         guest.play_now()
         guest.page.goto(call("POST", "ann/sessions")["launch_url"])
         assert serious_findings(guest.page) == []
-        guest.page.screenshot(path=tmp_path / "asked.png")
         guest.page.get_by_role("button", name="Go on and give up my chips").click()
         guest.sees("#stopped", NO_CHIPS)
-        guest.page.screenshot(path=tmp_path / "seated.png")
         assert guest.api("me")["name"] == "Ann"

@@ -12,11 +12,12 @@ from playwright.sync_api import expect
 from starlette.datastructures import Headers
 
 from casino.serving.errors import unavailable
+from tests.support import tabs
 from tests.support.live import Client, hear
 from tests.support.other_site import other_site
 from tests.support.services import until
 from tests.support.site import ROOT
-from tests.support.visitor import DESKTOP, PHONE, serious_findings
+from tests.support.visitor import DESKTOP, serious_findings
 
 CALL = """async ([url, options]) => {
   try {
@@ -49,14 +50,15 @@ def site(make_site, origins):
 
 
 @pytest.fixture
-def page(browser):
-    with browser.new_context(viewport=DESKTOP, reduced_motion="reduce") as context:
-        context.set_default_timeout(60_000)
-        page = context.new_page()
-        devtools = context.new_cdp_session(page)
-        devtools.send("Network.enable")
-        devtools.send("Network.setCookieControls", {"enableThirdPartyCookieRestriction": True})
-        yield page
+def page(browser, site):
+    page = tabs.borrow(browser, base_url=site.url, reduced_motion="reduce")
+    page.set_viewport_size(DESKTOP)
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Network.enable")
+    devtools.send("Network.setCookieControls", {"enableThirdPartyCookieRestriction": True})
+    yield page
+    devtools.detach()
+    tabs.give_back(page)
 
 
 def call(page, site, path, token=None, body=None, **options):
@@ -284,9 +286,7 @@ def launch_url(club):
     return link_for
 
 
-def test_a_launch_link_in_a_frame_leads_to_a_playable_table(
-    page, site, origins, launch_url, tmp_path
-):
+def test_a_launch_link_in_a_frame_leads_to_a_playable_table(page, site, origins, launch_url):
     link = launch_url("Ann")
     # A page that may not frame the link does not use it up.
     assert framed(page, origins["stranger"], link).url.startswith("chrome-error:")
@@ -295,9 +295,6 @@ def test_a_launch_link_in_a_frame_leads_to_a_playable_table(
     win_a_round(frame, site)
     assert me(frame)["name"] == "Ann"
     assert me(frame)["balance"] > 50_000
-    for name, size in (("desktop", DESKTOP), ("phone", PHONE)):
-        page.set_viewport_size(size)
-        page.screenshot(path=tmp_path / f"framed-{name}.png")
     page.reload()  # The club's page still holds the used link.
     page.frames[1].wait_for_url("**/tables/*")
     frame = framed(page, origins["club"], launch_url("Bob"))
@@ -321,7 +318,7 @@ def heard(parent, count):
 
 
 def test_a_frame_shows_the_table_alone_tells_its_parent_and_leads_back(
-    page, site, origins, club, launch_url, tmp_path
+    page, site, origins, club, launch_url
 ):
     shop = f"{origins['club']}/shop?for=chips"
     frame = framed(page, origins["club"], launch_url("Dee", return_url=shop))
@@ -352,7 +349,6 @@ def test_a_frame_shows_the_table_alone_tells_its_parent_and_leads_back(
     way_out.wait_for()
     expect(frame.locator("#way-out")).to_have_css("border-top-width", "0px")
     assert serious_findings(frame) == []
-    page.screenshot(path=tmp_path / "empty.png")
     way_out.click()
     page.wait_for_url(shop)
 

@@ -87,7 +87,7 @@ def test_a_right_index_play_gets_no_remark_from_the_card_counter(visit):
     guest.deal("TS TH TD TC")
     guest.finish_round()
     guest.site.stack("KS 4H 2D 9C 9S 8H")  # The chart stands on 12, and a counter hits below zero.
-    page.locator("[data-play=repeat]").click()
+    guest.play("repeat")
     guest.click("Hit")
     expect(page.locator("#results a")).to_have_count(2)
     replay = f"/rounds/{guest.api('rounds')['results'][0]['id']}"
@@ -110,8 +110,7 @@ def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
     guest.sees("#count-says", "Compte 0, réel 0, jeux restants 6")
     guest.site.stack("5S TH 4D 9C 2S")
     guest.circle(1).click()
-    page.locator("[data-play=deal]").click()
-    page.locator("[data-play=hit]").click()
+    guest.play("deal", "hit")
     expect(page.locator(".seat .card")).to_have_count(3)
     expect(page.locator("[data-play=stand]")).to_be_enabled()
     expect(page.locator("#hint-says")).to_be_hidden()
@@ -124,7 +123,7 @@ def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
     second_tab.goto(page.url)
     expect(second_tab.locator("#count-says")).to_have_text(re.compile(r"^Compte \+2,"))
     second_tab.close()
-    page.locator("[data-play=stand]").click()
+    guest.play("stand")
     guest.sees("#hint-says", re.compile(r"^5 4 2 contre 10\s: Le tableau dit .*Reste.* coûte \d"))
     assert layout_faults(page) == {}
 
@@ -132,8 +131,7 @@ def test_a_player_is_corrected_afterwards_and_keeps_the_count(visit):
     for _ in range(2):
         expect(page.locator("#quiz-open")).to_be_hidden()
         guest.site.stack("KS KH KD KC")
-        page.locator("[data-play=repeat]").click()
-        page.locator("[data-play=stand]").click()
+        guest.play("repeat", "stand")
     expect(page.locator("#quiz-open")).to_be_visible()
     expect(page.locator("#count-says")).to_be_hidden()
     assert layout_faults(page) == {}

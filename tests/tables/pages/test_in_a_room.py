@@ -112,8 +112,7 @@ def test_a_tournament_of_two_tables_from_making_the_room_to_the_podium(arrive, s
         mates = [each for each in programs if each.table == visitor.table]
         for mate in mates:
             mate.bet()
-        for play in (*stakes, "deal", "stand"):
-            visitor.page.locator(f"[data-play={play}]").click()
+        visitor.play(*stakes, "deal", "stand")
         expect(visitor.page.locator(".seat[data-spot='2'] .hand.active")).to_be_visible()
         for mate in mates:
             mate.play("stand")

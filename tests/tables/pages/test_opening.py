@@ -31,7 +31,7 @@ def excuse_the_404(visitor):
 
 
 def test_the_front_page_fetches_all_of_the_tables_files_and_they_are_kept(visit):
-    guest = visit(fetches_ahead=True)
+    guest = visit(fresh=True, fetches_ahead=True)
     page = guest.page
     page.goto("/")
     page.wait_for_function(ALL_FETCHED_AHEAD)
@@ -48,7 +48,7 @@ def test_the_front_page_fetches_all_of_the_tables_files_and_they_are_kept(visit)
 
 
 def test_every_script_of_the_table_is_named_in_its_head(visit):
-    guest = visit(fetches_ahead=True).play_now()
+    guest = visit(fresh=True, fetches_ahead=True).play_now()
     until_online(guest.page)
     named = guest.page.evaluate(
         "[...document.querySelectorAll('[rel=modulepreload]')].map((link) => link.href)"
@@ -58,7 +58,7 @@ def test_every_script_of_the_table_is_named_in_its_head(visit):
 
 
 def test_the_site_can_be_installed_and_a_table_keeps_the_screen_awake(visit):
-    guest = visit()
+    guest = visit(fresh=True)
     guest.context.add_init_script(RECORD_LOCKS)
     page = guest.play_now().page
     until_online(page)

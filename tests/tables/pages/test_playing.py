@@ -228,7 +228,7 @@ def test_sound_is_off_until_it_is_turned_on(guest):
 
 
 def test_the_table_fits_a_phone_and_loads_in_under_150_kilobytes_compressed(visit):
-    guest = visit(viewport=PHONE, has_touch=True).play_now()
+    guest = visit(fresh=True, viewport=PHONE, has_touch=True).play_now()
     sizes = "[document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
     assert guest.page.evaluate(sizes) == [PHONE["width"], PHONE["height"]]
     expect(guest.page.locator("body")).to_have_attribute("data-link", "online")

@@ -236,7 +236,7 @@ def test_verify_catches_a_dealer_who_really_stacked_the_shoe(guest):
 
 
 def test_a_stranger_verifies_what_they_can_of_a_shared_round_until_its_link_is_revoked(visit):
-    guest, stranger = visit(), visit()
+    guest, stranger = visit(fresh=True), visit(fresh=True)
     for visitor in (guest, stranger):  # Browsers withhold these over plain HTTP, as on a LAN.
         visitor.context.add_init_script(
             "delete Crypto.prototype.subtle; delete Crypto.prototype.randomUUID;"

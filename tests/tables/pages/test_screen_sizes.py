@@ -38,11 +38,6 @@ def resplit(rank):
     return f"{rank}H {rank}C TC 3D {rank}S AC "
 
 
-def play(visitor, moves):
-    for move in moves:
-        visitor.page.locator(f"[data-play={move}]").click()
-
-
 def test_a_private_table_fits_every_screen_from_its_first_bet_to_twelve_hands(visit, site):
     guest = visit(locale="fr", has_touch=True).play_now()
     page = guest.page
@@ -50,23 +45,23 @@ def test_a_private_table_fits_every_screen_from_its_first_bet_to_twelve_hands(vi
         "figures => figures.forEach(figure => figure.textContent = '+99 999 999,50')"
     )
     assert layout_faults(page) == {}
-    play(guest, ["bet"])
+    guest.play("bet")
     expect(guest.seat(2).locator(".amount")).to_have_text("10")
 
     site.stack("6S 7S 8S AH 6D 7D 8D 7C " + "".join(map(resplit, "678")))
     guest.circle(1).click()
     guest.circle(3).click()
-    play(guest, ["deal", "insure"])
+    guest.play("deal", "insure")
     expect(guest.control("Passe")).to_be_enabled()
     assert layout_faults(page) == {}
-    play(guest, ["insure", "pass", *(FOUR_HANDS * 3)[:-1]])
+    guest.play("insure", "pass", *(FOUR_HANDS * 3)[:-1])
     expect(page.locator(".seat .hand:nth-of-type(4).active")).to_have_count(1)
     expect(guest.control("Reste")).to_be_enabled()
     page.locator("#hint").click()
     page.locator("#count").click()
     expect(page.locator(".hinted")).to_have_count(1)
     assert layout_faults(page) == {}
-    play(guest, ["stand"])
+    guest.play("stand")
     expect(guest.control("Parier encore")).to_be_enabled()
     page.locator("#automatic").evaluate(SHOW_LONG_NOTICE)
     assert layout_faults(page) == {}
@@ -93,12 +88,12 @@ def test_a_full_shared_table_and_its_replay_fit_every_screen_and_name_each_hand(
         for move in moves:
             assert "error" not in bot.send(move)
 
-    play(guest, ["deal"])
+    guest.play("deal")
     expect(page.locator(".mine .ready")).to_have_count(3)
     bot_plays(before, ["deal"])
     bot_plays(after, ["deal"])
     bot_plays(before, [*FOUR_HANDS, "hit", "hit", "hit", "stand"])
-    play(guest, FOUR_HANDS * 3)
+    guest.play(*FOUR_HANDS * 3)
     expect(guest.seat(6).locator(".active")).to_have_count(1)
     assert layout_faults(page) == {}
     bot_plays(after, ["split", "stand", "stand", "surrender"])

@@ -39,7 +39,7 @@ def test_from_the_lobby_to_the_seasons_table(site, browser):
         site.python(RESUME)
         for play in ("bet", "deal", "stand"):
             for visitor in (ann, bob):
-                visitor.page.locator(f"[data-play={play}]").click()
+                visitor.play(play)
 
         for visitor in (ann, bob):
             visitor.page.locator(".podium").get_by_role("link", name="Winter").click()
