@@ -26,11 +26,11 @@ test: .venv/installed
 	TEST_RUN_FOLDER=$$shared $(MAKE) --no-print-directory --jobs=3 lint test-sqlite test-postgresql
 
 test-sqlite: .venv/installed
-	$(DEV)/pytest $(BY_FILE) -n 4
+	$(DEV)/pytest $(BY_FILE) -n 3
 
 # Its report is held back until it is whole, or it would be mixed up with the other pass's.
 test-postgresql: .venv/installed
-	@report=$$($(DEV)/pytest $(BY_FILE) -n 2 --postgresql 2>&1); status=$$?; \
+	@report=$$($(DEV)/pytest -q --unpainted --postgresql 2>&1); status=$$?; \
 	printf '\nOn PostgreSQL:\n%s\n' "$$report"; exit $$status
 
 test-browsers: .venv/installed

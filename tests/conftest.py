@@ -254,6 +254,7 @@ def browser(request):
     # Fewer processes pass fewer messages. And no page lives long enough to repay V8 for optimising
     # it, or for tidying it on other threads.
     flags += ["--disable-gpu", "--in-process-gpu", "--enable-features=NetworkServiceInProcess2"]
+    flags += ["--renderer-process-limit=1"]
     flags += ["--js-flags=--no-maglev --no-turbofan --no-concurrent-sparkplug --single-threaded-gc"]
     if request.config.getoption("unpainted"):
         # With no memory for pixels, it lays out and animates pages but leaves them blank.
