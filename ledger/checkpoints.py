@@ -57,7 +57,7 @@ class Checkpoint(Struct, frozen=True, forbid_unknown_fields=True):
         return sha256(self.message()).hexdigest()
 
     def is_signed(self) -> bool:
-        """Whether the key named in `key` signed the checkpoint. That key may not be trusted."""
+        """Whether `key` signed the checkpoint. The caller decides whether to trust that key."""
         return is_signed_by(self.key, self.signature or "", self.message())
 
 

@@ -90,7 +90,7 @@ def nightly_packing() -> None:
 def start_audit(
     actor: int | None, origin: str = AuditRun.Origin.CONSOLE, reason: str = ""
 ) -> AuditRun | None:
-    """Queues an audit. Returns None if one is running, or an abandoned run if Celery is down."""
+    """Queues an audit. Returns None if one is running, or an abandoned run if Redis is down."""
     run = runs.register(origin, actor, reason=reason)
     if run:
         try:

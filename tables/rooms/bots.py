@@ -1,8 +1,8 @@
 """Plays the hands of rooms' bots, by the same commands as a person's.
 
 A bot remembers nothing. It goes by its table's state, which holds no hole card and no seed, so any
-worker can take its next move after a kill, a pause or a restore. If no worker runs
-it, the table's clock treats it as any absent member.
+worker can take its next move after a kill, a pause or a restore. If no worker runs it, the table's
+clock treats it as any absent member.
 """
 
 import logging

@@ -49,7 +49,7 @@ class Receipt(Struct, frozen=True):
         return f"vingt-et-un receipt {self.format_version}\n{body}\n".encode()
 
     def is_signed(self) -> bool:
-        """Whether the key named in `key` signed the receipt. That key may not be trusted."""
+        """Whether `key` signed the receipt. The caller decides whether to trust that key."""
         return checkpoints.is_signed_by(self.key, self.signature, self.message())
 
 

@@ -86,6 +86,6 @@ def _on_air(now: int, *, only_listed: bool) -> str:
         When(status="ended", then=2),
         default=3,
     )
-    # A tournament that was called off before its starting time is never shown.
+    # A tournament that was called off is not shown before its starting time.
     due = rooms.filter(has_started | Q(starts_at__lte=now) | Q(ending=None))
     return due.order_by(turn, "starts_at", "id").values_list("id", flat=True).first() or ""
