@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
@@ -20,13 +21,7 @@ PLAY = """(value) => {
 SAVE_DATA = "Object.defineProperty(navigator.connection, 'saveData', { value: true })"
 IS_NOT_DISABLED = """(name) => ![...document.querySelectorAll(".control:disabled")]
   .some((button) => [button.dataset.play, button.firstChild.textContent].includes(name))"""
-# Each of axe's rules has a fixed impact, so the slight ones need not be run.
-SERIOUS_FINDINGS = """async () => {
-  const slight = axe._audit.rules.filter(({ impact }) => ["minor", "moderate"].includes(impact));
-  const rules = Object.fromEntries(slight.map(({ id }) => [id, { enabled: false }]));
-  const { violations } = await axe.run({ rules, resultTypes: ["violations"], selectors: false });
-  return violations.map(({ id, nodes }) => [id, nodes.map((node) => node.html)]);
-}"""
+SERIOUS_FINDINGS = Path(__file__).with_name("serious_findings.js").read_text()
 
 
 def serious_findings(page):

@@ -6,7 +6,7 @@ from django.templatetags.static import static
 from playwright.sync_api import expect
 
 from tests.support.screens import layout_faults
-from tests.support.visitor import PHONE
+from tests.support.visitor import PHONE, serious_findings
 
 ENGLISH = ["Bet", "Re-bet", "Deal", "Hit", "Stand", "Double", "Split", "Insure", "Pass"]
 FRENCH = [
@@ -239,3 +239,14 @@ def test_the_table_fits_a_phone_and_loads_in_under_150_kilobytes_compressed(visi
     )
     assert {f"/tables/{guest.table}", static("tables/live/main.js")} <= set(sent)
     assert sum(sent.values()) < 150_000
+
+
+def test_axe_would_notice_dim_text_on_the_cloth_and_under_it(guest):
+    guest.deal("TS 9H TD 8C")
+    expect(guest.control("Stand")).to_be_enabled()
+    for selector in (".shoe-count", "#prompt"):
+        text = guest.page.locator(selector)
+        text.evaluate("text => text.style.color = '#252525'")
+        expect(text).to_have_css("color", "rgb(37, 37, 37)")
+    [(rule, elements)] = serious_findings(guest.page)
+    assert (rule, len(elements)) == ("color-contrast", 2)
