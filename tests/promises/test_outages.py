@@ -148,7 +148,7 @@ def test_overload_is_refused_from_a_bounded_queue(embedded):
         f"Authorization: Token {player.token}\r\nContent-Length: {len(body)}\r\n\r\n{body}"
     )
     with (
-        closing(sqlite3.connect(site.folder / "data/casino.sqlite3", 30)) as hog,
+        closing(sqlite3.connect(site.folder / "data/casino.sqlite3", timeout=30)) as hog,
         ExitStack() as held,
     ):
         hog.execute("BEGIN IMMEDIATE")

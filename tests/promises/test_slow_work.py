@@ -153,7 +153,7 @@ def test_a_reader_who_stalls_is_dropped_and_can_tell(tmp_path):
 def test_a_paused_report_lets_the_log_be_emptied_and_is_still_whole(site):
     with (
         closing(site.ask("/admin/reports/table.csv")) as connection,
-        closing(sqlite3.connect(site.folder / "data/casino.sqlite3", 1)) as database,
+        closing(sqlite3.connect(site.folder / "data/casino.sqlite3", timeout=1)) as database,
     ):
         response = connection.getresponse()
         beginning = response.read(100_000)

@@ -31,7 +31,10 @@ def file_put_back(running: Stack) -> Iterator[None]:
 
 
 def copy_sqlite(source: Path, target: Path) -> None:
-    with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target, 30)) as new:
+    with (
+        closing(sqlite3.connect(source)) as old,
+        closing(sqlite3.connect(target, timeout=30)) as new,
+    ):
         old.backup(new)
 
 

@@ -3,7 +3,6 @@
 import email
 import email.policy
 import re
-import runpy
 import ssl
 from contextlib import ExitStack
 
@@ -14,6 +13,7 @@ from aiosmtpd.smtp import AuthResult
 from tests.support.certificates import certify
 from tests.support.page_client import sign_in
 from tests.support.services import free_port
+from tests.support.settings_files import read_settings
 
 NEW = "ivory felt 1789"
 SCHEMES = pytest.mark.parametrize("scheme", ["smtp+tls", "smtp+ssl"])
@@ -66,7 +66,7 @@ def serve_mail(settings, monkeypatch, tmp_path):
         cleanup.callback(server.stop)
         monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / f"{trusted}.pem"))
         monkeypatch.setenv("EMAIL_URL", f"{scheme}://pit%40example.org:p%2Fw@{host}:{port}")
-        for name, value in runpy.run_module("casino.settings.accounts").items():
+        for name, value in read_settings("accounts").items():
             if name.startswith(("EMAIL_", "DEFAULT_FROM_")):
                 setattr(settings, name, value)
         settings.EMAIL_TIMEOUT = 60

@@ -1,5 +1,4 @@
 import re
-import runpy
 import smtplib
 
 import pytest
@@ -14,6 +13,7 @@ from casino.console import alarms
 from ledger.models import Player
 from tables.live.credentials import Credential, revoked
 from tests.support.page_client import PASSWORD, browser_of, sign_in, who, words
+from tests.support.settings_files import read_settings
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -150,10 +150,9 @@ def test_staff_passwords_are_not_changed_or_reset_here(alice, hers, mailoutbox):
 
 def account_settings(monkeypatch, url):
     monkeypatch.setenv("EMAIL_URL", url)
-    return runpy.run_module("casino.settings.accounts")
+    return read_settings("accounts")
 
 
-@pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 class TestEmailUrl:
     def test_without_one_the_page_says_that_reset_is_off(self, alice, settings, monkeypatch):
         settings.EMAIL_BACKEND = account_settings(monkeypatch, "")["EMAIL_BACKEND"]

@@ -1,14 +1,12 @@
-import runpy
-
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
+from tests.support.settings_files import read_settings
 
 
 def read(monkeypatch, typed):
     monkeypatch.setenv("CASINO_ALLOWED_ORIGINS", typed)
-    return runpy.run_module("casino.settings.origins")["ALLOWED_ORIGINS"]
+    return read_settings("origins")["ALLOWED_ORIGINS"]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """A password works as people paste it, and shows in no error or log."""
 
-import runpy
 import traceback
 from urllib.parse import quote
 
@@ -8,9 +7,8 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from redis.connection import parse_url
 
+from tests.support.settings_files import read_settings
 from tests.support.site import Site
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*found in sys.modules")
 
 ADDRESSES = {
     "DATABASE_URL": "postgresql://ann@corp:{}@127.0.0.1:1/casino?sslmode=disable",
@@ -24,9 +22,9 @@ def read(monkeypatch, name, url):
     """The user, password, host and port that the settings take from it."""
     monkeypatch.setenv(name, url)
     if name == "EMAIL_URL":
-        found = runpy.run_module("casino.settings.accounts")
+        found = read_settings("accounts")
         return [found[f"EMAIL_{key}"] for key in ("HOST_USER", "HOST_PASSWORD", "HOST", "PORT")]
-    found = runpy.run_module("casino.settings.storage")
+    found = read_settings("storage")
     if name == "REDIS_URL":
         return [parse_url(found[name])[key] for key in ("username", "password", "host", "port")]
     return [found["DATABASES"]["default"][key] for key in ("USER", "PASSWORD", "HOST", "PORT")]

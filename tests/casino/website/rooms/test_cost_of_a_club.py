@@ -56,7 +56,8 @@ def test_an_idle_television_costs_the_same_after_years_of_tournaments(ended, mem
     Member.objects.update(rounds_played=1)
     wait(3600)
     add_past_tournaments(ended, 1, 200, season="Autumn")
-    assert "Winter" in member.get(path := reverse("television")).text
+    path = reverse("television")
+    assert "Winter" in member.get(path).text
     young = work_for(member, path)
     add_past_tournaments(ended, 201, 1000, season="Autumn")
     assert work_for(member, path) < 1.5 * young
