@@ -3,8 +3,8 @@
 import psycopg
 import pytest
 
+from tests.support import schema
 from tests.support.live import StackedSite
-from tests.support.stacks import postgresql_with_schema
 
 REPORT = """
 from tables.models import GameRollup
@@ -18,7 +18,7 @@ print(*Sums(BY_GAME, (), ("rounds",)).read(), GameRollup.objects.exists())
 
 @pytest.fixture
 def postgresql():
-    server = postgresql_with_schema()  # `casino migrate` would also roll up.
+    server = schema.new_postgresql()  # `casino migrate` would also roll up.
     yield server
     server.remove()
 

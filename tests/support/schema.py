@@ -44,6 +44,16 @@ def copy_into_postgresql(url: str) -> None:
     subprocess.run(load, input=_migrated_postgresql(), check=True, capture_output=True)
 
 
+def new_postgresql() -> PostgreSQL:
+    """A new server whose database `casino` has the site's tables. Outside pytest, it is empty."""
+    if FOLDER_VARIABLE not in os.environ:
+        (server := PostgreSQL()).new_database("casino")
+        return server
+    folder = Path(tempfile.mkdtemp(prefix="casino-postgresql-"))
+    subprocess.run(["cp", "-a", f"{_files_of_a_server()}/.", folder], check=True)
+    return PostgreSQL(folder)
+
+
 @contextmanager
 def copied_into_memory(uri: str) -> Iterator[None]:
     """A database in memory lasts only while someone is connected to it."""
@@ -71,6 +81,19 @@ def _migrated_postgresql() -> bytes:
         return subprocess.check_output([program("pg_dump", "postgresql"), "--no-owner", url])
     finally:
         server.remove()
+
+
+@once_per_run
+def _files_of_a_server() -> Path:
+    """Copying these costs a tenth as much as `initdb` and loading the schema."""
+    server, kept = PostgreSQL(), Path(os.environ[FOLDER_VARIABLE], "postgresql-with-schema")
+    try:
+        copy_into_postgresql(server.new_database("casino"))
+        server.stop()
+        subprocess.run(["cp", "-a", server.folder, kept], check=True)
+    finally:
+        server.remove()
+    return kept
 
 
 def _migrate(folder: str, **settings: str) -> None:

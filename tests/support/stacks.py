@@ -1,9 +1,7 @@
 """A test site with its services: embedded on SQLite, or on PostgreSQL with Redis."""
 
-import os
 import sqlite3
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from tests.support import schema
-from tests.support.once import FOLDER_VARIABLE, once_per_run
 from tests.support.services import PostgreSQL, Redis, free_port, kill_tree, until
 from tests.support.site import Site
 
@@ -38,7 +35,8 @@ class Stack:
     def query(self, statement: str) -> list[tuple[Any, ...]]:
         if self.postgresql:
             return self.postgresql.query(statement, "casino")
-        with closing(sqlite3.connect(self.site.folder / "data/casino.sqlite3", 30)) as database:
+        file = self.site.folder / "data/casino.sqlite3"
+        with closing(sqlite3.connect(file, timeout=30)) as database:
             return database.execute(statement).fetchall()
 
     def start(self, web: int = 1, workers: int = 1, options: Sequence[str] = ()) -> None:
@@ -67,7 +65,7 @@ class Stack:
 def stack(folder: Path, *, full: bool, make_site: Callable[..., Site] = Site) -> Iterator[Stack]:
     with ExitStack() as cleanup:
         if full:
-            postgresql = postgresql_with_schema()
+            postgresql = schema.new_postgresql()
             cleanup.callback(postgresql.remove)
             redis = Redis()
             cleanup.callback(redis.kill)
@@ -81,26 +79,3 @@ def stack(folder: Path, *, full: bool, make_site: Callable[..., Site] = Site) ->
         cleanup.callback(made.site.stop)
         made.site.run("migrate", "--skip-checks")
         yield made
-
-
-def postgresql_with_schema() -> PostgreSQL:
-    """A new server whose database `casino` has the site's tables. Outside pytest, it is empty."""
-    if FOLDER_VARIABLE not in os.environ:
-        (server := PostgreSQL()).new_database("casino")
-        return server
-    folder = Path(tempfile.mkdtemp(prefix="casino-postgresql-"))
-    subprocess.run(["cp", "-a", f"{_files_of_a_server()}/.", folder], check=True)
-    return PostgreSQL(folder)
-
-
-@once_per_run
-def _files_of_a_server() -> Path:
-    """Copying these costs a tenth as much as `initdb` and loading the schema."""
-    server, kept = PostgreSQL(), Path(os.environ[FOLDER_VARIABLE], "postgresql-with-schema")
-    try:
-        schema.copy_into_postgresql(server.new_database("casino"))
-        server.stop()
-        subprocess.run(["cp", "-a", server.folder, kept], check=True)
-    finally:
-        server.remove()
-    return kept

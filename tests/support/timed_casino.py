@@ -1,6 +1,9 @@
 """`casino`, in which time runs out only when a test says so. It exists only in the tests.
 
 `StackedSite` sets the pace of the ledger's clock, and the site's patience, through two files.
+
+Only `ledger.clock` is affected. To set the machine's whole clock, which Celery and sessions also
+read, use `stepped_casino`. That one keeps the real limits on waits, as `slow_casino` does.
 """
 
 import json
@@ -26,7 +29,10 @@ def now():
 
 
 class Patience:
-    """Stands in for a limit on a wait: twenty times the usual one, or a fifth while impatient."""
+    """Stands in for a limit on a wait: twenty times the usual one, or a fifth while impatient.
+
+    The site compares it with a time, or adds it to one, so it can change during a wait.
+    """
 
     def __init__(self, usual):
         self.usual = usual
@@ -46,6 +52,7 @@ class Patience:
 
 
 def set_up_patiently():
+    """Takes the place of `django.setup`, since these modules cannot be imported before it."""
     django.setup = set_up_django
     django.setup()
 

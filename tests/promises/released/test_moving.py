@@ -14,9 +14,9 @@ from tests.promises.released import checks, sites
 from tests.promises.released.plan import RELEASES_AND_CHECKS
 from tests.promises.released.releases import FIRST, RELEASES, name_of
 from tests.promises.released.visiting import Browser
+from tests.support import schema
 from tests.support.live import StackedSite
 from tests.support.services import kill_tree, until
-from tests.support.stacks import postgresql_with_schema
 
 NOW_IN_THE_LOG = {
     "console_acknowledgement", "console_commandrun", "console_keyaction", "console_resend",
@@ -26,7 +26,7 @@ NOW_IN_THE_LOG = {
 
 @pytest.fixture(scope="module")
 def server():
-    server = postgresql_with_schema()
+    server = schema.new_postgresql()
     yield server
     server.remove()
 
