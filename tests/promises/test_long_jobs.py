@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from contextlib import closing
 from datetime import datetime
 
@@ -52,3 +53,5 @@ def test_bets_are_committed_all_through_a_long_job(crowded, job, event):
         done = [at for (at,) in database.execute(query, (event, began))]
     assert len(done) >= 600
     assert max(sum(sent < at < made for at in done) for sent, made in waits) <= len(done) / 3
+    # A step that began just before a bet was sent overtook nothing. Its events share one time.
+    assert max(Counter(done).values()) <= len(done) / 3

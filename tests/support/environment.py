@@ -85,10 +85,10 @@ def _starts_processes(item):
 
 
 def _runs_on_postgresql(item):
-    marks = {mark.name for mark in item.iter_markers()}
-    if "sqlite_only" in marks:
-        return False
-    return "db" in item.fixturenames or marks & {"django_db", "postgresql_too", "postgresql_only"}
+    for mark in item.iter_markers():  # A test's own marks come first, and overrule its module's.
+        if mark.name in ("sqlite_only", "postgresql_too", "postgresql_only"):
+            return mark.name != "sqlite_only"
+    return "db" in item.fixturenames or item.get_closest_marker("django_db")
 
 
 @pytest.hookimpl(wrapper=True)

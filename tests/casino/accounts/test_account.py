@@ -46,6 +46,7 @@ def test_nobody_revokes_anothers_token(alice, guest):
     assert api_status(token) == 200
 
 
+@pytest.mark.postgresql_too
 def test_revoking_a_token_that_is_already_gone_is_no_error(hers):
     for number in (1, 10**30):
         assert "is revoked" in words(hers.post(f"/account/tokens/{number}/revoke", follow=True))

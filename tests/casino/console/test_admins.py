@@ -141,6 +141,7 @@ def test_not_even_an_administrator_edits_or_deletes_a_row(console, ann):
     assert Player.objects.get(id=ann.id).username == "ann"
 
 
+@pytest.mark.postgresql_too
 def test_a_row_is_found_by_its_exact_name_and_a_bad_name_is_not_found(console):
     operating.open_table("vip_25", "vegas", None, "Test")
     assert f'href="{address("table", "vip_25")}"' in console.get(address("tables")).text

@@ -165,7 +165,6 @@ def test_a_rare_round_is_found_by_searching_on(console, ann, play, search_window
     assert pages >= 3
 
 
-@pytest.mark.sqlite_only
 @pytest.mark.parametrize(
     ("query", "problem"),
     [

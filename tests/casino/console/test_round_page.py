@@ -128,6 +128,7 @@ def test_the_deadline_shown_is_the_fresh_one_given_after_an_outage(console, ann,
     assert late.deadline == restarted_at + 300_000_000
 
 
+@pytest.mark.postgresql_too
 @pytest.mark.parametrize(
     "id", ["classic-2", "classic-01", "classic", "nowhere-1", "classic-" + "9" * 30]
 )

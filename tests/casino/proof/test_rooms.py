@@ -170,7 +170,6 @@ def test_nor_on_those_from_before_it_closed(table, every_check, monkeypatch, wai
         assert ran.names(f"at version {earlier.version}", "does not follow"), ran.out
 
 
-@pytest.mark.sqlite_only
 @pytest.mark.parametrize("version", [1000, 2**70])
 def test_facts_from_a_version_that_never_was_are_caught(table, both, monkeypatch, version):
     lie(monkeypatch, lambda facts: replace(facts, version=version))

@@ -104,6 +104,7 @@ def test_a_mark_that_has_no_count_is_not_started_from(played, boss, void, casino
     assert said(ran)[0] == "Voided after the deal: 1"
 
 
+@pytest.mark.postgresql_too
 def test_the_console_names_the_actors_and_a_key_gets_only_the_count(
     played, boss, void, casino, console_client, client
 ):

@@ -10,6 +10,7 @@ from tests.support.page_client import words
 pytestmark = pytest.mark.sqlite_only
 
 
+@pytest.mark.postgresql_too
 def test_the_lobby_shows_each_tables_rules_limits_and_free_spots(alice, client):
     Gambler("vegas").bet(500, 500)
     operating.set_table_paused("classic", True, None, "Test")

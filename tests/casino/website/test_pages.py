@@ -105,6 +105,7 @@ def test_a_players_own_page_needs_a_sign_in_and_is_never_cached(hers, client, pa
     assert "no-store" in hers.get(path)["Cache-Control"]
 
 
+@pytest.mark.postgresql_too
 @pytest.mark.slow
 @pytest.mark.parametrize("junk", ["", "\0", "\U0001f0a1" * 300])
 def test_no_form_fails_on_junk(alice, hers, guest, junk):

@@ -22,6 +22,7 @@ def test_playing_again_keeps_the_same_guest(guest):
     assert Player.objects.count() == 1
 
 
+@pytest.mark.postgresql_too
 @pytest.mark.parametrize("game", ["roulette", "\0", "x" * 500])
 def test_an_unknown_game_makes_no_guest(db, client, game):
     assert client.post("/play", {"game": game}).status_code == 404

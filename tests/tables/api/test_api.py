@@ -133,7 +133,6 @@ def test_history_is_newest_first_and_pages_through_rounds_that_ended_together(st
     assert (listed[0]["net"], listed[0]["outcomes"]) == (1500, ["blackjack"])
 
 
-@pytest.mark.sqlite_only
 def test_the_lobby_lists_shared_tables_with_their_free_spots(client):
     more = {f"more-{number}": 7 for number in range(lobby.PAGE)}
     for table in more:

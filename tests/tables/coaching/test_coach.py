@@ -81,8 +81,6 @@ BARS = {
 }
 
 
-@pytest.mark.sqlite_only
-@pytest.mark.postgresql_too
 @pytest.mark.parametrize("bar", BARS)
 def test_a_double_counts_only_if_it_was_open_at_that_moment(stack, wait, bar):
     gambler = Gambler(cents=2000)

@@ -141,6 +141,7 @@ def test_a_voided_round_replays_and_leaves_the_balance_as_it_was(stack, db):
     assert data_in(page)["steps"][-1]["frame"]["ending"] == "voided"
 
 
+@pytest.mark.postgresql_too
 def test_the_still_is_for_operators_and_shows_any_version(console_client):
     ann = Gambler()
     version = ann.bet(500)["view"]["version"]
