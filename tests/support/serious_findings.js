@@ -9,14 +9,13 @@ async () => {
   const changes = [];
   const change = (node, styles) => changes.push(node.animate(styles, { fill: "forwards" }));
   for (const node of document.querySelectorAll("*")) {
-    const isCloth = node.matches(".baize");
-    const { backgroundImage, backgroundColor } = getComputedStyle(node, isCloth ? "::before" : null);
+    const { backgroundImage, backgroundColor } = getComputedStyle(node);
     if (backgroundImage.includes("gradient")) {
       const [firstSolidColour] = backgroundImage.match(/rgb\(.*?\)|color\([^/]*?\)/) ?? [backgroundColor];
       change(node, { backgroundImage: "none", backgroundColor: firstSolidColour });
     }
-    if (isCloth) change(node, { zIndex: -1 }); // Axe would take its layer to cover the text.
-    if (node.matches("svg.print")) change(node, { visibility: "hidden" });
+    if (node.matches(".baize, svg.print")) change(node, { visibility: "hidden" });
+    if (node.matches(".felt")) change(node, { backgroundColor: "var(--felt)" });
   }
 
   const { violations } = await axe.run({ rules, resultTypes: ["violations"], selectors: false });

@@ -244,9 +244,10 @@ def test_the_table_fits_a_phone_and_loads_in_under_150_kilobytes_compressed(visi
 def test_axe_would_notice_dim_text_on_the_cloth_and_under_it(guest):
     guest.deal("TS 9H TD 8C")
     expect(guest.control("Stand")).to_be_enabled()
-    for selector in (".shoe-count", "#prompt"):
+    # The count's grey would pass on the dark room, so only the cloth's own colour can fail it.
+    for selector, grey in ((".shoe-count", "rgb(150, 150, 150)"), ("#prompt", "rgb(37, 37, 37)")):
         text = guest.page.locator(selector)
-        text.evaluate("text => text.style.color = '#252525'")
-        expect(text).to_have_css("color", "rgb(37, 37, 37)")
+        text.evaluate("(text, grey) => text.style.color = grey", grey)
+        expect(text).to_have_css("color", grey)
     [(rule, elements)] = serious_findings(guest.page)
     assert (rule, len(elements)) == ("color-contrast", 2)
