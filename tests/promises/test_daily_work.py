@@ -63,7 +63,7 @@ def test_overdue_jobs_run_once_after_a_kill_and_among_several_workers(live, tmp_
     assert [path.suffix for path in folder.iterdir()] == [".partial"]
 
     stalling.unlink()
-    live.postgresql.query("UPDATE casino_lastrun SET held_until = 0", "casino")  # Time passes.
+    live.query("UPDATE casino_lastrun SET held_until = 0")  # Time passes.
     assert [each.wait() for each in [worker.spawn("shell", "-c", TICK) for _ in "ab"]] == [0, 0]
     assert [path.suffix for path in folder.iterdir()] == [".dump"]
     assert live.query("SELECT origin, result FROM proof_auditrun") == [("nightly", "passed")]

@@ -184,7 +184,7 @@ def test_the_sweep_passes_a_locked_table_by_and_comes_back_to_it(full):
             free.deal()
             full.site.skip(2)
             hear(socket, has_event("round_settled"))
-            assert full.postgresql.query("SELECT * FROM tables_setaside", "casino") == []
+            assert full.query("SELECT * FROM tables_setaside") == []
     until(lambda: stuck.look()["last_round"])
 
 
@@ -211,7 +211,7 @@ def test_a_locked_total_holds_up_only_the_round_that_adds_to_it(full, start, oth
 def test_play_needs_no_lock_on_the_rows_that_everyone_shares(full, others_are_served, rows):
     with locked(full, rows):
         if rows == "tables_pulse":  # Until a heartbeat has met the lock.
-            [(beat_at,)] = full.postgresql.query(LAST_HEARTBEAT, "casino")
+            [(beat_at,)] = full.query(LAST_HEARTBEAT)
             until(lambda: full.site.now() > beat_at + clock.SECOND)
         others_are_served()
 

@@ -118,7 +118,7 @@ def test_kills_lose_and_double_nothing(shop):
         "SELECT sum(balance) FROM ledger_wallet JOIN integration_outsideplayer USING (player_id)"
         " WHERE outside_id LIKE 'p3_'"
     )
-    assert running.postgresql.query(query, "casino") == [(100 * len(answers),)]
+    assert running.query(query) == [(100 * len(answers),)]
     assert "Transfers have moved" in running.site.run("audit")
 
 

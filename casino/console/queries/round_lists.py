@@ -86,9 +86,9 @@ def walk(chosen: Mapping[str, Any]) -> Walk:
         rows = rows.filter(table=chosen["table"].lower()).order_by("-number")
     else:
         # With no bound on the time, newer SQLites leave its index aside and sort every round.
-        rows = rows.filter(ended_at__gte=chosen["since"] or 0).order_by(*ORDER)
+        rows = rows.filter(CONDITIONS["since"](chosen["since"] or 0)).order_by(*ORDER)
         if chosen["until"] is not None:
-            rows = rows.filter(ended_at__lte=chosen["until"])
+            rows = rows.filter(CONDITIONS["until"](chosen["until"]))
     round = Concat("table", Value("-"), "number", output_field=CharField())
     return Walk(rows.annotate(round=round), "round")
 
